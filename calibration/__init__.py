@@ -1,0 +1,1 @@
+"""Profiles: what each raw axis and button of a rig means."""

@@ -1,0 +1,1 @@
+"""Hardware: input devices, motors, and the gate that guards them."""

@@ -1,0 +1,1 @@
+"""Wheels made of arithmetic, behind the same interfaces as real ones."""

@@ -1,0 +1,1 @@
+"""Drive, calibrate, test and log a force-feedback wheel rig."""

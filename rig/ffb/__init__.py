@@ -1,0 +1,1 @@
+"""From the tyres' grip and the car's yaw to a torque at the rim."""

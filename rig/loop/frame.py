@@ -1,0 +1,57 @@
+"""One frame as it travels from the loop to the recorder, the audio, the view and the dashboard.
+
+A message is the rig's record, then one record per car (the driver's first), then, for the
+recorder alone and on some frames only, a keyframe: the world's whole state after this frame.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.channels import CAR_DTYPE, TICKS_PER_FRAME, Channel, record_dtype
+
+GATE_STATES = ("no motor", "disarmed", "ramping", "live", "faulted")
+FORCE_PARTS = {
+    "tyre": "front tyres' side force times trail",
+    "yaw": "cue from yaw acceleration and rear slip",
+    "road": "kerbs and surface",
+    "impact": "impacts",
+    "parking": "twist of the tyres at low speed",
+    "soft_lock": "the stop at the car's steering lock",
+    "damping": "damping",
+}
+
+RIG_CHANNELS = (
+    Channel("time_s", "f8", "s", "simulated time at the end of the frame"),
+    Channel("wall_time_s", "f8", "s", "time on the loop's clock since the drive began"),
+    Channel("frame", "i4", "", "frames simulated, from 1; stands still during a pause"),
+    Channel("paused", "i4", "", "1 during a pause"),
+    Channel("pauses", "i4", "", "count of pauses"),
+    Channel("gate", "i4", "", "0 no motor, 1 disarmed, 2 ramping, 3 live, 4 faulted"),
+    Channel("hands_off", "i4", "", "1 while the rim moves as if nobody held it"),
+    Channel("cap_nm", "f4", "Nm", "most torque that the gate passes"),
+    Channel("torque_asked_nm", "f4", "Nm", "torque asked of the gate at the frame's last tick"),
+    Channel("torque_sent_nm", "f4", "Nm", "torque at the motor at the frame's last tick"),
+    Channel("clipped_share", "f4", "", "share of the last second's ticks that were clipped"),
+    *(Channel(f"torque_{part}_nm", "f4", "Nm", meaning) for part, meaning in FORCE_PARTS.items()),
+    Channel("tick_steer_rad", "f4", "rad", "rim angle at each tick", TICKS_PER_FRAME),
+    Channel("tick_torque_asked_nm", "f4", "Nm", "torque asked at each tick", TICKS_PER_FRAME),
+    Channel("tick_torque_sent_nm", "f4", "Nm", "torque at the motor at each tick", TICKS_PER_FRAME),
+    Channel("worst_late_s", "f4", "s", "latest wake-up among the frame's ticks"),
+    Channel("lost_time_s", "f4", "s", "time that the loop gave up catching up with, in all"),
+)
+RIG_DTYPE = record_dtype(RIG_CHANNELS)
+MAX_MESSAGE_BYTES = 1 << 18
+
+
+class Frame(NamedTuple):
+    rig: np.void
+    cars: NDArray[np.void]
+    keyframe: bytes
+
+
+def decode(message: bytes, car_count: int) -> Frame:
+    rig = np.frombuffer(message, RIG_DTYPE, 1)[0]
+    cars = np.frombuffer(message, CAR_DTYPE, car_count, RIG_DTYPE.itemsize)
+    return Frame(rig, cars, message[RIG_DTYPE.itemsize + cars.nbytes :])

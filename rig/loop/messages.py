@@ -1,0 +1,57 @@
+"""What the recorder, the audio and the view exchange with the supervisor and the loop."""
+
+from typing import Literal
+
+import msgspec
+
+from sim.spec import WorldSpec
+
+
+class Setup(msgspec.Struct, frozen=True):
+    """Everything about a drive that a child needs before the first frame."""
+
+    world: WorldSpec
+    log_path: str
+    started_unix_ns: int
+    metadata: dict[str, str]  # for the log: version, mode, devices, profile
+
+
+class Ready(msgspec.Struct, frozen=True, tag=True):
+    """The child is up and wants frames."""
+
+
+class Notice(msgspec.Struct, frozen=True, tag=True):
+    """One plain line for the user."""
+
+    text: str
+
+
+class Unavailable(msgspec.Struct, frozen=True, tag=True):
+    """The child cannot work on this machine and is not to be restarted."""
+
+    text: str  # the cause and the remedy, in one line
+
+
+class Tally(msgspec.Struct, frozen=True, tag=True):
+    """Figures for the summary, such as `underruns` or `frames_lost`."""
+
+    counts: dict[str, int]
+
+
+Report = Ready | Notice | Unavailable | Tally
+
+Key = Literal["left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down"]
+Command = Literal["arm", "disarm", "pause", "reset", "quit"]
+
+
+class Keys(msgspec.Struct, frozen=True):
+    """The view's keyboard. Sent every drawn frame; held keys lapse if the view falls silent."""
+
+    held: frozenset[Key] = frozenset()
+    commands: tuple[Command, ...] = ()
+
+
+class Banner(msgspec.Struct, frozen=True):
+    """A line from the supervisor for the view to show, such as the cause of a fault."""
+
+    text: str

@@ -1,0 +1,1 @@
+"""The world: cars on a track, with no clock and no device."""

@@ -1,0 +1,76 @@
+"""What the world tells of each car after every frame.
+
+Axes follow ISO 8855: x forward, y left, z up; positive steering and yaw are to the left.
+Wheels are in the order front left, front right, rear left, rear right. One-off events are
+counters, because a reader may miss frames.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+FRAME_HZ = 60
+TICKS_PER_FRAME = 8
+TICK_HZ = FRAME_HZ * TICKS_PER_FRAME
+SURFACES = (
+    "asphalt", "wet-asphalt", "dirt", "mud", "snow", "sand", "metal", "hover-rail", "kerb", "grass",
+)  # fmt: skip
+
+
+class Channel(NamedTuple):
+    name: str
+    kind: str  # a numpy type: f8, f4 or i4
+    unit: str
+    meaning: str
+    width: int = 1
+
+
+def record_dtype(channels: Iterable[Channel]) -> np.dtype[np.void]:
+    """Lay channels out widest type first, so that no padding arises between them."""
+    ordered = sorted(channels, key=lambda channel: -int(channel.kind[1:]))
+    return np.dtype([(c.name, f"<{c.kind}", (c.width,) if c.width > 1 else ()) for c in ordered])
+
+
+CAR_CHANNELS = (
+    Channel("x_m", "f8", "m", "centre of mass, world x"),
+    Channel("y_m", "f8", "m", "centre of mass, world y"),
+    Channel("z_m", "f8", "m", "centre of mass, height"),
+    Channel("distance_m", "f8", "m", "distance driven"),
+    Channel("lap_time_s", "f8", "s", "running time of this lap; 0 before the first one starts"),
+    Channel("last_lap_s", "f8", "s", "time of the last lap; 0 if there is none"),
+    Channel("best_lap_s", "f8", "s", "time of the best valid lap; 0 if there is none"),
+    Channel("attitude", "f4", "", "body to world, as a quaternion w, x, y, z", 4),
+    Channel("yaw_rad", "f4", "rad", "heading from world x"),
+    Channel("velocity_mps", "f4", "m/s", "velocity along the body's x, y, z", 3),
+    Channel("acceleration_mps2", "f4", "m/s²", "along the body's x, y, z, without gravity", 3),
+    Channel("speed_mps", "f4", "m/s", "speed, never negative"),
+    Channel("yaw_rate_rad_s", "f4", "rad/s", "yaw rate"),
+    Channel("steer_rad", "f4", "rad", "steering angle at the rim"),
+    Channel("throttle", "f4", "", "pedal, 0 to 1"),
+    Channel("brake", "f4", "", "pedal, 0 to 1"),
+    Channel("clutch", "f4", "", "pedal, 0 to 1 (pressed)"),
+    Channel("handbrake", "f4", "", "lever, 0 to 1"),
+    Channel("gear", "i4", "", "-1 reverse, 0 neutral, 1 first"),
+    Channel("engine_rpm", "f4", "rpm", "engine speed"),
+    Channel("engine_load", "f4", "", "share of full torque being made, 0 to 1"),
+    Channel("limiter", "i4", "", "1 while the rev limiter cuts"),
+    Channel("boost_kpa", "f4", "kPa", "turbo pressure above ambient"),
+    Channel("road_wheel_rad", "f4", "rad", "steering angle of each wheel", 4),
+    Channel("wheel_speed_rad_s", "f4", "rad/s", "spin of each wheel", 4),
+    Channel("suspension_m", "f4", "m", "compression of each spring", 4),
+    Channel("tyre_load_n", "f4", "N", "vertical load on each tyre", 4),
+    Channel("slip_ratio", "f4", "", "longitudinal slip of each tyre", 4),
+    Channel("slip_angle_rad", "f4", "rad", "slip angle of each tyre", 4),
+    Channel("slip", "f4", "", "combined slip of each tyre; grip peaks at 1", 4),
+    Channel("surface", "i4", "", "surface under each tyre, by number", 4),
+    Channel("station_m", "f4", "m", "distance along the centre line from the start line"),
+    Channel("offset_m", "f4", "m", "distance to the left of the centre line"),
+    Channel("laps_done", "i4", "", "laps completed"),
+    Channel("lap_valid", "i4", "", "1 while this lap is within track limits"),
+    Channel("last_lap_valid", "i4", "", "1 if the last lap counted"),
+    Channel("impacts", "i4", "", "count of impacts"),
+    Channel("impact_mps", "f4", "m/s", "closing speed of the last impact"),
+    Channel("resets", "i4", "", "count of resets and recoveries"),
+)
+CAR_DTYPE = record_dtype(CAR_CHANNELS)

@@ -1,0 +1,1 @@
+"""Lap timing and drivers."""

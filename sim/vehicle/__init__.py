@@ -1,0 +1,1 @@
+"""The four-wheel solver and its car files."""

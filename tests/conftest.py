@@ -1,0 +1,31 @@
+"""Fixtures for every test: private XDG folders, seeds for sweeps, and reference data."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.sweeps import ACCEPTANCE
+
+
+settings.register_profile(
+    "rig", derandomize=True, deadline=None, database=None, max_examples=1000 if ACCEPTANCE else 60
+)
+settings.load_profile("rig")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """Keep tests away from the user's profiles and logs. The compile cache stays shared."""
+    home = tmp_path_factory.mktemp("xdg")
+    for name in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("RIG_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("RIG_REFERENCE_DATA does not name a folder of reference files")
+    return Path(folder)
