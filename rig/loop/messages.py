@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from rig.view.settings import ViewSettings
 from sim.spec import WorldSpec
 
 
@@ -14,6 +15,7 @@ class Setup(msgspec.Struct, frozen=True):
     log_path: str
     started_unix_ns: int
     metadata: dict[str, str]  # for the log: version, mode, devices, profile
+    view: ViewSettings = msgspec.field(default_factory=ViewSettings)
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):
@@ -41,7 +43,8 @@ class Tally(msgspec.Struct, frozen=True, tag=True):
 Report = Ready | Notice | Unavailable | Tally
 
 Key = Literal["left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down"]
-Command = Literal["arm", "disarm", "pause", "reset", "quit"]
+# "pause" also ends a pause; "suspend" only ever begins one.
+Command = Literal["arm", "disarm", "pause", "suspend", "reset", "quit"]
 
 
 class Keys(msgspec.Struct, frozen=True):
