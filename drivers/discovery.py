@@ -1,0 +1,137 @@
+"""Find the rig's devices.
+
+Everything comes from sysfs, which anyone may read, so a device is found even when its node cannot
+be opened. udev's joystick tag is no use here: pedals without buttons do not get it.
+"""
+
+import os
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+from drivers import sysfs, table
+from drivers.device import Identity
+from drivers.sysfs import read_text
+
+NODES = Path("/dev")
+
+# Codes from linux/input-event-codes.h.
+GAME_AXES = frozenset([*range(0x0B), *range(0x10, 0x18)])  # X to BRAKE, and the hats
+GAME_BUTTONS = frozenset([*range(0x120, 0x140), *range(0x2C0, 0x300)])
+PLAIN_BUTTONS = frozenset(range(0x100, 0x110))  # where the descriptor names no kind of device
+LETTER_KEYS = frozenset(range(16, 26))  # Q to P
+PEN_AND_TOUCH = frozenset([0x140, 0x145, 0x14A, 0x14B])
+BTN_LEFT, BTN_GAMEPAD, REL_X, FF_CONSTANT = 0x110, 0x130, 0, 0x52
+POINTER_OR_SENSOR = frozenset([0, 1, 6])  # INPUT_PROP_POINTER, _DIRECT and _ACCELEROMETER
+PLUGGED_BUSES = (0x03, 0x05, 0x06)  # USB, Bluetooth, virtual
+
+
+@dataclass(frozen=True)
+class Found:
+    identity: Identity
+    force_feedback: bool  # it offers a constant force; using that needs `writable` too
+    readable: bool
+    writable: bool
+    axes: frozenset[int]
+    buttons: frozenset[int]
+
+    @property
+    def model(self) -> table.Model | None:
+        return table.lookup(self.identity)
+
+    @property
+    def kind(self) -> str:
+        """The table's kind, or else a guess from what the device offers."""
+        if self.model and not self.model.shared_id:
+            return self.model.kind
+        if self.force_feedback:
+            return "wheel"
+        if BTN_GAMEPAD in self.buttons and len(self.axes) >= 4:
+            return "gamepad"
+        if not self.buttons:
+            return "handbrake" if len(self.axes) == 1 else "pedals"
+        return "joystick" if self.axes else "buttons"
+
+
+def scan() -> list[Found]:
+    """Return the event devices that may be part of a rig, in an order that survives a reboot."""
+    found = filter(None, map(_examine, (sysfs.ROOT / "class/input").glob("event*")))
+    return sorted(found, key=lambda each: _order(each.identity))
+
+
+def scan_without_input() -> list[Identity]:
+    """Return the known USB devices that have no event node: in a boot mode, or lacking a driver."""
+    ports_with_input = {each.identity.port for each in scan()}
+    identities = []
+    for folder in (sysfs.ROOT / "bus/usb/devices").glob("*"):
+        vendor, product = read_text(folder / "idVendor"), read_text(folder / "idProduct")
+        model = table.models_by_id().get(f"{vendor}:{product}")
+        if model and not model.shared_id and folder.name not in ports_with_input:
+            name = read_text(folder / "product") or model.title
+            ids = int(vendor, 16), int(product, 16)
+            identities.append(Identity(name, *ids, "evdev", port=folder.name))
+    return sorted(identities, key=_order)
+
+
+def _order(identity: Identity) -> tuple[str, ...]:
+    return identity.usb_id, identity.serial, identity.port, identity.name, identity.node
+
+
+def _examine(event: Path) -> Found | None:
+    folder = event / "device"
+    try:
+        bus, vendor_id, product_id = (
+            int(read_text(folder / "id" / name), 16) for name in ("bustype", "vendor", "product")
+        )
+    except ValueError:  # unplugged while we looked
+        return None
+    axes, keys = _bits(folder / "capabilities/abs"), _bits(folder / "capabilities/key")
+    if not _belongs_to_a_rig(folder, bus, axes, keys):
+        return None
+    node = NODES / "input" / event.name
+    usb = next((up for up in folder.resolve().parents if (up / "idVendor").exists()), None)
+    driver = folder / "device/driver"
+    identity = Identity(
+        name=read_text(folder / "name"),
+        vendor_id=vendor_id,
+        product_id=product_id,
+        transport="evdev",
+        node=str(node),
+        serial=read_text(folder / "uniq"),
+        port=usb.name if usb else "",
+        driver=driver.resolve().name if driver.exists() else "",
+    )
+    return Found(
+        identity,
+        force_feedback=FF_CONSTANT in _bits(folder / "capabilities/ff"),
+        readable=os.access(node, os.R_OK),
+        writable=os.access(node, os.W_OK),
+        axes=axes,
+        buttons=keys,
+    )
+
+
+def _belongs_to_a_rig(folder: Path, bus: int, axes: frozenset[int], keys: frozenset[int]) -> bool:
+    if keys >= LETTER_KEYS or _bits(folder / "properties") & POINTER_OR_SENSOR:
+        return False
+    if BTN_LEFT in keys and REL_X in _bits(folder / "capabilities/rel"):
+        return False
+    if keys & GAME_BUTTONS:
+        return True
+    if BTN_LEFT in keys or keys & PEN_AND_TOUCH:
+        return False
+    # Media keys come with stray axes, and a laptop's accelerometer looks just like three pedals.
+    only_plain_buttons = keys <= PLAIN_BUTTONS
+    return bus in PLUGGED_BUSES and only_plain_buttons and bool(axes & GAME_AXES or keys)
+
+
+def _bits(path: Path) -> frozenset[int]:
+    """Read a kernel bitmap: hexadecimal longs, the most significant first."""
+    width = 8 * struct.calcsize("l")
+    words = [int(word, 16) for word in reversed(read_text(path).split())]
+    return frozenset(
+        index * width + bit
+        for index, word in enumerate(words)
+        for bit in range(word.bit_length())
+        if word >> bit & 1
+    )

@@ -1,0 +1,153 @@
+"""Axes and buttons from an event node."""
+
+import fcntl
+import os
+import struct
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+import evdev
+
+from drivers.device import AXIS, BUTTON, AxisRange, DeviceError, DeviceGone, Event, Identity
+
+RECORD = struct.Struct("llHHi")  # struct input_event
+READ_BYTES = 256 * RECORD.size
+EVIOCSCLOCKID = 0x400445A0
+SYNC, SYN_REPORT, SYN_DROPPED = 0, 0, 3
+KEY_REPEAT = 2
+
+
+class EvdevInput:
+    """An InputDevice.
+
+    Nothing is reported until the device has spoken since it was opened. Before that the kernel
+    holds zeros, which on many pedals mean fully pressed, or what it saw when last opened.
+    """
+
+    def __init__(self, identity: Identity) -> None:
+        self.identity = identity
+        self._values: dict[tuple[int, int], int] = {}
+        self._heard = False
+        self._skipping = False
+        self._needs_snapshot = False
+        self._closed = False
+        self._filters: dict[int, tuple[int, int]] = {}
+        self._device = _open(identity)
+        try:
+            clock = struct.pack("i", time.CLOCK_MONOTONIC)
+            fcntl.ioctl(self._device.fd, EVIOCSCLOCKID, clock)
+            codes = self._device.capabilities(absinfo=False).get(AXIS, [])
+            axes = {code: self._device.absinfo(code) for code in codes}
+            self.ranges: Mapping[int, AxisRange] = {
+                code: AxisRange(axis.min, axis.max) for code, axis in axes.items()
+            }
+            self._remove_filters(axes)
+            self._state_at_opening = self._read_state()
+            self._provoke_first_event()
+        except OSError as error:
+            self.close()
+            raise _gone(identity) from error
+
+    def poll(self, now_ns: int) -> list[Event]:
+        events: list[Event] = []
+        try:
+            while data := self._read():
+                self._decode(data, events)
+                if len(data) < READ_BYTES:
+                    break
+            if self._needs_snapshot and not self._skipping:
+                self._add_snapshot(events[-1].time_ns if events else now_ns, events)
+        except OSError as error:
+            raise _gone(self.identity) from error
+        return events
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        with suppress(OSError):  # a device that was unplugged comes back with its defaults
+            for code, (fuzz, flat) in self._filters.items():
+                self._device.set_absinfo(code, fuzz=fuzz, flat=flat)
+        self._device.close()
+
+    def _remove_filters(self, axes: Mapping[int, evdev.AbsInfo]) -> None:
+        """The kernel's default fuzz swallows 1.7 degrees of a 900 degree wheel's movement."""
+        for code, axis in axes.items():
+            if axis.fuzz or axis.flat:
+                self._filters[code] = axis.fuzz, axis.flat
+                self._device.set_absinfo(code, fuzz=0, flat=0)
+
+    def _provoke_first_event(self) -> None:
+        """Move the kernel's copy of the finest axis by one count.
+
+        The kernel passes on changes only, so a report from a device at rest would go unseen.
+        Every HID report carries its axes whole, so the first one now shows, and undoes this.
+        """
+        if not self.identity.driver or not self.ranges:
+            return
+        code = max(self.ranges, key=lambda each: self.ranges[each][1] - self.ranges[each][0])
+        value = self._device.absinfo(code).value
+        value += 1 if value < self.ranges[code].maximum else -1
+        self._device.set_absinfo(code, value=value)
+        self._state_at_opening[AXIS, code] = value
+
+    def _read(self) -> bytes:
+        try:
+            return os.read(self._device.fd, READ_BYTES)
+        except BlockingIOError:
+            return b""
+
+    def _decode(self, data: bytes, events: list[Event]) -> None:
+        for seconds, microseconds, kind, code, value in RECORD.iter_unpack(data):
+            if kind == SYNC:
+                if code == SYN_DROPPED:
+                    self._skipping = self._needs_snapshot = True
+                elif code == SYN_REPORT:
+                    self._skipping = False
+            elif self._skipping:
+                continue
+            elif kind == AXIS or (kind == BUTTON and value != KEY_REPEAT):
+                # A bare SYN_REPORT proves nothing: force commands are echoed with one.
+                if not self._heard:
+                    self._heard = self._needs_snapshot = True
+                if self._values.get((kind, code)) != value:
+                    self._values[kind, code] = value
+                    time_ns = seconds * 1_000_000_000 + microseconds * 1000
+                    events.append(Event(time_ns, kind, code, value))
+
+    def _add_snapshot(self, time_ns: int, events: list[Event]) -> None:
+        """Report whatever the kernel knows and our caller does not."""
+        self._needs_snapshot = False
+        state = self._read_state()
+        self._heard = self._heard or state != self._state_at_opening
+        if not self._heard:
+            return
+        released = {key: 0 for key in self._values if key[0] == BUTTON}
+        for (kind, code), value in (released | state).items():
+            if self._values.get((kind, code)) != value:
+                self._values[kind, code] = value
+                events.append(Event(time_ns, kind, code, value))
+
+    def _read_state(self) -> dict[tuple[int, int], int]:
+        axes = {(AXIS, code): self._device.absinfo(code).value for code in self.ranges}
+        return axes | {(BUTTON, code): 1 for code in self._device.active_keys()}
+
+
+def _open(identity: Identity) -> "evdev.InputDevice[str]":
+    try:
+        device = evdev.InputDevice(identity.node)
+    except PermissionError as error:
+        raise DeviceError(
+            f"{identity.name}: no permission to read {identity.node}. Run `rig doctor` for the fix."
+        ) from error
+    except OSError as error:
+        raise _gone(identity) from error
+    if (device.info.vendor, device.info.product) != (identity.vendor_id, identity.product_id):
+        device.close()  # another device has taken the node since the scan
+        raise _gone(identity)
+    return device
+
+
+def _gone(identity: Identity) -> DeviceGone:
+    return DeviceGone(f"{identity.name} is no longer at {identity.node}. Plug it in again.")

@@ -1,0 +1,129 @@
+"""What is known about each device and kernel driver, read from the TOML files in tables/."""
+
+import functools
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+
+from drivers.device import Identity
+from drivers.motor import UpdatePolicy
+
+TABLES = Path(__file__).with_name("tables")
+
+Kind = Literal["wheel", "pedals", "shifter", "handbrake", "adapter", "board", "boot-mode"]
+Mechanism = Literal["gear", "belt", "direct"]
+Proof = Literal["kernel", "descriptor", "documents"]
+UsbId = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{4}:[0-9a-f]{4}$")]
+Torque = Annotated[float, msgspec.Meta(gt=0)] | Literal["unknown"]
+Table = TypeVar("Table")
+
+
+class TableError(ValueError):
+    """A table is malformed. The message names the file and the key."""
+
+
+class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Everything that a USB id tells. Where bases share the id, the most dangerous one counts."""
+
+    name: str
+    ids: tuple[UsbId, ...]
+    kind: Kind
+    vendor: str = ""  # the table's file name, which also names the vendor's profile
+    maker: str = ""
+    mechanism: Mechanism | None = None
+    peak_torques_nm: tuple[Torque, ...] = ()  # nominal; one for each base with this id
+    polarity: Literal[-1, 1] | None = None  # +1: a positive level turns the rim left
+    range_deg: tuple[int, int] | None = None  # the least and the most that can be set
+    layout: str | None = None
+    drivers: tuple[str, ...] = ()  # any one of these gives force feedback
+    kernels: tuple[str, ...] = ()  # the first that know this id, if later than the driver
+    serial_protocol: Literal["moza", "openffboard"] | None = None
+    shared_id: bool = False  # unrelated products use the id too
+    proof: Proof = "documents"
+    remedy: str = ""  # the way out of a boot mode
+    note: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.maker} {self.name}"
+
+    @property
+    def peak_torque_nm(self) -> float | None:
+        known = [torque for torque in self.peak_torques_nm if not isinstance(torque, str)]
+        return max(known) if known and len(known) == len(self.peak_torques_nm) else None
+
+
+class KernelDriver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    bound_as: tuple[str, ...] = ()
+    module: str = ""  # for modprobe, if it ships with Linux
+    source: str = ""  # where to get it, if it does not
+    kernels: tuple[str, ...] = ()  # the first good release of each series; the last one onwards
+    policy: UpdatePolicy = UpdatePolicy()
+    range_file: str = ""
+    auto_ranges: tuple[int, ...] = ()  # values of the range file that are not degrees
+    rev_leds: bool = False
+
+
+class _VendorFile(msgspec.Struct, forbid_unknown_fields=True):
+    version: Literal[1]
+    maker: str
+    models: list[Model]
+
+
+class _DriverFile(msgspec.Struct, forbid_unknown_fields=True):
+    version: Literal[1]
+    drivers: dict[str, KernelDriver]
+
+
+def lookup(identity: Identity) -> Model | None:
+    return models_by_id().get(identity.usb_id)
+
+
+def update_policy(driver: str) -> UpdatePolicy:
+    """Return the limits for a driver as sysfs names it."""
+    return bound_driver(driver).policy
+
+
+def bound_driver(driver: str) -> KernelDriver:
+    known = kernel_drivers().values()
+    return next((entry for entry in known if driver in entry.bound_as), KernelDriver())
+
+
+def models() -> list[Model]:
+    return list(dict.fromkeys(models_by_id().values()))
+
+
+@functools.cache
+def models_by_id() -> Mapping[str, Model]:
+    return load_vendors(sorted((TABLES / "vendors").glob("*.toml")))
+
+
+@functools.cache
+def kernel_drivers() -> Mapping[str, KernelDriver]:
+    return _read(TABLES / "kernel_drivers.toml", _DriverFile).drivers
+
+
+def load_vendors(paths: Iterable[Path]) -> dict[str, Model]:
+    by_id: dict[str, Model] = {}
+    for path in paths:
+        table = _read(path, _VendorFile)
+        for entry in table.models:
+            model = msgspec.structs.replace(entry, vendor=path.stem, maker=table.maker)
+            for usb_id in model.ids:
+                if usb_id in by_id:
+                    raise TableError(
+                        f"{path}: {usb_id} already belongs to {by_id[usb_id].title}. "
+                        "Give bases that share an id one entry, with a peak torque for each."
+                    )
+                by_id[usb_id] = model
+    return by_id
+
+
+def _read(path: Path, shape: type[Table]) -> Table:
+    try:
+        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), shape)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise TableError(f"{path}: {error}") from error
