@@ -8,7 +8,6 @@ from hypothesis import settings
 
 from tests.sweeps import ACCEPTANCE
 
-
 settings.register_profile(
     "rig", derandomize=True, deadline=None, database=None, max_examples=1000 if ACCEPTANCE else 60
 )

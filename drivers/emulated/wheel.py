@@ -1,0 +1,190 @@
+"""An emulated wheel with pedals: an InputDevice, and a Motor for each handle opened on it.
+
+It has the G29's layout. It moves only when asked about the time, so it runs on either clock.
+"""
+
+import math
+import socket
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from drivers.clock import Clock
+from drivers.device import AXIS, BUTTON, AxisRange, DeviceGone, Event, Identity
+from drivers.emulated import remote
+from drivers.emulated.model import WheelModel
+from drivers.emulated.rim import Rim
+from drivers.motor import FULL_LEVEL, LEASE_NS
+
+STEER, CLUTCH, THROTTLE, BRAKE = 0, 1, 2, 5
+SHIFT_UP, SHIFT_DOWN = 292, 293
+STEP_NS = 500_000
+LONGEST_CATCH_UP_NS = 10_000_000_000
+
+
+@dataclass
+class Effect:
+    level: int = 0
+    ends_ns: float = 0.0
+
+
+class EmulatedWheel:
+    def __init__(self, model: WheelModel, clock: Clock) -> None:
+        self.model = model
+        self.identity = Identity(model.name, 0, 0, "emulated", serial=model.mechanism)
+        self.ranges = {STEER: AxisRange(0, 65535)} | dict.fromkeys(
+            (CLUTCH, THROTTLE, BRAKE), AxisRange(0, 255)
+        )
+        self.rim = Rim(model)
+        self.plugged = True
+        self.timers: list[Callable[[int], None]] = []  # called at every step, with its time
+        self._clock = clock
+        self._time_ns = self._next_report_ns = clock.now_ns()
+        self._advancing = False
+        self._effects: list[Effect] = []
+        self._commands: deque[tuple[int, Callable[[], None]]] = deque()
+        self._torque_nm, self._steady_until_ns = 0.0, math.inf
+        self._controls = {(AXIS, code): 255 for code in (CLUTCH, THROTTLE, BRAKE)}
+        self._reported: dict[tuple[int, int], int] = {}
+        self._events: deque[Event] = deque(maxlen=4096)
+        self._remotes: list[tuple[socket.socket, int]] = []
+
+    @property
+    def torque_nm(self) -> float:
+        """The torque that the motor is told to make at this moment, positive to the left."""
+        self.advance()
+        return self._torque_nm
+
+    def set_pedal(self, code: int, pressed: float) -> None:
+        self._controls[AXIS, code] = round(255 * (1.0 - pressed))
+
+    def set_button(self, code: int, down: bool) -> None:
+        self._controls[BUTTON, code] = int(down)
+
+    def unplug(self) -> None:
+        self.advance()
+        self.plugged = False
+        self._commands.clear()
+        self._effects = [Effect() for _ in self._effects]
+        self._torque_nm = 0.0
+
+    def poll(self, now_ns: int) -> list[Event]:
+        self._require_plugged()
+        self.advance()
+        events = list(self._events)
+        self._events.clear()
+        return events
+
+    def close(self) -> None:
+        while self._remotes:
+            self._remotes.pop()[0].close()
+
+    def open_motor(self) -> "EmulatedMotor":
+        self._effects.append(Effect())
+        return EmulatedMotor(self, len(self._effects) - 1)
+
+    def open_remote_motor(self) -> socket.socket:
+        """Return a socket that another process can wrap in a RemoteMotor."""
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._remotes.append((ours, self.open_motor().effect_id))
+        return theirs
+
+    def command(self, what: bytes, effect_id: int, argument: int = 0) -> None:
+        self._require_plugged()
+        self.advance()
+        sent_ns = self._time_ns if self._advancing else self._clock.now_ns()
+        self._queue(sent_ns, what, effect_id, argument)
+
+    def advance(self) -> None:
+        """Bring the rim up to the clock's time."""
+        now_ns = self._clock.now_ns()
+        if self._advancing or now_ns - self._time_ns < STEP_NS:
+            return
+        self._advancing = True
+        self._take_remote_commands()
+        end_ns = min(now_ns, self._time_ns + LONGEST_CATCH_UP_NS)
+        while self._time_ns + STEP_NS <= end_ns:
+            self._step()
+        if end_ns < now_ns:
+            self._time_ns = self._next_report_ns = now_ns
+        self._advancing = False
+
+    def _step(self) -> None:
+        middle_ns = self._time_ns + STEP_NS // 2
+        while self._commands and self._commands[0][0] <= middle_ns:
+            self._commands.popleft()[1]()
+            self._steady_until_ns = 0
+        if middle_ns >= self._steady_until_ns:
+            self._sum_effects(middle_ns)
+        self.rim.step(self._torque_nm, STEP_NS / 1e9)
+        self._time_ns += STEP_NS
+        if self._time_ns >= self._next_report_ns:
+            self._next_report_ns += round(1e9 / self.model.report_hz)
+            self._report()
+        for timer in self.timers:
+            timer(self._time_ns)
+
+    def _sum_effects(self, now_ns: int) -> None:
+        playing = [effect for effect in self._effects if effect.ends_ns > now_ns]
+        self._steady_until_ns = min((effect.ends_ns for effect in playing), default=math.inf)
+        share = max(-1.0, min(1.0, sum(effect.level for effect in playing) / FULL_LEVEL))
+        steps = (1 << self.model.force_bits - 1) - 1
+        self._torque_nm = (
+            self.model.polarity * self.model.peak_torque_nm * int(share * steps) / steps
+        )
+
+    def _report(self) -> None:
+        last_count = self.model.encoder_counts - 1
+        count = round((0.5 - 0.5 * self.rim.angle_rad / self.rim.stop_rad) * last_count)
+        self._controls[AXIS, STEER] = count * 65535 // last_count
+        if self._controls != self._reported:
+            for key, value in self._controls.items():
+                if self._reported.get(key) != value:
+                    self._reported[key] = value
+                    self._events.append(Event(self._time_ns, *key, value))
+
+    def _queue(self, sent_ns: int, what: bytes, effect_id: int, argument: int) -> None:
+        due_ns = sent_ns + round(self.model.delay_s * 1e9)
+        self._commands.append((due_ns, partial(self._obey, due_ns, what, effect_id, argument)))
+
+    def _obey(self, now_ns: int, what: bytes, effect_id: int, argument: int) -> None:
+        # As on the least forgiving real firmware, an update does not renew the lease.
+        if what == remote.UPDATE:
+            self._effects[effect_id].level = argument
+        elif what == remote.PLAY:
+            length_ns = LEASE_NS if self.model.honours_length else math.inf
+            self._effects[effect_id].ends_ns = now_ns + length_ns
+        else:
+            self._effects[argument].ends_ns = 0
+
+    def _take_remote_commands(self) -> None:
+        for line, effect_id in self._remotes:
+            with suppress(BlockingIOError):
+                while packet := line.recv(remote.COMMAND.size, socket.MSG_DONTWAIT):
+                    sent_ns, what, argument = remote.COMMAND.unpack(packet)
+                    self._queue(sent_ns, what, effect_id, argument)
+
+    def _require_plugged(self) -> None:
+        if not self.plugged:
+            raise DeviceGone(f"{self.identity.name} was unplugged")
+
+
+class EmulatedMotor:
+    def __init__(self, wheel: EmulatedWheel, effect_id: int) -> None:
+        self.effect_id = effect_id
+        self._wheel = wheel
+
+    def update(self, level: int) -> None:
+        self._wheel.command(remote.UPDATE, self.effect_id, level)
+
+    def play(self) -> None:
+        self._wheel.command(remote.PLAY, self.effect_id)
+
+    def stop(self, effect_id: int) -> None:
+        self._wheel.command(remote.STOP, self.effect_id, effect_id)
+
+    def close(self) -> None:
+        with suppress(DeviceGone):  # The kernel stops a closed handle's effects.
+            self.stop(self.effect_id)

@@ -1,0 +1,82 @@
+"""A real wheel's motor, over evdev: the kernel then clears the force if we die."""
+
+import errno
+import fcntl
+import os
+
+from evdev import InputDevice, ecodes, ff
+
+from drivers.device import DeviceError, DeviceGone
+from drivers.motor import FULL_LEVEL, LEASE_NS
+
+# Drivers multiply the level by the sine of the direction, so direction 0 gives no force.
+LEFT = 0x4000
+
+
+class EvdevMotor:
+    """Allocates its one effect at once, since that takes several USB transfers on PID wheels."""
+
+    def __init__(self, node: str, *, exclusive: bool = True) -> None:
+        self._node = node
+        self._effect = ff.Effect(
+            ecodes.FF_CONSTANT,
+            -1,
+            LEFT,
+            ff.Trigger(0, 0),
+            ff.Replay(LEASE_NS // 1_000_000, 0),
+            ff.EffectType(ff_constant_effect=ff.Constant(0, ff.Envelope(0, 0, 0, 0))),
+        )
+        try:
+            self._device = InputDevice(node)
+        except OSError as error:
+            raise self._explain(error) from None
+        try:
+            # python-evdev falls back to read-only without a word.
+            if fcntl.fcntl(self._device.fd, fcntl.F_GETFL) & os.O_ACCMODE != os.O_RDWR:
+                raise PermissionError(errno.EACCES, "read-only")
+            if exclusive:
+                fcntl.flock(self._device.fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._effect.id = self._device.upload_effect(self._effect)
+        except OSError as error:
+            self.close()
+            raise self._explain(error) from None
+
+    @property
+    def effect_id(self) -> int:
+        return int(self._effect.id)
+
+    def update(self, level: int) -> None:
+        if abs(level) > FULL_LEVEL:  # ctypes would wrap it round into a reversed force
+            raise ValueError(f"level {level} is out of range")
+        self._effect.u.ff_constant_effect.level = level
+        try:
+            self._device.upload_effect(self._effect)
+        except OSError as error:
+            raise self._explain(error) from None
+
+    def play(self) -> None:
+        self._write(self.effect_id, 1)
+
+    def stop(self, effect_id: int) -> None:
+        self._write(effect_id, 0)
+
+    def close(self) -> None:
+        self._device.close()
+
+    def _write(self, effect_id: int, count: int) -> None:
+        try:
+            self._device.write(ecodes.EV_FF, effect_id, count)
+        except OSError as error:
+            raise self._explain(error) from None
+
+    def _explain(self, error: OSError) -> DeviceError:
+        if error.errno in (errno.ENODEV, errno.ENOENT):
+            return DeviceGone(f"the wheel at {self._node} was unplugged")
+        if error.errno == errno.EWOULDBLOCK:
+            return WheelInUse(f"another rig command holds the wheel at {self._node}. End it first")
+        cause = "may not be written" if error.errno == errno.EACCES else f"refused force ({error})"
+        return DeviceError(f"the wheel at {self._node} {cause}. `rig doctor` gives the fix")
+
+
+class WheelInUse(DeviceError):
+    """One program at a time holds a wheel."""

@@ -1,0 +1,280 @@
+"""The motor gate: the only path to a motor, for driving, calibration and cert alike.
+
+Torque is in Nm at the rim, positive to the left. Each tick calls `observe`, then `request`.
+"""
+
+import math
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol
+
+from drivers.device import DeviceError
+from drivers.lease import Lease, play_zero
+from drivers.motion import SPEED_SPAN_NS, HandSense, Mechanics, RimMotion
+from drivers.motor import FULL_LEVEL, Motor, UpdatePolicy
+from drivers.probe import PolarityProbe, ProbeFailed
+from drivers.runaway import Oscillation, Overspeed, Reversal
+
+SAFE_CAP_NM = 3.0
+UNKNOWN_PEAK_NM = 35.0
+IMPACT_SHARE = 0.3
+RAMP_NS = 500_000_000
+HELD_RISE_NM_PER_S = 50.0
+
+
+class State(StrEnum):
+    DISARMED = "disarmed"
+    RAMPING = "ramping"
+    LIVE = "live"
+    FAULTED = "faulted"
+
+
+@dataclass(frozen=True)
+class Base:
+    """What is known of a wheel base. The defaults assume the worst."""
+
+    peak_torque_nm: float = UNKNOWN_PEAK_NM
+    polarity: int | None = None  # +1 if a positive level turns the rim left
+    direct_drive: bool = True  # its own settings can invert force, so it is probed at each arming
+    range_rad: float = math.radians(900.0)
+    policy: UpdatePolicy = field(default_factory=UpdatePolicy)
+    mechanics: Mechanics = field(default_factory=Mechanics)
+
+    def __post_init__(self) -> None:
+        _require_positive(peak_torque_nm=self.peak_torque_nm, range_rad=self.range_rad)
+        if self.polarity not in (None, 1, -1):
+            raise ValueError(f"polarity must be 1 or -1, not {self.polarity}")
+
+
+@dataclass(frozen=True)
+class Limits:
+    cap_nm: float = SAFE_CAP_NM
+    high_torque_allowed: bool = False  # by a passed fail-safe check, or an acknowledgement
+    slew_nm_per_ms: float = 1.0
+    stall_ns: int = 50_000_000
+
+    def __post_init__(self) -> None:
+        _require_positive(
+            cap_nm=self.cap_nm, slew_nm_per_ms=self.slew_nm_per_ms, stall_ns=self.stall_ns
+        )
+        if self.cap_nm > SAFE_CAP_NM and not self.high_torque_allowed:
+            raise ValueError(f"a cap above {SAFE_CAP_NM:g} Nm has not been allowed on this wheel")
+
+
+def _require_positive(**values: float) -> None:
+    for name, value in values.items():
+        if not (math.isfinite(value) and value > 0):
+            raise ValueError(f"{name} must be a positive number, not {value}")
+
+
+class Guard(Protocol):
+    """The gate's end of the guardian."""
+
+    @property
+    def ready(self) -> bool:
+        """Whether the guardian has its own handle on this wheel yet."""
+
+    def beat(self, now_ns: int) -> str | None:
+        """Say that the owner is alive. Return what is wrong with the guardian, if anything."""
+
+
+class Gate:
+    """Owns a motor from here on, and closes it."""
+
+    def __init__(self, motor: Motor, guard: Guard, base: Base, limits: Limits) -> None:
+        self.base = base
+        self.cap_nm = min(limits.cap_nm, base.peak_torque_nm)
+        self.state = State.DISARMED
+        self.cause = ""  # of the latched fault
+        self.polarity = None if base.direct_drive else base.polarity
+        self.sent_nm = 0.0
+        self.clipped = False
+        self.rim = RimMotion()
+        self.hands = HandSense(base.mechanics)
+        self._motor, self._guard, self._limits = motor, guard, limits
+        self._lease = Lease(motor, base.policy)
+        self._paused = self._angle_known = self._closed = False
+        self._now_ns: int | None = None
+        self._step_ns = self._ramped_ns = 0
+        self._shaped_nm = 0.0
+        self._limit_nm = min(self.cap_nm, SAFE_CAP_NM)
+        self._probe: PolarityProbe | None = None
+        self._lag_ns = round(base.mechanics.delay_s * 1e9) + SPEED_SPAN_NS // 2
+        self._history: deque[tuple[int, float]] = deque()
+        self._watch_afresh()
+        play_zero(motor)
+
+    @property
+    def armed(self) -> bool:
+        return self.state in (State.RAMPING, State.LIVE)
+
+    @property
+    def waiting_for(self) -> str:
+        """What an armed gate still lacks before it passes torque; empty if nothing."""
+        if not self.armed:
+            return ""
+        if not self._guard.ready:
+            return "guardian"
+        if not self._angle_known:
+            return "angle"
+        return "polarity" if self.polarity is None else ""
+
+    def arm(self) -> None:
+        """The user's act. A fault must first be acknowledged with `disarm`."""
+        if self.state is State.DISARMED and not self._closed:
+            self.state = State.RAMPING
+            if self.base.direct_drive:
+                self.polarity = None
+
+    def disarm(self) -> None:
+        self.state, self.cause = State.DISARMED, ""
+        self._let_go()
+
+    def fault(self, cause: str) -> None:
+        if self.state is not State.FAULTED:
+            self.state, self.cause = State.FAULTED, cause
+            self._let_go()
+
+    def pause(self, paused: bool) -> None:
+        """Hold torque at zero while paused. It ramps in afterwards."""
+        self._paused = paused
+        if paused:
+            self.ramp_again()
+
+    def ramp_again(self) -> None:
+        """Drop to zero and ramp in, as after a reset."""
+        if self.armed:
+            self.state = State.RAMPING
+            self._let_go()
+
+    def observe(self, now_ns: int, angle_rad: float | None, reported_ns: int) -> None:
+        """Begin a tick with the rim's newest angle, or None if it has not reported yet."""
+        self._keep_time(now_ns)
+        if (trouble := self._guard.beat(now_ns)) and self.armed:
+            self.fault(trouble)
+        self._angle_known = angle_rad is not None and math.isfinite(angle_rad)
+        if angle_rad is None:
+            self.ramp_again()
+        elif not self._angle_known:
+            self.fault("the rim's angle was not a number")
+        else:
+            self.rim.update(now_ns, angle_rad, reported_ns)
+            if self.armed and not self._paused:
+                self._watch(now_ns)
+
+    def request(self, torque_nm: float, impact_nm: float = 0.0) -> float:
+        """End a tick by offering a torque. Return the torque that the motor has now."""
+        step_ns, self._step_ns = self._step_ns, 0
+        self.clipped = False
+        if not self.armed:
+            return 0.0
+        if not (math.isfinite(torque_nm) and math.isfinite(impact_nm)):
+            self.fault("the torque asked for was not a number")
+        elif self._paused or self.waiting_for in ("guardian", "angle"):
+            self.ramp_again()
+        elif step_ns:  # No tick, no renewal: a request without `observe` is blind.
+            try:
+                self._pass(torque_nm, impact_nm, step_ns)
+            except (ProbeFailed, DeviceError) as error:
+                self.fault(str(error))
+        return self.sent_nm
+
+    def close(self) -> None:
+        if not self._closed:
+            self.disarm()
+            self._closed = True
+            with suppress(DeviceError):
+                play_zero(self._motor)
+            self._motor.close()
+
+    def _keep_time(self, now_ns: int) -> None:
+        gap_ns = 0 if self._now_ns is None else now_ns - self._now_ns
+        self._now_ns = now_ns
+        self._step_ns = max(gap_ns, 0)
+        if gap_ns >= 20 * self._limits.stall_ns and self.armed:
+            # Long enough for hands to have left the rim, so force must not simply come back.
+            self.fault(f"the program stood still for {gap_ns / 1e9:.1f} s")
+        elif not 0 <= gap_ns < self._limits.stall_ns:
+            self.ramp_again()
+            self._step_ns = 0
+
+    def _watch(self, now_ns: int) -> None:
+        history, rim = self._history, self.rim
+        history.append((now_ns, self.sent_nm))
+        while len(history) > 1 and now_ns - history[1][0] >= self._lag_ns:
+            history.popleft()
+        acting_nm = history[0][1]
+        cause = self._overspeed.check(now_ns, rim.speed_rad_s)
+        if self.polarity is not None:
+            self.hands.update(now_ns, rim.speed_rad_s, acting_nm)
+            cause = cause or self._oscillation.check(now_ns, rim.angle_rad, acting_nm)
+            cause = cause or self._reversal.check(rim.angle_rad, rim.speed_rad_s, acting_nm)
+        if cause:
+            self.polarity = None  # Whatever was believed of it is now in doubt.
+            self.fault(cause)
+
+    def _pass(self, torque_nm: float, impact_nm: float, step_ns: int) -> None:
+        assert self._now_ns is not None
+        if self.polarity is None:
+            self._send(self._probe_torque_nm(self._now_ns), 1, step_ns)
+            return
+        limit_nm = self._follow_hands(step_ns)
+        wanted_nm = torque_nm + _clamp(impact_nm, IMPACT_SHARE * self.cap_nm)
+        self.clipped = abs(wanted_nm) > limit_nm
+        ramp = min(self._ramped_ns / RAMP_NS, 1.0)
+        self._ramped_ns += step_ns
+        if ramp == 1.0:
+            self.state = State.LIVE
+        self._send(ramp * _clamp(wanted_nm, limit_nm), self.polarity, step_ns)
+
+    def _probe_torque_nm(self, now_ns: int) -> float:
+        if self._probe is None:
+            self._probe = PolarityProbe(now_ns, self.rim.angle_rad, min(self.cap_nm, SAFE_CAP_NM))
+        torque_nm = self._probe.torque_nm(now_ns, self.rim.angle_rad)
+        if self._probe.polarity is not None:
+            self.polarity = self._probe.polarity
+            self._let_go()
+        return torque_nm
+
+    def _follow_hands(self, step_ns: int) -> float:
+        """Torque above the safe cap is passed only while something is seen to resist it."""
+        if self.hands.held:
+            self._limit_nm = min(self._limit_nm + HELD_RISE_NM_PER_S * step_ns / 1e9, self.cap_nm)
+        else:
+            self._limit_nm = min(self.cap_nm, SAFE_CAP_NM)
+        return self._limit_nm
+
+    def _send(self, torque_nm: float, polarity: int, step_ns: int) -> None:
+        assert self._now_ns is not None
+        # A late tick earns no larger step than the driver's own period would.
+        step_ms = min(step_ns, self._lease.updates.period_ns) / 1e6
+        self._shaped_nm += _clamp(
+            torque_nm - self._shaped_nm, self._limits.slew_nm_per_ms * step_ms
+        )
+        # Truncated, so that rounding never lifts a level past the cap.
+        level = int(self._shaped_nm / self.base.peak_torque_nm * FULL_LEVEL)
+        if self._lease.offer(self._now_ns, polarity * level):
+            self.sent_nm = level * self.base.peak_torque_nm / FULL_LEVEL
+
+    def _let_go(self) -> None:
+        self.sent_nm = self._shaped_nm = 0.0
+        self._ramped_ns = 0
+        self._probe = None
+        self._watch_afresh()
+        try:
+            self._lease.release(self._now_ns or 0)
+        except DeviceError as error:
+            self.fault(str(error))
+
+    def _watch_afresh(self) -> None:
+        self._history.clear()
+        self.hands = HandSense(self.base.mechanics)
+        self._overspeed = Overspeed()
+        self._oscillation = Oscillation(self._now_ns or 0, self.rim.angle_rad)
+        self._reversal = Reversal(self.base.range_rad / 2.0)
+
+
+def _clamp(value: float, limit: float) -> float:
+    return max(-limit, min(limit, value))

@@ -1,0 +1,102 @@
+"""Movements that no driver makes. Each check returns the cause of a fault, or None."""
+
+import math
+from typing import NamedTuple
+
+TOO_FAST_RAD_S = 30.0
+TOO_FAST_FOR_NS = 50_000_000
+
+
+class Overspeed:
+    def __init__(self) -> None:
+        self._since_ns: int | None = None
+
+    def check(self, now_ns: int, speed_rad_s: float) -> str | None:
+        if abs(speed_rad_s) <= TOO_FAST_RAD_S:
+            self._since_ns = None
+        elif self._since_ns is None:
+            self._since_ns = now_ns
+        elif now_ns - self._since_ns >= TOO_FAST_FOR_NS:
+            return f"the rim spun faster than {TOO_FAST_RAD_S:.0f} rad/s"
+        return None
+
+
+class Turn(NamedTuple):
+    time_ns: int
+    angle_rad: float
+    work_j: float  # done by the motor so far
+
+
+class Oscillation:
+    """Swings that the motor feeds and that do not die down.
+
+    The motor's work is summed from a turning point until the rim is back at that angle, so springs
+    and steady torques cancel. A driver who saws at the wheel works against the motor's damping,
+    and those swings do not count.
+    """
+
+    TURN_RAD = math.radians(1.0)
+    LEAST_SWING_RAD = math.radians(10.0)
+    LONGEST_CYCLE_NS = 1_600_000_000
+    SWINGS = 5
+
+    def __init__(self, now_ns: int, angle_rad: float) -> None:
+        self._before = self._start = self._far = Turn(now_ns, angle_rad, 0.0)
+        self._last_rad = angle_rad
+        self._direction = 1.0
+        self._work_j = 0.0
+        self._closed = False  # whether this swing has come back to where the last one began
+        self._count = 0
+
+    def check(self, now_ns: int, angle_rad: float, acting_nm: float) -> str | None:
+        self._work_j += acting_nm * (angle_rad - self._last_rad)
+        self._last_rad = angle_rad
+        onward_rad = (angle_rad - self._far.angle_rad) * self._direction
+        if onward_rad >= 0.0:
+            self._far = Turn(now_ns, angle_rad, self._work_j)
+            self._judge_cycle()
+        elif onward_rad < -self.TURN_RAD:
+            self._count = self._count if self._closed else 0
+            self._before, self._start = self._start, self._far
+            self._direction, self._closed = -self._direction, False
+        return "the rim swung by itself, and kept swinging" if self._count >= self.SWINGS else None
+
+    def _judge_cycle(self) -> None:
+        before, start, far = self._before, self._start, self._far
+        span_rad = abs(start.angle_rad - before.angle_rad)
+        if not self._closed and abs(far.angle_rad - start.angle_rad) >= 0.99 * span_rad:
+            self._closed = True
+            quick = far.time_ns - before.time_ns <= self.LONGEST_CYCLE_NS
+            fed = quick and span_rad >= self.LEAST_SWING_RAD and far.work_j > before.work_j
+            self._count = self._count + 1 if fed else 0
+
+
+class Reversal:
+    """The rim runs outward against the torque that was asked: the motor's sign is wrong.
+
+    Hands do that too, in a counter-steer. They are told apart by what a counter-steer never
+    does after half a turn: still gain speed past 1200 degrees a second, or hit the end stop.
+    """
+
+    RUNNING_RAD_S = 3.0
+    BEYOND_HANDS_RAD_S = math.radians(1200.0)
+    LONG_RUN_RAD = math.radians(180.0)
+
+    def __init__(self, half_range_rad: float) -> None:
+        self._stop_rad = 0.97 * half_range_rad
+        self._from_rad: float | None = None
+        self._fastest_rad_s = 0.0
+
+    def check(self, angle_rad: float, speed_rad_s: float, acting_nm: float) -> str | None:
+        outward_rad_s = speed_rad_s * math.copysign(1.0, angle_rad)
+        if outward_rad_s < self.RUNNING_RAD_S or acting_nm * speed_rad_s >= 0.0:
+            self._from_rad = None
+            return None
+        if self._from_rad is None:
+            self._from_rad, self._fastest_rad_s = angle_rad, self.BEYOND_HANDS_RAD_S
+        gaining = outward_rad_s > self._fastest_rad_s
+        self._fastest_rad_s = max(self._fastest_rad_s, outward_rad_s)
+        long_run = abs(angle_rad - self._from_rad) > self.LONG_RUN_RAD
+        if long_run and (gaining or abs(angle_rad) >= self._stop_rad):
+            return "the rim ran away against the force, so the motor may be reversed"
+        return None
