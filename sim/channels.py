@@ -16,6 +16,10 @@ TICK_HZ = FRAME_HZ * TICKS_PER_FRAME
 SURFACES = (
     "asphalt", "wet-asphalt", "dirt", "mud", "snow", "sand", "metal", "hover-rail", "kerb", "grass",
 )  # fmt: skip
+ASSISTS = (
+    "abs", "traction", "stability", "steering", "auto-brake", "racing-line", "corner-suggestion",
+    "anti-spin", "counter-steer",
+)  # fmt: skip
 
 
 class Channel(NamedTuple):
@@ -51,6 +55,12 @@ CAR_CHANNELS = (
     Channel("brake", "f4", "", "pedal, 0 to 1"),
     Channel("clutch", "f4", "", "pedal, 0 to 1 (pressed)"),
     Channel("handbrake", "f4", "", "lever, 0 to 1"),
+    Channel("shift_up", "i4", "", "1 while held"),
+    Channel("shift_down", "i4", "", "1 while held"),
+    Channel("gear_lever", "i4", "", "gear that an H-pattern lever asks for; -2 without one"),
+    Channel("nitrous", "i4", "", "1 while the button is held"),
+    Channel("starter", "i4", "", "1 while the button is held"),
+    Channel("reset", "i4", "", "1 while the button is held"),
     Channel("gear", "i4", "", "-1 reverse, 0 neutral, 1 first"),
     Channel("engine_rpm", "f4", "rpm", "engine speed"),
     Channel("engine_load", "f4", "", "share of full torque being made, 0 to 1"),
@@ -72,5 +82,35 @@ CAR_CHANNELS = (
     Channel("impacts", "i4", "", "count of impacts"),
     Channel("impact_mps", "f4", "m/s", "closing speed of the last impact"),
     Channel("resets", "i4", "", "count of resets and recoveries"),
+    Channel("progress_m", "f8", "m", "distance along the centre line since the start, all laps"),
+    Channel("sector", "i4", "", "sector of the lap, from 0"),
+    Channel("last_sector_s", "f4", "s", "time of the sector last completed"),
+    Channel("checkpoints", "i4", "", "gates passed forwards and in order; the start is the first"),
+    Channel("wrong_way", "i4", "", "1 while driving against the track's direction"),
+    Channel("wheels_off", "i4", "", "tyres beyond the edge and its kerb"),
+    Channel("engine_running", "i4", "", "0 once stalled or retired"),
+    Channel("engine_temperature_c", "f4", "°C", "coolant"),
+    Channel("perfect_shifts", "i4", "", "count of perfectly timed upshifts"),
+    Channel("nitrous_left", "f4", "", "share of the charge that is left"),
+    Channel("power_bonus", "f4", "", "share of extra power granted by nitrous"),
+    Channel("tyre_long_n", "f4", "N", "force along each tyre", 4),
+    Channel("tyre_side_n", "f4", "N", "force across each tyre", 4),
+    Channel("tyre_grip_used", "f4", "", "force over the most that friction allows, 0 to 1", 4),
+    Channel("tyre_temperature_c", "f4", "°C", "of each tread", 4),
+    Channel("tyre_wear", "f4", "", "0 new, 1 worn out", 4),
+    Channel("brake_temperature_c", "f4", "°C", "of each disc", 4),
+    Channel("damage", "i4", "", "0 clean, 1 scuffed, 2 damaged, 3 wrecked, 4 totalled"),
+    Channel("visible_damage", "i4", "", "the damage tier to draw"),
+    Channel("retired", "i4", "", "1 once the car is totalled and out"),
+    Channel("pit_left_s", "f4", "s", "time until a pit stop's work is done; 0 without one"),
+    Channel("pit_stops", "i4", "", "count of finished pit stops"),
+    Channel("tunes", "i4", "", "count of tuning changes"),
+    Channel("assists_acting", "i4", "", "a bit per assist that acted, in the order of ASSISTS"),
+    Channel("line_offset_m", "f4", "m", "racing line assist: where the line is, from the centre"),
+    Channel("advised_speed_mps", "f4", "m/s", "racing line assist: speed here; 0 if it is off"),
+    Channel("corner_distance_m", "f4", "m", "corner suggestion: to the next slowest point"),
+    Channel("corner_speed_mps", "f4", "m/s", "corner suggestion: speed there; 0 if it is off"),
+    Channel("corner_gear", "i4", "", "corner suggestion: gear there"),
+    Channel("corner_turn", "i4", "", "corner suggestion: 1 left, -1 right"),
 )
 CAR_DTYPE = record_dtype(CAR_CHANNELS)

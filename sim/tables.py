@@ -1,0 +1,78 @@
+"""The shipped tables: chassis types, compounds, surfaces, weather and handling."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from sim.files import DATA_FOLDER, FileError, choices, read_toml
+from sim.schema import Spec, SpecT
+
+RowT = TypeVar("RowT")
+
+
+class Chassis(Spec, frozen=True, kw_only=True):
+    """A body's outline, in shares of its length from the tail and of its height."""
+
+    cabin_from: float
+    cabin_to: float
+    waist: float
+
+
+class Compound(Spec, frozen=True, kw_only=True):
+    dry: float
+    wet: float
+    dirt: float
+    best_c: float
+    life_mj_per_kn: float
+    all_weather: bool = False
+
+
+class Surface(Spec, frozen=True, kw_only=True):
+    grip: float = 1.0
+    wetness: float = 0.0
+    dirt_cover: float = 0.0
+    stiffness: float = 1.0
+    rolling_drag: float = 1.0
+    roughness_m: float = 0.0
+
+
+class Weather(Spec, frozen=True, kw_only=True):
+    wetness: float = 0.0
+    dirt_cover: float = 0.0
+    grip: float = 1.0
+    least_grip: float = 0.0
+    air_c: float
+
+
+@cache
+def _file(name: str) -> dict[str, Any]:
+    return read_toml(DATA_FOLDER / f"{name}.toml")
+
+
+def rows(file: str, section: str, kind: type[SpecT]) -> dict[str, SpecT]:
+    return {name: msgspec.convert(row, kind) for name, row in _file(file)[section].items()}
+
+
+def pick(what: str, name: str, table: dict[str, RowT]) -> RowT:
+    if name.lower() not in table:
+        raise FileError(f"There is no {what} named {name!r}. {choices(name, table)}")
+    return table[name.lower()]
+
+
+CHASSIS = rows("chassis", "chassis", Chassis)
+COMPOUNDS = rows("grip", "compounds", Compound)
+SURFACE_TABLE = rows("grip", "surfaces", Surface)
+WEATHER = rows("grip", "weather", Weather)
+
+
+def chassis(name: str) -> Chassis:
+    return pick("chassis type", name, CHASSIS)
+
+
+def compound(name: str) -> Compound:
+    return pick("compound", name, COMPOUNDS)
+
+
+def weather(name: str) -> Weather:
+    return pick("weather", name, WEATHER)

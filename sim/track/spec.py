@@ -1,0 +1,104 @@
+"""A track file: a centre line with widths, height and banking, and what lies along it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from sim import files
+from sim.schema import VERSION, Spec, about, convert, within
+
+DEFAULT_TRACK = "larkhill"
+MAX_POINTS = 50_000
+
+SurfaceName = Literal[
+    "asphalt", "wet-asphalt", "dirt", "mud", "snow", "sand", "metal", "hover-rail", "kerb", "grass"
+]
+Coordinate = Annotated[float, within(-1e5, 1e5, "m", "in the world")]
+Station = Annotated[float, within(0, 1e5, "m", "along the centre line from its first point")]
+Width = Annotated[float, within(1, 5000, "m", "from the centre line to that edge")]
+RunOff = Annotated[float, within(0.3, 200, "m", "from the edge to the barrier")]
+Offset = Annotated[float, within(-5000, 5000, "m", "to the left of the centre line")]
+
+
+class Point(Spec, frozen=True, kw_only=True, omit_defaults=True):
+    x_m: Coordinate
+    y_m: Coordinate
+    z_m: Annotated[float, within(-1e4, 1e4, "m", "height")] = 0.0
+    radius_m: Annotated[float, within(0, 1e4, "m", "of the corner that rounds this point")] = 0.0
+    bank_deg: Annotated[float, within(-35, 35, "deg", "positive raises the left edge")] = 0.0
+    left_m: Width | None = None
+    right_m: Width | None = None
+
+
+class Zone(Spec, frozen=True, kw_only=True):
+    """A stretch that differs from the rest. Later zones lie over earlier ones."""
+
+    from_m: Station
+    to_m: Station
+    side: Annotated[Literal["both", "left", "right"], about("of verge, kerb, run-off")] = "both"
+    surface: Annotated[SurfaceName, about("of the road")] | None = None
+    verge: Annotated[SurfaceName, about("beside the road")] | None = None
+    kerb: Annotated[bool, about("adds or removes a kerb")] | None = None
+    run_off_m: RunOff | None = None
+    bump_height_m: Annotated[float, within(0, 3, "m", "of humps across the road")] = 0.0
+    bump_length_m: Annotated[float, within(2, 200, "m", "of each hump")] = 6.0
+
+    def __post_init__(self) -> None:
+        if self.from_m >= self.to_m:
+            raise ValueError("from_m must be under to_m")
+
+
+class PitBox(Spec, frozen=True, kw_only=True):
+    station_m: Station
+    offset_m: Offset
+    length_m: Annotated[float, within(4, 100, "m", "of the box")] = 16.0
+    width_m: Annotated[float, within(2, 20, "m", "of the box")] = 4.0
+
+
+class Cone(Spec, frozen=True, kw_only=True):
+    """A marker to steer by. It is not solid."""
+
+    x_m: Coordinate
+    y_m: Coordinate
+
+
+class TrackSpec(Spec, frozen=True, kw_only=True):
+    version: Annotated[int, VERSION]
+    name: Annotated[str, about("shown in the view and the log", 1, 60)]
+    description: Annotated[str, about("one line", 0, 200)] = ""
+    closed: Annotated[bool, about("false runs from point to point")] = True
+    reverse: Annotated[bool, about("drive it the other way")] = False
+    shape: Annotated[
+        Literal["corners", "spline"], about("straights joined by arcs, or a curve through points")
+    ] = "corners"
+    points: Annotated[tuple[Point, ...], about("a lap starts at the first", 2, MAX_POINTS)]
+    width_m: Annotated[float, within(2, 1e4, "m", "where a point gives none")] = 12.0
+    surface: Annotated[SurfaceName, about("of the road")] = "asphalt"
+    verge: Annotated[SurfaceName, about("beside the road")] = "grass"
+    run_off_m: RunOff = 10.0
+    kerbs: Annotated[bool, about("lay kerbs through the tighter corners")] = True
+    roughness: Annotated[float, within(0, 4, "", "scales every surface's texture")] = 1.0
+    spacing_m: Annotated[float, within(0.25, 50, "m", "between samples of the road")] = 1.0
+    lead_in_m: Annotated[float, within(8, 1e4, "m", "point to point: before the start")] = 20.0
+    run_out_m: Annotated[float, within(8, 1e4, "m", "point to point: past the finish")] = 20.0
+    sectors: Annotated[int, within(1, 8, "", "timed parts of equal length")] = 3
+    checkpoints_per_sector: Annotated[int, within(1, 50, "", "gates, passed forwards")] = 4
+    zones: Annotated[tuple[Zone, ...], about("stretches that differ", 0, 1000)] = ()
+    pit: PitBox | None = None
+    cones: Annotated[tuple[Cone, ...], about("markers", 0, 1000)] = ()
+
+    def __post_init__(self) -> None:
+        if self.closed and len(self.points) < 3:
+            raise ValueError("a closed track needs at least 3 points")
+
+
+def load_track(name_or_path: str | Path = DEFAULT_TRACK) -> TrackSpec:
+    """Load a shipped track by name, a track file, or a centre line in a CSV file."""
+    from sim.track.road import build_road
+
+    path = files.find("track", name_or_path)
+    spec = convert(files.read_toml(path), TrackSpec, path)
+    try:
+        build_road(spec)
+    except files.FileError as error:
+        raise files.FileError(f"{path}: {error}") from None
+    return spec
