@@ -1,0 +1,72 @@
+"""Reading text however it was saved, and replacing a file in one step."""
+
+import codecs
+import os
+import stat
+import tempfile
+from pathlib import Path
+
+from calibration.profile import ProfileError
+
+MOST_BYTES = 1 << 20
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def read_text(path: Path) -> str:
+    """Return a file's text with plain newlines."""
+    try:
+        if stat.S_ISDIR(path.stat().st_mode):
+            raise ProfileError(f"{path} is a folder. Name a file.")
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise ProfileError(f"{path} cannot be read: {error.strerror}. Check the name.") from error
+    if len(data) > MOST_BYTES:
+        raise ProfileError(f"{path} is over the limit of 1 MiB. Is it the right file?")
+    text = _decode(data)
+    if text is None or "\0" in text:
+        raise ProfileError(f"{path} is not a text file. Save it as UTF-8 text.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str | None:
+    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
+    if not encodings and data.count(0) > len(data) // 3:
+        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Leave either the old file or the new one, whenever the program or the power is cut."""
+    target = path.resolve()  # A link into someone's dotfiles stays a link.
+    temporary = None
+    try:
+        if target.exists() and not target.is_file():
+            raise ProfileError(f"{path} is not an ordinary file. Choose another name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=".part")
+        temporary = Path(name)
+        with os.fdopen(handle, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(handle)
+        temporary.chmod(stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o644)
+        temporary.replace(target)
+    except OSError as error:
+        raise ProfileError(
+            f"{path} cannot be written: {error.strerror}. Nothing was changed."
+        ) from error
+    finally:
+        if temporary:
+            temporary.unlink(missing_ok=True)
