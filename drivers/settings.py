@@ -33,3 +33,10 @@ def judge_read_back(name: str, asked: int, actual: int | None) -> SettingResult:
     if actual != asked:
         return SettingResult(name, asked, "unsupported", actual, f"the device holds {actual}")
     return SettingResult(name, asked, "applied", actual)
+
+
+def rev_led_mask(fraction: float, led_count: int) -> int:
+    """Return the bits that light a share of a row of rev LEDs; the first LED is bit 0."""
+    if not fraction > 0.0:  # NaN too
+        return 0
+    return (1 << int(min(fraction, 1.0) * led_count + 1e-9)) - 1

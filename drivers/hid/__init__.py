@@ -1,0 +1,1 @@
+"""Raw HID: input decoded from report descriptors, and settings. Never force."""

@@ -1,0 +1,1 @@
+"""Serial ports: the settings of wheel bases, and home-made pedals."""
