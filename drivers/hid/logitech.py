@@ -5,8 +5,8 @@ There is no force command here: the kernel would not end such a force if this pr
 
 import threading
 from collections.abc import Callable
-from pathlib import Path
 
+from drivers import sysfs
 from drivers.device import DeviceError, DeviceGone, Identity
 from drivers.hid.device import Handle, open_handle, read_descriptor
 from drivers.settings import SettingResult, rev_led_mask
@@ -31,19 +31,16 @@ _CLOSE_WAIT_S = 1.0
 class LogitechCommands:
     """A write to hidraw waits for the USB transfer, so a thread with its own handle does it."""
 
-    def __init__(
-        self,
-        identity: Identity,
-        opener: Callable[[str], Handle] = open_handle,
-        sysfs: Path = Path("/sys"),
-    ) -> None:
+    def __init__(self, identity: Identity, opener: Callable[[str], Handle] = open_handle) -> None:
         if identity.usb_id not in LED_COUNT_BY_USB_ID:
             raise DeviceError(
                 f"{identity.name} ({identity.usb_id}) does not take Logitech's classic commands."
             )
         self._name = identity.name
         self._led_count = LED_COUNT_BY_USB_ID[identity.usb_id]
-        self._resting = {_SET_RANGE: _driver_range_deg(sysfs, identity.node), _SET_LEDS: 0}
+        # The wheel cannot be asked, so go back to what its driver last set, or to its whole travel.
+        resting_range_deg = round(sysfs.read_range_deg(identity) or MAX_RANGE_DEG)
+        self._resting = {_SET_RANGE: resting_range_deg, _SET_LEDS: 0}
         self._handle = opener(identity.node)
         try:
             output_bits = read_descriptor(self._handle).output_bits
@@ -110,12 +107,3 @@ class LogitechCommands:
             self._failed = written < 0
             self._closing.wait(_COMMAND_GAP_S)
         self._handle.close()
-
-
-def _driver_range_deg(sysfs: Path, node: str) -> int:
-    """Return the range that the kernel driver last set, or else the wheel's whole travel."""
-    try:
-        range_deg = int((sysfs / "class/hidraw" / Path(node).name / "device/range").read_text())
-    except (OSError, ValueError):
-        return MAX_RANGE_DEG
-    return range_deg if MIN_RANGE_DEG <= range_deg <= MAX_RANGE_DEG else MAX_RANGE_DEG

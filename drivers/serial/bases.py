@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from typing import Literal, NamedTuple, TypeVar
 
+from drivers import table
 from drivers.clock import Clock, RealClock
 from drivers.device import DeviceError, DeviceGone, Identity
 from drivers.serial.dialect import Dialect, Setting
@@ -29,12 +30,6 @@ DIALECTS: dict[str, Callable[[], Dialect]] = {
     "moza-dash": lambda: Moza("dash"),
     "openffboard": OpenFFBoard,
 }
-# Bases only: Moza's pedals and hubs share the vendor id and must not be sent a base's commands.
-_MOZA_BASES = (0x00, 0x02, 0x04, 0x05, 0x06, 0x10, 0x12, 0x14, 0x15, 0x16)
-_PROTOCOL_BY_USB_ID = {
-    **{f"346e:{product_id:04x}": "moza" for product_id in _MOZA_BASES},
-    "1209:ffb0": "openffboard",
-}
 
 
 class _Question(NamedTuple):
@@ -48,7 +43,8 @@ _Talk = Generator[_Question, int | str | None, _Result]
 
 
 def identify_protocol(identity: Identity) -> str | None:
-    return _PROTOCOL_BY_USB_ID.get(identity.usb_id)
+    model = table.lookup(identity)
+    return model.serial_protocol if model else None
 
 
 def open_base(identity: Identity, protocol: str | None = None) -> "SerialBase":
