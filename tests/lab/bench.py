@@ -1,0 +1,84 @@
+"""What a lab test works with: it plugs firmware into the guest and runs `rig` there."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+from drivers import discovery
+from tests.lab.machine import inside
+from tests.lab.machine.guest import PATIENCE_S
+
+
+def wait_for(probe, what, timeout_s=PATIENCE_S, every_s=0.02):
+    """Return the probe's first true result. `what` may be a function, called only on failure."""
+    deadline_s = time.monotonic() + timeout_s
+    while not (result := probe()):
+        assert time.monotonic() < deadline_s, f"no {what() if callable(what) else what}"
+        time.sleep(every_s)
+    return result
+
+
+class Bench:
+    def __init__(self, guest, home):
+        self.guest, self.home = guest, Path(home)
+        self._programs = []
+        guest.shell(f"mkdir -m 777 {home}")
+
+    def plug(self, device, port=None, wait=True):
+        """Plug into a port, from 1, or the first free one. Sets `device.nodes`."""
+        ports = self.guest.ports
+        chosen = ports[port - 1] if port else next(each for each in ports if not each.device)
+        chosen.plug(device)
+        if wait:
+            device.nodes = wait_for(
+                lambda: self.guest.call(inside.nodes_on_port, chosen.name),
+                lambda: f"event node:\n{self.guest.shell('dmesg | tail -n 20')}",
+                timeout_s=60,
+                every_s=0.05,
+            )
+        return device
+
+    def unplug(self, device):
+        port = next(each for each in self.guest.ports if each.device is device)
+        port.unplug()
+        folder = Path("/sys/bus/usb/devices") / port.name
+        wait_for(lambda: not self.guest.call(Path.exists, folder), "disconnection")
+
+    def found(self, device):
+        """Return what the product's discovery makes of a plugged device."""
+        scan = self.guest.call(discovery.scan)
+        return next(each for each in scan if each.identity.node == device.nodes["evdev"])
+
+    def start(self, *command, user=None, **environment):
+        """Start a program, and return its `inside.Program`. `user` is a uid, then its groups."""
+        kinds = ("CONFIG", "DATA", "STATE")
+        folders = {f"XDG_{kind}_HOME": str(self.home / kind.lower()) for kind in kinds}
+        words = [str(word) for word in command]
+        self._programs.append(self.guest.create(inside.Program, words, folders | environment, user))
+        return self._programs[-1]
+
+    def start_rig(self, *arguments, **options):
+        return self.start(sys.executable, "-m", "rig", *arguments, **options)
+
+    def finish(self, program):
+        wait_for(lambda: program.poll() is not None, "exit", every_s=0.1)
+        return program.poll()
+
+    def rig_json(self, *arguments, **options):
+        """Run a reporting command, and return its exit code and its object."""
+        program = self.start_rig(*arguments, "--json", **options)
+        code = self.finish(program)
+        assert program.stdout().startswith("{"), program.stderr()
+        return code, json.loads(program.stdout())
+
+    def clear(self):
+        for program in self._programs:
+            program.kill_family()
+        for port in self.guest.ports:
+            if port.device:
+                self.unplug(port.device)
+        for port in self.guest.ports:
+            failure, port.failure = port.failure, None
+            if failure:
+                raise failure

@@ -1,0 +1,43 @@
+"""One guest serves every lab test of a run. Each test gets empty ports and its own folders."""
+
+import gc
+import itertools
+import os
+from contextlib import suppress
+
+import pytest
+
+from tests.lab.bench import Bench
+from tests.lab.machine import image
+from tests.lab.machine.guest import Guest
+
+FAVOUR = -10
+_test_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def guest(tmp_path_factory):
+    # QEMU and the firmware's threads inherit this, and so suffer less from a busy host.
+    niceness = os.getpriority(os.PRIO_PROCESS, 0)
+    try:
+        kernel = image.prepare()
+        with suppress(PermissionError):
+            os.setpriority(os.PRIO_PROCESS, 0, min(niceness, FAVOUR))
+        try:
+            guest = Guest(kernel, tmp_path_factory.mktemp("guest"), {})
+        finally:
+            os.setpriority(os.PRIO_PROCESS, 0, niceness)
+    except image.LabUnavailable as reason:
+        in_ci = os.environ.get("CI", "").lower() in ("true", "1")
+        (pytest.fail if in_ci else pytest.skip)(f"the kernel lab cannot run: {reason}")
+    gc.freeze()  # A full collection would stop the firmware for longer than a lease.
+    yield guest
+    guest.close()
+    gc.unfreeze()
+
+
+@pytest.fixture
+def bench(guest):
+    bench = Bench(guest, f"/run/test-{next(_test_numbers)}")
+    yield bench
+    bench.clear()
