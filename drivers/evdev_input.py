@@ -44,7 +44,6 @@ class EvdevInput:
             }
             self._remove_filters(axes)
             self._state_at_opening = self._read_state()
-            self._provoke_first_event()
         except OSError as error:
             self.close()
             raise _gone(identity) from error
@@ -77,20 +76,6 @@ class EvdevInput:
             if axis.fuzz or axis.flat:
                 self._filters[code] = axis.fuzz, axis.flat
                 self._device.set_absinfo(code, fuzz=0, flat=0)
-
-    def _provoke_first_event(self) -> None:
-        """Move the kernel's copy of the finest axis by one count.
-
-        The kernel passes on changes only, so a report from a device at rest would go unseen.
-        Every HID report carries its axes whole, so the first one now shows, and undoes this.
-        """
-        if not self.identity.driver or not self.ranges:
-            return
-        code = max(self.ranges, key=lambda each: self.ranges[each][1] - self.ranges[each][0])
-        value = self._device.absinfo(code).value
-        value += 1 if value < self.ranges[code].maximum else -1
-        self._device.set_absinfo(code, value=value)
-        self._state_at_opening[AXIS, code] = value
 
     def _read(self) -> bytes:
         try:

@@ -105,7 +105,7 @@ def test_what_the_kernel_remembers_from_the_last_reader_is_not_believed(bench):
     time.sleep(0.2)
     assert second.state() == {}
 
-    wheel.repeat_s = 0.05  # A report that changes nothing still counts.
+    wheel.clutch = 0.5
     second.expect(AXIS, Z, 51)
     second.expect(AXIS, X, 32768)
     second.input.close()

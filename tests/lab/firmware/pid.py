@@ -10,12 +10,12 @@ from tests.lab.firmware.usb import scale
 from tests.lab.firmware.wheel import Wheel, direct_rim
 
 # fmt: off
-REPORTS = dict(
+REPORTS = dict(  # noqa: C408
     set_effect=0x21, set_envelope=0x5A, set_condition=0x5F, set_periodic=0x6E, set_constant=0x73,
     set_ramp=0x74, effect_operation=0x77, device_gain_report=0x7D, pool=0x7F, block_load=0x89,
     block_free=0x90, device_control=0x96, create_effect=0xAB,
 )
-FIELDS = dict(
+FIELDS = dict(  # noqa: C408
     block=0x22, axis=0x23, type=0x25, constant=0x26, sine=0x31, spring=0x40, damper=0x41,
     friction=0x43, duration=0x50, gain=0x52, trigger=0x53, repeat=0x54, direction_enable=0x56,
     direction=0x57, attack_level=0x5B, attack_time=0x5C, fade_level=0x5D, fade_time=0x5E,

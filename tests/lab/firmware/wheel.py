@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 from tests.lab.firmware.usb import UsbDevice
 
@@ -66,16 +67,23 @@ class Rim:
         return spring_nm - HAND_DAMPING_NM_S_PER_RAD * self.speed_rad_s
 
 
-def gear_rim(**changes):
-    figures = dict(peak_torque_nm=2.2, inertia_kg_m2=0.02, friction_nm=0.25)
-    figures |= dict(damping_nm_s_per_rad=0.0, speed_limit_rad_s=16.0, stop_rad=math.radians(450))
-    return Rim(**figures | changes)
-
-
-def direct_rim(**changes):
-    figures = dict(peak_torque_nm=5.5, inertia_kg_m2=0.04, friction_nm=0.1)
-    figures |= dict(damping_nm_s_per_rad=0.03, speed_limit_rad_s=50.0)
-    return Rim(**figures | changes)
+gear_rim = partial(
+    Rim,
+    peak_torque_nm=2.2,
+    inertia_kg_m2=0.02,
+    friction_nm=0.25,
+    damping_nm_s_per_rad=0.0,
+    speed_limit_rad_s=16.0,
+    stop_rad=math.radians(450),
+)
+direct_rim = partial(
+    Rim,
+    peak_torque_nm=5.5,
+    inertia_kg_m2=0.04,
+    friction_nm=0.1,
+    damping_nm_s_per_rad=0.03,
+    speed_limit_rad_s=50.0,
+)
 
 
 class Wheel(UsbDevice):

@@ -74,5 +74,6 @@ def nodes_on_port(port):
             "sysfs": str(hid),
             "driver": (hid / "driver").resolve(strict=True).name,
         }
-        return nodes | {"serial": f"/dev/{tty.name}" for tty in usb.glob("*/tty/*")}
+        tty = next(usb.glob("*/tty/*"), None)
+        return nodes | ({"serial": f"/dev/{tty.name}"} if tty else {})
     return None
