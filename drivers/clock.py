@@ -9,8 +9,21 @@ class Clock(Protocol):
 
     def sleep_until(self, deadline_ns: int) -> None: ...
 
+    def was_suspended(self) -> bool:
+        """Whether the computer has slept since the last call. `now_ns` does not show that."""
+
 
 class RealClock:
+    def __init__(self) -> None:
+        self._slept_ns = _slept_ns()
+
+    def was_suspended(self) -> bool:
+        slept_ns = _slept_ns()
+        # Being preempted between the two readings can only make the figure too small.
+        suspended = slept_ns - self._slept_ns > 500_000_000
+        self._slept_ns = max(self._slept_ns, slept_ns)
+        return suspended
+
     def now_ns(self) -> int:
         return time.monotonic_ns()
 
@@ -32,5 +45,12 @@ class VirtualClock:
     def sleep_until(self, deadline_ns: int) -> None:
         self._now_ns = max(self._now_ns, deadline_ns)
 
+    def was_suspended(self) -> bool:
+        return False
+
     def advance(self, duration_ns: int) -> None:
         self._now_ns += duration_ns
+
+
+def _slept_ns() -> int:
+    return time.clock_gettime_ns(time.CLOCK_BOOTTIME) - time.monotonic_ns()

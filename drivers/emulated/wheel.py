@@ -30,10 +30,14 @@ class Effect:
     ends_ns: float = 0.0
 
 
+def emulated_identity(model: WheelModel) -> Identity:
+    return Identity(model.name, 0, 0, "emulated", serial=model.mechanism)
+
+
 class EmulatedWheel:
     def __init__(self, model: WheelModel, clock: Clock) -> None:
         self.model = model
-        self.identity = Identity(model.name, 0, 0, "emulated", serial=model.mechanism)
+        self.identity = emulated_identity(model)
         self.ranges = {STEER: AxisRange(0, 65535)} | dict.fromkeys(
             (CLUTCH, THROTTLE, BRAKE), AxisRange(0, 255)
         )

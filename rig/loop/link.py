@@ -5,12 +5,13 @@ import select
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 
 import msgspec
 
 from rig.loop import frame
 from rig.loop.messages import Banner, Keys, Report, Setup
+
+HEARTBEAT = b"\0"
 
 
 def socket_pair() -> tuple[socket.socket, socket.socket]:
@@ -81,21 +82,19 @@ class Link:
         The call that sets `ended` still returns the last frames.
         """
         offer(self._supervisor, HEARTBEAT)
-        with suppress(InterruptedError):
-            select.select([self._loop, self._supervisor], [], [], timeout_s)
+        select.select([self._loop, self._supervisor], [], [], timeout_s)
         for message in drain(self._supervisor):
             if message:
                 self.banner = msgspec.msgpack.decode(message, type=Banner).text
             else:
                 self.ended = True
         car_count = len(self.setup.world.entries)
-        return [frame.decode(message, car_count) for message in drain(self._loop) if message]
+        messages = list(drain(self._loop))
+        self.ended |= b"" in messages
+        return [frame.decode(message, car_count) for message in messages if message]
 
     def report(self, message: Report) -> None:
         offer(self._supervisor, msgspec.msgpack.encode(message))
 
-    def send_keys(self, keys: Keys) -> None:
-        offer(self._loop, msgspec.msgpack.encode(keys))
-
-
-HEARTBEAT = b"\0"
+    def send_keys(self, keys: Keys) -> bool:
+        return offer(self._loop, msgspec.msgpack.encode(keys))

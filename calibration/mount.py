@@ -1,0 +1,107 @@
+"""Puts a wheel's motor behind a gate, from what the tables, the profile and the user say of it."""
+
+import math
+from typing import NamedTuple
+
+import msgspec
+
+from calibration.profile import DEFAULT_RANGE_DEG, Profile, ProfileError
+from drivers import table
+from drivers.device import DeviceError, Identity
+from drivers.emulated.guardian import EmulatedGuardian
+from drivers.emulated.wheel import EmulatedWheel
+from drivers.evdev_motor import EvdevMotor
+from drivers.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM, Base, Gate, Guard, Limits
+from drivers.guardian_link import GuardianLink
+from drivers.motion import Mechanics
+from drivers.motor import UpdatePolicy
+
+
+class TorqueOptions(msgspec.Struct, frozen=True):
+    """What the command line says; it goes before the profile."""
+
+    max_torque_nm: float | None = None
+    peak_torque_nm: float | None = None
+
+
+class Nameplate(NamedTuple):
+    """What is known of a base without measuring it."""
+
+    mechanism: str | None
+    torques_nm: tuple[float, ...]  # of each base that it could be
+    polarity: int | None
+    policy: UpdatePolicy
+
+
+def nameplate(identity: Identity) -> Nameplate:
+    policy, model = table.update_policy(identity.driver), table.lookup(identity)
+    if model is None or model.kind != "wheel":
+        return Nameplate(None, (), None, policy)
+    torques_nm = tuple(nm for nm in model.peak_torques_nm if not isinstance(nm, str))
+    known = model.peak_torque_nm is not None
+    return Nameplate(model.mechanism, torques_nm if known else (), model.polarity, policy)
+
+
+def peak_torque_nm(plate: Nameplate, stated_nm: float | None) -> float:
+    """Return the torque that a full level counts as. Too low a figure would lift the cap."""
+    if stated_nm is None:
+        return max(plate.torques_nm, default=UNKNOWN_PEAK_NM)
+    return max(stated_nm, min(plate.torques_nm, default=0.0))
+
+
+def describe(plate: Nameplate, profile: Profile, options: TorqueOptions) -> Base:
+    peak_nm = peak_torque_nm(plate, options.peak_torque_nm or profile.wheel.peak_torque_nm)
+    wheel = profile.wheel.at_peak(peak_nm)
+    return Base(
+        peak_torque_nm=peak_nm,
+        polarity=wheel.polarity or plate.polarity,
+        direct_drive=plate.mechanism in ("direct", None),
+        range_rad=math.radians(wheel.range_deg or DEFAULT_RANGE_DEG),
+        policy=plate.policy,
+        mechanics=Mechanics.estimate(
+            plate.mechanism, wheel.inertia_kg_m2, wheel.friction_nm, wheel.delay_s
+        ),
+    )
+
+
+def limits(profile: Profile, options: TorqueOptions) -> Limits:
+    cap_nm = options.max_torque_nm or profile.wheel.max_torque_nm or SAFE_CAP_NM
+    allowed = profile.wheel.high_torque_acknowledged
+    if cap_nm > SAFE_CAP_NM and not allowed:
+        raise ProfileError(
+            f"A cap of {cap_nm:g} Nm is above {SAFE_CAP_NM:g} Nm, and a wheel that strong can "
+            "break a wrist. To accept that, set `high_torque_acknowledged = true` under [wheel] "
+            f"in {profile.source or 'a profile'}."
+        )
+    return Limits(cap_nm, allowed, stall_ns=profile.safety.stall_ms * 1_000_000)
+
+
+def mount(
+    identity: Identity, profile: Profile, options: TorqueOptions, guardian: GuardianLink
+) -> Gate:
+    """Open a real wheel's motor. This waits on USB transfers, so keep it out of a tick."""
+    base, allowed = describe(nameplate(identity), profile, options), limits(profile, options)
+    motor = EvdevMotor(identity.node)
+    try:
+        gate = Gate(motor, guardian, base, allowed)
+    except DeviceError:
+        motor.close()
+        raise
+    guardian.watch(identity.node, motor.effect_id)
+    return gate
+
+
+def mount_emulated(
+    wheel: EmulatedWheel, profile: Profile, options: TorqueOptions, guardian: GuardianLink | None
+) -> Gate:
+    """Without a guardian process, as on the virtual clock, the wheel's time drives one."""
+    model, motor = wheel.model, wheel.open_motor()
+    guard: Guard
+    if guardian:
+        with wheel.open_remote_motor() as handle:
+            guardian.watch("", motor.effect_id, [handle.fileno()])
+        guard = guardian
+    else:
+        guard = EmulatedGuardian(wheel, motor.effect_id, profile.safety.heartbeat_ms * 1_000_000)
+    plate = Nameplate(model.mechanism, (model.peak_torque_nm,), None, model.policy)
+    return Gate(motor, guard, describe(plate, profile, options), limits(profile, options))

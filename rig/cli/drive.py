@@ -1,0 +1,66 @@
+"""`rig drive`: its options."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from rig.cli.options import Arm, Emulate, Json, MaxTorque, PeakTorque, ProfileName, between
+
+
+def drive(
+    car: Annotated[str | None, Option(metavar="NAME|FILE", help="The car.")] = None,
+    track: Annotated[str | None, Option(metavar="NAME|FILE", help="The track.")] = None,
+    handling: Annotated[
+        str | None,
+        Option(metavar="NAME", help="By default simulation with a wheel, simcade with keys."),
+    ] = None,
+    weather: Annotated[str, Option(metavar="NAME", help="The weather.")] = "clear",
+    laps: Annotated[int | None, Option(min=1, max=9999, help="End after this many laps.")] = None,
+    seconds: Annotated[
+        float | None,
+        Option(callback=between(0.02, 1e7), help="End after this much simulated time."),
+    ] = None,
+    profile: ProfileName = None,
+    arm: Arm = False,
+    max_torque_nm: MaxTorque = None,
+    peak_torque_nm: PeakTorque = None,
+    emulate: Emulate = None,
+    autopilot: Annotated[
+        bool, Option("--autopilot", help="Let the autopilot drive. It never arms a real motor.")
+    ] = False,
+    fast: Annotated[
+        bool,
+        Option("--fast", help="Run the autopilot unpaced, with no real device, view or sound."),
+    ] = False,
+    no_view: Annotated[bool, Option("--no-view", help="Open no window.")] = False,
+    no_audio: Annotated[bool, Option("--no-audio", help="Make no sound.")] = False,
+    log: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the log here; it must not exist yet.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Drive, with force feedback, sound, a cockpit view and a log."""
+    from calibration.mount import TorqueOptions
+    from rig.loop.launch import Request, launch
+    from rig.loop.summary import print_summary
+
+    request = Request(
+        car=car,
+        track=track,
+        handling=handling,
+        weather=weather,
+        laps=laps,
+        seconds=seconds,
+        profile=profile,
+        arm=arm,
+        torque=TorqueOptions(max_torque_nm, peak_torque_nm),
+        emulate=emulate.value if emulate else None,
+        autopilot=autopilot or fast,
+        fast=fast,
+        view=not (no_view or fast),
+        audio=not (no_audio or fast),
+        log=log,
+    )
+    raise typer.Exit(print_summary(*launch(request), as_json=as_json))

@@ -1,0 +1,39 @@
+"""The `rig` command. Sub-commands import their heavy parts only when they run."""
+
+from typing import Annotated
+
+import typer
+
+from rig.cli.drive import drive
+from rig.cli.errors import run_plainly
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(drive)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from rig.version import version
+
+        print(f"rig {version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def rig(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Drive, calibrate, test and log a force-feedback wheel rig."""
+
+
+def main() -> None:
+    run_plainly(lambda: app(prog_name="rig"))

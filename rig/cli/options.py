@@ -1,0 +1,49 @@
+"""Options that several commands share, so that they read and check alike."""
+
+import math
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class Model(StrEnum):
+    GEAR = "gear"
+    BELT = "belt"
+    DIRECT = "direct"
+
+
+def between(least: float, most: float) -> Callable[[float | None], float | None]:
+    """Return a check for a number. Typer's own lets NaN through."""
+
+    def check(value: float | None) -> float | None:
+        if value is not None and not (math.isfinite(value) and least <= value <= most):
+            raise typer.BadParameter(f"give a number from {least:g} to {most:g}, not {value:g}.")
+        return value
+
+    return check
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Emulate = Annotated[Model | None, typer.Option(help="Use an emulated wheel, and no real device.")]
+ProfileName = Annotated[
+    str | None, typer.Option("--profile", metavar="NAME|FILE", help="The rig's profile.")
+]
+Arm = Annotated[bool, typer.Option("--arm", help="Arm the motor at the start.")]
+MaxTorque = Annotated[
+    float | None,
+    typer.Option(
+        metavar="NM",
+        callback=between(0.1, 100.0),
+        help="Cap on the torque: 3 by default, and more only if the profile allows it.",
+    ),
+]
+PeakTorque = Annotated[
+    float | None,
+    typer.Option(
+        metavar="NM",
+        callback=between(0.1, 100.0),
+        help="The base's rated torque, where its USB id does not tell.",
+    ),
+]

@@ -1,0 +1,114 @@
+"""From the solver's column torque to the torque that is asked of the gate, part by part."""
+
+import math
+from typing import NamedTuple, Protocol
+
+from calibration.profile import Feel
+from rig.ffb.stability import Stability
+from sim.channels import TICK_HZ
+
+# At strength 1 the tyres' peak takes this much of the cap, which leaves room for kerbs.
+TYRE_SHARE_OF_CAP = 0.8
+HANDS_ON_DAMPING_LIMIT = 0.49  # Nm s/rad; more would slow a counter-steer
+# The rest are tuned on emulated wheels.
+PARKED_DAMPING = 0.12
+DAMPING_PER_MPS = 0.005
+HANDS_OFF_DAMPING = 1.2
+HANDS_OFF_FADE_IN_S = 0.25
+HANDS_OFF_FADE_OUT_S = 0.04
+YAW_SHARE_PER_RAD_S2 = 0.03
+SLIDE_SHARE_PER_RAD = 1.0
+SLIDE_BEGINS_RAD = 0.07
+YAW_CUE_LIMIT = 0.25  # of the tyres' peak
+YAW_CUE_SMOOTHING_S = 0.03
+YAW_CUE_FULL_MPS = 8.0
+
+
+class CarFeedback(Protocol):
+    """What the solver tells of the driver's car at each tick."""
+
+    @property
+    def tyre_nm(self) -> float: ...
+    @property
+    def parking_nm(self) -> float: ...
+    @property
+    def road_nm(self) -> float: ...
+    @property
+    def impact_nm(self) -> float: ...
+    @property
+    def yaw_acceleration_rad_s2(self) -> float: ...
+    @property
+    def rear_slip_rad(self) -> float: ...
+    @property
+    def speed_mps(self) -> float: ...
+
+
+class Parts(NamedTuple):
+    """Torques in Nm, each with its own gain and its own channel in the log."""
+
+    tyre: float = 0.0
+    yaw: float = 0.0
+    road: float = 0.0
+    impact: float = 0.0
+    parking: float = 0.0
+    soft_lock: float = 0.0
+    damping: float = 0.0
+
+    @property
+    def steady_nm(self) -> float:
+        """Everything but the impact, which the gate limits by itself."""
+        return self.tyre + self.yaw + self.road + self.parking + self.soft_lock + self.damping
+
+
+class ForceChain:
+    def __init__(
+        self, feel: Feel, stability: Stability, cap_nm: float, reference_nm: float, lock_rad: float
+    ) -> None:
+        self.feel = feel
+        self._stability, self._reference_nm, self._lock_rad = stability, reference_nm, lock_rad
+        # A strong base gets the car's own torque, never more.
+        self._fit = min(1.0, TYRE_SHARE_OF_CAP * cap_nm / reference_nm)
+        self._yaw_cue = 0.0
+        self._hands_off = 0.0
+
+    def parts(
+        self, car: CarFeedback, angle_rad: float, speed_rad_s: float, hands_off: bool
+    ) -> Parts:
+        feel = self.feel
+        scale = feel.strength * self._fit
+        overtravel_rad = abs(angle_rad) - self._lock_rad
+        return Parts(
+            feel.tyre * scale * car.tyre_nm,
+            feel.yaw * scale * self._reference_nm * self._follow_yaw(car),
+            feel.road * scale * car.road_nm,
+            feel.impact * scale * car.impact_nm,
+            feel.parking * scale * car.parking_nm,
+            self._soft_lock_nm(angle_rad, overtravel_rad),
+            -speed_rad_s * self._damping(car.speed_mps, overtravel_rad, hands_off),
+        )
+
+    def _follow_yaw(self, car: CarFeedback) -> float:
+        """Return a pull toward opposite lock as the tail lets go, as a share of the tyres' peak."""
+        slide_rad = max(abs(car.rear_slip_rad) - SLIDE_BEGINS_RAD, 0.0)
+        cue = SLIDE_SHARE_PER_RAD * math.copysign(slide_rad, car.rear_slip_rad)
+        cue -= YAW_SHARE_PER_RAD_S2 * car.yaw_acceleration_rad_s2
+        cue = YAW_CUE_LIMIT * math.tanh(cue / YAW_CUE_LIMIT)
+        cue *= min(car.speed_mps / YAW_CUE_FULL_MPS, 1.0)
+        self._yaw_cue += (cue - self._yaw_cue) / (YAW_CUE_SMOOTHING_S * TICK_HZ)
+        return self._yaw_cue
+
+    def _soft_lock_nm(self, angle_rad: float, overtravel_rad: float) -> float:
+        if overtravel_rad <= 0.0:
+            return 0.0
+        stiffness = min(self.feel.soft_lock, 1.0) * self._stability.stiffest_nm_per_rad
+        return -math.copysign(stiffness * overtravel_rad, angle_rad)
+
+    def _damping(self, speed_mps: float, overtravel_rad: float, hands_off: bool) -> float:
+        fade_s = HANDS_OFF_FADE_IN_S if hands_off else -HANDS_OFF_FADE_OUT_S
+        self._hands_off = min(max(self._hands_off + 1.0 / (fade_s * TICK_HZ), 0.0), 1.0)
+        damping = self.feel.damping * (PARKED_DAMPING + DAMPING_PER_MPS * speed_mps)
+        if overtravel_rad > 0.0 and self.feel.soft_lock:  # Its spring is stable only with this.
+            damping = HANDS_ON_DAMPING_LIMIT
+        damping = min(damping, HANDS_ON_DAMPING_LIMIT)
+        damping += self._hands_off * (HANDS_OFF_DAMPING - damping)
+        return min(damping, self._stability.most_damping_nm_s_per_rad)

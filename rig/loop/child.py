@@ -1,0 +1,133 @@
+"""The supervisor's hold on the recorder, the audio or the view."""
+
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import IO
+
+import msgspec
+
+from rig.loop.link import HEARTBEAT, drain, offer, socket_pair
+from rig.loop.messages import Banner, Notice, Ready, Report, Unavailable
+
+HUNG_AFTER_S = 5.0
+SLOWEST_START_S = 60.0
+# One that keeps dying young is given up, so that restarts do not take the machine from the loop.
+YOUNG_S, MOST_YOUNG_DEATHS = 2.0, 5
+
+
+def spawn(
+    module: str, descriptors: Sequence[int], extra: Iterable[int], errors: IO[bytes]
+) -> subprocess.Popen[bytes]:
+    """Start a child that Ctrl-C does not reach: the supervisor ends them in order, motor first."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGHUP))
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", module, *map(str, (*descriptors, *extra))],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            pass_fds=[descriptor for descriptor in descriptors if descriptor >= 0],
+        )
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def cause_of_death(code: int, errors: IO[bytes]) -> str:
+    if code < 0:
+        return signal.strsignal(-code) or f"signal {-code}"
+    errors.seek(max(errors.seek(0, 2) - 2000, 0))
+    lines = errors.read().decode(errors="replace").strip().splitlines()
+    return lines[-1] if code and lines else f"exit code {code}"
+
+
+class Child:
+    """Keeps the child's end of the line to the loop, so that the loop never sees a restart."""
+
+    def __init__(
+        self, name: str, module: str, setup_file: int, tell: Callable[[str], None]
+    ) -> None:
+        self.name = name
+        self.ready = self.given_up = False
+        self.restarts = 0
+        self.tally: dict[str, int] = {}
+        self.loop_end, self._frames = socket_pair()
+        self._module, self._setup_file, self._tell = module, setup_file, tell
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the child)
+        self._young_deaths = 0
+        self._start()
+
+    def look(self, waited_s: float) -> bool:
+        """Take its reports, and restart it if it has died or hung. Return whether it was."""
+        if self.given_up:
+            return False
+        code = self._process.poll()
+        self._silent_s += waited_s
+        self._take_reports()
+        if self.given_up:
+            self._frames.close()
+            return False
+        if code is None and self._silent_s < (HUNG_AFTER_S if self.ready else SLOWEST_START_S):
+            return False
+        cause = "it hung" if code is None else cause_of_death(code, self._errors)
+        self._kill()
+        young = not self.ready or time.monotonic() - self._started_s < YOUNG_S
+        self._young_deaths = self._young_deaths + 1 if young else 0
+        if self._young_deaths >= MOST_YOUNG_DEATHS:
+            self.given_up = True
+            self._frames.close()
+            self._tell(f"The {self.name} keeps stopping ({cause}); the drive goes on without it.")
+            return False
+        self._tell(f"The {self.name} stopped ({cause}) and is being restarted.")
+        self.restarts += 1
+        self._start()
+        return True
+
+    def show(self, text: str) -> None:
+        offer(self.line, msgspec.msgpack.encode(Banner(text)))
+
+    def ask_to_finish(self) -> None:
+        self.line.shutdown(socket.SHUT_WR)
+
+    def finish(self, patience_s: float) -> None:
+        deadline_s = time.monotonic() + patience_s
+        while self._process.poll() is None and time.monotonic() < deadline_s:
+            self._take_reports()
+            time.sleep(0.01)
+        self._take_reports()
+        self._kill()
+        for each in (self._frames, self.loop_end, self._errors):
+            each.close()
+
+    def _start(self) -> None:
+        self.line, theirs = socket_pair()
+        self.ready = False
+        self._started_s, self._silent_s = time.monotonic(), 0.0
+        with theirs:
+            descriptors = (self._setup_file, self._frames.fileno(), theirs.fileno())
+            self._process = spawn(self._module, descriptors, [self.restarts], self._errors)
+
+    def _take_reports(self) -> None:
+        if self.line.fileno() < 0:
+            return
+        for message in filter(None, drain(self.line)):
+            self._silent_s = 0.0
+            if message == HEARTBEAT:
+                continue
+            report: Report = msgspec.msgpack.decode(message, type=Report)
+            if isinstance(report, Ready):
+                self.ready = True
+            elif isinstance(report, Notice | Unavailable):
+                self.given_up |= isinstance(report, Unavailable)
+                self._tell(report.text)
+            else:
+                self.tally |= report.counts
+
+    def _kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self.line.close()

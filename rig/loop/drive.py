@@ -1,0 +1,120 @@
+"""A drive, one tick at a time: devices, controls, solver, force, gate. It never sleeps or waits."""
+
+from collections.abc import Callable
+
+from drivers.clock import Clock
+from rig.ffb.feedback import Feedback
+from rig.loop.messages import Command, Keys
+from rig.loop.plan import Plan, Start
+from rig.loop.record import RigRecord
+from rig.loop.schedule import Schedule
+from rig.loop.score import Score
+from rig.loop.seat import Seat
+from rig.loop.station import Station
+from sim.channels import FRAME_HZ, TICKS_PER_FRAME
+from sim.controls import quantise_steer
+from sim.world import World
+
+
+class Drive:
+    """Calls `publish` with each frame's message, in a pause too."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        start: Start,
+        world: World,
+        station: Station,
+        publish: Callable[[bytes], None],
+        clock: Clock,
+    ) -> None:
+        self.world, self.station = world, station
+        self.over = self.paused = False
+        self.score = Score(world, start.laps)
+        feel = plan.profile.feel.for_car(plan.world.entries[0].car.name)
+        self.feedback = Feedback(feel, world.reference_torque_nm(0), world.lock_rad(0))
+        self._seat = Seat(plan, start.driver, world, station)
+        start_ns = clock.now_ns()
+        self.schedule, self._record = Schedule(start_ns), RigRecord(start_ns)
+        self._publish = publish
+        self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
+        self._tick = self._resets = 0
+        self._pause_wanted = self._reset_wanted = False
+        self._actions: set[str] = set()
+
+    def tick(self, now_ns: int) -> None:
+        self.station.poll(now_ns)
+        ticks = self.schedule.take(now_ns)
+        for left in reversed(range(ticks)):
+            if not self.over:
+                self._advance(now_ns, newest=left == 0)
+
+    def press(self, keys: Keys) -> None:
+        self._seat.keyboard.feed(keys)
+        for command in keys.commands:
+            self.obey(command)
+
+    def obey(self, command: Command) -> None:
+        """The motor obeys at once; the world at the start of its next frame."""
+        gate = self.station.gate
+        match command:
+            case "arm" if gate:
+                gate.arm()
+            case "disarm" if gate:
+                gate.disarm()
+            case "pause" | "suspend":
+                self._pause_wanted = command == "suspend" or not self._pause_wanted
+            case "reset":
+                self._reset_wanted = True
+            case "quit":
+                self.over = True
+        if gate and (self._pause_wanted or self.over):
+            gate.pause(True)
+
+    def _advance(self, now_ns: int, newest: bool) -> None:
+        if self._tick == 0:
+            self._begin_frame()
+        steer_rad = quantise_steer(self._seat.steer_rad)
+        if not self.paused:
+            self.world.set_steer(0, steer_rad)
+            self.world.tick()
+            if newest:
+                self.feedback.tick(self.station.gate, self.world.feel(0))
+        self._record.note_tick(self._tick, steer_rad, self.feedback, self.schedule.late_ns)
+        self._tick = (self._tick + 1) % TICKS_PER_FRAME
+        if self._tick == 0:
+            self._end_frame(now_ns)
+
+    def _begin_frame(self) -> None:
+        self._obey_buttons()
+        self.paused = self._pause_wanted
+        if gate := self.station.gate:
+            gate.pause(self.paused)
+        if self.paused:
+            self.feedback.rest()
+        else:
+            self.world.set_controls(0, self._seat.controls(self._actions, self._reset_wanted))
+            self._reset_wanted = False
+
+    def _obey_buttons(self) -> None:
+        before, self._actions = self._actions, set(self.station.mapper.take_actions())
+        pressed, gate = self._actions - before, self.station.gate
+        if "arm" in pressed and gate:
+            self.obey("disarm" if gate.armed or gate.cause else "arm")
+        if "pause" in pressed:
+            self.obey("pause")
+        if "reset" in pressed:
+            self.obey("reset")
+
+    def _end_frame(self, now_ns: int) -> None:
+        gate = self.station.gate
+        self.score.follow()
+        if gate and self.score.resets != self._resets:
+            gate.ramp_again()
+        self._resets = self.score.resets
+        rig = self._record.finish(
+            now_ns, self.world.frame, self.paused, gate, self.feedback, self.schedule.lost_ticks
+        )
+        out_of_time = self._last_frame is not None and self.world.frame >= self._last_frame
+        self.over = self.over or self.score.finished or out_of_time
+        self._publish(rig + self.world.cars.tobytes())

@@ -1,0 +1,149 @@
+"""From what the user asked for to a running drive: finds the devices and reads every file."""
+
+import re
+import time
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from calibration.binding import bind, steering_key
+from calibration.mount import TorqueOptions, limits
+from calibration.store import load_profile
+from drivers.discovery import Found, scan
+from drivers.emulated.model import wheel_models
+from drivers.emulated.wheel import emulated_identity
+from rig.cli.errors import UsageError
+from rig.loop.messages import Setup
+from rig.loop.plan import Plan
+from rig.loop.supervisor import Outcome, Supervisor
+from rig.loop.terminal import Terminal
+from rig.version import version
+from rig.view.settings import ViewSettings
+from sim.spec import Entry, WorldSpec
+from sim.track.spec import DEFAULT_TRACK, load_track
+from sim.vehicle.spec import DEFAULT_CAR, load_car
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    car: str | None = None
+    track: str | None = None
+    handling: str | None = None
+    weather: str = "clear"
+    laps: int | None = None
+    seconds: float | None = None
+    profile: str | None = None
+    arm: bool = False
+    torque: TorqueOptions = field(default_factory=TorqueOptions)
+    emulate: str | None = None
+    autopilot: bool = False
+    fast: bool = False
+    view: bool = True
+    audio: bool = True
+    log: Path | None = None
+    view_settings: ViewSettings = field(default_factory=ViewSettings)
+
+
+def launch(request: Request) -> tuple[Outcome, Path | None]:
+    """Run a drive to its end. Return how it went, and its log if it got as far as a frame."""
+    plan, notes = make_plan(request)
+    log = reserve_log(request.log, plan.world)
+    setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), request.view_settings)
+    with Terminal(plan.world) as terminal:
+        for note in notes:
+            terminal.say(note)
+        outcome = Supervisor(plan, setup, terminal).run(audio=request.audio, view=request.view)
+    if not (outcome.progress.frames or outcome.tally.get("frames_written")):
+        log.unlink(missing_ok=True)
+        return outcome, None
+    return outcome, log
+
+
+def make_plan(request: Request) -> tuple[Plan, list[str]]:
+    """Return the plan, and what the user should know about it."""
+    found = [] if request.emulate or request.autopilot else scan()
+    usable = [each for each in found if each.readable and each.kind != "boot-mode"]
+    emulated = [emulated_identity(wheel_models()[request.emulate])] if request.emulate else []
+    profile = load_profile(request.profile, [*emulated, *usable])
+    if request.emulate or not request.autopilot:
+        limits(profile, request.torque)  # A cap that is not allowed is refused before any start.
+    binding = bind(profile, (each.identity for each in usable))
+    devices = tuple(each for each in usable if each.identity in binding.devices.values())
+    steers = binding.devices.get(steering_key(profile) or "")
+    stick = profile.axes.steering is not None and profile.axes.steering.stick
+    by_keys = not request.autopilot and (steers is None or stick)
+
+    notes = [*profile.notes, binding.question, *map(_why_unusable, found)]
+    notes += [f"Using {each.identity.name}." for each in devices]
+    has_motor = any(each.identity == steers and each.force_feedback for each in devices)
+    if request.arm and not (has_motor or request.emulate):
+        reason = (
+            "the autopilot never arms a real motor" if request.autopilot else "there is no motor"
+        )
+        notes.append(f"Nothing is armed: {reason}.")
+    open_ended = request.laps is None and request.seconds is None
+    plan = Plan(
+        world=_world(request, by_keys),
+        profile=profile,
+        devices=devices,
+        has_wheel=steers is not None,
+        has_motor=has_motor,
+        emulate=request.emulate,
+        torque=request.torque,
+        autopilot=request.autopilot,
+        arm=request.arm,
+        fast=request.fast,
+        laps=1 if request.fast and open_ended else request.laps,
+        seconds=request.seconds,
+    )
+    return plan, [note for note in notes if note]
+
+
+def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
+    """Create the log, empty. No log is ever overwritten."""
+    folder = platformdirs.user_data_path("rig") / "logs"
+    names = re.sub(r"[^a-z0-9]+", "-", f"{world.track.name} {world.entries[0].car.name}".lower())
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{names[:60].strip('-')}"
+    for attempt in count(1):
+        path = wanted or folder / (f"{stem}.mcap" if attempt == 1 else f"{stem}-{attempt}.mcap")
+        try:
+            if not path.parent.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(exist_ok=False)
+            break
+        except OSError as error:
+            if wanted or not path.is_file():
+                raise UsageError(
+                    f"{path}: the log cannot be created ({error.strerror}). "
+                    "Name a new file with --log."
+                ) from None
+    return path.absolute()
+
+
+def _world(request: Request, by_keys: bool) -> WorldSpec:
+    entry = Entry(
+        load_car(request.car or DEFAULT_CAR),
+        handling=request.handling or ("simcade" if by_keys else "simulation"),
+        brake_reverses=by_keys,
+    )
+    return WorldSpec((entry,), load_track(request.track or DEFAULT_TRACK), request.weather)
+
+
+def _why_unusable(found: Found) -> str:
+    if found.model and found.kind == "boot-mode":
+        return f"{found.model.title} is in a boot or console mode. {found.model.remedy}"
+    if not found.readable:
+        return f"{found.identity.name} may not be read. `rig doctor` gives the fix."
+    return ""
+
+
+def _metadata(plan: Plan) -> dict[str, str]:
+    devices = [f"{each.identity.name} ({each.identity.usb_id})" for each in plan.devices]
+    return {
+        "rig_version": version(),
+        "devices": wheel_models()[plan.emulate].name if plan.emulate else ", ".join(devices),
+        "profile": msgspec.json.encode(plan.profile).decode(),
+    }

@@ -1,0 +1,78 @@
+"""What the supervisor and the loop say to each other."""
+
+from typing import Literal
+
+import msgspec
+
+from calibration.mount import TorqueOptions
+from calibration.profile import Profile
+from drivers.discovery import Found
+from rig.loop.messages import Command, Notice, Ready
+from sim.spec import WorldSpec
+
+DriverName = Literal["wheel", "keyboard", "autopilot"]
+
+
+class Plan(msgspec.Struct, frozen=True):
+    """A drive as it was asked for, with every file already read and checked."""
+
+    world: WorldSpec
+    profile: Profile
+    devices: tuple[Found, ...] = ()  # the real ones to use
+    has_wheel: bool = False  # one of them steers
+    has_motor: bool = False  # and that one offers force
+    emulate: str | None = None
+    torque: TorqueOptions = msgspec.field(default_factory=TorqueOptions)
+    autopilot: bool = False
+    arm: bool = False
+    fast: bool = False
+    laps: int | None = None
+    seconds: float | None = None
+
+
+class Start(msgspec.Struct, frozen=True, tag=True):
+    """Sent once it is known whether there is a window, which decides who can drive."""
+
+    driver: DriverName
+    laps: int | None
+
+
+class Order(msgspec.Struct, frozen=True, tag=True):
+    """A key in the terminal, a signal, or a restarted recorder's need. None is a heartbeat."""
+
+    command: Command | Literal["keyframe"] | None = None
+
+
+class Lap(msgspec.Struct, frozen=True):
+    time_s: float
+    valid: bool
+
+
+class Result(msgspec.Struct, frozen=True):
+    position: int
+    finished: bool
+
+
+class Progress(msgspec.Struct, frozen=True, tag=True):
+    """The drive so far. The last one that arrives is the summary, even if the loop then dies."""
+
+    frame: bytes = b""
+    frames: int = 0
+    distance_m: float = 0.0
+    laps: tuple[Lap, ...] = ()
+    resets: int = 0
+    results: tuple[Result, ...] = ()
+    motor: str = ""  # the gate's state, in the user's words
+    fault: str = ""  # the cause of the fault that is latched now
+    clipped_share: float | None = None  # of all armed ticks
+    lost_time_s: float = 0.0
+
+
+class Failed(msgspec.Struct, frozen=True, tag=True):
+    """The drive could not begin."""
+
+    text: str
+
+
+FromSupervisor = Start | Order
+FromLoop = Ready | Notice | Progress | Failed

@@ -1,0 +1,191 @@
+"""The loop's process: the one place where a drive sleeps, and where it talks to the others."""
+
+import ctypes
+import gc
+import select
+import signal
+import socket
+import sys
+from contextlib import closing
+from typing import NamedTuple
+
+import msgspec
+
+from drivers.clock import Clock, RealClock, VirtualClock
+from drivers.device import DeviceError
+from drivers.guardian_link import GuardianLink
+from drivers.priority import ask_for_real_time, give_up_real_time
+from rig.loop.drive import Drive
+from rig.loop.link import drain, offer, read_setup_file
+from rig.loop.messages import Keys, Notice, Ready
+from rig.loop.outbox import Outbox
+from rig.loop.plan import Failed, FromLoop, FromSupervisor, Plan, Start
+from rig.loop.progress import report_progress
+from rig.loop.station import Station
+from sim.channels import FRAME_HZ
+from sim.world import World
+
+PRIORITY = 60
+PR_SET_PDEATHSIG = 1
+RECORDER_BACKLOG_FRAMES = 30 * FRAME_HZ
+KEYFRAME_EVERY_FRAMES = 10 * FRAME_HZ
+PROGRESS_EVERY_FRAMES = 6
+SMALL_MESSAGE_BYTES = 4096
+# The terminal's Space key goes through the supervisor, so force needs it to be answering.
+SUPERVISOR_SILENT_STALLS, SUPERVISOR_HUNG_STALLS = 20, 100
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Lines(NamedTuple):
+    """The loop's sockets, in the order of its arguments."""
+
+    supervisor: socket.socket
+    recorder: socket.socket
+    guardian: socket.socket | None
+    audio: socket.socket | None
+    view: socket.socket | None
+
+
+class Loop:
+    def __init__(self, plan: Plan, lines: Lines) -> None:
+        self._plan, self._lines = plan, lines
+        self._clock: Clock = VirtualClock() if plan.fast else RealClock()
+        self._supervisor = Outbox(lines.supervisor, 256)
+        self._recorder = Outbox(lines.recorder, RECORDER_BACKLOG_FRAMES)
+        self._orders: msgspec.msgpack.Decoder[FromSupervisor] = msgspec.msgpack.Decoder(
+            FromSupervisor
+        )
+        self._keys = msgspec.msgpack.Decoder(Keys)
+        self._stopping = False
+        self._keyframe_wanted = True
+        self._message = b""
+        self._published = self._heard_at = 0
+        self._drive: Drive
+
+    def run(self) -> None:
+        plan = self._plan
+        world = World(plan.world)
+        world.warm_up()
+        for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
+            signal.signal(number, self._stop)
+        line, timeout_ns = self._lines.guardian, plan.profile.safety.heartbeat_ms * 1_000_000
+        station = Station(plan, GuardianLink(line, timeout_ns) if line else None, self._tell)
+        try:
+            self._send(Ready())
+            if start := self._wait_for_start():
+                with closing(station):
+                    station.open(self._clock)
+                    self._run_drive(start, world, station)
+                self._send(report_progress(self._drive, self._message))
+        except DeviceError as error:
+            self._send(Failed(str(error)))
+        self._recorder.wait_until_sent(5.0)
+        self._supervisor.wait_until_sent(1.0)
+
+    def _wait_for_start(self) -> Start | None:
+        while not self._stopping:
+            select.select([self._lines.supervisor], [], [], 0.1)
+            for message in drain(self._lines.supervisor, SMALL_MESSAGE_BYTES):
+                order = self._orders.decode(message) if message else None
+                if isinstance(order, Start):
+                    return order
+                self._stopping |= order is None or order.command == "quit"
+        return None
+
+    def _run_drive(self, start: Start, world: World, station: Station) -> None:
+        plan, clock = self._plan, self._clock
+        gc.collect()
+        gc.freeze()
+        gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
+        drive = self._drive = Drive(plan, start, world, station, self._publish, clock)
+        self._forget_early_keys()
+        if plan.arm:
+            drive.obey("arm")
+        if not plan.fast:
+            ask_for_real_time(PRIORITY)
+        while not (drive.over or self._stopping):
+            woke_ns = clock.now_ns()
+            if clock.was_suspended() and station.gate and station.gate.armed:
+                station.gate.fault("the computer was asleep")
+            drive.tick(woke_ns)
+            if plan.fast:
+                self._recorder.wait_until_sent(1.0)
+            # Even when behind it rests a little, or real-time priority would starve the others.
+            done_ns = clock.now_ns()
+            clock.sleep_until(max(drive.schedule.deadline_ns, done_ns + (done_ns - woke_ns) // 4))
+        station.close()
+        give_up_real_time()
+
+    def _publish(self, message: bytes) -> None:
+        drive, lines = self._drive, self._lines
+        self._message = message
+        self._published += 1
+        for line in (lines.audio, lines.view):
+            if line:
+                offer(line, message)
+        if drive.paused:
+            self._recorder.flush()
+        else:
+            if self._keyframe_wanted or drive.world.frame % KEYFRAME_EVERY_FRAMES == 0:
+                message += drive.world.snapshot()
+            self._keyframe_wanted = not self._recorder.put(message)
+        for warning in drive.station.mapper.take_warnings():
+            self._tell(warning)
+        self._supervisor.flush()
+        every = FRAME_HZ if self._plan.fast else PROGRESS_EVERY_FRAMES
+        if self._published % every == 1 and not self._supervisor:
+            self._send(report_progress(drive, self._message))
+        self._take_keys()
+        self._take_orders()
+
+    def _take_keys(self) -> None:
+        for message in drain(self._lines.view, SMALL_MESSAGE_BYTES) if self._lines.view else ():
+            if message:
+                self._drive.press(self._keys.decode(message))
+
+    def _forget_early_keys(self) -> None:
+        """A key pressed while the solver was loading must not arm the motor now."""
+        for message in drain(self._lines.view, SMALL_MESSAGE_BYTES) if self._lines.view else ():
+            self._stopping |= bool(message) and "quit" in self._keys.decode(message).commands
+
+    def _take_orders(self) -> None:
+        for message in drain(self._lines.supervisor, SMALL_MESSAGE_BYTES):
+            self._heard_at = self._published
+            order = self._orders.decode(message) if message else None
+            if order is None or isinstance(order, Start):
+                self._stopping = True
+            elif order.command == "keyframe":
+                self._keyframe_wanted = True
+            elif order.command:
+                self._drive.obey(order.command)
+        # Counted in frames, so that a freeze of the whole command is not blamed on the supervisor.
+        silent_ms = 0 if self._plan.fast else (self._published - self._heard_at) * 1000 / FRAME_HZ
+        stall_ms, gate = self._plan.profile.safety.stall_ms, self._drive.station.gate
+        if silent_ms > SUPERVISOR_SILENT_STALLS * stall_ms and gate and gate.armed:
+            gate.fault("the command's terminal stopped answering")
+        self._stopping |= silent_ms > SUPERVISOR_HUNG_STALLS * stall_ms
+
+    def _stop(self, number: int, frame: object) -> None:
+        self._stopping = True
+
+    def _tell(self, text: str) -> None:
+        self._send(Notice(text))
+
+    def _send(self, message: FromLoop) -> None:
+        self._supervisor.put(msgspec.msgpack.encode(message))
+
+
+def main() -> None:
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)  # It may be busy compiling.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    plan_file, supervisor, recorder, *optional = map(int, sys.argv[1:])
+    plan = msgspec.msgpack.decode(read_setup_file(plan_file), type=Plan)
+    others = (socket.socket(fileno=number) if number >= 0 else None for number in optional)
+    Loop(
+        plan, Lines(socket.socket(fileno=supervisor), socket.socket(fileno=recorder), *others)
+    ).run()
+
+
+if __name__ == "__main__":
+    main()

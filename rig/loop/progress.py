@@ -1,0 +1,38 @@
+"""A drive's state, put together for the supervisor."""
+
+from drivers.gate import Gate, State
+from rig.loop.drive import Drive
+from rig.loop.plan import Progress
+from sim.channels import TICK_HZ
+
+WAITING = {
+    "guardian": "Arming: waiting for the guardian.",
+    "angle": "Arming: turn the wheel a little, so that it reports its angle.",
+    "polarity": "Arming: finding the direction of the force. Hold the rim lightly, or let go.",
+}
+
+
+def report_progress(drive: Drive, message: bytes) -> Progress:
+    score, feedback, gate = drive.score, drive.feedback, drive.station.gate
+    return Progress(
+        frame=message,
+        frames=drive.world.frame,
+        distance_m=score.distance_m,
+        laps=tuple(score.laps),
+        resets=score.resets,
+        results=score.results(),
+        motor=_describe(gate) if gate else "",
+        fault=gate.cause if gate else "",
+        clipped_share=feedback.clipped_ticks / feedback.armed_ticks
+        if feedback.armed_ticks
+        else None,
+        lost_time_s=drive.schedule.lost_ticks / TICK_HZ,
+    )
+
+
+def _describe(gate: Gate) -> str:
+    if gate.state is State.FAULTED:
+        return f"Motor fault: {gate.cause}. Space clears the fault."
+    if gate.state is State.DISARMED:
+        return "Motor disarmed. Enter arms it."
+    return WAITING.get(gate.waiting_for, f"Motor armed, up to {gate.cap_nm:g} Nm. Space disarms.")

@@ -1,0 +1,59 @@
+"""Fills in the rig's part of each frame."""
+
+import numpy as np
+
+from drivers.gate import Gate
+from rig.ffb.feedback import Feedback
+from rig.loop.frame import FORCE_PARTS, GATE_STATES, RIG_DTYPE
+from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
+
+
+class RigRecord:
+    def __init__(self, start_ns: int) -> None:
+        self._start_ns = start_ns
+        self._row = np.zeros(1, RIG_DTYPE)
+        self._steer_rad = [0.0] * TICKS_PER_FRAME
+        self._asked_nm = [0.0] * TICKS_PER_FRAME
+        self._sent_nm = [0.0] * TICKS_PER_FRAME
+        self._worst_late_ns = self._pauses = 0
+        self._paused = False
+
+    def note_tick(self, tick: int, steer_rad: float, feedback: Feedback, late_ns: int) -> None:
+        self._steer_rad[tick] = steer_rad
+        self._asked_nm[tick] = feedback.asked_nm
+        self._sent_nm[tick] = feedback.sent_nm
+        self._worst_late_ns = max(self._worst_late_ns, late_ns) if tick else late_ns
+
+    def finish(
+        self,
+        now_ns: int,
+        frame: int,
+        paused: bool,
+        gate: Gate | None,
+        feedback: Feedback,
+        lost_ticks: int,
+    ) -> bytes:
+        self._pauses += paused and not self._paused
+        self._paused = paused
+        values = {
+            "time_s": frame / FRAME_HZ,
+            "wall_time_s": (now_ns - self._start_ns) / 1e9,
+            "frame": frame,
+            "paused": paused,
+            "pauses": self._pauses,
+            "gate": GATE_STATES.index(gate.state) if gate else 0,
+            "hands_off": gate is not None and gate.hands.hands_off,
+            "cap_nm": gate.cap_nm if gate else 0.0,
+            "torque_asked_nm": feedback.asked_nm,
+            "torque_sent_nm": feedback.sent_nm,
+            "clipped_share": feedback.lately_clipped_share,
+            "tick_steer_rad": self._steer_rad,
+            "tick_torque_asked_nm": self._asked_nm,
+            "tick_torque_sent_nm": self._sent_nm,
+            "worst_late_s": self._worst_late_ns / 1e9,
+            "lost_time_s": lost_ticks / TICK_HZ,
+        }
+        for part in FORCE_PARTS:
+            values[f"torque_{part}_nm"] = getattr(feedback.parts, part)
+        self._row[0] = tuple(values[name] for name in RIG_DTYPE.names or ())
+        return self._row.tobytes()

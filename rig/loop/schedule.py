@@ -1,0 +1,30 @@
+"""When ticks are due, and what becomes of time that a late loop cannot make up."""
+
+from sim.channels import TICK_HZ, TICKS_PER_FRAME
+
+MOST_OWED_TICKS = 3 * TICKS_PER_FRAME
+# Catching up is spread over several wake-ups, so that the motor is attended to in between.
+MOST_TICKS_AT_ONCE = 4
+
+
+class Schedule:
+    def __init__(self, start_ns: int) -> None:
+        self.lost_ticks = 0
+        self.late_ns = 0
+        self._start_ns = start_ns
+        self._next_tick = 0
+
+    @property
+    def deadline_ns(self) -> int:
+        # From the start each time, so that rounding does not add up.
+        return self._start_ns - (-self._next_tick * 1_000_000_000 // TICK_HZ)
+
+    def take(self, now_ns: int) -> int:
+        """Return how many ticks to run now. The step never varies."""
+        self.late_ns = max(now_ns - self.deadline_ns, 0)
+        owed = (now_ns - self._start_ns) * TICK_HZ // 1_000_000_000 + 1 - self._next_tick
+        lost = max(owed - MOST_OWED_TICKS, 0)
+        ticks = min(max(owed, 0), MOST_TICKS_AT_ONCE)
+        self.lost_ticks += lost
+        self._next_tick += lost + ticks
+        return ticks

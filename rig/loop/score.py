@@ -1,0 +1,38 @@
+"""The driver's laps and everyone's standing, followed from frame to frame."""
+
+from rig.loop.plan import Lap, Result
+from sim.world import World
+
+
+class Score:
+    def __init__(self, world: World, laps_to_drive: int | None) -> None:
+        self.laps: list[Lap] = []
+        self._cars, self._laps_to_drive = world.cars, laps_to_drive
+        self._laps_done, self._resets = world.cars["laps_done"], world.cars["resets"]
+
+    @property
+    def resets(self) -> int:
+        return int(self._resets[0])
+
+    @property
+    def distance_m(self) -> float:
+        return float(self._cars[0]["distance_m"])
+
+    @property
+    def finished(self) -> bool:
+        return self._has_finished(0)
+
+    def follow(self) -> None:
+        if self._laps_done[0] > len(self.laps):
+            car = self._cars[0]
+            self.laps.append(Lap(float(car["last_lap_s"]), bool(car["last_lap_valid"])))
+
+    def results(self) -> tuple[Result, ...]:
+        along = list(zip(self._laps_done.tolist(), self._cars["station_m"].tolist(), strict=True))
+        return tuple(
+            Result(1 + sum(other > own for other in along), self._has_finished(car))
+            for car, own in enumerate(along)
+        )
+
+    def _has_finished(self, car: int) -> bool:
+        return self._laps_to_drive is not None and int(self._laps_done[car]) >= self._laps_to_drive

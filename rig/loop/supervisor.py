@@ -1,0 +1,194 @@
+"""The command's own process: starts the others, relays keys and signals, and ends them in order."""
+
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+
+import msgspec
+
+from drivers.guardian_link import start_guardian
+from rig.loop.child import Child, cause_of_death, spawn
+from rig.loop.link import drain, offer, setup_file, socket_pair
+from rig.loop.messages import Notice, Ready, Setup
+from rig.loop.plan import DriverName, Failed, FromLoop, FromSupervisor, Order, Plan, Progress, Start
+from rig.loop.terminal import Terminal
+
+MODULES = {
+    "recorder": "rig.telemetry.recorder",
+    "audio": "rig.audio.player",
+    "view": "rig.view.window",
+}
+LOOK_EVERY_S = 0.05
+SLOW_START_S = 4.0
+LOOP_SILENT_S = 2.0
+LOOP_EXIT_S = 8.0
+
+
+@dataclass
+class Outcome:
+    driver: DriverName | None = None  # None if the drive never began
+    progress: Progress = field(default_factory=Progress)
+    failure: str = ""
+    tally: dict[str, int] = field(default_factory=dict)
+
+
+class Supervisor:
+    def __init__(self, plan: Plan, setup: Setup, terminal: Terminal) -> None:
+        self._plan, self._setup, self._terminal = plan, setup, terminal
+        self._outcome = Outcome()
+        self._children: dict[str, Child] = {}
+        self._line, self._loop_end = socket_pair()
+        self._guardian: subprocess.Popen[bytes] | None = None
+        self._loop_ready = False
+        self._loop_silent_s = 0.0
+        self._quit_at_s: float | None = None
+        self._loop: subprocess.Popen[bytes]
+
+    def run(self, *, audio: bool, view: bool) -> Outcome:
+        with ExitStack() as stack:
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                stack.callback(signal.signal, number, signal.signal(number, self._on_signal))
+            errors = stack.enter_context(tempfile.TemporaryFile())
+            setup, plan = setup_file(self._setup), setup_file(self._plan)
+            stack.callback(os.close, setup)
+            stack.callback(os.close, plan)
+            stack.callback(self._end_children)
+            for name, wanted in (("recorder", True), ("audio", audio), ("view", view)):
+                if wanted:
+                    self._children[name] = Child(name, MODULES[name], setup, self._terminal.say)
+            with ExitStack() as handed_over:
+                self._loop = spawn(
+                    "rig.loop.process", [plan, *self._lines(handed_over)], [], errors
+                )
+            stack.callback(self._end_loop)
+            self._watch()
+            if self._loop.returncode and not (self._quit_at_s and self._outcome.driver is None):
+                cause = cause_of_death(self._loop.returncode, errors)
+                self._outcome.failure = f"the loop stopped ({cause})"
+        return self._outcome
+
+    def _lines(self, handed_over: ExitStack) -> list[int]:
+        """Return the loop's sockets. Only the loop keeps them, so its death closes them all."""
+        plan, guardian = self._plan, None
+        if plan.has_motor or (plan.emulate and not plan.fast):
+            self._guardian, guardian = start_guardian()
+        ends = {name: child.loop_end for name, child in self._children.items()}
+        lines = (self._loop_end, ends["recorder"], guardian, ends.get("audio"), ends.get("view"))
+        return [handed_over.enter_context(line).fileno() if line else -1 for line in lines]
+
+    def _watch(self) -> None:
+        began_s = looked_s = time.monotonic()
+        while self._loop.poll() is None:
+            select.select([self._line, *self._terminal.descriptors], [], [], LOOK_EVERY_S)
+            for command in self._terminal.commands():
+                if command == "quit":
+                    self._quit()
+                elif self._outcome.driver:
+                    self._order(Order(command))
+            # Time that this process itself spent frozen is no evidence against the others.
+            now_s = time.monotonic()
+            waited_s, looked_s = min(now_s - looked_s, 4 * LOOK_EVERY_S), now_s
+            self._hear_loop(waited_s)
+            if self._quit_at_s:
+                self._hasten_exit(now_s - self._quit_at_s)
+                continue
+            for child in self._children.values():
+                if child.look(waited_s) and child.name == "recorder":
+                    self._order(Order("keyframe"))
+            if self._outcome.driver:
+                self._order(Order())
+            else:
+                self._start_when_ready(now_s - began_s)
+        self._hear_loop(0.0)
+
+    def _start_when_ready(self, waited_s: float) -> None:
+        if not self._loop_ready and waited_s > SLOW_START_S:
+            self._terminal.show_wait("Compiling the solver; later drives start at once.")
+        if self._loop_ready and all(one.ready or one.given_up for one in self._children.values()):
+            view = self._children.get("view")
+            start, line = choose_driver(self._plan, has_window=bool(view and view.ready))
+            self._outcome.driver = start.driver
+            self._terminal.begin_drive(line)
+            self._order(start)
+
+    def _hear_loop(self, waited_s: float) -> None:
+        before_s, self._loop_silent_s = self._loop_silent_s, self._loop_silent_s + waited_s
+        for message in filter(None, drain(self._line)):
+            self._loop_silent_s = 0.0
+            report: FromLoop = msgspec.msgpack.decode(message, type=FromLoop)
+            match report:
+                case Ready():
+                    self._loop_ready = True
+                case Notice(text):
+                    self._terminal.say(text)
+                case Failed(text):
+                    self._outcome.failure = text
+                case Progress():
+                    self._follow(report)
+        if self._outcome.progress.frames and before_s < LOOP_SILENT_S <= self._loop_silent_s:
+            self._terminal.say("The loop is not running, and its force has lapsed. Ctrl-C ends it.")
+
+    def _follow(self, progress: Progress) -> None:
+        self._terminal.follow(self._outcome.progress, progress)
+        self._outcome.progress = progress
+        if (view := self._children.get("view")) and view.ready:
+            urgent = progress.fault or progress.motor.startswith("Arming")
+            view.show(progress.motor if urgent else self._terminal.fresh_notice)
+
+    def _on_signal(self, number: int, frame: object) -> None:
+        self._quit()
+
+    def _quit(self) -> None:
+        self._quit_at_s = self._quit_at_s or time.monotonic()
+        self._order(Order("quit"))
+
+    def _hasten_exit(self, waited_s: float) -> None:
+        frozen = waited_s > 0.5 and self._loop_silent_s > LOOP_SILENT_S
+        if not self._loop_ready or waited_s > LOOP_EXIT_S:
+            self._loop.kill()
+        elif frozen:  # It still has to put the devices' settings back.
+            self._loop.terminate()
+            self._loop.send_signal(signal.SIGCONT)
+
+    def _order(self, order: FromSupervisor) -> None:
+        offer(self._line, msgspec.msgpack.encode(order))
+
+    def _end_loop(self) -> None:
+        self._line.close()
+        _wait_or_kill(self._loop, LOOP_EXIT_S)
+
+    def _end_children(self) -> None:
+        if self._guardian:
+            _wait_or_kill(self._guardian, 5.0)
+        for child in self._children.values():
+            with suppress(OSError):
+                child.ask_to_finish()
+        for child in self._children.values():
+            child.finish(30.0 if child.name == "recorder" else 3.0)
+            self._outcome.tally |= child.tally
+
+
+def choose_driver(plan: Plan, has_window: bool) -> tuple[Start, str]:
+    """Return who drives, and the line that says so."""
+    if plan.autopilot:
+        return Start("autopilot", plan.laps), "The autopilot drives."
+    if plan.has_wheel:
+        return Start("wheel", plan.laps), ""
+    if has_window:
+        reason = "The keys turn the emulated wheel" if plan.emulate else "No wheel was found"
+        line = f"{reason}: drive with the arrow keys in the window."
+        return Start("keyboard", plan.laps), line
+    laps = plan.laps or (None if plan.seconds else 1)
+    return Start("autopilot", laps), "With no wheel and no window, the autopilot drives."
+
+
+def _wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(patience_s)
+    process.kill()
+    process.wait()
