@@ -84,7 +84,7 @@ class Supervisor:
     def _watch(self) -> None:
         began_s = looked_s = time.monotonic()
         while self._loop.poll() is None:
-            select.select([self._line, *self._terminal.descriptors], [], [], LOOK_EVERY_S)
+            select.select([self._line.fileno(), *self._terminal.descriptors], [], [], LOOK_EVERY_S)
             for command in self._terminal.commands():
                 if command == "quit":
                     self._quit()
