@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from rig.audio.settings import AudioSettings
 from rig.view.settings import ViewSettings
 from sim.spec import WorldSpec
 
@@ -16,6 +17,7 @@ class Setup(msgspec.Struct, frozen=True):
     started_unix_ns: int
     metadata: dict[str, str]  # for the log: version, mode, devices, profile
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)
+    audio: AudioSettings = msgspec.field(default_factory=AudioSettings)
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):
