@@ -93,3 +93,12 @@ def compare(descriptor, product_id):
     for node in nodes:
         node.close()
     return result
+
+
+def button_codes(identity, event_node):
+    """Return the button codes of one device as we see them and as the kernel does."""
+    ours, node = HidrawDevice(identity), evdev.InputDevice(event_node)
+    theirs = {code for kind, code in kernel_state([node]) if kind == BUTTON}
+    ours.close()
+    node.close()
+    return set(ours.buttons), theirs

@@ -66,13 +66,14 @@ class Firmware(VirtualClock):
         super().sleep_until(deadline_ns)
         if self.is_hung:
             return
-        data = self.cable.receive()
-        self.heard += data
-        self._input += data
-        while (reply := self.answer_one()) is not None:
-            self._output += self.damage(reply)
+        self._output += self.answer(self.cable.receive())
         self.cable.send(self._output[: self.bytes_per_step])
         self._output = self._output[self.bytes_per_step :]
+
+    def answer(self, data):
+        self.heard += data
+        self._input += data
+        return b"".join(map(self.damage, iter(self.answer_one, None)))
 
     def run(self, base, seconds):
         results = []
