@@ -7,9 +7,12 @@ import typer
 from typer import Option
 
 from rig.cli.options import Arm, Emulate, Json, MaxTorque, PeakTorque, ProfileName, between
+from rig.cli.presentation import Presentation, with_presentation
 
 
+@with_presentation
 def drive(
+    presentation: Presentation,
     car: Annotated[str | None, Option(metavar="NAME|FILE", help="The car.")] = None,
     track: Annotated[str | None, Option(metavar="NAME|FILE", help="The track.")] = None,
     handling: Annotated[
@@ -34,8 +37,6 @@ def drive(
         bool,
         Option("--fast", help="Run the autopilot unpaced, with no real device, view or sound."),
     ] = False,
-    no_view: Annotated[bool, Option("--no-view", help="Open no window.")] = False,
-    no_audio: Annotated[bool, Option("--no-audio", help="Make no sound.")] = False,
     log: Annotated[
         Path | None, Option(metavar="FILE", help="Write the log here; it must not exist yet.")
     ] = None,
@@ -59,8 +60,7 @@ def drive(
         emulate=emulate.value if emulate else None,
         autopilot=autopilot or fast,
         fast=fast,
-        view=not (no_view or fast),
-        audio=not (no_audio or fast),
+        presentation=Presentation(None, None) if fast else presentation,
         log=log,
     )
     raise typer.Exit(print_summary(*launch(request), as_json=as_json))

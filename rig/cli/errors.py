@@ -24,8 +24,9 @@ def run_plainly(command: Callable[[], object]) -> None:
 def _exit_code(error: Exception) -> int | None:
     from calibration.profile import ProfileError
     from drivers.device import DeviceError
+    from rig.telemetry.log import LogError
     from sim.files import FileError
 
-    if isinstance(error, UsageError | FileError | ProfileError):
+    if isinstance(error, UsageError | FileError | ProfileError | LogError):
         return BAD_USAGE
     return FAILED if isinstance(error, DeviceError | OSError) else None

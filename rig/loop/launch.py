@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 import platformdirs
+from msgspec.structs import replace
 
 from calibration.binding import bind, steering_key
 from calibration.mount import TorqueOptions, limits
@@ -16,12 +17,12 @@ from drivers.discovery import Found, scan
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
 from rig.cli.errors import UsageError
+from rig.cli.presentation import Presentation
 from rig.loop.messages import Setup
 from rig.loop.plan import Plan
 from rig.loop.supervisor import Outcome, Supervisor
 from rig.loop.terminal import Terminal
 from rig.version import version
-from rig.view.settings import ViewSettings
 from sim.spec import Entry, WorldSpec
 from sim.track.spec import DEFAULT_TRACK, load_track
 from sim.vehicle.spec import DEFAULT_CAR, load_car
@@ -41,21 +42,21 @@ class Request:
     emulate: str | None = None
     autopilot: bool = False
     fast: bool = False
-    view: bool = True
-    audio: bool = True
     log: Path | None = None
-    view_settings: ViewSettings = field(default_factory=ViewSettings)
+    presentation: Presentation = field(default_factory=Presentation)
 
 
 def launch(request: Request) -> tuple[Outcome, Path | None]:
     """Run a drive to its end. Return how it went, and its log if it got as far as a frame."""
     plan, notes = make_plan(request)
     log = reserve_log(request.log, plan.world)
-    setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), request.view_settings)
+    view, audio = request.presentation
+    setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan))
+    setup = replace(setup, view=view or setup.view, audio=audio or setup.audio)
     with Terminal(plan.world) as terminal:
         for note in notes:
             terminal.say(note)
-        outcome = Supervisor(plan, setup, terminal).run(audio=request.audio, view=request.view)
+        outcome = Supervisor(plan, setup, terminal).run(audio=bool(audio), view=bool(view))
     if not (outcome.progress.frames or outcome.tally.get("frames_written")):
         log.unlink(missing_ok=True)
         return outcome, None

@@ -1,0 +1,43 @@
+# Every target sets up whatever it needs first: system packages, then a virtual environment.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: drive install test acceptance lint drive-packages test-packages
+
+drive: $(VENV)/installed
+	@$(BIN)/rig drive $(ARGS)
+
+install: $(VENV)/installed
+
+# Tests on the real clock run one at a time, so that they have the machine to themselves.
+test: $(VENV)/installed-dev | test-packages
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not realtime and not lab"
+	$(BIN)/pytest -q -m "realtime and not lab"
+	$(BIN)/pytest -q -m lab
+
+acceptance: export RIG_ACCEPTANCE = 1
+acceptance: test
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+drive-packages:
+	@PYTHON="$(PYTHON)" bash .ci/system-packages drive
+
+test-packages: drive-packages
+	@PYTHON="$(PYTHON)" bash .ci/system-packages test
+
+$(BIN)/pip: | drive-packages
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml $(BIN)/pip | drive-packages
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml $(BIN)/pip | drive-packages
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@touch $@ $(VENV)/installed

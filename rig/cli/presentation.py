@@ -1,0 +1,101 @@
+"""The options for the window and the sound, which every command that shows a drive takes."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
+
+from typer import Option
+
+from rig.audio.settings import AudioSettings
+from rig.cli.errors import UsageError
+from rig.view.settings import Camera, Detail, Units, ViewSettings
+
+_VIEW, _AUDIO = ViewSettings(), AudioSettings()
+
+
+class Presentation(NamedTuple):
+    """None stands for no window, or no sound."""
+
+    view: ViewSettings | None = _VIEW
+    audio: AudioSettings | None = _AUDIO
+
+
+def choose_presentation(
+    no_view: Annotated[bool, Option("--no-view", help="Open no window.")] = False,
+    window: Annotated[
+        str, Option(metavar="WxH", help="The window's size.")
+    ] = f"{_VIEW.width}x{_VIEW.height}",
+    fullscreen: Annotated[bool, Option("--fullscreen", help="Fill the screen.")] = False,
+    camera: Annotated[Camera, Option(help="The first camera.")] = _VIEW.camera,
+    fov_deg: Annotated[float | None, Option(help="Vertical field of view.")] = None,
+    screen_inches: Annotated[
+        float | None, Option(help="A screen's diagonal, for a true field of view.")
+    ] = None,
+    distance_cm: Annotated[float | None, Option(help="From the eyes to that screen.")] = None,
+    triple: Annotated[bool, Option("--triple", help="Span three screens.")] = False,
+    side_angle_deg: Annotated[float | None, Option(help="How far the sides turn in.")] = None,
+    bezel_mm: Annotated[float, Option(help="The gap between two pictures.")] = _VIEW.bezel_mm,
+    detail: Annotated[Detail, Option(help="Lower is faster.")] = _VIEW.detail,
+    units: Annotated[Units, Option(help="For speeds.")] = _VIEW.units,
+    no_mirror: Annotated[bool, Option("--no-mirror", help="Draw no mirror.")] = False,
+    no_rim: Annotated[bool, Option("--no-rim", help="Draw no steering wheel.")] = False,
+    racing_line: Annotated[bool, Option("--racing-line", help="Draw the racing line.")] = False,
+    no_audio: Annotated[bool, Option("--no-audio", help="Make no sound.")] = False,
+    audio_device: Annotated[str, Option(metavar="NAME|NUMBER", help="The sound output.")] = "",
+    volume: Annotated[float, Option(help="From 0 to 1.")] = _AUDIO.volume,
+    audio_latency_ms: Annotated[
+        float, Option(help="Raise it if the sound breaks up.")
+    ] = _AUDIO.latency_ms,
+    shaker_device: Annotated[
+        str, Option(metavar="NAME|NUMBER", help="A second output, for a bass shaker.")
+    ] = "",
+    shaker_channel: Annotated[
+        int, Option(show_default=False, help="Or a channel of the first, 3 to 8.")
+    ] = 0,
+    shaker_volume: Annotated[float, Option(help="From 0 to 1.")] = _AUDIO.shaker_volume,
+) -> Presentation:
+    size = re.fullmatch(r"([0-9]{1,9})\s*x\s*([0-9]{1,9})", window.strip().lower())
+    if not size:
+        raise UsageError(f"--window takes a size in pixels, such as 1280x720, not {window!r}.")
+    try:
+        view = ViewSettings(
+            width=int(size[1]),
+            height=int(size[2]),
+            fullscreen=fullscreen,
+            camera=camera,
+            fov_deg=fov_deg,
+            screen_inches=screen_inches,
+            distance_cm=distance_cm,
+            triple=triple,
+            side_angle_deg=side_angle_deg,
+            bezel_mm=bezel_mm,
+            detail=detail,
+            units=units,
+            mirror=not no_mirror,
+            rim=not no_rim,
+            racing_line=racing_line,
+        )
+        audio = AudioSettings(
+            audio_device, volume, audio_latency_ms, shaker_device, shaker_channel, shaker_volume
+        )
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    return Presentation(None if no_view else view, None if no_audio else audio)
+
+
+def with_presentation(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the options above in place of the command's `presentation` parameter."""
+    added = inspect.signature(choose_presentation).parameters
+    own = inspect.signature(command).parameters
+
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        presentation = choose_presentation(**{name: options.pop(name) for name in added})
+        command(presentation=presentation, **options)
+
+    parameters = [each for each in (*own.values(), *added.values()) if each.name != "presentation"]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run

@@ -1,0 +1,44 @@
+"""A whole drive on the virtual clock, in this process."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from drivers.clock import VirtualClock
+from rig.loop.drive import Drive
+from rig.loop.frame import decode
+from rig.loop.launch import Request, make_plan
+from rig.loop.plan import Start
+from rig.loop.station import Station
+from sim.world import World
+
+
+class VirtualDrive:
+    def __init__(self, driver="autopilot", emulate="direct", world=None, **request):
+        plan, _ = make_plan(Request(emulate=emulate, autopilot=True, fast=True, **request))
+        plan = replace(plan, world=world or plan.world)
+        self.clock, self.frames, self.notices = VirtualClock(), [], []
+        self.station = Station(plan, None, self.notices.append)
+        self.station.open(self.clock)
+        self.world, self.gate, self.wheel = (
+            World(plan.world),
+            self.station.gate,
+            self.station.emulated,
+        )
+        start = Start(driver, request.get("laps"))
+        self.drive = Drive(plan, start, self.world, self.station, self._keep, self.clock)
+
+    def run(self, seconds, each_tick=None):
+        end_ns = self.clock.now_ns() + round(seconds * 1e9)
+        while self.clock.now_ns() < end_ns and not self.drive.over:
+            if each_tick:
+                each_tick()
+            self.drive.tick(self.clock.now_ns())
+            self.clock.sleep_until(self.drive.schedule.deadline_ns)
+        return self
+
+    def channel(self, name):
+        in_rig = name in self.frames[0].rig.dtype.names
+        return np.array([(frame.rig if in_rig else frame.cars[0])[name] for frame in self.frames])
+
+    def _keep(self, message):
+        self.frames.append(decode(message, 1))

@@ -1,0 +1,58 @@
+"""The package works when installed outside the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+
+import pytest
+
+from tests.command import ROOT, environment
+from tests.rig.loop.test_command import TWO_LAPS
+from tests.sweeps import ACCEPTANCE
+
+
+def run(*command, cwd):
+    clean = {name: value for name, value in environment().items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=cwd, env=clean, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def built_wheel(source):
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", cwd=source)
+    return str(next(source.glob("dist/*.whl")))
+
+
+def git_url(source):
+    git = ["git", "-c", "user.name=rig", "-c", "user.email=rig@example.invalid"]
+    for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "A copy"]):
+        run(*git, *words, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("origin", [built_wheel, git_url])
+def test_an_installed_copy_drives_two_laps(origin, tmp_path):
+    source, venv = tmp_path / "source", tmp_path / "venv"
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    for package in project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
+        shutil.copytree(ROOT / package, source / package)
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, source)
+    run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=tmp_path)
+    install = [sys.executable, "-m", "pip", "--python", venv, "install", origin(source)]
+    if not ACCEPTANCE:  # Borrow the dependencies rather than download them again.
+        site = next(venv.glob("lib/*/site-packages"))
+        (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+        install += ["--no-deps", "--no-build-isolation", "--ignore-installed"]
+    run(*install, cwd=tmp_path)
+    shutil.rmtree(source)
+
+    summary = json.loads(run(venv / "bin/rig", *TWO_LAPS, cwd=tmp_path))
+    assert [lap["valid"] for lap in summary["laps"]] == [True, True]
+    script = "import rig, sys; print(rig.__file__, len(rig.open_log(sys.argv[1])['x_m']))"
+    where, rows = run(venv / "bin/python", "-c", script, summary["log"], cwd=tmp_path).split()
+    assert where.startswith(str(venv))
+    assert int(rows) == summary["frames"]
