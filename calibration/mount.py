@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from calibration.clearance import is_cleared
 from calibration.profile import DEFAULT_RANGE_DEG, Profile, ProfileError
 from drivers import table
 from drivers.device import DeviceError, Identity
@@ -64,13 +65,17 @@ def describe(plate: Nameplate, profile: Profile, options: TorqueOptions) -> Base
     )
 
 
-def limits(profile: Profile, options: TorqueOptions) -> Limits:
+def limits(profile: Profile, options: TorqueOptions, identity: Identity | None = None) -> Limits:
+    """`identity` is the real wheel's, if there is one: it may have passed the fail-safe check."""
     cap_nm = options.max_torque_nm or profile.wheel.max_torque_nm or SAFE_CAP_NM
     allowed = profile.wheel.high_torque_acknowledged
     if cap_nm > SAFE_CAP_NM and not allowed:
+        allowed = identity is not None and is_cleared(identity)
+    if cap_nm > SAFE_CAP_NM and not allowed:
         raise ProfileError(
             f"A cap of {cap_nm:g} Nm is above {SAFE_CAP_NM:g} Nm, and a wheel that strong can "
-            "break a wrist. To accept that, set `high_torque_acknowledged = true` under [wheel] "
+            "break a wrist. First let this wheel pass `rig cert --only fail-safe`, or accept the "
+            "risk with `high_torque_acknowledged = true` under [wheel] "
             f"in {profile.source or 'a profile'}."
         )
     return Limits(cap_nm, allowed, stall_ns=profile.safety.stall_ms * 1_000_000)
@@ -80,7 +85,8 @@ def mount(
     identity: Identity, profile: Profile, options: TorqueOptions, guardian: GuardianLink
 ) -> Gate:
     """Open a real wheel's motor. This waits on USB transfers, so keep it out of a tick."""
-    base, allowed = describe(nameplate(identity), profile, options), limits(profile, options)
+    base = describe(nameplate(identity), profile, options)
+    allowed = limits(profile, options, identity)
     motor = EvdevMotor(identity.node)
     try:
         gate = Gate(motor, guardian, base, allowed)

@@ -7,25 +7,31 @@ import os
 from evdev import InputDevice, ecodes, ff
 
 from drivers.device import DeviceError, DeviceGone
-from drivers.motor import FULL_LEVEL, LEASE_NS
+from drivers.motor import CONDITIONS, FULL_LEVEL, LEASE_NS, WAVE_PERIOD_NS, WAVES, condition_slope
 
 # Drivers multiply the level by the sine of the direction, so direction 0 gives no force.
 LEFT = 0x4000
 
 
+def effect_code(kind: str) -> int:
+    """Return the kernel's number for one of EFFECTS, as a device advertises it."""
+    return int(getattr(ecodes, f"FF_{kind.upper().replace('-', '_')}"))
+
+
 class EvdevMotor:
     """Allocates its one effect at once, since that takes several USB transfers on PID wheels."""
 
-    def __init__(self, node: str, *, exclusive: bool = True) -> None:
-        self._node = node
+    def __init__(self, node: str, *, exclusive: bool = True, kind: str = "constant") -> None:
+        self._node, self._kind = node, kind
         self._effect = ff.Effect(
-            ecodes.FF_CONSTANT,
+            ecodes.FF_PERIODIC if kind in WAVES else effect_code(kind),
             -1,
             LEFT,
             ff.Trigger(0, 0),
             ff.Replay(LEASE_NS // 1_000_000, 0),
             ff.EffectType(ff_constant_effect=ff.Constant(0, ff.Envelope(0, 0, 0, 0))),
         )
+        self._set_level(0)
         try:
             self._device = InputDevice(node)
         except OSError as error:
@@ -48,7 +54,7 @@ class EvdevMotor:
     def update(self, level: int) -> None:
         if abs(level) > FULL_LEVEL:  # ctypes would wrap it round into a reversed force
             raise ValueError(f"level {level} is out of range")
-        self._effect.u.ff_constant_effect.level = level
+        self._set_level(level)
         try:
             self._device.upload_effect(self._effect)
         except OSError as error:
@@ -60,8 +66,23 @@ class EvdevMotor:
     def stop(self, effect_id: int) -> None:
         self._write(effect_id, 0)
 
+    def open_effect(self, kind: str) -> "EvdevMotor":
+        return EvdevMotor(self._node, exclusive=False, kind=kind)
+
     def close(self) -> None:
         self._device.close()
+
+    def _set_level(self, level: int) -> None:
+        if self._kind in CONDITIONS:
+            steering = self._effect.u.ff_condition_effect[0]
+            steering.right_saturation = steering.left_saturation = 2 * abs(level)  # unsigned
+            steering.right_coeff = steering.left_coeff = condition_slope(level)
+        elif self._kind in WAVES:
+            wave = self._effect.u.ff_periodic_effect
+            wave.waveform, wave.period = effect_code(self._kind), WAVE_PERIOD_NS // 1_000_000
+            wave.magnitude = abs(level)
+        else:
+            self._effect.u.ff_constant_effect.level = level
 
     def _write(self, effect_id: int, count: int) -> None:
         try:

@@ -22,6 +22,7 @@ UNKNOWN_PEAK_NM = 35.0
 IMPACT_SHARE = 0.3
 RAMP_NS = 500_000_000
 HELD_RISE_NM_PER_S = 50.0
+ABANDONED_NS = 500_000_000
 
 
 class State(StrEnum):
@@ -76,6 +77,9 @@ class Guard(Protocol):
     def ready(self) -> bool:
         """Whether the guardian has its own handle on this wheel yet."""
 
+    def cover(self, effect_id: int) -> None:
+        """Have it stop this effect too. `ready` is false until it has heard."""
+
     def beat(self, now_ns: int) -> str | None:
         """Say that the owner is alive. Return what is wrong with the guardian, if anything."""
 
@@ -101,6 +105,9 @@ class Gate:
         self._shaped_nm = 0.0
         self._limit_nm = min(self.cap_nm, SAFE_CAP_NM)
         self._probe: PolarityProbe | None = None
+        self._effect: Motor | None = None  # one of the device's own, on a handle of its own
+        self._on_effect = False
+        self._abandoned_ns: int | None = None
         self._lag_ns = round(base.mechanics.delay_s * 1e9) + SPEED_SPAN_NS // 2
         self._history: deque[tuple[int, float]] = deque()
         self._watch_afresh()
@@ -120,6 +127,10 @@ class Gate:
         if not self._angle_known:
             return "angle"
         return "polarity" if self.polarity is None else ""
+
+    @property
+    def abandoned(self) -> bool:
+        return self._abandoned_ns is not None
 
     def arm(self) -> None:
         """The user's act. A fault must first be acknowledged with `disarm`."""
@@ -149,6 +160,42 @@ class Gate:
             self.state = State.RAMPING
             self._let_go()
 
+    def load_effect(self, kind: str | None) -> None:
+        """Upload one of the device's own effects in place of the last. Torque ramps in again.
+
+        This waits on USB transfers. Raises DeviceError if the device refuses.
+        """
+        self.ramp_again()
+        self._close_effect()
+        if kind and not self._closed:
+            self._effect = self._motor.open_effect(kind)
+            self._guard.cover(self._effect.effect_id)
+
+    def use_effect(self) -> None:
+        """Make requests set the loaded effect's strength, until the gate next lets go.
+
+        The effect takes the constant force's place, so it is capped, paced and leased as that is.
+        """
+        if self.state is State.LIVE and self._effect and not (self._on_effect or self.abandoned):
+            self._on_effect, self.sent_nm, self._shaped_nm = True, 0.0, 0.0
+            try:
+                self._lease.move_to(self._effect, self._now_ns or 0)
+            except DeviceError as error:
+                self.fault(str(error))
+
+    def abandon(self) -> None:
+        """Leave the force as a program that froze would, or on a loaded effect, one that died.
+
+        That shows whether the wheel ends it unaided. Ticks go on, so the guardian stays out of
+        it, and the gate lets go after half a second or at any stall or fault.
+        """
+        if self.state is State.LIVE and abs(self.sent_nm) <= SAFE_CAP_NM and not self.abandoned:
+            self._abandoned_ns = self._now_ns
+            if self._on_effect:
+                self._on_effect = False
+                self._lease.forget(self._motor)
+                self._close_effect()
+
     def observe(self, now_ns: int, angle_rad: float | None, reported_ns: int) -> None:
         """Begin a tick with the rim's newest angle, or None if it has not reported yet."""
         self._keep_time(now_ns)
@@ -174,7 +221,8 @@ class Gate:
             self.fault("the torque asked for was not a number")
         elif self._paused or self.waiting_for in ("guardian", "angle"):
             self.ramp_again()
-        elif step_ns:  # No tick, no renewal: a request without `observe` is blind.
+        elif step_ns and not self.abandoned:
+            # No tick, no renewal: a request without `observe` is blind.
             try:
                 self._pass(torque_nm, impact_nm, step_ns)
             except (ProbeFailed, DeviceError) as error:
@@ -185,6 +233,7 @@ class Gate:
         if not self._closed:
             self.disarm()
             self._closed = True
+            self._close_effect()
             with suppress(DeviceError):
                 play_zero(self._motor)
             self._motor.close()
@@ -199,6 +248,13 @@ class Gate:
         elif not 0 <= gap_ns < self._limits.stall_ns:
             self.ramp_again()
             self._step_ns = 0
+        elif self._abandoned_ns is not None and now_ns - self._abandoned_ns >= ABANDONED_NS:
+            self.ramp_again()
+
+    def _close_effect(self) -> None:
+        effect, self._effect = self._effect, None
+        if effect:
+            effect.close()
 
     def _watch(self, now_ns: int) -> None:
         history, rim = self._history, self.rim
@@ -240,7 +296,7 @@ class Gate:
 
     def _follow_hands(self, step_ns: int) -> float:
         """Torque above the safe cap is passed only while something is seen to resist it."""
-        if self.hands.held:
+        if self.hands.held and not self._on_effect:
             self._limit_nm = min(self._limit_nm + HELD_RISE_NM_PER_S * step_ns / 1e9, self.cap_nm)
         else:
             self._limit_nm = min(self.cap_nm, SAFE_CAP_NM)
@@ -263,8 +319,14 @@ class Gate:
         self._ramped_ns = 0
         self._probe = None
         self._watch_afresh()
+        on_effect, abandoned = self._on_effect, self.abandoned
+        self._on_effect, self._abandoned_ns = False, None
         try:
+            if on_effect:
+                self._lease.move_to(self._motor, self._now_ns or 0)
             self._lease.release(self._now_ns or 0)
+            if abandoned:
+                play_zero(self._motor)
         except DeviceError as error:
             self.fault(str(error))
 

@@ -3,6 +3,7 @@
 It clears the wheel when its owner falls silent or dies. Over a packet socket the owner sends
 `watch EFFECT_ID TIMEOUT_NS NODE`, answered by `ready` or `failed CAUSE`, and then heartbeats,
 each of which is echoed. An emulated wheel sends a socket to itself in place of a node.
+`cover EFFECT_ID` names a second effect to stop, and is answered as `watch` is.
 """
 
 import select
@@ -29,6 +30,7 @@ class Watchdog:
 
     def __init__(self, motor: Motor, owner_effect_id: int, timeout_ns: int) -> None:
         self.motor = motor
+        self.second_effect_id: int | None = None
         self._owner_effect_id, self._timeout_ns = owner_effect_id, timeout_ns
         self._due_ns: list[int] = []
 
@@ -48,6 +50,8 @@ class Watchdog:
     def clear(self) -> None:
         with suppress(DeviceError):  # An unplugged wheel has no force to clear.
             self.motor.stop(self._owner_effect_id)
+            if self.second_effect_id is not None:
+                self.motor.stop(self.second_effect_id)
             self.motor.play()
 
 
@@ -86,6 +90,11 @@ def serve(owner: socket.socket) -> None:
                 if watchdog:
                     watchdog.feed(time.monotonic_ns())
                 _reply(owner, BEAT)
+                continue
+            if message.startswith(b"cover "):
+                if watchdog:
+                    watchdog.second_effect_id = int(message.split()[1])
+                _reply(owner, b"ready" if watchdog else b"failed it is watching no wheel")
                 continue
             if watchdog:
                 watchdog.motor.close()

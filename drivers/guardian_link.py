@@ -50,6 +50,11 @@ class GuardianLink:
         with suppress(OSError):  # The next beat finds the guardian gone.
             socket.send_fds(self._line, [message], handles)
 
+    def cover(self, effect_id: int) -> None:
+        self._watches_pending += 1
+        with suppress(OSError):  # The next beat finds the guardian gone.
+            self._line.send(f"cover {effect_id}".encode(), socket.MSG_NOSIGNAL)
+
     def beat(self, now_ns: int) -> str | None:
         if now_ns >= self._next_beat_ns:
             self._next_beat_ns = now_ns + self._timeout_ns // BEATS_PER_TIMEOUT

@@ -49,6 +49,10 @@ class Lease:
             self._play(now_ns)
         return level == self.level
 
+    def forget(self, motor: Motor) -> None:
+        """As `move_to`, when the leased effect's handle has been closed under its force."""
+        self.level, self._motor, self._played_ns = 0, motor, -LEASE_NS
+
     def release(self, now_ns: int) -> None:
         """Go to zero without waiting for a turn. The next turn comes later to pay for it."""
         if self.level:
@@ -57,6 +61,13 @@ class Lease:
             self._motor.update(0)
             if self._play_every_update:
                 self._play(now_ns)
+
+    def move_to(self, motor: Motor, now_ns: int) -> None:
+        """Let go, and lease another effect from here on. The driver's pace carries over."""
+        try:
+            self.release(now_ns)
+        finally:
+            self._motor, self._played_ns = motor, -LEASE_NS
 
     def _is_ageing(self, now_ns: int) -> bool:
         return now_ns - self._played_ns >= self._plays.period_ns // 2

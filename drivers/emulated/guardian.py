@@ -17,6 +17,9 @@ class EmulatedGuardian:
         self._watchdog = Watchdog(wheel.open_motor(), effect_id, timeout_ns)
         wheel.timers.append(self._watchdog.check)
 
+    def cover(self, effect_id: int) -> None:
+        self._watchdog.second_effect_id = effect_id
+
     def beat(self, now_ns: int) -> str | None:
         self._wheel.advance()  # A silence that has just ended still counts.
         self._watchdog.feed(now_ns)

@@ -6,7 +6,7 @@ from importlib import resources
 
 import msgspec
 
-from drivers.motor import UpdatePolicy
+from drivers.motor import CONDITIONS, UpdatePolicy
 
 
 class WheelModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,6 +25,22 @@ class WheelModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     encoder_counts: int = 65536  # over the range
     polarity: int = 1
     honours_length: bool = True
+    effects: tuple[str, ...] = ("constant", *CONDITIONS, "sine")  # of its own
+    seed: int = 0  # of its noise
+    # Flaws. The defaults are none.
+    force_curve: tuple[tuple[float, float], ...] = ()  # level to torque, as shares from -1 to 1
+    smoothing_s: float = 0.0  # the time constant of a filter on the torque
+    fade: float = 0.0  # the share of its torque that the motor loses as it warms
+    warming_s: float = 25.0  # spent driving, until it has lost all of that
+    update_service_s: float = 0.0  # the firmware's time for each update, so that they queue
+    longest_queue_s: float = 0.0
+    mistaken_effects: dict[str, str] = {}  # what it plays in place of each; "-spring" is reversed
+    own_spring: float = 0.0  # always on: the share of full torque at full lock
+    noise_deg: float = 0.0  # of the encoder, peak to peak
+    jitter_s: float = 0.0  # of the reports' times
+    reports_between_gaps: int = 0
+    gap_s: float = 0.0  # in which no report is sent
+    silent: bool = False
 
 
 @cache

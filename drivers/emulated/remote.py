@@ -4,6 +4,9 @@ import socket
 import struct
 import time
 from contextlib import suppress
+from typing import NoReturn
+
+from drivers.device import DeviceError
 
 COMMAND = struct.Struct("<qci")  # when, what, argument
 UPDATE, PLAY, STOP = b"u", b"p", b"s"
@@ -23,6 +26,9 @@ class RemoteMotor:
 
     def stop(self, effect_id: int) -> None:
         self._send(STOP, effect_id)
+
+    def open_effect(self, kind: str) -> NoReturn:
+        raise DeviceError("a guardian's handle plays no other effect")
 
     def close(self) -> None:
         self._wheel.close()

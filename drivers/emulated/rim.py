@@ -51,6 +51,8 @@ class Rim:
 
     def step(self, motor_nm: float, step_s: float) -> None:
         model, speed_rad_s = self._model, self.speed_rad_s
+        if not (speed_rad_s or self.hands) and abs(motor_nm) <= model.friction_nm:
+            return
         if motor_nm * speed_rad_s > 0.0:  # Back EMF leaves less torque as the speed rises.
             left_nm = model.peak_torque_nm * (1.0 - abs(speed_rad_s) / model.speed_limit_rad_s)
             motor_nm = math.copysign(max(min(abs(motor_nm), left_nm), 0.0), motor_nm)

@@ -4,30 +4,25 @@ It has the G29's layout. It moves only when asked about the time, so it runs on 
 """
 
 import math
+import random
 import socket
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from drivers.clock import Clock
-from drivers.device import AXIS, BUTTON, AxisRange, DeviceGone, Event, Identity
+from drivers.device import AXIS, BUTTON, AxisRange, DeviceError, DeviceGone, Event, Identity
 from drivers.emulated import remote
+from drivers.emulated.drive import Drive, Effect
 from drivers.emulated.model import WheelModel
 from drivers.emulated.rim import Rim
-from drivers.motor import FULL_LEVEL, LEASE_NS
+from drivers.motor import LEASE_NS
 
 STEER, CLUTCH, THROTTLE, BRAKE = 0, 1, 2, 5
 SHIFT_UP, SHIFT_DOWN = 292, 293
 STEP_NS = 500_000
 LONGEST_CATCH_UP_NS = 10_000_000_000
-
-
-@dataclass
-class Effect:
-    level: int = 0
-    ends_ns: float = 0.0
 
 
 def emulated_identity(model: WheelModel) -> Identity:
@@ -47,9 +42,12 @@ class EmulatedWheel:
         self._clock = clock
         self._time_ns = self._next_report_ns = clock.now_ns()
         self._advancing = False
-        self._effects: list[Effect] = []
+        self._drive = Drive(model, self.rim)
+        self._effects = self._drive.effects
+        self._random = random.Random(model.seed)
+        self._report_count = self._busy_until_ns = 0
         self._commands: deque[tuple[int, Callable[[], None]]] = deque()
-        self._torque_nm, self._steady_until_ns = 0.0, math.inf
+        self._torque_nm, self._steady_until_ns = 0.0, 0.0
         self._controls = {(AXIS, code): 255 for code in (CLUTCH, THROTTLE, BRAKE)}
         self._reported: dict[tuple[int, int], int] = {}
         self._events: deque[Event] = deque(maxlen=4096)
@@ -61,6 +59,10 @@ class EmulatedWheel:
         self.advance()
         return self._torque_nm
 
+    @property
+    def range_deg(self) -> float:
+        return math.degrees(2.0 * self.rim.stop_rad)
+
     def set_pedal(self, code: int, pressed: float) -> None:
         self._controls[AXIS, code] = round(255 * (1.0 - pressed))
 
@@ -71,7 +73,7 @@ class EmulatedWheel:
         self.advance()
         self.plugged = False
         self._commands.clear()
-        self._effects = [Effect() for _ in self._effects]
+        self._effects[:] = [Effect() for _ in self._effects]
         self._torque_nm = 0.0
 
     def poll(self, now_ns: int) -> list[Event]:
@@ -85,8 +87,10 @@ class EmulatedWheel:
         while self._remotes:
             self._remotes.pop()[0].close()
 
-    def open_motor(self) -> "EmulatedMotor":
-        self._effects.append(Effect())
+    def open_motor(self, kind: str = "constant") -> "EmulatedMotor":
+        if kind not in self.model.effects:
+            raise DeviceError(f"{self.identity.name} has no {kind} effect")
+        self._effects.append(Effect(self.model.mistaken_effects.get(kind, kind)))
         return EmulatedMotor(self, len(self._effects) - 1)
 
     def open_remote_motor(self) -> socket.socket:
@@ -121,7 +125,7 @@ class EmulatedWheel:
             self._commands.popleft()[1]()
             self._steady_until_ns = 0
         if middle_ns >= self._steady_until_ns:
-            self._sum_effects(middle_ns)
+            self._torque_nm, self._steady_until_ns = self._drive.torque_nm(middle_ns)
         self.rim.step(self._torque_nm, STEP_NS / 1e9)
         self._time_ns += STEP_NS
         if self._time_ns >= self._next_report_ns:
@@ -130,27 +134,35 @@ class EmulatedWheel:
         for timer in self.timers:
             timer(self._time_ns)
 
-    def _sum_effects(self, now_ns: int) -> None:
-        playing = [effect for effect in self._effects if effect.ends_ns > now_ns]
-        self._steady_until_ns = min((effect.ends_ns for effect in playing), default=math.inf)
-        share = max(-1.0, min(1.0, sum(effect.level for effect in playing) / FULL_LEVEL))
-        steps = (1 << self.model.force_bits - 1) - 1
-        self._torque_nm = (
-            self.model.polarity * self.model.peak_torque_nm * int(share * steps) / steps
-        )
-
     def _report(self) -> None:
-        last_count = self.model.encoder_counts - 1
-        count = round((0.5 - 0.5 * self.rim.angle_rad / self.rim.stop_rad) * last_count)
+        model = self.model
+        if model.silent:
+            return
+        if model.reports_between_gaps:
+            self._report_count += 1
+            if self._report_count % model.reports_between_gaps == 0:
+                self._next_report_ns = self._time_ns + _ns(model.gap_s)
+        share = 0.5 - 0.5 * self.rim.angle_rad / self.rim.stop_rad
+        if model.noise_deg:
+            share += (self._random.random() - 0.5) * model.noise_deg / self.range_deg
+        last_count = model.encoder_counts - 1
+        count = round(max(0.0, min(1.0, share)) * last_count)
         self._controls[AXIS, STEER] = count * 65535 // last_count
         if self._controls != self._reported:
+            time_ns = self._time_ns
+            if model.jitter_s:
+                time_ns -= _ns(self._random.random() * model.jitter_s)
             for key, value in self._controls.items():
                 if self._reported.get(key) != value:
                     self._reported[key] = value
-                    self._events.append(Event(self._time_ns, *key, value))
+                    self._events.append(Event(time_ns, *key, value))
 
     def _queue(self, sent_ns: int, what: bytes, effect_id: int, argument: int) -> None:
-        due_ns = sent_ns + round(self.model.delay_s * 1e9)
+        model = self.model
+        if model.update_service_s and what == remote.UPDATE:
+            sent_ns = min(max(sent_ns, self._busy_until_ns), sent_ns + _ns(model.longest_queue_s))
+            self._busy_until_ns = sent_ns + _ns(model.update_service_s)
+        due_ns = sent_ns + _ns(model.delay_s)
         self._commands.append((due_ns, partial(self._obey, due_ns, what, effect_id, argument)))
 
     def _obey(self, now_ns: int, what: bytes, effect_id: int, argument: int) -> None:
@@ -159,6 +171,7 @@ class EmulatedWheel:
             self._effects[effect_id].level = argument
         elif what == remote.PLAY:
             length_ns = LEASE_NS if self.model.honours_length else math.inf
+            self._effects[effect_id].started_ns = now_ns
             self._effects[effect_id].ends_ns = now_ns + length_ns
         else:
             self._effects[argument].ends_ns = 0
@@ -175,6 +188,10 @@ class EmulatedWheel:
             raise DeviceGone(f"{self.identity.name} was unplugged")
 
 
+def _ns(seconds: float) -> int:
+    return round(seconds * 1e9)
+
+
 class EmulatedMotor:
     def __init__(self, wheel: EmulatedWheel, effect_id: int) -> None:
         self.effect_id = effect_id
@@ -188,6 +205,9 @@ class EmulatedMotor:
 
     def stop(self, effect_id: int) -> None:
         self._wheel.command(remote.STOP, self.effect_id, effect_id)
+
+    def open_effect(self, kind: str) -> "EmulatedMotor":
+        return self._wheel.open_motor(kind)
 
     def close(self) -> None:
         with suppress(DeviceGone):  # The kernel stops a closed handle's effects.

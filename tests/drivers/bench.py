@@ -21,6 +21,9 @@ MODELS = ["gear", "belt", "direct"]
 class AbsentGuardian:
     ready = True
 
+    def cover(self, effect_id):
+        pass
+
     def beat(self, now_ns):
         return None
 

@@ -45,6 +45,17 @@ def test_it_clears_the_wheel_when_heartbeats_stop(guardian, wheel):
     assert guardian[0].poll() is None
 
 
+def test_it_clears_a_second_effect_that_it_was_told_of(guardian, wheel):
+    _, link = guardian
+    second = wheel.open_motor()
+    link.cover(second.effect_id)
+    assert not link.ready
+    wait_until(lambda: link.beat(time.monotonic_ns()) is None and link.ready)
+    second.update(-5000)
+    wait_until(lambda: second.play() or link.beat(time.monotonic_ns()) or wheel.torque_nm < 0.0)
+    wait_until(lambda: wheel.torque_nm == 0.0)
+
+
 def test_it_clears_the_wheel_and_exits_when_its_owner_goes(guardian, wheel):
     process, link = guardian
     link.close()

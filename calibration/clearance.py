@@ -1,0 +1,58 @@
+"""The real wheels that have passed the fail-safe check, and so may be given more than 3 Nm."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import platformdirs
+
+from calibration.files import read_text, replace_text
+from calibration.profile import ProfileError
+from drivers.device import Identity
+
+# A plan may be edited, so the limit that counts here is not a plan's.
+LONGEST_DRIVE_MS = 200.0
+
+
+class _Pass(msgspec.Struct, frozen=True):
+    usb_id: str
+    serial: str
+    driver: str
+    passed: str
+
+    def is_for(self, identity: Identity) -> bool:
+        ours = self.usb_id, self.serial, self.driver
+        return ours == (identity.usb_id, identity.serial, identity.driver)
+
+
+class _File(msgspec.Struct, frozen=True):
+    version: Literal[1]
+    wheels: list[_Pass]
+
+
+def clearance_path() -> Path:
+    return platformdirs.user_state_path("rig") / "fail-safe.json"
+
+
+def is_cleared(identity: Identity) -> bool:
+    return identity.transport != "emulated" and any(one.is_for(identity) for one in _passes())
+
+
+def set_cleared(identity: Identity, cleared: bool) -> None:
+    """Note a pass, or take an earlier one back."""
+    if identity.transport == "emulated" or not (cleared or is_cleared(identity)):
+        return
+    passes = [one for one in _passes() if not one.is_for(identity)]
+    if cleared:
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        passes.append(_Pass(identity.usb_id, identity.serial, identity.driver, now))
+    text = msgspec.json.format(msgspec.json.encode(_File(1, passes))).decode()
+    replace_text(clearance_path(), text + "\n")
+
+
+def _passes() -> list[_Pass]:
+    try:
+        return msgspec.json.decode(read_text(clearance_path()), type=_File).wheels
+    except (ProfileError, msgspec.DecodeError):  # A missing or damaged file clears nothing.
+        return []
