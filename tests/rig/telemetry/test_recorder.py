@@ -1,5 +1,4 @@
 import resource
-import time
 import tracemalloc
 import zlib
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from rig.loop.messages import Notice, Ready, Tally, Unavailable
 from rig.telemetry.log import Gap, open_log
 from rig.telemetry.recorder import Recorder
 from tests.rig.telemetry.drives import STARTED_NS, child, make_frames, make_setup, record
+from tests.waiting import wait_until
 
 RECORDER = "rig.telemetry.recorder"
 
@@ -183,10 +183,7 @@ def test_the_process_flushes_during_a_pause_and_survives_a_kill(path):
         assert recorder.next_report() == Ready()
         for frame in make_frames(range(1, 71)):
             recorder.send(frame)
-        deadline = time.monotonic() + 30
-        while len(open_log(path)) < 70:
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        wait_until(lambda: len(open_log(path)) == 70)
     assert not open_log(path).complete
 
     with child(RECORDER, setup, restarts=1) as recorder:

@@ -1,0 +1,106 @@
+"""The process that plays a drive's sound."""
+
+import gc
+import time
+from typing import TYPE_CHECKING
+
+from rig.audio.car import engines_of
+from rig.audio.shaker import Shaker
+from rig.audio.synthesizer import Synthesizer
+from rig.loop.link import Link
+from rig.loop.messages import Notice, Ready, Tally, Unavailable
+
+if TYPE_CHECKING:
+    from rig.audio.output import Output
+
+NO_PORTAUDIO = (
+    "No sound: the PortAudio library is missing. Install it (sudo apt install libportaudio2), "
+    "or pass --no-audio."
+)
+WAIT_S = 0.1
+RETRY_S = 1.0
+FADE_S = 0.4  # for the synthesizer to notice that frames have stopped, and fall silent
+
+
+def play(link: Link) -> None:
+    try:
+        from rig.audio import output
+    except OSError:  # This is how sounddevice says that it found no library.
+        link.report(Unavailable(NO_PORTAUDIO))
+        return
+    except Exception as error:
+        if type(error).__name__ != "PortAudioError":  # The class is in the module that failed.
+            raise
+        remedy = "Start PipeWire or PulseAudio, or pass --no-audio."
+        link.report(Unavailable(f"No sound: {error.args[0]}. {remedy}"))
+        return
+    settings, engines = link.setup.audio, engines_of(link.setup.world)
+    sources: dict[Synthesizer | Shaker, int] = {Synthesizer(engines, settings.volume): 0}
+    shaker, latency_s = Shaker(engines[0], settings.shaker_volume), settings.latency_ms / 1000
+    if settings.shaker_channel:
+        sources[shaker] = settings.shaker_channel - 1
+    speakers = output.Output(settings.device, sources, latency_s)
+    outputs = [speakers]
+    gc.freeze()  # A full collection would outlast the device's buffer.
+    try:
+        speakers.open()
+    except output.OutputError as error:
+        if not link.restarts:  # After a restart it did work once, so it is worth waiting for.
+            link.report(Unavailable(f"No sound: {error}"))
+            return
+    if settings.shaker_device:
+        seat = output.Output(settings.shaker_device, {shaker: 0}, latency_s)
+        try:
+            seat.open()
+            outputs.append(seat)
+        except output.OutputError as error:
+            link.report(Notice(f"No bass shaker: {error}"))
+    link.report(Ready())
+    try:
+        losses = _keep_playing(link, outputs)
+        underruns = sum(device.underruns for device in outputs)
+        link.report(Tally({"underruns": underruns, "outputs_lost": losses}))
+        time.sleep(FADE_S)
+    finally:
+        for device in outputs:
+            device.close()
+
+
+def _keep_playing(link: Link, outputs: list["Output"]) -> int:
+    """Pass frames on until the drive ends. Return how often an output was lost."""
+    lost: set[Output] = set()
+    losses, retry_at_s = 0, 0.0
+    while not link.ended:
+        frames = link.frames(WAIT_S)
+        for device in outputs:
+            device.send(frames)
+            if device.is_playing():
+                if device in lost:
+                    lost.remove(device)
+                    link.report(Notice(f"Sound is back on {device.name}."))
+            elif device not in lost:
+                lost.add(device)
+                losses += 1
+                link.report(Notice("A sound output was lost. It will play again when it is back."))
+        if lost and time.monotonic() > retry_at_s:
+            _reopen(outputs, lost)
+            retry_at_s = time.monotonic() + RETRY_S
+    return losses
+
+
+def _reopen(outputs: list["Output"], lost: set["Output"]) -> None:
+    from rig.audio import output
+
+    for device in lost:
+        device.close()
+    if len(lost) == len(outputs):  # A scan would interrupt any output that still plays.
+        output.rescan()
+    for device in lost:
+        try:
+            device.open()
+        except output.OutputError:
+            continue
+
+
+if __name__ == "__main__":
+    play(Link.from_arguments())

@@ -1,0 +1,71 @@
+"""A drive's sound as a file, from the same synthesizer that plays it live."""
+
+import os
+import wave
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from rig.audio.blocks import BLOCK, RATE_HZ, Samples
+from rig.audio.car import Vector, engines_of
+from rig.audio.settings import AudioSettings
+from rig.audio.shaker import Shaker
+from rig.audio.synthesizer import Synthesizer
+from rig.loop.frame import Frame
+from rig.telemetry.log import Log, LogError
+from sim.channels import FRAME_HZ
+
+SAMPLES_PER_FRAME = RATE_HZ // FRAME_HZ
+_SAMPLE_BYTES = 2
+MAX_FRAMES = ((1 << 32) - 64) // (2 * _SAMPLE_BYTES * SAMPLES_PER_FRAME)  # WAV sizes are 32-bit
+
+
+def render(source: Synthesizer | Shaker, frames: Iterable[Frame]) -> Iterator[Samples]:
+    """Yield blocks that keep time with the frames' numbers, so that a gap is a silence."""
+    rendered = end = 0
+    for frame in frames:
+        end = max(end, int(frame.rig["frame"]) * SAMPLES_PER_FRAME)
+        while rendered < end - SAMPLES_PER_FRAME:
+            yield source.render()
+            rendered += BLOCK
+        source.hear(frame)
+    while rendered < end:
+        yield source.render()
+        rendered += BLOCK
+
+
+def render_wav(
+    log: Log,
+    path: str | os.PathLike[str],
+    listener: Callable[[Frame], Vector | None] | None = None,
+) -> None:
+    """Write 16-bit stereo at 48 kHz, replacing `path` only once it is whole.
+
+    `listener` gives each frame a place to stand, or None for the driver's seat.
+    """
+    path, last_frame = Path(path), int(log["frame"].max(initial=0))
+    if last_frame > MAX_FRAMES:
+        hours = MAX_FRAMES / FRAME_HZ / 3600
+        raise LogError(f"{log.path} is too long for a WAV file, which holds {hours:.1f} hours.")
+    if path.exists() and path.samefile(log.path):
+        raise LogError(f"{path} is the log itself. Name another file for the sound.")
+    synthesizer = Synthesizer(engines_of(log.world), AudioSettings().volume)
+
+    def placed() -> Iterator[Frame]:
+        for frame in log.frames():
+            synthesizer.listen_from(listener(frame) if listener else None)
+            yield frame
+
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    remaining = last_frame * SAMPLES_PER_FRAME
+    try:
+        with partial.open("wb") as file, wave.open(file, "wb") as sound:
+            sound.setparams((synthesizer.channels, _SAMPLE_BYTES, RATE_HZ, 0, "NONE", ""))
+            for block in render(synthesizer, placed()):
+                samples = np.rint(block.T[:remaining] * 32767).astype(np.int16)
+                sound.writeframesraw(samples.tobytes())
+                remaining -= len(samples)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
