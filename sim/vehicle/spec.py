@@ -9,11 +9,11 @@ import msgspec
 from sim import files, tables
 from sim.maths import GRAVITY_MPS2, RAD_PER_DEG
 from sim.schema import VERSION, Spec, about, content_hash, convert, within
+from sim.solver.settings import MAX_TORQUE_POINTS
 from sim.vehicle.tir import read_tir
 from sim.vehicle.tyre_spec import TyreSpec
 
 DEFAULT_CAR = "marlin"
-MAX_TORQUE_POINTS = 24
 DAMAGE_TIERS = ("clean", "scuffed", "damaged", "wrecked", "totalled")
 
 Character = Literal[

@@ -1,0 +1,102 @@
+"""The solver for scripts: one car on one track, with no hardware and no clock."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim.channels import CAR_CHANNELS, FRAME_HZ
+from sim.controls import Controls
+from sim.options import world_spec
+from sim.race.autopilot import Autopilot
+from sim.track.spec import DEFAULT_TRACK
+from sim.vehicle.spec import DEFAULT_CAR
+from sim.world import World
+
+_NAMES = [channel.name for channel in CAR_CHANNELS]
+
+
+class Simulation:
+    """Takes what `rig drive` takes for the same options, and raises ValueError for a bad one."""
+
+    def __init__(
+        self,
+        car: str | Path = DEFAULT_CAR,
+        track: str | Path = DEFAULT_TRACK,
+        *,
+        handling: str = "simulation",
+        weather: str = "clear",
+        assists: str | Iterable[str] | None = None,
+        tune: str | Iterable[str] = (),
+        gearbox: str = "automatic",
+        seed: int = 1337,
+    ) -> None:
+        spec = world_spec(
+            car,
+            track,
+            handling=handling,
+            weather=weather,
+            assists=assists,
+            tune=[tune] if isinstance(tune, str) else tune,
+            gearbox=gearbox,
+            seed=seed,
+        )
+        self._world = World(spec)
+        self._autopilot: Autopilot | None = None
+
+    @property
+    def state(self) -> "State":
+        """The channels as they are now."""
+        world = self._world
+        return State(world.cars.copy()[0], world.frame / FRAME_HZ, world.feel(0).tyre_nm)
+
+    def step(self, controls: Controls = Controls()) -> "State":  # noqa: B008
+        """Advance one frame of 1/60 s, and return the new state."""
+        self._world.set_controls(0, controls)
+        self._world.step()
+        return self.state
+
+    def autopilot(self) -> Controls:
+        """Return what the autopilot would do in the next frame."""
+        self._autopilot = self._autopilot or Autopilot(self._world)
+        return self._autopilot.controls()
+
+    def place(self, station_m: float, offset_m: float = 0.0, *, speed_mps: float = 0.0) -> None:
+        """Put the car on the track, pointing along it. The lap under way no longer counts."""
+        self._world.place(0, station_m, offset_m, speed_mps=speed_mps)
+
+    def snapshot(self) -> bytes:
+        return self._world.snapshot()
+
+    def restore(self, snapshot: bytes) -> None:
+        """Go back to a snapshot from this version, with the same car, track and options."""
+        self._world.restore(snapshot)
+        self._autopilot = None
+
+
+class State:
+    """One frame's channels, as `state.speed_mps` or `state["speed_mps"]`."""
+
+    def __init__(self, row: np.void, time_s: float, column_torque_nm: float) -> None:
+        self._row = row
+        self._more = {"time_s": time_s, "column_torque_nm": column_torque_nm}
+
+    def keys(self) -> list[str]:
+        return [*self._more, *_NAMES]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._more or name in _NAMES
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name)
+        return self._more[name] if name in self._more else self._row[name].tolist()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self:
+            raise AttributeError(f"there is no channel named {name!r}")
+        return self[name]
+
+    def __repr__(self) -> str:
+        return f"State({dict(self)})"

@@ -1,0 +1,85 @@
+"""From what a user types to a world's spec. Every mistake is a `FileError`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+
+from sim import tables
+from sim.files import FileError
+from sim.spec import Entry, Gearbox, WorldSpec
+from sim.track.spec import DEFAULT_TRACK, load_track
+from sim.vehicle.handling import ASSIST_TABLE, PROFILES, resolve
+from sim.vehicle.spec import DEFAULT_CAR, load_car
+from sim.vehicle.tuning import retuned
+
+GEARBOXES: dict[str, Gearbox] = {name: name for name in get_args(Gearbox)}
+
+
+def world_spec(
+    car: str | Path = DEFAULT_CAR,
+    track: str | Path = DEFAULT_TRACK,
+    *,
+    handling: str = "simulation",
+    weather: str = "clear",
+    assists: str | Iterable[str] | None = None,
+    tune: Iterable[str] = (),
+    gearbox: str = "automatic",
+    auto_clutch: bool = True,
+    brake_reverses: bool = False,
+    reverse: bool = False,
+    seed: int = 1337,
+) -> WorldSpec:
+    """Build the spec of one car on one track.
+
+    `handling` is a profile, a dial from 0 to 100, or both as in `drift:40`. `assists` is `none` or
+    a list, in which `+name` and `-name` change the profile's own. Each `tune` is a preset, a tune
+    file or `key=value`.
+    """
+    profile, dial = _handling(handling)
+    tables.weather(weather)
+    if not 0 <= seed < 2**31:
+        raise FileError(f"The seed is {seed}. It takes 0 to {2**31 - 1}.")
+    entry = Entry(
+        retuned(load_car(car), tune),
+        profile,
+        dial,
+        None if assists is None else _assists(assists, profile, dial),
+        tables.pick("gearbox", gearbox, GEARBOXES),
+        auto_clutch,
+        brake_reverses,
+        "cosmetic" if PROFILES[profile].cosmetic_damage else "full",
+    )
+    course = load_track(track)
+    course = msgspec.structs.replace(course, reverse=course.reverse != reverse)
+    return WorldSpec((entry,), course, weather.lower(), seed)
+
+
+def _handling(text: str) -> tuple[str, float | None]:
+    name, _, figure = text.strip().lower().partition(":")
+    if name[:1].isdigit():
+        name, figure = "", name
+    try:
+        dial = float(figure.replace(",", ".")) if figure else None
+    except ValueError:
+        dial = -1.0
+    if dial is not None and not 0.0 <= dial <= 100.0:
+        raise FileError(f"The handling dial is {figure!r}. It takes 0 (arcade) to 100.")
+    if not name and dial is not None:
+        plain = ("arcade", "simcade", "simulation")
+        name = min(plain, key=lambda each: abs(PROFILES[each].dial - dial))
+    resolve(name, dial)
+    return name, dial
+
+
+def _assists(asked: str | Iterable[str], profile: str, dial: float | None) -> tuple[str, ...]:
+    words = asked.replace(",", " ").split() if isinstance(asked, str) else list(asked)
+    words = [word.lower() for word in words if word.lower() != "none"]
+    relative = bool(words) and all(word[:1] in ("+", "-") for word in words)
+    chosen = set(resolve(profile, dial).assists if relative else ())
+    for word in words:
+        name = word.lstrip("+-")
+        tables.pick("assist", name, ASSIST_TABLE)
+        chosen = chosen - {name} if word.startswith("-") else chosen | {name}
+    return resolve(profile, dial, tuple(name for name in ASSIST_TABLE if name in chosen)).assists

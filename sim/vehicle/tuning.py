@@ -1,0 +1,56 @@
+"""Changing a car's tune by preset, by tune file or by `key=value`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sim.files import DATA_FOLDER, FileError, choices, read_toml
+from sim.schema import convert
+from sim.vehicle.spec import CarSpec, Tune
+
+STOCK = "stock"
+PRESETS: dict[str, dict[str, Any]] = read_toml(DATA_FOLDER / "presets.toml")["presets"]
+
+
+def with_tune(car: CarSpec, tune: Tune) -> CarSpec:
+    """Return the car with this tune in place of its own, checked as a file would be."""
+    return convert(
+        msgspec.to_builtins(car) | {"tune": msgspec.to_builtins(tune)}, CarSpec, car.name
+    )
+
+
+def retuned(car: CarSpec, changes: Iterable[str | Path]) -> CarSpec:
+    """Apply changes in order. `stock` and a tune file replace the tune; the rest add to it."""
+    tune = car.tune
+    for change in changes:
+        tune = _changed(tune, change)
+    return car if tune == car.tune else with_tune(car, tune)
+
+
+def _changed(tune: Tune, change: str | Path) -> Tune:
+    text = str(change).strip()
+    if text.lower() == STOCK:
+        return Tune()
+    if text.lower() in PRESETS:
+        return convert(msgspec.to_builtins(tune) | PRESETS[text.lower()], Tune, text)
+    if isinstance(change, Path) or text.lower().endswith(".toml"):
+        return convert(read_toml(Path(text)), Tune, text)
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise FileError(
+            f"There is no preset named {text!r}. {choices(text, [STOCK, *PRESETS])} "
+            "A tune file or key=value will do too."
+        )
+    setting = {key.strip().lower().replace("-", "_"): _typed(value.strip())}
+    return convert(msgspec.to_builtins(tune) | setting, Tune, "the tune")
+
+
+def _typed(text: str) -> object:
+    for kind in (int, float):
+        try:
+            return kind(text.replace(",", "."))
+        except ValueError:
+            continue
+    return text.lower()
