@@ -60,7 +60,7 @@ class Running:
 
     def finish(self, code=0):
         output = self.process.communicate(timeout=PATIENCE_S)[0]
-        assert self.process.returncode == code, self.said
+        assert code in (None, self.process.returncode), self.said
         assert "Traceback" not in self.said
         return json.loads(output)
 

@@ -12,7 +12,7 @@ from typing import IO
 import msgspec
 
 from rig.loop.link import HEARTBEAT, drain, offer, socket_pair
-from rig.loop.messages import Banner, Notice, Ready, Report, Unavailable
+from rig.loop.messages import Banner, Listener, Notice, Ready, Report, Unavailable
 
 HUNG_AFTER_S = 5.0
 SLOWEST_START_S = 60.0
@@ -87,8 +87,9 @@ class Child:
         self._start()
         return True
 
-    def show(self, text: str) -> None:
-        offer(self.line, msgspec.msgpack.encode(Banner(text)))
+    def send(self, message: Banner | Listener) -> None:
+        if self.ready:
+            offer(self.line, msgspec.msgpack.encode(message))
 
     def ask_to_finish(self) -> None:
         self.line.shutdown(socket.SHUT_WR)
@@ -105,7 +106,7 @@ class Child:
 
     def _start(self) -> None:
         self.line, theirs = socket_pair()
-        self.ready = False
+        self.ready, self.listener = False, Listener()
         self._started_s, self._silent_s = time.monotonic(), 0.0
         with theirs:
             descriptors = (self._setup_file, self._frames.fileno(), theirs.fileno())
@@ -124,6 +125,8 @@ class Child:
             elif isinstance(report, Notice | Unavailable):
                 self.given_up |= isinstance(report, Unavailable)
                 self._tell(report.text)
+            elif isinstance(report, Listener):
+                self.listener = report
             else:
                 self.tally |= report.counts
 

@@ -4,14 +4,16 @@ import os
 import select
 import socket
 import sys
+import time
 from collections.abc import Iterator
 
 import msgspec
 
 from rig.loop import frame
-from rig.loop.messages import Banner, Keys, Report, Setup
+from rig.loop.messages import Banner, Keys, Listener, Report, Setup
 
 HEARTBEAT = b"\0"
+HEARTBEAT_EVERY_S = 0.2
 
 
 def socket_pair() -> tuple[socket.socket, socket.socket]:
@@ -63,6 +65,8 @@ class Link:
         self.restarts = restarts  # how many of this child died before it
         self.ended = False  # the drive is over: finish and exit
         self.banner = ""
+        self.listener: tuple[float, float, float] | None = None
+        self._next_heartbeat_s = 0.0
         self._loop, self._supervisor = loop, supervisor
 
     @classmethod
@@ -81,13 +85,18 @@ class Link:
         Call it at least twice a second: it also tells the supervisor that this child is alive.
         The call that sets `ended` still returns the last frames.
         """
-        offer(self._supervisor, HEARTBEAT)
+        if (now_s := time.monotonic()) >= self._next_heartbeat_s:
+            self._next_heartbeat_s = now_s + HEARTBEAT_EVERY_S
+            offer(self._supervisor, HEARTBEAT)
         select.select([self._loop, self._supervisor], [], [], timeout_s)
         for message in drain(self._supervisor):
-            if message:
-                self.banner = msgspec.msgpack.decode(message, type=Banner).text
-            else:
-                self.ended = True
+            match msgspec.msgpack.decode(message, type=Banner | Listener) if message else None:
+                case Banner(text):
+                    self.banner = text
+                case Listener(position_m):
+                    self.listener = position_m
+                case _:
+                    self.ended = True
         car_count = len(self.setup.world.entries)
         messages = list(drain(self._loop))
         self.ended |= b"" in messages

@@ -42,7 +42,13 @@ class Tally(msgspec.Struct, frozen=True, tag=True):
     counts: dict[str, int]
 
 
-Report = Ready | Notice | Unavailable | Tally
+class Listener(msgspec.Struct, frozen=True, tag=True):
+    """Where the view's camera stands, passed on to the audio. None is inside the car."""
+
+    position_m: tuple[float, float, float] | None = None
+
+
+Report = Ready | Notice | Unavailable | Tally | Listener
 
 Key = Literal["left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down"]
 # "pause" also ends a pause; "suspend" only ever begins one.
@@ -56,7 +62,7 @@ class Keys(msgspec.Struct, frozen=True):
     commands: tuple[Command, ...] = ()
 
 
-class Banner(msgspec.Struct, frozen=True):
+class Banner(msgspec.Struct, frozen=True, tag=True):
     """A line from the supervisor for the view to show, such as the cause of a fault."""
 
     text: str

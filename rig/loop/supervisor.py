@@ -14,7 +14,7 @@ import msgspec
 from drivers.guardian_link import start_guardian
 from rig.loop.child import Child, cause_of_death, spawn
 from rig.loop.link import drain, offer, setup_file, socket_pair
-from rig.loop.messages import Notice, Ready, Setup
+from rig.loop.messages import Banner, Notice, Ready, Setup
 from rig.loop.plan import DriverName, Failed, FromLoop, FromSupervisor, Order, Plan, Progress, Start
 from rig.loop.terminal import Terminal
 
@@ -136,9 +136,11 @@ class Supervisor:
     def _follow(self, progress: Progress) -> None:
         self._terminal.follow(self._outcome.progress, progress)
         self._outcome.progress = progress
-        if (view := self._children.get("view")) and view.ready:
+        if view := self._children.get("view"):
             urgent = progress.fault or progress.motor.startswith("Arming")
-            view.show(progress.motor if urgent else self._terminal.fresh_notice)
+            view.send(Banner(progress.motor if urgent else self._terminal.fresh_notice))
+            if audio := self._children.get("audio"):
+                audio.send(view.listener)
 
     def _on_signal(self, number: int, frame: object) -> None:
         self._quit()
