@@ -8,6 +8,9 @@ from hypothesis import settings
 
 from tests.sweeps import ACCEPTANCE
 
+# Every test, and every process that one starts, shares a solver that checks its bounds.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
 settings.register_profile(
     "rig", derandomize=True, deadline=None, database=None, max_examples=1000 if ACCEPTANCE else 60
 )

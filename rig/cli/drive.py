@@ -20,6 +20,21 @@ def drive(
         Option(metavar="NAME", help="By default simulation with a wheel, simcade with keys."),
     ] = None,
     weather: Annotated[str, Option(metavar="NAME", help="The weather.")] = "clear",
+    assists: Annotated[
+        str | None,
+        Option(metavar="LIST", help="none, abs,traction or, on top of the handling's, +abs."),
+    ] = None,
+    tune: Annotated[
+        list[str] | None,
+        Option(metavar="PRESET|FILE|KEY=VALUE", help="Change the car; may be repeated."),
+    ] = None,
+    gearbox: Annotated[
+        str, Option(metavar="NAME", help="automatic, sequential or h-pattern.")
+    ] = "automatic",
+    manual_clutch: Annotated[
+        bool, Option("--manual-clutch", help="Leave the clutch to its pedal; the engine can stall.")
+    ] = False,
+    reverse: Annotated[bool, Option("--reverse", help="Drive the track backwards.")] = False,
     laps: Annotated[int | None, Option(min=1, max=9999, help="End after this many laps.")] = None,
     seconds: Annotated[
         float | None,
@@ -52,6 +67,11 @@ def drive(
         track=track,
         handling=handling,
         weather=weather,
+        assists=assists,
+        tune=tuple(tune or ()),
+        gearbox=gearbox,
+        manual_clutch=manual_clutch,
+        reverse=reverse,
         laps=laps,
         seconds=seconds,
         profile=profile,

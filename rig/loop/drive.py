@@ -12,7 +12,6 @@ from rig.loop.score import Score
 from rig.loop.seat import Seat
 from rig.loop.station import Station
 from sim.channels import FRAME_HZ, TICKS_PER_FRAME
-from sim.controls import quantise_steer
 from sim.world import World
 
 
@@ -74,9 +73,9 @@ class Drive:
     def _advance(self, now_ns: int, newest: bool) -> None:
         if self._tick == 0:
             self._begin_frame()
-        steer_rad = quantise_steer(self._seat.steer_rad)
+        steer_rad = self._seat.steer_rad
         if not self.paused:
-            self.world.set_steer(0, steer_rad)
+            steer_rad = self.world.set_steer(0, steer_rad)
             self.world.tick()
             if newest:
                 self.feedback.tick(self.station.gate, self.world.feel(0))
@@ -116,5 +115,5 @@ class Drive:
             now_ns, self.world.frame, self.paused, gate, self.feedback, self.schedule.lost_ticks
         )
         out_of_time = self._last_frame is not None and self.world.frame >= self._last_frame
-        self.over = self.over or self.score.finished or out_of_time
+        self.over = self.over or self.score.finished or self.score.retired or out_of_time
         self._publish(rig + self.world.cars.tobytes())

@@ -23,9 +23,10 @@ from rig.loop.plan import Plan
 from rig.loop.supervisor import Outcome, Supervisor
 from rig.loop.terminal import Terminal
 from rig.version import version
-from sim.spec import Entry, WorldSpec
-from sim.track.spec import DEFAULT_TRACK, load_track
-from sim.vehicle.spec import DEFAULT_CAR, load_car
+from sim.options import world_spec
+from sim.spec import WorldSpec
+from sim.track.spec import DEFAULT_TRACK
+from sim.vehicle.spec import DEFAULT_CAR
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,11 @@ class Request:
     track: str | None = None
     handling: str | None = None
     weather: str = "clear"
+    assists: str | None = None
+    tune: tuple[str, ...] = ()
+    gearbox: str = "automatic"
+    manual_clutch: bool = False
+    reverse: bool = False
     laps: int | None = None
     seconds: float | None = None
     profile: str | None = None
@@ -125,12 +131,18 @@ def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
 
 
 def _world(request: Request, by_keys: bool) -> WorldSpec:
-    entry = Entry(
-        load_car(request.car or DEFAULT_CAR),
+    return world_spec(
+        request.car or DEFAULT_CAR,
+        request.track or DEFAULT_TRACK,
         handling=request.handling or ("simcade" if by_keys else "simulation"),
+        weather=request.weather,
+        assists=request.assists,
+        tune=request.tune,
+        gearbox=request.gearbox,
+        auto_clutch=not request.manual_clutch,
         brake_reverses=by_keys,
+        reverse=request.reverse,
     )
-    return WorldSpec((entry,), load_track(request.track or DEFAULT_TRACK), request.weather)
 
 
 def _why_unusable(found: Found) -> str:

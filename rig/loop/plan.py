@@ -62,6 +62,7 @@ class Progress(msgspec.Struct, frozen=True, tag=True):
     laps: tuple[Lap, ...] = ()
     resets: int = 0
     results: tuple[Result, ...] = ()
+    retired: bool = False
     motor: str = ""  # the gate's state, in the user's words
     fault: str = ""  # the cause of the fault that is latched now
     clipped_share: float | None = None  # of all armed ticks

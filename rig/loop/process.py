@@ -65,7 +65,6 @@ class Loop:
     def run(self) -> None:
         plan = self._plan
         world = World(plan.world)
-        world.warm_up()
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
             signal.signal(number, self._stop)
         line, timeout_ns = self._lines.guardian, plan.profile.safety.heartbeat_ms * 1_000_000
@@ -76,7 +75,6 @@ class Loop:
                 with closing(station):
                     station.open(self._clock)
                     self._run_drive(start, world, station)
-                self._send(report_progress(self._drive, self._message))
         except DeviceError as error:
             self._send(Failed(str(error)))
         self._recorder.wait_until_sent(5.0)
@@ -113,8 +111,9 @@ class Loop:
             # Even when behind it rests a little, or real-time priority would starve the others.
             done_ns = clock.now_ns()
             clock.sleep_until(max(drive.schedule.deadline_ns, done_ns + (done_ns - woke_ns) // 4))
-        station.close()
+        drive.obey("quit")
         give_up_real_time()
+        self._send(report_progress(drive, self._message))
 
     def _publish(self, message: bytes) -> None:
         drive, lines = self._drive, self._lines

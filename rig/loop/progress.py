@@ -21,6 +21,7 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
         laps=tuple(score.laps),
         resets=score.resets,
         results=score.results(),
+        retired=score.retired,
         motor=_describe(gate) if gate else "",
         fault=gate.cause if gate else "",
         clipped_share=feedback.clipped_ticks / feedback.armed_ticks

@@ -7,7 +7,7 @@ from sim.world import World
 class Score:
     def __init__(self, world: World, laps_to_drive: int | None) -> None:
         self.laps: list[Lap] = []
-        self._cars, self._laps_to_drive = world.cars, laps_to_drive
+        self._cars, self._laps_to_drive = world.cars, laps_to_drive if world.road.closed else 1
         self._laps_done, self._resets = world.cars["laps_done"], world.cars["resets"]
 
     @property
@@ -21,6 +21,10 @@ class Score:
     @property
     def finished(self) -> bool:
         return self._has_finished(0)
+
+    @property
+    def retired(self) -> bool:
+        return bool(self._cars["retired"][0])
 
     def follow(self) -> None:
         if self._laps_done[0] > len(self.laps):

@@ -27,7 +27,7 @@ class Seat:
         self.keyboard = Keyboard()
         self._world, self._station = world, station
         self._autopilot = Autopilot(world, 0) if driver == "autopilot" else None
-        self._key_steering = KeySteering(entry.car, entry.handling)
+        self._key_steering = KeySteering(entry.car, entry.handling, entry.dial)
         self._has_stick = driver == "wheel" and steering is not None and steering.stick
         self._has_rim = bool(station.emulated) or (driver == "wheel" and not self._has_stick)
         self._stick_rad = math.radians(plan.profile.wheel.range_deg or DEFAULT_RANGE_DEG) / 2.0

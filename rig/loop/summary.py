@@ -49,6 +49,8 @@ def _as_lines(outcome: Outcome, log: Path) -> list[str]:
         valid = [lap.time_s for lap in progress.laps if lap.valid]
         best = f", best {format_time(min(valid))}" if valid else ""
         lines.append(f"Laps: {len(progress.laps)}, {len(valid)} valid{best}.")
+    if progress.retired:
+        lines.append("The car was totalled.")
     if progress.resets:
         lines.append(f"Resets: {progress.resets}.")
     if progress.clipped_share is not None:
