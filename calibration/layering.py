@@ -20,7 +20,8 @@ ROLES: tuple[Role, ...] = (
     *(("buttons", action) for action in ACTIONS),
     ("gears",),
 )
-ANY_WHEEL_KEYS = ("range_deg", "max_torque_nm")
+STEERING: Role = ("axes", "steering")
+ANY_WHEEL_KEYS = ("range_deg", "max_torque_nm", "force_curve")
 
 
 def layer(user: Document, present: Sequence[Identity | Found]) -> Profile:
@@ -36,9 +37,9 @@ def layer(user: Document, present: Sequence[Identity | Found]) -> Profile:
     controls = dict(controls_in(user.tables))
     notes = [binding.question] if binding.undecided else []
 
-    owner = controls.get(("axes", "steering"), {}).get("device", WHEEL_KEY)
+    owner = controls.get(STEERING, {}).get("device", WHEEL_KEY)
     stand_in = _steerer(layouts)
-    if owner in binding.missing and stand_in and stand_in not in keys:
+    if owner in binding.missing and stand_in:
         # Another wheel is in use, so bindings to what is not plugged in would leave it dead.
         controls = {
             role: control
@@ -60,7 +61,7 @@ def layer(user: Document, present: Sequence[Identity | Found]) -> Profile:
         offered = {
             role: control | {"device": key}
             for role, control in controls_in(layout.tables)
-            if not (layout.guessed and (role in defaults or identity in keys))
+            if role == STEERING or not (layout.guessed and (role in defaults or identity in keys))
         }
         defaults |= offered
         if offered:
@@ -131,16 +132,16 @@ def _overlay(
     rebound = {
         role: control for role, control in controls.items() if "code" in control or len(role) == 1
     }
-    taken = {use for role, control in rebound.items() for use in _uses(role, control)}
+    taken = {use for role, control in rebound.items() for use in uses(role, control)}
     kept = {
         role: control | controls.get(role, {})
         for role, control in defaults.items()
-        if role not in rebound and taken.isdisjoint(_uses(role, control))
+        if role not in rebound and taken.isdisjoint(uses(role, control))
     }
     return {role: control for role, control in (kept | rebound).items() if role[-1] not in unbound}
 
 
-def _uses(role: Role, control: Table) -> set[tuple[str, bool, int]]:
+def uses(role: Role, control: Table) -> set[tuple[str, bool, int]]:
     """Return the device, whether it is an axis, and the code, of all that a control reads."""
     device = control.get("device", WHEEL_KEY)
     if role != ("gears",):

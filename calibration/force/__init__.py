@@ -1,0 +1,1 @@
+"""Measuring a wheel's mechanics through the gate, from its encoder alone."""

@@ -1,0 +1,104 @@
+"""A rim that nobody holds, moved through the gate within tighter limits than the gate's own."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from calibration.force.fit import Trace
+from drivers.gate import Gate, State
+
+FARTHEST_RAD = math.radians(70.0)
+FASTEST_RAD_S = 9.0
+STILL_FOR_S = 0.25
+PATIENCE_S = 15.0
+
+
+class MeasurementFailed(Exception):
+    """The message gives the cause and what to do."""
+
+
+class Stalled(Exception):
+    """The gate dropped the torque, so the movement in hand proves nothing."""
+
+
+class Report(NamedTuple):
+    time_ns: int
+    angle_rad: float
+
+
+# Waits for the next tick. Returns its time, and the encoder's reports since the one before.
+Sense = Callable[[], tuple[int, list[Report]]]
+
+
+class FreeRim:
+    def __init__(self, gate: Gate, sense: Sense, first: Report, jitter_rad: float) -> None:
+        """`jitter_rad` is the most that the reading of a rim at rest may change by."""
+        self.gate, self.jitter_rad = gate, jitter_rad
+        self.time_s = 0.0
+        self.trace = Trace(0)
+        self._sense, self._last = sense, first
+        self._start_ns: int | None = None
+
+    @property
+    def angle_rad(self) -> float:
+        return self._last.angle_rad
+
+    @property
+    def speed_rad_s(self) -> float:
+        return self.gate.rim.speed_rad_s
+
+    def record(self, direction: int) -> Trace:
+        self.trace = Trace(direction, sent_s=[self.time_s], sent_nm=[self.gate.sent_nm])
+        return self.trace
+
+    def push(self, torque_nm: float) -> None:
+        """Spend one tick. Raises Stalled if the gate is not passing torque whole."""
+        self.tick(torque_nm)
+        if self.gate.state is not State.LIVE:
+            raise Stalled
+
+    def tick(self, torque_nm: float = 0.0) -> None:
+        now_ns, reports = self._sense()
+        start_ns = self._start_ns = now_ns if self._start_ns is None else self._start_ns
+        self.time_s, trace = (now_ns - start_ns) / 1e9, self.trace
+        for self._last in reports:
+            trace.times_s.append((self._last.time_ns - start_ns) / 1e9)
+            trace.angles_rad.append(self._last.angle_rad)
+        self.gate.observe(now_ns, self.angle_rad, self._last.time_ns)
+        if abs(self.angle_rad) > FARTHEST_RAD or abs(self.speed_rad_s) > FASTEST_RAD_S:
+            self.gate.fault(
+                "the rim went farther or faster than it should have. Keep clear of it, and check "
+                "the rated torque that was given"
+            )
+        sent_nm = self.gate.request(torque_nm)
+        if not self.gate.armed:
+            raise MeasurementFailed(self.gate.cause or "the motor was disarmed")
+        if not trace.sent_nm or sent_nm != trace.sent_nm[-1]:
+            trace.sent_s.append(self.time_s)
+            trace.sent_nm.append(sent_nm)
+
+    def settle(self, damping_nm_s_per_rad: float, until_s: float = 0.0) -> None:
+        """Brake, then wait slack until the rim is still and the gate is live."""
+        self.record(0)
+        deadline_s = self.time_s + PATIENCE_S
+        recent: deque[tuple[float, float]] = deque([(self.time_s, self.angle_rad)])
+        while True:
+            braking = abs(self.angle_rad - recent[0][1]) > 3.0 * self.jitter_rad
+            self.tick(-damping_nm_s_per_rad * self.speed_rad_s if braking else 0.0)
+            recent.append((self.time_s, self.angle_rad))
+            if self.time_s - recent[0][0] < STILL_FOR_S:
+                continue
+            still = abs(self.angle_rad - recent.popleft()[1]) <= self.jitter_rad
+            still = still and abs(self.angle_rad - recent[len(recent) // 2][1]) <= self.jitter_rad
+            if still and self.gate.state is State.LIVE and self.time_s >= until_s:
+                return
+            if self.time_s > deadline_s:
+                raise MeasurementFailed(self._why_not_settled())
+
+    def _why_not_settled(self) -> str:
+        if self.gate.waiting_for == "guardian":
+            return "the guardian did not start. Run `rig doctor`"
+        if self.gate.state is not State.LIVE:
+            return "the computer kept stalling. Close other programs"
+        return "the rim did not come to rest. Let go of it, and turn off the base's own spring"

@@ -1,0 +1,82 @@
+"""The steps in order, and the keys that skip, redo and leave them."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from calibration.guided.check import begin, check_rig
+from calibration.guided.desk import BACK, NONE, QUIT, SKIP, Leave
+from calibration.guided.draft import Draft
+from calibration.guided.motor import measure_force
+from calibration.guided.pedals import teach_bite_point, teach_pedal
+from calibration.guided.session import Session, Step, spoken
+from calibration.guided.shifter import teach_gears
+from calibration.guided.steering import teach_steering
+from calibration.guided.switches import ASKS, teach_button, tell_ports_apart
+from calibration.layering import ROLES
+from calibration.profile import PEDALS
+
+STEPS: dict[str, Step] = {
+    "ports": tell_ports_apart,
+    "steering": teach_steering,
+    **{name: partial(teach_pedal, name) for name in PEDALS[:3]},
+    "bite_point": teach_bite_point,
+    "handbrake": partial(teach_pedal, "handbrake"),
+    "gears": teach_gears,
+    **{action: partial(teach_button, action) for action in ASKS},
+    "force": measure_force,
+}
+ON_REQUEST = ("starter", "feel_up", "feel_down", "feel_next")
+
+
+class Abandoned(Exception):
+    """The user quit, so nothing is to be saved."""
+
+
+def calibrate(session: Session, only: Sequence[str] = ()) -> Draft:
+    """Run every usual step, or only those named. Return the result for the caller to save."""
+    names = [name for name in STEPS if (name in only if only else name not in ON_REQUEST)]
+    counted = [name for name in names if name != "ports"]
+    # Until identical devices are told apart, no step can know whose control it has found.
+    steps: list[tuple[str, Step]] = [("start", begin), ("ports", tell_ports_apart)]
+    steps += [*((name, STEPS[name]) for name in counted), ("check", check_rig)]
+    visited: list[tuple[int, Draft]] = []  # the steps that asked something, and the draft before
+    index = 0
+    while index < len(steps):
+        name, step = steps[index]
+        place = f" ({counted.index(name) + 1} of {len(counted)})" if name in counted else ""
+        before, asked = session.draft.fork(), session.desk.prompts
+        key = _run(session, step, f"{spoken(name).capitalize()}{place}")
+        if key == QUIT:
+            raise Abandoned
+        if key:
+            session.draft = before.fork()
+        if key == BACK and visited:
+            index, session.draft = visited.pop()
+        elif key in (None, NONE) or (key == SKIP and name != "check"):
+            _conclude(session, name, key)
+            if session.desk.prompts > asked:
+                visited.append((index, before))
+            index += 1
+    return session.draft
+
+
+def _run(session: Session, step: Step, title: str) -> str | None:
+    """Return the key that the user left the step with, if any."""
+    desk = session.desk
+    desk.title, desk.bars = title, desk.raw_bars
+    desk.mark_baselines()
+    try:
+        step(session)
+    except Leave as leave:
+        return leave.key
+    return None
+
+
+def _conclude(session: Session, name: str, key: str | None) -> None:
+    if key == NONE:
+        for role in ROLES:
+            if role[-1] == name:
+                session.draft.remove(role)
+        session.tell(f"{spoken(name).capitalize()}: none.")
+    elif key == SKIP and name in STEPS:
+        session.tell(f"{spoken(name).capitalize()}: left as it was.")

@@ -1,0 +1,181 @@
+"""The force step: the base's rating, the user's word to arm, and the hands-off measurement."""
+
+import math
+
+from msgspec.structs import replace
+
+from calibration.axes import SteeringAxis
+from calibration.force.free_rim import FreeRim, MeasurementFailed, Report
+from calibration.force.measure import Measurement, measure
+from calibration.guided.desk import ENTER, REDO, Axis, Bar, Channel, Desk, Leave, Prompt
+from calibration.guided.session import Session
+from calibration.mount import nameplate, peak_torque_nm
+from calibration.profile import DEFAULT_RANGE_DEG, Profile, Wheel
+from drivers.device import AXIS, AxisRange, DeviceError, DeviceGone, Identity
+from drivers.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM
+
+ARM = "a"
+TICKS_PER_S = 480
+START_WITHIN_RAD = math.radians(20.0)
+LEAST_RANGE_DEG = 170.0
+LIGHTEST_RIM_KG_M2 = 0.005
+BACKSPACES = ("\x7f", "\b")
+
+
+def measure_force(session: Session) -> None:
+    channel, profile = session.steering_channel(), session.draft.profile
+    if channel is None:
+        return session.tell("Force: not measured, since nothing steers.")
+    if why_not := session.hardware.why_no_force(channel.device):
+        return session.tell(f"Force: not measured, since {why_not}.")
+    range_deg = profile.wheel.range_deg or DEFAULT_RANGE_DEG
+    if range_deg < LEAST_RANGE_DEG:
+        return session.tell("Force: not measured, since the wheel must turn at least 180 degrees.")
+    stated_nm = session.peak_torque_nm or _ask_rating(session.desk, channel.device, profile)
+    peak_nm = peak_torque_nm(nameplate(channel.device), stated_nm)
+    if stated_nm and peak_nm > stated_nm:
+        session.tell(f"No base with this id is rated under {peak_nm:g} Nm, so that is used.")
+    cap_nm = min(profile.wheel.max_torque_nm or SAFE_CAP_NM, SAFE_CAP_NM, peak_nm)
+    unmeasured = Wheel(range_deg=range_deg, peak_torque_nm=peak_nm, max_torque_nm=cap_nm)
+    result = _until_measured(session, channel, replace(profile, wheel=unmeasured))
+    _keep(session, channel.device, result, peak_nm, stated=stated_nm is not None)
+    return None
+
+
+def _ask_rating(desk: Desk, identity: Identity, profile: Profile) -> float | None:
+    """Return the rated torque as the user gives it, or None to go by the table."""
+    ratings_nm, saved_nm = nameplate(identity).torques_nm, profile.wheel.peak_torque_nm
+    if len(set(ratings_nm)) == 1:
+        return saved_nm
+    known = (
+        f" Bases with its id: {', '.join(f'{nm:g}' for nm in ratings_nm)}." if ratings_nm else ""
+    )
+    text = (
+        f"Type the rated peak torque of {identity.name} in Nm, from its label or manual.{known} "
+        "Too low a figure makes every force stronger than it should be."
+    )
+    default = (
+        f"keep {saved_nm:g}" if saved_nm else f"assume {max(ratings_nm or [UNKNOWN_PEAK_NM]):g}"
+    )
+    desk.ask(Prompt("rating", "", text, ((ENTER, f"done, or with no figure {default}"),)))
+    typed = ""
+    desk.bars = lambda: [Bar("Peak torque, Nm", None, f"{typed}_", True)]
+    for _ in desk.watch():
+        if desk.key == ENTER and not typed:
+            break
+        if desk.key == ENTER:
+            if typed.count(".") <= 1 and 0.5 <= float(f"0{typed}") <= 100.0:
+                return float(typed)
+            typed, desk.note = "", "Give a figure from 0.5 to 100."
+        elif desk.key in BACKSPACES:
+            typed = typed[:-1]
+        elif desk.key and desk.key in "0123456789.," and len(typed) < 8:
+            typed += desk.key.replace(",", ".")
+    return saved_nm
+
+
+def _until_measured(session: Session, channel: Channel, profile: Profile) -> Measurement:
+    while True:
+        encoder = _wait_for_arming(session.desk, channel, profile)
+        try:
+            with session.hardware.gate(channel.device, profile) as gate:
+                gate.polarity = None  # Whatever the table says, it is measured.
+                rim = FreeRim(gate, encoder.sense, encoder.report(), encoder.jitter_rad)
+                encoder.announce("starting")
+                gate.arm()
+                return measure(rim, encoder.announce)
+        except DeviceGone:
+            raise
+        except (MeasurementFailed, DeviceError) as error:
+            session.tell(f"The motor is off: {str(error).rstrip('.')}.")
+
+
+class _Encoder:
+    def __init__(self, desk: Desk, axis: Axis, profile: Profile) -> None:
+        assert profile.axes.steering and profile.wheel.range_deg
+        self._desk, self._axis = desk, axis
+        self._steering = SteeringAxis(profile.axes.steering, AxisRange(axis.low, axis.high))
+        self._half_range_rad = math.radians(profile.wheel.range_deg) / 2.0
+        self.jitter_rad = 0.0
+
+    def angle_rad(self, raw: int) -> float:
+        return self._steering.share(raw) * self._half_range_rad
+
+    def report(self) -> Report:
+        return Report(self._desk.clock.now_ns(), self.angle_rad(self._axis.value))
+
+    def learn_jitter(self) -> None:
+        count_rad = abs(self.angle_rad(1) - self.angle_rad(0))
+        self.jitter_rad = min((2.0 * self._axis.noise(0.3) + 1.1) * count_rad, math.radians(1.0))
+
+    def announce(self, stage: str) -> None:
+        text = f"Keep clear: the wheel is moving by itself ({stage})."
+        self._desk.console.ask(self._desk.title, Prompt("keep_clear", stage, text, (("", "stop"),)))
+
+    def sense(self) -> tuple[int, list[Report]]:
+        desk, (device, code) = self._desk, self._axis.channel
+        now_ns = desk.tick(TICKS_PER_S)
+        if desk.key or desk.pressed:
+            raise MeasurementFailed("you stopped it")
+        return now_ns, [
+            Report(event.time_ns, self.angle_rad(event.value))
+            for identity, events in desk.events
+            if identity == device
+            for event in events
+            if event.kind == AXIS and event.code == code
+        ]
+
+
+def _wait_for_arming(desk: Desk, channel: Channel, profile: Profile) -> _Encoder:
+    text = (
+        "The motor will now turn the wheel by itself for about 20 seconds, up to an eighth of a "
+        f"turn each way, with at most {profile.wheel.max_torque_nm:g} Nm. Set it straight, let go, "
+        "and keep hands, sleeves and cables clear."
+    )
+    desk.bars = desk.raw_bars
+    desk.ask(Prompt("let_go", "", text, ((ARM, "arm the motor and measure"),)))
+    while True:
+        desk.wait_for_key(ARM)
+        axis = desk.axes.get(channel)
+        encoder = _Encoder(desk, axis, profile) if axis else None
+        if encoder is None:
+            desk.ask_again(f"The wheel has not reported yet: turn it a little. {text}")
+        elif abs(encoder.report().angle_rad) > START_WITHIN_RAD:
+            desk.ask_again(f"The wheel is not straight. {text}")
+        else:
+            desk.wait(0.4)
+            desk.pressed.clear()
+            encoder.learn_jitter()
+            return encoder
+
+
+def _keep(
+    session: Session, identity: Identity, result: Measurement, peak_nm: float, stated: bool
+) -> None:
+    fit, draft = result.mechanics, session.draft
+    draft.own_wheel(identity)
+    figures = {
+        "peak_torque_nm": peak_nm if stated else None,
+        "polarity": result.polarity,
+        "minimum_force_nm": round(result.minimum_force_nm, 3),
+        "friction_nm": round(fit.friction_nm, 3),
+        "inertia_kg_m2": round(fit.inertia_kg_m2, 4),
+        "delay_s": round(fit.delay_s, 4),
+        "measured_at_peak_nm": peak_nm,
+    }
+    for key, value in figures.items():
+        draft.set(("wheel", key), value)
+    session.tell(
+        f"Force: {'normal' if result.polarity > 0 else 'reversed (allowed for)'}, "
+        f"minimum {result.minimum_force_nm:.2f} Nm ({result.minimum_force_nm / peak_nm:.1%}), "
+        f"friction {fit.friction_nm:.2f} Nm, inertia {fit.inertia_kg_m2:.3f} kg m2, "
+        f"delay {1000 * fit.delay_s:.1f} ms, "
+        f"linear within {fit.nonlinearity:.0%} up to {fit.tested_nm:.1f} Nm."
+    )
+    if fit.inertia_kg_m2 < LIGHTEST_RIM_KG_M2:
+        session.tell(
+            f"No rim is that light, so the base is stronger than {peak_nm:g} Nm, and the torque "
+            "cap would not hold. Give its true rating."
+        )
+        session.peak_torque_nm = None
+        raise Leave(REDO)

@@ -1,0 +1,61 @@
+"""One run of calibration: the rig as it was opened, and what has been learnt of it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from calibration.guided.desk import Channel, Desk
+from calibration.guided.draft import Draft
+from calibration.layering import Role
+from calibration.profile import Profile, Section
+from drivers.device import Identity, InputDevice
+from drivers.discovery import Found
+from drivers.gate import Gate
+
+
+class Hardware(Protocol):
+    """A real rig or an emulated one."""
+
+    @property
+    def devices(self) -> Sequence[InputDevice]: ...
+
+    @property
+    def present(self) -> Sequence[Identity | Found]: ...
+
+    def range_deg(self, identity: Identity) -> float | None:
+        """Return the rotation that the base says it is set to, if it says."""
+
+    def why_no_force(self, identity: Identity) -> str:
+        """Return nothing if the device has a motor that may be used."""
+
+    def gate(self, identity: Identity, profile: Profile) -> AbstractContextManager[Gate]:
+        """Put the motor behind a gate and a guardian, and leave it slack afterwards."""
+
+
+@dataclass
+class Session:
+    hardware: Hardware
+    desk: Desk
+    draft: Draft
+    peak_torque_nm: float | None = None  # from the command line
+
+    def tell(self, line: str) -> None:
+        self.desk.console.tell(line)
+
+    def teach(self, role: Role, identity: Identity, section: Section, found: str) -> None:
+        displaced = self.draft.teach(role, identity, section)
+        self.tell(f"{spoken(role[-1]).capitalize()}: {found}.")
+        for name in displaced:
+            self.tell(f"That used to be the {spoken(name)}, which now needs a control of its own.")
+
+    def steering_channel(self) -> Channel | None:
+        steering = self.draft.profile.axes.steering
+        return self.draft.channel(steering.device, steering.code) if steering else None
+
+
+Step = Callable[[Session], None]
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,125 @@
+"""Steering: its axis and direction, its ends, its centre, and how many degrees lie between."""
+
+from collections.abc import Callable
+from statistics import median
+
+from msgspec.structs import replace
+
+from calibration.guided.desk import ENTER, Axis, Desk, Prompt
+from calibration.guided.session import Session
+from calibration.layering import STEERING
+from calibration.profile import Steering
+from drivers.discovery import Found
+
+LEAST_TURN = 0.12  # of the axis's range
+AT_END_HOLD_S, SHORT_OF_END_HOLD_S = 0.3, 1.8  # the second outlasts a change of grip
+AGREES_WITHIN = 0.05  # a quarter turn judged by eye is good to a few degrees
+USUAL_RANGES_DEG = (180, 240, 270, 360, 540, 720, 900, 1080, 1260, 1440, 1800, 2520)
+CONFIRM = ((ENTER, "done"),)
+NOTHING_MOVES = "Nothing has moved far enough. Is the wheel powered, and listed by `rig devices`?"
+
+
+def teach_steering(session: Session) -> None:
+    desk, before = session.desk, session.draft.profile
+    axis, left, right = _find_ends(desk)
+    identity = axis.channel.device
+    text = "Turn back to straight ahead, then press Enter."
+    centre = _mark(desk, axis, "0", text, lambda raw: 0.35 < (raw - left) / (right - left) < 0.65)
+    old = before.axes.steering
+    same_axis = session.steering_channel() == axis.channel
+    steering = Steering(
+        axis.channel.code, left=round(left), right=round(right), centre=round(centre)
+    )
+    found = f"{identity.name}, axis {steering.code}, left {left:.0f}, right {right:.0f}"
+    if any(
+        isinstance(one, Found) and one.identity == identity and one.kind == "gamepad"
+        for one in session.hardware.present
+    ):
+        stick = replace(steering, stick=True)
+        if old and same_axis:
+            stick = replace(stick, deadzone=old.deadzone, gamma=old.gamma)
+        session.teach(STEERING, identity, stick, found)
+        return
+    believed_deg = session.hardware.range_deg(identity) or (
+        before.wheel.range_deg if same_axis else None
+    )
+    range_deg = _find_range_deg(desk, axis, (left, centre, right), believed_deg)
+    session.teach(STEERING, identity, steering, f"{found}, {range_deg:g} degrees lock to lock")
+    session.draft.own_wheel(identity)
+    session.draft.set(("wheel", "range_deg"), range_deg)
+    if not (old and same_axis and _runs_upward(old) == (right > left)):
+        session.draft.set(("wheel", "polarity"), None)  # It was relative to the old direction.
+
+
+def _runs_upward(steering: Steering) -> bool:
+    places = {"min": -(2**40), "centre": 0, "max": 2**40}
+    left, right = (places.get(str(end), end) for end in (steering.left, steering.right))
+    return int(right) > int(left)
+
+
+def _find_ends(desk: Desk) -> tuple[Axis, float, float]:
+    text = "Turn the wheel fully {} and hold it there, until it or its bar goes no further."
+    desk.ask(Prompt("lock", "left", text.format("LEFT"), hint=NOTHING_MOVES))
+    axis = left = None
+    for _ in desk.watch():
+        moving = [one for one in desk.axes.values() if not one.is_switch]
+        axis = max(moving, key=lambda one: abs(one.excursion), default=None)
+        if axis and abs(axis.excursion) >= LEAST_TURN and (left := _at_lock(axis)) is not None:
+            break
+    assert axis is not None and left is not None
+    leftward = 1 if left > axis.baseline else -1
+    desk.ask(Prompt("lock", "right", text.format("RIGHT")))
+    for _ in desk.watch():
+        if (level := axis.held_level(AT_END_HOLD_S, 0.004 * axis.span)) is not None:
+            left = leftward * max(leftward * left, leftward * level)  # It was only a pause.
+        crossed = leftward * (left - axis.level) > max(abs(left - axis.baseline), 0.24 * axis.span)
+        if crossed and (right := _at_lock(axis)) is not None:
+            return axis, left, right
+    raise AssertionError
+
+
+def _at_lock(axis: Axis) -> float | None:
+    at_end = min(axis.level - axis.low, axis.high - axis.level) <= 0.002 * axis.span
+    return axis.held_level(AT_END_HOLD_S if at_end else SHORT_OF_END_HOLD_S, 0.004 * axis.span)
+
+
+def _mark(desk: Desk, axis: Axis, degrees: str, text: str, fits: Callable[[float], bool]) -> float:
+    """Return the reading at which the user presses Enter, once that is a believable one."""
+    desk.ask(Prompt("angle", degrees, text, CONFIRM))
+    while True:
+        desk.wait_for_key(ENTER)
+        if fits(level := median(axis.recent(0.15))):
+            return level
+        desk.ask_again(f"The wheel is not there yet. {text}")
+
+
+def _find_range_deg(
+    desk: Desk, axis: Axis, marks: tuple[float, float, float], believed_deg: float | None
+) -> float:
+    left, centre, right = marks
+    text = "Hold the wheel a quarter turn (90 degrees) {} of straight, then press Enter."
+
+    def towards(end: float) -> Callable[[float], bool]:
+        return lambda raw: (raw - centre) / (end - centre) >= 0.03
+
+    while True:
+        at_left = _mark(desk, axis, "90", text.format("LEFT"), towards(left))
+        at_right = _mark(desk, axis, "-90", text.format("RIGHT"), towards(right))
+        measured_deg = 180.0 * (right - left) / (at_right - at_left)
+        if 40.0 <= measured_deg <= 3600.0:
+            break
+        desk.console.tell("Those were not quarter turns. Once more.")
+    if believed_deg and abs(measured_deg / believed_deg - 1.0) <= AGREES_WITHIN:
+        return believed_deg
+    usual_deg = min(USUAL_RANGES_DEG, key=lambda usual: abs(usual - measured_deg))
+    range_deg = usual_deg if abs(measured_deg / usual_deg - 1.0) < 0.025 else round(measured_deg)
+    if believed_deg is None:
+        return range_deg
+    report = (
+        f"A real 90 degrees reads as {90.0 * believed_deg / measured_deg:.0f}: the wheel turns "
+        f"{range_deg} degrees from lock to lock, not {believed_deg:g}."
+    )
+    desk.console.tell(report)
+    keys = (("y", f"use {range_deg}"), ("k", f"keep {believed_deg:g}"))
+    desk.ask(Prompt("agree", "range", "Use the measured scale?", keys))
+    return believed_deg if desk.wait_for_key("y", "k") == "k" else range_deg
