@@ -9,6 +9,7 @@ from pathlib import Path
 from calibration.profile import ProfileError
 
 MOST_BYTES = 1 << 20
+MOST_NAME_BYTES = 240
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -70,3 +71,12 @@ def replace_text(path: Path, text: str) -> None:
     finally:
         if temporary:
             temporary.unlink(missing_ok=True)
+
+
+def require_writable(path: Path) -> None:
+    """Find out before the user spends minutes on what would go in it."""
+    folder = next(up for up in Path(os.path.realpath(path)).parents if os.path.lexists(up))
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise ProfileError(f"{path} cannot be written, since {folder} is not a writable folder.")
+    if len(os.fsencode(path.name)) > MOST_NAME_BYTES:
+        raise ProfileError(f"{path.name:.40}... is too long a name. Choose a shorter one.")

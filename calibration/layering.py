@@ -24,10 +24,15 @@ STEERING: Role = ("axes", "steering")
 ANY_WHEEL_KEYS = ("range_deg", "max_torque_nm", "force_curve")
 
 
-def layer(user: Document, present: Sequence[Identity | Found]) -> Profile:
-    """With nothing present, this checks the file alone."""
+def own_profile(user: Document) -> Profile:
+    """Check a file, and return what it says by itself, whatever is plugged in."""
     own = user.convert(_completed(user))
     _require_devices(user, own)
+    return replace(own, source=user.name)
+
+
+def layer(user: Document, present: Sequence[Identity | Found]) -> Profile:
+    own = own_profile(user)
     identities = [identity_of(device) for device in present]
     binding = bind_devices(own.devices, identities)
     devices = dict(own.devices)

@@ -81,8 +81,8 @@ def fit_mechanics(traces: Sequence[Trace], breathe: Callable[[], None]) -> Fit:
     delay_s = min(np.arange(0.0, LONGEST_DELAY_S, 0.002).tolist(), key=misfit)
     delay_s = min(np.arange(max(delay_s - 0.002, 0.0), delay_s + 0.002, 0.0002), key=misfit)
     (friction, _, per_nm, _), residual = _solve(stretches, delay_s, terms=2)
-    (*_, linear, _, square), _ = _solve(stretches, delay_s, terms=3)
-    if per_nm <= 0.0 or linear <= 0.0:
+    square = _solve(stretches, delay_s, terms=3)[0][-1]
+    if per_nm <= 0.0:
         raise NoFit
     tested_nm = max(float(np.abs(stretch.torques_nm).max()) for stretch in stretches)
     return Fit(
@@ -90,7 +90,7 @@ def fit_mechanics(traces: Sequence[Trace], breathe: Callable[[], None]) -> Fit:
         friction_nm=float(max(friction / per_nm, 0.0)),
         delay_s=float(delay_s),
         tested_nm=tested_nm,
-        nonlinearity=float(abs(square) * tested_nm / 4.0 / abs(linear + square * tested_nm)),
+        nonlinearity=float(abs(square) * tested_nm / 4.0 / per_nm),
         unexplained=residual / _solve(stretches, delay_s, terms=0)[1],
     )
 

@@ -10,6 +10,7 @@ from drivers.gate import Gate, State
 
 FARTHEST_RAD = math.radians(70.0)
 FASTEST_RAD_S = 9.0
+MOST_OF_PEAK = 0.6  # above this a gear or belt motor's speed limit would bend the result
 STILL_FOR_S = 0.25
 PATIENCE_S = 15.0
 
@@ -35,6 +36,7 @@ class FreeRim:
     def __init__(self, gate: Gate, sense: Sense, first: Report, jitter_rad: float) -> None:
         """`jitter_rad` is the most that the reading of a rim at rest may change by."""
         self.gate, self.jitter_rad = gate, jitter_rad
+        self.most_nm = min(0.9 * gate.cap_nm, MOST_OF_PEAK * gate.base.peak_torque_nm)
         self.time_s = 0.0
         self.trace = Trace(0)
         self._sense, self._last = sense, first
@@ -85,7 +87,8 @@ class FreeRim:
         recent: deque[tuple[float, float]] = deque([(self.time_s, self.angle_rad)])
         while True:
             braking = abs(self.angle_rad - recent[0][1]) > 3.0 * self.jitter_rad
-            self.tick(-damping_nm_s_per_rad * self.speed_rad_s if braking else 0.0)
+            brake_nm = -damping_nm_s_per_rad * self.speed_rad_s if braking else 0.0
+            self.tick(max(-self.most_nm, min(self.most_nm, brake_nm)))
             recent.append((self.time_s, self.angle_rad))
             if self.time_s - recent[0][0] < STILL_FOR_S:
                 continue

@@ -26,7 +26,6 @@ SLOW_RAD_S, BRISK_RAD_S, PULSE_RAD_S = 1.2, 2.0, 1.5
 GENTLE_RAD_S2 = 20.0
 SHORTEST_PULSE_S, LONGEST_COAST_S, CRUISE_S = 0.017, 0.06, 0.045
 BRAKING_PER_S = 15.0  # damping over inertia; stable with up to 100 ms of delay
-MOST_OF_PEAK = 0.6  # above this a gear or belt motor's speed limit would bend the result
 MOST_UNEXPLAINED = 0.5
 HELD = "Let go of the rim, turn off the base's own spring and damper, and check that it has power"
 
@@ -77,7 +76,7 @@ def measure(rim: FreeRim, announce: Callable[[str], None]) -> Measurement:
 class _Routine:
     def __init__(self, rim: FreeRim) -> None:
         self._rim = rim
-        self._most_nm = min(0.9 * rim.gate.cap_nm, MOST_OF_PEAK * rim.gate.base.peak_torque_nm)
+        self._most_nm = rim.most_nm
         self._end_rad = min(STROKE_END_RAD, rim.gate.base.range_rad / 5.0)
         self._inertia_kg_m2 = 0.005  # rough, like the next; they only size the movements
         self._drag_nm = 0.0
@@ -96,7 +95,7 @@ class _Routine:
         traces = [self._attempt(partial(self._stroke, gentle_nm)) for _ in range(3)]
         self._inertia_kg_m2 = self._fit(traces).inertia_kg_m2
         sharpest_nm = self._drag_nm + 1.7 * PULSE_RAD_S * self._inertia_kg_m2 / SHORTEST_PULSE_S
-        for share in (0.65, 0.65, 1.0, 1.0):
+        for share in (0.4, 0.7, 1.0, 1.0):
             pulse_nm = self._drag_nm + share * (min(sharpest_nm, self._most_nm) - self._drag_nm)
             traces.append(self._attempt(partial(self._stroke, pulse_nm)))
         self._end_rad = -math.radians(8.0)  # Stopping short of the middle ends about on it.

@@ -6,7 +6,7 @@ from calibration.binding import bind
 from calibration.guided.desk import ENTER, Bar, Desk, Prompt
 from calibration.guided.session import Session, spoken
 from calibration.mapping import Mapper
-from calibration.profile import DEFAULT_RANGE_DEG, PEDALS, Profile
+from calibration.profile import PEDALS, Profile
 from drivers.device import AXIS, BUTTON, Event, Identity
 
 RESPONSES = {1.0: "linear", 1.5: "gentle", 2.0: "gentler", 0.7: "sharp"}
@@ -24,7 +24,8 @@ def check_rig(session: Session) -> None:
     desk, draft = session.desk, session.draft
     keys = ((ENTER, "save"), ("1 2 3", "change the throttle's, brake's or clutch's response"))
     desk.ask(Prompt("check", "", "Try everything. This is what a drive will see.", keys))
-    view = _LiveView(desk, draft.profile)
+    range_deg = session.range_deg()
+    view = _LiveView(desk, draft.profile, range_deg)
     for _ in desk.watch():
         view.follow()
         if desk.key == ENTER:
@@ -34,12 +35,14 @@ def check_rig(session: Session) -> None:
             gammas = list(RESPONSES)
             place = gammas.index(pedal.gamma) if pedal.gamma in gammas else -1
             draft.set(("axes", name, "gamma"), gammas[(place + 1) % len(gammas)])
-            view = _LiveView(desk, draft.profile)
+            view = _LiveView(desk, draft.profile, range_deg)
 
 
 class _LiveView:
-    def __init__(self, desk: Desk, profile: Profile) -> None:
+    def __init__(self, desk: Desk, profile: Profile, range_deg: float) -> None:
         self._desk, self._profile, self._mapper = desk, profile, Mapper(profile)
+        self._range_deg = range_deg
+        self._mapper.set_range_deg(range_deg)
         bound = bind(profile, (device.identity for device in desk.devices)).devices
         self._keys: dict[Identity, str] = {identity: key for key, identity in bound.items()}
         self._seen_s: dict[str, float] = {}
@@ -86,6 +89,6 @@ class _LiveView:
         if angle_rad is None:
             return Bar("Steering", 0.5, "turn it a little")
         degrees = math.degrees(angle_rad)
-        share = 0.5 - degrees / (self._profile.wheel.range_deg or DEFAULT_RANGE_DEG)
+        share = 0.5 - degrees / self._range_deg
         side = "" if round(degrees) == 0 else " left" if degrees > 0 else " right"
         return Bar("Steering", share, f"{abs(degrees):3.0f}\u00b0{side}", bool(side))

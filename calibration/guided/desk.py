@@ -14,6 +14,7 @@ DRAW_EVERY = 7
 MOST_BARS = 8
 HINT_AFTER_S = 8.0
 ENTER, SKIP, NONE, REDO, BACK, QUIT = "\n", "s", "n", "r", "b", "q"
+KEEP_CLEAR = "keep_clear"  # the verb of prompts shown while the motor is armed
 
 
 class Leave(Exception):
@@ -41,7 +42,7 @@ class Bar(NamedTuple):
 
 class Console(Protocol):
     def ask(self, title: str, prompt: Prompt) -> None:
-        """Show a prompt in place of the last, and forget any key that was typed before it."""
+        """Replace the prompt. Forget keys typed ahead, unless they would stop the motor."""
 
     def tell(self, line: str) -> None:
         """Add a line that stays on the screen."""

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from calibration.axes import SteeringAxis
 from calibration.force.free_rim import FreeRim, MeasurementFailed, Report
 from calibration.force.measure import Measurement, measure
-from calibration.guided.desk import ENTER, REDO, Axis, Bar, Channel, Desk, Leave, Prompt
+from calibration.guided.desk import ENTER, KEEP_CLEAR, REDO, Axis, Bar, Channel, Desk, Leave, Prompt
 from calibration.guided.session import Session
 from calibration.mount import nameplate, peak_torque_nm
-from calibration.profile import DEFAULT_RANGE_DEG, Profile, Wheel
+from calibration.profile import Profile, Wheel
 from drivers.device import AXIS, AxisRange, DeviceError, DeviceGone, Identity
 from drivers.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM
 
@@ -28,7 +28,7 @@ def measure_force(session: Session) -> None:
         return session.tell("Force: not measured, since nothing steers.")
     if why_not := session.hardware.why_no_force(channel.device):
         return session.tell(f"Force: not measured, since {why_not}.")
-    range_deg = profile.wheel.range_deg or DEFAULT_RANGE_DEG
+    range_deg = session.range_deg()
     if range_deg < LEAST_RANGE_DEG:
         return session.tell("Force: not measured, since the wheel must turn at least 180 degrees.")
     stated_nm = session.peak_torque_nm or _ask_rating(session.desk, channel.device, profile)
@@ -78,10 +78,10 @@ def _until_measured(session: Session, channel: Channel, profile: Profile) -> Mea
     while True:
         encoder = _wait_for_arming(session.desk, channel, profile)
         try:
+            encoder.announce("starting")
             with session.hardware.gate(channel.device, profile) as gate:
                 gate.polarity = None  # Whatever the table says, it is measured.
                 rim = FreeRim(gate, encoder.sense, encoder.report(), encoder.jitter_rad)
-                encoder.announce("starting")
                 gate.arm()
                 return measure(rim, encoder.announce)
         except DeviceGone:
@@ -110,7 +110,7 @@ class _Encoder:
 
     def announce(self, stage: str) -> None:
         text = f"Keep clear: the wheel is moving by itself ({stage})."
-        self._desk.console.ask(self._desk.title, Prompt("keep_clear", stage, text, (("", "stop"),)))
+        self._desk.console.ask(self._desk.title, Prompt(KEEP_CLEAR, stage, text))
 
     def sense(self) -> tuple[int, list[Report]]:
         desk, (device, code) = self._desk, self._axis.channel
@@ -143,7 +143,6 @@ def _wait_for_arming(desk: Desk, channel: Channel, profile: Profile) -> _Encoder
         elif abs(encoder.report().angle_rad) > START_WITHIN_RAD:
             desk.ask_again(f"The wheel is not straight. {text}")
         else:
-            desk.wait(0.4)
             desk.pressed.clear()
             encoder.learn_jitter()
             return encoder
@@ -174,8 +173,8 @@ def _keep(
     )
     if fit.inertia_kg_m2 < LIGHTEST_RIM_KG_M2:
         session.tell(
-            f"No rim is that light, so the base is stronger than {peak_nm:g} Nm, and the torque "
-            "cap would not hold. Give its true rating."
+            f"No rim is that light. Either none is fitted, or the base is stronger than "
+            f"{peak_nm:g} Nm and the torque cap would not hold. Nothing is kept."
         )
         session.peak_torque_nm = None
         raise Leave(REDO)

@@ -8,7 +8,7 @@ from typing import Protocol
 from calibration.guided.desk import Channel, Desk
 from calibration.guided.draft import Draft
 from calibration.layering import Role
-from calibration.profile import Profile, Section
+from calibration.profile import DEFAULT_RANGE_DEG, Profile, Section
 from drivers.device import Identity, InputDevice
 from drivers.discovery import Found
 from drivers.gate import Gate
@@ -48,6 +48,12 @@ class Session:
         self.tell(f"{spoken(role[-1]).capitalize()}: {found}.")
         for name in displaced:
             self.tell(f"That used to be the {spoken(name)}, which now needs a control of its own.")
+
+    def range_deg(self) -> float:
+        """Return the rotation that a drive would assume."""
+        channel = self.steering_channel()
+        base_deg = self.hardware.range_deg(channel.device) if channel else None
+        return base_deg or self.draft.profile.wheel.range_deg or DEFAULT_RANGE_DEG
 
     def steering_channel(self) -> Channel | None:
         steering = self.draft.profile.axes.steering

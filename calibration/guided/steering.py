@@ -40,11 +40,17 @@ def teach_steering(session: Session) -> None:
             stick = replace(stick, deadzone=old.deadzone, gamma=old.gamma)
         session.teach(STEERING, identity, stick, found)
         return
-    believed_deg = session.hardware.range_deg(identity) or (
-        before.wheel.range_deg if same_axis else None
-    )
+    base_deg = session.hardware.range_deg(identity)
+    believed_deg = base_deg or (before.wheel.range_deg if same_axis else None)
     range_deg = _find_range_deg(desk, axis, (left, centre, right), believed_deg)
     session.teach(STEERING, identity, steering, f"{found}, {range_deg:g} degrees lock to lock")
+    if base_deg and base_deg != range_deg:
+        # A drive goes by the base's word. So the ends become where that much rotation would be.
+        for side, end in (("left", left), ("right", right)):
+            session.draft.set(
+                (*STEERING, side), round(centre + (end - centre) * base_deg / range_deg)
+            )
+        range_deg = base_deg
     session.draft.own_wheel(identity)
     session.draft.set(("wheel", "range_deg"), range_deg)
     if not (old and same_axis and _runs_upward(old) == (right > left)):

@@ -31,17 +31,20 @@ PULLED = 0.45  # of an axis's range: a hat moves by half of it
 def teach_button(action: Action, session: Session) -> None:
     desk = session.desk
     taken, spare = session.draft.taught_channels(axes=False), spare_axes(session)
+    taught_axes = session.draft.taught_channels(axes=True)
+    lever = [channel for channel, role in taught_axes.items() if role == ("gears",)]
     desk.ask(Prompt("push", action, ASKS[action], ((NONE, "I have none"),), NO_BUTTON))
     for _ in desk.watch():
-        while desk.pressed:
-            channel = desk.pressed.pop(0)
+        # Only a button that is let go again counts: some devices keep a switch on for ever.
+        for channel in [one for one in desk.pressed if one not in desk.down]:
             if channel not in taken:
                 where = f"{channel.device.name}, button {channel.code}"
                 return session.teach(
                     ("buttons", action), channel.device, Button(channel.code), where
                 )
             desk.note = f"That one is taken: {spoken(taken[channel][-1])}."
-        if axis := next((one for one in spare() if abs(one.excursion) >= PULLED), None):
+        pulled = (one for one in spare() if abs(one.excursion) >= PULLED)
+        if axis := next((one for one in pulled if one.channel not in lever), None):
             identity, code = axis.channel
             button = _follow_pull(desk, axis)
             return session.teach(

@@ -9,7 +9,8 @@ from drivers.emulated.rigs import EmulatedRig
 from drivers.emulated.rim import Hands
 
 Script = Iterator[float]  # yields how many seconds to wait
-ENTER, NONE, ARM = "\n", "n", "a"
+ENTER, NONE, SKIP, ARM = "\n", "n", "s", "a"
+MOST_ARMINGS = 3
 STEP_S = 0.02
 EYE_RAD = math.radians(1.0)  # how far out a rim may be when it looks right
 
@@ -19,7 +20,7 @@ class Operator:
         self._rig, self._dice = rig, random.Random(seed)
         self._scripts: deque[Script] = deque()
         self._keys: deque[str] = deque()
-        self._wake_ns = 0
+        self._wake_ns = self._armings = 0
 
     def hear(self, verb: str, subject: str) -> None:
         """Take in a prompt. What was begun is finished first."""
@@ -67,7 +68,8 @@ class Operator:
         yield 0.5
         self._rig.wheel.rim.hands = None
         yield 0.3
-        yield from self._type(ARM)
+        self._armings += 1
+        yield from self._type(ARM if self._armings <= MOST_ARMINGS else SKIP)
 
     def _on_press(self, pedal: str) -> Script:
         if self._rig.panel_of(pedal) is None:

@@ -40,7 +40,7 @@ def test_a_partial_file_keeps_the_vendors_bindings(tmp_path):
     path.write_text("version = 1\n[safety]\nstall_ms = 400\n")
     profile = load_profile(str(path), [G29])
     assert (profile.safety.stall_ms, profile.safety.heartbeat_ms) == (400, 100)
-    assert (profile.axes.brake.code, profile.wheel.range_deg) == (5, 900)
+    assert profile.axes.brake.code == 5
     assert bind(profile, [G29]).devices[steering_key(profile)] == G29
 
 
@@ -65,7 +65,7 @@ def test_a_cars_feel_replaces_only_what_it_names():
 def test_what_was_learnt_of_one_wheel_never_reaches_another(other):
     assert profile_of(MEASURED).wheel.polarity == -1
     profile = profile_of(MEASURED, [other])
-    assert profile.wheel == Wheel(range_deg=900)
+    assert profile.wheel == Wheel()
     assert "another wheel" in profile.notes[0]
 
 

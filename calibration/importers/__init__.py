@@ -1,0 +1,1 @@
+"""Other programs' calibration files, read as changes to a profile."""

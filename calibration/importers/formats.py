@@ -1,0 +1,39 @@
+"""Tells a file's format from what is in it, and hands it to that importer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from calibration.document import Document
+from calibration.files import read_text
+from calibration.importers import jscal, lut, oversteer, own, wheelcheck
+from calibration.importers.result import Imported
+from calibration.profile import ProfileError
+from drivers.device import Identity
+from drivers.discovery import Found
+
+
+def import_file(
+    path: Path, saved: Document, present: Sequence[Identity | Found] = (), usb_id: str | None = None
+) -> Imported:
+    """Return the changes that the file makes to the profile `saved`."""
+    name, text = str(path), read_text(path)
+    if own.recognises(text) or path.suffix.lower() == ".toml":
+        result = own.read(name, text, saved)
+    elif wheelcheck.recognises(text):
+        result = wheelcheck.read(name, text)
+    elif jscal.recognises(text):
+        result = jscal.read(name, text, saved, present, usb_id)
+    elif oversteer.recognises(text):
+        result = oversteer.read(name, text)
+    elif lut.recognises(text):
+        result = lut.read(name, text)
+    else:
+        raise ProfileError(
+            f"{name} is not in a format that rig imports: an Assetto Corsa .lut (lines such as "
+            "0.5|0.55), a WheelCheck step log (with the headings force and deltaXDeg), an "
+            "Oversteer profile (a [DEFAULT] section), a `jscal -s` line, or a profile of rig's."
+        )
+    if not result.taken:
+        reasons = "; ".join(result.left_out) or "it is empty"
+        raise ProfileError(f"{name} holds nothing that rig can use. Left out: {reasons}.")
+    return result

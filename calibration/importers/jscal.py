@@ -1,0 +1,184 @@
+"""jscal's corrections: a `jscal -s` line, or the stanzas of a joystick.state file.
+
+They give each axis's ends, but number the axes in the joystick interface's order and do not say
+what any is for. That comes from the device's layout.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from calibration.binding import bind
+from calibration.document import Document
+from calibration.editing import as_table
+from calibration.guided.draft import Draft
+from calibration.importers.result import Imported
+from calibration.layouts import identity_of
+from calibration.profile import Pedal, Profile, ProfileError, Steering
+from drivers.device import Identity
+from drivers.discovery import Found
+
+FULL_SCALE = 32767 << 14
+HAT_SPAN = 8
+END_KEYS = ("left", "right", "centre", "released", "pressed")
+OPTION = r"jscal\b[^\n]*?(?:-{}|--set-{})[ \t=]+(-?\d[-\d, ]*)"
+
+
+class Correction(NamedTuple):
+    low: int
+    centre: int
+    high: int
+    flat: int
+    inverted: bool
+
+
+@dataclass(frozen=True)
+class Stanza:
+    place: str
+    usb_id: str | None
+    codes: list[int] | None
+    axes: list[Correction | None]
+
+
+def recognises(text: str) -> bool:
+    return any(_option(line, "s", "correction") for line in text.split("\n"))
+
+
+def read(
+    name: str, text: str, saved: Document, present: Sequence[Identity | Found], usb_id: str | None
+) -> Imported:
+    """`usb_id` names the device where the file does not."""
+    stanzas = _stanzas(name, text)
+    result, identities = Imported("jscal calibration"), [identity_of(one) for one in present]
+    wanted = [(stanza, stanza.usb_id or usb_id or _only_id(identities)) for stanza in stanzas]
+    absent = {one for _, one in wanted if one} - {identity.usb_id for identity in identities}
+    stand_ins = [
+        Identity("", int(one[:4], 16), int(one[5:], 16), "evdev") for one in sorted(absent)
+    ]
+    draft = Draft(saved, [*present, *stand_ins])
+    for stanza, own_id in wanted:
+        if own_id is None:
+            raise ProfileError(
+                f"{stanza.place}: jscal does not say which device this is for, so its axes cannot "
+                "be named. Add --device with the USB id, such as --device 044f:b66e."
+            )
+        device = next(one for one in draft.present if identity_of(one).usb_id == own_id)
+        _take_stanza(stanza, device, draft, result)
+    result.changes = draft.changes
+    return result
+
+
+def _only_id(identities: list[Identity]) -> str | None:
+    return identities[0].usb_id if len(identities) == 1 else None
+
+
+def _take_stanza(stanza: Stanza, device: Identity | Found, draft: Draft, result: Imported) -> None:
+    identity, profile = identity_of(device), draft.profile
+    roles = _roles(profile, identity, draft.identities)
+    codes = stanza.codes or (sorted(device.axes) if isinstance(device, Found) else None)
+    if codes is None:  # The joystick interface lists axes by code, so hats come last.
+        count = sum(axis is None or axis.high - axis.low > HAT_SPAN for axis in stanza.axes)
+        codes = sorted(roles) if count == len(roles) else []
+    elif len(codes) != len(stanza.axes):
+        codes = []
+    if not codes or not roles:
+        result.left_out.append(
+            f"{stanza.place}: its {len(stanza.axes)} axes cannot be matched to controls of "
+            f"{identity.usb_id}. Plug the device in, or run `rig calibrate`"
+        )
+        return
+    for index, axis in enumerate(stanza.axes):
+        name = roles.get(codes[index]) if index < len(codes) else None
+        control = _with_ends(getattr(profile.axes, name), axis) if name and axis else None
+        if not (name and axis and control):
+            why = "it is not corrected" if axis is None else "it is no steering or pedal axis"
+            result.left_out.append(
+                f"axis {index}: {'its direction is unknown' if name and axis else why}"
+            )
+            continue
+        draft.teach(("axes", name), identity, control)
+        ends = {key: value for key, value in as_table(control).items() if key in END_KEYS}
+        result.taken.append(f"{name}: " + ", ".join(f"{key} {raw}" for key, raw in ends.items()))
+        if axis.flat:
+            result.left_out.append(f"{name}: a flat spot of {axis.flat} counts in mid-travel")
+
+
+def _roles(profile: Profile, identity: Identity, identities: list[Identity]) -> dict[int, str]:
+    devices = bind(profile, identities).devices
+    axes: dict[str, Steering | Pedal | None] = {"steering": profile.axes.steering}
+    axes.update((name, pedal) for name, pedal in profile.axes.pedals().items())
+    return {
+        axis.code: name
+        for name, axis in axes.items()
+        if axis and devices.get(axis.device) == identity
+    }
+
+
+def _with_ends(control: Steering | Pedal, axis: Correction) -> Steering | Pedal | None:
+    if isinstance(control, Steering):
+        left, right = (axis.high, axis.low) if axis.inverted else (axis.low, axis.high)
+        return replace(control, device="wheel", left=left, right=right, centre=axis.centre)
+    # People invert a pedal to suit a game, so that says nothing of which end it rests at.
+    if isinstance(control.released, int) and isinstance(control.pressed, int):
+        rests_high = control.released > control.pressed
+    elif control.released in ("min", "max"):
+        rests_high = control.released == "max"
+    else:
+        return None
+    released, pressed = (axis.high, axis.low) if rests_high else (axis.low, axis.high)
+    return replace(control, device="wheel", released=released, pressed=pressed)
+
+
+def _stanzas(name: str, text: str) -> list[Stanza]:
+    stanzas = []
+    ids: dict[str, str] = {}
+    codes = None
+    for line_number, line in enumerate(text.split("\n"), 1):
+        if line.lstrip().startswith("#"):
+            continue
+        if line.lstrip().upper().startswith(("NAME=", "DEVICE=")):
+            ids, codes = {}, None
+        for found in re.finditer(r'(?i)(vendor|product)\}?==?"?([0-9a-f]{4})\b', line):
+            ids[found[1].lower()] = found[2].lower()
+        if mapping := _option(line, "u", "mappings"):
+            codes = mapping[1 : 1 + mapping[0]]
+        if figures := _option(line, "s", "correction"):
+            place = f"{name}, line {line_number}"
+            usb_id = f"{ids['vendor']}:{ids['product']}" if len(ids) == 2 else None
+            stanzas.append(Stanza(place, usb_id, codes, _corrections(place, figures)))
+            ids, codes = {}, None
+    return stanzas
+
+
+def _option(line: str, letter: str, word: str) -> list[int]:
+    found = re.search(OPTION.format(letter, word), line[:4000], re.IGNORECASE | re.ASCII)
+    return [int(part) for part in re.findall(r"-?\d{1,18}", found[1])] if found else []
+
+
+def _corrections(place: str, figures: list[int]) -> list[Correction | None]:
+    count, *rest = figures
+    axes: list[Correction | None] = []
+    while rest and len(rest) >= (size := 6 if rest[0] == 1 else 2) and rest[0] in (0, 1):
+        entry, rest = rest[:size], rest[size:]
+        axes.append(_broken_line(*entry[2:]) if size == 6 else None)
+    if rest or len(axes) != count:
+        raise ProfileError(
+            f"{place}: it announces {count} axes, but {len(axes)} whole ones follow. "
+            "Print the line again with `jscal -p`."
+        )
+    return axes
+
+
+def _broken_line(
+    flat_from: int, flat_to: int, low_slope: int, high_slope: int
+) -> Correction | None:
+    if low_slope * high_slope <= 0 or max(abs(flat_from), abs(flat_to)) > 1 << 30:
+        return None
+    low = round(flat_from - FULL_SCALE / abs(low_slope))
+    high = round(flat_to + FULL_SCALE / abs(high_slope))
+    if low >= high:
+        return None
+    return Correction(low, (flat_from + flat_to) // 2, high, flat_to - flat_from, low_slope < 0)

@@ -1,0 +1,1 @@
+"""`rig calibrate` at the terminal and on real devices."""
