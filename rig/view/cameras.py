@@ -1,0 +1,99 @@
+"""Where the eye is, for each camera."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rig.view import cockpit
+from rig.view.fleet import Fleet
+from rig.view.mesh import Array, points
+from rig.view.playback import Moment
+from rig.view.settings import Camera
+from sim.track.road import Road
+
+_TOWER_SPACING_M = 140.0
+_TOWER_HEIGHT_M = 5.5
+_CHASE_LAG_S = 0.16
+
+
+class Eye(NamedTuple):
+    position: Array
+    axes: Array  # columns: forward, left and up
+    zoom: float = 1.0
+    near_m: float = 0.3
+
+    def world_to_eye(self) -> Array:
+        matrix = np.eye(4)
+        matrix[:3, :3] = self.axes.T
+        matrix[:3, 3] = -self.position @ self.axes
+        return matrix
+
+
+def looking(position: Array, target: Array, zoom: float = 1.0) -> Eye:
+    east, north, up = (target - position).tolist()
+    yaw, pitch = math.atan2(north, east), math.atan2(up, math.hypot(east, north))
+    cos, sin, level, rise = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
+    axes = [[cos * level, -sin, -cos * rise], [sin * level, cos, -sin * rise], [rise, 0, level]]
+    return Eye(position, np.array(axes), zoom)
+
+
+def tower(road: Road, station_m: float) -> Array:
+    """Return the place of the trackside camera that covers a station."""
+    count = max(round(road.length_m / _TOWER_SPACING_M), 1)
+    spacing_m = road.length_m / count
+    at = road.sample_at((station_m // spacing_m + 0.6) * spacing_m)
+    # On the outside of a bend, no trees come between the lens and the car.
+    outside_left = road.curvature_per_m[at] <= 0
+    barrier_m = road.barrier_left_m[at] if outside_left else road.barrier_right_m[at]
+    offset_m = min(barrier_m - 0.5, 30.0) * (1 if outside_left else -1)
+    return np.asarray(road.ground_point(at, offset_m) + np.array([0, 0, _TOWER_HEIGHT_M]))
+
+
+class Cameras:
+    def __init__(self, road: Road, fleet: Fleet) -> None:
+        self._road, self._fleet = road, fleet
+        body = fleet.shapes[0]
+        cowl = body.outline.cabin[0]
+        self._seat = cockpit.eye(body)
+        self._bonnet = points(body.x(cowl), 0, body.deck(cowl) + 0.33)
+        self._mirror = points(0, 0, body.height_m - 0.1)
+        self._chase_yaw_rad = 0.0
+        self._chase_slope = 0.0
+        self._resets = -1
+
+    def eye(self, camera: Camera, moment: Moment) -> Eye:
+        self._follow(moment)
+        if camera == "chase":
+            return self._chase(moment)
+        if camera == "trackside":
+            position = tower(self._road, float(moment.cars["station_m"][0]))
+            distance_m = math.dist(position, moment.positions[0])
+            return looking(position, moment.positions[0], min(max(distance_m / 14, 1.0), 9.0))
+        # No shake or lean: a driver on a rig reads the car's attitude from this view.
+        return self._on_board(self._seat if camera == "cockpit" else self._bonnet, moment)
+
+    def mirror(self, moment: Moment) -> Eye:
+        return self._on_board(self._mirror, moment)
+
+    def _on_board(self, place: Array, moment: Moment) -> Eye:
+        rotation = moment.rotations[0]
+        return Eye(self._fleet.origins[0] + rotation @ place, rotation, near_m=0.12)
+
+    def _follow(self, moment: Moment) -> None:
+        """Trail the car's heading, so that a slide shows as an angle."""
+        east, north, slope = moment.rotations[0, :, 0].tolist()
+        share = 1 - math.exp(-moment.step_s / _CHASE_LAG_S)
+        if (resets := int(moment.cars["resets"][0])) != self._resets:
+            self._resets, share = resets, 1.0
+        turn_rad = math.remainder(math.atan2(north, east) - self._chase_yaw_rad, math.tau)
+        self._chase_yaw_rad += share * turn_rad
+        self._chase_slope += share * (min(max(slope, -0.3), 0.3) - self._chase_slope)
+
+    def _chase(self, moment: Moment) -> Eye:
+        body, yaw = self._fleet.shapes[0], self._chase_yaw_rad
+        ahead = np.array([math.cos(yaw), math.sin(yaw), self._chase_slope])
+        # Dropping back as speed rises gives a sense of it.
+        back_m = 1.4 * body.length_m + min(float(moment.cars["speed_mps"][0]), 80) * 0.015
+        centre, up = moment.positions[0], np.array([0, 0, body.height_m])
+        return looking(centre - back_m * ahead + 1.35 * up, centre + 4 * ahead + 0.3 * up)

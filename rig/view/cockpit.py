@@ -1,0 +1,104 @@
+"""What the driver sees of their own car: bonnet, dashboard, pillars, doors and rim."""
+
+import numpy as np
+
+from rig.view.bodies import Body, shell
+from rig.view.mesh import Array, Material, Mesh, both_sides, box, join, points, sheet, tube
+
+_DASH = (0.17, 0.175, 0.19)
+_LINING = (0.27, 0.275, 0.29)
+_LEATHER = (0.13, 0.13, 0.14)
+_RIM_RADIUS_M = 0.165
+RIM_TILT_RAD = 0.3  # the column points down, away from the driver
+
+
+def eye(body: Body) -> Array:
+    cowl, front, _, _ = body.outline.cabin
+    waist = float(body.deck(cowl))
+    height = waist + min(0.62 * (body.height_m - waist), 0.4)
+    return points(body.x(front) - 0.3, 0.36 * body.half_width(0.5), height)
+
+
+def rim_hub(body: Body) -> Array:
+    return eye(body) + np.array([0.58, 0, -0.315])
+
+
+def bonnet(body: Body) -> Mesh:
+    return shell(body, body.outline.cabin[0])
+
+
+def interior(body: Body) -> Mesh:
+    return join([_dashboard(body), _frame(body)])
+
+
+def _dashboard(body: Body) -> Mesh:
+    cowl = body.outline.cabin[0]
+    seat, half = eye(body), float(body.half_width(0.5))
+    far, near, top = float(body.x(cowl)), seat[0] + 0.68, float(body.deck(cowl))
+    y = np.linspace(-half, half, 41)
+    hood = np.exp(-(((y - seat[1]) / 0.21) ** 4))
+    lip = min(top, seat[2] - 0.235)
+    profile = [  # x, z, and how far the instruments' hood lifts it
+        (far + 0.02, top - 0.03, 0.0),
+        (far - 0.03, top + 0.012, 0.0),
+        (0.4 * far + 0.6 * near, 0.4 * top + 0.6 * lip + 0.012, 0.2),
+        (near + 0.05, lip + 0.005, 1.0),
+        (near, lip - 0.005, 1.0),
+        (near - 0.008, lip - 0.018, 1.0),
+        (near + 0.02, lip - 0.03, 0.9),
+        (near - 0.02, lip - 0.16, 0.0),
+        (near + 0.1, lip - 0.6, 0.0),
+    ]
+    x, z, lift = np.array(profile).T[..., None]
+    sweep = (y / half) ** 2
+    grid = points(x - 0.1 * sweep, y, z + 0.06 * lift * hood - 0.02 * sweep)
+    shades = np.array([0.5, 1, 1.1, 1.25, 1.1, 0.4, 0.55, 0.7])[:, None, None]
+    return sheet(grid, shades * _DASH, Material.TRIM)
+
+
+def _frame(body: Body) -> Mesh:
+    cowl, front, back, _ = body.outline.cabin
+    seat, half = eye(body), float(body.half_width(0.5))
+    waist, roof = float(body.deck(cowl)) - 0.04, max(body.height_m, seat[2] + 0.17)
+    foot = points(body.x(cowl) - 0.12, 0.95 * half, waist - 0.02)
+    head = points(body.x(front) + 0.05, 0.78 * half, roof)
+    rear = points(body.x(back) - 0.2, 0.78 * half, roof)
+    share = np.linspace(0, 1, 6)[:, None]
+    pillar = foot + share * (head - foot) + 0.1 * share * (1 - share) * np.array([1, 0.3, 0.6])
+    behind = seat[0] - 0.25
+    door = points(
+        np.array([foot[0], rear[0]])[:, None],
+        half * np.array([1.0, 0.93, 0.88, 0.88, 0.0]),
+        waist + np.array([-0.03, 0.01, -0.04, -0.6, -0.6]),
+    )
+    side = [
+        tube(pillar, 0.032, _LINING, Material.TRIM),
+        tube([head, rear], 0.035, _LINING, Material.TRIM),
+        tube([(behind, 0.93 * half, waist), (behind, head[1], roof)], 0.05, _LINING, Material.TRIM),
+        sheet(door, _DASH, Material.TRIM),
+    ]
+    across = np.linspace(-1, 1, 9)
+    edge = head[0] + 0.05 * (1 - across**2)
+    ceiling = points(
+        np.array([edge + 0.02, edge, edge - 0.08, np.full(9, rear[0])]),
+        across * head[1],
+        roof + np.array([0.03, -0.005, 0, 0.03])[:, None] + 0.02 * (1 - across**2),
+    )
+    return join([both_sides(join(side)), sheet(ceiling, _LINING, Material.TRIM)])
+
+
+def rim() -> Mesh:
+    """Return a steering wheel on the x axis, with a marker at the top."""
+
+    def arc(start_rad: float, end_rad: float, count: int) -> Array:
+        angles = np.linspace(start_rad, end_rad, count)
+        return points(0, _RIM_RADIUS_M * np.sin(angles), _RIM_RADIUS_M * np.cos(angles))
+
+    metal = (0.36, 0.37, 0.39)
+    return join([
+        tube(arc(0, 2 * np.pi, 49), 0.0155, _LEATHER, Material.TRIM),
+        tube(arc(-0.045, 0.045, 3), 0.0165, (0.95, 0.75, 0.1), Material.TRIM),
+        box((0.01, 0, -0.01), (0.012, 2 * _RIM_RADIUS_M, 0.04), metal, Material.TRIM),
+        box((0.01, 0, -_RIM_RADIUS_M / 2), (0.012, 0.04, _RIM_RADIUS_M), metal, Material.TRIM),
+        box((0, 0, -0.01), (0.04, 0.1, 0.08), _LEATHER, Material.TRIM),
+    ])  # fmt: skip

@@ -1,0 +1,22 @@
+"""What each detail level draws. None of it reaches the solver."""
+
+from typing import NamedTuple
+
+from rig.view.settings import Detail
+
+
+class Budget(NamedTuple):
+    shadow_texels: int
+    anisotropy: int
+    trees_per_km: int
+    particles: int
+    skid_marks: int
+    drops: int
+    full_car_m: float  # further than this, a car loses its effects
+
+
+BUDGETS: dict[Detail, Budget] = {
+    "low": Budget(0, 1, 500, 200, 1000, 200, 60.0),
+    "medium": Budget(2048, 4, 1300, 600, 3000, 500, 120.0),
+    "high": Budget(4096, 16, 2400, 1200, 6000, 900, 200.0),
+}

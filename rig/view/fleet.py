@@ -1,0 +1,127 @@
+"""The cars as they are to be drawn: where each body and wheel is, its paint and its state."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.view import cockpit
+from rig.view.bodies import Body, outlines
+from rig.view.mesh import Array
+from rig.view.playback import Moment
+from rig.view.scenery import within_view
+from sim.channels import FRAME_HZ
+from sim.vehicle.spec import CarSpec
+
+# An instance is five vec4: three rows of a transform, paint and damage, then lamps, glow and blur.
+Instances = NDArray[np.float32]
+INSTANCE_VECTORS = 5
+
+_WORST_TIER = 4
+_DAMAGE_BLEND_S = 30 / FRAME_HZ
+_GLOW_FROM_C, _GLOW_FULL_C = 450.0, 850.0
+_POSE_ONLY_M = 1500.0
+
+
+class Level(IntEnum):
+    POSE_ONLY = 0  # out of sight: only its dot on the map
+    REDUCED = 1  # body and wheels
+    FULL = 2  # with smoke, spray, sparks and skid marks
+
+
+def body_of(car: CarSpec) -> Body:
+    size = car.body
+    radius_m = max(car.front.wheel_radius_m, car.rear.wheel_radius_m)
+    outline = outlines()[car.look.chassis.lower()]
+    return Body(outline, size.length_m, size.width_m, size.height_m, size.wheelbase_m, radius_m)
+
+
+def still_instance() -> Instances:
+    instance = np.zeros((1, INSTANCE_VECTORS, 4), np.float32)
+    instance[0, :3, :3] = np.eye(3)
+    return instance
+
+
+class Fleet:
+    def __init__(self, cars: Sequence[CarSpec]) -> None:
+        self.shapes = [body_of(car) for car in cars]
+        self.paints = np.array([car.look.paint for car in cars]) / 255
+        self.sizes_m = np.array([(b.length_m, b.width_m, b.height_m) for b in self.shapes])
+        self._centres_m = np.array([car.centre_of_mass_m for car in cars])
+        self._hubs_m = np.array([[car.hub_m(wheel) for wheel in range(4)] for car in cars])
+        axles = [[car.axle(wheel) for wheel in range(4)] for car in cars]
+        self._radii_m = np.array([[axle.wheel_radius_m for axle in row] for row in axles])
+        self.tyre_widths_m = np.array([[axle.tyre_width_m for axle in row] for row in axles])
+        self._spin_rad = np.zeros((len(cars), 4))
+        self._rim_hub_m = cockpit.rim_hub(self.shapes[0])
+        self.damage = np.zeros(len(cars))  # in tiers, on its way to the solver's
+        self._damage_goal, self._damage_rate = self.damage.copy(), self.damage.copy()
+
+        self.origins = np.zeros((len(cars), 3))  # of the bodies, on the ground at rest
+        self.contacts = np.zeros((len(cars), 4, 3))  # under the tyres
+        self.bodies: Instances = np.zeros((len(cars), INSTANCE_VECTORS, 4), np.float32)
+        self.wheels: Instances = np.zeros((len(cars), 4, INSTANCE_VECTORS, 4), np.float32)
+        self.bodies[:, 3, :3] = self.paints
+
+    def update(self, moment: Moment) -> None:
+        cars, rotations = moment.cars, moment.rotations
+        self.origins = moment.positions - (rotations @ self._centres_m[..., None])[..., 0]
+        self._blend_damage(cars["visible_damage"].astype(float), moment.step_s)
+        self.bodies[:, :3, :3] = rotations
+        self.bodies[:, :3, 3] = self.origins
+        self.bodies[:, 3, 3] = self.damage / _WORST_TIER
+        self.bodies[:, 4, 0] = cars["brake"] > 0.04
+        self._place_wheels(moment)
+
+    def levels(self, eye: Array, views: Sequence[Array], full_m: float) -> NDArray[np.int64]:
+        """Give each car a Level, from its distance and from whether any view can see it."""
+        distance_m = np.linalg.norm(self.origins - eye, axis=1)
+        # A car just out of view can still throw its shadow or its smoke into it.
+        extents = self.sizes_m[:, :1] + np.full(3, 4.0)
+        seen = np.any([within_view(view, self.origins, extents) for view in views], axis=0)
+        return np.asarray((seen & (distance_m < _POSE_ONLY_M)) * (1 + (distance_m < full_m)))
+
+    def rim(self, moment: Moment) -> Instances:
+        """Return the driver's steering wheel, at the newest angle known."""
+        angle, tilt = -float(moment.cars["steer_rad"][0]), cockpit.RIM_TILT_RAD
+        turn = np.array(
+            [[1, 0, 0], [0, np.cos(angle), -np.sin(angle)], [0, np.sin(angle), np.cos(angle)]]
+        )
+        lean = np.array(
+            [[np.cos(tilt), 0, np.sin(tilt)], [0, 1, 0], [-np.sin(tilt), 0, np.cos(tilt)]]
+        )
+        instance = still_instance()
+        instance[0, :3, :3] = moment.rotations[0] @ lean @ turn
+        instance[0, :3, 3] = self.origins[0] + moment.rotations[0] @ self._rim_hub_m
+        return instance
+
+    def _blend_damage(self, tiers: Array, step_s: float) -> None:
+        changed = tiers != self._damage_goal
+        self._damage_goal = tiers
+        self._damage_rate[changed] = np.abs(tiers - self.damage)[changed] / _DAMAGE_BLEND_S
+        most = self._damage_rate * step_s
+        self.damage += np.clip(tiers - self.damage, -most, most)
+
+    def _place_wheels(self, moment: Moment) -> None:
+        cars, rotations = moment.cars, moment.rotations[:, None]
+        self._spin_rad = (self._spin_rad + cars["wheel_speed_rad_s"] * moment.step_s) % (2 * np.pi)
+        cos, sin = np.cos(cars["road_wheel_rad"]), np.sin(cars["road_wheel_rad"])
+        radius, width = self._radii_m, self.tyre_widths_m
+        along, down = radius * np.cos(self._spin_rad), radius * np.sin(self._spin_rad)
+        # Scale, then spin about y, then steer about z.
+        local = np.array([
+            [cos * along, -sin * width, cos * down],
+            [sin * along, cos * width, sin * down],
+            [-down, 0 * width, along],
+        ]).transpose(2, 3, 0, 1)  # fmt: skip
+        hubs = self._hubs_m.copy()
+        hubs[..., 2] += cars["suspension_m"]
+        centres = moment.positions[:, None] + (rotations @ hubs[..., None])[..., 0]
+        self.contacts = centres - rotations[..., 2] * radius[..., None]
+        self.wheels[..., :3, :3] = rotations @ local
+        self.wheels[..., :3, 3] = centres
+        heat = (cars["brake_temperature_c"] - _GLOW_FROM_C) / (_GLOW_FULL_C - _GLOW_FROM_C)
+        self.wheels[..., 4, 1] = np.clip(heat, 0, 1)
+        # Spokes blur before they could strobe backwards.
+        self.wheels[..., 4, 2] = np.minimum(np.abs(cars["wheel_speed_rad_s"]) / 25, 1)

@@ -1,0 +1,165 @@
+"""The driver's instruments, over the scene."""
+
+import numpy as np
+
+from rig.view.canvas import (
+    AMBER,
+    BLUE,
+    CENTRE,
+    FAINT,
+    GREEN,
+    GREY,
+    RED,
+    RIGHT,
+    WHITE,
+    Canvas,
+    Ink,
+)
+from rig.view.mesh import Array
+from rig.view.playback import Moment
+from rig.view.settings import Units
+from sim.spec import WorldSpec
+from sim.track.road import Road
+
+MARGIN = 16
+_SPEED_UNITS = {"kmh": (3.6, "km/h"), "mph": (3600 / 1609.344, "mph")}
+_SHIFT_LIGHTS = (GREEN,) * 4 + (AMBER,) * 4 + (RED,) * 4
+_FIRST_LIGHT, _LAST_LIGHT = 0.62, 0.96  # shares of the redline
+_MAP_SIZE = 170
+_CLIPPING_SHARE = 0.02
+
+
+def lap_time(seconds: float) -> str:
+    if seconds <= 0:
+        return "-:--.---"
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes}:{milliseconds / 1000:06.3f}"
+
+
+def gear_name(gear: int) -> str:
+    return {-1: "R", 0: "N"}.get(gear, str(gear))
+
+
+def speed(speed_mps: float, units: Units) -> tuple[str, str]:
+    scale, name = _SPEED_UNITS[units]
+    return f"{speed_mps * scale:.0f}", name
+
+
+class TrackMap:
+    """The centre line from above, north up, fitted into a square."""
+
+    def __init__(self, road: Road) -> None:
+        plan = np.column_stack([road.x_m, road.y_m])
+        self._middle = (plan.min(axis=0) + plan.max(axis=0)) / 2
+        self._scale = (_MAP_SIZE - 28) / np.ptp(plan, axis=0).max() * np.array([1, -1])
+        at = np.linspace(0, len(plan) - (not road.closed), 260).astype(int) % len(plan)
+        across = np.column_stack([road.normal_x, -road.normal_y])[at] * 1.8
+        line = self._place(plan[at])
+        self._strip = np.stack([line + across, line - across], 1).reshape(-1, 2).astype(np.float32)
+        self._start = self._place(plan[road.sample_at(0)]).tolist()
+
+    def draw(self, canvas: Canvas, left: float, top: float, places: Array, inks: list[Ink]) -> None:
+        canvas.panel(left, top, _MAP_SIZE, _MAP_SIZE)
+        canvas.strip(self._strip, left, top, GREY)
+        canvas.bar(left + self._start[0] - 3, top + self._start[1] - 3, 6, 6, WHITE)
+        dots = (np.clip(self._place(places[:, :2]), 6, _MAP_SIZE - 6) + np.array([left, top])).tolist()
+        for (x, y), ink in zip(dots[1:], inks[1:], strict=True):
+            canvas.dot(x, y, 4, ink)
+        canvas.dot(dots[0][0], dots[0][1], 6.5, WHITE)
+        canvas.dot(dots[0][0], dots[0][1], 4.5, inks[0])
+
+    def _place(self, plan: Array) -> Array:
+        return np.asarray((plan - self._middle) * self._scale + _MAP_SIZE / 2)
+
+
+class Hud:
+    def __init__(self, world: WorldSpec, road: Road, units: Units) -> None:
+        self._units, self._closed = units, road.closed
+        self._redline_rpm = world.entries[0].car.engine.redline_rpm
+        self._map = TrackMap(road)
+        paints = (entry.car.look.paint for entry in world.entries)
+        self._inks: list[Ink] = [(red, green, blue, 255) for red, green, blue in paints]
+
+    def draw(self, canvas: Canvas, moment: Moment) -> None:
+        car, bottom = moment.cars[0], canvas.height - MARGIN
+        self._timing(canvas, car)
+        self._dash(canvas, car, canvas.width / 2, bottom)
+        self._advice(canvas, car)
+        self._map.draw(canvas, MARGIN, bottom - _MAP_SIZE, moment.positions, self._inks)
+        _pedals(canvas, car, canvas.width - MARGIN - 310, bottom - 84)
+        _force_meter(canvas, moment.rig, canvas.width - MARGIN - 220, bottom - 84)
+
+    def _timing(self, canvas: Canvas, car: np.void) -> None:
+        left, right = MARGIN + 12, MARGIN + 208
+        canvas.panel(MARGIN, MARGIN, 220, 104)
+        canvas.text(f"LAP {car['laps_done'] + 1}" if self._closed else "RUN", left, 42, 17, GREY)
+        valid = car["lap_valid"] or not car["lap_time_s"]
+        canvas.text(lap_time(car["lap_time_s"]), right, 41, 31, WHITE if valid else RED, RIGHT)
+        last_ink = WHITE if car["last_lap_valid"] or not car["last_lap_s"] else RED
+        for name, ink, y in (("last", last_ink, 76), ("best", WHITE, 100)):
+            canvas.text(name.upper(), left, y, 15, GREY)
+            canvas.text(lap_time(car[f"{name}_lap_s"]), right, y, 20, ink, RIGHT)
+
+    def _dash(self, canvas: Canvas, car: np.void, middle: float, bottom: float) -> None:
+        top, revs = bottom - 96, float(car["engine_rpm"]) / self._redline_rpm
+        canvas.panel(middle - 135, top, 270, 96, (6, 8, 12, 235))
+        lit = (revs - _FIRST_LIGHT) / (_LAST_LIGHT - _FIRST_LIGHT) * (len(_SHIFT_LIGHTS) - 1)
+        for index, ink in enumerate(_SHIFT_LIGHTS):
+            shown = BLUE if car["limiter"] else ink if index <= lit else FAINT
+            canvas.dot(middle + (index - 5.5) * 21, top + 15, 6, shown)
+        canvas.text(gear_name(int(car["gear"])), middle, top + 54, 62, AMBER, CENTRE)
+        figure, unit = speed(float(car["speed_mps"]), self._units)
+        canvas.text(figure, middle - 76, top + 47, 38, WHITE, CENTRE)
+        canvas.text(unit, middle - 76, top + 72, 14, GREY, CENTRE)
+        canvas.text(f"{round(float(car['engine_rpm']), -1):.0f}", middle + 76, top + 49, 27, WHITE, CENTRE)
+        canvas.text("rpm", middle + 76, top + 72, 14, GREY, CENTRE)
+        canvas.bar(middle - 122, top + 85, 244, 4, FAINT)
+        canvas.bar(middle - 122, top + 85, 244 * min(revs, 1), 4, WHITE)
+
+    def _advice(self, canvas: Canvas, car: np.void) -> None:
+        """Say the one thing about the car that the driver most needs to know."""
+        if car["retired"]:
+            text, ink = "CAR TOTALLED", RED
+        elif car["pit_left_s"] > 0:
+            text, ink = f"PIT STOP  {car['pit_left_s']:.1f} s", WHITE
+        elif car["wrong_way"]:
+            text, ink = "WRONG WAY", RED
+        elif not car["engine_running"]:
+            text, ink = "ENGINE OFF", AMBER
+        elif car["corner_speed_mps"] > 0 and car["corner_distance_m"] < 250:
+            figure, unit = speed(float(car["corner_speed_mps"]), self._units)
+            way = "LEFT" if car["corner_turn"] > 0 else "RIGHT"
+            distance_m = round(float(car["corner_distance_m"]), -1)
+            text = f"{way} in {distance_m:.0f} m:  {figure} {unit}, gear {car['corner_gear']}"
+            ink = WHITE
+        elif car["power_bonus"] > 0:
+            text, ink = f"POWER +{car['power_bonus']:.0%}", BLUE
+        else:
+            return
+        width = canvas.measure(text, 24) + 32
+        canvas.panel((canvas.width - width) / 2, 176, width, 40)
+        canvas.text(text, canvas.width / 2, 196, 24, ink, CENTRE)
+
+
+def _pedals(canvas: Canvas, car: np.void, left: float, top: float) -> None:
+    canvas.panel(left, top, 82, 84)
+    for index, (pedal, ink) in enumerate((("clutch", BLUE), ("brake", RED), ("throttle", GREEN))):
+        x, height = left + 12 + 21 * index, 64 * float(car[pedal])
+        canvas.bar(x, top + 10, 16, 64, FAINT)
+        canvas.bar(x, top + 74 - height, 16, height, ink)
+
+
+def _force_meter(canvas: Canvas, rig: np.void, left: float, top: float) -> None:
+    """Show torque from the middle out, to the side that it turns the rim. The ends are the cap."""
+    cap_nm, clipped = max(float(rig["cap_nm"]), 1e-3), float(rig["clipped_share"])
+    clipping = clipped > _CLIPPING_SHARE
+    canvas.panel(left, top, 220, 84)
+    canvas.text("FORCE", left + 12, top + 18, 15, GREY)
+    canvas.text(f"{abs(rig['torque_sent_nm']):.1f} Nm", left + 208, top + 18, 19, WHITE, RIGHT)
+    canvas.bar(left + 12, top + 35, 196, 16, FAINT)
+    for torque, ink in (("asked", GREY), ("sent", RED if clipping else GREEN)):
+        reach = -98 * min(max(float(rig[f"torque_{torque}_nm"]) / cap_nm, -1), 1)
+        canvas.bar(left + 110 + min(reach, 0), top + 35, abs(reach), 16, ink)
+    canvas.bar(left + 109, top + 32, 2, 22, WHITE)
+    canvas.text(f"cap {rig['cap_nm']:.1f} Nm", left + 12, top + 68, 14, GREY)
+    canvas.text(f"clipped {clipped:.0%}", left + 208, top + 68, 14, RED if clipping else GREY, RIGHT)

@@ -1,0 +1,97 @@
+"""Turns key events into messages for the loop, so that no press depends on the frame rate."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal
+
+import raylib as rl
+
+from rig.loop.messages import Command, Key, Keys
+
+Action = Literal["camera", "mirror", "racing-line", "fullscreen", "help"]
+
+DRIVING: dict[int, Key] = {
+    rl.KEY_LEFT: "left",
+    rl.KEY_A: "left",
+    rl.KEY_RIGHT: "right",
+    rl.KEY_D: "right",
+    rl.KEY_UP: "throttle",
+    rl.KEY_W: "throttle",
+    rl.KEY_DOWN: "brake",
+    rl.KEY_S: "brake",
+    rl.KEY_E: "shift-up",
+    rl.KEY_Q: "shift-down",
+    rl.KEY_X: "handbrake",
+}
+COMMANDS: dict[int, Command] = {
+    rl.KEY_ENTER: "arm",
+    rl.KEY_KP_ENTER: "arm",
+    rl.KEY_SPACE: "disarm",
+    rl.KEY_P: "pause",
+    rl.KEY_R: "reset",
+    rl.KEY_ESCAPE: "quit",
+}
+ACTIONS: dict[int, Action] = {
+    rl.KEY_C: "camera",
+    rl.KEY_M: "mirror",
+    rl.KEY_L: "racing-line",
+    rl.KEY_F11: "fullscreen",
+    rl.KEY_F1: "help",
+}
+HELP = (
+    ("Arrows, WASD", "drive"),
+    ("E / Q", "shift up / down"),
+    ("X", "handbrake"),
+    ("Enter", "arm the motor"),
+    ("Space", "disarm the motor"),
+    ("P / R", "pause / reset the car"),
+    ("C / M / L", "camera / mirror / line"),
+    ("F1 / F11", "this help / full screen"),
+    ("Esc", "quit"),
+)
+_SHIFTS: frozenset[Key] = frozenset({"shift-up", "shift-down"})
+
+
+class Keyboard:
+    def __init__(self, send: Callable[[Keys], bool]) -> None:
+        self._send = send
+        self._down: set[int] = set()
+        self._taps: Counter[Key] = Counter()
+        self._sent: frozenset[Key] = frozenset()
+        self._commands: list[Command] = []
+        self._actions: list[Action] = []
+
+    def press(self, code: int, modified: bool = False) -> None:
+        """Take a key going down; `modified` if Alt, Ctrl or Super is held with it."""
+        if code in DRIVING:
+            self._down.add(code)
+            self._taps[DRIVING[code]] += 1
+        elif code in ACTIONS:
+            self._actions.append(ACTIONS[code])
+        # Alt+Enter is a habit for full screen, and must not start a motor.
+        elif code in COMMANDS and not (modified and COMMANDS[code] == "arm"):
+            self.command(COMMANDS[code])
+
+    def release(self, code: int) -> None:
+        self._down.discard(code)
+
+    def command(self, command: Command) -> None:
+        self._commands.append(command)
+
+    def take_actions(self) -> list[Action]:
+        actions, self._actions = self._actions, []
+        return actions
+
+    def flush(self) -> None:
+        """Send what is held and what was pressed. What does not fit goes with the next call."""
+        # A tap between two calls counts as held for one; two taps of a shift get a gap between.
+        gaps = self._sent & _SHIFTS & self._taps.keys()
+        held = frozenset({DRIVING[code] for code in self._down} | self._taps.keys()) - gaps
+        if self._send(Keys(held, tuple(self._commands))):
+            self._commands.clear()
+            self._sent = held
+            self._taps -= Counter(held)
+            self._taps = Counter({key: n for key, n in self._taps.items() if key in _SHIFTS})
+        else:
+            # A motor that starts long after the key was pressed would take the driver by surprise.
+            self._commands = [command for command in self._commands if command != "arm"]

@@ -1,0 +1,93 @@
+"""Smooth motion from 60 Hz frames that arrive unevenly, on a screen of any refresh rate."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.loop.frame import Frame
+from rig.view.mesh import Array, unit
+from sim.channels import FRAME_HZ
+
+# Frames arrive one period apart, so on average the newest is half a period old. Staying one period
+# behind it leaves half a period for jitter.
+_DELAY_S = 1.0 / FRAME_HZ
+_CATCH_UP_S = 0.25
+_MOST_LAG_S = 4.0 / FRAME_HZ
+
+
+class Moment(NamedTuple):
+    """What one drawn frame shows. Poses are interpolated; all else is the newest known."""
+
+    time_s: float
+    step_s: float  # simulated time since the last drawn frame; 0 in a pause
+    positions: Array  # (cars, 3), of the centres of mass
+    rotations: Array  # (cars, 3, 3), body to world
+    rig: np.void
+    cars: NDArray[np.void]
+
+
+class Playback:
+    def __init__(self) -> None:
+        self._frames: deque[Frame] = deque(maxlen=8)
+        self._time_s = 0.0
+
+    def add(self, frames: Iterable[Frame]) -> None:
+        for frame in frames:
+            # A pause repeats its frame, and a replay may jump back.
+            while self._frames and _time_s(self._frames[-1]) >= _time_s(frame):
+                self._frames.pop()
+            self._frames.append(frame)
+
+    def advance(self, wall_step_s: float) -> Moment | None:
+        """Move on by the time since the last drawn frame. Return None before the first frame."""
+        if not self._frames:
+            return None
+        newest = self._frames[-1]
+        newest_s = _time_s(newest)
+        time_s = self._time_s + wall_step_s
+        if not newest.rig["paused"]:
+            time_s += (newest_s - _DELAY_S - time_s) * min(wall_step_s / _CATCH_UP_S, 1.0)
+        time_s = min(max(time_s, self._time_s, newest_s - _MOST_LAG_S), newest_s)
+        step_s, self._time_s = max(time_s - self._time_s, 0.0), time_s
+        return Moment(time_s, step_s, *self._poses(time_s), newest.rig, newest.cars)
+
+    def _poses(self, time_s: float) -> tuple[Array, Array]:
+        before = after = self._frames[-1]
+        for before in reversed(self._frames):
+            if _time_s(before) <= time_s:
+                break
+            after = before
+        span_s = _time_s(after) - _time_s(before)
+        share = np.full((len(after.cars), 1), (time_s - _time_s(before)) / span_s if span_s else 1.0)
+        # A car that is put back on the road jumps there; it must not fly.
+        resets = self._frames[-1].cars["resets"]
+        jumped = before.cars["resets"] != resets
+        share[jumped] = 1.0
+        first, last = before.cars, after.cars
+        if jumped.any():
+            last = np.where(jumped, self._frames[-1].cars, last)
+        positions = _positions(first) * (1 - share) + _positions(last) * share
+        same_way = np.copysign(1.0, (first["attitude"] * last["attitude"]).sum(1, keepdims=True))
+        attitudes = first["attitude"] * same_way * (1 - share) + last["attitude"] * share
+        return positions, rotation_matrices(unit(attitudes))
+
+
+def _time_s(frame: Frame) -> float:
+    return float(frame.rig["time_s"])
+
+
+def _positions(cars: NDArray[np.void]) -> Array:
+    return np.array([cars["x_m"], cars["y_m"], cars["z_m"]]).T
+
+
+def rotation_matrices(quaternions: Array) -> Array:
+    w, x, y, z = quaternions.T
+    halves = [
+        [0.5 - y * y - z * z, x * y - w * z, x * z + w * y],
+        [x * y + w * z, 0.5 - x * x - z * z, y * z - w * x],
+        [x * z - w * y, y * z + w * x, 0.5 - x * x - y * y],
+    ]
+    return 2.0 * np.array(halves).transpose(2, 0, 1)

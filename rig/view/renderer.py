@@ -1,0 +1,163 @@
+"""Draws the world: the sun's shadow map, then solids, sky and sprites for each view of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import raylib as rl
+from numpy.typing import NDArray
+
+from rig.view import bodies, cockpit, gpu, textures
+from rig.view.atmosphere import TO_SUN, Atmosphere
+from rig.view.cameras import Eye, looking
+from rig.view.canvas import Canvas
+from rig.view.detail import Budget
+from rig.view.effects import SPRITE_VECTORS, Sprites
+from rig.view.fleet import INSTANCE_VECTORS, Fleet, Instances, still_instance
+from rig.view.mesh import VERTEX_LAYOUT, Array, Mesh
+from rig.view.scenery import Scenery
+from rig.view.screens import Pane
+
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], np.float32)
+_SHADOW_REACH_M = 110.0
+_SHADOW_DEPTH_M = 250.0
+_SPARE_SPRITES = 512  # for contact shadows and the racing line
+_SUN_AXES = looking(TO_SUN, np.zeros(3)).axes
+
+
+class View(NamedTuple):
+    pane: Pane
+    eye: Eye
+    world_to_clip: Array
+    own_body: bool  # seen from outside
+    own_cabin: bool
+
+
+def view_through(pane: Pane, eye: Eye, own_body: bool = False, own_cabin: bool = False) -> View:
+    world_to_clip = pane.projection(eye.near_m, eye.zoom) @ eye.world_to_eye()
+    return View(pane, eye, world_to_clip, own_body, own_cabin)
+
+
+def _solid(mesh: Mesh, capacity: int = 1) -> gpu.Batch:
+    return gpu.Batch(mesh, VERTEX_LAYOUT, INSTANCE_VECTORS, capacity)
+
+
+class Renderer:
+    def __init__(
+        self, scenery: Scenery, fleet: Fleet, atmosphere: Atmosphere, budget: Budget, canvas: Canvas
+    ) -> None:
+        self._scenery, self._fleet = scenery, fleet
+        self._shadow_texels = budget.shadow_texels
+        self._shadow_target, shadow_map = gpu.load_depth_target(max(budget.shadow_texels, 1))
+        rl.rlDisableFramebuffer()
+        self._textures = (
+            gpu.load_texture(textures.noise(), budget.anisotropy),
+            gpu.load_texture(textures.atlas(canvas)),
+            shadow_map,
+        )
+        self._solids = gpu.Program("solid.vert", "solid.frag")
+        self._depth = gpu.Program("solid.vert", "depth.frag")
+        self._sky = gpu.Program("sky.vert", "sky.frag")
+        self._sprites = gpu.Program("sprite.vert", "sprite.frag")
+        for program in (self._solids, self._depth, self._sky, self._sprites):
+            program.name_textures(("noise", "atlas", "shadowMap"))
+            program.use(**atmosphere.uniforms(), shadowTexels=budget.shadow_texels)
+        rl.rlDisableShader()
+
+        self._land = _solid(scenery.mesh)
+        self._land.fill(still_instance())
+        own, count = fleet.shapes[0], len(fleet.shapes)
+        self._own_body, self._own_wheels = _solid(bodies.exterior(own)), _solid(bodies.wheel(), 4)
+        self._cabin, self._rim = _solid(cockpit.interior(own)), _solid(cockpit.rim())
+        self._bonnet = _solid(cockpit.bonnet(own))
+        self._wheels = _solid(bodies.wheel(), 4 * count)
+        self._rivals = [
+            (_solid(bodies.exterior(shape), count), np.array([s == shape for s in fleet.shapes]))
+            for shape in dict.fromkeys(fleet.shapes[1:])
+        ]
+        self._screen = gpu.Batch(_SQUARE, (2,), 1, 1)
+        self._marks = gpu.Batch(_SQUARE, (2,), SPRITE_VECTORS, budget.skid_marks)
+        capacity = budget.particles + budget.drops + _SPARE_SPRITES
+        self._loose = gpu.Batch(_SQUARE, (2,), SPRITE_VECTORS, capacity)
+
+    def load_cars(self, shown: NDArray[np.bool_], rim: Instances) -> None:
+        fleet = self._fleet
+        for batch in (self._own_body, self._bonnet, self._cabin):
+            batch.fill(fleet.bodies[:1])
+        self._own_wheels.fill(fleet.wheels[0])
+        self._rim.fill(rim)
+        rivals = shown & (np.arange(len(shown)) > 0)
+        self._wheels.fill(fleet.wheels[rivals].reshape(-1, INSTANCE_VECTORS, 4))
+        for batch, wearers in self._rivals:
+            batch.fill(fleet.bodies[wearers & rivals])
+
+    def load_marks(self, marks: Sprites) -> None:
+        self._marks.fill(marks)
+
+    def load_sprites(self, sprites: Sprites) -> None:
+        self._loose.fill(sprites)
+
+    def draw(self, views: Sequence[View], focus: Array, time_s: float) -> None:
+        """Draw views in order. Shadows are kept for the ground around `focus`."""
+        rl.rlDrawRenderBatchActive()
+        rl.rlDisableBackfaceCulling()
+        rl.rlEnableDepthTest()
+        gpu.bind_textures(self._textures)
+        if self._shadow_texels:
+            self._draw_shadows(focus)
+        rl.rlEnableScissorTest()
+        for view in views:
+            rl.rlViewport(*view.pane.pixels)
+            rl.rlScissor(*view.pane.pixels)
+            rl.rlClearScreenBuffers()
+            self._draw_view(view, time_s)
+        rl.rlDisableScissorTest()
+        rl.rlDisableVertexArray()
+        rl.rlDisableShader()
+
+    def _draw_shadows(self, focus: Array) -> None:
+        # Moving by whole texels keeps the edges of shadows from crawling.
+        texel_m = 2 * _SHADOW_REACH_M / self._shadow_texels
+        centre = np.round(focus @ _SUN_AXES / texel_m) * texel_m
+        to_shadow = np.eye(4)
+        scale = np.array([[_SHADOW_DEPTH_M], [_SHADOW_REACH_M], [_SHADOW_REACH_M]])
+        to_shadow[:3] = (np.column_stack([_SUN_AXES.T, -centre]) / scale)[[1, 2, 0]]
+        rl.rlEnableFramebuffer(self._shadow_target)
+        rl.rlViewport(0, 0, self._shadow_texels, self._shadow_texels)
+        rl.rlClearScreenBuffers()
+        self._depth.use(worldToClip=to_shadow)
+        self._land.draw_ranges(self._scenery.visible(to_shadow, shadows=True))
+        self._draw_cars(own=True)
+        rl.rlDisableFramebuffer()
+        self._solids.use(worldToShadow=to_shadow)
+
+    def _draw_cars(self, own: bool) -> None:
+        if own:
+            self._own_body.draw()
+            self._own_wheels.draw()
+        self._wheels.draw()
+        for batch, _ in self._rivals:
+            batch.draw()
+
+    def _draw_view(self, view: View, time_s: float) -> None:
+        to_clip, eye = view.world_to_clip, view.eye.position
+        self._solids.use(worldToClip=to_clip, eye=eye, mirrored=view.pane.mirrored)
+        # Nearest things first, so that what they hide is never shaded.
+        if view.own_cabin:
+            self._rim.draw()
+            self._cabin.draw()
+        if not view.own_body and not view.pane.mirrored:
+            self._bonnet.draw()
+            self._own_wheels.draw()
+        self._draw_cars(view.own_body)
+        self._land.draw_ranges(self._scenery.visible(to_clip))
+
+        rl.rlDisableDepthMask()
+        to_direction = np.zeros((4, 4))
+        to_direction[:3, :3] = np.linalg.inv(to_clip[[0, 1, 3], :3])
+        self._sky.use(clipToDirection=to_direction, time=time_s)
+        self._screen.draw_ranges([(0, len(_SQUARE))])
+        self._sprites.use(worldToClip=to_clip, eye=eye)
+        self._marks.draw()
+        self._loose.draw()
+        rl.rlEnableDepthMask()

@@ -1,0 +1,78 @@
+"""One drive's world on screen: turns a moment into views, effects and instruments."""
+
+import numpy as np
+
+from rig.view import screens
+from rig.view.atmosphere import ATMOSPHERES
+from rig.view.cameras import Cameras
+from rig.view.canvas import BLACK, Canvas
+from rig.view.detail import BUDGETS
+from rig.view.effects import Effects
+from rig.view.fleet import Fleet, Level
+from rig.view.hud import Hud
+from rig.view.playback import Moment
+from rig.view.renderer import Renderer, View, view_through
+from rig.view.scenery import Scenery, build_scenery
+from rig.view.settings import ViewSettings
+from sim.spec import WorldSpec
+from sim.track.road import build_road
+
+_SHADOW_LEAD_M = 55.0  # shadows matter most ahead of the car
+
+
+def prepare(world: WorldSpec, settings: ViewSettings) -> Scenery:
+    """Do the slow part of making a scene. It needs no window, so any thread can."""
+    road = build_road(world.track)
+    return build_scenery(world.track, road, 0 * road.x_m, BUDGETS[settings.detail].trees_per_km)
+
+
+class Scene:
+    def __init__(
+        self, world: WorldSpec, settings: ViewSettings, scenery: Scenery, canvas: Canvas
+    ) -> None:
+        road, atmosphere = build_road(world.track), ATMOSPHERES[world.weather.lower()]
+        self._canvas, self._budget = canvas, BUDGETS[settings.detail]
+        self._fleet = Fleet([entry.car for entry in world.entries])
+        self._cameras = Cameras(road, self._fleet)
+        self._effects = Effects(self._fleet, atmosphere, self._budget)
+        self._renderer = Renderer(scenery, self._fleet, atmosphere, self._budget, canvas)
+        self._hud = Hud(world, road, settings.units)
+
+    def draw(self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]) -> None:
+        fleet, renderer = self._fleet, self._renderer
+        fleet.update(moment)
+        views = self._views(moment, settings, panes)
+        eye = views[0].eye
+        levels = fleet.levels(
+            eye.position, [view.world_to_clip for view in views], self._budget.full_car_m
+        )
+        levels[0] = Level.FULL
+        rim = fleet.rim(moment)
+        renderer.load_cars(levels > Level.POSE_ONLY, rim if settings.rim else rim[:0])
+
+        marks, laid = self._effects.marks, self._effects.marks.laid
+        in_the_air = self._effects.advance(moment, levels == Level.FULL, eye.position)
+        if marks.laid != laid:
+            renderer.load_marks(marks.sprites)
+        renderer.load_sprites(np.concatenate([self._effects.contact_shadows(moment), in_the_air]))
+        renderer.draw(views, moment.positions[0] + _SHADOW_LEAD_M * eye.axes[:, 0], moment.time_s)
+
+        with self._canvas.over(panes[0].pixels):
+            if views[-1].pane.mirrored:
+                self._frame_mirror(views[-1].pane, panes[0])
+            self._hud.draw(self._canvas, moment)
+
+    def _views(self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]) -> list[View]:
+        eye = self._cameras.eye(settings.camera, moment)
+        outside = settings.camera in ("chase", "trackside")
+        views = [view_through(pane, eye, outside, settings.camera == "cockpit") for pane in panes]
+        if settings.mirror and not outside:
+            views.append(view_through(screens.mirror_pane(panes[0]), self._cameras.mirror(moment)))
+        return views
+
+    def _frame_mirror(self, mirror: screens.Pane, middle: screens.Pane) -> None:
+        canvas = self._canvas
+        left, bottom, width, height = (value / canvas.scale for value in mirror.pixels)
+        left -= middle.pixels[0] / canvas.scale
+        top = canvas.height - bottom - height
+        canvas.outline(left - 4, top - 4, width + 8, height + 8, 5, BLACK)

@@ -1,0 +1,67 @@
+"""All that stands still, sorted into tiles so that each view draws only those it can see."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.view import furniture
+from rig.view.landscape import Landscape
+from rig.view.mesh import Array, Mesh, join
+from rig.view.roadway import roadway
+from sim.track.road import Road
+from sim.track.spec import TrackSpec
+
+_TILE_M = 110.0
+_TERRAIN_TILE_M = 700.0
+
+
+class Scenery(NamedTuple):
+    mesh: Mesh
+    starts: NDArray[np.int64]  # each tile's first vertex, and then the end of the last tile
+    centres: Array
+    extents: Array  # half of each tile's bounding box
+    casts_shadow: NDArray[np.bool_]
+
+    def visible(self, world_to_clip: Array, shadows: bool = False) -> list[list[int]]:
+        """Return the start and the length of each run of vertices that may be in view."""
+        seen = within_view(world_to_clip, self.centres, self.extents)
+        if shadows:
+            seen &= self.casts_shadow
+        padded = np.concatenate(([False], seen, [False]))
+        runs = self.starts[np.flatnonzero(padded[1:] != padded[:-1])].reshape(-1, 2)
+        runs[:, 1] -= runs[:, 0]
+        listed: list[list[int]] = runs.tolist()
+        return listed
+
+
+def within_view(world_to_clip: Array, centres: Array, extents: Array) -> NDArray[np.bool_]:
+    """Tell which boxes are not wholly outside one of the view's six planes."""
+    planes = np.concatenate([world_to_clip[:3], -world_to_clip[:3]]) + world_to_clip[3]
+    reach = planes[:, :3] @ centres.T + np.abs(planes[:, :3]) @ extents.T + planes[:, 3:]
+    return np.asarray(reach.min(axis=0) >= 0)
+
+
+def build_scenery(track: TrackSpec, road: Road, line_offset_m: Array, trees_per_km: int) -> Scenery:
+    landscape = Landscape(road, track.verge)
+    buildings, clearings = furniture.buildings(road, landscape)
+    near = [
+        roadway(road, line_offset_m),
+        furniture.signs(road, track),
+        buildings,
+        landscape.trees(trees_per_km, clearings),
+    ]
+    near_tiles = _tiles(join(near), _TILE_M)
+    tiles = near_tiles + _tiles(landscape.mesh(), _TERRAIN_TILE_M)
+    low = np.array([tile[:, :3].min(axis=0) for tile in tiles], float)
+    high = np.array([tile[:, :3].max(axis=0) for tile in tiles], float)
+    starts = np.cumsum([0, *map(len, tiles)])
+    casts_shadow = np.arange(len(tiles)) < len(near_tiles)
+    return Scenery(join(tiles), starts, (low + high) / 2, (high - low) / 2, casts_shadow)
+
+
+def _tiles(mesh: Mesh, size_m: float) -> list[Mesh]:
+    triangles = mesh.reshape(-1, 3, mesh.shape[1])
+    keys = np.floor(triangles[:, 0, :2] / size_m).astype(np.int64) @ (1 << 20, 1)
+    order = np.argsort(keys, kind="stable")
+    return np.split(triangles[order].reshape(mesh.shape), 3 * np.flatnonzero(np.diff(keys[order])) + 3)

@@ -1,0 +1,80 @@
+"""Projections: each screen is a window on the world, seen from where the driver's eyes are."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rig.view.mesh import Array
+from rig.view.settings import ViewSettings
+
+DEFAULT_FOV_DEG = 50.0
+_TRIPLE_FOV_DEG = 35.0  # three 16:9 screens then wrap about half the horizon
+_MIRROR_FOV_DEG = 13.0
+_FAR_M = 9000.0
+_METRES_PER_INCH = 0.0254
+
+
+class Pane(NamedTuple):
+    """A rectangle of the window, and the rectangle in front of the eyes that it stands for."""
+
+    pixels: tuple[int, int, int, int]  # left, bottom, width, height
+    yaw_rad: float  # of the screen's normal, to the left
+    left: float  # edges, at unit distance along that normal; `left` is on the window's left
+    right: float
+    top: float
+
+    @property
+    def mirrored(self) -> bool:
+        return self.left > self.right
+
+    def projection(self, near_m: float, zoom: float = 1.0) -> Array:
+        """Return the matrix from the eye's frame (x forward, y left, z up) to clip space."""
+        cos, sin = math.cos(self.yaw_rad), math.sin(self.yaw_rad)
+        ahead, rightward = np.array([cos, sin, 0, 0]), np.array([sin, -cos, 0, 0])
+        depth = (_FAR_M + near_m) * ahead - (0, 0, 0, 2 * _FAR_M * near_m)
+        across = 2 * zoom * rightward - (self.right + self.left) * ahead
+        upward = (0, 0, zoom / self.top, 0)
+        return np.array(
+            [across / (self.right - self.left), upward, depth / (_FAR_M - near_m), ahead]
+        )
+
+
+def panes(settings: ViewSettings, width: int, height: int) -> list[Pane]:
+    """Lay out the screens in a window. The middle one comes first."""
+    pane_width = width // 3 if settings.triple else width
+    aspect = pane_width / height
+    top = _half_height(settings, aspect)
+    half = top * aspect
+    if not settings.triple:
+        return [Pane((0, 0, width, height), 0.0, -half, half, top)]
+
+    gap = settings.bezel_mm / 10 / settings.distance_cm if settings.distance_cm else 0.0
+    hinge = half + gap / 2
+    facing_rad = 2 * math.atan(hinge)
+    angle = facing_rad if settings.side_angle_deg is None else math.radians(settings.side_angle_deg)
+    distance = math.cos(angle) + hinge * math.sin(angle)
+    inner = (hinge * math.cos(angle) - math.sin(angle) + gap / 2) / distance
+    outer, side_top = inner + 2 * half / distance, top / distance
+    return [
+        Pane((pane_width, 0, pane_width, height), 0.0, -half, half, top),
+        Pane((0, 0, pane_width, height), angle, -outer, -inner, side_top),
+        Pane((2 * pane_width, 0, width - 2 * pane_width, height), -angle, inner, outer, side_top),
+    ]
+
+
+def mirror_pane(middle: Pane) -> Pane:
+    left, _, width, height = middle.pixels
+    mirror_height = max(round(min(height, width * 9 / 16) * 0.115), 1)
+    mirror_width = 4 * mirror_height
+    corner = (left + (width - mirror_width) // 2, height - round(mirror_height * 1.17))
+    top = math.tan(math.radians(_MIRROR_FOV_DEG) / 2)
+    return Pane((*corner, mirror_width, mirror_height), math.pi, 4 * top, -4 * top, top)
+
+
+def _half_height(settings: ViewSettings, aspect: float) -> float:
+    if settings.screen_inches and settings.distance_cm:
+        height_m = settings.screen_inches * _METRES_PER_INCH / math.hypot(aspect, 1)
+        return height_m / 2 / (settings.distance_cm / 100)
+    default_deg = _TRIPLE_FOV_DEG if settings.triple else DEFAULT_FOV_DEG
+    return math.tan(math.radians(settings.fov_deg or default_deg) / 2)

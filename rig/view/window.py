@@ -1,0 +1,116 @@
+"""The view's process: `python -m rig.view.window`, as the supervisor starts it."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import raylib as rl
+from msgspec.structs import replace
+
+from rig.loop.frame import GATE_STATES
+from rig.loop.link import Link
+from rig.loop.messages import Ready, Unavailable
+from rig.view import notices, screens
+from rig.view.canvas import BLACK, Canvas
+from rig.view.display import Display
+from rig.view.gpu import GraphicsError
+from rig.view.keyboard import Action, Keyboard
+from rig.view.playback import Moment, Playback
+from rig.view.scene import Scene, prepare
+from rig.view.settings import CAMERAS
+
+_HELP_S = 8.0
+_SILENCE_S = 1.0  # after this long without a frame, the last state of the motor is not shown
+_LOADING_WAIT_S = 0.03
+
+
+class Window:
+    def __init__(self, link: Link) -> None:
+        self._link, self._settings = link, link.setup.view
+        self._keyboard = Keyboard(link.send_keys)
+        self._display = Display(self._settings, self._keyboard)
+        self._canvas = Canvas()
+        self._playback = Playback()
+        self._drawn_s = self._heard_s = time.monotonic()
+        self._help: bool | None = None  # None until the driver chooses
+
+    def run(self) -> None:
+        link = self._link
+        link.report(Ready())
+        # Space must work while the meshes are built, so that happens on another thread.
+        builder = ThreadPoolExecutor(1)
+        scenery = builder.submit(prepare, link.setup.world, self._settings)
+        while not link.ended and not scenery.done():
+            self._frame(None)
+        if not link.ended:
+            scene = Scene(link.setup.world, self._settings, scenery.result(), self._canvas)
+            while not link.ended:
+                self._frame(scene)
+        self._display.close()
+
+    def _frame(self, scene: Scene | None) -> None:
+        frames = self._link.frames(0.0 if scene else _LOADING_WAIT_S)
+        now_s = time.monotonic()
+        if frames:
+            self._heard_s = now_s
+        self._playback.add(frames)
+        moment = self._playback.advance(now_s - self._drawn_s)
+        self._drawn_s = now_s
+        panes = screens.panes(self._settings, *self._display.size)
+
+        rl.BeginDrawing()
+        if scene and moment:
+            scene.draw(moment, self._settings, panes)
+        else:
+            rl.ClearBackground(BLACK)
+        with self._canvas.over(panes[0].pixels):
+            self._draw_notices(moment, loading=not (scene and moment))
+        rl.EndDrawing()  # also delivers the keyboard's events
+
+        self._keyboard.flush()
+        for action in self._keyboard.take_actions():
+            self._act(action, moment)
+
+    def _draw_notices(self, moment: Moment | None, loading: bool) -> None:
+        canvas = self._canvas
+        if loading:
+            notices.headline(canvas, self._link.setup.world.track.name)
+        elif moment and moment.rig["paused"]:
+            notices.headline(canvas, "PAUSED: P drives on")
+        if self._shows_help(moment):
+            notices.key_help(canvas)
+        if self._link.banner:
+            notices.banner(canvas, self._link.banner)
+        if moment:
+            silent = self._drawn_s - self._heard_s > _SILENCE_S
+            notices.motor(canvas, "unknown" if silent else GATE_STATES[moment.rig["gate"]])
+
+    def _shows_help(self, moment: Moment | None) -> bool:
+        if moment is None or moment.rig["paused"]:
+            return True
+        return moment.time_s < _HELP_S if self._help is None else self._help
+
+    def _act(self, action: Action, moment: Moment | None) -> None:
+        settings = self._settings
+        if action == "camera":
+            camera = CAMERAS[(CAMERAS.index(settings.camera) + 1) % len(CAMERAS)]
+            self._settings = replace(settings, camera=camera)
+        elif action == "mirror":
+            self._settings = replace(settings, mirror=not settings.mirror)
+        elif action == "racing-line":
+            self._settings = replace(settings, racing_line=not settings.racing_line)
+        elif action == "fullscreen":
+            self._display.toggle_fullscreen(settings.triple)
+        else:
+            self._help = not self._shows_help(moment)
+
+
+def main() -> None:
+    link = Link.from_arguments()
+    try:
+        Window(link).run()
+    except GraphicsError as error:
+        link.report(Unavailable(f"No view: {error}."))
+
+
+if __name__ == "__main__":
+    main()
