@@ -39,7 +39,9 @@ class Screen:
 
     def focus(self, title="rig"):
         """Wait for a window and give it the keyboard, as a window manager would. Return its id."""
-        window = self.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$").split()[0]
+        window = self.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$").split()[
+            0
+        ]
         self.xdotool("windowfocus", "--sync", window)
         return window
 

@@ -90,7 +90,9 @@ def shell(body: Body, until: float) -> Mesh:
     """Loft the body below the windows, from the nose back to `until`."""
     arch_m = body.wheel_radius_m + 0.05
     around = np.cos(np.linspace(0, np.pi, 11)) * arch_m
-    arches = 0.5 + np.add.outer([-body.wheelbase_m / 2, body.wheelbase_m / 2], around) / body.length_m
+    arches = (
+        0.5 + np.add.outer([-body.wheelbase_m / 2, body.wheelbase_m / 2], around) / body.length_m
+    )
     ends = np.array([0, 0.006, 0.02, 0.045])
     along = np.unique(np.concatenate([ends, 1 - ends, np.linspace(0.08, 0.92, 15), arches.ravel()]))
     along = np.append(along[(along >= 0) & (along < until - 1e-4)], until)

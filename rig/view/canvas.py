@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import raylib as rl
 from numpy.typing import NDArray
-from raylib import ffi
+from raylib import defines, ffi
 
 Ink = tuple[int, int, int, int]
 
@@ -38,7 +38,9 @@ _GLYPHS = [*range(0x20, 0x7F), *range(0xA0, 0x180)]
 
 @cache
 def font_path() -> Path | None:
-    found = (path for name in _FONT_FILES for top in _FONT_FOLDERS for path in Path(top).rglob(name))
+    found = (
+        path for name in _FONT_FILES for top in _FONT_FOLDERS for path in Path(top).rglob(name)
+    )
     return next(found, None)
 
 
@@ -63,10 +65,10 @@ class Canvas:
         self.width, self.height = width / self.scale, height / self.scale
         rl.rlViewport(*pixels)
         rl.rlDisableDepthTest()
-        rl.rlMatrixMode(rl.RL_PROJECTION)
+        rl.rlMatrixMode(defines.RL_PROJECTION)
         rl.rlLoadIdentity()
         rl.rlOrtho(0, self.width, self.height, 0, 0, 1)
-        rl.rlMatrixMode(rl.RL_MODELVIEW)
+        rl.rlMatrixMode(defines.RL_MODELVIEW)
         rl.rlLoadIdentity()
         yield
         rl.rlDrawRenderBatchActive()

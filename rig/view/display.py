@@ -3,15 +3,14 @@
 import os
 
 import raylib as rl
-from raylib import ffi
+from raylib import defines, ffi
 
 from rig.view.gpu import GraphicsError
 from rig.view.keyboard import Keyboard
 from rig.view.settings import ViewSettings
 
-_RELEASE, _PRESS = 0, 1
-_CONTROL_ALT_SUPER = 0b1110
-_FASTEST_HZ = 240
+_CONTROL_ALT_SUPER = defines.GLFW_MOD_CONTROL | defines.GLFW_MOD_ALT | defines.GLFW_MOD_SUPER
+_FASTEST_HZ = 480
 
 
 class Display:
@@ -49,9 +48,9 @@ class Display:
         rl.CloseWindow()
 
     def _key_event(self, _window: object, code: int, _scan: int, action: int, mods: int) -> None:
-        if action == _PRESS:
+        if action == defines.GLFW_PRESS:
             self._keyboard.press(code, bool(mods & _CONTROL_ALT_SUPER))
-        elif action == _RELEASE:
+        elif action == defines.GLFW_RELEASE:
             self._keyboard.release(code)
 
     def _focus_event(self, _window: object, focused: int) -> None:
@@ -68,7 +67,9 @@ def _open(settings: ViewSettings) -> None:
     rl.SetTraceLogLevel(rl.LOG_WARNING)
     # raylib goes on after a failure and then crashes, so first try what it will try.
     if not rl.glfwInit():
-        raise GraphicsError(f"cannot open the screen {screen}; run from a desktop, or pass --no-view")
+        raise GraphicsError(
+            f"cannot open the screen {screen}; run from a desktop, or pass --no-view"
+        )
     _check_opengl()
     smoothing = rl.FLAG_MSAA_4X_HINT if settings.detail != "low" else 0
     rl.SetConfigFlags(rl.FLAG_WINDOW_RESIZABLE | rl.FLAG_VSYNC_HINT | smoothing)
@@ -77,14 +78,14 @@ def _open(settings: ViewSettings) -> None:
         raise GraphicsError("the window did not open; try --detail low, or pass --no-view")
     # Vertical sync sets the pace. This limit only stops a driver without it from taking a core.
     refresh_hz = rl.GetMonitorRefreshRate(rl.GetCurrentMonitor())
-    rl.SetTargetFPS(min(2 * refresh_hz, _FASTEST_HZ * 2) if refresh_hz > 0 else 60)
+    rl.SetTargetFPS(min(2 * refresh_hz, _FASTEST_HZ) if refresh_hz > 0 else 60)
 
 
 def _check_opengl() -> None:
-    rl.glfwWindowHint(rl.GLFW_VISIBLE, 0)
-    rl.glfwWindowHint(rl.GLFW_CONTEXT_VERSION_MAJOR, 3)
-    rl.glfwWindowHint(rl.GLFW_CONTEXT_VERSION_MINOR, 3)
-    rl.glfwWindowHint(rl.GLFW_OPENGL_PROFILE, rl.GLFW_OPENGL_CORE_PROFILE)
+    rl.glfwWindowHint(defines.GLFW_VISIBLE, 0)
+    rl.glfwWindowHint(defines.GLFW_CONTEXT_VERSION_MAJOR, 3)
+    rl.glfwWindowHint(defines.GLFW_CONTEXT_VERSION_MINOR, 3)
+    rl.glfwWindowHint(defines.GLFW_OPENGL_PROFILE, defines.GLFW_OPENGL_CORE_PROFILE)
     trial = rl.glfwCreateWindow(16, 16, b"rig", ffi.NULL, ffi.NULL)
     if trial == ffi.NULL:
         raise GraphicsError(

@@ -63,7 +63,7 @@ class Particles:
         self._kinds = np.zeros((capacity, len(Kind._fields)), np.float32)
         self._age_s = np.zeros(capacity, np.float32)
 
-    def emit(self, kind: Kind, places: Array, velocity: ArrayLike, colour: ArrayLike) -> None:
+    def emit(self, kind: Kind, places: Array, velocity: Array, colour: ArrayLike) -> None:
         count = len(places)
         slots = (self._next + np.arange(count)) % len(self._sprites)
         self._next += count
@@ -173,7 +173,9 @@ class Effects:
                 lag_s = self._random.random((len(car), 1)) * min(moment.step_s, 0.3)
                 places = self._fleet.contacts[car, wheel] - velocity[car] * lag_s + (0, 0, 0.25)
                 self._particles.emit(kind, places, 0.35 * velocity[car], colour[car, wheel])
-        darkness = np.maximum(np.clip(0.6 * (slip - _MARKS_FROM_SLIP), 0, 0.6) * (1 - wet), 0.3 * loose)
+        darkness = np.maximum(
+            np.clip(0.6 * (slip - _MARKS_FROM_SLIP), 0, 0.6) * (1 - wet), 0.3 * loose
+        )
         self.marks.lay(self._fleet, moment, darkness * (pace > 0))
 
     def _from_impacts(self, moment: Moment, active: NDArray[np.bool_], velocity: Array) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import raylib as rl
 from numpy.typing import ArrayLike, NDArray
-from raylib import ffi
+from raylib import defines, ffi
 
 from rig.view.mesh import Material, Mesh, Shape
 
@@ -104,7 +104,7 @@ def _pointer(array: NDArray[Any]) -> Any:
 def _describe(layout: Sequence[int], first: int, divisor: int) -> None:
     stride, offset = sum(layout) * _FLOAT_BYTES, 0
     for index, width in enumerate(layout, start=first):
-        rl.rlSetVertexAttribute(index, width, rl.RL_FLOAT, False, stride, offset)
+        rl.rlSetVertexAttribute(index, width, defines.RL_FLOAT, False, stride, offset)
         rl.rlSetVertexAttributeDivisor(index, divisor)
         rl.rlEnableVertexAttribute(index)
         offset += width * _FLOAT_BYTES
@@ -125,11 +125,13 @@ def load_texture(pixels: NDArray[np.uint8], anisotropy: int = 1) -> int:
     rgba = rl.PIXELFORMAT_UNCOMPRESSED_R8G8B8A8
     texture = rl.rlLoadTexture(_pointer(pixels), width, height, rgba, 1)
     rl.rlGenTextureMipmaps(texture, width, height, rgba, ffi.new("int *"))
-    rl.rlTextureParameters(texture, rl.RL_TEXTURE_MAG_FILTER, rl.RL_TEXTURE_FILTER_LINEAR)
-    rl.rlTextureParameters(texture, rl.RL_TEXTURE_MIN_FILTER, rl.RL_TEXTURE_FILTER_MIP_LINEAR)
+    rl.rlTextureParameters(texture, defines.RL_TEXTURE_MAG_FILTER, defines.RL_TEXTURE_FILTER_LINEAR)
+    rl.rlTextureParameters(
+        texture, defines.RL_TEXTURE_MIN_FILTER, defines.RL_TEXTURE_FILTER_MIP_LINEAR
+    )
     # With anisotropic filtering, Mesa's software renderer can take minutes over one frame.
     if anisotropy > 1 and not in_software():
-        rl.rlTextureParameters(texture, rl.RL_TEXTURE_FILTER_ANISOTROPIC, anisotropy)
+        rl.rlTextureParameters(texture, defines.RL_TEXTURE_FILTER_ANISOTROPIC, anisotropy)
     return texture
 
 

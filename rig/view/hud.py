@@ -62,7 +62,9 @@ class TrackMap:
         canvas.panel(left, top, _MAP_SIZE, _MAP_SIZE)
         canvas.strip(self._strip, left, top, GREY)
         canvas.bar(left + self._start[0] - 3, top + self._start[1] - 3, 6, 6, WHITE)
-        dots = (np.clip(self._place(places[:, :2]), 6, _MAP_SIZE - 6) + np.array([left, top])).tolist()
+        dots = (
+            np.clip(self._place(places[:, :2]), 6, _MAP_SIZE - 6) + np.array([left, top])
+        ).tolist()
         for (x, y), ink in zip(dots[1:], inks[1:], strict=True):
             canvas.dot(x, y, 4, ink)
         canvas.dot(dots[0][0], dots[0][1], 6.5, WHITE)
@@ -111,7 +113,9 @@ class Hud:
         figure, unit = speed(float(car["speed_mps"]), self._units)
         canvas.text(figure, middle - 76, top + 47, 38, WHITE, CENTRE)
         canvas.text(unit, middle - 76, top + 72, 14, GREY, CENTRE)
-        canvas.text(f"{round(float(car['engine_rpm']), -1):.0f}", middle + 76, top + 49, 27, WHITE, CENTRE)
+        canvas.text(
+            f"{round(float(car['engine_rpm']), -1):.0f}", middle + 76, top + 49, 27, WHITE, CENTRE
+        )
         canvas.text("rpm", middle + 76, top + 72, 14, GREY, CENTRE)
         canvas.bar(middle - 122, top + 85, 244, 4, FAINT)
         canvas.bar(middle - 122, top + 85, 244 * min(revs, 1), 4, WHITE)
@@ -162,4 +166,6 @@ def _force_meter(canvas: Canvas, rig: np.void, left: float, top: float) -> None:
         canvas.bar(left + 110 + min(reach, 0), top + 35, abs(reach), 16, ink)
     canvas.bar(left + 109, top + 32, 2, 22, WHITE)
     canvas.text(f"cap {rig['cap_nm']:.1f} Nm", left + 12, top + 68, 14, GREY)
-    canvas.text(f"clipped {clipped:.0%}", left + 208, top + 68, 14, RED if clipping else GREY, RIGHT)
+    canvas.text(
+        f"clipped {clipped:.0%}", left + 208, top + 68, 14, RED if clipping else GREY, RIGHT
+    )

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]  # of floats
 Mesh = NDArray[np.float32]
 Colour = tuple[float, float, float]  # sRGB, 0 to 1
 
@@ -67,7 +68,7 @@ def quads(
     uv: ArrayLike = 0.0,
     normals: ArrayLike | None = None,
 ) -> Mesh:
-    """Make quads from corners (..., 4, 3). Colour and material are per quad, the rest per corner."""
+    """Make quads of corners (..., 4, 3). Colour and material go by quad, the rest by corner."""
     corners = np.asarray(corners, float)
     if normals is None:
         diagonals = corners[..., 2:, :] - corners[..., :2, :]

@@ -61,7 +61,9 @@ class Playback:
                 break
             after = before
         span_s = _time_s(after) - _time_s(before)
-        share = np.full((len(after.cars), 1), (time_s - _time_s(before)) / span_s if span_s else 1.0)
+        share = np.full(
+            (len(after.cars), 1), (time_s - _time_s(before)) / span_s if span_s else 1.0
+        )
         # A car that is put back on the road jumps there; it must not fly.
         resets = self._frames[-1].cars["resets"]
         jumped = before.cars["resets"] != resets

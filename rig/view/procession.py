@@ -18,7 +18,9 @@ def procession(world: WorldSpec, time_s: float, speed_mps: float = 40.0) -> Fram
     station_m = speed_mps * time_s + _GAP_M * place
     offset_m = np.where(place, np.where(place % 2, 2.2, -2.2), 0.0)
     ground = surface_point(road, station_m, offset_m)
-    ahead = surface_point(road, station_m + 1, offset_m) - surface_point(road, station_m - 1, offset_m)
+    ahead = surface_point(road, station_m + 1, offset_m) - surface_point(
+        road, station_m - 1, offset_m
+    )
     at = [road.sample_at(station) for station in station_m]
     yaw = np.arctan2(ahead[:, 1], ahead[:, 0])
     pitch = -np.arctan2(ahead[:, 2], np.hypot(ahead[:, 0], ahead[:, 1]))

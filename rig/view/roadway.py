@@ -39,7 +39,9 @@ def rows(road: Road) -> Samples:
     keep = np.arange(count) % max(round(_ROW_M / road.spacing_m), count // _MOST_ROWS, 1) == 0
     if count <= 2 * _MOST_ROWS:
         keep[1:-1] |= np.abs(np.diff(road.z_m, 2)) > 0.01
-    return np.append(np.flatnonzero(keep[: None if road.closed else -1]), 0 if road.closed else count - 1)
+    return np.append(
+        np.flatnonzero(keep[: None if road.closed else -1]), 0 if road.closed else count - 1
+    )
 
 
 def roadway(road: Road, line_offset_m: Array) -> Mesh:

@@ -62,7 +62,9 @@ class Scene:
                 self._frame_mirror(views[-1].pane, panes[0])
             self._hud.draw(self._canvas, moment)
 
-    def _views(self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]) -> list[View]:
+    def _views(
+        self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]
+    ) -> list[View]:
         eye = self._cameras.eye(settings.camera, moment)
         outside = settings.camera in ("chase", "trackside")
         views = [view_through(pane, eye, outside, settings.camera == "cockpit") for pane in panes]

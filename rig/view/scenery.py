@@ -64,4 +64,6 @@ def _tiles(mesh: Mesh, size_m: float) -> list[Mesh]:
     triangles = mesh.reshape(-1, 3, mesh.shape[1])
     keys = np.floor(triangles[:, 0, :2] / size_m).astype(np.int64) @ (1 << 20, 1)
     order = np.argsort(keys, kind="stable")
-    return np.split(triangles[order].reshape(mesh.shape), 3 * np.flatnonzero(np.diff(keys[order])) + 3)
+    return np.split(
+        triangles[order].reshape(mesh.shape), 3 * np.flatnonzero(np.diff(keys[order])) + 3
+    )

@@ -1,0 +1,176 @@
+"""The view's real process on a private screen. The tests play the loop and the supervisor."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import msgspec
+import numpy as np
+import pytest
+
+from rig.loop.frame import GATE_STATES
+from rig.loop.link import HEARTBEAT, drain, offer, setup_file, socket_pair
+from rig.loop.messages import Banner, Keys, Ready, Report, Setup, Unavailable
+from rig.view.canvas import AMBER, GREEN, RED
+from rig.view.procession import procession
+from rig.view.settings import ViewSettings
+from tests.rig.view.worlds import MAGENTA, world
+from tests.waiting import wait_until
+from tests.xvfb import PATIENCE_S, private_screen
+
+pytestmark = pytest.mark.realtime
+SETUP = Setup(world(paint=MAGENTA), "", 0, {}, ViewSettings(width=480, height=270, detail="low"))
+
+
+class Child:
+    def __init__(self, process, loop, supervisor):
+        self.process, self.loop, self.supervisor = process, loop, supervisor
+        self.frame = procession(SETUP.world, 0.5)
+        self.keys, self.reports = [], []
+
+    def exchange(self):
+        offer(self.loop, self.frame.rig.tobytes() + self.frame.cars.tobytes())
+        decode = msgspec.msgpack.decode
+        self.keys += [decode(message, type=Keys) for message in drain(self.loop) if message]
+        news = [message for message in drain(self.supervisor) if message not in (b"", HEARTBEAT)]
+        self.reports += [decode(message, type=Report) for message in news]
+
+    def until(self, condition):
+        wait_until(lambda: self.exchange() or condition(), timeout_s=PATIENCE_S)
+
+    @property
+    def commands(self):
+        return [command for keys in self.keys for command in keys.commands]
+
+
+@contextmanager
+def started(environment):
+    (loop, far_loop), (supervisor, far_supervisor) = socket_pair(), socket_pair()
+    passed = [setup_file(SETUP), far_loop.detach(), far_supervisor.detach()]
+    command = [sys.executable, "-m", "rig.view.window", *map(str, passed), "0"]
+    with loop, supervisor, subprocess.Popen(command, pass_fds=passed, env=environment) as process:
+        for descriptor in passed:
+            os.close(descriptor)
+        try:
+            yield Child(process, loop, supervisor)
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def screen():
+    with private_screen() as screen:
+        yield screen
+
+
+@pytest.fixture(scope="module")
+def running(screen):
+    with started(screen.environment) as child:
+        child.until(lambda: child.reports)
+        assert child.reports == [Ready()]
+        screen.focus()
+        child.until(lambda: own_paint(screen.screenshot()).any())
+        yield child
+        child.supervisor.close()
+        assert child.process.wait(PATIENCE_S) == 0
+
+
+@pytest.fixture
+def view(running):
+    running.keys.clear()
+    running.frame = procession(SETUP.world, 0.5)
+    return running
+
+
+def own_paint(pixels):
+    red, green, blue = np.moveaxis(pixels.astype(int), -1, 0)
+    return (red > green + 60) & (blue > green + 60)
+
+
+def test_the_screen_is_framed_in_the_colour_of_the_gate(view, screen):
+    def framed_in():
+        border = screen.screenshot()[[0, -1], 100:400]
+        return [ink for ink in (AMBER, GREEN, RED) if (border == ink[:3]).all()]
+
+    for state, ink in (
+        ("live", [GREEN]),
+        ("faulted", [RED]),
+        ("ramping", [AMBER]),
+        ("disarmed", []),
+    ):
+        view.frame.rig["gate"] = GATE_STATES.index(state)
+        view.until(lambda ink=ink: framed_in() == ink)
+    # Once the loop falls silent, "disarmed" is no longer known to be true.
+    screen.wait_for(lambda _: framed_in() == [AMBER], "a warning")
+
+
+def test_keys_drive_and_command(view, screen):
+    with screen.holding("w", "Left"):
+        view.until(lambda: view.keys and view.keys[-1].held == {"throttle", "left"})
+    view.until(lambda: not view.keys[-1].held)
+    screen.press("alt+Return", "Return", "space", "p", "r", "Escape")
+    view.until(lambda: "quit" in view.commands)
+    assert view.commands == ["arm", "disarm", "pause", "reset", "quit"]
+
+
+def test_space_among_many_keys_in_one_frozen_frame_is_not_lost(view, screen):
+    view.process.send_signal(signal.SIGSTOP)
+    screen.press(*["a"] * 40, "space", "Escape")
+    view.process.send_signal(signal.SIGCONT)
+    view.until(lambda: "quit" in view.commands)
+    assert view.commands == ["disarm", "quit"]
+
+
+def test_losing_focus_pauses_and_lets_go_of_the_keys(view, screen):
+    with screen.holding("Up"):
+        view.until(lambda: view.keys and view.keys[-1].held)
+        screen.unfocus()
+        view.until(lambda: view.commands and not view.keys[-1].held)
+    screen.focus()
+    assert view.commands == ["suspend"]
+
+
+def test_a_banner_comes_and_goes(view, screen):
+    def shown():
+        return (screen.screenshot()[41:54, 200:280] == AMBER[:3]).all(axis=-1).any()
+
+    for text in ("The wheel was unplugged: {0} %s ☃", ""):
+        offer(view.supervisor, msgspec.msgpack.encode(Banner(text)))
+        view.until(lambda text=text: shown() == bool(text))
+
+
+def test_c_goes_from_the_cockpit_to_the_chase_camera_and_round(view, screen):
+    def roof_in_view():
+        return own_paint(screen.screenshot()[135:170, 220:260]).any()
+
+    assert not roof_in_view()
+    screen.press("c", "c")
+    view.until(roof_in_view)
+    screen.press("c", "c")
+    view.until(lambda: not roof_in_view())
+
+
+def refusal(environment):
+    with started(environment) as child:
+        assert child.process.wait(PATIENCE_S) == 0
+        child.exchange()
+    (report,) = child.reports
+    assert isinstance(report, Unavailable)
+    assert "--no-view" in report.text
+    return report.text
+
+
+def test_without_a_screen_it_says_so(screen):
+    assert "DISPLAY" in refusal(screen.environment | {"DISPLAY": ""})
+
+
+def test_a_screen_that_is_not_there_is_named(screen):
+    absent = f"{screen.display}.7"  # our own server, which has one screen only
+    assert absent in refusal(screen.environment | {"DISPLAY": absent})
+
+
+def test_without_opengl_it_names_the_packages():
+    with private_screen(options=("-extension", "GLX")) as screen:
+        assert "libgl1" in refusal(screen.environment)
