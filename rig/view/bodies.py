@@ -58,7 +58,7 @@ class Body(NamedTuple):
     wheel_radius_m: float
 
     def x(self, along: ArrayLike) -> Array:
-        return (0.5 - np.asarray(along, float)) * self.length_m
+        return np.asarray((0.5 - np.asarray(along, float)) * self.length_m)
 
     def half_width(self, along: ArrayLike) -> Array:
         along = np.asarray(along, float)

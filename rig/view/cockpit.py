@@ -20,7 +20,7 @@ def eye(body: Body) -> Array:
 
 
 def rim_hub(body: Body) -> Array:
-    return eye(body) + np.array([0.58, 0, -0.315])
+    return np.asarray(eye(body) + np.array([0.58, 0, -0.315]))
 
 
 def bonnet(body: Body) -> Mesh:

@@ -92,4 +92,4 @@ def rotation_matrices(quaternions: Array) -> Array:
         [x * y + w * z, 0.5 - x * x - z * z, y * z - w * x],
         [x * z - w * y, y * z + w * x, 0.5 - x * x - y * y],
     ]
-    return 2.0 * np.array(halves).transpose(2, 0, 1)
+    return np.transpose(2.0 * np.array(halves), (2, 0, 1))

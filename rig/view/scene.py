@@ -15,6 +15,7 @@ from rig.view.renderer import Renderer, View, view_through
 from rig.view.scenery import Scenery, build_scenery
 from rig.view.settings import ViewSettings
 from sim.spec import WorldSpec
+from sim.track.line import racing_line
 from sim.track.road import build_road
 
 _SHADOW_LEAD_M = 55.0  # shadows matter most ahead of the car
@@ -23,7 +24,8 @@ _SHADOW_LEAD_M = 55.0  # shadows matter most ahead of the car
 def prepare(world: WorldSpec, settings: ViewSettings) -> Scenery:
     """Do the slow part of making a scene. It needs no window, so any thread can."""
     road = build_road(world.track)
-    return build_scenery(world.track, road, 0 * road.x_m, BUDGETS[settings.detail].trees_per_km)
+    line_offset_m = racing_line(world.track).offset_m
+    return build_scenery(world.track, road, line_offset_m, BUDGETS[settings.detail].trees_per_km)
 
 
 class Scene:

@@ -60,7 +60,8 @@ def sign_uv(text: str) -> Array:
 def _corners(left: int, top: int, width: int, height: int) -> Array:
     """Return bottom left, bottom right, top right and top left."""
     first, last, upper, lower = left + 3, left + width - 3, top + 3, top + height - 3
-    return np.array([(first, lower), (last, lower), (last, upper), (first, upper)]) / _ATLAS
+    corners = [(first, lower), (last, lower), (last, upper), (first, upper)]
+    return np.asarray(np.divide(corners, _ATLAS))
 
 
 def _sign_corner(text: str) -> tuple[int, int]:
