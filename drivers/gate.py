@@ -334,7 +334,7 @@ class Gate:
         self._history.clear()
         self.hands = HandSense(self.base.mechanics)
         self._overspeed = Overspeed()
-        self._oscillation = Oscillation(self._now_ns or 0, self.rim.angle_rad)
+        self._oscillation = Oscillation(self._now_ns or 0, self.rim.angle_rad, self.base.mechanics)
         self._reversal = Reversal(self.base.range_rad / 2.0)
 
 

@@ -75,7 +75,7 @@ class HandSense:
     WINDOW_NS = 32_000_000
     HELD_FOR_NS = 500_000_000
     FREE_AFTER_NS = 20_000_000
-    HANDS_OFF_AFTER_NS = 120_000_000
+    HANDS_OFF_AFTER_NS = 60_000_000
     SETTLED_AFTER_NS = 1_000_000_000
     SWINGING_RAD_S = 0.4
 
@@ -87,6 +87,7 @@ class HandSense:
         self._speeds_rad_s: deque[float] = deque()
         self._torques_nm: deque[float] = deque()
         self._resisted_ns = self._unfree_ns = self._swung_ns = -self.SETTLED_AFTER_NS
+        self._undriven_ns = 0
 
     def update(self, now_ns: int, speed_rad_s: float, acting_nm: float) -> None:
         times_ns, speeds, torques = self._times_ns, self._speeds_rad_s, self._torques_nm
@@ -96,6 +97,7 @@ class HandSense:
         while len(times_ns) > 2 and now_ns - times_ns[1] >= self.WINDOW_NS:
             times_ns.popleft(), speeds.popleft(), torques.popleft()
         if now_ns - times_ns[0] < self.WINDOW_NS:
+            self._undriven_ns = now_ns
             return
         acceleration = (speed_rad_s - speeds[0]) * 1e9 / (now_ns - times_ns[0])
         torque_nm = sum(torques) / len(torques)
@@ -111,13 +113,25 @@ class HandSense:
         if unresisted_ns > self.HELD_FOR_NS or now_ns - self._unfree_ns > self.FREE_AFTER_NS:
             self.held = False
 
-        if abs(speed_rad_s) > self.SWINGING_RAD_S:
+        self._follow_swing(now_ns, speed_rad_s, acceleration, torque_nm)
+
+    def _follow_swing(
+        self, now_ns: int, speed_rad_s: float, acceleration_rad_s2: float, torque_nm: float
+    ) -> None:
+        swinging = abs(speed_rad_s) > self.SWINGING_RAD_S
+        if swinging:
             self._swung_ns = now_ns
-            driven = torque_nm * speed_rad_s > 0.0 and torque_nm * acceleration > 0.0
-            if driven and (unresisted_ns > self.HANDS_OFF_AFTER_NS or not self.held):
-                self.hands_off, self.held = True, False
         elif now_ns - self._swung_ns > self.SETTLED_AFTER_NS:
             self.hands_off = False
+        # With too little torque for its acceleration, it is hands that move the rim.
+        spare_nm = abs(torque_nm) - 0.5 * self._mechanics.friction_nm
+        follows = torque_nm * acceleration_rad_s2 > 0.0 and (
+            0.5 * self._mechanics.least_inertia_kg_m2 * abs(acceleration_rad_s2) < spare_nm
+        )
+        if not (swinging and follows) or now_ns == self._resisted_ns:
+            self._undriven_ns = now_ns
+        elif now_ns - self._undriven_ns > self.HANDS_OFF_AFTER_NS:
+            self.hands_off = True
 
     def _unexplained_nm(self, torque_nm: float, acceleration_rad_s2: float) -> float:
         """Return the least torque that hands must be adding, whatever the true inertia is."""

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from drivers.motion import Mechanics
+
 TOO_FAST_RAD_S = 30.0
 TOO_FAST_FOR_NS = 50_000_000
 
@@ -24,6 +26,7 @@ class Overspeed:
 class Turn(NamedTuple):
     time_ns: int
     angle_rad: float
+    torque_nm: float
     work_j: float  # done by the motor so far
 
 
@@ -31,8 +34,8 @@ class Oscillation:
     """Swings that the motor feeds and that do not die down.
 
     The motor's work is summed from a turning point until the rim is back at that angle, so springs
-    and steady torques cancel. A driver who saws at the wheel works against the motor's damping,
-    and those swings do not count.
+    and steady torques cancel. A driver's swings do not count: quick ones work against the motor's
+    damping, and slow ones hold back a torque that would turn a free rim much faster.
     """
 
     TURN_RAD = math.radians(1.0)
@@ -40,8 +43,9 @@ class Oscillation:
     LONGEST_CYCLE_NS = 1_600_000_000
     SWINGS = 5
 
-    def __init__(self, now_ns: int, angle_rad: float) -> None:
-        self._before = self._start = self._far = Turn(now_ns, angle_rad, 0.0)
+    def __init__(self, now_ns: int, angle_rad: float, mechanics: Mechanics) -> None:
+        self._mechanics = mechanics
+        self._before = self._start = self._far = Turn(now_ns, angle_rad, 0.0, 0.0)
         self._last_rad = angle_rad
         self._direction = 1.0
         self._work_j = 0.0
@@ -53,7 +57,7 @@ class Oscillation:
         self._last_rad = angle_rad
         onward_rad = (angle_rad - self._far.angle_rad) * self._direction
         if onward_rad >= 0.0:
-            self._far = Turn(now_ns, angle_rad, self._work_j)
+            self._far = Turn(now_ns, angle_rad, acting_nm, self._work_j)
             self._judge_cycle()
         elif onward_rad < -self.TURN_RAD:
             self._count = self._count if self._closed else 0
@@ -66,9 +70,15 @@ class Oscillation:
         span_rad = abs(start.angle_rad - before.angle_rad)
         if not self._closed and abs(far.angle_rad - start.angle_rad) >= 0.99 * span_rad:
             self._closed = True
-            quick = far.time_ns - before.time_ns <= self.LONGEST_CYCLE_NS
-            fed = quick and span_rad >= self.LEAST_SWING_RAD and far.work_j > before.work_j
-            self._count = self._count + 1 if fed else 0
+            fed = span_rad >= self.LEAST_SWING_RAD and far.work_j > before.work_j
+            self._count = self._count + 1 if fed and self._is_free(span_rad) else 0
+
+    def _is_free(self, span_rad: float) -> bool:
+        cycle_ns = max(self._far.time_ns - self._before.time_ns, 1)
+        acceleration_rad_s2 = 0.5 * span_rad * (math.tau * 1e9 / cycle_ns) ** 2
+        torque_nm = 0.5 * abs(self._start.torque_nm - self._before.torque_nm)
+        free_nm = self._mechanics.most_inertia_kg_m2 * acceleration_rad_s2
+        return cycle_ns <= self.LONGEST_CYCLE_NS and torque_nm <= 1.5 * free_nm
 
 
 class Reversal:

@@ -81,7 +81,9 @@ def random_rig(seed: int, clock: Clock) -> EmulatedRig:
 
 def _random_model(dice: random.Random) -> WheelModel:
     model = wheel_models()[dice.choice(list(SPREADS))]
-    peak_nm, inertia, friction_nm, delay_s = (dice.uniform(*two) for two in SPREADS[model.mechanism])
+    peak_nm, inertia, friction_nm, delay_s = (
+        dice.uniform(*two) for two in SPREADS[model.mechanism]
+    )
     return replace(
         model,
         peak_torque_nm=round(peak_nm, 1),
@@ -111,7 +113,9 @@ def _add_pedals(dice: random.Random, rig: EmulatedRig) -> None:
         declared = dice.choice(RANGES)
         ends = _ends(dice, declared, 0.35)
         spike_chance = dice.choice([0.0, 0.0, 0.01])
-        panel.wire(name, Sensor(_free_axis(dice, panel), *ends, _noise(dice, ends), spike_chance), declared)
+        panel.wire(
+            name, Sensor(_free_axis(dice, panel), *ends, _noise(dice, ends), spike_chance), declared
+        )
 
 
 def _add_lever(dice: random.Random, rig: EmulatedRig, gears: list[str]) -> None:
@@ -129,7 +133,9 @@ def _some_panel(dice: random.Random, rig: EmulatedRig, name: str) -> Panel:
     if dice.random() < 0.35:
         return rig.panels[0]
     transport = dice.choice(TRANSPORTS)
-    rig.panels.append(Panel(_identity(dice, name, len(rig.panels) + 1, transport), dice.getrandbits(32)))
+    rig.panels.append(
+        Panel(_identity(dice, name, len(rig.panels) + 1, transport), dice.getrandbits(32))
+    )
     return rig.panels[-1]
 
 

@@ -21,10 +21,14 @@ YOUNG_S, MOST_YOUNG_DEATHS = 2.0, 5
 
 
 def spawn(
-    module: str, descriptors: Sequence[int], extra: Iterable[int], errors: IO[bytes]
+    module: str,
+    descriptors: Sequence[int],
+    extra: Iterable[int],
+    errors: IO[bytes],
+    also_blocked: Iterable[int] = (),
 ) -> subprocess.Popen[bytes]:
     """Start a child that Ctrl-C does not reach: the supervisor ends them in order, motor first."""
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGHUP))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGHUP, *also_blocked))
     try:
         return subprocess.Popen(
             [sys.executable, "-P", "-m", module, *map(str, (*descriptors, *extra))],
@@ -110,7 +114,9 @@ class Child:
         self._started_s, self._silent_s = time.monotonic(), 0.0
         with theirs:
             descriptors = (self._setup_file, self._frames.fileno(), theirs.fileno())
-            self._process = spawn(self._module, descriptors, [self.restarts], self._errors)
+            # A SIGTERM for the whole group must leave the recorder time to close the log.
+            blocked = [signal.SIGTERM] if self.name == "recorder" else []
+            self._process = spawn(self._module, descriptors, [self.restarts], self._errors, blocked)
 
     def _take_reports(self) -> None:
         if self.line.fileno() < 0:

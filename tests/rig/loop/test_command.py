@@ -38,7 +38,10 @@ def test_the_summary_for_a_person(tmp_path):
 
 def test_a_profile_can_allow_a_higher_cap(tmp_path):
     profile = tmp_path / "strong.toml"
-    profile.write_text("version = 1\n[wheel]\nhigh_torque_acknowledged = true\n")
+    profile.write_text(
+        'version = 1\n[wheel]\nusb_id = "0000:0000"\nserial = "direct"\n'
+        "high_torque_acknowledged = true\n"
+    )
     done = run_rig(
         *FAST, "--arm", "--seconds", 40, "--max-torque-nm", 8, "--profile", profile, "--json"
     )

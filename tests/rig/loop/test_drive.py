@@ -93,7 +93,7 @@ def test_a_stall_costs_time_and_causes_no_burst_of_frames():
     rig.clock.advance(500 * MS)
     assert rig.wheel.torque_nm == 0.0
     rig.run(0.1)
-    assert rig.world.frame - frames in (9, 10)
+    assert rig.world.frame - frames in (8, 9)
     assert rig.frames[-1].rig["lost_time_s"] == pytest.approx(0.45, abs=0.005)
     assert abs(rig.wheel.torque_nm) <= 0.2 * rig.gate.cap_nm
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -76,14 +77,14 @@ def test_a_dead_guardian_faults_the_gate(drive):
 
 
 def test_a_stalled_recorder_loses_no_row(tmp_path):
-    with running_rig(tmp_path, *BARE, "--seconds", 6) as drive:
+    with running_rig(tmp_path, *BARE, "--seconds", 5) as drive:
         drive.wait_for("Motor armed")
         recorder = drive.children()[RECORDER]
         os.kill(recorder, signal.SIGSTOP)
-        drive.wait_for("km/h")  # Some seconds later, with its socket long since full.
+        time.sleep(2.5)  # Longer than its socket holds frames for.
         os.kill(recorder, signal.SIGCONT)
         log = rig.open_log(drive.finish()["log"])
-    assert np.array_equal(log["frame"], np.arange(1, 361))
+    assert np.array_equal(log["frame"], np.arange(1, 301))
 
 
 def test_with_no_wheel_screen_or_sound_card_the_autopilot_drives(tmp_path):
@@ -93,5 +94,5 @@ def test_with_no_wheel_screen_or_sound_card_the_autopilot_drives(tmp_path):
     assert (summary["driver"], summary["frames"]) == ("autopilot", 120)
     assert summary["distance_m"] > 1.0
     lines = drive.said.splitlines()
-    assert sum("DISPLAY" in line for line in lines) == 1
+    assert sum(line.startswith("No view: ") for line in lines) == 1
     assert sum("sound" in line.lower() for line in lines) == 1
