@@ -10,6 +10,7 @@ BLOCK = 512  # numpy's cost is mostly per call, so shorter blocks would cost far
 BLOCK_S = BLOCK / RATE_HZ
 RAMP = np.arange(1, BLOCK + 1) / BLOCK
 SILENT = 1e-4
+_SINGLE_RAMP = RAMP.astype(np.float32)
 
 Samples = NDArray[np.float64]
 
@@ -46,19 +47,16 @@ class Fader:
     """Mixes rows of sound into outputs through a matrix of gains that glides to its target."""
 
     def __init__(self, time_s: float, outputs: int, inputs: int) -> None:
-        self._outputs = outputs
-        # The gains, and under them their change over the block: one product then serves both.
-        self._matrix = np.zeros((2 * outputs, inputs), np.float32)
-        self._gains, self._change = self._matrix[:outputs], self._matrix[outputs:]
+        self._gains = np.zeros((outputs, inputs), np.float32)
         self._share = 1 - math.exp(-BLOCK_S / time_s)
 
     def mix(self, target: Samples, rows: Samples | NDArray[np.float32]) -> Samples:
-        self._change[:] = self._share * (target - self._gains)
-        both = self._matrix @ rows
-        self._gains += self._change
-        self._gains *= self._gains > 1e-9  # Subnormal numbers are slow.
-        mixed: Samples = both[self._outputs :] * RAMP + both[: self._outputs]
-        return mixed
+        rows = rows.astype(np.float32, copy=False)
+        change = self._share * (target.astype(np.float32) - self._gains)
+        mixed = change.dot(rows) * _SINGLE_RAMP + self._gains.dot(rows)
+        self._gains += change
+        self._gains[self._gains < 1e-9] = 0.0  # Subnormal numbers are slow.
+        return np.asarray(mixed, np.float64)
 
 
 class Oscillator:
@@ -68,17 +66,18 @@ class Oscillator:
     def angles(self, frequency_hz: Samples | float) -> Samples:
         # Never wrapped, so that partials at any ratio stay continuous; a double lasts for weeks.
         if isinstance(frequency_hz, np.ndarray):
-            turns = frequency_hz.cumsum() / RATE_HZ
+            turned_rad = frequency_hz.cumsum() * (math.tau / RATE_HZ)
         else:
-            turns = frequency_hz * BLOCK_S * RAMP
-        angles: Samples = self._angle_rad + math.tau * turns
+            turned_rad = math.tau * frequency_hz * BLOCK_S * RAMP
+        angles: Samples = self._angle_rad + turned_rad
         self._angle_rad = float(angles[-1])
         return angles
 
 
 def quick_sine(angles: Samples) -> NDArray[np.float32]:
     """Single precision is several times quicker, and enough once whole turns are taken off."""
-    within: Samples = angles - (angles[..., :1] - angles[..., :1] % math.tau)
+    first = angles[0] if angles.ndim == 1 else angles[:, :1]
+    within: Samples = angles - (first - first % math.tau)
     return np.sin(within.astype(np.float32))
 
 

@@ -15,6 +15,11 @@ BACKFIRE_WINDOW_S = 0.25
 BACKFIRE_RPM = 4200.0
 BLOW_OFF_KPA = 25.0
 _FASTEST_MPS = 300.0
+_SCALARS = (
+    "x_m", "y_m", "z_m", "yaw_rad", "speed_mps",
+    "engine_rpm", "engine_load", "throttle", "boost_kpa", "impact_mps",
+)  # fmt: skip
+_VECTORS = ("attitude", "velocity_mps", "tyre_load_n", "slip", "wheel_speed_rad_s")
 
 Vector = tuple[float, float, float]
 
@@ -56,20 +61,15 @@ class Car(NamedTuple):
     tyres: tuple[Tyre, ...] = ()
 
 
-def _bounded(value: float, low: float, high: float) -> float:
-    return clamp(value, low, high) if math.isfinite(value) else 0.0
-
-
 def read_car(record: np.void) -> Car:
-    def number(name: str, high: float, low: float = 0.0) -> float:
-        return _bounded(float(record[name]), low, high)
-
-    def numbers(name: str, limit: float) -> list[float]:
-        return [_bounded(value, -limit, limit) for value in record[name].tolist()]
-
-    speed_mps, loads_n = number("speed_mps", _FASTEST_MPS), numbers("tyre_load_n", 1e6)
-    even_load_n = max(sum(loads_n) / 4, 500.0)
-    tyres = tuple(
+    """A record that holds an absurd number reads as a silent car."""
+    scalars = [float(record[name]) for name in _SCALARS]
+    attitude, velocity, loads_n, slips, spins = (record[name].tolist() for name in _VECTORS)
+    if not math.hypot(*scalars, *attitude, *velocity, *loads_n, *slips, *spins) < 1e8:
+        return Car()
+    x_m, y_m, z_m, yaw_rad, speed_mps, rpm, load, throttle, boost_kpa, impact_mps = scalars
+    speed_mps, even_load_n = clamp(speed_mps, 0, _FASTEST_MPS), max(sum(loads_n) / 4, 500.0)
+    tyres = [
         Tyre(
             SURFACES[surface if 0 <= surface < len(SURFACES) else 0],
             clamp(load_n / even_load_n, 0, 1.5),
@@ -77,28 +77,24 @@ def read_car(record: np.void) -> Car:
             max(speed_mps, 0.32 * abs(spin_rad_s)),  # A typical radius is near enough for a level.
         )
         for surface, load_n, slip, spin_rad_s in zip(
-            record["surface"].tolist(),
-            loads_n,
-            numbers("slip", 100),
-            numbers("wheel_speed_rad_s", 900),
-            strict=True,
+            record["surface"].tolist(), loads_n, slips, spins, strict=True
         )
-    )
+    ]
     return Car(
-        (number("x_m", 1e7, -1e7), number("y_m", 1e7, -1e7), number("z_m", 1e7, -1e7)),
-        _rotate(numbers("attitude", 1), numbers("velocity_mps", _FASTEST_MPS)),
-        number("yaw_rad", 1e7, -1e7),
+        (x_m, y_m, z_m),
+        _rotate(attitude, velocity),
+        yaw_rad,
         speed_mps,
-        number("engine_rpm", 30_000),
+        clamp(rpm, 0, 30_000),
         bool(record["engine_running"]),
-        number("engine_load", 1),
-        number("throttle", 1),
+        clamp(load),
+        clamp(throttle),
         bool(record["limiter"]),
         int(record["gear"]),
-        number("boost_kpa", 400),
+        clamp(boost_kpa, 0, 400),
         int(record["impacts"]),
-        number("impact_mps", _FASTEST_MPS),
-        tyres,
+        impact_mps,
+        tuple(tyres),
     )
 
 

@@ -23,7 +23,7 @@ from rig.audio.blocks import (
 from rig.audio.car import Car, Engine, Events
 from rig.audio.characters import Combustion, Tonal, characters
 
-FULL_LEVEL = 0.14  # about the RMS at full load on the redline
+FULL_LEVEL = 0.16  # about the RMS at full load on the redline
 LIMITER_HZ = 15.0
 LIMITER_HOLD_S = 0.07
 
@@ -37,7 +37,7 @@ class CombustionEngine:
         self._firings = cycle(pipes.firing_table(character))
         self._to_firing_deg = self._random.uniform(0, 90)
         self._rpm, self._load = Glide(0.012), Glide(0.02)
-        self._starter, self._starter_tone = Glide(0.02), Oscillator()
+        self._starter, self._starter_tone = Glide(0.045), Oscillator()
         self._limiter_s = self._limiter_turns = 0.0
         self._clips = Clips()
         self._sounds = pipes.sounds(character)
@@ -52,7 +52,7 @@ class CombustionEngine:
         if car.limiter:
             self._limiter_s = LIMITER_HOLD_S
         if events.backfire:
-            self._backfire()
+            self._backfire(car.rpm)
         if events.stall:
             self._clips.play(noises.clips()["shudder"][0], 0.16)
 
@@ -101,10 +101,11 @@ class CombustionEngine:
         self._limiter_turns += LIMITER_HZ * BLOCK_S
         return self._limiter_turns % 1 < 0.55
 
-    def _backfire(self) -> None:
+    def _backfire(self, rpm: float) -> None:
         """One bang as the unburnt fuel lights, then smaller pops as it runs out."""
-        after_s, gain = 0.04, 0.75
-        for _ in range(self._random.randint(3, 5)):
+        # It comes at most corners, so it must differ each time, and be fiercest only at high revs.
+        after_s, gain = 0.04, self._random.uniform(0.4, 0.7) * clamp(rpm / self._engine.redline_rpm)
+        for _ in range(self._random.randint(2, 5)):
             self._clips.play(self._random.choice(self._sounds.bangs), gain, after_s)
             after_s += self._random.uniform(0.05, 0.17)
             gain *= self._random.uniform(0.55, 0.9)

@@ -11,6 +11,7 @@ import sounddevice
 from numpy.typing import NDArray
 
 from rig.audio.blocks import BLOCK, RATE_HZ
+from rig.audio.car import Vector
 from rig.audio.shaker import Shaker
 from rig.audio.synthesizer import Synthesizer
 from rig.loop.frame import Frame
@@ -70,6 +71,7 @@ class Output:
         self._stream: Any = None
         self._called_s = 0.0
         self._failure: Exception | None = None
+        self._listener_m: Vector | None = None
         self.name = ""
         self.underruns = 0
 
@@ -113,6 +115,9 @@ class Output:
     def send(self, frames: list[Frame]) -> None:
         self._frames.extend(frames)
 
+    def listen_from(self, position_m: Vector | None) -> None:
+        self._listener_m = position_m
+
     def is_playing(self) -> bool:
         if self._failure:
             raise self._failure
@@ -129,11 +134,12 @@ class Output:
         self.underruns += status.output_underflow
         out.fill(0)
         try:
-            while self._frames:
-                frame = self._frames.popleft()
-                for source in self._sources:
-                    source.hear(frame)
+            frames = [self._frames.popleft() for _ in range(len(self._frames))]
             for source, first in self._sources.items():
+                if isinstance(source, Synthesizer):
+                    source.listen_from(self._listener_m)
+                for frame in frames:
+                    source.hear(frame)
                 rows = source.render()
                 if self._channels == 1:  # A shaker alone, on whichever side it is wired to.
                     out[:] = rows.T

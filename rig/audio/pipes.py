@@ -93,7 +93,7 @@ def _exhaust(character: Combustion, pipe_m: float) -> Response:
     header = _pipe(float(np.mean(character.headers_m)), 0.3)
     travel = np.exp(-_S * pipe_m / HOT_GAS_MPS)
     # The shelf stands for the bark of steepened wave fronts, which linear pipes cannot make.
-    body = (_low_pass(character.body_hz) + 0.16 * _low_pass(3500)) * _high_pass(28) ** 2
+    body = (_low_pass(character.body_hz) + 0.24 * _low_pass(3500)) * _high_pass(28) ** 2
     return _levelled(header * travel * _pipe(pipe_m, 0.42) * muffler * body)
 
 

@@ -73,6 +73,7 @@ def _keep_playing(link: Link, outputs: list["Output"]) -> int:
     while not link.ended:
         frames = link.frames(WAIT_S)
         for device in outputs:
+            device.listen_from(link.listener)
             device.send(frames)
             if device.is_playing():
                 if device in lost:

@@ -50,8 +50,8 @@ class Shaker:
         )
         levels = (
             clamp(revs / 0.05) * (0.06 + 0.1 * car.load),
-            0.55 * clamp(max(map(on_kerb, car.tyres))),
-            0.35 * clamp(max(map(sliding, car.tyres))),
+            0.55 * clamp(max(map(on_kerb, car.tyres), default=0)),
+            0.35 * clamp(max(map(sliding, car.tyres), default=0)),
         )
         rows = np.sin([tone.angles(hz) for tone, hz in zip(self._tones, pitches_hz, strict=True)])
         mix = self._fader.mix(np.array([levels]), rows)

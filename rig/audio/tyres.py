@@ -38,8 +38,9 @@ GROUNDS = {
 
 
 def sliding(tyre: Tyre) -> float:
-    """From 0 to about 1. It starts just short of peak grip, while the driver can still act."""
-    return rise(tyre.slip, 0.8, 1.9) * rise(tyre.speed_mps, 1.0, 9.0) * tyre.contact
+    """From 0 to about 1. It creeps in well short of peak grip, while the driver can still act."""
+    depth = 0.12 * rise(tyre.slip, 0.5, 0.9) + 0.88 * rise(tyre.slip, 0.9, 1.9)
+    return depth * rise(tyre.speed_mps, 1.0, 9.0) * tyre.contact
 
 
 def on_kerb(tyre: Tyre) -> float:

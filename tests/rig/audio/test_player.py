@@ -10,7 +10,7 @@ import pytest
 from rig.audio.blocks import RATE_HZ
 from rig.audio.car import engines_of
 from rig.audio.settings import AudioSettings
-from rig.loop.messages import Notice, Ready, Tally, Unavailable
+from rig.loop.messages import Listener, Notice, Ready, Tally, Unavailable
 from sim.channels import FRAME_HZ
 from tests.pulse import ALSA_CONFIG, null_sink
 from tests.rig.audio.listening import PULLING, band_decibels, decibels, script
@@ -66,6 +66,16 @@ def test_the_engine_is_heard_a_stall_is_counted_and_a_lost_device_comes_back(tmp
     assert "Sound is back" in notices[0].text
     assert tally.counts["underruns"] >= 1
     assert tally.counts["outputs_lost"] >= 1
+
+
+@pytest.mark.realtime
+def test_the_listener_follows_the_view_s_camera(tmp_path):
+    setup = setup_with(tmp_path)
+    with null_sink() as sink, child(PLAYER, setup, environment=sink.environment) as player:
+        assert player.next_report() == Ready()
+        player.tell(Listener((200.0, 0.0, 0.0)))
+        with sink.capture() as capture:
+            assert -55 < decibels(drive_until_heard(player, capture)) < -38
 
 
 @pytest.mark.realtime

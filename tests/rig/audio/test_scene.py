@@ -220,6 +220,7 @@ def test_absurd_frames_leave_no_lasting_mark(character, value):
     sound = listen(1, car, car, character=character)
 
     assert abs(sound).max() < 1
+    assert abs(play(Shaker(engine(character), 1.0), script(0.3, car))).max() < 1
     assert -30 < decibels(during(sound, 0.8, 1)) < -10
 
 

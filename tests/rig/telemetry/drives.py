@@ -75,6 +75,9 @@ class Child:
         self._loop.send(frame.rig.tobytes() + frame.cars.tobytes() + frame.keyframe)
         self._skip_heartbeats()
 
+    def tell(self, message):
+        self._supervisor.send(msgspec.msgpack.encode(message))
+
     def next_report(self):
         """Return the next report, or None once the child has gone."""
         while True:
