@@ -96,4 +96,4 @@ class Cameras:
         # Dropping back as speed rises gives a sense of it.
         back_m = 1.4 * body.length_m + min(float(moment.cars["speed_mps"][0]), 80) * 0.015
         centre, up = moment.positions[0], np.array([0, 0, body.height_m])
-        return looking(centre - back_m * ahead + 1.35 * up, centre + 4 * ahead + 0.3 * up)
+        return looking(centre - back_m * ahead + 1.35 * up, centre + 3 * ahead)

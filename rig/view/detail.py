@@ -16,7 +16,7 @@ class Budget(NamedTuple):
 
 
 BUDGETS: dict[Detail, Budget] = {
-    "low": Budget(0, 1, 500, 200, 1000, 200, 60.0),
-    "medium": Budget(2048, 4, 1300, 600, 3000, 500, 120.0),
-    "high": Budget(4096, 16, 2400, 1200, 6000, 900, 200.0),
+    "low": Budget(0, 1, 500, 200, 1000, 300, 60.0),
+    "medium": Budget(2048, 4, 1300, 600, 3000, 800, 120.0),
+    "high": Budget(4096, 16, 2400, 1200, 6000, 1400, 200.0),
 }

@@ -72,7 +72,10 @@ def _open(settings: ViewSettings) -> None:
         )
     _check_opengl()
     smoothing = rl.FLAG_MSAA_4X_HINT if settings.detail != "low" else 0
-    rl.SetConfigFlags(rl.FLAG_WINDOW_RESIZABLE | rl.FLAG_VSYNC_HINT | smoothing)
+    # Without ALWAYS_RUN a minimised window waits for events, and so would count as hung.
+    rl.SetConfigFlags(
+        rl.FLAG_WINDOW_RESIZABLE | rl.FLAG_WINDOW_ALWAYS_RUN | rl.FLAG_VSYNC_HINT | smoothing
+    )
     rl.InitWindow(settings.width, settings.height, b"rig")
     if not rl.IsWindowReady():
         raise GraphicsError("the window did not open; try --detail low, or pass --no-view")

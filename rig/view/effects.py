@@ -27,7 +27,7 @@ _SMOKE_FROM_SLIP, _MARKS_FROM_SLIP = 1.5, 1.2
 _PUFFS_PER_S = 35.0  # from one tyre, at most
 _MARK_LENGTH_M = 0.6
 _LONGEST_MARK_M = 12.0  # a longer one is a reset, not a skid
-_WEATHER_BOX_M = np.array([36.0, 36.0, 16.0])
+_WEATHER_BOX_M = np.array([24.0, 24.0, 8.0])
 
 
 class Kind(NamedTuple):
@@ -202,8 +202,9 @@ class Effects:
         spread = self._drops * _WEATHER_BOX_M + fall * moment.time_s - eye
         drops = no_sprites(len(spread))
         drops[:, 0, :3] = spread % _WEATHER_BOX_M - _WEATHER_BOX_M / 2 + eye
-        drops[:, 0, 3] = 0.012 if rain else 0.035
-        drops[:, 1, :3] = (fall - self._eye_velocity) * (0.025 if rain else 0.018)
+        drops[:, 0, 2] += 1.5  # few below the road
+        drops[:, 0, 3] = 0.014 if rain else 0.04
+        drops[:, 1, :3] = (fall - self._eye_velocity) * (0.016 if rain else 0.006)
         drops[:, 1, 3] = Shape.DROP
-        drops[:, 3] = (1, 1, 1, 0.55 if rain else 0.95)
+        drops[:, 3] = (1, 1, 1, 0.7 if rain else 0.95)
         return drops

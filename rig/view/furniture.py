@@ -110,6 +110,8 @@ def _posts(road: Road) -> Iterator[Mesh]:
     spacing_m = max(12.0, road.length_m / 1500)
     for count, station_m in enumerate(np.arange(0, road.length_m, spacing_m).tolist()):
         for side in (1, -1):
+            if -side * road.curvature_per_m[road.sample_at(station_m)] * _BRAKING_RADIUS_M > 1:
+                continue  # the arrows stand here
             distance_m = barrier_m(road, station_m, side)
             yield beside(road, post, station_m, side * (distance_m + 0.4))
             if road.closed and (count + 7 * side) % 28 < 3:

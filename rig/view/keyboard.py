@@ -54,6 +54,7 @@ _SHIFTS: frozenset[Key] = frozenset({"shift-up", "shift-down"})
 
 class Keyboard:
     def __init__(self, send: Callable[[Keys], bool]) -> None:
+        self.in_touch = False  # the loop is running, so it would act on a command at once
         self._send = send
         self._down: set[int] = set()
         self._taps: Counter[Key] = Counter()
@@ -68,8 +69,12 @@ class Keyboard:
             self._taps[DRIVING[code]] += 1
         elif code in ACTIONS:
             self._actions.append(ACTIONS[code])
-        # Alt+Enter is a habit for full screen, and must not start a motor.
-        elif code in COMMANDS and not (modified and COMMANDS[code] == "arm"):
+        elif COMMANDS.get(code) == "arm":
+            # Alt+Enter is a habit for full screen. Neither it nor an Enter that would lie waiting
+            # for the loop may start a motor.
+            if self.in_touch and not modified:
+                self.command("arm")
+        elif code in COMMANDS:
             self.command(COMMANDS[code])
 
     def release(self, code: int) -> None:

@@ -1,14 +1,17 @@
 """One drive's world on screen: turns a moment into views, effects and instruments."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rig.view import screens
 from rig.view.atmosphere import ATMOSPHERES
-from rig.view.cameras import Cameras
+from rig.view.cameras import Cameras, Eye
 from rig.view.canvas import BLACK, Canvas
 from rig.view.detail import BUDGETS
 from rig.view.effects import Effects
 from rig.view.fleet import Fleet, Level
+from rig.view.guide import Guide
 from rig.view.hud import Hud
 from rig.view.playback import Moment
 from rig.view.renderer import Renderer, View, view_through
@@ -21,26 +24,34 @@ from sim.track.road import build_road
 _SHADOW_LEAD_M = 55.0  # shadows matter most ahead of the car
 
 
-def prepare(world: WorldSpec, settings: ViewSettings) -> Scenery:
+class Prepared(NamedTuple):
+    scenery: Scenery
+    guide: Guide
+
+
+def prepare(world: WorldSpec, settings: ViewSettings) -> Prepared:
     """Do the slow part of making a scene. It needs no window, so any thread can."""
     road = build_road(world.track)
     line_offset_m = racing_line(world.track).offset_m
-    return build_scenery(world.track, road, line_offset_m, BUDGETS[settings.detail].trees_per_km)
+    trees_per_km = BUDGETS[settings.detail].trees_per_km
+    return Prepared(build_scenery(world.track, road, line_offset_m, trees_per_km), Guide(world))
 
 
 class Scene:
     def __init__(
-        self, world: WorldSpec, settings: ViewSettings, scenery: Scenery, canvas: Canvas
+        self, world: WorldSpec, settings: ViewSettings, prepared: Prepared, canvas: Canvas
     ) -> None:
         road, atmosphere = build_road(world.track), ATMOSPHERES[world.weather.lower()]
         self._canvas, self._budget = canvas, BUDGETS[settings.detail]
         self._fleet = Fleet([entry.car for entry in world.entries])
         self._cameras = Cameras(road, self._fleet)
         self._effects = Effects(self._fleet, atmosphere, self._budget)
-        self._renderer = Renderer(scenery, self._fleet, atmosphere, self._budget, canvas)
+        self._renderer = Renderer(prepared.scenery, self._fleet, atmosphere, self._budget, canvas)
+        self._guide = prepared.guide
         self._hud = Hud(world, road, settings.units)
 
-    def draw(self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]) -> None:
+    def draw(self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]) -> Eye:
+        """Draw into the frame that has been begun, and return where it was seen from."""
         fleet, renderer = self._fleet, self._renderer
         fleet.update(moment)
         views = self._views(moment, settings, panes)
@@ -56,13 +67,18 @@ class Scene:
         in_the_air = self._effects.advance(moment, levels == Level.FULL, eye.position)
         if marks.laid != laid:
             renderer.load_marks(marks.sprites)
-        renderer.load_sprites(np.concatenate([self._effects.contact_shadows(moment), in_the_air]))
+        sprites = [self._effects.contact_shadows(moment), in_the_air]
+        if settings.racing_line and settings.camera != "trackside":
+            own = moment.cars[0]
+            sprites.insert(0, self._guide.ahead(float(own["station_m"]), float(own["speed_mps"])))
+        renderer.load_sprites(np.concatenate(sprites))
         renderer.draw(views, moment.positions[0] + _SHADOW_LEAD_M * eye.axes[:, 0], moment.time_s)
 
         with self._canvas.over(panes[0].pixels):
             if views[-1].pane.mirrored:
                 self._frame_mirror(views[-1].pane, panes[0])
             self._hud.draw(self._canvas, moment)
+        return eye
 
     def _views(
         self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]

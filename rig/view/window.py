@@ -1,5 +1,6 @@
 """The view's process: `python -m rig.view.window`, as the supervisor starts it."""
 
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,41 +9,50 @@ from msgspec.structs import replace
 
 from rig.loop.frame import GATE_STATES
 from rig.loop.link import Link
-from rig.loop.messages import Ready, Unavailable
+from rig.loop.messages import Listener, Notice, Ready, Unavailable
 from rig.view import notices, screens
+from rig.view.cameras import Eye
 from rig.view.canvas import BLACK, Canvas
 from rig.view.display import Display
-from rig.view.gpu import GraphicsError
+from rig.view.gpu import GraphicsError, in_software
 from rig.view.keyboard import Action, Keyboard
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
 from rig.view.settings import CAMERAS
+from sim.vehicle.handling import resolve
 
 _HELP_S = 8.0
 _SILENCE_S = 1.0  # after this long without a frame, the last state of the motor is not shown
 _LOADING_WAIT_S = 0.03
+_SLOW = "The view has no graphics card to draw with, so it will be slow. Try --detail low."
 
 
 class Window:
     def __init__(self, link: Link) -> None:
         self._link, self._settings = link, link.setup.view
+        own = link.setup.world.entries[0]
+        if "racing-line" in resolve(own.handling, own.dial, own.assists).assists:
+            self._settings = replace(self._settings, racing_line=True)
+        self._listener = Listener()
         self._keyboard = Keyboard(link.send_keys)
         self._display = Display(self._settings, self._keyboard)
         self._canvas = Canvas()
         self._playback = Playback()
-        self._drawn_s = self._heard_s = time.monotonic()
+        self._drawn_s, self._heard_s = time.monotonic(), -math.inf
         self._help: bool | None = None  # None until the driver chooses
 
     def run(self) -> None:
         link = self._link
         link.report(Ready())
+        if in_software() and self._settings.detail != "low" and not link.restarts:
+            link.report(Notice(_SLOW))
         # Space must work while the meshes are built, so that happens on another thread.
         builder = ThreadPoolExecutor(1)
-        scenery = builder.submit(prepare, link.setup.world, self._settings)
-        while not link.ended and not scenery.done():
+        prepared = builder.submit(prepare, link.setup.world, self._settings)
+        while not link.ended and not prepared.done():
             self._frame(None)
         if not link.ended:
-            scene = Scene(link.setup.world, self._settings, scenery.result(), self._canvas)
+            scene = Scene(link.setup.world, self._settings, prepared.result(), self._canvas)
             while not link.ended:
                 self._frame(scene)
         self._display.close()
@@ -57,9 +67,11 @@ class Window:
         self._drawn_s = now_s
         panes = screens.panes(self._settings, *self._display.size)
 
+        self._keyboard.in_touch = now_s - self._heard_s < _SILENCE_S
+
         rl.BeginDrawing()
         if scene and moment:
-            scene.draw(moment, self._settings, panes)
+            self._tell_the_sound(scene.draw(moment, self._settings, panes))
         else:
             rl.ClearBackground(BLACK)
         with self._canvas.over(panes[0].pixels):
@@ -69,6 +81,13 @@ class Window:
         self._keyboard.flush()
         for action in self._keyboard.take_actions():
             self._act(action, moment)
+
+    def _tell_the_sound(self, eye: Eye) -> None:
+        x, y, z = eye.position.tolist()
+        listener = Listener((x, y, z) if self._settings.camera == "trackside" else None)
+        if listener != self._listener:
+            self._listener = listener
+            self._link.report(listener)
 
     def _draw_notices(self, moment: Moment | None, loading: bool) -> None:
         canvas = self._canvas
@@ -81,8 +100,8 @@ class Window:
         if self._link.banner:
             notices.banner(canvas, self._link.banner)
         if moment:
-            silent = self._drawn_s - self._heard_s > _SILENCE_S
-            notices.motor(canvas, "unknown" if silent else GATE_STATES[moment.rig["gate"]])
+            state = GATE_STATES[moment.rig["gate"]] if self._keyboard.in_touch else "unknown"
+            notices.motor(canvas, state)
 
     def _shows_help(self, moment: Moment | None) -> bool:
         if moment is None or moment.rig["paused"]:

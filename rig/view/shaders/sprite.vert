@@ -23,8 +23,9 @@ void main() {
     place = corner;
     shape = int(along.w + 0.5);
     seed = across.w;
-    vec3 light = shape == GLOW || shape == CHEVRON
-        ? vec3(2.5) : ambient(vec3(0.0, 0.0, 1.0)) + sunLight * 0.5;
+    vec3 light = ambient(vec3(0.0, 0.0, 1.0)) + sunLight * 0.5;
+    if (shape == DROP) light *= 2.5;
+    if (shape == GLOW || shape == CHEVRON) light = vec3(shape == GLOW ? 2.5 : 1.2);
     colour = vec4(develop(fogged(linear(tint.rgb) * light, range)), opacity);
     vec3 world = centre.xyz + first * corner.x + second * corner.y;
     gl_Position = opacity > 0.002 ? worldToClip * vec4(world, 1.0) : vec4(0.0, 0.0, 2.0, 1.0);

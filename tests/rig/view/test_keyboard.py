@@ -1,0 +1,64 @@
+from itertools import pairwise
+
+import raylib as rl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rig.view.keyboard import Keyboard
+
+
+class Loop:
+    def __init__(self):
+        self.full, self.received = False, []
+        self.keyboard = Keyboard(self.take)
+        self.keyboard.in_touch = True
+
+    def take(self, keys):
+        if not self.full:
+            self.received.append(keys)
+        return not self.full
+
+    def tap(self, code):
+        self.keyboard.press(code)
+        self.keyboard.release(code)
+
+    @property
+    def commands(self):
+        return [command for keys in self.received for command in keys.commands]
+
+
+@given(st.lists(st.sampled_from([rl.KEY_SPACE, rl.KEY_ENTER, rl.KEY_E, "sent", "refused"])))
+def test_every_disarm_and_every_shift_arrives_however_frames_and_sends_fall(events):
+    loop = Loop()
+    for event in ["sent", *events] + ["sent"] * (2 * len(events) + 1):
+        if isinstance(event, str):
+            loop.full = event == "refused"
+            loop.keyboard.flush()
+        else:
+            loop.tap(event)
+    assert loop.commands.count("disarm") == events.count(rl.KEY_SPACE)
+    held = ["shift-up" in keys.held for keys in loop.received]
+    assert sum(now and not before for before, now in pairwise(held)) == events.count(rl.KEY_E)
+    motor_keys = [event for event in events if event in (rl.KEY_SPACE, rl.KEY_ENTER)]
+    if motor_keys[-1:] == [rl.KEY_SPACE]:
+        assert loop.commands[-1] == "disarm"
+
+
+def test_an_arm_that_cannot_be_acted_on_now_is_dropped():
+    loop = Loop()
+    loop.full = True
+    loop.tap(rl.KEY_ENTER)
+    loop.keyboard.flush()
+    loop.full = loop.keyboard.in_touch = False
+    loop.tap(rl.KEY_ENTER)
+    loop.tap(rl.KEY_SPACE)
+    loop.keyboard.flush()
+    assert loop.commands == ["disarm"]
+
+
+def test_a_tap_between_frames_is_held_for_one_frame():
+    loop = Loop()
+    loop.tap(rl.KEY_X)
+    loop.keyboard.flush()
+    loop.keyboard.flush()
+    assert [keys.held for keys in loop.received] == [{"handbrake"}, set()]
