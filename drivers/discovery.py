@@ -46,6 +46,8 @@ class Found:
             return self.model.kind
         if self.force_feedback:
             return "wheel"
+        if self.identity.transport == "serial":
+            return "board"
         if BTN_GAMEPAD in self.buttons and len(self.axes) >= 4:
             return "gamepad"
         if not self.buttons:
@@ -56,7 +58,7 @@ class Found:
 def scan() -> list[Found]:
     """Return the event devices that may be part of a rig, in an order that survives a reboot."""
     found = filter(None, map(_examine, (sysfs.ROOT / "class/input").glob("event*")))
-    return sorted(found, key=lambda each: _order(each.identity))
+    return sorted(found, key=lambda each: lasting_order(each.identity))
 
 
 def scan_without_input() -> list[Identity]:
@@ -70,10 +72,10 @@ def scan_without_input() -> list[Identity]:
             name = read_text(folder / "product") or model.title
             ids = int(vendor, 16), int(product, 16)
             identities.append(Identity(name, *ids, "evdev", port=folder.name))
-    return sorted(identities, key=_order)
+    return sorted(identities, key=lasting_order)
 
 
-def _order(identity: Identity) -> tuple[str, ...]:
+def lasting_order(identity: Identity) -> tuple[str, ...]:
     return identity.usb_id, identity.serial, identity.port, identity.name, identity.node
 
 
@@ -86,11 +88,13 @@ def _examine(event: Path) -> Found | None:
     except ValueError:  # unplugged while we looked
         return None
     axes, keys = _bits(folder / "capabilities/abs"), _bits(folder / "capabilities/key")
-    if not _belongs_to_a_rig(folder, bus, axes, keys):
+    is_mouse = BTN_LEFT in keys and REL_X in _bits(folder / "capabilities/rel")
+    if is_mouse or _bits(folder / "properties") & POINTER_OR_SENSOR:
+        return None
+    if not belongs_to_a_rig(bus, axes, keys):
         return None
     node = NODES / "input" / event.name
-    usb = next((up for up in folder.resolve().parents if (up / "idVendor").exists()), None)
-    driver = folder / "device/driver"
+    usb = sysfs.usb_folder(folder)
     identity = Identity(
         name=read_text(folder / "name"),
         vendor_id=vendor_id,
@@ -99,7 +103,7 @@ def _examine(event: Path) -> Found | None:
         node=str(node),
         serial=read_text(folder / "uniq"),
         port=usb.name if usb else "",
-        driver=driver.resolve().name if driver.exists() else "",
+        driver=sysfs.driver_name(folder / "device"),
     )
     return Found(
         identity,
@@ -111,10 +115,8 @@ def _examine(event: Path) -> Found | None:
     )
 
 
-def _belongs_to_a_rig(folder: Path, bus: int, axes: frozenset[int], keys: frozenset[int]) -> bool:
-    if keys >= LETTER_KEYS or _bits(folder / "properties") & POINTER_OR_SENSOR:
-        return False
-    if BTN_LEFT in keys and REL_X in _bits(folder / "capabilities/rel"):
+def belongs_to_a_rig(bus: int, axes: frozenset[int], keys: frozenset[int]) -> bool:
+    if keys >= LETTER_KEYS:
         return False
     if keys & GAME_BUTTONS:
         return True

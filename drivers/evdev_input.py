@@ -135,4 +135,4 @@ def _open(identity: Identity) -> "evdev.InputDevice[str]":
 
 
 def _gone(identity: Identity) -> DeviceGone:
-    return DeviceGone(f"{identity.name} is no longer at {identity.node}. Plug it in again.")
+    return DeviceGone(f"{identity.name} was unplugged.")

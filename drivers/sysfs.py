@@ -1,4 +1,4 @@
-"""Wheel settings that kernel drivers offer as files: the rotation range and the rev LEDs."""
+"""Where sysfs keeps a device, and the settings that its driver offers there."""
 
 from pathlib import Path
 
@@ -9,11 +9,28 @@ ROOT = Path("/sys")
 
 
 def read_text(path: Path) -> str:
-    """Return an attribute, or nothing if it is absent or its device has just gone."""
+    """Return a one-line attribute, or nothing if it is absent or its device has just gone.
+
+    A device chooses its own name, so nothing that a terminal would obey is let through.
+    """
+    return next(iter(read_lines(path)), "")
+
+
+def read_lines(path: Path) -> list[str]:
     try:
-        return path.read_text(encoding="utf-8", errors="replace").strip()
+        lines = path.read_bytes().decode(errors="replace").split("\n")
     except OSError:
-        return ""
+        return []
+    return ["".join(filter(str.isprintable, line)).strip() for line in lines]
+
+
+def usb_folder(folder: Path) -> Path | None:
+    return next((up for up in folder.resolve().parents if (up / "idVendor").exists()), None)
+
+
+def driver_name(folder: Path) -> str:
+    link = folder / "driver"
+    return link.resolve().name if link.exists() else ""
 
 
 def hid_folder(identity: Identity) -> Path | None:
@@ -33,10 +50,19 @@ def range_file(identity: Identity) -> Path | None:
     return next((folder / name for name in names if name and (folder / name).is_file()), None)
 
 
+def rev_led_files(identity: Identity) -> list[Path]:
+    """Return the brightness file of each rev LED, in the order in which they light."""
+    folder = hid_folder(identity)
+    files = folder.glob("leds/*::RPM*/brightness") if folder else ()
+    return sorted(files, key=lambda path: (len(path.parent.name), path.parent.name))
+
+
 def read_range_deg(identity: Identity) -> float | None:
     """Return the rotation from lock to lock, or None if it is unknown or set to "auto"."""
     path = range_file(identity)
     text = read_text(path) if path else ""
-    if not text.isdecimal() or int(text) in (0, *table.bound_driver(identity.driver).auto_ranges):
-        return None
-    return float(text)
+    return degrees(int(text) if text.isdecimal() else None, identity.driver)
+
+
+def degrees(value: int | None, driver: str) -> float | None:
+    return float(value) if value and value not in table.bound_driver(driver).auto_ranges else None

@@ -64,7 +64,6 @@ class KernelDriver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     policy: UpdatePolicy = UpdatePolicy()
     range_file: str = ""
     auto_ranges: tuple[int, ...] = ()  # values of the range file that are not degrees
-    rev_leds: bool = False
 
 
 class _VendorFile(msgspec.Struct, forbid_unknown_fields=True):

@@ -4,8 +4,12 @@ from typing import Annotated
 
 import typer
 
+from rig.cli.devices import devices
+from rig.cli.doctor import doctor
 from rig.cli.drive import drive
 from rig.cli.errors import run_plainly
+from rig.cli.monitor import monitor
+from rig.cli.udev import udev
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -15,6 +19,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(drive)
+app.command()(devices)
+app.command()(monitor)
+app.command()(doctor)
+app.command()(udev)
 
 
 def _print_version(wanted: bool) -> None:

@@ -10,16 +10,15 @@ import msgspec
 import platformdirs
 from msgspec.structs import replace
 
-from calibration.binding import bind, steering_key
 from calibration.mount import TorqueOptions, limits
 from calibration.store import load_profile
-from drivers.discovery import Found, scan
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
 from rig.cli.errors import UsageError
 from rig.cli.presentation import Presentation
 from rig.loop.messages import Setup
 from rig.loop.plan import Plan
+from rig.loop.selection import Choice, HardwareOptions, choose
 from rig.loop.supervisor import Outcome, Supervisor
 from rig.loop.terminal import Terminal
 from rig.version import version
@@ -45,6 +44,7 @@ class Request:
     profile: str | None = None
     arm: bool = False
     torque: TorqueOptions = field(default_factory=TorqueOptions)
+    hardware: HardwareOptions = field(default_factory=HardwareOptions)
     emulate: str | None = None
     autopilot: bool = False
     fast: bool = False
@@ -71,21 +71,16 @@ def launch(request: Request) -> tuple[Outcome, Path | None]:
 
 def make_plan(request: Request) -> tuple[Plan, list[str]]:
     """Return the plan, and what the user should know about it."""
-    found = [] if request.emulate or request.autopilot else scan()
-    usable = [each for each in found if each.readable and each.kind != "boot-mode"]
-    emulated = [emulated_identity(wheel_models()[request.emulate])] if request.emulate else []
-    profile = load_profile(request.profile, [*emulated, *usable])
+    choice = _choose_devices(request)
+    profile, has_motor = choice.profile, choice.motor is not None
     if request.emulate or not request.autopilot:
-        limits(profile, request.torque)  # A cap that is not allowed is refused before any start.
-    binding = bind(profile, (each.identity for each in usable))
-    devices = tuple(each for each in usable if each.identity in binding.devices.values())
-    steers = binding.devices.get(steering_key(profile) or "")
+        # A cap that is not allowed is refused before any start.
+        limits(profile, request.torque, choice.motor)
     stick = profile.axes.steering is not None and profile.axes.steering.stick
-    by_keys = not request.autopilot and (steers is None or stick)
+    by_keys = not request.autopilot and (not choice.has_wheel or stick)
 
-    notes = [*profile.notes, binding.question, *map(_why_unusable, found)]
-    notes += [f"Using {each.identity.name}." for each in devices]
-    has_motor = any(each.identity == steers and each.force_feedback for each in devices)
+    notes = [*profile.notes, *choice.complaints]
+    notes += [f"Using {each.identity.name}." for each in choice.devices.values()]
     if request.arm and not (has_motor or request.emulate):
         reason = (
             "the autopilot never arms a real motor" if request.autopilot else "there is no motor"
@@ -95,8 +90,13 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
     plan = Plan(
         world=_world(request, by_keys),
         profile=profile,
-        devices=devices,
-        has_wheel=steers is not None,
+        profile_name=request.profile,
+        named_devices=choice.named,
+        devices=choice.devices,
+        unused=choice.unused,
+        complaints=choice.complaints,
+        hardware=request.hardware,
+        has_wheel=choice.has_wheel,
         has_motor=has_motor,
         emulate=request.emulate,
         torque=request.torque,
@@ -106,7 +106,7 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
         laps=1 if request.fast and open_ended else request.laps,
         seconds=request.seconds,
     )
-    return plan, [note for note in notes if note]
+    return plan, list(dict.fromkeys(notes))
 
 
 def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
@@ -145,16 +145,18 @@ def _world(request: Request, by_keys: bool) -> WorldSpec:
     )
 
 
-def _why_unusable(found: Found) -> str:
-    if found.model and found.kind == "boot-mode":
-        return f"{found.model.title} is in a boot or console mode. {found.model.remedy}"
-    if not found.readable:
-        return f"{found.identity.name} may not be read. `rig doctor` gives the fix."
-    return ""
+def _choose_devices(request: Request) -> Choice:
+    if request.emulate:
+        wheel = emulated_identity(wheel_models()[request.emulate])
+        return Choice(load_profile(request.profile, [wheel]))
+    if request.autopilot:
+        return Choice(load_profile(request.profile, []))
+    return choose(request.profile, request.hardware)
 
 
 def _metadata(plan: Plan) -> dict[str, str]:
-    devices = [f"{each.identity.name} ({each.identity.usb_id})" for each in plan.devices]
+    identities = (each.identity for each in plan.devices.values())
+    devices = [f"{identity.name} ({identity.usb_id})" for identity in identities]
     return {
         "rig_version": version(),
         "devices": wheel_models()[plan.emulate].name if plan.emulate else ", ".join(devices),

@@ -5,9 +5,11 @@ from typing import Literal
 import msgspec
 
 from calibration.mount import TorqueOptions
-from calibration.profile import Profile
+from calibration.profile import Device, Profile
+from drivers.device import Identity
 from drivers.discovery import Found
 from rig.loop.messages import Command, Notice, Ready
+from rig.loop.selection import HardwareOptions
 from sim.spec import WorldSpec
 
 DriverName = Literal["wheel", "keyboard", "autopilot"]
@@ -18,7 +20,12 @@ class Plan(msgspec.Struct, frozen=True):
 
     world: WorldSpec
     profile: Profile
-    devices: tuple[Found, ...] = ()  # the real ones to use
+    profile_name: str | None = None
+    named_devices: tuple[Device, ...] = ()  # those of the user's own file
+    devices: dict[str, Found] = {}  # the real ones to use, by their keys in the profile
+    unused: tuple[Identity, ...] = ()  # plugged in, with no role
+    complaints: tuple[str, ...] = ()  # about devices; the user has had these already
+    hardware: HardwareOptions = msgspec.field(default_factory=HardwareOptions)
     has_wheel: bool = False  # one of them steers
     has_motor: bool = False  # and that one offers force
     emulate: str | None = None

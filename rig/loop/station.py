@@ -1,24 +1,27 @@
-"""The devices of a drive: read into one set of inputs, with the wheel's motor behind its gate."""
+"""The devices of a drive: read into one set of inputs, with the wheel's motor behind its gate.
 
+This is the tick's side. Whatever may wait on a device is the attendant's work.
+"""
+
+import sys
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
-from calibration.binding import bind, steering_key
 from calibration.mapping import Mapper
-from calibration.mount import mount, mount_emulated
-from calibration.profile import WHEEL_KEY
+from calibration.mount import mount_emulated
+from calibration.profile import WHEEL_KEY, Profile
 from drivers.clock import Clock
-from drivers.device import DeviceError, DeviceGone, InputDevice
-from drivers.discovery import Found
+from drivers.device import DeviceGone, Event
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
-from drivers.evdev_input import EvdevInput
-from drivers.evdev_motor import WheelInUse
 from drivers.gate import Gate
 from drivers.guardian_link import GuardianLink
-from drivers.sysfs import read_range_deg
+from rig.loop.attendant import Attached, Attendant, News, fit_range
+from rig.loop.keeper import Keeper, RangeChanged
 from rig.loop.plan import Plan
+
+# The longest that a tick waits for another thread to give up the GIL. Python's default is 5 ms.
+SWITCH_INTERVAL_S = 0.0005
+FIRST_LED_AT, ALL_LEDS_AT = 0.7, 0.97  # shares of the redline
 
 
 class Station:
@@ -29,60 +32,134 @@ class Station:
         self.gate: Gate | None = None
         self.emulated: EmulatedWheel | None = None
         self._plan, self._guardian, self._tell = plan, guardian, tell
-        self._devices: dict[str, InputDevice] = {}
+        self._attendant: Attendant | None = None
+        self._keeper: Keeper | None = None
+        self._attached: dict[str, Attached] = {}
+        self._latest: dict[str, dict[tuple[int, int], Event]] = {}  # of devices that have spoken
+        self._lost: set[str] = set()
+        self._range_deg: float | None = None
+        self._range_trouble = ""
+
+    @property
+    def missing(self) -> int:
+        """How many devices have been lost and are not back."""
+        return len(self._lost)
 
     def open(self, clock: Clock) -> None:
         plan = self._plan
         if plan.emulate:
             self.emulated = EmulatedWheel(wheel_models()[plan.emulate], clock)
-            self._attach(WHEEL_KEY, self.emulated)
             self.gate = mount_emulated(self.emulated, plan.profile, plan.torque, self._guardian)
-            return
-        present = {found.identity: found for found in plan.devices}
-        for key, identity in bind(plan.profile, present).devices.items():
-            if key == steering_key(plan.profile):
-                self._open_wheel(present[identity])
-            self._attach(key, EvdevInput(identity))
+            self._attached[WHEEL_KEY] = Attached(WHEEL_KEY, self.emulated, self.gate)
+        elif not plan.autopilot:
+            sys.setswitchinterval(SWITCH_INTERVAL_S)
+            self._attendant = Attendant(plan, self._guardian)
+            self._attendant.start()
+            self._take_news(self._attendant)
 
     def poll(self, now_ns: int) -> None:
         """Read every device, and show the gate the rim's newest angle."""
-        for key, device in tuple(self._devices.items()):
+        if self._attendant and self._attendant.news:
+            self._take_news(self._attendant)
+        for attached in tuple(self._attached.values()):
             try:
-                self.mapper.feed(key, device.poll(now_ns))
-            except DeviceGone:
-                self._lose(key)
+                if events := attached.device.poll(now_ns):
+                    self._feed(attached, events)
+            except DeviceGone as error:
+                self._lose(attached, error)
+        inputs = self.mapper.inputs
+        if self._keeper:
+            self._keeper.steer_rad = inputs.steer_rad
         if self.gate:
-            inputs = self.mapper.inputs
+            if self._range_trouble and self.gate.armed:
+                self.gate.fault(self._range_trouble)
             self.gate.observe(now_ns, inputs.steer_rad, inputs.steer_time_ns)
+
+    def show_revs(self, share_of_redline: float) -> None:
+        if self._keeper:
+            self._keeper.revs = (share_of_redline - FIRST_LED_AT) / (ALL_LEDS_AT - FIRST_LED_AT)
 
     def close(self) -> None:
         if self.gate:
             self.gate.close()
-        while self._devices:
-            self._devices.popitem()[1].close()
+        attached, self._attached = self._attached, {}
+        if self._attendant is None:
+            for each in attached.values():
+                each.close()
+            return
+        self._attendant.close()
+        while self._attendant.news:
+            if isinstance(line := self._attendant.news.popleft(), str):
+                self._tell(line)
 
-    def _open_wheel(self, found: Found) -> None:
-        profile = self._plan.profile
-        if range_deg := read_range_deg(found.identity):
-            self.mapper.set_range_deg(range_deg)
-            profile = replace(profile, wheel=replace(profile.wheel, range_deg=range_deg))
-        if found.force_feedback and self._guardian:
-            try:
-                self.gate = mount(found.identity, profile, self._plan.torque, self._guardian)
-            except WheelInUse:
-                raise
-            except DeviceError as error:
-                self._tell(f"No force feedback: {error}.")
+    def _take_news(self, attendant: Attendant) -> None:
+        while attendant.news:
+            self._heed(attendant.news.popleft())
 
-    def _attach(self, key: str, device: InputDevice) -> None:
-        self._devices[key] = device
-        self.mapper.attach(key, device.ranges)
+    def _heed(self, news: News) -> None:
+        match news:
+            case Attached():
+                self._take(news)
+            case RangeChanged(range_deg, trouble):
+                self._set_range(range_deg, trouble)
+            case Profile():
+                self._rebind(news)
+            case str():
+                self._tell(news)
+            case _:
+                raise news
 
-    def _lose(self, key: str) -> None:
-        device = self._devices.pop(key)
-        self.mapper.detach(key)
-        self._tell(f"{device.identity.name} was unplugged.")
-        if self.gate and key == steering_key(self._plan.profile):
-            self.gate.close()
-            self.gate = None
-        device.close()
+    def _take(self, attached: Attached) -> None:
+        self._attached[attached.key] = attached
+        if attached.keeper:
+            self.gate, self._keeper = attached.gate, attached.keeper
+            self._set_range(attached.keeper.range_deg, "")
+        if attached.device.ranges:  # A serial board is not there until it speaks.
+            self._note_return(attached)
+
+    def _note_return(self, attached: Attached) -> None:
+        if attached.key in self._lost:
+            self._lost.remove(attached.key)
+            self._tell(f"{attached.device.identity.name} is back.")
+
+    def _set_range(self, range_deg: float, trouble: str) -> None:
+        self._range_deg, self._range_trouble = range_deg, trouble
+        self.mapper.set_range_deg(range_deg)
+        if self.gate:
+            fit_range(self.gate, range_deg)
+
+    def _feed(self, attached: Attached, events: list[Event]) -> None:
+        latest = self._latest.get(attached.key)
+        if latest is None:
+            # Not sooner: the mapper takes its first events as how things stood, not as acts.
+            latest = self._latest[attached.key] = {}
+            self.mapper.attach(attached.key, attached.device.ranges)
+            self._note_return(attached)
+        for event in events:
+            latest[event.kind, event.code] = event
+        self.mapper.feed(attached.key, events)
+
+    def _rebind(self, profile: Profile) -> None:
+        self.mapper = Mapper(profile)
+        if self._range_deg:
+            self.mapper.set_range_deg(self._range_deg)
+        for key, latest in self._latest.items():
+            self.mapper.attach(key, self._attached[key].device.ranges)
+            self.mapper.feed(key, latest.values())
+
+    def _lose(self, attached: Attached, error: DeviceGone) -> None:
+        del self._attached[attached.key]
+        self._latest.pop(attached.key, None)
+        self.mapper.detach(attached.key)
+        if attached.key not in self._lost:
+            self._lost.add(attached.key)
+            self._tell(str(error))
+            # Whatever it was, the driver's hands are about to be on a cable and not the rim.
+            if self.gate and self.gate.armed:
+                self.gate.disarm()
+        if attached.gate or attached.keeper:
+            self.gate = self._keeper = None
+        if self._attendant:
+            self._attendant.discard(attached)
+        else:
+            attached.close()

@@ -9,6 +9,8 @@ from drivers import discovery
 from tests.lab.machine import inside
 from tests.lab.machine.guest import PATIENCE_S
 
+MOST_TRIALS = 4
+
 
 def wait_for(probe, what, timeout_s=PATIENCE_S, every_s=0.02):
     """Return the probe's first true result. `what` may be a function, called only on failure."""
@@ -30,8 +32,9 @@ class Bench:
         ports = self.guest.ports
         chosen = ports[port - 1] if port else next(each for each in ports if not each.device)
         chosen.plug(device)
+        device.nodes = {"port": chosen.name}
         if wait:
-            device.nodes = wait_for(
+            device.nodes |= wait_for(
                 lambda: self.guest.call(inside.nodes_on_port, chosen.name),
                 lambda: f"event node:\n{self.guest.shell('dmesg | tail -n 20')}",
                 timeout_s=60,
@@ -39,16 +42,38 @@ class Bench:
             )
         return device
 
-    def unplug(self, device):
+    def unplug(self, device, wait=True):
         port = next(each for each in self.guest.ports if each.device is device)
         port.unplug()
         folder = Path("/sys/bus/usb/devices") / port.name
-        wait_for(lambda: not self.guest.call(Path.exists, folder), "disconnection")
+        if wait:
+            wait_for(lambda: not self.guest.call(Path.exists, folder), "disconnection")
 
     def found(self, device):
         """Return what the product's discovery makes of a plugged device."""
         scan = self.guest.call(discovery.scan)
         return next(each for each in scan if each.identity.node == device.nodes["evdev"])
+
+    def write_profile(self, text=""):
+        """The default profile. Its stall time suits the slow guest; no other time is changed."""
+        path = self.home / "config/rig/profiles/default.toml"
+        self.guest.write(path, f"version = 1\n[safety]\nstall_ms = 1000\n{text}")
+
+    def within_limits(self, trial):
+        """Run a trial that returns pairs of a time and its limit, and require each to be kept.
+
+        A busy host can stop the guest for longer than any limit. A trial in which the host was
+        seen to withhold at least the excess proves nothing, and is run again.
+        """
+        for _ in range(MOST_TRIALS):
+            starved_before_s = self.guest.starved_s()
+            times = trial()
+            excess_s = max(took_s - limit_s for took_s, limit_s in times)
+            if excess_s <= 0.0:
+                return times
+            starved_s = self.guest.starved_s() - starved_before_s
+            assert starved_s >= excess_s, f"too slow: {times}"
+        raise AssertionError(f"too slow in {MOST_TRIALS} trials, all on a busy host: {times}")
 
     def start(self, *command, user=None, **environment):
         """Start a program, and return its `inside.Program`. `user` is a uid, then its groups."""

@@ -18,7 +18,7 @@ from tests.lab.firmware.pid import PidWheel
 
 pytestmark = pytest.mark.lab
 
-X, Y, Z, RZ = 0, 1, 2, 5
+X, Y, Z, RX, RY, RZ = range(6)
 
 
 class Reader:
@@ -116,17 +116,17 @@ def test_fuzz_is_zeroed_on_every_attach_and_put_back(bench):
     for _ in range(2):
         bench.plug(pedals)
         onlooker = bench.guest.create(evdev.InputDevice, pedals.nodes["evdev"])
-        assert onlooker.absinfo(X)[3:5] == (255, 4095)
+        assert onlooker.absinfo(RX)[3:5] == (255, 4095)
         reader = Reader(bench, pedals)
-        assert onlooker.absinfo(X)[3:5] == (0, 0)
+        assert onlooker.absinfo(RX)[3:5] == (0, 0)
 
         for counts in (30000, 30400, 30380):
             pedals.throttle = counts / 65535
-            reader.expect(AXIS, X, counts)
+            reader.expect(AXIS, RX, counts)
 
         reader.input.close()
         reader.input.close()
-        assert onlooker.absinfo(X)[3:5] == (255, 4095)
+        assert onlooker.absinfo(RX)[3:5] == (255, 4095)
         bench.unplug(pedals)
 
 

@@ -7,12 +7,14 @@ from tests.lab.firmware.usb import UsbDevice, scale
 
 
 class Pedals(UsbDevice):
-    """Three axes that rest at 0, and no buttons: udev takes this for an accelerometer."""
+    """Three axes that rest at 0, and no buttons. By default they have a Moza set's id and axes."""
 
-    usb_id, maker, name = "0483:a3be", "Lab", "Pedals"
-    report_descriptor = hid.collection(
-        hid.JOYSTICK, hid.values(hid.INPUT, [hid.X, hid.Y, hid.Z], 16, 0, 65535), application=True
-    )
+    usb_id, maker, name = "346e:0003", "Lab", "Pedals"
+
+    def __init__(self, usb_id=None, axes=(hid.RX, hid.RY, hid.RZ), **options):
+        super().__init__(usb_id, **options)
+        values = hid.values(hid.INPUT, axes, 16, 0, 65535)
+        self.report_descriptor = hid.collection(hid.JOYSTICK, values, application=True)
 
     def input_report(self):
         pedals = (scale(pedal, 0, 65535) for pedal in (self.throttle, self.brake, self.clutch))

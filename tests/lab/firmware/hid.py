@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 INPUT, OUTPUT, FEATURE = 0x80, 0x90, 0xB0
 DESKTOP, BUTTON, ORDINAL, PID, VENDOR = (page << 16 for page in (1, 9, 0x0A, 0x0F, 0xFF00))
-JOYSTICK, X, Y, Z, RZ, HAT = (DESKTOP | usage for usage in (0x04, 0x30, 0x31, 0x32, 0x35, 0x39))
+JOYSTICK, HAT = DESKTOP | 0x04, DESKTOP | 0x39
+X, Y, Z, RX, RY, RZ = (DESKTOP | usage for usage in range(0x30, 0x36))
 HAT_CENTRED = 8
 
 

@@ -43,6 +43,7 @@ class UsbDevice:
         self.vendor_id, self.product_id = (int(part, 16) for part in self.usb_id.split(":"))
         self.serial, self.repeat_s = serial, repeat_s
         self.serial_firmware = serial_firmware  # a function from bytes received to bytes to send
+        self.serial_stream = None  # a function that gives bytes to send unasked, 100 times a second
         self.throttle = self.brake = self.clutch = 0.0
         self.buttons = set()
         self.force = 0.0
@@ -61,6 +62,7 @@ class UsbDevice:
 
     def power_on(self):
         self._replies, self._serial_out = deque(), b""
+        self._streamed_s = 0.0
         self._last_report, self._reported_s = self.input_report(), 0.0
         self.now_s = time.monotonic()
         self.record("plugged")
@@ -99,6 +101,8 @@ class UsbDevice:
         self._serial_out += self.serial_firmware(data)
 
     def next_serial_packet(self):
+        if self.serial_stream and not self._serial_out and self.now_s >= self._streamed_s + 0.01:
+            self._serial_out, self._streamed_s = self.serial_stream(), self.now_s
         size = PACKET_BYTES - 1  # A short packet ends the host's read.
         packet, self._serial_out = self._serial_out[:size], self._serial_out[size:]
         return packet

@@ -26,6 +26,7 @@ class Rim:
     speed_rad_s: float = 0.0
     _hand_rad: float | None = None
     _goal_rad: float | None = None
+    _sways: bool = False
 
     @property
     def angle_deg(self):
@@ -33,7 +34,11 @@ class Rim:
 
     def hold(self, angle_deg):
         """Take the rim where it is, and steer to an angle. The hand yields a little to force."""
-        self._goal_rad = math.radians(angle_deg)
+        self._goal_rad, self._sways = math.radians(angle_deg), False
+
+    def sway(self, angle_deg):
+        """Steer to and fro between this angle and its opposite."""
+        self._goal_rad, self._sways = math.radians(angle_deg), True
 
     def release(self):
         self._goal_rad = None
@@ -63,6 +68,8 @@ class Rim:
         hand_rad = self.angle_rad if self._hand_rad is None else self._hand_rad
         reach_rad = HAND_SPEED_RAD_S * step_s
         self._hand_rad = hand_rad + min(max(goal_rad - hand_rad, -reach_rad), reach_rad)
+        if self._sways and abs(goal_rad - hand_rad) <= reach_rad:
+            self._goal_rad = -goal_rad
         spring_nm = HAND_STIFFNESS_NM_PER_RAD * (self._hand_rad - self.angle_rad)
         return spring_nm - HAND_DAMPING_NM_S_PER_RAD * self.speed_rad_s
 

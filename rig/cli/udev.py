@@ -1,0 +1,77 @@
+"""`rig udev`: print or install the rules that let an ordinary user reach the rig."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rig.cli.errors import UsageError
+from rig.cli.options import Json
+
+
+def udev(
+    install: Annotated[
+        bool, Option("--install", help="Install and apply them, through sudo if need be.")
+    ] = False,
+    device: Annotated[
+        list[str] | None,
+        Option(metavar="USB_ID", help="Cover this device too, such as 1209:0001. Repeatable."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Only write the files, with DIR as the root.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Print or install the udev rules that let an ordinary user reach the rig."""
+    from drivers.udev import files
+    from drivers.udev_install import write_files
+
+    if install and out:
+        raise UsageError("--install and --out exclude each other. Give one of them.")
+    try:
+        made = files(device or ())
+    except ValueError as error:
+        raise UsageError(f"--device: {error}.") from None
+    root = out or Path("/")
+    if install and os.geteuid() != 0:
+        _run_again_as_root()
+    if install or out:
+        for path in write_files(made, root):
+            _say(f"Wrote {path}")
+    if install:
+        _activate()
+    if as_json:
+        listing = [{"path": str(root / path), "text": text} for path, text in made.items()]
+        print(json.dumps({"installed": install, "files": listing}))
+    elif not (install or out):
+        print("\n".join(f"# {root / path}\n{text}" for path, text in made.items()), end="")
+
+
+def _run_again_as_root() -> None:
+    sudo = shutil.which("sudo")
+    if sudo is None:
+        raise UsageError("Installing needs root, and there is no sudo. Run this command as root.")
+    _say("Installing needs root, so this runs again through sudo.")
+    # -B, or root would leave files of its own in the user's environment.
+    os.execv(sudo, [sudo, sys.executable, "-B", "-m", "rig", *sys.argv[1:]])
+
+
+def _activate() -> None:
+    from drivers.udev import GROUP
+    from drivers.udev_install import activate
+
+    user = os.environ.get("SUDO_USER")
+    user = None if user == "root" else user
+    activate(user, _say)
+    if user:
+        _say(f"Done. Log out and in again, so that {user}'s place in the group {GROUP} counts.")
+    else:
+        _say(f"Done. Give each user of the rig the group: usermod -aG {GROUP} NAME")
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,100 @@
+"""Looks after the base's settings during a drive, on a thread of its own."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from calibration.profile import DEFAULT_RANGE_DEG
+from drivers.base_settings import RANGE, BaseSettings, FileSettings
+from drivers.priority import ask_for_real_time
+from rig.loop.selection import HardwareOptions
+
+PERIOD_S = 1 / 30
+STILL_RAD, STILL_FOR_S = math.radians(1.0), 0.5
+# Below the loop's. Without it, any busy program could preempt a thread that holds the GIL.
+HELPER_PRIORITY = 10
+
+
+class RangeChanged(NamedTuple):
+    range_deg: float
+    trouble: str  # why there must be no force now; empty once there may be
+
+
+class Keeper:
+    """The tick writes `revs` and `steer_rad`, and hears the rest through `post`."""
+
+    def __init__(self, settings: BaseSettings, post: Callable[[str | RangeChanged], None]) -> None:
+        self.revs = 0.0  # the share of the LEDs to light
+        self.steer_rad: float | None = None
+        self.range_deg = DEFAULT_RANGE_DEG
+        self._settings, self._post = settings, post
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def start(self, options: HardwareOptions, profile_range_deg: float | None) -> None:
+        """Apply the settings, which takes a moment, and from then on watch over them."""
+        for name, value in options.base_settings.items():
+            self._post(f"Base setting {self._settings.set(name, value)}.")
+        self.range_deg = self._settle_range(options.range_deg, profile_range_deg)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread.is_alive():
+            self._thread.join()
+        for result in self._settings.close():
+            if result.outcome == "unsupported":
+                self._post(f"A base setting could not be put back: {result}.")
+
+    def _settle_range(self, asked_deg: int | None, profile_deg: float | None) -> float:
+        settings = self._settings
+        held_deg, wanted_deg = settings.range_deg(), asked_deg or profile_deg
+        if not (wanted_deg or held_deg) and isinstance(settings, FileSettings):
+            wanted_deg = DEFAULT_RANGE_DEG  # "auto" leaves it to the game
+        if wanted_deg and round(wanted_deg) != held_deg:
+            result = settings.set(RANGE, round(wanted_deg))
+            held_deg = settings.range_deg()
+            # Where the base offers no way, the profile's range is a measurement, not a wish.
+            if asked_deg or held_deg or result.outcome != "unsupported":
+                self._post(f"Base setting {result}.")
+        if not (held_deg or wanted_deg):
+            self._post(
+                f"The wheel's range is taken to be {DEFAULT_RANGE_DEG:g} degrees. If it is not, "
+                "give it with --range-deg or run `rig calibrate`."
+            )
+        return held_deg or wanted_deg or DEFAULT_RANGE_DEG
+
+    def _run(self) -> None:
+        ask_for_real_time(HELPER_PRIORITY)
+        while self._pause():
+            held_deg = self._settings.range_deg()
+            if held_deg not in (None, self.range_deg):
+                self._restore_range(held_deg or self.range_deg)
+
+    def _pause(self) -> bool:
+        """Attend to the base and wait one period. Return False when it is time to end."""
+        self._settings.set_rev_leds(self.revs)
+        self._settings.poll()
+        return not self._closing.wait(PERIOD_S)
+
+    def _restore_range(self, held_deg: float) -> None:
+        change = f"changed from {self.range_deg:g} to {held_deg:g} degrees"
+        self._post(RangeChanged(held_deg, f"the wheel's range was {change} from outside"))
+        self._post(f"The wheel's range was {change}. It is put back once the rim is still.")
+        if self._wait_for_still_rim():
+            result = self._settings.set(RANGE, round(self.range_deg))
+            self.range_deg = self._settings.range_deg() or self.range_deg
+            self._post(RangeChanged(self.range_deg, ""))
+            self._post(f"Base setting {result}.")
+
+    def _wait_for_still_rim(self) -> bool:
+        """A new range moves the base's own end stops, which must not happen in mid-turn."""
+        since_s, from_rad = time.monotonic(), self.steer_rad or 0.0
+        while time.monotonic() - since_s < STILL_FOR_S:
+            if not self._pause():
+                return False
+            if abs((self.steer_rad or 0.0) - from_rad) > STILL_RAD:
+                since_s, from_rad = time.monotonic(), self.steer_rad or 0.0
+        return True

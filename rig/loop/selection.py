@@ -1,0 +1,125 @@
+"""Which of the devices that are plugged in a drive uses, and by which transport."""
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
+
+from calibration.binding import bind, steering_key
+from calibration.profile import Device, Profile
+from calibration.store import load_profile
+from drivers import discovery, table
+from drivers.device import Identity
+from drivers.discovery import Found
+from drivers.transports import at_node, scan_all, twin
+
+
+class HardwareOptions(msgspec.Struct, frozen=True):
+    """What the command line says of the real devices; it goes before the profile."""
+
+    transport: Literal["evdev", "hidraw"] | None = None
+    range_deg: int | None = None
+    base_settings: dict[str, int] = {}
+    base_protocol: str | None = None
+
+
+class Survey:
+    """One look at what is plugged in."""
+
+    def __init__(self, named: Collection[Device], transport: str | None) -> None:
+        """`named` holds the devices of the user's profile, whose transports are kept to."""
+        self.everything = scan_all()
+        self.inputs = [*self._one_way_each(named, transport), *_unlisted_ports(named)]
+        self.usable = [each for each in self.inputs if each.readable and each.kind != "boot-mode"]
+
+    def motor_of(self, identity: Identity | None) -> Found | None:
+        """Force goes over evdev, whichever transport carries the input."""
+        if identity is None or identity.transport == "serial":
+            return None
+        found = twin(identity, "evdev", self.everything)
+        return found if found and found.force_feedback else None
+
+    def complaints(self) -> list[str]:
+        identities = [*(each.identity for each in self.inputs), *discovery.scan_without_input()]
+        lines = [
+            f"{model.title} cannot be used. {model.remedy}"
+            for model in map(table.lookup, identities)
+            if model and model.kind == "boot-mode"
+        ]
+        lines += [
+            f"{each.identity.name} may not be read. `rig doctor` gives the fix."
+            for each in self.inputs
+            if not each.readable and each.kind != "boot-mode"
+        ]
+        return list(dict.fromkeys(lines))
+
+    def _one_way_each(self, named: Collection[Device], transport: str | None) -> Iterable[Found]:
+        for each in self.everything:
+            identity = each.identity
+            wanted = {one.transport for one in named if one.usb_id.lower() == identity.usb_id}
+            if identity.transport == "serial":  # Opened only on the user's word.
+                if "serial" in wanted:
+                    yield each
+                continue
+            wanted = (wanted - {"serial"}) or {"hidraw" if transport == "hidraw" else "evdev"}
+            if identity.transport in wanted or not any(
+                twin(identity, other, self.everything) for other in wanted
+            ):
+                yield each
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a drive begins with. The fields go into its Plan."""
+
+    profile: Profile
+    named: tuple[Device, ...] = ()
+    devices: dict[str, Found] = field(default_factory=dict)
+    unused: tuple[Identity, ...] = ()
+    complaints: tuple[str, ...] = ()
+    has_wheel: bool = False
+    motor: Identity | None = None
+
+
+def choose(profile_name: str | None, options: HardwareOptions) -> Choice:
+    named = tuple(load_profile(profile_name, []).devices.values())
+    survey = Survey(named, options.transport)
+    present = {each.identity: each for each in survey.usable}
+    profile = load_profile(profile_name, present.values())
+    binding = bind(profile, present)
+    steers = binding.devices.get(steering_key(profile) or "")
+    stick = profile.axes.steering is not None and profile.axes.steering.stick
+    motor = None if stick else survey.motor_of(steers)
+    complaints = [*survey.complaints(), binding.question]
+    complaints += [
+        f"The profile's {key} ({profile.devices[key].name or profile.devices[key].usb_id}) "
+        "is not plugged in."
+        for key in binding.missing
+    ]
+    model = table.lookup(steers) if steers else None
+    if steers and model and model.kind == "wheel" and not motor:
+        complaints.append(f"{steers.name} offers no force feedback. `rig doctor` says why.")
+    if steers and not stick and not profile.axes.throttle:
+        complaints.append("No pedal is known to be the throttle. Run `rig calibrate`.")
+    return Choice(
+        profile,
+        named,
+        devices={key: present[identity] for key, identity in binding.devices.items()},
+        unused=tuple(one for one in present if one not in binding.devices.values()),
+        complaints=tuple(filter(None, complaints)),
+        has_wheel=steers is not None,
+        motor=motor.identity if motor else None,
+    )
+
+
+def _unlisted_ports(named: Iterable[Device]) -> Iterable[Found]:
+    """Return the serial ports that a profile names by path."""
+    for device in named:
+        if device.transport == "serial" and device.node and os.access(device.node, os.F_OK):
+            vendor_id, product_id = (int(part, 16) for part in device.usb_id.split(":"))
+            name = device.name or device.node
+            yield at_node(
+                Identity(name, vendor_id, product_id, "serial", device.node, device.serial)
+            )

@@ -1,0 +1,1 @@
+"""`rig monitor`: every raw axis and button, live."""

@@ -1,0 +1,75 @@
+"""A drive's devices without its car, ticking in the guest. It starts far faster than a drive."""
+
+import os
+import threading
+import time
+from dataclasses import asdict
+
+from drivers.clock import RealClock
+from drivers.guardian_link import GuardianLink, start_guardian
+from rig.loop.launch import Request, make_plan
+from rig.loop.station import Station
+
+TICK_S = 0.005
+
+
+class LiveStation:
+    """Once armed, it asks for `torque_nm`."""
+
+    def __init__(self, config_home, torque_nm=1.0, **request):
+        os.environ["XDG_CONFIG_HOME"] = config_home
+        plan, self.told = make_plan(Request(**request))
+        self._guardian, line = start_guardian()
+        self._link = GuardianLink(line)
+        self._station = Station(plan, self._link, self.told.append)
+        self._torque_nm = torque_nm
+        self._lock = threading.Lock()
+        self._running, self._error = True, None
+        self._thread = threading.Thread(target=self._run)
+        try:
+            self._station.open(RealClock())
+        except Exception:
+            self.close()
+            raise
+        self._thread.start()
+
+    def state(self):
+        if self._error:
+            raise self._error
+        with self._lock:
+            station, gate = self._station, self._station.gate
+            return asdict(station.mapper.inputs) | {
+                "gate": gate.state.value if gate else None,
+                "cause": gate.cause if gate else "",
+                "polarity": gate.polarity if gate else None,
+                "missing": station.missing,
+                "actions": station.mapper.take_actions(),
+                "told": "\n".join(self.told),
+            }
+
+    def tell_gate(self, command):
+        with self._lock:
+            getattr(self._station.gate, command)()
+
+    def show_revs(self, share_of_redline):
+        self._station.show_revs(share_of_redline)
+
+    def close(self):
+        self._running = False
+        if self._thread.is_alive():
+            self._thread.join()
+        self._station.close()
+        self._link.close()
+        self._guardian.wait()
+        return "\n".join(self.told)
+
+    def _run(self):
+        try:
+            while self._running:
+                with self._lock:
+                    self._station.poll(time.monotonic_ns())
+                    if self._station.gate:
+                        self._station.gate.request(self._torque_nm)
+                time.sleep(TICK_S)
+        except Exception as error:
+            self._error = error
