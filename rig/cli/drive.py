@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from rig.cli.options import Arm, Emulate, Json, MaxTorque, PeakTorque, ProfileName, between
+from rig.cli.options import (
+    Arm,
+    Emulate,
+    InputTransport,
+    Json,
+    MaxTorque,
+    PeakTorque,
+    ProfileName,
+    between,
+)
 from rig.cli.presentation import Presentation, with_presentation
 
 
@@ -44,6 +53,21 @@ def drive(
     arm: Arm = False,
     max_torque_nm: MaxTorque = None,
     peak_torque_nm: PeakTorque = None,
+    range_deg: Annotated[
+        int | None,
+        Option(min=40, max=3600, help="The wheel's rotation; set for the drive if the base can."),
+    ] = None,
+    base_setting: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="Set on a serial base for the drive; may be repeated."),
+    ] = None,
+    base_protocol: Annotated[
+        str | None,
+        Option(metavar="NAME", help="What the base's serial port speaks, if not the usual."),
+    ] = None,
+    transport: Annotated[
+        InputTransport, Option(help="How devices are read, unless the profile says.")
+    ] = InputTransport.EVDEV,
     emulate: Emulate = None,
     autopilot: Annotated[
         bool, Option("--autopilot", help="Let the autopilot drive. It never arms a real motor.")
@@ -60,6 +84,7 @@ def drive(
     """Drive, with force feedback, sound, a cockpit view and a log."""
     from calibration.mount import TorqueOptions
     from rig.loop.launch import Request, launch
+    from rig.loop.selection import parse_hardware
     from rig.loop.summary import print_summary
 
     request = Request(
@@ -77,6 +102,7 @@ def drive(
         profile=profile,
         arm=arm,
         torque=TorqueOptions(max_torque_nm, peak_torque_nm),
+        hardware=parse_hardware(transport.value, range_deg, base_setting or [], base_protocol),
         emulate=emulate.value if emulate else None,
         autopilot=autopilot or fast,
         fast=fast,

@@ -1,19 +1,13 @@
 """`rig monitor`: its options."""
 
 import json
-from enum import StrEnum
 from typing import Annotated
 
 from typer import Argument, Option
 
-from rig.cli.options import Json, between
+from rig.cli.options import InputTransport, Json, between
 
 JSON_SECONDS = 3.0
-
-
-class InputTransport(StrEnum):
-    EVDEV = "evdev"
-    HIDRAW = "hidraw"
 
 
 def monitor(

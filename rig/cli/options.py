@@ -14,6 +14,11 @@ class Model(StrEnum):
     DIRECT = "direct"
 
 
+class InputTransport(StrEnum):
+    EVDEV = "evdev"
+    HIDRAW = "hidraw"
+
+
 def between(least: float, most: float) -> Callable[[float | None], float | None]:
     """Return a check for a number. Typer's own lets NaN through."""
 

@@ -36,6 +36,7 @@ class Drive:
         start_ns = clock.now_ns()
         self.schedule, self._record = Schedule(start_ns), RigRecord(start_ns)
         self._publish = publish
+        self._redline_rpm = plan.world.entries[0].car.engine.redline_rpm
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
         self._tick = self._resets = 0
         self._pause_wanted = self._reset_wanted = False
@@ -111,8 +112,14 @@ class Drive:
         if gate and self.score.resets != self._resets:
             gate.ramp_again()
         self._resets = self.score.resets
+        self.station.show_revs(float(self.world.cars[0]["engine_rpm"]) / self._redline_rpm)
         rig = self._record.finish(
-            now_ns, self.world.frame, self.paused, gate, self.feedback, self.schedule.lost_ticks
+            now_ns,
+            self.world.frame,
+            self.paused,
+            self.station,
+            self.feedback,
+            self.schedule.lost_ticks,
         )
         out_of_time = self._last_frame is not None and self.world.frame >= self._last_frame
         self.over = self.over or self.score.finished or self.score.retired or out_of_time

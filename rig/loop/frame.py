@@ -29,6 +29,7 @@ RIG_CHANNELS = (
     Channel("paused", "i4", "", "1 during a pause"),
     Channel("pauses", "i4", "", "count of pauses"),
     Channel("gate", "i4", "", "0 no motor, 1 disarmed, 2 ramping, 3 live, 4 faulted"),
+    Channel("devices_missing", "i4", "", "devices that were unplugged and are not back"),
     Channel("hands_off", "i4", "", "1 while the rim moves as if nobody held it"),
     Channel("cap_nm", "f4", "Nm", "most torque that the gate passes"),
     Channel("torque_asked_nm", "f4", "Nm", "torque asked of the gate at the frame's last tick"),

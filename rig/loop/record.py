@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from drivers.gate import Gate
 from rig.ffb.feedback import Feedback
 from rig.loop.frame import FORCE_PARTS, GATE_STATES, RIG_DTYPE
+from rig.loop.station import Station
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 
 
@@ -29,10 +29,11 @@ class RigRecord:
         now_ns: int,
         frame: int,
         paused: bool,
-        gate: Gate | None,
+        station: Station,
         feedback: Feedback,
         lost_ticks: int,
     ) -> bytes:
+        gate = station.gate
         self._pauses += paused and not self._paused
         self._paused = paused
         values = {
@@ -42,6 +43,7 @@ class RigRecord:
             "paused": paused,
             "pauses": self._pauses,
             "gate": GATE_STATES.index(gate.state) if gate else 0,
+            "devices_missing": station.missing,
             "hands_off": gate is not None and gate.hands.hands_off,
             "cap_nm": gate.cap_nm if gate else 0.0,
             "torque_asked_nm": feedback.asked_nm,

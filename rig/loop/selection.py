@@ -1,9 +1,9 @@
 """Which of the devices that are plugged in a drive uses, and by which transport."""
 
 import os
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
 import msgspec
 
@@ -11,18 +11,39 @@ from calibration.binding import bind, steering_key
 from calibration.profile import Device, Profile
 from calibration.store import load_profile
 from drivers import discovery, table
+from drivers.base_settings import RANGE
 from drivers.device import Identity
 from drivers.discovery import Found
+from drivers.serial.bases import DIALECTS
 from drivers.transports import at_node, scan_all, twin
+from rig.cli.errors import UsageError
 
 
 class HardwareOptions(msgspec.Struct, frozen=True):
     """What the command line says of the real devices; it goes before the profile."""
 
-    transport: Literal["evdev", "hidraw"] | None = None
+    transport: str = "evdev"
     range_deg: int | None = None
     base_settings: dict[str, int] = {}
     base_protocol: str | None = None
+
+
+def parse_hardware(
+    transport: str, range_deg: int | None, settings: Iterable[str], protocol: str | None
+) -> HardwareOptions:
+    if protocol is not None and protocol not in DIALECTS:
+        raise UsageError(f"--base-protocol {protocol}: choose from {', '.join(DIALECTS)}.")
+    names = {name for dialect in DIALECTS.values() for name in dialect().settings} - {RANGE}
+    values = {}
+    for setting in settings:
+        match = re.fullmatch(r"(\w+)=([0-9]{1,6})", setting.replace(" ", ""))
+        if not match or match[1] not in names:
+            raise UsageError(
+                f"--base-setting {setting}: give {' or '.join(sorted(names))}, then = and a whole "
+                "number. The rotation has --range-deg."
+            )
+        values[match[1]] = int(match[2])
+    return HardwareOptions(transport, range_deg, values, protocol)
 
 
 class Survey:

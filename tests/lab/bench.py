@@ -4,12 +4,13 @@ import json
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from drivers import discovery
 from tests.lab.machine import inside
 from tests.lab.machine.guest import PATIENCE_S
 
-MOST_TRIALS = 4
+MOST_TRIALS = 6
 
 
 def wait_for(probe, what, timeout_s=PATIENCE_S, every_s=0.02):
@@ -19,6 +20,38 @@ def wait_for(probe, what, timeout_s=PATIENCE_S, every_s=0.02):
         assert time.monotonic() < deadline_s, f"no {what() if callable(what) else what}"
         time.sleep(every_s)
     return result
+
+
+class Timing(NamedTuple):
+    took_s: float
+    limit_s: float
+    starved_s: float  # how long the host kept the guest and the firmware waiting meanwhile
+
+
+class Stopwatch:
+    def __init__(self, guest):
+        self._guest, self._starved_s = guest, guest.starved_s()
+        self.start_s = time.monotonic()
+
+    def timing(self, limit_s, end_s=None):
+        took_s = (end_s or time.monotonic()) - self.start_s
+        return Timing(took_s, limit_s, self._guest.starved_s() - self._starved_s)
+
+
+def within_limits(trial):
+    """Run a trial that returns timings, and require one run that keeps every limit.
+
+    A busy host can stop the guest for longer than any limit. A run in which it was seen to withhold
+    at least the excess proves nothing, and is repeated; so is one that returns None.
+    """
+    for _ in range(MOST_TRIALS):
+        timings = trial()
+        late = [one for one in timings or () if one.took_s > one.limit_s]
+        if timings and not late:
+            print(*timings)
+            return
+        assert all(one.starved_s >= one.took_s - one.limit_s for one in late), f"too slow: {late}"
+    raise AssertionError(f"the host was too busy for {MOST_TRIALS} trials in a row: {timings}")
 
 
 class Bench:
@@ -45,9 +78,12 @@ class Bench:
     def unplug(self, device, wait=True):
         port = next(each for each in self.guest.ports if each.device is device)
         port.unplug()
-        folder = Path("/sys/bus/usb/devices") / port.name
         if wait:
-            wait_for(lambda: not self.guest.call(Path.exists, folder), "disconnection")
+            self.wait_until_gone(device)
+
+    def wait_until_gone(self, device):
+        folder = Path("/sys/bus/usb/devices") / device.nodes["port"]
+        wait_for(lambda: not self.guest.call(Path.exists, folder), "disconnection")
 
     def found(self, device):
         """Return what the product's discovery makes of a plugged device."""
@@ -59,21 +95,8 @@ class Bench:
         path = self.home / "config/rig/profiles/default.toml"
         self.guest.write(path, f"version = 1\n[safety]\nstall_ms = 1000\n{text}")
 
-    def within_limits(self, trial):
-        """Run a trial that returns pairs of a time and its limit, and require each to be kept.
-
-        A busy host can stop the guest for longer than any limit. A trial in which the host was
-        seen to withhold at least the excess proves nothing, and is run again.
-        """
-        for _ in range(MOST_TRIALS):
-            starved_before_s = self.guest.starved_s()
-            times = trial()
-            excess_s = max(took_s - limit_s for took_s, limit_s in times)
-            if excess_s <= 0.0:
-                return times
-            starved_s = self.guest.starved_s() - starved_before_s
-            assert starved_s >= excess_s, f"too slow: {times}"
-        raise AssertionError(f"too slow in {MOST_TRIALS} trials, all on a busy host: {times}")
+    def stopwatch(self):
+        return Stopwatch(self.guest)
 
     def start(self, *command, user=None, **environment):
         """Start a program, and return its `inside.Program`. `user` is a uid, then its groups."""

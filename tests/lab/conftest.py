@@ -10,6 +10,7 @@ import pytest
 from tests.lab.bench import Bench
 from tests.lab.machine import image
 from tests.lab.machine.guest import Guest
+from tests.lab.machine.warm import warm_caches
 
 FAVOUR = -10
 _test_numbers = itertools.count()
@@ -20,11 +21,11 @@ def guest(tmp_path_factory):
     # QEMU and the firmware's threads inherit this, and so suffer less from a busy host.
     niceness = os.getpriority(os.PRIO_PROCESS, 0)
     try:
-        kernel = image.prepare()
+        kernel, environment = image.prepare(), warm_caches()
         with suppress(PermissionError):
             os.setpriority(os.PRIO_PROCESS, 0, min(niceness, FAVOUR))
         try:
-            guest = Guest(kernel, tmp_path_factory.mktemp("guest"), {})
+            guest = Guest(kernel, tmp_path_factory.mktemp("guest"), environment)
         finally:
             os.setpriority(os.PRIO_PROCESS, 0, niceness)
     except image.LabUnavailable as reason:

@@ -9,7 +9,7 @@ import pytest
 from drivers.evdev_motor import WheelInUse
 from rig.loop.selection import HardwareOptions
 from tests.drivers.serial.firmware import MozaFirmware, OpenFFBoardFirmware
-from tests.lab.bench import wait_for
+from tests.lab.bench import wait_for, within_limits
 from tests.lab.firmware.accessories import Pedals, Shifter
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.g920 import G920
@@ -87,16 +87,17 @@ def test_unplugged_pedals_let_go_within_100_ms_and_are_back_within_2_s_disarmed(
     def trial():
         press(station, pedals)
         station.arm(wheel)
-        unplugged_s = time.monotonic()
+        watch = bench.stopwatch()
         bench.unplug(pedals, wait=False)
         station.expect("Lab Pedals was unplugged.", throttle=0.0, missing=1, gate="disarmed")
-        let_go_s = time.monotonic() - unplugged_s
-        pedals.throttle, plugged_s = 0.0, time.monotonic()
+        let_go = watch.timing(0.1)
+        bench.wait_until_gone(pedals)
+        pedals.throttle, watch = 0.0, bench.stopwatch()
         bench.plug(pedals, port=4 if pedals.nodes["port"] == "1-2" else 2, wait=False)
         station.expect("Lab Pedals is back.", missing=0, gate="disarmed")
-        return [(let_go_s, 0.1), (time.monotonic() - plugged_s, 2.0)]
+        return [let_go, watch.timing(2.0)]
 
-    bench.within_limits(trial)
+    within_limits(trial)
     press(station, pedals)
     assert wheel.force == 0.0
 
@@ -235,11 +236,11 @@ def test_a_range_changed_from_outside_cuts_force_and_returns_only_on_a_still_rim
         station.live.tell_gate("disarm")
         station.arm(wheel)
         wheel.rim.sway(20.0)
-        changed_s = time.monotonic()
+        watch = bench.stopwatch()
         bench.guest.write(f"{wheel.nodes['sysfs']}/range", "90")
         state = station.expect(gate="faulted")
         wait_for(wheel.slack_since_s, "slack")
-        noticed_s = time.monotonic() - changed_s
+        noticed = watch.timing(2.0)
         assert "changed from 900 to 90 degrees" in state["cause"]
 
         station.live.tell_gate("disarm")
@@ -250,10 +251,11 @@ def test_a_range_changed_from_outside_cuts_force_and_returns_only_on_a_still_rim
         wheel.rim.hold(20.0)
         wait_for(lambda: wheel.range_deg == 900, "range")
         station.expect("range_deg = 900: applied", steer_rad=near(math.radians(20.0), 0.03))
-        # A host that stops the guest makes any rim look still, so this is a limit like the other.
-        return [(noticed_s, 2.0), (0.5 if restored else 0.0, 0.0)]
+        # A host that stops the guest for half a second makes any rim look still.
+        assert not restored or watch.timing(0.0).starved_s > 0.5
+        return None if restored else [noticed]
 
-    bench.within_limits(trial)
+    within_limits(trial)
     assert wheel.force == 0.0
 
 

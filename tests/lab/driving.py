@@ -1,0 +1,105 @@
+"""`rig drive --arm` in the guest, watched from the firmware's side."""
+
+import json
+import os
+import signal
+import time
+
+from tests.lab.bench import wait_for
+
+LIMIT_S = 0.2
+STEADY_FOR_S = 0.3
+WATCH_FOR_S = 0.45
+
+
+class Driving:
+    def __init__(self, bench, wheel, *options, user=None):
+        self._bench, self.wheel = bench, wheel
+        self.log = bench.home / f"drive-{time.monotonic_ns()}.mcap"
+        options = ("--arm", "--no-view", "--no-audio", "--json", "--log", self.log, *options)
+        self.program = bench.start_rig("drive", *options, user=user)
+        wheel.rim.sway(3.0)  # A wheel tells nothing of its angle until it moves.
+        self.expect("Arming: finding", "Motor armed")
+        self.wait_until_armed()
+
+    def expect(self, *lines, count=1):
+        """Wait until the drive has said one of these lines so many times."""
+
+        def has_said():
+            ended, said = self.program.poll() is not None, self.program.stderr()
+            found = any(said.count(line) >= count for line in lines)
+            assert found or not (ended or "Motor fault" in said), said
+            return found
+
+        wait_for(has_said, lambda: f"{lines}:\n{self.program.stderr()}", 120, every_s=0.3)
+
+    def wait_until_armed(self, count=1):
+        self.wheel.rim.release()  # for the polarity probe
+        self.expect("Motor armed", count=count)
+
+    def mean_torque_nm(self, duration_s=0.5):
+        samples = []
+        for _ in range(25):
+            samples.append(self.wheel.torque_nm)
+            time.sleep(duration_s / 25)
+        return sum(samples) / len(samples)
+
+    def show_that_force_opposes_steering(self, pedals):
+        pedals.throttle = 0.6
+        for side in (1, -1):
+            self.wheel.rim.hold(side * 40.0)
+            wait_for(lambda s=side: s * self.wheel.rim.angle_deg > 25.0, "turn")
+            time.sleep(0.7)
+            wait_for(
+                lambda s=side: s * self.mean_torque_nm() < -0.15,
+                lambda: f"opposing force: {self.wheel.torque_nm} Nm\n{self.program.stderr()}",
+                timeout_s=30,
+            )
+        pedals.throttle = 0.0
+
+    def lean_on_the_soft_lock(self, lock_deg):
+        """That gives a steady force, whatever the car is doing."""
+        self.wheel.rim.hold(-lock_deg - 15.0)
+        wait_for(lambda: self.wheel.rim.angle_deg < -lock_deg, "turn")
+
+    def time_to_slack(self, number, target):
+        """Signal the "loop", the "command" or its "group" in a steady force. Return the timing."""
+        call, pid = self._bench.guest.call, self._pid(target)
+        wait_for(self._is_steady, lambda: f"steady force:\n{self.program.stderr()}", 60)
+        watch = self._bench.stopwatch()
+        call(os.kill, pid, number)
+        time.sleep(WATCH_FOR_S)
+        slack_s = wait_for(self.wheel.slack_since_s, "end to the force", timeout_s=5)
+        timing = watch.timing(LIMIT_S, slack_s)
+        if number == signal.SIGSTOP:
+            call(os.kill, pid, signal.SIGCONT)
+        return [timing] if timing.took_s > 0.0 else None  # None: it had lapsed already
+
+    def finish(self):
+        """Wait for every process to end, and return the summary if there is one."""
+        self._bench.finish(self.program)
+        wait_for(
+            lambda: not self.program.family(), lambda: f"end: {self.program.family()}", 60, 0.2
+        )
+        assert self.wheel.force == 0.0
+        assert "Traceback" not in self.program.stderr()
+        return json.loads(self.program.stdout() or "null")
+
+    def end(self):
+        self._bench.guest.call(os.kill, self._pid("command"), signal.SIGTERM)
+        return self.finish()
+
+    def _pid(self, target):
+        if target == "loop":
+            family = self.program.family()
+            return next(pid for pid, command in family.items() if "rig.loop.process" in command)
+        return self.program.pid() * (-1 if target == "group" else 1)
+
+    def _is_steady(self):
+        since_s = time.monotonic() - STEADY_FOR_S
+        for record in reversed(self.wheel.records):
+            if abs(record.force) < 0.05:
+                return False
+            if record.time_s < since_s:
+                return True
+        return False
