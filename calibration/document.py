@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,8 +51,11 @@ class Document:
 
     def convert(self, tables: Table) -> Profile:
         """Make a profile of tables that came from this file, or blame the file."""
+        with suppress(msgspec.ValidationError):
+            if tables.keys().isdisjoint(NOT_IN_FILES):
+                return msgspec.convert(tables, Profile)
         self._check(tables, inspect.type_info(Profile), [])
-        return msgspec.convert(tables, Profile)
+        raise ProfileError(f"{self.name} is not a profile.")
 
     def _check(self, value: Any, shape: inspect.Type, keys: list[str]) -> None:
         """Go depth first, so that the innermost fault is the one named."""

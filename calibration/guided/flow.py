@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from calibration.guided.check import begin, check_rig
-from calibration.guided.desk import BACK, NONE, QUIT, SKIP, Leave
+from calibration.guided.desk import BACK, ENTER, NONE, QUIT, SKIP, Desk, Leave, Prompt
 from calibration.guided.draft import Draft
 from calibration.guided.motor import measure_force
 from calibration.guided.pedals import teach_bite_point, teach_pedal
@@ -25,6 +25,7 @@ STEPS: dict[str, Step] = {
     **{action: partial(teach_button, action) for action in ASKS},
     "force": measure_force,
 }
+AT_REST = 0.06  # of an axis's range
 ON_REQUEST = ("starter", "feel_up", "feel_down", "feel_next")
 
 
@@ -64,12 +65,27 @@ def _run(session: Session, step: Step, title: str) -> str | None:
     """Return the key that the user left the step with, if any."""
     desk = session.desk
     desk.title, desk.bars = title, desk.raw_bars
-    desk.mark_baselines()
     try:
+        _wait_for_rest(desk)
         step(session)
     except Leave as leave:
         return leave.key
+    desk.mark_baselines()
     return None
+
+
+def _wait_for_rest(desk: Desk) -> None:
+    """A step may have been left with a pedal down, whose release would then look like a press."""
+
+    def at_rest() -> bool:
+        return all(abs(axis.excursion) < AT_REST for axis in desk.axes.values())
+
+    if not at_rest():
+        text = "Put the wheel, pedals and levers back where they rest."
+        desk.ask(Prompt("begin", "", text, ((ENTER, "they are at rest"),)))
+        next(_ for _ in desk.watch() if at_rest() or desk.key == ENTER)
+        if not at_rest():
+            desk.mark_baselines()
 
 
 def _conclude(session: Session, name: str, key: str | None) -> None:

@@ -31,15 +31,16 @@ def measure_force(session: Session) -> None:
     range_deg = session.range_deg()
     if range_deg < LEAST_RANGE_DEG:
         return session.tell("Force: not measured, since the wheel must turn at least 180 degrees.")
-    stated_nm = session.peak_torque_nm or _ask_rating(session.desk, channel.device, profile)
-    peak_nm = peak_torque_nm(nameplate(channel.device), stated_nm)
-    if stated_nm and peak_nm > stated_nm:
-        session.tell(f"No base with this id is rated under {peak_nm:g} Nm, so that is used.")
-    cap_nm = min(profile.wheel.max_torque_nm or SAFE_CAP_NM, SAFE_CAP_NM, peak_nm)
-    unmeasured = Wheel(range_deg=range_deg, peak_torque_nm=peak_nm, max_torque_nm=cap_nm)
-    result = _until_measured(session, channel, replace(profile, wheel=unmeasured))
-    _keep(session, channel.device, result, peak_nm, stated=stated_nm is not None)
-    return None
+    stated_nm, result = session.peak_torque_nm, None
+    while result is None:
+        stated_nm = stated_nm or _ask_rating(session.desk, channel.device, profile)
+        peak_nm = peak_torque_nm(nameplate(channel.device), stated_nm)
+        if stated_nm and peak_nm > stated_nm:
+            session.tell(f"No base with this id is rated under {peak_nm:g} Nm, so that is used.")
+        cap_nm = min(profile.wheel.max_torque_nm or SAFE_CAP_NM, SAFE_CAP_NM, peak_nm)
+        unmeasured = Wheel(range_deg=range_deg, peak_torque_nm=peak_nm, max_torque_nm=cap_nm)
+        result = _try_measuring(session, channel, replace(profile, wheel=unmeasured))
+    return _keep(session, channel.device, result, peak_nm, stated=stated_nm is not None)
 
 
 def _ask_rating(desk: Desk, identity: Identity, profile: Profile) -> float | None:
@@ -74,20 +75,20 @@ def _ask_rating(desk: Desk, identity: Identity, profile: Profile) -> float | Non
     return saved_nm
 
 
-def _until_measured(session: Session, channel: Channel, profile: Profile) -> Measurement:
-    while True:
-        encoder = _wait_for_arming(session.desk, channel, profile)
-        try:
-            encoder.announce("starting")
-            with session.hardware.gate(channel.device, profile) as gate:
-                gate.polarity = None  # Whatever the table says, it is measured.
-                rim = FreeRim(gate, encoder.sense, encoder.report(), encoder.jitter_rad)
-                gate.arm()
-                return measure(rim, encoder.announce)
-        except DeviceGone:
-            raise
-        except (MeasurementFailed, DeviceError) as error:
-            session.tell(f"The motor is off: {str(error).rstrip('.')}.")
+def _try_measuring(session: Session, channel: Channel, profile: Profile) -> Measurement | None:
+    encoder = _wait_for_arming(session.desk, channel, profile)
+    encoder.announce("starting")
+    try:
+        with session.hardware.gate(channel.device, profile) as gate:
+            gate.polarity = None  # Whatever the table says, it is measured.
+            rim = FreeRim(gate, encoder.sense, encoder.report(), encoder.jitter_rad)
+            gate.arm()
+            return measure(rim, encoder.announce)
+    except DeviceGone:
+        raise
+    except (MeasurementFailed, DeviceError) as error:
+        session.tell(f"The motor is off: {str(error).rstrip('.')}.")
+        return None
 
 
 class _Encoder:

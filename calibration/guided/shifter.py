@@ -61,8 +61,11 @@ class _Lesson:
         return True
 
     def is_in_neutral(self) -> bool:
-        on_row = self._row is None or abs(self._row.excursion) < MOVED
-        return on_row and self._desk.down.isdisjoint(self._switches.values())
+        if row := self._row:  # A spring may still be bringing the lever back across the gates.
+            lever = self._positions["1"]
+            resting = all(axis.held_level(0.3, 0.02 * axis.span) is not None for axis in lever)
+            return resting and abs(row.excursion) < MOVED
+        return self._desk.down.isdisjoint(self._switches.values())
 
     def result(self) -> Gears:
         buttons = {gear: channel.code for gear, channel in self._switches.items()}

@@ -80,8 +80,8 @@ def _take_stanza(stanza: Stanza, device: Identity | Found, draft: Draft, result:
     roles = _roles(profile, identity, draft.identities)
     codes = stanza.codes or (sorted(device.axes) if isinstance(device, Found) else None)
     if codes is None:  # The joystick interface lists axes by code, so hats come last.
-        count = sum(axis is None or axis.high - axis.low > HAT_SPAN for axis in stanza.axes)
-        codes = sorted(roles) if count == len(roles) else []
+        wide = [axis is not None and axis.high - axis.low > HAT_SPAN for axis in stanza.axes]
+        codes = sorted(roles) if all(wide[: len(roles)]) and sum(wide) == len(roles) else []
     elif len(codes) != len(stanza.axes):
         codes = []
     if not codes or not roles:

@@ -119,6 +119,7 @@ class Operator:
             yield from self._turn(self._rig.straight_rad + angle_rad)
         for pedal in ("throttle", "brake"):
             yield from self._move(pedal, 1.0, 0.5)
+            yield 0.3
             yield from self._move(pedal, 0.0, 0.5)
         yield from self._type(ENTER)
 

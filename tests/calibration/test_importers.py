@@ -1,0 +1,160 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibration.curves import interpolate
+from calibration.document import Document
+from calibration.editing import changed_tables
+from calibration.importers import lut
+from calibration.importers.formats import import_file
+from calibration.layering import layer
+from calibration.profile import ProfileError, Wheel
+from calibration.store import empty_document
+from drivers.device import Identity
+from tests.calibration.rigs import G29, profile_of
+from tests.calibration.test_editing import SAMPLE
+
+LUT = "0|0\n0.1|0.2\n0.5|0.55\n1.0|1.0\n"
+STEP_LOG = "force, startX, endX, deltaX, deltaXDeg\n0, 0, 0, 0, 0\n" + "".join(
+    f"{force}, 0, {round(degrees / 0.045)}, {round(degrees / 0.045)}, {degrees:.6f}\n"
+    for force, degrees in [(400, 1.5), (800, 0.3), (1200, 2.5), (5000, 150), (10000, 170)]
+)
+OVERSTEER = "[DEFAULT]\nrange = 540\nff_gain = 80\nspring_level = 30\n"
+PEDAL = "1,0,120,135,5368545,5368545"
+HATS = "1,0,0,0,536854528,536854528,0,0"
+JSCAL = f"jscal -s 6,1,0,32000,32100,16777,16777,{PEDAL},{PEDAL},{PEDAL},{HATS}\n"
+T300 = Identity("T300", 0x044F, 0xB66E, "evdev")
+
+
+@pytest.fixture(scope="module")
+def bring(tmp_path_factory):
+    path = tmp_path_factory.mktemp("import") / "file.txt"
+
+    def bring(content, present=(G29,), usb_id=None, saved=None):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        saved = saved or empty_document()
+        result = import_file(path, saved, present, usb_id)
+        return result, layer(
+            Document("new", "", changed_tables(saved.tables, result.changes)), present
+        )
+
+    return bring
+
+
+def test_a_force_table_comes_in_and_goes_out_again(bring):
+    _, profile = bring(LUT)
+    assert profile.wheel.force_curve == ((0, 0), (0.1, 0.2), (0.5, 0.55), (1, 1))
+    again = bring(lut.write(profile))[1].wheel.force_curve
+    assert interpolate(again, 0.3) == pytest.approx(0.375, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("0|0\n0.5|0.9\n1|0.2", "line 3.*falls from 0.9"),
+        ("0|0.1\n1|1", "line 1.*start at 0"),
+        ("0|0\n1000|300", "line 2.*from 0 to 1"),
+        ("0|0\n0.5|0.5", "cut short"),
+        ("0|0\n0.5|nan\n1|1", "line 2.*should be a number"),
+        (STEP_LOG.replace("2.500000", "2,500000"), "line 5.*semicolons"),
+        (STEP_LOG[: STEP_LOG.index("400")], "never moved"),
+        ("[DEFAULT]\nrange = 9", "range = 9 will not do"),
+        ("[DEFAULT]\nspring_level = 3", "nothing that rig can use"),
+        (JSCAL[:-20], "announces 6 axes"),
+        ("a shopping list", "not in a format"),
+        (b"\x89PNG\0\0\1\2" + bytes(range(1, 99)), "not a text file"),
+        ("0|0\n" * 300_000, "limit of 1 MiB"),
+    ],
+    ids=range(13),
+)
+def test_a_bad_file_is_refused_with_the_reason(bring, text, reason):
+    with pytest.raises(ProfileError, match=reason):
+        bring(text)
+
+
+def test_a_step_log_gives_the_deadband_and_leaves_the_mid_range_alone(bring):
+    result, profile = bring(STEP_LOG)
+    assert "12%" in result.taken[0] and "speed limit" in result.left_out[0]
+    above_deadband = (interpolate(profile.wheel.force_curve, 0.5) - 0.12) / 0.88
+    assert above_deadband == pytest.approx(0.5, abs=0.01)
+
+
+def test_oversteer_gives_range_and_strength(bring):
+    result, profile = bring(OVERSTEER)
+    assert (profile.wheel.range_deg, profile.feel.strength) == (540, 0.8)
+    assert result.left_out[0].startswith("spring_level")
+
+
+def test_jscal_gives_ends_and_no_flat_spot(bring):
+    result, profile = bring(JSCAL)
+    steering, brake = profile.axes.steering, profile.axes.brake
+    assert (steering.left, steering.centre, steering.right) == pytest.approx(
+        (0, 32050, 64100), abs=1
+    )
+    assert (brake.code, brake.released, brake.pressed) == (5, 235, 20)
+    assert any("flat spot" in line for line in result.left_out)
+
+
+def test_jscal_needs_to_know_the_device(bring):
+    with pytest.raises(ProfileError, match="--device"):
+        bring(JSCAL, present=())
+    stanza = f'NAME="G29"\nVENDOR="046d"\nPRODUCT="c24f"\njscal -u 6,0,5,2,1,16,17,1,288\n{JSCAL}'
+    assert bring(stanza, present=())[1].axes.clutch.released == 235
+
+
+def test_another_rigs_profile_brings_no_torque_or_polarity(bring):
+    text = SAMPLE.replace("[wheel]", "[wheel]\nhigh_torque_acknowledged = true\nmax_torque_nm = 9")
+    result, profile = bring(text)
+    assert profile.wheel == Wheel(range_deg=900)
+    assert profile.axes == profile_of(text.replace("version = 1", "")).axes
+    assert profile.feel.road == 0.5 and "high_torque_acknowledged" in result.left_out[0]
+
+
+@pytest.mark.parametrize(
+    ("clean", "saved_otherwise"),
+    [
+        (LUT, ("; my table\n\n" + LUT.replace(".", ",").replace("|", " | ")).encode("utf-16")),
+        (
+            STEP_LOG,
+            "My wheel;;\n" + STEP_LOG.replace(", ", ";").replace(".", ",").upper() + ";;;;\n",
+        ),
+        (STEP_LOG, STEP_LOG.replace(", ", "\t").replace("\n", "\r\n").encode("utf-8-sig")),
+        (OVERSTEER, "# mine\n" + OVERSTEER.lower().replace("\n", " \r\n  ")),
+    ],
+    ids=range(4),
+)
+def test_however_it_was_saved_a_file_reads_the_same(bring, clean, saved_otherwise):
+    assert bring(saved_otherwise)[1] == bring(clean)[1]
+
+
+@given(
+    st.sampled_from([LUT, STEP_LOG, OVERSTEER, JSCAL, SAMPLE]),
+    st.floats(0, 1),
+    st.integers(0, 12),
+    st.text('0123456789-.,;|=[]"\ne ', max_size=6) | st.text(max_size=4),
+)
+def test_a_damaged_file_is_imported_or_refused_but_never_crashes(bring, text, where, cut, junk):
+    start = round(where * len(text))
+    with contextlib.suppress(ProfileError):
+        assert bring(text[:start] + junk + text[start + cut :])[0].taken
+
+
+@pytest.mark.reference
+def test_other_peoples_files(bring, reference_data):
+    expected = {
+        "wheelcheck-log2-g29.csv": "first movement at 15%",
+        "wheelcheck-log2-t300.csv": "first movement at 9%",
+        "oversteer-t300rs.ini": "range = 1080",
+        "jscal-t300rs.txt": "brake: released 959, pressed 63",
+        "ac-nonmonotonic.lut": "the force falls",
+    }
+    paths = [path for path in (reference_data / "user-files").iterdir() if path.suffix != ".md"]
+    assert paths
+    for path in paths:
+        try:
+            outcome = " ".join(bring(path.read_bytes(), present=[T300])[0].taken)
+        except ProfileError as error:
+            outcome = str(error)
+        assert expected.get(path.name, " ") in outcome, path.name
