@@ -238,9 +238,18 @@ class Feel(Section, frozen=True):
     deadband_compensation: bool | None = None  # None: on, except on direct drive
     cars: dict[str, CarFeel] = {}
 
+    def key_of(self, car: str) -> str:
+        """Return a car's key in `cars`: its name, or else its first word, however spelt."""
+        names = _bare(car), _bare(car.partition(" ")[0])
+        return next((key for name in names for key in self.cars if _bare(key) == name), car)
+
     def for_car(self, car: str) -> "Feel":
-        own = asdict(self.cars.get(car, CarFeel()))
+        own = asdict(self.cars.get(self.key_of(car), CarFeel()))
         return replace(self, cars={}, **{key: own[key] for key in own if own[key] is not None})
+
+
+def _bare(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 FEEL_SETTINGS: tuple[str, ...] = CarFeel.__struct_fields__

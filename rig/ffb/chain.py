@@ -53,11 +53,17 @@ class Parts(NamedTuple):
     parking: float = 0.0
     soft_lock: float = 0.0
     damping: float = 0.0
+    deadband: float = 0.0
+
+    @property
+    def car_nm(self) -> float:
+        """The steady parts that follow the strength."""
+        return self.tyre + self.yaw + self.road + self.parking
 
     @property
     def steady_nm(self) -> float:
         """Everything but the impact, which the gate limits by itself."""
-        return self.tyre + self.yaw + self.road + self.parking + self.soft_lock + self.damping
+        return self.car_nm + self.soft_lock + self.damping + self.deadband
 
 
 class ForceChain:

@@ -2,23 +2,30 @@
 
 from collections import deque
 
-from calibration.profile import Feel
+from calibration.profile import Feel, Wheel
 from drivers.gate import SAFE_CAP_NM, Base, Gate
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, CarFeedback, ForceChain, Parts
+from rig.ffb.deadband import Deadband
+from rig.ffb.headroom import Headroom
 from rig.ffb.stability import Stability
+from rig.ffb.tuning import Tuner
 from sim.channels import TICK_HZ
+
+DRIVING_MPS = 3.0  # time spent parked would hide the clipping
 
 
 class Feedback:
     """Without a gate the torque is still worked out, so that every log has it."""
 
-    def __init__(self, feel: Feel, reference_nm: float, lock_rad: float) -> None:
+    def __init__(self, feel: Feel, wheel: Wheel, reference_nm: float, lock_rad: float) -> None:
+        self.tuner, self.headroom = Tuner(feel), Headroom()
         self.parts = Parts()
         self.asked_nm = self.sent_nm = 0.0
         self.armed_ticks = self.clipped_ticks = 0
         self._reference_nm, self._lock_rad = reference_nm, lock_rad
         self._gate: Gate | None = None
-        self._chain = self._fit_chain(feel)
+        self._wheel = wheel
+        self._chain, self._deadband = self._fit(feel)
         self._lately_clipped: deque[bool] = deque(maxlen=TICK_HZ)
 
     @property
@@ -28,25 +35,42 @@ class Feedback:
     def tick(self, gate: Gate | None, car: CarFeedback) -> None:
         if gate is not self._gate:
             self._gate = gate
-            self._chain = self._fit_chain(self._chain.feel)
+            self._chain, self._deadband = self._fit(self.tuner.feel)
+        self._chain.feel = self.tuner.feel
         if gate is None:
             self.parts, self.sent_nm = self._chain.parts(car, 0.0, 0.0, False), 0.0
         else:
             rim = gate.rim
-            self.parts = self._chain.parts(
-                car, rim.angle_rad, rim.speed_rad_s, gate.hands.hands_off
-            )
+            parts = self._chain.parts(car, rim.angle_rad, rim.speed_rad_s, gate.hands.hands_off)
+            # Damping is left out of it: amplified about zero, it would ring.
+            self.parts = parts._replace(deadband=self._deadband.extra_nm(parts.car_nm))
             self.sent_nm = gate.request(self.parts.steady_nm, self.parts.impact)
             self.armed_ticks += gate.armed
             self.clipped_ticks += gate.clipped
+            self._note_headroom(gate, car)
         self.asked_nm = sum(self.parts)
         self._lately_clipped.append(gate is not None and gate.clipped)
+
+    def adjust(self, how: str) -> str:
+        """Turn the chosen setting `up` or `down`, or choose the `next`. Return a line to show."""
+        if how == "next":
+            self.tuner.choose_next()
+        else:
+            self.tuner.step(1 if how == "up" else -1)
+        return self.tuner.describe(self.headroom.suggested_strength())
 
     def rest(self) -> None:
         self.parts = Parts()
         self.asked_nm = self.sent_nm = 0.0
 
-    def _fit_chain(self, feel: Feel) -> ForceChain:
+    def _note_headroom(self, gate: Gate, car: CarFeedback) -> None:
+        parts, strength = self.parts, self.tuner.feel.strength
+        if gate.armed and strength and car.speed_mps > DRIVING_MPS and not parts.soft_lock:
+            scaled_nm = (parts.car_nm + parts.impact) / strength
+            self.headroom.note(scaled_nm, parts.damping + parts.deadband, gate.cap_nm)
+
+    def _fit(self, feel: Feel) -> tuple[ForceChain, Deadband]:
         base, cap_nm = (self._gate.base, self._gate.cap_nm) if self._gate else (Base(), SAFE_CAP_NM)
         stability = Stability.of(base, HANDS_ON_DAMPING_LIMIT)
-        return ForceChain(feel, stability, cap_nm, self._reference_nm, self._lock_rad)
+        chain = ForceChain(feel, stability, cap_nm, self._reference_nm, self._lock_rad)
+        return chain, Deadband(self._wheel, base, feel.deadband_compensation)

@@ -14,7 +14,7 @@ GATE_STYLES = {
     "live": "bold white on red",
     "faulted": "bold white on magenta",
 }
-KEY_HELP = "Enter arm · Space disarm · P pause · R reset · Q quit"
+KEY_HELP = "Enter arm · Space disarm · P pause · R reset · F + - feel · Q quit"
 
 
 def format_time(time_s: float) -> str:

@@ -14,6 +14,14 @@ from rig.loop.station import Station
 from sim.channels import FRAME_HZ, TICKS_PER_FRAME
 from sim.world import World
 
+BUTTON_COMMANDS: dict[str, Command] = {
+    "pause": "pause",
+    "reset": "reset",
+    "feel_up": "feel-up",
+    "feel_down": "feel-down",
+    "feel_next": "feel-next",
+}
+
 
 class Drive:
     """Calls `publish` with each frame's message, in a pause too."""
@@ -29,9 +37,12 @@ class Drive:
     ) -> None:
         self.world, self.station = world, station
         self.over = self.paused = False
+        self.notices: list[str] = []  # for the caller to take
         self.score = Score(world, start.laps)
         feel = plan.profile.feel.for_car(plan.world.entries[0].car.name)
-        self.feedback = Feedback(feel, world.reference_torque_nm(0), world.lock_rad(0))
+        self.feedback = Feedback(
+            feel, plan.profile.wheel, world.reference_torque_nm(0), world.lock_rad(0)
+        )
         self._seat = Seat(plan, start.driver, world, station)
         start_ns = clock.now_ns()
         self.schedule, self._record = Schedule(start_ns), RigRecord(start_ns)
@@ -68,6 +79,8 @@ class Drive:
                 self._reset_wanted = True
             case "quit":
                 self.over = True
+            case "feel-up" | "feel-down" | "feel-next":
+                self.notices.append(self.feedback.adjust(command.removeprefix("feel-")))
         if gate and (self._pause_wanted or self.over):
             gate.pause(True)
 
@@ -101,10 +114,9 @@ class Drive:
         pressed, gate = self._actions - before, self.station.gate
         if "arm" in pressed and gate:
             self.obey("disarm" if gate.armed or gate.cause else "arm")
-        if "pause" in pressed:
-            self.obey("pause")
-        if "reset" in pressed:
-            self.obey("reset")
+        for action, command in BUTTON_COMMANDS.items():
+            if action in pressed:
+                self.obey(command)
 
     def _end_frame(self, now_ns: int) -> None:
         gate = self.station.gate

@@ -20,6 +20,7 @@ FORCE_PARTS = {
     "parking": "twist of the tyres at low speed",
     "soft_lock": "the stop at the car's steering lock",
     "damping": "damping",
+    "deadband": "what makes up for the wheel's deadband",
 }
 
 RIG_CHANNELS = (

@@ -11,11 +11,12 @@ import platformdirs
 from msgspec.structs import replace
 
 from calibration.mount import TorqueOptions, limits
-from calibration.store import load_profile
+from calibration.store import load_profile, profile_path
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
 from rig.cli.errors import UsageError
 from rig.cli.presentation import Presentation
+from rig.ffb.tuning import keep_feel
 from rig.loop.messages import Setup
 from rig.loop.plan import Plan
 from rig.loop.selection import Choice, HardwareOptions, choose
@@ -63,6 +64,10 @@ def launch(request: Request) -> tuple[Outcome, Path | None]:
         for note in notes:
             terminal.say(note)
         outcome = Supervisor(plan, setup, terminal).run(audio=bool(audio), view=bool(view))
+        if changed := outcome.progress.feel_changed:
+            wheels = [emulated_identity(wheel_models()[plan.emulate])] if plan.emulate else []
+            path, car = profile_path(request.profile, wheels), plan.world.entries[0].car.name
+            terminal.say(keep_feel(path, plan.profile.feel, car, changed))
     if not (outcome.progress.frames or outcome.tally.get("frames_written")):
         log.unlink(missing_ok=True)
         return outcome, None

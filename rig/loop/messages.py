@@ -52,7 +52,9 @@ Report = Ready | Notice | Unavailable | Tally | Listener
 
 Key = Literal["left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down"]
 # "pause" also ends a pause; "suspend" only ever begins one.
-Command = Literal["arm", "disarm", "pause", "suspend", "reset", "quit"]
+Command = Literal[
+    "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next"
+]
 
 
 class Keys(msgspec.Struct, frozen=True):

@@ -74,6 +74,9 @@ class Progress(msgspec.Struct, frozen=True, tag=True):
     fault: str = ""  # the cause of the fault that is latched now
     clipped_share: float | None = None  # of all armed ticks
     lost_time_s: float = 0.0
+    strength: float = 1.0
+    suggested_strength: float | None = None
+    feel_changed: dict[str, float] = {}
 
 
 class Failed(msgspec.Struct, frozen=True, tag=True):

@@ -130,6 +130,8 @@ class Loop:
             self._keyframe_wanted = not self._recorder.put(message)
         for warning in drive.station.mapper.take_warnings():
             self._tell(warning)
+        while drive.notices:
+            self._tell(drive.notices.pop(0))
         self._supervisor.flush()
         every = FRAME_HZ if self._plan.fast else PROGRESS_EVERY_FRAMES
         if self._published % every == 1 and not self._supervisor:

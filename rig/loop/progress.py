@@ -28,6 +28,9 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
         if feedback.armed_ticks
         else None,
         lost_time_s=drive.schedule.lost_ticks / TICK_HZ,
+        strength=feedback.tuner.feel.strength,
+        suggested_strength=feedback.headroom.suggested_strength(),
+        feel_changed=feedback.tuner.changed,
     )
 
 

@@ -35,6 +35,7 @@ def _as_object(outcome: Outcome, log: Path | None) -> dict[str, object]:
         "driver": outcome.driver,
         "fault": progress.fault or None,
         "clipped_share": progress.clipped_share,
+        "suggested_strength": progress.suggested_strength,
         "lost_time_s": progress.lost_time_s,
         "log_frames_lost": _frames_lost(outcome),
     }
@@ -55,6 +56,11 @@ def _as_lines(outcome: Outcome, log: Path) -> list[str]:
         lines.append(f"Resets: {progress.resets}.")
     if progress.clipped_share is not None:
         lines.append(f"Force was clipped {progress.clipped_share:.1%} of the time.")
+    if progress.suggested_strength not in (None, progress.strength):
+        lines.append(
+            f"Strength is {progress.strength:.0%}; {progress.suggested_strength:.0%} would use the "
+            "motor best, clipping under 2%. The + and - keys change it."
+        )
     if progress.fault:
         lines.append(f"The motor ended in a fault: {progress.fault}.")
     if progress.lost_time_s:

@@ -27,6 +27,10 @@ KEYS: dict[str, Command] = {
     "p": "pause",
     "r": "reset",
     "q": "quit",
+    "+": "feel-up",
+    "=": "feel-up",
+    "-": "feel-down",
+    "f": "feel-next",
 }
 REDRAW_EVERY_S = 0.1
 PLAIN_STATUS_EVERY_S = 5.0

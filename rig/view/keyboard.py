@@ -30,6 +30,11 @@ COMMANDS: dict[int, Command] = {
     rl.KEY_P: "pause",
     rl.KEY_R: "reset",
     rl.KEY_ESCAPE: "quit",
+    rl.KEY_EQUAL: "feel-up",
+    rl.KEY_KP_ADD: "feel-up",
+    rl.KEY_MINUS: "feel-down",
+    rl.KEY_KP_SUBTRACT: "feel-down",
+    rl.KEY_F: "feel-next",
 }
 ACTIONS: dict[int, Action] = {
     rl.KEY_C: "camera",
@@ -45,6 +50,7 @@ HELP = (
     ("Enter", "arm the motor"),
     ("Space", "disarm the motor"),
     ("P / R", "pause / reset the car"),
+    ("F / + / -", "choose / adjust the feel"),
     ("C / M / L", "camera / mirror / line"),
     ("F1 / F11", "this help / full screen"),
     ("Esc", "quit"),

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from calibration.profile import Feel
+from calibration.profile import FEEL_SETTINGS, Feel
 from drivers.gate import Base
 from drivers.motion import Mechanics
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, ForceChain, Parts
@@ -25,7 +25,7 @@ def settled(feel=None, cap_nm=3.0, angle_rad=0.0, speed_rad_s=0.0, hands_off=Fal
     return parts
 
 
-@pytest.mark.parametrize("part", Parts._fields)
+@pytest.mark.parametrize("part", FEEL_SETTINGS[1:])
 def test_each_gain_silences_its_own_part(part):
     situation = {"angle_rad": LOCK_RAD + 0.1, "speed_rad_s": 1.0, **BUSY}
     if part == "damping":

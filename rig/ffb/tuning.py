@@ -1,0 +1,57 @@
+"""Feel settings adjusted while driving, and keeping them for next time."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from calibration.editing import Changes, save_changes
+from calibration.profile import FEEL_SETTINGS, Feel, ProfileError
+
+STEP = 0.05
+MOST = {"soft_lock": 1.0}  # It is already the stiffest that is stable.
+MOST_OTHERWISE = 4.0
+
+
+class Tuner:
+    def __init__(self, feel: Feel) -> None:
+        self.feel = self._first = feel
+        self._setting = FEEL_SETTINGS[0]
+
+    @property
+    def changed(self) -> dict[str, float]:
+        now = {name: getattr(self.feel, name) for name in FEEL_SETTINGS}
+        return {name: value for name, value in now.items() if value != getattr(self._first, name)}
+
+    def choose_next(self) -> None:
+        self._setting = FEEL_SETTINGS[(FEEL_SETTINGS.index(self._setting) + 1) % len(FEEL_SETTINGS)]
+
+    def step(self, direction: int) -> None:
+        value = round(getattr(self.feel, self._setting) + direction * STEP, 3)
+        value = min(max(value, 0.0), MOST.get(self._setting, MOST_OTHERWISE))
+        self.feel = replace(self.feel, **{self._setting: value})
+
+    def describe(self, suggested_strength: float | None) -> str:
+        text = f"Feel: {self._setting.replace('_', ' ')} {getattr(self.feel, self._setting):.0%}"
+        if self._setting == "strength" and suggested_strength:
+            text += f" (suggested: {suggested_strength:.0%})"
+        return f"{text}."
+
+
+def keep_feel(path: Path, saved: Feel, car: str, changed: dict[str, float]) -> str:
+    """Save what was adjusted, and return a line for the user.
+
+    Strength is the car's, since it is set against the car's own torque. The gains are the rig's,
+    unless this car already has its own.
+    """
+    car = saved.key_of(car)
+    own = saved.cars.get(car)
+    changes: Changes = {}
+    for name, value in changed.items():
+        for_car = name == "strength" or (own is not None and getattr(own, name) is not None)
+        changes[("feel", "cars", car, name) if for_car else ("feel", name)] = value
+    settings = ", ".join(f"{name} = {value:g}" for name, value in changed.items())
+    try:
+        save_changes(path, changes)
+    except ProfileError as error:
+        return f"The feel ({settings}) was not saved: {error}"
+    return f"Saved the feel ({settings}) in {path}."
