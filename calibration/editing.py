@@ -14,7 +14,7 @@ from tomlkit.items import InlineTable
 from calibration.document import Document, Table
 from calibration.files import replace_text
 from calibration.layering import layer
-from calibration.profile import VERSION, ProfileError, Section
+from calibration.profile import VERSION, Profile, ProfileError, Section, Wheel
 from calibration.store import exists
 
 Keys = tuple[str, ...]
@@ -40,6 +40,7 @@ REMARKS = {
     ("axes", "bite_point"): "the travel that counts as half pressed",
     ("feel", "strength"): "scales all of the force",
 }
+ORDERS: dict[Keys, Keys] = {(): Profile.__struct_fields__, ("wheel",): Wheel.__struct_fields__}
 STRING_OR_COMMENT = re.compile(r'''"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|(#.*)''')
 
 
@@ -104,7 +105,9 @@ def rewritten(old: Document, tables: Table) -> str:
 def _update(item: MutableMapping[str, Any], wanted: Mapping[str, Any], keys: Keys) -> None:
     for key in [key for key in item if key not in wanted]:
         del item[key]
-    for key, value in wanted.items():
+    order = ORDERS.get(keys)
+    for key in sorted(wanted, key=order.index) if order else wanted:
+        value = wanted[key]
         if isinstance(value, dict):
             if not isinstance(item.get(key), MutableMapping):
                 item[key] = _new_table(item, (*keys, key), value)

@@ -81,7 +81,12 @@ def layer(user: Document, present: Sequence[Identity | Found]) -> Profile:
         user.convert(tables), devices=devices, feel=own.feel, safety=own.safety, unbound=own.unbound
     )
     steerer = bind(profile, identities).devices.get(steering_key(profile) or "")
+    is_stand_in = steerer is not None and (
+        owner in binding.missing or steerer.transport == "emulated"
+    )
     facts = _facts_for(user, own.wheel, steerer, notes)
+    if is_stand_in and facts.usb_id is None:
+        facts = replace(facts, range_deg=None, force_curve=())
     facts = msgspec.convert(wheel | msgspec.to_builtins(facts), Wheel)
     return replace(profile, wheel=facts, notes=tuple(notes))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple, Protocol
 
+from calibration.draft import Channel
 from drivers.clock import Clock
 from drivers.device import AXIS, BUTTON, Event, Identity, InputDevice
 
@@ -51,13 +52,6 @@ class Console(Protocol):
 
     def read_key(self) -> str | None:
         """Return a key in lower case, without waiting."""
-
-
-class Channel(NamedTuple):
-    """An axis or a button."""
-
-    device: Identity
-    code: int
 
 
 class Axis:

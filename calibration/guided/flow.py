@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from calibration.draft import Draft
 from calibration.guided.check import begin, check_rig
 from calibration.guided.desk import BACK, ENTER, NONE, QUIT, SKIP, Desk, Leave, Prompt
-from calibration.guided.draft import Draft
 from calibration.guided.motor import measure_force
 from calibration.guided.pedals import teach_bite_point, teach_pedal
 from calibration.guided.session import Session, Step, spoken

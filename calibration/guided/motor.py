@@ -5,9 +5,10 @@ import math
 from msgspec.structs import replace
 
 from calibration.axes import SteeringAxis
+from calibration.draft import Channel
 from calibration.force.free_rim import FreeRim, MeasurementFailed, Report
 from calibration.force.measure import Measurement, measure
-from calibration.guided.desk import ENTER, KEEP_CLEAR, REDO, Axis, Bar, Channel, Desk, Leave, Prompt
+from calibration.guided.desk import ENTER, KEEP_CLEAR, REDO, Axis, Bar, Desk, Leave, Prompt
 from calibration.guided.session import Session
 from calibration.mount import nameplate, peak_torque_nm
 from calibration.profile import Profile, Wheel
@@ -58,7 +59,7 @@ def _ask_rating(desk: Desk, identity: Identity, profile: Profile) -> float | Non
     default = (
         f"keep {saved_nm:g}" if saved_nm else f"assume {max(ratings_nm or [UNKNOWN_PEAK_NM]):g}"
     )
-    desk.ask(Prompt("rating", "", text, ((ENTER, f"done, or with no figure {default}"),)))
+    desk.ask(Prompt("rating", "", text, ((ENTER, f"done (with no figure: {default})"),)))
     typed = ""
     desk.bars = lambda: [Bar("Peak torque, Nm", None, f"{typed}_", True)]
     for _ in desk.watch():
@@ -172,6 +173,10 @@ def _keep(
         f"delay {1000 * fit.delay_s:.1f} ms, "
         f"linear within {fit.nonlinearity:.0%} up to {fit.tested_nm:.1f} Nm."
     )
+    if "force_curve" in draft.tables["wheel"]:
+        session.tell(
+            "The profile's force_curve goes before this minimum force until you remove it."
+        )
     if fit.inertia_kg_m2 < LIGHTEST_RIM_KG_M2:
         session.tell(
             f"No rim is that light. Either none is fitted, or the base is stronger than "

@@ -5,7 +5,8 @@ import math
 from msgspec.structs import replace
 
 from calibration.axes import PedalAxis
-from calibration.guided.desk import ENTER, NONE, Axis, Channel, Desk, Prompt
+from calibration.draft import Channel
+from calibration.guided.desk import ENTER, NONE, Axis, Desk, Prompt
 from calibration.guided.session import Session
 from calibration.profile import Button, Pedal, PedalName
 from drivers.device import AxisRange

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from calibration.guided.desk import Channel, Desk
-from calibration.guided.draft import Draft
+from calibration.draft import Channel, Draft
+from calibration.guided.desk import Desk
 from calibration.layering import Role
 from calibration.profile import DEFAULT_RANGE_DEG, Profile, Section
 from drivers.device import Identity, InputDevice

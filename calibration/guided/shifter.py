@@ -1,6 +1,7 @@
 """An H-shifter's gates: a switch for each, or the lever's position on two axes."""
 
-from calibration.guided.desk import NONE, Axis, Channel, Leave, Prompt
+from calibration.draft import Channel
+from calibration.guided.desk import NONE, Axis, Leave, Prompt
 from calibration.guided.session import Session
 from calibration.guided.switches import NO_BUTTON, spare_axes
 from calibration.profile import GEARS, GearName, Gears

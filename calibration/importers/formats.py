@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from calibration.binding import bind, steering_key
 from calibration.document import Document
+from calibration.draft import Draft
 from calibration.files import read_text
 from calibration.importers import jscal, lut, oversteer, own, wheelcheck
 from calibration.importers.result import Imported
@@ -36,4 +38,22 @@ def import_file(
     if not result.taken:
         reasons = "; ".join(result.left_out) or "it is empty"
         raise ProfileError(f"{name} holds nothing that rig can use. Left out: {reasons}.")
+    if any(keys[0] == "wheel" for keys in result.changes):
+        _name_the_wheel(result, saved, present)
     return result
+
+
+def _name_the_wheel(result: Imported, saved: Document, present: Sequence[Identity | Found]) -> None:
+    """None of these files says which wheel it is for. The one that is plugged in is the best bet."""
+    draft = Draft(saved, present)
+    draft.changes = result.changes
+    steerer = bind(draft.profile, draft.identities).devices.get(steering_key(draft.profile) or "")
+    if steerer and "usb_id" not in draft.tables["wheel"] and not draft.absent_wheel():
+        draft.own_wheel(steerer)
+    if usb_id := draft.tables["wheel"].get("usb_id"):
+        result.notes.append(f"The wheel's settings apply to {usb_id} alone.")
+    if ("wheel", "force_curve") in result.changes:
+        result.notes.append(
+            "A direct-drive or unlisted wheel uses the curve only with "
+            "`deadband_compensation = true` under [feel]."
+        )

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from calibration.binding import bind
 from calibration.document import Document
+from calibration.draft import Draft
 from calibration.editing import as_table
-from calibration.guided.draft import Draft
 from calibration.importers.result import Imported
 from calibration.layouts import identity_of
 from calibration.profile import Pedal, Profile, ProfileError, Steering

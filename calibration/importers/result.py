@@ -16,6 +16,7 @@ class Imported:
     changes: Changes = field(default_factory=dict)
     taken: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def number(text: str, place: str, what: str) -> float:

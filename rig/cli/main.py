@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from rig.cli import profile
+from rig.cli.calibrate import calibrate
 from rig.cli.devices import devices
 from rig.cli.doctor import doctor
 from rig.cli.drive import drive
@@ -19,10 +21,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(drive)
+app.command()(calibrate)
 app.command()(devices)
 app.command()(monitor)
 app.command()(doctor)
 app.command()(udev)
+app.add_typer(profile.app, name="profile")
 
 
 def _print_version(wanted: bool) -> None:

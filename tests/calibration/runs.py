@@ -5,8 +5,8 @@ import math
 from msgspec.structs import replace
 
 from calibration.document import Document
+from calibration.draft import Draft
 from calibration.guided.desk import Desk
-from calibration.guided.draft import Draft
 from calibration.guided.emulation import EmulatedHardware, OperatedConsole
 from calibration.guided.flow import calibrate
 from calibration.guided.session import Session

@@ -71,7 +71,7 @@ def test_an_analogue_shifters_own_gates_are_taught():
 
 
 def test_a_range_that_disagrees_with_the_profile_is_reported_and_offered():
-    run = Run(saved="[wheel]\nrange_deg = 330")
+    run = Run(saved='[wheel]\nusb_id = "0000:0000"\nserial = "belt"\nrange_deg = 330')
     assert run.go("steering").wheel.range_deg == 900
     assert any("A real 90 degrees reads as 33" in line for line in run.lines)
 

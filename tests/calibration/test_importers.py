@@ -107,7 +107,7 @@ def test_jscal_needs_to_know_the_device(bring):
 def test_another_rigs_profile_brings_no_torque_or_polarity(bring):
     text = SAMPLE.replace("[wheel]", "[wheel]\nhigh_torque_acknowledged = true\nmax_torque_nm = 9")
     result, profile = bring(text)
-    assert profile.wheel == Wheel(range_deg=900)
+    assert profile.wheel == Wheel(usb_id="046d:c24f", driver="logitech", range_deg=900)
     assert profile.axes == profile_of(text.replace("version = 1", "")).axes
     assert profile.feel.road == 0.5 and "high_torque_acknowledged" in result.left_out[0]
 

@@ -85,6 +85,11 @@ def test_another_wheel_gets_its_own_defaults_and_the_users_pedals():
     assert bind(profile, [EMULATED, PEDALS]).devices == {"wheel": EMULATED, "pedals": PEDALS}
 
 
+def test_a_real_wheels_range_does_not_distort_an_emulated_one():
+    assert profile_of("[wheel]\nrange_deg = 540").wheel.range_deg == 540
+    assert profile_of("[wheel]\nrange_deg = 540", [EMULATED]).wheel.range_deg is None
+
+
 def test_a_default_can_be_unbound():
     profile = profile_of('unbound = ["clutch", "gears"]')
     assert (profile.axes.clutch, profile.gears) == (None, None)

@@ -1,18 +1,24 @@
-"""The profile as calibration has changed it so far. Nothing reaches the disk from here."""
+"""The profile as calibration or an import has changed it so far. Nothing reaches the disk from here."""
 
 import copy
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from calibration.binding import bind, bind_devices
 from calibration.document import Document, Table
 from calibration.editing import Changes, Keys, as_table, changed_tables
-from calibration.guided.desk import Channel
 from calibration.layering import STEERING, Role, controls_in, free_key, layer, uses
 from calibration.layouts import identity_of
 from calibration.profile import PEDALS, WHEEL_KEY, Device, Profile, Section
 from drivers.device import Identity
 from drivers.discovery import Found
+
+
+class Channel(NamedTuple):
+    """An axis or a button."""
+
+    device: Identity
+    code: int
 
 
 class Draft:

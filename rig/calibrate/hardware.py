@@ -1,0 +1,127 @@
+"""The real devices of a calibration, opened as a drive would open them."""
+
+import gc
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+
+from calibration.binding import bind, steering_key
+from calibration.document import Document
+from calibration.layering import layer
+from calibration.mount import TorqueOptions, mount
+from calibration.profile import Device, Profile
+from drivers import discovery, table
+from drivers.base_settings import RANGE, BaseSettings, open_settings
+from drivers.device import DeviceError, Identity
+from drivers.discovery import Found
+from drivers.gate import Gate
+from drivers.guardian_link import GuardianLink, start_guardian
+from drivers.priority import ask_for_real_time, give_up_real_time
+from drivers.transports import at_node, open_input
+from rig.cli.errors import UsageError
+from rig.loop.selection import Survey
+
+PRIORITY = 60
+GUARDIAN_PATIENCE_S = 5.0
+
+
+class RealHardware:
+    """Everything that it opens or sets is put back when `stack` closes."""
+
+    def __init__(
+        self,
+        stack: ExitStack,
+        saved: Document,
+        raw_hid: Sequence[str],
+        serial_ports: Sequence[str],
+        tell: Callable[[str], None],
+    ) -> None:
+        named = [*layer(saved, []).devices.values()]
+        named += [Device(usb_id, transport="hidraw") for usb_id in raw_hid]
+        self._stack, self._survey = stack, Survey(named, None)
+        self._settings: dict[Identity, BaseSettings] = {}
+        self._refuse_boot_modes()
+        for complaint in self._survey.complaints():
+            tell(complaint)
+        found = [*self._survey.usable, *map(self._serial_port, serial_ports)]
+        self.present = list({each.identity: each for each in found}.values())
+        self._require_devices(raw_hid)
+        self.devices = [
+            stack.enter_context(closing(open_input(each.identity))) for each in self.present
+        ]
+        self._set_range(layer(saved, self.present))
+
+    def range_deg(self, identity: Identity) -> float | None:
+        return self._settings_of(identity).range_deg()
+
+    def why_no_force(self, identity: Identity) -> str:
+        motor = self._survey.motor_of(identity)
+        if motor is None:
+            return f"{identity.name} offers no force feedback (if it should, run `rig doctor`)"
+        return "" if motor.writable else "the wheel is read-only (`rig doctor` gives the fix)"
+
+    @contextmanager
+    def gate(self, identity: Identity, profile: Profile) -> Iterator[Gate]:
+        motor = self._survey.motor_of(identity)
+        assert motor is not None
+        with ExitStack() as stack:
+            process, line = start_guardian()
+            stack.callback(_see_off, process)
+            link = GuardianLink(line, profile.safety.heartbeat_ms * 1_000_000)
+            stack.callback(link.close)
+            gate = stack.enter_context(
+                closing(mount(motor.identity, profile, TorqueOptions(), link))
+            )
+            gc.freeze()  # A full collection would outlast a pulse.
+            ask_for_real_time(PRIORITY)
+            stack.callback(give_up_real_time)
+            yield gate
+
+    def _settings_of(self, identity: Identity) -> BaseSettings:
+        if identity not in self._settings:
+            settings = open_settings(identity, self._survey.everything)
+            self._settings[identity] = self._stack.enter_context(closing(settings))
+        return self._settings[identity]
+
+    def _set_range(self, profile: Profile) -> None:
+        identities = [each.identity for each in self.present]
+        wheel = bind(profile, identities).devices.get(steering_key(profile) or "")
+        wanted_deg = profile.wheel.range_deg
+        if wheel and wanted_deg and self.range_deg(wheel) not in (None, wanted_deg):
+            self._settings_of(wheel).set(RANGE, round(wanted_deg))
+
+    def _refuse_boot_modes(self) -> None:
+        inputs = (each.identity for each in self._survey.inputs)
+        for model in map(table.lookup, (*inputs, *discovery.scan_without_input())):
+            if model and model.kind == "boot-mode":
+                raise DeviceError(
+                    f"{model.title} cannot be calibrated in this mode, and nothing was saved. "
+                    f"{model.remedy}"
+                )
+
+    def _serial_port(self, path: str) -> Found:
+        for each in self._survey.everything:
+            if each.identity.transport == "serial" and each.identity.node == os.path.realpath(path):
+                return each
+        return at_node(Identity("Serial controls", 0, 0, "serial", os.path.abspath(path)))  # noqa: PTH100
+
+    def _require_devices(self, raw_hid: Sequence[str]) -> None:
+        raw = {one.identity.usb_id for one in self.present if one.identity.transport == "hidraw"}
+        for usb_id in raw_hid:
+            if usb_id.lower() not in raw:
+                raise UsageError(
+                    f"--raw-hid {usb_id}: no raw HID device with this id can be opened. "
+                    "`rig devices` lists the ids, and `rig doctor` mends permissions."
+                )
+        if not self.present:
+            raise DeviceError(
+                "No wheel, pedals or shifter can be read. Plug them in, or run `rig doctor`. "
+                "To watch calibration without any, run `rig calibrate --emulate belt`."
+            )
+
+
+def _see_off(guardian: subprocess.Popen[bytes]) -> None:
+    with suppress(subprocess.TimeoutExpired):
+        guardian.wait(GUARDIAN_PATIENCE_S)
+    guardian.kill()
