@@ -1,4 +1,4 @@
-"""The profile as calibration or an import has changed it so far. Nothing reaches the disk from here."""
+"""The profile as calibration or an import has changed it so far, with nothing saved yet."""
 
 import copy
 from collections.abc import Sequence

@@ -5,7 +5,7 @@ from functools import partial
 
 from calibration.draft import Draft
 from calibration.guided.check import begin, check_rig
-from calibration.guided.desk import BACK, ENTER, NONE, QUIT, SKIP, Desk, Leave, Prompt
+from calibration.guided.desk import BACK, ENTER, NONE, QUIT, SKIP, Axis, Leave, Prompt
 from calibration.guided.motor import measure_force
 from calibration.guided.pedals import teach_bite_point, teach_pedal
 from calibration.guided.session import Session, Step, spoken
@@ -66,7 +66,7 @@ def _run(session: Session, step: Step, title: str) -> str | None:
     desk = session.desk
     desk.title, desk.bars = title, desk.raw_bars
     try:
-        _wait_for_rest(desk)
+        _wait_for_rest(session, for_steering=step is teach_steering)
         step(session)
     except Leave as leave:
         return leave.key
@@ -74,18 +74,25 @@ def _run(session: Session, step: Step, title: str) -> str | None:
     return None
 
 
-def _wait_for_rest(desk: Desk) -> None:
+def _wait_for_rest(session: Session, for_steering: bool) -> None:
     """A step may have been left with a pedal down, whose release would then look like a press."""
+    desk, steering = session.desk, session.steering_channel()
+
+    def rests(axis: Axis) -> bool:
+        if axis.channel != steering:
+            return abs(axis.excursion) < AT_REST
+        straight = abs((axis.level - axis.low) / axis.span - 0.5) < 0.2
+        return straight or not for_steering or abs(axis.excursion) < AT_REST
 
     def at_rest() -> bool:
-        return all(abs(axis.excursion) < AT_REST for axis in desk.axes.values())
+        return all(map(rests, desk.axes.values()))
 
     if not at_rest():
         text = "Put the wheel, pedals and levers back where they rest."
         desk.ask(Prompt("begin", "", text, ((ENTER, "they are at rest"),)))
         next(_ for _ in desk.watch() if at_rest() or desk.key == ENTER)
-        if not at_rest():
-            desk.mark_baselines()
+        desk.wait(0.3)
+    desk.mark_baselines()
 
 
 def _conclude(session: Session, name: str, key: str | None) -> None:

@@ -94,7 +94,8 @@ def _find_press(session: Session, name: PedalName) -> tuple[Axis, float] | Chann
                 break  # Some devices repeat two pedals on a third axis, with half the travel.
         if name == "handbrake" and not moved and desk.pressed and desk.pressed[-1] in desk.down:
             desk.wait(0.4)  # A lever may close a switch before its axis has moved far.
-            if all(abs(axis.excursion) < LEAST_PRESS for axis in desk.axes.values()):
+            others = (axis for axis in desk.axes.values() if axis.channel != steering)
+            if all(abs(axis.excursion) < LEAST_PRESS for axis in others):
                 return desk.pressed[-1]
     raise AssertionError
 

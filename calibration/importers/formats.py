@@ -44,7 +44,7 @@ def import_file(
 
 
 def _name_the_wheel(result: Imported, saved: Document, present: Sequence[Identity | Found]) -> None:
-    """None of these files says which wheel it is for. The one that is plugged in is the best bet."""
+    """None of these files says which wheel it is for, so take the one that is plugged in."""
     draft = Draft(saved, present)
     draft.changes = result.changes
     steerer = bind(draft.profile, draft.identities).devices.get(steering_key(draft.profile) or "")

@@ -64,7 +64,7 @@ class Screen:
         if self._live.is_started:
             self._live.update(self._panel([]), refresh=True)
         else:
-            keys = "".join(f" [{_key_name(key)}: {use}]" for key, use in prompt.keys)
+            keys = "".join(f"  [{_key_name(key)}] {use}" for key, use in prompt.keys)
             self.tell(f"> {title}: {prompt.text}{keys}")
 
     def tell(self, line: str) -> None:
@@ -127,7 +127,9 @@ def _bar_table(bars: list[Bar]) -> Table:
     table.add_column(width=14, no_wrap=True)
     for label, share, text, active in bars:
         style = "bold green" if active else ""
-        name = printable(label if len(label) <= 30 else f"{label[:19]}\u2026{label[-10:]}")
+        name = printable(label)
+        if len(name) > 32:
+            name = f"{name[:22]}\u2026{name.rpartition(',')[2]}"
         if share is None:
             table.add_row(name, Text(text, style), "")
         else:
@@ -138,7 +140,7 @@ def _bar_table(bars: list[Bar]) -> Table:
 
 
 def _key_line(keys: tuple[tuple[str, str], ...], style: str) -> Text:
-    parts = (Text.assemble((_key_name(key), "bold"), f" {use}") for key, use in keys)
+    parts = (Text.assemble((f"[{_key_name(key)}]", "bold"), f" {use}") for key, use in keys)
     return Text("   ", style).join(parts)
 
 
