@@ -93,10 +93,13 @@ class TrackSpec(Spec, frozen=True, kw_only=True):
 
 def load_track(name_or_path: str | Path = DEFAULT_TRACK) -> TrackSpec:
     """Load a shipped track by name, a track file, or a centre line in a CSV file."""
+    # Both of these import this module.
+    from sim.track.centre_csv import read_centre_line
     from sim.track.road import build_road
 
     path = files.find("track", name_or_path)
-    spec = convert(files.read_toml(path), TrackSpec, path)
+    read = files.read_toml if path.suffix.lower() == ".toml" else read_centre_line
+    spec = convert(read(path), TrackSpec, path)
     try:
         build_road(spec)
     except files.FileError as error:
