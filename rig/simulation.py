@@ -18,7 +18,10 @@ _NAMES = [channel.name for channel in CAR_CHANNELS]
 
 
 class Simulation:
-    """Takes what `rig drive` takes for the same options, and raises ValueError for a bad one."""
+    """Takes the options of `rig drive`, and raises ValueError for a bad one.
+
+    Saved tunes are left out, so that a script gives the same result for everyone.
+    """
 
     def __init__(
         self,
@@ -41,6 +44,7 @@ class Simulation:
             tune=[tune] if isinstance(tune, str) else tune,
             gearbox=gearbox,
             seed=seed,
+            saved_tune=False,
         )
         self._world = World(spec)
         self._autopilot: Autopilot | None = None

@@ -14,7 +14,7 @@ from sim.spec import WorldSpec
 from sim.track.line import racing_line
 from sim.track.road import KERB_SLOPE, build_road
 from sim.track.spec import TrackSpec
-from sim.vehicle.limits import drive_mps2, limits_of
+from sim.vehicle.limits import drive_mps2, limits_of, top_speed_mps
 
 RIDGE_M = 0.007
 ADVISED_EFFORT = 0.85
@@ -55,11 +55,7 @@ def advise(advice: Any, track: TrackSpec, design: Design) -> None:
         return
     road, line, limits = build_road(track), racing_line(track), limits_of(design)
     speed_mps = speed_limits_mps(road, line, limits, ADVISED_EFFORT)
-    top_mps = max(
-        speed
-        for speed, push in enumerate(drive_mps2(design))
-        if push >= limits.drag_per_m * speed * speed
-    )
+    top_mps = top_speed_mps(drive_mps2(design), limits.drag_per_m)
     corner = next_corners(road, speed_mps, top_mps)
     found, count = corner >= 0, len(corner)
     advice["speed_mps"] = speed_mps

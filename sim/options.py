@@ -12,7 +12,7 @@ from sim.spec import Entry, Gearbox, WorldSpec
 from sim.track.spec import DEFAULT_TRACK, load_track
 from sim.vehicle.handling import ASSIST_TABLE, PROFILES, resolve
 from sim.vehicle.spec import DEFAULT_CAR, load_car
-from sim.vehicle.tuning import retuned
+from sim.vehicle.tuning import retuned, with_saved_tune
 
 GEARBOXES: dict[str, Gearbox] = {name: name for name in get_args(Gearbox)}
 
@@ -30,19 +30,20 @@ def world_spec(
     brake_reverses: bool = False,
     reverse: bool = False,
     seed: int = 1337,
+    saved_tune: bool = True,
 ) -> WorldSpec:
     """Build the spec of one car on one track.
 
     `handling` is a profile, a dial from 0 to 100, or both as in `drift:40`. `assists` is `none` or
     a list, in which `+name` and `-name` change the profile's own. Each `tune` is a preset, a tune
-    file or `key=value`.
+    file or `key=value`, and goes on top of the tune saved for the car.
     """
     profile, dial = _handling(handling)
     tables.weather(weather)
     if not 0 <= seed < 2**31:
         raise FileError(f"The seed is {seed}. It takes 0 to {2**31 - 1}.")
     entry = Entry(
-        retuned(load_car(car), tune),
+        retuned(with_saved_tune(load_car(car)) if saved_tune else load_car(car), tune),
         profile,
         dial,
         None if assists is None else _assists(assists, profile, dial),

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import profile
+from rig.cli import car, profile
 from rig.cli.calibrate import calibrate
 from rig.cli.devices import devices
 from rig.cli.doctor import doctor
@@ -27,6 +27,7 @@ app.command()(monitor)
 app.command()(doctor)
 app.command()(udev)
 app.add_typer(profile.app, name="profile")
+app.add_typer(car.app, name="car")
 
 
 def _print_version(wanted: bool) -> None:

@@ -17,6 +17,7 @@ Ints = NDArray[np.int64]
 KERB_WIDTH_M = 1.2
 KERB_SLOPE = 0.05  # a kerb is a low roof, which rises to its middle
 KERBED_RADIUS_M = 140.0
+TIGHTEST_RADIUS_M = 3.0
 BRIDGE_CLEARANCE_M = 4.0  # stretches further apart than this in height pass over each other
 SIDES = ("left", "right")
 
@@ -99,6 +100,10 @@ def build_road(spec: TrackSpec) -> Road:
     length_m = total_m if closed else total_m - spec.lead_in_m - spec.run_out_m
     bend = curve.curvature(line.x_m, line.y_m, closed)
     _check(spec, line, bend, total_m, length_m)
+    line = line._replace(
+        left_m=_unfolded(line.left_m, bend, line.spacing_m, closed),
+        right_m=_unfolded(line.right_m, -bend, line.spacing_m, closed),
+    )
     ahead_x, ahead_y = curve.difference(line.x_m, closed), curve.difference(line.y_m, closed)
     step_m = curve.norm(ahead_x, ahead_y)
     normal = (-ahead_y / step_m, ahead_x / step_m)
@@ -120,19 +125,26 @@ def _check(
 ) -> None:
     if length_m < 10.0:
         raise FileError(f"lead_in_m and run_out_m leave nothing of its {total_m:.0f} m to time.")
-    inner_m = np.where(bend > 0.0, line.left_m, line.right_m)
     step_x, step_y = np.diff(line.x_m), np.diff(line.y_m)
-    folded = np.abs(bend) * inner_m >= 0.95
+    folded = np.abs(bend) * TIGHTEST_RADIUS_M > 1.0
     folded[1:-1] |= step_x[1:] * step_x[:-1] + step_y[1:] * step_y[:-1] <= 0.0
     for at in np.flatnonzero(folded)[:1]:
         raise FileError(
-            f"the corner at x = {line.x_m[at]:.0f}, y = {line.y_m[at]:.0f} is tighter than the "
-            "road is wide. Open the corner or narrow the road."
+            f"the corner at x = {line.x_m[at]:.0f}, y = {line.y_m[at]:.0f} has a radius under "
+            f"{TIGHTEST_RADIUS_M:g} m. Open it out, or look for a point that is out of order."
         )
     places = [(f"zones[{n + 1}].from_m", zone.from_m) for n, zone in enumerate(spec.zones)]
     for key, at_m in places + ([("pit.station_m", spec.pit.station_m)] if spec.pit else []):
         if at_m > total_m:
             raise FileError(f"{key} is {at_m:g}, past the end of the track at {total_m:.0f} m.")
+
+
+def _unfolded(width_m: Floats, inward_per_m: Floats, spacing_m: float, closed: bool) -> Floats:
+    """Narrow the inside of a corner that is tighter than the road is wide, or it would fold."""
+    excess_m = np.maximum(width_m - 0.7 / np.maximum(inward_per_m, 1e-9), 0.0)
+    reach = min(round(3.0 / spacing_m), len(width_m) // 8)
+    excess_m = curve.smooth(-curve.lowest_nearby(-excess_m, 2 * reach, closed), reach, closed, 2)
+    return np.maximum(width_m - excess_m, 1.0)
 
 
 def _zoned(spec: TrackSpec, along_m: Floats, key: str, side: str, base: ArrayLike) -> Floats:

@@ -123,3 +123,9 @@ def traction_friction(design: Design) -> float:
     return float(
         friction * share / max(1.0 + (-tilt if rear.drive_share else tilt) * friction, 0.5)
     )
+
+
+def top_speed_mps(pushes_mps2: list[float], drag_per_m: float) -> float:
+    """Return the highest whole speed at which the push from `drive_mps2` overcomes the air."""
+    held = [speed for speed, push in enumerate(pushes_mps2) if push > drag_per_m * speed * speed]
+    return float(max([1, *held]))

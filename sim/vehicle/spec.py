@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -262,9 +262,22 @@ def load_car(name_or_path: str | Path = DEFAULT_CAR) -> CarSpec:
     """Load a shipped car by name, or a car file. An axle's `tyre` may name a .tir file."""
     path = files.find("car", name_or_path)
     table = files.read_toml(path)
-    for name, axle in table.items():
-        if name.lower() in ("front", "rear") and isinstance(axle, dict):
-            for key, tyre in axle.items():
-                if key.lower() == "tyre" and isinstance(tyre, str):
-                    axle[key] = msgspec.to_builtins(read_tir(path.parent / tyre).tyre)
+    for axle, key in _named_tyres(table):
+        axle[key] = msgspec.to_builtins(read_tir(path.parent / axle[key]).tyre)
     return convert(table, CarSpec, path)
+
+
+def tyre_files(name_or_path: str | Path) -> list[Path]:
+    """Return the .tir files that a car file names."""
+    path = files.find("car", name_or_path)
+    return sorted({path.parent / axle[key] for axle, key in _named_tyres(files.read_toml(path))})
+
+
+def _named_tyres(table: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
+    return [
+        (axle, key)
+        for name, axle in table.items()
+        if name.lower() in ("front", "rear") and isinstance(axle, dict)
+        for key, tyre in axle.items()
+        if key.lower() == "tyre" and isinstance(tyre, str) and tyre.isprintable()
+    ]

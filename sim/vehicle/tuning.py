@@ -1,10 +1,12 @@
 """Changing a car's tune by preset, by tune file or by `key=value`."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import platformdirs
 
 from sim.files import DATA_FOLDER, FileError, choices, read_toml
 from sim.schema import convert
@@ -27,6 +29,20 @@ def retuned(car: CarSpec, changes: Iterable[str | Path]) -> CarSpec:
     for change in changes:
         tune = _changed(tune, change)
     return car if tune == car.tune else with_tune(car, tune)
+
+
+def saved_tune_path(car: CarSpec) -> Path:
+    """Return where the tune of every car with this name is kept."""
+    stem = re.sub(r"\W+", "-", car.name.lower()).strip("-") or "car"
+    return platformdirs.user_config_path("rig") / "tunes" / f"{stem}.toml"
+
+
+def with_saved_tune(car: CarSpec) -> CarSpec:
+    path = saved_tune_path(car)
+    try:
+        return retuned(car, [path]) if path.exists() else car
+    except FileError as error:
+        raise FileError(f"{error} To drop the saved tune, delete {path}.") from None
 
 
 def _changed(tune: Tune, change: str | Path) -> Tune:

@@ -1,0 +1,145 @@
+"""`rig car`: its sub-commands and their options."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from rig.cli.errors import UsageError
+from rig.cli.options import Json
+
+app = typer.Typer(no_args_is_help=True, help="List, check, tune and test cars.")
+
+PLOT_ENDINGS = (".png", ".svg", ".pdf")
+CarName = Annotated[str, Argument(metavar="NAME|FILE", help="The car.")]
+TUNE_HELP = "stock, a preset such as stage-2 or lowered, a tune file, or key=value."
+
+
+class Format(StrEnum):
+    CAR = "car"
+    TUNE = "tune"
+    TRACK = "track"
+
+
+def _print(result: dict[str, Any], text: str, as_json: bool) -> None:
+    print(json.dumps(result) if as_json else text)
+
+
+@app.command("list")
+def list_cars(as_json: Json = False) -> None:
+    """List the cars and tracks that come with rig."""
+    from rig.garage import describe
+
+    _print(*describe.garage(), as_json)
+
+
+@app.command()
+def show(car: CarName, as_json: Json = False) -> None:
+    """Print a car in full, with its saved tune, as a file to start your own from."""
+    import msgspec
+
+    from rig.garage import describe
+    from sim.vehicle.spec import load_car
+    from sim.vehicle.tuning import with_saved_tune
+
+    spec = with_saved_tune(load_car(car))
+    summary, hashes = describe.car_summary(spec), spec.content_hashes()
+    result = {**summary, "hashes": hashes, "car": msgspec.to_builtins(spec)}
+    _print(result, f"# {describe.car_line(summary)}\n{describe.as_toml(spec)}".rstrip(), as_json)
+
+
+@app.command()
+def schema(
+    kind: Annotated[Format, Argument(help="The kind of file.")] = Format.CAR, as_json: Json = False
+) -> None:
+    """Print every key of a file, with its unit, range and default."""
+    from rig.garage import describe
+
+    _print(*describe.schema(kind.value), as_json)
+
+
+@app.command()
+def validate(
+    file: Annotated[str, Argument(help="A car, tune or track file, a .csv or a .tir.")],
+    as_json: Json = False,
+) -> None:
+    """Check a file. For a .tir file, also name the terms that are not used."""
+    from rig.garage import describe
+
+    _print(*describe.validate(file), as_json)
+
+
+@app.command()
+def tune(
+    car: CarName,
+    changes: Annotated[list[str] | None, Argument(metavar="[CHANGE]...", help=TUNE_HELP)] = None,
+    save: Annotated[bool, Option("--save", help="Keep it for every drive of this car.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show a car's tune, or change it. Without --save, this only shows what would come of it."""
+    import msgspec
+
+    from calibration.files import replace_text
+    from rig.garage import describe
+    from sim.vehicle import tuning
+    from sim.vehicle.spec import load_car
+
+    spec, changes = load_car(car), changes or []
+    path = tuning.saved_tune_path(spec)
+    # Starting from stock is also the way out of a saved tune that no longer loads.
+    if changes[:1] != [tuning.STOCK]:
+        spec = tuning.with_saved_tune(spec)
+    spec = tuning.retuned(spec, changes)
+    summary = describe.car_summary(spec)
+    lines = [describe.car_line(summary), f"Tune: {describe.changes(spec.tune)}"]
+    if save:
+        replace_text(path, describe.as_toml(spec.tune))
+        lines.append(f"Saved in {path}")
+    else:
+        lines.append(
+            "Add --save to keep it." if changes else f"Presets: {', '.join(tuning.PRESETS)}"
+        )
+    result = {
+        **summary,
+        "tune": msgspec.to_builtins(spec.tune),
+        "saved": str(path) if save else None,
+    }
+    _print(result, "\n".join(lines), as_json)
+
+
+@app.command("test")
+def try_out(
+    car: CarName,
+    tune: Annotated[list[str] | None, Option(metavar="CHANGE", help=TUNE_HELP)] = None,
+    weather: Annotated[str, Option(metavar="NAME", help="The weather.")] = "clear",
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the plots in a .png, .svg or .pdf file.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure acceleration, top speed, braking, constant-radius cornering and a step steer."""
+    from rig.garage import describe, trial
+    from sim import compiled, tables
+    from sim.vehicle.spec import load_car
+    from sim.vehicle.tuning import retuned, with_saved_tune
+
+    if plot and not (plot.suffix.lower() in PLOT_ENDINGS and plot.parent.is_dir()):
+        raise UsageError(f"--plot {plot}: give a .png, .svg or .pdf file in a folder that exists.")
+    spec = retuned(with_saved_tune(load_car(car)), tune or [])
+    tables.weather(weather)
+    if not compiled.is_cached():
+        print("Compiling the solver, once. This takes about half a minute.", file=sys.stderr)
+    figures, plots = trial.run(spec, weather)
+    summary = describe.car_summary(spec)
+    parts = [describe.car_line(summary), trial.figure_table(figures)]
+    if plot:
+        trial.save_plots(plot, f"{spec.name}, {weather} weather", figures, plots)
+        parts.append(f"Plots are in {plot}")
+    elif sys.stdout.encoding.lower().startswith("utf"):
+        parts += map(trial.text_plot, plots)
+    measured = {figure.key: figure.value for figure in figures}
+    _print({**summary, "weather": weather, **measured}, "\n\n".join(parts), as_json)

@@ -1,0 +1,1 @@
+"""The work behind `rig car`: describing, tuning and testing cars."""
