@@ -32,7 +32,7 @@ class Mapper:
 
     def __init__(self, profile: Profile) -> None:
         self.inputs = Inputs()
-        self._profile = profile
+        self.profile = profile
         self._half_range_rad = math.radians(profile.wheel.range_deg or DEFAULT_RANGE_DEG) / 2.0
         self._handlers: dict[str, dict[tuple[int, int], list[Handler]]] = {}
         self._fresh: set[str] = set()
@@ -54,7 +54,7 @@ class Mapper:
         self.detach(key)
         self._handlers[key] = {}
         self._fresh.add(key)
-        profile = self._profile
+        profile = self.profile
         steering = profile.axes.steering
         if steering and steering.device == key and self._has("steering", steering.code, ranges):
             steer = partial(self._steer, SteeringAxis(steering, ranges[steering.code]))
@@ -88,7 +88,7 @@ class Mapper:
     def detach(self, key: str) -> None:
         if self._handlers.pop(key, None) is None:
             return
-        profile, inputs = self._profile, self.inputs
+        profile, inputs = self.profile, self.inputs
         if profile.axes.steering and profile.axes.steering.device == key:
             inputs.steer_rad = None
         for name, pedal in profile.axes.pedals().items():

@@ -23,6 +23,7 @@ Action = Literal[
     "arm",
     "pause",
     "reset",
+    "flashback",
     "nitrous",
     "starter",
     "handbrake",

@@ -266,7 +266,7 @@ class Gate:
         if self.polarity is not None:
             self.hands.update(now_ns, rim.speed_rad_s, acting_nm)
             cause = cause or self._oscillation.check(now_ns, rim.angle_rad, acting_nm)
-            cause = cause or self._reversal.check(rim.angle_rad, rim.speed_rad_s, acting_nm)
+            cause = cause or self._reversal.check(now_ns, rim.angle_rad, rim.speed_rad_s, acting_nm)
         if cause:
             self.polarity = None  # Whatever was believed of it is now in doubt.
             self.fault(cause)

@@ -84,20 +84,29 @@ class Oscillation:
 class Reversal:
     """The rim runs outward against the torque that was asked: the motor's sign is wrong.
 
-    Hands do that too, in a counter-steer. They are told apart by what a counter-steer never
-    does after half a turn: still gain speed past 1200 degrees a second, or hit the end stop.
+    Hands do that too, in a counter-steer. They are told apart by what a counter-steer does not do
+    after half a turn: still gain speed past 1200 degrees a second, or hit the end stop and stay.
     """
 
     RUNNING_RAD_S = 3.0
     BEYOND_HANDS_RAD_S = math.radians(1200.0)
     LONG_RUN_RAD = math.radians(180.0)
+    PINNED_FOR_NS = 1_500_000_000
+    CAUSE = "the rim ran away against the force, so the motor may be reversed"
 
     def __init__(self, half_range_rad: float) -> None:
-        self._stop_rad = 0.97 * half_range_rad
+        self._half_range_rad = half_range_rad
         self._from_rad: float | None = None
         self._fastest_rad_s = 0.0
+        self._hit_ns: int | None = None
 
-    def check(self, angle_rad: float, speed_rad_s: float, acting_nm: float) -> str | None:
+    def check(
+        self, now_ns: int, angle_rad: float, speed_rad_s: float, acting_nm: float
+    ) -> str | None:
+        if abs(angle_rad) < 0.9 * self._half_range_rad:
+            self._hit_ns = None
+        elif self._hit_ns is not None and now_ns - self._hit_ns >= self.PINNED_FOR_NS:
+            return self.CAUSE if acting_nm * angle_rad < 0.0 else None
         outward_rad_s = speed_rad_s * math.copysign(1.0, angle_rad)
         if outward_rad_s < self.RUNNING_RAD_S or acting_nm * speed_rad_s >= 0.0:
             self._from_rad = None
@@ -106,7 +115,8 @@ class Reversal:
             self._from_rad, self._fastest_rad_s = angle_rad, self.BEYOND_HANDS_RAD_S
         gaining = outward_rad_s > self._fastest_rad_s
         self._fastest_rad_s = max(self._fastest_rad_s, outward_rad_s)
-        long_run = abs(angle_rad - self._from_rad) > self.LONG_RUN_RAD
-        if long_run and (gaining or abs(angle_rad) >= self._stop_rad):
-            return "the rim ran away against the force, so the motor may be reversed"
-        return None
+        if abs(angle_rad - self._from_rad) <= self.LONG_RUN_RAD:
+            return None
+        if abs(angle_rad) >= 0.97 * self._half_range_rad:
+            self._hit_ns = now_ns
+        return self.CAUSE if gaining else None

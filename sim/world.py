@@ -173,10 +173,8 @@ class World:
 
     def restore(self, snapshot: bytes) -> None:
         """Go back to a snapshot of a world with the same spec."""
-        size = self.states.nbytes
         try:
-            tunes = msgspec.msgpack.decode(snapshot[size:], type=list[Tune])
-            tunes = tunes or [entry.car.tune for entry in self.spec.entries]
+            tunes = self.tunes_in(snapshot)
             states: Any = np.frombuffer(snapshot, self.states.dtype, len(self.entries))
             self._check_indices(states.view(np.recarray))
             pairs = zip(range(len(self.entries)), tunes, strict=True)
@@ -190,6 +188,10 @@ class World:
         self._inputs[:] = states["inputs"]
         self._ticks = int(states["ticks"][0])
         self._refresh()
+
+    def tunes_in(self, snapshot: bytes) -> list[Tune]:
+        tunes = msgspec.msgpack.decode(snapshot[self.states.nbytes :], type=list[Tune])
+        return tunes or [entry.car.tune for entry in self.spec.entries]
 
     def state_hash(self) -> str:
         return hashlib.sha256(self.snapshot()).hexdigest()[:16]

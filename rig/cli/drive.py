@@ -8,13 +8,17 @@ from typer import Option
 
 from rig.cli.options import (
     Arm,
+    Autopilot,
     Emulate,
+    Fast,
     InputTransport,
     Json,
+    Laps,
     MaxTorque,
+    NewLog,
     PeakTorque,
     ProfileName,
-    between,
+    Seconds,
 )
 from rig.cli.presentation import Presentation, with_presentation
 
@@ -44,10 +48,10 @@ def drive(
         bool, Option("--manual-clutch", help="Leave the clutch to its pedal; the engine can stall.")
     ] = False,
     reverse: Annotated[bool, Option("--reverse", help="Drive the track backwards.")] = False,
-    laps: Annotated[int | None, Option(min=1, max=9999, help="End after this many laps.")] = None,
-    seconds: Annotated[
-        float | None,
-        Option(callback=between(0.02, 1e7), help="End after this much simulated time."),
+    laps: Laps = None,
+    seconds: Seconds = None,
+    ghost: Annotated[
+        Path | None, Option(metavar="LOG", help="Race the best lap of this log or replay.")
     ] = None,
     profile: ProfileName = None,
     arm: Arm = False,
@@ -69,16 +73,9 @@ def drive(
         InputTransport, Option(help="How devices are read, unless the profile says.")
     ] = InputTransport.EVDEV,
     emulate: Emulate = None,
-    autopilot: Annotated[
-        bool, Option("--autopilot", help="Let the autopilot drive. It never arms a real motor.")
-    ] = False,
-    fast: Annotated[
-        bool,
-        Option("--fast", help="Run the autopilot unpaced, with no real device, view or sound."),
-    ] = False,
-    log: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the log here; it must not exist yet.")
-    ] = None,
+    autopilot: Autopilot = False,
+    fast: Fast = False,
+    log: NewLog = None,
     as_json: Json = False,
 ) -> None:
     """Drive, with force feedback, sound, a cockpit view and a log."""
@@ -108,5 +105,6 @@ def drive(
         fast=fast,
         presentation=Presentation(None, None) if fast else presentation,
         log=log,
+        ghost=ghost,
     )
     raise typer.Exit(print_summary(*launch(request), as_json=as_json))

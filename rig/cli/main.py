@@ -11,6 +11,7 @@ from rig.cli.doctor import doctor
 from rig.cli.drive import drive
 from rig.cli.errors import run_plainly
 from rig.cli.monitor import monitor
+from rig.cli.replay import replay
 from rig.cli.udev import udev
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(drive)
+app.command()(replay)
 app.command()(calibrate)
 app.command()(devices)
 app.command()(monitor)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -51,4 +52,19 @@ PeakTorque = Annotated[
         callback=between(0.1, 100.0),
         help="The base's rated torque, where its USB id does not tell.",
     ),
+]
+Laps = Annotated[int | None, typer.Option(min=1, max=9999, help="End after this many laps.")]
+Seconds = Annotated[
+    float | None,
+    typer.Option(callback=between(0.02, 1e7), help="End after this much simulated time."),
+]
+Autopilot = Annotated[
+    bool, typer.Option("--autopilot", help="Let the autopilot drive. It never arms a real motor.")
+]
+Fast = Annotated[
+    bool,
+    typer.Option("--fast", help="Run the autopilot unpaced, with no real device, view or sound."),
+]
+NewLog = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the log here; it must not exist yet.")
 ]

@@ -4,13 +4,17 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
+from msgspec.structs import replace
 from typer import Option
 
 from rig.audio.settings import AudioSettings
 from rig.cli.errors import UsageError
 from rig.view.settings import Camera, Detail, Units, ViewSettings
+
+if TYPE_CHECKING:
+    from rig.loop.messages import Setup
 
 _VIEW, _AUDIO = ViewSettings(), AudioSettings()
 
@@ -20,6 +24,14 @@ class Presentation(NamedTuple):
 
     view: ViewSettings | None = _VIEW
     audio: AudioSettings | None = _AUDIO
+
+    @property
+    def children(self) -> list[str]:
+        """The names of the processes that it takes."""
+        return [name for name, settings in self._asdict().items() if settings is not None]
+
+    def applied_to(self, setup: "Setup") -> "Setup":
+        return replace(setup, **{name: getattr(self, name) for name in self.children})
 
 
 def choose_presentation(

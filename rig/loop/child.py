@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import IO
 
 import msgspec
@@ -96,7 +97,8 @@ class Child:
             offer(self.line, msgspec.msgpack.encode(message))
 
     def ask_to_finish(self) -> None:
-        self.line.shutdown(socket.SHUT_WR)
+        with suppress(OSError):  # It may have been given up.
+            self.line.shutdown(socket.SHUT_WR)
 
     def finish(self, patience_s: float) -> None:
         deadline_s = time.monotonic() + patience_s

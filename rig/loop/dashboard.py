@@ -35,11 +35,11 @@ def status_line(frame: Frame) -> str:
     )
 
 
-def dashboard(world: WorldSpec, frame: Frame) -> Panel:
+def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
     rig, car, spec = frame.rig, frame.cars[0], world.entries[0].car
     state = GATE_STATES[rig["gate"]]
     grid = Table.grid(padding=(0, 2))
-    grid.add_row("lap", _lap_times(frame), "PAUSED" if rig["paused"] else "")
+    grid.add_row("lap", _lap_times(frame), _lap_remark(frame))
     grid.add_row("speed", Text(f"{car['speed_mps'] * 3.6:3.0f} km/h   gear {_gear(frame)}", "bold"))
     revs = car["engine_rpm"] / spec.engine.redline_rpm
     grid.add_row("revs", _bar(0.0, revs, "yellow"), f"{car['engine_rpm']:5.0f} rpm")
@@ -53,7 +53,7 @@ def dashboard(world: WorldSpec, frame: Frame) -> Panel:
         grid.add_row("force", bar, f"{sent_nm:+5.1f} Nm, {rig['clipped_share']:.0%} clipped")
     grid.add_row("motor", Text.assemble((f" {state.upper()} ", GATE_STYLES.get(state, "reverse"))))
     title = Text(f"{spec.name} at {world.track.name}")
-    return Panel(grid, title=title, subtitle=KEY_HELP, width=72)
+    return Panel(grid, title=title, subtitle=key_help, width=72)
 
 
 def _gear(frame: Frame) -> str:
@@ -65,6 +65,15 @@ def _lap_times(frame: Frame) -> str:
     car = frame.cars[0]
     best = f"  best {format_time(car['best_lap_s'])}" if car["best_lap_s"] else ""
     return f"{car['laps_done'] + 1}  {format_time(car['lap_time_s'])}{best}"
+
+
+def _lap_remark(frame: Frame) -> str:
+    rig = frame.rig
+    if rig["countdown_s"]:
+        return f"GO IN {rig['countdown_s']:.1f}"
+    if rig["paused"]:
+        return "PAUSED"
+    return f"{rig['ghost_delta_s']:+.2f} s to the ghost" if rig["ghost"] else ""
 
 
 def _bar(start: float, end: float, colour: str) -> Text:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from drivers.clock import Clock
 from rig.ffb.feedback import Feedback
+from rig.loop.garage import Garage
+from rig.loop.ghost import Ghost, GhostPose
 from rig.loop.messages import Command, Keys
 from rig.loop.plan import Plan, Start
 from rig.loop.record import RigRecord
@@ -11,12 +13,14 @@ from rig.loop.schedule import Schedule
 from rig.loop.score import Score
 from rig.loop.seat import Seat
 from rig.loop.station import Station
+from rig.loop.timeline import Timeline
 from sim.channels import FRAME_HZ, TICKS_PER_FRAME
 from sim.world import World
 
 BUTTON_COMMANDS: dict[str, Command] = {
     "pause": "pause",
     "reset": "reset",
+    "flashback": "flashback",
     "feel_up": "feel-up",
     "feel_down": "feel-down",
     "feel_next": "feel-next",
@@ -43,6 +47,9 @@ class Drive:
         self.feedback = Feedback(
             feel, plan.profile.wheel, world.reference_torque_nm(0), world.lock_rad(0)
         )
+        self.timeline = Timeline(world, plan.taken_over)
+        self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
+        self._garage = Garage(world)
         self._seat = Seat(plan, start.driver, world, station)
         start_ns = clock.now_ns()
         self.schedule, self._record = Schedule(start_ns), RigRecord(start_ns)
@@ -50,7 +57,7 @@ class Drive:
         self._redline_rpm = plan.world.entries[0].car.engine.redline_rpm
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
         self._tick = self._resets = 0
-        self._pause_wanted = self._reset_wanted = False
+        self._pause_wanted = self._reset_wanted = self._tune_wanted = False
         self._actions: set[str] = set()
 
     def tick(self, now_ns: int) -> None:
@@ -77,6 +84,10 @@ class Drive:
                 self._pause_wanted = command == "suspend" or not self._pause_wanted
             case "reset":
                 self._reset_wanted = True
+            case "flashback":
+                self.timeline.flash_back()
+            case "tune":
+                self._tune_wanted = True
             case "quit":
                 self.over = True
             case "feel-up" | "feel-down" | "feel-next":
@@ -86,6 +97,10 @@ class Drive:
 
     def _advance(self, now_ns: int, newest: bool) -> None:
         if self._tick == 0:
+            self._obey_buttons()
+            if self.timeline.restore():
+                self._show_restored_frame(now_ns)
+                return
             self._begin_frame()
         steer_rad = self._seat.steer_rad
         if not self.paused:
@@ -98,16 +113,36 @@ class Drive:
         if self._tick == 0:
             self._end_frame(now_ns)
 
+    def _show_restored_frame(self, now_ns: int) -> None:
+        if gate := self.station.gate:
+            gate.pause(True)
+        self.paused = False
+        self.feedback.rest()
+        for tick in range(TICKS_PER_FRAME):
+            self._record.note_tick(tick, 0.0, self.feedback, 0)
+        self.score.rewind()
+        self._end_frame(now_ns)
+
     def _begin_frame(self) -> None:
-        self._obey_buttons()
-        self.paused = self._pause_wanted
+        timeline = self.timeline
+        if timeline.countdown_frames and not self._pause_wanted:
+            timeline.countdown_frames -= 1
+        self.paused = self._pause_wanted or timeline.countdown_frames > 0
         if gate := self.station.gate:
             gate.pause(self.paused)
         if self.paused:
             self.feedback.rest()
-        else:
-            self.world.set_controls(0, self._seat.controls(self._actions, self._reset_wanted))
-            self._reset_wanted = False
+            return
+        if self._tune_wanted:
+            self._fit_next_tune()
+        self.world.set_controls(0, self._seat.controls(self._actions, self._reset_wanted))
+        self._reset_wanted = self._tune_wanted = False
+
+    def _fit_next_tune(self) -> None:
+        changed, line = self._garage.fit_next()
+        self.notices.append(line)
+        if changed:
+            self.timeline.mark()
 
     def _obey_buttons(self) -> None:
         before, self._actions = self._actions, set(self.station.mapper.take_actions())
@@ -120,6 +155,8 @@ class Drive:
 
     def _end_frame(self, now_ns: int) -> None:
         gate = self.station.gate
+        if not self.paused:
+            self.timeline.end_frame()
         self.score.follow()
         if gate and self.score.resets != self._resets:
             gate.ramp_again()
@@ -127,12 +164,13 @@ class Drive:
         self.station.show_revs(float(self.world.cars[0]["engine_rpm"]) / self._redline_rpm)
         rig = self._record.finish(
             now_ns,
-            self.world.frame,
+            self.timeline,
             self.paused,
             self.station,
             self.feedback,
+            self._ghost.pose(self.world.cars[0]) if self._ghost else GhostPose(),
             self.schedule.lost_ticks,
         )
-        out_of_time = self._last_frame is not None and self.world.frame >= self._last_frame
+        out_of_time = self._last_frame is not None and self.timeline.frame >= self._last_frame
         self.over = self.over or self.score.finished or self.score.retired or out_of_time
         self._publish(rig + self.world.cars.tobytes())

@@ -23,10 +23,12 @@ FORCE_PARTS = {
     "deadband": "what makes up for the wheel's deadband",
 }
 
+RAW_AXES = ("steering", "throttle", "brake", "clutch", "handbrake")
+
 RIG_CHANNELS = (
     Channel("time_s", "f8", "s", "simulated time at the end of the frame"),
     Channel("wall_time_s", "f8", "s", "time on the loop's clock since the drive began"),
-    Channel("frame", "i4", "", "frames simulated, from 1; stands still during a pause"),
+    Channel("frame", "i4", "", "frames driven, from 1; stands still in a pause, never goes back"),
     Channel("paused", "i4", "", "1 during a pause"),
     Channel("pauses", "i4", "", "count of pauses"),
     Channel("gate", "i4", "", "0 no motor, 1 disarmed, 2 ramping, 3 live, 4 faulted"),
@@ -40,6 +42,14 @@ RIG_CHANNELS = (
     Channel("tick_steer_rad", "f4", "rad", "rim angle at each tick", TICKS_PER_FRAME),
     Channel("tick_torque_asked_nm", "f4", "Nm", "torque asked at each tick", TICKS_PER_FRAME),
     Channel("tick_torque_sent_nm", "f4", "Nm", "torque at the motor at each tick", TICKS_PER_FRAME),
+    *(Channel(f"raw_{axis}", "i4", "", "as the device reports it") for axis in RAW_AXES),
+    Channel("state_checksum", "i4", "", "of the world's whole state after the frame"),
+    Channel("restored_from", "i4", "", "the frame that a flashback went to; -1 a take-over; or 0"),
+    Channel("countdown_s", "f4", "s", "until the driver has the car again; 0 when driving"),
+    Channel("ghost", "i4", "", "1 while a ghost is running"),
+    Channel("ghost_delta_s", "f4", "s", "how much later than the ghost the car is here"),
+    Channel("ghost_position_m", "f4", "m", "of the ghost's centre of mass", 3),
+    Channel("ghost_attitude", "f4", "", "of the ghost, as a quaternion w, x, y, z", 4),
     Channel("worst_late_s", "f4", "s", "latest wake-up among the frame's ticks"),
     Channel("lost_time_s", "f4", "s", "time that the loop gave up catching up with, in all"),
 )

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import msgspec
 import platformdirs
-from msgspec.structs import replace
 
 from calibration.mount import TorqueOptions, limits
 from calibration.store import load_profile, profile_path
@@ -22,9 +21,10 @@ from rig.loop.plan import Plan
 from rig.loop.selection import Choice, HardwareOptions, choose
 from rig.loop.supervisor import Outcome, Supervisor
 from rig.loop.terminal import Terminal
+from rig.replay.ghost_lap import load_ghost
 from rig.version import version
 from sim.options import world_spec
-from sim.spec import WorldSpec
+from sim.spec import PHYSICS_VERSION, WorldSpec
 from sim.track.spec import DEFAULT_TRACK
 from sim.vehicle.spec import DEFAULT_CAR
 
@@ -50,6 +50,8 @@ class Request:
     autopilot: bool = False
     fast: bool = False
     log: Path | None = None
+    ghost: Path | None = None
+    take_over: tuple[WorldSpec, bytes] | None = None  # a world and its state, in place of a new one
     presentation: Presentation = field(default_factory=Presentation)
 
 
@@ -57,13 +59,12 @@ def launch(request: Request) -> tuple[Outcome, Path | None]:
     """Run a drive to its end. Return how it went, and its log if it got as far as a frame."""
     plan, notes = make_plan(request)
     log = reserve_log(request.log, plan.world)
-    view, audio = request.presentation
     setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan))
-    setup = replace(setup, view=view or setup.view, audio=audio or setup.audio)
+    setup = request.presentation.applied_to(setup)
     with Terminal(plan.world) as terminal:
         for note in notes:
             terminal.say(note)
-        outcome = Supervisor(plan, setup, terminal).run(audio=bool(audio), view=bool(view))
+        outcome = Supervisor(plan, setup, terminal).run(request.presentation.children)
         if changed := outcome.progress.feel_changed:
             wheels = [emulated_identity(wheel_models()[plan.emulate])] if plan.emulate else []
             path, car = profile_path(request.profile, wheels), plan.world.entries[0].car.name
@@ -92,8 +93,11 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
         )
         notes.append(f"Nothing is armed: {reason}.")
     open_ended = request.laps is None and request.seconds is None
+    world, taken_over = request.take_over or (_world(request, by_keys), b"")
     plan = Plan(
-        world=_world(request, by_keys),
+        world=world,
+        taken_over=taken_over,
+        ghost=load_ghost(request.ghost, world.track) if request.ghost else None,
         profile=profile,
         profile_name=request.profile,
         named_devices=choice.named,
@@ -164,6 +168,7 @@ def _metadata(plan: Plan) -> dict[str, str]:
     devices = [f"{identity.name} ({identity.usb_id})" for identity in identities]
     return {
         "rig_version": version(),
+        "physics_version": str(PHYSICS_VERSION),
         "devices": wheel_models()[plan.emulate].name if plan.emulate else ", ".join(devices),
         "profile": msgspec.json.encode(plan.profile).decode(),
     }

@@ -16,6 +16,7 @@ class Setup(msgspec.Struct, frozen=True):
     log_path: str
     started_unix_ns: int
     metadata: dict[str, str]  # for the log: version, mode, devices, profile
+    replay: bool = False  # a log is being watched: the keys seek and change the speed
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)
     audio: AudioSettings = msgspec.field(default_factory=AudioSettings)
 
@@ -53,8 +54,9 @@ Report = Ready | Notice | Unavailable | Tally | Listener
 Key = Literal["left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down"]
 # "pause" also ends a pause; "suspend" only ever begins one.
 Command = Literal[
-    "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next"
-]
+    "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",
+    "flashback", "tune",
+]  # fmt: skip
 
 
 class Keys(msgspec.Struct, frozen=True):

@@ -8,6 +8,7 @@ from calibration.mount import TorqueOptions
 from calibration.profile import Device, Profile
 from drivers.device import Identity
 from drivers.discovery import Found
+from rig.loop.ghost import GhostLap
 from rig.loop.messages import Command, Notice, Ready
 from rig.loop.selection import HardwareOptions
 from sim.spec import WorldSpec
@@ -35,6 +36,8 @@ class Plan(msgspec.Struct, frozen=True):
     fast: bool = False
     laps: int | None = None
     seconds: float | None = None
+    taken_over: bytes = b""  # a state of this world to go on from
+    ghost: GhostLap | None = None
 
 
 class Start(msgspec.Struct, frozen=True, tag=True):

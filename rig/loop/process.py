@@ -28,7 +28,6 @@ from sim.world import World
 PRIORITY = 60
 PR_SET_PDEATHSIG = 1
 RECORDER_BACKLOG_FRAMES = 30 * FRAME_HZ
-KEYFRAME_EVERY_FRAMES = 10 * FRAME_HZ
 PROGRESS_EVERY_FRAMES = 6
 SMALL_MESSAGE_BYTES = 4096
 # The terminal's Space key goes through the supervisor, so force needs it to be answering.
@@ -125,8 +124,8 @@ class Loop:
         if drive.paused:
             self._recorder.flush()
         else:
-            if self._keyframe_wanted or drive.world.frame % KEYFRAME_EVERY_FRAMES == 0:
-                message += drive.world.snapshot()
+            if self._keyframe_wanted or drive.timeline.needs_keyframe:
+                message += drive.timeline.state
             self._keyframe_wanted = not self._recorder.put(message)
         for warning in drive.station.mapper.take_warnings():
             self._tell(warning)

@@ -16,7 +16,7 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
     score, feedback, gate = drive.score, drive.feedback, drive.station.gate
     return Progress(
         frame=message,
-        frames=drive.world.frame,
+        frames=drive.timeline.frame,
         distance_m=score.distance_m,
         laps=tuple(score.laps),
         resets=score.resets,

@@ -3,8 +3,10 @@
 import numpy as np
 
 from rig.ffb.feedback import Feedback
-from rig.loop.frame import FORCE_PARTS, GATE_STATES, RIG_DTYPE
+from rig.loop.frame import FORCE_PARTS, GATE_STATES, RAW_AXES, RIG_DTYPE
+from rig.loop.ghost import GhostPose
 from rig.loop.station import Station
+from rig.loop.timeline import Timeline, state_checksum
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 
 
@@ -27,19 +29,20 @@ class RigRecord:
     def finish(
         self,
         now_ns: int,
-        frame: int,
+        timeline: Timeline,
         paused: bool,
         station: Station,
         feedback: Feedback,
+        ghost: GhostPose,
         lost_ticks: int,
     ) -> bytes:
         gate = station.gate
         self._pauses += paused and not self._paused
         self._paused = paused
         values = {
-            "time_s": frame / FRAME_HZ,
+            "time_s": timeline.frame / FRAME_HZ,
             "wall_time_s": (now_ns - self._start_ns) / 1e9,
-            "frame": frame,
+            "frame": timeline.frame,
             "paused": paused,
             "pauses": self._pauses,
             "gate": GATE_STATES.index(gate.state) if gate else 0,
@@ -52,9 +55,18 @@ class RigRecord:
             "tick_steer_rad": self._steer_rad,
             "tick_torque_asked_nm": self._asked_nm,
             "tick_torque_sent_nm": self._sent_nm,
+            "state_checksum": state_checksum(timeline.state),
+            "restored_from": timeline.restored_from,
+            "countdown_s": timeline.countdown_frames / FRAME_HZ,
+            "ghost": ghost.shown,
+            "ghost_delta_s": ghost.delta_s,
+            "ghost_position_m": ghost.position_m,
+            "ghost_attitude": ghost.attitude,
             "worst_late_s": self._worst_late_ns / 1e9,
             "lost_time_s": lost_ticks / TICK_HZ,
         }
+        for axis in RAW_AXES:
+            values[f"raw_{axis}"] = station.raw(axis)
         for part in FORCE_PARTS:
             values[f"torque_{part}_nm"] = getattr(feedback.parts, part)
         self._row[0] = tuple(values[name] for name in RIG_DTYPE.names or ())

@@ -7,6 +7,7 @@ from sim.world import World
 class Score:
     def __init__(self, world: World, laps_to_drive: int | None) -> None:
         self.laps: list[Lap] = []
+        self._laps_before = 0  # done in the log that this drive took over
         self._cars, self._laps_to_drive = world.cars, laps_to_drive if world.road.closed else 1
         self._laps_done, self._resets = world.cars["laps_done"], world.cars["resets"]
 
@@ -26,8 +27,14 @@ class Score:
     def retired(self) -> bool:
         return bool(self._cars["retired"][0])
 
+    def rewind(self) -> None:
+        """Follow the world to a restored state: laps that it has not done yet are forgotten."""
+        done = int(self._laps_done[0])
+        del self.laps[max(done - self._laps_before, 0) :]
+        self._laps_before = done - len(self.laps)
+
     def follow(self) -> None:
-        if self._laps_done[0] > len(self.laps):
+        if self._laps_done[0] > self._laps_before + len(self.laps):
             car = self._cars[0]
             self.laps.append(Lap(float(car["last_lap_s"]), bool(car["last_lap_valid"])))
 

@@ -20,6 +20,9 @@ from sim.race.autopilot import Autopilot
 from sim.vehicle.keys import KeySteering
 from sim.world import World
 
+ROLLING_MPS = 3.0
+PULLING_UP_BRAKE = 0.5
+
 
 class Seat:
     def __init__(self, plan: Plan, driver: DriverName, world: World, station: Station) -> None:
@@ -65,12 +68,13 @@ class Seat:
         )
 
     def _ask_autopilot(self, autopilot: Autopilot) -> Controls:
-        gate = self._station.gate
-        probing = gate is not None and gate.waiting_for
+        wanted, gate = autopilot.controls(), self._station.gate
         # Pedals count only once they have been seen at rest, and the probe needs a still rim.
-        if self._station.emulated and (probing or self._station.mapper.inputs.steer_rad is None):
-            return Controls(steer_rad=self._wanted_rad, handbrake=1.0)
-        return autopilot.controls()
+        if not (gate and (gate.waiting_for or self._station.mapper.inputs.steer_rad is None)):
+            return wanted
+        if self._world.cars[0]["speed_mps"] > ROLLING_MPS:
+            return Controls(wanted.steer_rad, brake=max(wanted.brake, PULLING_UP_BRAKE))
+        return Controls(self._wanted_rad, handbrake=1.0)
 
     def _ask_keys(self) -> Controls:
         keys = self.keyboard

@@ -10,7 +10,7 @@ from calibration.mapping import Mapper
 from calibration.mount import mount_emulated
 from calibration.profile import WHEEL_KEY, Profile
 from drivers.clock import Clock
-from drivers.device import DeviceGone, Event
+from drivers.device import AXIS, DeviceGone, Event
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.gate import Gate
@@ -74,6 +74,12 @@ class Station:
             if self._range_trouble and self.gate.armed:
                 self.gate.fault(self._range_trouble)
             self.gate.observe(now_ns, inputs.steer_rad, inputs.steer_time_ns)
+
+    def raw(self, axis: str) -> int:
+        """Return a control's last reading before calibration, or 0 if there is none."""
+        bound = getattr(self.mapper.profile.axes, axis)
+        event = self._latest.get(bound.device, {}).get((AXIS, bound.code)) if bound else None
+        return min(event.value, 2**31 - 1) if event else 0
 
     def show_revs(self, share_of_redline: float) -> None:
         if self._keeper:

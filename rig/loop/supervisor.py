@@ -49,7 +49,7 @@ class Supervisor:
         self._quit_at_s: float | None = None
         self._loop: subprocess.Popen[bytes]
 
-    def run(self, *, audio: bool, view: bool) -> Outcome:
+    def run(self, presenters: list[str]) -> Outcome:
         with ExitStack() as stack:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 stack.callback(signal.signal, number, signal.signal(number, self._on_signal))
@@ -58,9 +58,8 @@ class Supervisor:
             stack.callback(os.close, setup)
             stack.callback(os.close, plan)
             stack.callback(self._end_children)
-            for name, wanted in (("recorder", True), ("audio", audio), ("view", view)):
-                if wanted:
-                    self._children[name] = Child(name, MODULES[name], setup, self._terminal.say)
+            for name in ("recorder", *presenters):
+                self._children[name] = Child(name, MODULES[name], setup, self._terminal.say)
             with ExitStack() as handed_over:
                 self._loop = spawn(
                     "rig.loop.process", [plan, *self._lines(handed_over)], [], errors
@@ -168,8 +167,7 @@ class Supervisor:
         if self._guardian:
             _wait_or_kill(self._guardian, 5.0)
         for child in self._children.values():
-            with suppress(OSError):
-                child.ask_to_finish()
+            child.ask_to_finish()
         for child in self._children.values():
             child.finish(30.0 if child.name == "recorder" else 3.0)
             self._outcome.tally |= child.tally

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.spinner import Spinner
 
-from rig.loop.dashboard import dashboard, describe_lap, status_line
+from rig.loop.dashboard import KEY_HELP, dashboard, describe_lap, status_line
 from rig.loop.frame import decode
 from rig.loop.messages import Command
 from rig.loop.plan import Progress
@@ -26,6 +26,8 @@ KEYS: dict[str, Command] = {
     " ": "disarm",
     "p": "pause",
     "r": "reset",
+    "b": "flashback",
+    "t": "tune",
     "q": "quit",
     "+": "feel-up",
     "=": "feel-up",
@@ -40,9 +42,9 @@ NOTICE_FRESH_S = 6.0
 class Terminal:
     """Writes to standard error alone, which leaves standard output to the summary."""
 
-    def __init__(self, world: WorldSpec) -> None:
+    def __init__(self, world: WorldSpec, key_help: str = KEY_HELP) -> None:
         self.descriptors: list[int] = []
-        self._world = world
+        self._world, self._key_help = world, key_help
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._live = Live(
             console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
@@ -113,7 +115,7 @@ class Terminal:
             frame = decode(now.frame, len(self._world.entries))
             if self._live.is_started:
                 with suppress(OSError):
-                    self._live.update(dashboard(self._world, frame), refresh=True)
+                    self._live.update(dashboard(self._world, frame, self._key_help), refresh=True)
             else:
                 self._print(status_line(frame))
 

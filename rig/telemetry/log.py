@@ -104,8 +104,13 @@ class Log:
     @cached_property
     def laps(self) -> list[Lap]:
         done, times_s = self["laps_done"], self["time_s"]
-        laps, start = [], 0
-        for row in np.flatnonzero(np.diff(done, prepend=0) > 0).tolist():
+        laps: list[Lap] = []
+        start = 0
+        restored = self._columns.get("restored_from", np.zeros(len(self)))
+        for row in np.flatnonzero(np.diff(done, prepend=0)).tolist():
+            if restored[row]:  # A flashback undoes the laps that it goes back past.
+                laps, start = [lap for lap in laps if lap.number <= done[row]], row
+                continue
             time_s = float(self._columns["last_lap_s"][row])
             start += int(np.searchsorted(times_s[start:row], times_s[row] - time_s - 1e-6))
             valid = bool(self._columns["last_lap_valid"][row])
@@ -149,7 +154,7 @@ class Log:
         remaining = len(self)  # The file may have grown since it was opened.
         for topic, rows in Reader(self.path).tables(topics):
             dtype = RIG_DTYPE if topic == layout.RIG_TOPIC else CAR_DTYPE
-            waiting[topic].extend(_in_layout(rows, dtype))
+            waiting[topic].extend(in_layout(rows, dtype))
             while remaining and all(waiting[topic] for topic in topics):
                 rig, *cars = (waiting[topic].popleft() for topic in topics)
                 joined = b"".join(car.tobytes() for car in cars)
@@ -164,7 +169,7 @@ def open_log(path: str | os.PathLike[str]) -> Log:
     return Log(Path(path).expanduser().absolute())
 
 
-def _in_layout(rows: Rows, dtype: np.dtype[np.void]) -> Rows:
+def in_layout(rows: Rows, dtype: np.dtype[np.void]) -> Rows:
     if rows.dtype == dtype:
         return rows
     converted = np.zeros(len(rows), dtype)

@@ -10,7 +10,7 @@ from tests.drivers.bench import MODELS, MS, Bench
 
 
 @pytest.mark.parametrize("kind", MODELS)
-@pytest.mark.parametrize(("start_deg", "end_deg"), [(90, -270), (0, 400), (-360, 360)])
+@pytest.mark.parametrize(("start_deg", "end_deg"), [(90, -270), (0, 400), (-360, 360), (0, 470)])
 def test_a_counter_steer_of_1000_degrees_a_second_is_no_fault(kind, start_deg, end_deg):
     bench = Bench(kind)
     hands = bench.hold()
@@ -48,7 +48,7 @@ def test_sawing_harder_and_harder_is_no_fault(kind, hertz):
 def test_a_reversed_motor_faults_and_is_probed_at_the_next_arming(kind, stiffness_nm_per_rad):
     bench = Bench(kind, polarity=-1, believed={"polarity": 1, "direct_drive": False}).go_live()
     bench.rim.angle_rad = math.radians(20.0)
-    assert bench.run(2.0, bench.spring(stiffness_nm_per_rad, 0.05))[-1] == 0.0
+    assert bench.run(3.0, bench.spring(stiffness_nm_per_rad, 0.05))[-1] == 0.0
     assert "reversed" in bench.gate.cause
 
     bench.gate.disarm()

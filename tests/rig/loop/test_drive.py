@@ -52,6 +52,14 @@ def test_a_drive_is_disarmed_until_it_is_armed():
     assert not rig.channel("tick_torque_sent_nm").any()
 
 
+def test_armed_at_speed_the_autopilot_pulls_up_for_the_probe_and_drives_on():
+    rig = VirtualDrive().run(5.0)
+    rig.drive.obey("arm")
+    assert rig.run(20.0).gate.state is State.LIVE
+    assert rig.channel("lap_valid")[-1]
+    assert rig.channel("speed_mps")[-1] > 10.0
+
+
 def test_a_pause_stops_the_world_and_the_force_and_ramps_back_in():
     rig = cornering()
     rig.drive.obey("pause")

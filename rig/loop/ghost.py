@@ -1,0 +1,44 @@
+"""A recorded lap, run alongside the driver's."""
+
+from bisect import bisect_left
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+SAMPLE_COLUMNS = 9  # lap time, distance along the lap, x, y, z, attitude
+
+
+class GhostLap(msgspec.Struct, frozen=True):
+    time_s: float
+    samples: bytes  # float64 rows; neither time nor distance ever falls
+
+
+class GhostPose(NamedTuple):
+    shown: bool = False
+    delta_s: float = 0.0
+    position_m: tuple[float, ...] = (0.0, 0.0, 0.0)
+    attitude: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
+
+
+class Ghost:
+    def __init__(self, lap: GhostLap, lap_length_m: float) -> None:
+        self._rows = np.frombuffer(lap.samples).reshape(-1, SAMPLE_COLUMNS)
+        self._times_s, self._distances_m = self._rows[:, 0].tolist(), self._rows[:, 1].tolist()
+        self._lap_length_m = lap_length_m
+
+    def pose(self, car: np.void) -> GhostPose:
+        """Return where the ghost was at the car's lap time, and how much later the car is."""
+        time_s = float(car["lap_time_s"])
+        if not time_s:
+            return GhostPose()
+        along_m = float(car["progress_m"]) - int(car["laps_done"]) * self._lap_length_m
+        delta_s = time_s - self._at(self._distances_m, along_m)[0]
+        row = self._at(self._times_s, time_s)
+        return GhostPose(True, delta_s, tuple(row[2:5]), tuple(row[5:]))
+
+    def _at(self, keys: list[float], key: float) -> Any:
+        after = min(max(bisect_left(keys, key), 1), len(keys) - 1)
+        span = keys[after] - keys[after - 1]
+        share = min(max((key - keys[after - 1]) / span, 0.0), 1.0) if span else 1.0
+        return (self._rows[after - 1] * (1.0 - share) + self._rows[after] * share).tolist()

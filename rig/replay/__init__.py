@@ -1,0 +1,1 @@
+"""A logged drive, simulated again: to watch, verify, take over or race against."""
