@@ -23,11 +23,13 @@ SPRITE_VECTORS = 4
 _LOOSE = np.isin(SURFACES, ("dirt", "mud", "snow", "sand", "grass"))
 _SOAKED = np.isin(SURFACES, ("wet-asphalt",))
 _DUST = np.where(np.isin(SURFACES, ("grass",))[:, None], (0.45, 0.42, 0.28), COLOURS * 1.1)
+_MIST = np.full_like(_DUST, 0.93)
 _SMOKE_FROM_SLIP, _MARKS_FROM_SLIP = 1.5, 1.2
 _PUFFS_PER_S = 35.0  # from one tyre, at most
 _MARK_LENGTH_M = 0.6
 _LONGEST_MARK_M = 12.0  # a longer one is a reset, not a skid
 _WEATHER_BOX_M = np.array([24.0, 24.0, 8.0])
+_WEATHER_BOX_FROM_M = np.array([-12.0, -12.0, -2.5])
 
 
 class Kind(NamedTuple):
@@ -126,7 +128,15 @@ class Effects:
         self._random = np.random.default_rng(5)
         self._particles = Particles(budget.particles, self._random)
         self._impacts: NDArray[np.int32] | None = None
-        self._drops = self._random.random((int(budget.drops * atmosphere.fall_share), 3))
+        self._drops = self._random.random((3, int(budget.drops * atmosphere.fall_share)))
+        self._drop_sprites = no_sprites(self._drops.shape[1])
+        self._drop_sprites[:, 0, 3] = 0.014 if atmosphere.falling == "rain" else 0.04
+        self._drop_sprites[:, 1, 3] = Shape.DROP
+        self._drop_sprites[:, 3] = (1, 1, 1, 0.8)
+        self._dust = _DUST + atmosphere.snow_cover * (0.95 - _DUST)
+        self._loose = _LOOSE | (atmosphere.snow_cover == 1)
+        soaked = np.maximum(_SOAKED, atmosphere.wetness * (atmosphere.snow_cover == 0))
+        self._wet = soaked * ~self._loose
         self._last_eye = np.zeros(3)
         self._eye_velocity = np.zeros(3)
         self.marks = SkidMarks(budget.skid_marks, len(fleet.shapes))
@@ -137,7 +147,7 @@ class Effects:
         self._from_tyres(moment, active, velocity)
         self._from_impacts(moment, active, velocity)
         particles = self._particles.advance(moment.step_s)
-        if not len(self._drops):
+        if not self._atmosphere.falling:
             return particles
         return np.concatenate([particles, self._weather(moment, eye)])
 
@@ -153,26 +163,26 @@ class Effects:
         return patches
 
     def _from_tyres(self, moment: Moment, active: NDArray[np.bool_], velocity: Array) -> None:
-        cars, weather = moment.cars, self._atmosphere
+        cars = moment.cars
         surface, slip = cars["surface"], cars["slip"]
         speed_mps = np.maximum(cars["speed_mps"][:, None], 0.3 * np.abs(cars["wheel_speed_rad_s"]))
         pace = np.minimum(speed_mps / 12, 1) * ((cars["tyre_load_n"] > 0) & active[:, None])
-        loose = _LOOSE[surface] | (weather.snow_cover == 1)
-        wet = np.maximum(_SOAKED[surface], weather.wetness * (weather.snow_cover == 0)) * ~loose
+        loose, wet = self._loose[surface], self._wet[surface]
         sliding = np.clip(slip - _SMOKE_FROM_SLIP, 0, 1)
-        dust = _DUST[surface] + weather.snow_cover * (0.95 - _DUST[surface])
         chance = self._random.random(slip.shape) / max(_PUFFS_PER_S * moment.step_s, 1e-9)
-        for kind, strength, colour in (
-            (SMOKE, sliding * (~loose & (wet < 0.5)), np.full_like(dust, 0.9)),
-            (DUST, (0.3 + 0.7 * sliding) * loose, dust),
-            (SPRAY, wet * np.minimum(speed_mps / 45, 1), np.full_like(dust, 0.95)),
+        for kind, strength, colours in (
+            (SMOKE, sliding * (~loose & (wet < 0.5)), _MIST),
+            (DUST, (0.3 + 0.7 * sliding) * loose, self._dust),
+            (SPRAY, wet * np.minimum(speed_mps / 45, 1), _MIST),
         ):
-            car, wheel = np.nonzero(chance < np.minimum(strength * pace, 1) * (strength > 0))
+            car, wheel = np.nonzero(chance < strength * pace)
             if len(car):
                 # Spread over the way just travelled, or slow frames would leave beads.
                 lag_s = self._random.random((len(car), 1)) * min(moment.step_s, 0.3)
                 places = self._fleet.contacts[car, wheel] - velocity[car] * lag_s + (0, 0, 0.25)
-                self._particles.emit(kind, places, 0.35 * velocity[car], colour[car, wheel])
+                self._particles.emit(
+                    kind, places, 0.35 * velocity[car], colours[surface[car, wheel]]
+                )
         darkness = np.maximum(
             np.clip(0.6 * (slip - _MARKS_FROM_SLIP), 0, 0.6) * (1 - wet), 0.3 * loose
         )
@@ -199,12 +209,11 @@ class Effects:
         self._last_eye = eye
         rain = self._atmosphere.falling == "rain"
         fall = np.array([1.5, 0.8, -9.0 if rain else -1.6])
-        spread = self._drops * _WEATHER_BOX_M + fall * moment.time_s - eye
-        drops = no_sprites(len(spread))
-        drops[:, 0, :3] = spread % _WEATHER_BOX_M - _WEATHER_BOX_M / 2 + eye
-        drops[:, 0, 2] += 1.5  # few below the road
-        drops[:, 0, 3] = 0.014 if rain else 0.04
+        corner = eye + _WEATHER_BOX_FROM_M
+        shares = self._drops + ((fall * moment.time_s - corner) / _WEATHER_BOX_M)[:, None]
+        drops = self._drop_sprites
+        drops[:, 0, :3] = (
+            (shares - np.floor(shares)) * _WEATHER_BOX_M[:, None] + corner[:, None]
+        ).T
         drops[:, 1, :3] = (fall - self._eye_velocity) * (0.016 if rain else 0.006)
-        drops[:, 1, 3] = Shape.DROP
-        drops[:, 3] = (1, 1, 1, 0.7 if rain else 0.95)
         return drops

@@ -10,7 +10,7 @@ from rig.view import cockpit
 from rig.view.bodies import Body, outlines
 from rig.view.mesh import Array
 from rig.view.playback import Moment
-from rig.view.scenery import within_view
+from rig.view.scenery import bounding_boxes, within_view
 from sim.channels import FRAME_HZ
 from sim.vehicle.spec import CarSpec
 
@@ -78,8 +78,8 @@ class Fleet:
         """Give each car a Level, from its distance and from whether any view can see it."""
         distance_m = np.linalg.norm(self.origins - eye, axis=1)
         # A car just out of view can still throw its shadow or its smoke into it.
-        extents = self.sizes_m[:, :1] + np.full(3, 4.0)
-        seen = np.any([within_view(view, self.origins, extents) for view in views], axis=0)
+        boxes = bounding_boxes(self.origins, self.sizes_m[:, :1] + np.full(3, 4.0))
+        seen = np.any([within_view(view, boxes) for view in views], axis=0)
         return np.asarray((seen & (distance_m < _POSE_ONLY_M)) * (1 + (distance_m < full_m)))
 
     def rim(self, moment: Moment) -> Instances:

@@ -13,19 +13,19 @@ from sim.track.road import Road
 from sim.track.spec import TrackSpec
 
 _TILE_M = 110.0
-_TERRAIN_TILE_M = 700.0
+_TERRAIN_TILE_M = 1000.0
+_CLIP_PLANES = np.column_stack([np.concatenate([np.eye(3), -np.eye(3)]), np.ones(6)])
 
 
 class Scenery(NamedTuple):
     mesh: Mesh
     starts: NDArray[np.int64]  # each tile's first vertex, and then the end of the last tile
-    centres: Array
-    extents: Array  # half of each tile's bounding box
+    boxes: Array
     casts_shadow: NDArray[np.bool_]
 
     def visible(self, world_to_clip: Array, shadows: bool = False) -> list[list[int]]:
         """Return the start and the length of each run of vertices that may be in view."""
-        seen = within_view(world_to_clip, self.centres, self.extents)
+        seen = within_view(world_to_clip, self.boxes)
         if shadows:
             seen &= self.casts_shadow
         padded = np.concatenate(([False], seen, [False]))
@@ -35,10 +35,15 @@ class Scenery(NamedTuple):
         return listed
 
 
-def within_view(world_to_clip: Array, centres: Array, extents: Array) -> NDArray[np.bool_]:
+def bounding_boxes(centres: Array, half_sizes: Array) -> Array:
+    """Lay boxes out in columns, so that one product tests them against every plane."""
+    return np.concatenate([centres.T, np.ones((1, len(centres))), half_sizes.T])
+
+
+def within_view(world_to_clip: Array, boxes: Array) -> NDArray[np.bool_]:
     """Tell which boxes are not wholly outside one of the view's six planes."""
-    planes = np.concatenate([world_to_clip[:3], -world_to_clip[:3]]) + world_to_clip[3]
-    reach = planes[:, :3] @ centres.T + np.abs(planes[:, :3]) @ extents.T + planes[:, 3:]
+    planes = _CLIP_PLANES @ world_to_clip
+    reach = np.concatenate([planes, np.abs(planes[:, :3])], axis=1) @ boxes
     return np.asarray(reach.min(axis=0) >= 0)
 
 
@@ -57,7 +62,8 @@ def build_scenery(track: TrackSpec, road: Road, line_offset_m: Array, trees_per_
     high = np.array([tile[:, :3].max(axis=0) for tile in tiles], float)
     starts = np.cumsum([0, *map(len, tiles)])
     casts_shadow = np.arange(len(tiles)) < len(near_tiles)
-    return Scenery(join(tiles), starts, (low + high) / 2, (high - low) / 2, casts_shadow)
+    boxes = bounding_boxes((low + high) / 2, (high - low) / 2)
+    return Scenery(join(tiles), starts, boxes, casts_shadow)
 
 
 def _tiles(mesh: Mesh, size_m: float) -> list[Mesh]:
