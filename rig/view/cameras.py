@@ -94,6 +94,7 @@ class Cameras:
         body, yaw = self._fleet.shapes[0], self._chase_yaw_rad
         ahead = np.array([math.cos(yaw), math.sin(yaw), self._chase_slope])
         # Dropping back as speed rises gives a sense of it.
-        back_m = 1.4 * body.length_m + min(float(moment.cars["speed_mps"][0]), 80) * 0.015
+        back_m = body.length_m + 1.8 * body.height_m
+        back_m += min(float(moment.cars["speed_mps"][0]), 80) * 0.015
         centre, up = moment.positions[0], np.array([0, 0, body.height_m])
-        return looking(centre - back_m * ahead + 1.35 * up, centre + 3 * ahead)
+        return looking(centre - back_m * ahead + 1.3 * up, centre + 3 * ahead)

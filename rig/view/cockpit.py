@@ -5,9 +5,9 @@ import numpy as np
 from rig.view.bodies import Body, shell
 from rig.view.mesh import Array, Material, Mesh, both_sides, box, join, points, sheet, tube
 
-_DASH = (0.17, 0.175, 0.19)
-_LINING = (0.27, 0.275, 0.29)
-_LEATHER = (0.13, 0.13, 0.14)
+_DASH = (0.23, 0.23, 0.24)
+_LINING = (0.33, 0.33, 0.34)
+_LEATHER = (0.16, 0.16, 0.165)
 _RIM_RADIUS_M = 0.165
 RIM_TILT_RAD = 0.3  # the column points down, away from the driver
 
@@ -37,7 +37,7 @@ def _dashboard(body: Body) -> Mesh:
     far, near, top = float(body.x(cowl)), seat[0] + 0.68, float(body.deck(cowl))
     y = np.linspace(-half, half, 41)
     hood = np.exp(-(((y - seat[1]) / 0.21) ** 4))
-    lip = min(top, seat[2] - 0.235)
+    lip = seat[2] - 0.26
     profile = [  # x, z, and how far the instruments' hood lifts it
         (far + 0.02, top - 0.03, 0.0),
         (far - 0.03, top + 0.012, 0.0),
@@ -51,7 +51,7 @@ def _dashboard(body: Body) -> Mesh:
     ]
     x, z, lift = np.array(profile).T[..., None]
     sweep = (y / half) ** 2
-    grid = points(x - 0.1 * sweep, y, z + 0.06 * lift * hood - 0.02 * sweep)
+    grid = points(x - 0.1 * sweep, y, z + 0.07 * lift * hood - 0.02 * sweep)
     shades = np.array([0.5, 1, 1.1, 1.25, 1.1, 0.4, 0.55, 0.7])[:, None, None]
     return sheet(grid, shades * _DASH, Material.TRIM)
 

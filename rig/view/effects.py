@@ -22,7 +22,7 @@ SPRITE_VECTORS = 4
 
 _LOOSE = np.isin(SURFACES, ("dirt", "mud", "snow", "sand", "grass"))
 _SOAKED = np.isin(SURFACES, ("wet-asphalt",))
-_DUST = np.where(np.isin(SURFACES, ("grass",))[:, None], (0.45, 0.42, 0.28), COLOURS * 1.1)
+_DUST = np.where(np.isin(SURFACES, ("grass",))[:, None], (0.45, 0.42, 0.28), 0.25 + 0.85 * COLOURS)
 _MIST = np.full_like(_DUST, 0.93)
 _SMOKE_FROM_SLIP, _MARKS_FROM_SLIP = 1.5, 1.2
 _PUFFS_PER_S = 35.0  # from one tyre, at most
@@ -45,7 +45,7 @@ class Kind(NamedTuple):
 
 
 SMOKE = Kind(Shape.PUFF, 2.0, 0.35, 0.9, 0.4, -0.9, 2.0, 0.8)
-DUST = Kind(Shape.PUFF, 1.6, 0.35, 1.1, 0.35, -0.3, 1.8, 1.0)
+DUST = Kind(Shape.PUFF, 1.8, 0.4, 1.3, 0.45, -0.3, 1.8, 1.0)
 SPRAY = Kind(Shape.PUFF, 0.7, 0.35, 1.8, 0.2, -1.0, 2.5, 1.2)
 SPARK = Kind(Shape.GLOW, 0.55, 0.02, 0.0, 1.0, 9.8, 1.0, 4.0, 0.012)
 DEBRIS = Kind(Shape.CHIP, 0.9, 0.07, 0.0, 3.0, 9.8, 0.6, 2.5)
@@ -172,7 +172,7 @@ class Effects:
         chance = self._random.random(slip.shape) / max(_PUFFS_PER_S * moment.step_s, 1e-9)
         for kind, strength, colours in (
             (SMOKE, sliding * (~loose & (wet < 0.5)), _MIST),
-            (DUST, (0.3 + 0.7 * sliding) * loose, self._dust),
+            (DUST, (0.4 + 0.6 * sliding) * loose, self._dust),
             (SPRAY, wet * np.minimum(speed_mps / 45, 1), _MIST),
         ):
             car, wheel = np.nonzero(chance < strength * pace)

@@ -22,6 +22,7 @@ class Landscape:
         """`ground` is the surface that the country is made of."""
         self._road = road
         self._surface = SURFACES.index(ground if ground in ("sand", "snow", "dirt") else "grass")
+        self._arid = ground in ("sand", "dirt")
         stride = max(round(6 / road.spacing_m), len(road.x_m) // 1200, 1)
         self._posts = np.arange(0, len(road.x_m), stride)
         self._post_spacing_m = stride * road.spacing_m
@@ -59,6 +60,10 @@ class Landscape:
             patches = self._noise(grid[..., 0], grid[..., 1], 9.0)
             wooded = np.clip((self._gap_m - 200) / 300, 0, 1) * np.clip(0.8 + patches, 0, 1)
             colour = colour + wooded[..., None] * (_FOREST - colour)
+        elif self._arid:
+            colour = colour * (
+                1.05 + 0.12 * np.sin(self._z / 2.5)[..., None] * (1, 1.3, 1.5)
+            )  # strata
         bare = np.clip((self._z - self._road.z_m.mean() - 170) / 120, 0, 1)[..., None]
         terrain = sheet(grid, _ROCK, MATERIALS[self._surface])
         shades = cells(colour + bare * (_ROCK - colour))
@@ -69,8 +74,8 @@ class Landscape:
         """Plant woods, away from `clearings`. A tree is two crossed pictures."""
         road, random = self._road, np.random.default_rng(3)
         count = min(int(per_km * max(road.length_m / 1000, 1.5)), 20 * per_km)
-        if SURFACES[self._surface] == "sand":
-            count //= 12
+        if self._arid:
+            count //= 6
         at, side = random.integers(len(road.x_m), size=count), random.choice([-1, 1], count)
         barrier_m = np.where(side > 0, road.barrier_left_m[at], road.barrier_right_m[at])
         places = road.ground_point(at, side * (barrier_m + 9 + random.exponential(55, count)))
@@ -113,11 +118,16 @@ class Landscape:
         height = weights @ low_m / weights.sum(axis=1)
         hills = 7 + 6 * self._noise(places[:, 0], self._y, 6.0)
         ridges = np.maximum(2.0 - np.abs(self._noise(places[:, 0], self._y, 45.0)), 0) ** 2
-        height += hills * np.clip((gap_m - 20) / 160, 0, 1)
+        if self._arid:  # bare rock stands steeper and closer than a wooded hill
+            height += 4 * np.maximum(hills - 2, 0) * np.clip((gap_m - 18) / 45, 0, 1)
+        else:
+            height += hills * np.clip((gap_m - 20) / 160, 0, 1)
         height += 85 * ridges * np.clip((gap_m - 400) / 2400, 0, 1) ** 1.3
         # Every cell that the road touches must have all four corners beneath it.
         margin_m = 1.5 * self._cell_m + self._post_spacing_m
-        ceiling = (low_m - 0.5 + 0.4 * np.maximum(gaps_m - margin_m, 0)).min(axis=1)
+        ceiling = (
+            low_m - 0.5 + (1.1 if self._arid else 0.4) * np.maximum(gaps_m - margin_m, 0)
+        ).min(axis=1)
         return np.array([np.minimum(height, ceiling), gap_m])
 
     def _banks(self) -> Iterator[Mesh]:
@@ -133,6 +143,8 @@ class Landscape:
             foot[:, 2] = np.minimum(self.height_m(foot) - 0.3, top[:, 2])
             bridge = self._over_road(at, top, BRIDGE_CLEARANCE_M)
             drawn = ~(bridge[:-1] | bridge[1:])
+            soffit = np.stack([top, road.ground_point(at, 0.0)], axis=1) - (0, 0, 1.1)
+            yield quads(cells(soffit)[~drawn | walled[:-1], 0], _ROCK, Material.CONCRETE)
             wall = (walled[:-1] & walled[1:])[drawn]
             yield quads(
                 cells(np.stack([top, foot], axis=1))[drawn, 0],

@@ -121,7 +121,7 @@ def test_tyres_smoke_and_mark_only_past_their_grip():
 def test_dirt_throws_brown_dust_and_a_wet_road_white_spray():
     dust = Stage().run(20, surface=SURFACES.index("dirt")).seen(Shape.PUFF)
     spray = Stage(weather="damp").run(20).seen(Shape.PUFF)
-    assert len(dust) and (dust[:, 3, 0] > 1.5 * dust[:, 3, 2]).all()
+    assert len(dust) and (dust[:, 3, 0] > 1.25 * dust[:, 3, 2]).all()
     assert len(spray) and (spray[:, 3, :3] > 0.9).all()
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from rig.loop.frame import GATE_STATES
 from rig.loop.link import HEARTBEAT, drain, offer, setup_file, socket_pair
-from rig.loop.messages import Banner, Keys, Ready, Report, Setup, Unavailable
+from rig.loop.messages import Banner, Keys, Listener, Ready, Report, Setup, Unavailable
 from rig.view.canvas import AMBER, GREEN, RED
 from rig.view.procession import procession
 from rig.view.settings import ViewSettings
@@ -21,7 +21,7 @@ from tests.waiting import wait_until
 from tests.xvfb import PATIENCE_S, private_screen
 
 pytestmark = pytest.mark.realtime
-SETUP = Setup(world(paint=MAGENTA), "", 0, {}, ViewSettings(width=480, height=270, detail="low"))
+SETUP = Setup(world(2, paint=MAGENTA), "", 0, {}, ViewSettings(width=480, height=270, detail="low"))
 
 
 class Child:
@@ -46,9 +46,9 @@ class Child:
 
 
 @contextmanager
-def started(environment):
+def started(environment, setup=SETUP):
     (loop, far_loop), (supervisor, far_supervisor) = socket_pair(), socket_pair()
-    passed = [setup_file(SETUP), far_loop.detach(), far_supervisor.detach()]
+    passed = [setup_file(setup), far_loop.detach(), far_supervisor.detach()]
     command = [sys.executable, "-m", "rig.view.window", *map(str, passed), "0"]
     with loop, supervisor, subprocess.Popen(command, pass_fds=passed, env=environment) as process:
         for descriptor in passed:
@@ -148,8 +148,34 @@ def test_c_goes_from_the_cockpit_to_the_chase_camera_and_round(view, screen):
     assert not roof_in_view()
     screen.press("c", "c")
     view.until(roof_in_view)
-    screen.press("c", "c")
-    view.until(lambda: not roof_in_view())
+    screen.press("c")
+    view.until(lambda: isinstance(view.reports[-1], Listener))
+    assert view.reports[-1].position_m is not None
+    screen.press("c")
+    view.until(lambda: view.reports[-1] == Listener(None) and not roof_in_view())
+
+
+def test_the_mirror_shows_the_car_behind_on_its_own_side_until_it_is_put_away(view, screen):
+    def sides():
+        mirror = own_paint(screen.screenshot()[6:35, 180:300])
+        return mirror[:, :60].any(), mirror[:, 60:].any()
+
+    view.until(lambda: sides() == (False, True))
+    screen.press("m")
+    view.until(lambda: sides() == (False, False))
+    screen.press("m")
+
+
+def test_triple_screens_with_shadows_go_full_screen_and_draw_all_three():
+    settings = ViewSettings(width=240, height=90, triple=True, fullscreen=True, detail="medium")
+    setup = msgspec.structs.replace(SETUP, view=settings)
+    with private_screen(480, 120) as screen, started(screen.environment, setup) as view:
+
+        def skies():
+            red, _, blue = np.moveaxis(screen.screenshot().astype(int), -1, 0)
+            return [third.any() for third in np.hsplit(blue > red + 60, 3)]
+
+        view.until(lambda: all(skies()) and own_paint(screen.screenshot()[90:]).any())
 
 
 def refusal(environment):
