@@ -74,7 +74,7 @@ def _sign(canvas: Canvas, text: str) -> NDArray[np.uint8]:
     size = min(130.0, 100 * (_SIGN_WIDTH - 36) / canvas.measure(text, 100))
     corner = ((_SIGN_WIDTH - canvas.measure(text, size)) / 2, (_SIGN_HEIGHT - size) / 2)
     image = rl.GenImageColor(_SIGN_WIDTH, _SIGN_HEIGHT, ground)
-    spacing = size * canvas.spacing
+    spacing = canvas.font.baseSize * canvas.spacing  # applied before raylib scales the text
     rl.ImageDrawTextEx(
         ffi.addressof(image), canvas.font, text.encode(), corner, size, spacing, lettering
     )

@@ -155,21 +155,21 @@ def test_c_goes_from_the_cockpit_to_the_chase_camera_and_round(view, screen):
     view.until(lambda: view.reports[-1] == Listener(None) and not roof_in_view())
 
 
-def test_the_mirror_shows_the_car_behind_on_its_own_side_until_it_is_put_away(view, screen):
+def test_the_mirror_shows_a_car_behind_on_the_left_there_until_it_is_put_away(view, screen):
     def sides():
         mirror = own_paint(screen.screenshot()[6:35, 180:300])
         return mirror[:, :60].any(), mirror[:, 60:].any()
 
-    view.until(lambda: sides() == (False, True))
+    view.until(lambda: sides() == (True, False))
     screen.press("m")
     view.until(lambda: sides() == (False, False))
     screen.press("m")
 
 
 def test_triple_screens_with_shadows_go_full_screen_and_draw_all_three():
-    settings = ViewSettings(width=240, height=90, triple=True, fullscreen=True, detail="medium")
+    settings = ViewSettings(width=160, height=90, triple=True, fullscreen=True, detail="medium")
     setup = msgspec.structs.replace(SETUP, view=settings)
-    with private_screen(480, 120) as screen, started(screen.environment, setup) as view:
+    with private_screen(330, 110) as screen, started(screen.environment, setup) as view:
 
         def skies():
             red, _, blue = np.moveaxis(screen.screenshot().astype(int), -1, 0)
