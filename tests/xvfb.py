@@ -7,6 +7,7 @@ with private_screen() as screen:
     screen.wait_for(lambda pixels: pixels[2, 2, 0] > 200, "a red corner")
 """
 
+import ctypes
 import os
 import shutil
 import struct
@@ -48,6 +49,20 @@ class Screen:
     def unfocus(self):
         root = self.xdotool("search", "--maxdepth", 0, "--name", "").split()[0]
         self.xdotool("windowfocus", root)
+
+    def close_window(self, title="rig"):
+        """Send what a window manager sends when the close button is clicked."""
+        window, x11 = int(self.focus(title)), ctypes.CDLL("libX11.so.6")
+        x11.XOpenDisplay.restype = ctypes.c_void_p
+        display = ctypes.c_void_p(x11.XOpenDisplay(self.display.encode()))
+        protocols = x11.XInternAtom(display, b"WM_PROTOCOLS", False)
+        delete = x11.XInternAtom(display, b"WM_DELETE_WINDOW", False)
+        # An XClientMessageEvent: type, serial, sent, display, window, message, format, data.
+        event = struct.pack("iLiPLLil", 33, 0, 1, 0, window, protocols, 32, delete).ljust(
+            192, b"\0"
+        )
+        x11.XSendEvent(display, ctypes.c_ulong(window), False, ctypes.c_long(0), event)
+        x11.XCloseDisplay(display)
 
     def press(self, *keys):
         """Tap keys by their X names, such as "Return", "space" or "alt+p"."""

@@ -115,6 +115,11 @@ def test_keys_drive_and_command(view, screen):
     assert view.commands == ["arm", "disarm", "pause", "reset", "quit"]
 
 
+def test_closing_the_window_quits(view, screen):
+    screen.close_window()
+    view.until(lambda: view.commands == ["quit"])
+
+
 def test_space_among_many_keys_in_one_frozen_frame_is_not_lost(view, screen):
     view.process.send_signal(signal.SIGSTOP)
     screen.press(*["a"] * 40, "space", "Escape")
