@@ -47,21 +47,27 @@ class Screen:
         return window
 
     def unfocus(self):
-        root = self.xdotool("search", "--maxdepth", 0, "--name", "").split()[0]
-        self.xdotool("windowfocus", root)
+        # To no window at all: with the root focused, repeats go to the window under the pointer.
+        with self._connection() as (x11, display):
+            x11.XSetInputFocus(display, ctypes.c_ulong(0), 0, ctypes.c_ulong(0))
 
     def close_window(self, title="rig"):
         """Send what a window manager sends when the close button is clicked."""
-        window, x11 = int(self.focus(title)), ctypes.CDLL("libX11.so.6")
+        window = int(self.focus(title))
+        with self._connection() as (x11, display):
+            protocols = x11.XInternAtom(display, b"WM_PROTOCOLS", False)
+            delete = x11.XInternAtom(display, b"WM_DELETE_WINDOW", False)
+            # An XClientMessageEvent: type, serial, sent, display, window, message, format, data.
+            event = struct.pack("iLiPLLil", 33, 0, 1, 0, window, protocols, 32, delete)
+            no_mask = ctypes.c_long(0)
+            x11.XSendEvent(display, ctypes.c_ulong(window), 0, no_mask, event.ljust(192, b"\0"))
+
+    @contextmanager
+    def _connection(self):
+        x11 = ctypes.CDLL("libX11.so.6")
         x11.XOpenDisplay.restype = ctypes.c_void_p
         display = ctypes.c_void_p(x11.XOpenDisplay(self.display.encode()))
-        protocols = x11.XInternAtom(display, b"WM_PROTOCOLS", False)
-        delete = x11.XInternAtom(display, b"WM_DELETE_WINDOW", False)
-        # An XClientMessageEvent: type, serial, sent, display, window, message, format, data.
-        event = struct.pack("iLiPLLil", 33, 0, 1, 0, window, protocols, 32, delete).ljust(
-            192, b"\0"
-        )
-        x11.XSendEvent(display, ctypes.c_ulong(window), False, ctypes.c_long(0), event)
+        yield x11, display
         x11.XCloseDisplay(display)
 
     def press(self, *keys):
