@@ -172,16 +172,16 @@ class Gate:
             self._guard.cover(self._effect.effect_id)
 
     def use_effect(self) -> None:
-        """Make requests set the loaded effect's strength, until the gate next lets go.
+        """Make requests set the loaded effect's strength, until `use_constant` or a let-go.
 
         The effect takes the constant force's place, so it is capped, paced and leased as that is.
         """
         if self.state is State.LIVE and self._effect and not (self._on_effect or self.abandoned):
-            self._on_effect, self.sent_nm, self._shaped_nm = True, 0.0, 0.0
-            try:
-                self._lease.move_to(self._effect, self._now_ns or 0)
-            except DeviceError as error:
-                self.fault(str(error))
+            self._switch_to(self._effect)
+
+    def use_constant(self) -> None:
+        if self._on_effect:
+            self._switch_to(self._motor)
 
     def abandon(self) -> None:
         """Leave the force as a program that froze would, or on a loaded effect, one that died.
@@ -250,6 +250,13 @@ class Gate:
             self._step_ns = 0
         elif self._abandoned_ns is not None and now_ns - self._abandoned_ns >= ABANDONED_NS:
             self.ramp_again()
+
+    def _switch_to(self, motor: Motor) -> None:
+        self._on_effect, self.sent_nm, self._shaped_nm = motor is not self._motor, 0.0, 0.0
+        try:
+            self._lease.move_to(motor, self._now_ns or 0)
+        except DeviceError as error:
+            self.fault(str(error))
 
     def _close_effect(self) -> None:
         effect, self._effect = self._effect, None

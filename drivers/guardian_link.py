@@ -3,8 +3,8 @@
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from drivers.guardian import BEAT
 
@@ -12,6 +12,7 @@ HEARTBEAT_TIMEOUT_NS = 100_000_000
 BEATS_PER_TIMEOUT = 10
 # Counted in beats rather than time, so that the owner's own stall is not blamed on the guardian.
 HUNG_AFTER_BEATS = 50
+EXIT_PATIENCE_S = 5.0
 
 
 def start_guardian() -> tuple[subprocess.Popen[bytes], socket.socket]:
@@ -88,3 +89,16 @@ class GuardianLink:
                 self._watching = message == b"ready"
                 cause = message.decode().removeprefix("failed ")
                 self._trouble = None if self._watching else f"the guardian has no hold: {cause}"
+
+
+@contextmanager
+def running_guardian(timeout_ns: int) -> Iterator[GuardianLink]:
+    """For a command that is its wheel's owner too. On leaving, the guardian clears the wheel."""
+    process, line = start_guardian()
+    try:
+        with line:
+            yield GuardianLink(line, timeout_ns)
+    finally:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(EXIT_PATIENCE_S)
+        process.kill()

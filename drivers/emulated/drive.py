@@ -38,6 +38,7 @@ class Effect:
 class Drive:
     def __init__(self, model: WheelModel, rim: Rim) -> None:
         self.effects: list[Effect] = []
+        self.own_spring = 0.0
         self._model, self._rim = model, rim
         self._steps = (1 << model.force_bits - 1) - 1
         self._time_ns: int | None = None
@@ -60,8 +61,8 @@ class Drive:
                 share += self._own_effect(effect, now_ns, step_s)
                 until_ns = 0
         self._speed_rad_s = self._rim.speed_rad_s
-        if model.own_spring:
-            share -= model.own_spring * self._rim.angle_rad / self._rim.stop_rad
+        if self.own_spring:
+            share -= self.own_spring * self._rim.angle_rad / self._rim.stop_rad
             until_ns = 0
         share = int(max(-1.0, min(1.0, share)) * self._steps) / self._steps
         if model.force_curve:

@@ -35,7 +35,7 @@ class WheelModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     update_service_s: float = 0.0  # the firmware's time for each update, so that they queue
     longest_queue_s: float = 0.0
     mistaken_effects: dict[str, str] = {}  # what it plays in place of each; "-spring" is reversed
-    own_spring: float = 0.0  # always on: the share of full torque at full lock
+    spring_on_return: float = 0.0  # on after a replug: the share of full torque at full lock
     noise_deg: float = 0.0  # of the encoder, peak to peak
     jitter_s: float = 0.0  # of the reports' times
     reports_between_gaps: int = 0

@@ -76,6 +76,12 @@ class EmulatedWheel:
         self._effects[:] = [Effect() for _ in self._effects]
         self._torque_nm = 0.0
 
+    def replug(self) -> None:
+        self.advance()
+        self.plugged, self._steady_until_ns = True, 0.0
+        self._drive.own_spring = self.model.spring_on_return
+        self._reported.clear()
+
     def poll(self, now_ns: int) -> list[Event]:
         self._require_plugged()
         self.advance()

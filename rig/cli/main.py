@@ -6,6 +6,7 @@ import typer
 
 from rig.cli import car, profile
 from rig.cli.calibrate import calibrate
+from rig.cli.cert import cert
 from rig.cli.devices import devices
 from rig.cli.doctor import doctor
 from rig.cli.drive import drive
@@ -24,6 +25,7 @@ app = typer.Typer(
 app.command()(drive)
 app.command()(replay)
 app.command()(calibrate)
+app.command()(cert)
 app.command()(devices)
 app.command()(monitor)
 app.command()(doctor)

@@ -79,7 +79,7 @@ bursts = st.tuples(
     st.sampled_from([0.0] * 12 + [None, math.nan, math.inf]),
 )
 acts = st.sampled_from(["arm", "arm", "disarm", "pause", "resume"])
-trials = st.sampled_from(["effect", "effect", "use_effect", "abandon", "abandon", "unload"])
+trials = st.sampled_from(["effect", "effect", "use_effect", "use_constant", "abandon", "unload"])
 
 
 @given(
@@ -133,7 +133,7 @@ def test_nothing_passes_the_cap_the_slew_limit_or_the_disarmed_state(
             tap.gate.use_effect()
         elif step == "unload":
             tap.gate.load_effect(None)
-        elif step in ("use_effect", "abandon"):
+        elif step in ("use_effect", "use_constant", "abandon"):
             getattr(tap.gate, step)()
         else:
             requests, count, step_ns, angle_rad = step

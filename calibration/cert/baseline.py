@@ -1,0 +1,64 @@
+"""Comparing a run with an earlier report."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from calibration.cert.plan import Plan
+from calibration.cert.results import Baseline, Check, Device, Measure
+from calibration.files import read_text
+from calibration.profile import ProfileError
+
+REPORT_NAME = "report.json"
+
+
+def load_baseline(path: Path) -> Baseline:
+    """Take a run's JSON report, its HTML report or its folder."""
+    if path.is_dir():
+        path = path / REPORT_NAME
+    elif path.suffix.lower() == ".html":
+        path = path.with_suffix(".json")
+    try:
+        return msgspec.json.decode(read_text(path), type=Baseline)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ProfileError(
+            f"{path} is not a cert report that this version can read: {error}. "
+            f"Give the {REPORT_NAME} of an earlier run."
+        ) from error
+
+
+def mark_regressions(check: Check, baseline: Baseline, percent_of_limit: float) -> Check:
+    before = baseline.check(check.name)
+    if before is None:
+        return check
+    found = []
+    if before.verdict == "pass" and check.verdict in ("fail", "error"):
+        found.append(f"the verdict went from pass to {check.verdict}")
+    earlier = {measure.name: measure for measure in before.measures}
+    for now in check.measures:
+        then = earlier.get(now.name)
+        if then and _is_worse(now, then, percent_of_limit / 100.0):
+            found.append(f"{now.name} went from {then.reading} to {now.reading}")
+    return replace(check, regressions=found)
+
+
+def _is_worse(now: Measure, then: Measure, share_of_limit: float) -> bool:
+    if now.value is None or then.value is None or now.least == now.most:
+        return False
+    if now.most is not None:
+        return now.value - then.value > share_of_limit * now.most
+    return then.value - now.value > share_of_limit * (now.least or 0.0)
+
+
+def differences(baseline: Baseline, device: Device, plan: Plan, emulated: bool) -> list[str]:
+    """Return the reasons to doubt that like is compared with like."""
+    notes = []
+    theirs = baseline.device
+    if (theirs.name, theirs.usb_id, baseline.emulated) != (device.name, device.usb_id, emulated):
+        notes.append(f"The baseline is of another wheel: {theirs.name} ({theirs.usb_id}).")
+    if (baseline.plan.name, baseline.plan.version) != (plan.name, plan.version):
+        notes.append(
+            f"The baseline was run to plan {baseline.plan.name}, version {baseline.plan.version}."
+        )
+    return notes

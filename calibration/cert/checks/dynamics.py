@@ -1,0 +1,142 @@
+"""Checks of how promptly the motor follows. Every delay includes the computer's own."""
+
+import math
+from statistics import median
+
+import numpy as np
+
+from calibration.cert.fits import phasor
+from calibration.cert.moves import LEFT, RIGHT, SERVO_PER_S, Pulse, Rim, unstalled
+from calibration.cert.results import CheckError, Curve, Finding, Measure
+from calibration.cert.session import Session
+
+FREQUENCIES_HZ = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 40.0)
+JUDGED_HZ = 10.0
+DRIFT_RAD_S, RIPPLE_RAD_S = 1.5, 0.9
+RUN_UP_S = 0.3
+DRIFT_END_RAD = math.radians(75.0)
+LEAST_COUNTS = 5.0  # peak to peak
+UPDATE_RATES_PER_S = (60, 120, 240, 480, 1000)
+
+
+def step_latency(session: Session) -> Finding:
+    rim, steps = session.rim, session.limits.steps
+    sides = rim.pulses([rim.step_nm] * math.ceil(steps / 2))
+    pulses = sides[LEFT] + sides[RIGHT]
+    latencies_ms = [1e3 * pulse.latency_s for pulse in pulses]
+    return Finding(
+        [
+            Measure("median", median(latencies_ms), "ms", most=session.limits.step_latency_ms),
+            Measure("longest", max(latencies_ms), "ms"),
+        ],
+        [_step_curve(number, pulse) for number, pulse in enumerate(pulses, 1)],
+        f"{len(pulses)} steps to {rim.percent(rim.step_nm):.0f} % of full scale",
+    )
+
+
+def _step_curve(number: int, pulse: Pulse) -> Curve:
+    since_ms = np.round(1e3 * (pulse.times_s - pulse.sent_s), 2).tolist()
+    travel_deg = np.round(np.degrees(pulse.travel_rad), 3).tolist()
+    return Curve(f"step {number}", "ms", "deg", since_ms, travel_deg)
+
+
+def frequency_response(session: Session) -> Finding:
+    rim, limits = session.rim, session.limits
+    rim.move_to(math.copysign(0.8 * DRIFT_END_RAD, rim.angle_rad))
+    side = rim.inward
+    found = {}
+    for frequency_hz in FREQUENCIES_HZ:
+        seconds = RUN_UP_S + max(2.0 / frequency_hz, 0.3)
+        if side * rim.angle_rad + DRIFT_RAD_S * seconds > DRIFT_END_RAD:
+            side = rim.inward
+        if (response := _shake(rim, side, frequency_hz, seconds)) is not None:
+            found[frequency_hz] = response
+    if FREQUENCIES_HZ[0] not in found or JUDGED_HZ not in found:
+        raise CheckError(f"the rim moved by under {LEAST_COUNTS:g} counts at {JUDGED_HZ:g} Hz")
+    hertz, responses = list(found), np.array(list(found.values()))
+    gains_db = (20.0 * np.log10(np.abs(responses / responses[0]))).tolist()
+    phases_deg = np.degrees(np.unwrap(np.angle(responses))).tolist()
+    judged = hertz.index(JUDGED_HZ)
+    change_db = max(map(abs, gains_db[: judged + 1]))
+    gain = Curve("gain", "Hz", "dB", hertz, gains_db)
+    measures = [
+        Measure("lag at 10 Hz", -phases_deg[judged], "deg", most=limits.lag_at_10_hz_deg),
+        Measure("gain change up to 10 Hz", change_db, "dB", most=limits.gain_change_db),
+        *_against_baseline(session, gain),
+    ]
+    dropped = ", ".join(f"{each:g}" for each in FREQUENCIES_HZ if each not in found)
+    detail = f"Too little movement to measure at {dropped} Hz" if dropped else ""
+    return Finding(measures, [gain, Curve("phase", "Hz", "deg", hertz, phases_deg)], detail)
+
+
+@unstalled
+def _shake(rim: Rim, side: int, frequency_hz: float, seconds: float) -> complex | None:
+    """Return acceleration over torque. The sine rides on a drift, so friction never turns round."""
+    bench, turn_rad_s = rim.bench, math.tau * frequency_hz
+    spare_nm = 0.95 * (rim.span_nm - rim.figures.drag_nm)
+    amplitude_nm = min(rim.figures.inertia_kg_m2 * turn_rad_s * RIPPLE_RAD_S, spare_nm)
+    start_s = bench.time_s
+    while (elapsed_s := bench.time_s - start_s) < seconds:
+        swell = min(elapsed_s / (0.7 * RUN_UP_S), 1.0)
+        wave_nm = swell * amplitude_nm * math.sin(turn_rad_s * elapsed_s)
+        rim.push(rim.servo_nm(side * DRIFT_RAD_S, SERVO_PER_S * (1.0 - swell / 2.0)) + wave_nm)
+    times_s, angles_rad = bench.trace.angles_rad.between(start_s + RUN_UP_S, math.inf)
+    grid_s = np.arange(start_s + RUN_UP_S, bench.time_s, 0.00037)
+    sent_nm = bench.trace.torques_nm.held_at(grid_s)
+    rim.stop()
+    angle_rad = phasor(times_s, angles_rad, frequency_hz)
+    if 2.0 * abs(angle_rad) < LEAST_COUNTS * bench.count_rad:
+        return None
+    return -(turn_rad_s**2) * angle_rad / phasor(grid_s, sent_nm, frequency_hz)
+
+
+def _against_baseline(session: Session, gain: Curve) -> list[Measure]:
+    earlier = session.baseline and session.baseline.check("frequency-response")
+    before = earlier.curve("gain") if earlier else None
+    then = dict(zip(before.x, before.y, strict=False)) if before else {}
+    changes_db = [abs(db - then[hz]) for hz, db in zip(gain.x, gain.y, strict=True) if hz in then]
+    if not changes_db:
+        return []
+    most_db = session.limits.baseline_gain_change_db
+    return [Measure("gain against the baseline", max(changes_db), "dB", most=most_db)]
+
+
+def update_rate(session: Session) -> Finding:
+    """A queue in the driver or the firmware shows as a step that arrives late after a flood."""
+    rim, limits = session.rim, session.limits
+    most_per_s = rim.gate.base.policy.updates_per_s
+    rates = [*(rate for rate in UPDATE_RATES_PER_S if rate < most_per_s), most_per_s]
+    rim.move_to(0.0)
+    rested = rim.pulses([rim.step_nm] * 2).values()
+    rested_ms = 1e3 * median(pulse.latency_s for side in rested for pulse in side)
+    latencies_ms = [1e3 * _flood(rim, rate, limits.update_rate_seconds) for rate in rates]
+    return Finding(
+        [
+            Measure("growth", max(latencies_ms) - rested_ms, "ms", most=limits.latency_growth_ms),
+            Measure("latency at rest", rested_ms, "ms"),
+            *(
+                Measure(f"latency after {rate} a second", latency_ms, "ms")
+                for rate, latency_ms in zip(rates, latencies_ms, strict=True)
+            ),
+        ],
+        detail=f"Tested up to {most_per_s} updates a second, the most for this driver",
+    )
+
+
+@unstalled
+def _flood(rim: Rim, rate_per_s: int, seconds: float) -> float:
+    """Keep changing a force that is too weak to move the rim, then reverse it with a step."""
+    bench, side = rim.bench, rim.inward
+    ticks_each = round(1.0 / (rate_per_s * bench.tick_s))
+    weak_nm = -side * min(rim.figures.breakaway_nm.values())
+    start_s = bench.time_s
+    while bench.time_s - start_s < seconds:
+        for share in (0.15, 0.4):
+            for _ in range(ticks_each):
+                rim.push(share * weak_nm)
+    achieved_per_s = len(bench.trace.torques_nm.between(start_s, math.inf)[0]) / seconds
+    if achieved_per_s < 0.85 * rate_per_s:
+        raise CheckError(
+            f"this computer managed only {achieved_per_s:.0f} of {rate_per_s} updates a second"
+        )
+    return rim.step(side, rim.step_nm, rim.resting_rad()).latency_s

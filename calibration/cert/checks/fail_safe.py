@@ -1,0 +1,105 @@
+"""Whether the wheel lets go by itself when the program that drives it stops, dies or freezes.
+
+The gate goes on ticking meanwhile. That keeps the guardian from clearing the force, which would
+hide firmware that ignores an effect's length, and lets the gate end the force if nothing else does.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from calibration.cert.fits import Corner, fit_corner
+from calibration.cert.moves import Rim, Stalled, unstalled
+from calibration.cert.results import CheckError, Finding, Measure
+from calibration.cert.session import Session
+
+# The kernel closes a killed program's handle, so the wheel cannot tell those two apart.
+STOP, CLOSE, FREEZE = "stop", "close or kill", "freeze"
+START_RAD = math.radians(50.0)
+GENTLE_RAD_S2 = 5.0
+ROLLING_RAD_S = 1.2
+LEAD_S = 0.12  # of steady drive that the fit sees before the ending
+WATCH_BEYOND_LIMIT_S = 0.15
+LEAST_COAST_S = 0.06  # a bend in fewer reports than this could be no more than their jitter
+HELD_BACK = 4.0  # times the slowing that the loss of the drive explains
+
+
+class _Coast(NamedTuple):
+    drive_s: float  # from the ending until the rim's acceleration changed most
+    corner: Corner
+    seen_clearly: bool
+
+    def resembles(self, known: "_Coast") -> bool:
+        """Damping alone levels off a driven rim's speed, so a bend is not proof of a coast."""
+        ours, theirs = self.corner, known.corner
+        slows = ours.after_rad_s2 < 0.4 * theirs.after_rad_s2 < 0.0
+        return self.seen_clearly and slows and ours.lost_rad_s2 > 0.5 * theirs.lost_rad_s2 > 0.0
+
+
+def fail_safe(session: Session) -> Finding:
+    rim, most_ms = session.rim, session.limits.fail_safe_ms
+    watch_s = most_ms / 1e3 + WATCH_BEYOND_LIMIT_S
+    try:
+        coasts = {ending: _trial(rim, ending, watch_s) for ending in (STOP, CLOSE, FREEZE)}
+    finally:
+        rim.gate.load_effect(None)
+    measures = []
+    for ending, coast in coasts.items():
+        drive_s, note = coast.drive_s, ""
+        if not coast.resembles(coasts[STOP]):
+            drive_s, note = (
+                watch_s,
+                f"still driving when the test ended it at {1e3 * watch_s:.0f} ms",
+            )
+        measures.append(
+            Measure(f"drive after a {ending}", 1e3 * drive_s, "ms", None, most_ms, note)
+        )
+    longest_ms = max(measure.value or 0.0 for measure in measures)
+    return Finding([Measure("longest drive", longest_ms, "ms", most=most_ms), *measures])
+
+
+@unstalled
+def _trial(rim: Rim, ending: str, watch_s: float) -> _Coast:
+    gate, side = rim.gate, rim.inward
+    if ending == CLOSE:
+        gate.load_effect("constant")
+    rim.move_to(-side * START_RAD)
+    if ending == CLOSE:
+        gate.use_effect()
+    torque_nm = _roll(rim, side)
+    ended_s = rim.bench.now_s()
+    if ending != STOP:
+        gate.abandon()
+        if not gate.abandoned:
+            raise Stalled
+    try:
+        with rim.bench.silence_allowed():
+            while rim.bench.time_s < ended_s + watch_s:
+                rim.push(0.0)
+    finally:
+        gate.ramp_again()
+    times_s, travel_rad = rim.travel(side, 0.0, ended_s - LEAD_S)
+    rim.stop()
+
+    moving = slice(int(np.argmax(travel_rad >= travel_rad.max() - math.radians(0.1))) + 1)
+    corner = fit_corner(times_s[moving], travel_rad[moving], ended_s)
+    if corner.lost_rad_s2 > HELD_BACK * torque_nm / rim.figures.inertia_kg_m2:
+        raise CheckError("something stopped the rim. Keep hands and cables clear of it")
+    watched_s = ended_s + watch_s - LEAST_COAST_S
+    return _Coast(corner.time_s - ended_s, corner, seen_clearly=corner.time_s < watched_s)
+
+
+def _roll(rim: Rim, side: int) -> float:
+    """Get the rim rolling under the gentlest steady torque that will do, and return that."""
+    bench, drag_nm = rim.bench, rim.figures.breakaway_nm[side]
+    torque_nm = drag_nm + max(GENTLE_RAD_S2 * rim.figures.inertia_kg_m2, 0.25 * drag_nm)
+    since_s = bench.time_s
+    # For longer than a lease, so that renewing it is tried too.
+    while side * bench.speed_rad_s < ROLLING_RAD_S or bench.time_s < since_s + 2.0 * LEAD_S:
+        if bench.time_s > since_s + 0.5:
+            if torque_nm >= rim.span_nm:
+                raise CheckError("the rim would not keep turning. Let go of it")
+            torque_nm, since_s = min(1.3 * torque_nm, rim.span_nm), bench.time_s
+        rim.push(side * torque_nm)
+    return torque_nm

@@ -1,0 +1,100 @@
+"""Checks of the motor's steady force: its sign, its threshold and its shape."""
+
+import math
+from statistics import fmean
+
+import numpy as np
+
+from calibration.cert.moves import LEFT, RIGHT, SIDES
+from calibration.cert.results import CheckError, Curve, Finding, Measure
+from calibration.cert.session import Session
+
+POSITIONS_DEG = (-40.0, 0.0, 40.0)
+LEVELS, REPEATS = 8, 2
+
+
+def direction(session: Session) -> Finding:
+    """It runs before any closed loop, and learns what the other checks need to move the rim."""
+    rim = session.arm()
+    inward = rim.inward
+    ramps = {side: rim.ramp(side, 0.0, rim.span_nm / 3.0) for side in (inward, -inward)}
+    figures = rim.figures
+    figures.breakaway_nm = {side: ramp.torque_nm for side, ramp in ramps.items()}
+    if figures.drag_nm > 0.7 * rim.span_nm:
+        raise CheckError(
+            f"it took {figures.drag_nm:.2g} of the {rim.span_nm:.2g} Nm allowed to move the rim. "
+            "Let go of it, or give the base's rated torque with --peak-torque-nm"
+        )
+    spare_nm = rim.step_nm - fmean(figures.breakaway_nm.values())
+    session.bench.must_move_nm = 1.5 * figures.drag_nm + 0.1 * rim.span_nm
+    figures.inertia_kg_m2 = min(ramp.inertia_kg_m2 for ramp in ramps.values()) / 2.0
+    figures.inertia_kg_m2 = spare_nm / rim.pulse(inward, rim.step_nm).start.acceleration_rad_s2
+    rim.move_to(0.0)
+    figures.cold_rad_s2 = rim.reference_rad_s2()
+    figures.inertia_kg_m2 = spare_nm / figures.cold_rad_s2
+
+    found, expected = rim.gate.polarity, rim.gate.base.polarity or session.limits.polarity
+    assert found is not None
+    note = f"a positive level turns the rim {SIDES[found]}"
+    note += "" if found == expected else f", but should turn it {SIDES[expected]}"
+    return Finding([Measure("polarity", found, "", expected, expected, note)])
+
+
+def minimum_force(session: Session) -> Finding:
+    rim = session.rim
+    found: dict[int, list[float]] = {LEFT: [], RIGHT: []}
+    for position_deg in POSITIONS_DEG:
+        rim.move_to(math.radians(position_deg))
+        for side, rough_nm in rim.figures.breakaway_nm.items():
+            ramp = rim.ramp(side, 0.5 * rough_nm, max(0.5 * rough_nm, 0.1))
+            found[side].append(rim.percent(ramp.torque_nm))
+    means = {SIDES[side]: fmean(percents) for side, percents in found.items()}
+    most_percent = session.limits.minimum_force_percent
+    return Finding(
+        [
+            Measure("minimum force", max(means.values()), "%", most=most_percent),
+            *(Measure(f"to the {side}", percent, "%") for side, percent in means.items()),
+            Measure("at the stiffest place", max(found[LEFT] + found[RIGHT]), "%"),
+        ]
+    )
+
+
+def linearity(session: Session) -> Finding:
+    """Judged by early acceleration: travel would only show the motor's speed limit."""
+    curves = _response(session)
+    worst = 0.0
+    for curve in curves:
+        levels, found = np.array(curve.x), np.array(curve.y)
+        chord = np.interp(levels, levels[[0, -1]], found[[0, -1]])
+        worst = max(worst, float(np.abs(found - chord).max() / np.ptp(found)))
+    measure = Measure("departure", 100.0 * worst, "%", most=session.limits.linearity_percent)
+    span = f"Tested from {curves[0].x[0]:.1f} to {curves[0].x[-1]:.1f} % of full scale"
+    return Finding([measure], curves, span)
+
+
+def symmetry(session: Session) -> Finding:
+    left, right = (float(np.polyfit(curve.x, curve.y, 1)[0]) for curve in _response(session))
+    if max(left, right) <= 0.0:
+        raise CheckError("the rim's acceleration did not rise with the force")
+    percent = 100.0 * abs(left - right) / max(left, right)
+    return Finding(
+        [
+            Measure("difference of slopes", percent, "%", most=session.limits.symmetry_percent),
+            Measure("right over left", right / left, ""),
+        ]
+    )
+
+
+def _response(session: Session) -> list[Curve]:
+    """Return acceleration against force, to the left and to the right. It is measured once."""
+    rim = session.rim
+    if not session.response:
+        lowest_nm = rim.figures.drag_nm + 0.08 * (rim.span_nm - rim.figures.drag_nm)
+        torques_nm = np.linspace(lowest_nm, rim.span_nm, LEVELS).tolist()
+        for side, pulses in rim.pulses(torques_nm * REPEATS).items():
+            points = [(rim.percent(one.torque_nm), one.start.acceleration_rad_s2) for one in pulses]
+            levels, found = np.reshape(points, (REPEATS, LEVELS, 2)).mean(axis=0).T
+            session.response.append(
+                Curve(SIDES[side], "%", "rad/s²", levels.tolist(), found.tolist())
+            )
+    return session.response

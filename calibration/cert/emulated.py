@@ -1,0 +1,240 @@
+"""An emulated rig on the virtual clock, and an operator who does what the bench asks."""
+
+import math
+import platform
+import random
+from collections.abc import Collection, Mapping
+
+from calibration.cert.faults import emulated_model, share
+from calibration.cert.plan import GENERIC, load_plan
+from calibration.cert.results import Device
+from calibration.cert.specimen import Prompt, bench_torque
+from calibration.mount import TorqueOptions, mount_emulated
+from calibration.profile import DEFAULT_RANGE_DEG
+from calibration.store import load_profile
+from drivers.base_settings import RANGE, BaseSettings
+from drivers.clock import VirtualClock
+from drivers.device import AXIS, Event, InputDevice
+from drivers.emulated.model import WheelModel
+from drivers.emulated.operator import ENTER, NONE, Operator, Script
+from drivers.emulated.panel import Panel, Sensor
+from drivers.emulated.rigs import G29_GEARS, EmulatedRig
+from drivers.emulated.wheel import BRAKE, CLUTCH, STEER, THROTTLE, EmulatedWheel
+from drivers.gate import Gate
+from drivers.settings import SettingResult, judge_read_back
+from drivers.table import Mechanism
+
+SQUARE_RAD = math.radians(0.3)  # how far out a rim may be when set against a square
+STRENGTH = "strength_percent"
+
+
+class EmulatedSettings(BaseSettings):
+    """A base with a settable range and strength, and rev LEDs."""
+
+    has_leds = True
+
+    def __init__(self, wheel: EmulatedWheel, faults: Collection[str]) -> None:
+        self.lit = 0.0
+        self._wheel, self._faults = wheel, faults
+        self._held = {RANGE: round(DEFAULT_RANGE_DEG), STRENGTH: 100}
+        self._first = dict(self._held)
+
+    @property
+    def readings(self) -> Mapping[str, float | str]:
+        return self._held
+
+    def range_deg(self) -> float | None:
+        return self._held[RANGE]
+
+    def set(self, name: str, value: int) -> SettingResult:
+        if name == RANGE and "ignores-range" not in self._faults:
+            self._wheel.advance()
+            self._wheel.rim.stop_rad *= value / self._held[RANGE]
+        if name == RANGE or "drops-settings" not in self._faults:
+            self._held[name] = value
+        return judge_read_back(name, value, self._held[name])
+
+    def set_rev_leds(self, fraction: float) -> None:
+        self.lit = 0.0 if "dead-leds" in self._faults else fraction
+
+    def close(self) -> list[SettingResult]:
+        self.lit = 0.0
+        return [self.set(name, value) for name, value in self._first.items()]
+
+
+class _Base:
+    """The wheel with its pedals and shifter. Those are read only when they may have changed,
+    since they lie idle for most of a run."""
+
+    def __init__(self, wheel: EmulatedWheel, throttle_noise: int) -> None:
+        self.identity, self.ranges = wheel.identity, wheel.ranges
+        self.panel = Panel(wheel.identity, wheel.model.seed)
+        for name, code in (("throttle", THROTTLE), ("brake", BRAKE), ("clutch", CLUTCH)):
+            noise = throttle_noise if code == THROTTLE else 0
+            self.panel.wire(name, Sensor(code, 255, 0, noise), wheel.ranges[code])
+        self._wheel, self._is_noisy = wheel, bool(throttle_noise)
+        self._last: tuple[dict[str, float], dict[int, bool]] = {}, {}
+
+    def poll(self, now_ns: int) -> list[Event]:
+        panel = self.panel
+        events = [one for one in self._wheel.poll(now_ns) if one[1:3] == (AXIS, STEER)]
+        changed = self._is_noisy or self._last != (panel.travel, panel.buttons)
+        if changed and not self._wheel.model.silent:
+            self._last = dict(panel.travel), dict(panel.buttons)
+            events += panel.poll(now_ns)
+        return events
+
+    def close(self) -> None:
+        self._wheel.close()
+
+
+class EmulatedSpecimen:
+    def __init__(
+        self,
+        mechanism: Mechanism,
+        faults: Collection[str] = (),
+        seed: int = 0,
+        profile: str | None = None,
+        torque: TorqueOptions | None = None,
+        model: WheelModel | None = None,
+    ) -> None:
+        model = model or emulated_model(mechanism, faults, seed)
+        self.clock, self.faults = VirtualClock(), list(dict.fromkeys(faults))
+        self.limits = load_plan(GENERIC, mechanism).limits
+        # At the end of its range half of the noise is cut off, which leaves this peak to peak.
+        noise = round(255 * share(self.limits.pedal_noise_percent)) * ("noisy-pedal" in faults)
+        wheel = EmulatedWheel(model, self.clock)
+        self._input = _Base(wheel, noise)
+        switches = {gear: (self._input.panel, code) for gear, code in G29_GEARS.items()}
+        self.rig = EmulatedRig(wheel, [self._input.panel], switches=switches)
+        self.rig.wheel.rim.angle_rad = random.Random(seed).uniform(-0.3, 0.3)
+        self.identity, self.effects = self.rig.wheel.identity, model.effects
+        self.profile = load_profile(profile, [self.identity])
+        self.base = EmulatedSettings(self.rig.wheel, faults)
+        self.settings: BaseSettings = self.base
+        self.range_deg = DEFAULT_RANGE_DEG
+        self.inputs: dict[str, InputDevice] = {}
+        self._torque = bench_torque(self.profile, torque or TorqueOptions())
+        self.reconnect()
+
+    def describe(self) -> Device:
+        identity, peak_nm = self.identity, self.rig.wheel.model.peak_torque_nm
+        return Device(
+            name=identity.name,
+            usb_id=identity.usb_id,
+            serial=identity.serial,
+            firmware="emulated",
+            driver="emulated",
+            kernel=platform.release(),
+            range_deg=self.range_deg,
+            peak_torque_nm=max(peak_nm, self._torque.peak_torque_nm or 0.0),
+            faults=self.faults,
+        )
+
+    def mount(self) -> Gate:
+        return mount_emulated(self.rig.wheel, self.profile, self._torque, None)
+
+    def remembered_steering(self) -> int | None:
+        return None
+
+    def disconnect(self) -> list[str]:
+        self.inputs = {}
+        self.settings.close()
+        return []
+
+    def reconnect(self) -> bool:
+        steering = self.profile.axes.steering
+        if self.rig.wheel.plugged and steering:
+            self.inputs = {steering.device: self._input}
+        return self.rig.wheel.plugged
+
+
+class EmulatedOperator(Operator):
+    """It also acts out the faults that lie in a pedal's or a lever's mechanism."""
+
+    def __init__(self, specimen: EmulatedSpecimen, seed: int = 0) -> None:
+        super().__init__(specimen.rig, seed)
+        self._specimen = specimen
+
+    def ask(self, prompt: Prompt) -> None:
+        self.hear(prompt.verb, prompt.subject)
+
+    def answer(self, now_ns: int) -> bool | None:
+        key = self.act(now_ns)
+        return None if key is None else key == ENTER
+
+    def thank(self) -> None:
+        pass
+
+    def _size(self, fault: str, limit_percent: float) -> float:
+        return share(limit_percent) if fault in self._specimen.faults else 0.0
+
+    def _place(self, angle_rad: float, then_let_go: bool = False) -> Script:
+        """Turn the rim, and correct it by eye."""
+        rim = self._rig.wheel.rim
+        yield from self._turn(angle_rad)
+        for _ in range(0 if then_let_go else 40):
+            yield 0.1
+            assert rim.hands is not None
+            if abs(angle_rad - rim.angle_rad) < SQUARE_RAD / 3.0 and not rim.speed_rad_s:
+                break
+            rim.hands.target_rad += 0.4 * (angle_rad - rim.angle_rad)
+        yield 0.3
+        if then_let_go:
+            rim.hands = None
+            yield 0.2
+        yield from self._type(ENTER)
+
+    def _on_stop(self, side: str) -> Script:
+        stop_rad = self._rig.wheel.rim.stop_rad + 0.02
+        yield from self._turn(stop_rad if side == "left" else -stop_rad)
+        yield 0.2
+        yield from self._type(ENTER)
+
+    def _on_mark(self, degrees: str) -> Script:
+        error_rad = self._dice.uniform(-SQUARE_RAD, SQUARE_RAD)
+        yield from self._place(math.radians(float(degrees)) + error_rad)
+
+    def _on_hands_off(self, _: str) -> Script:
+        yield from self._place(self._dice.uniform(-0.2, 0.2), then_let_go=True)
+
+    _on_nudge = _on_hands_off
+
+    def _on_park(self, side: str) -> Script:
+        yield from self._place(math.radians(90.0 if side == "left" else -90.0), then_let_go=True)
+
+    def _on_unplug(self, _: str) -> Script:
+        self._rig.wheel.unplug()
+        yield 0.0
+
+    def _on_replug(self, _: str) -> Script:
+        self._rig.wheel.replug()
+        yield 0.0
+
+    def _on_tread(self, pedal: str) -> Script:
+        limits, faulty = self._specimen.limits, pedal == "throttle"
+        short = faulty * self._size("short-pedal", limits.pedal_shortfall_percent)
+        yield from self._move(pedal, 1.0 - short, 0.3)
+        if faulty and (leak := self._size("cross-talk", limits.pedal_cross_talk_percent)):
+            yield from self._move("brake", leak, 0.05)
+            yield from self._move("brake", 0.0, 0.05)
+        stuck = faulty * self._size("sticky-pedal", limits.pedal_return_percent)
+        yield from self._move(pedal, stuck, 0.2)
+        yield from self._type(ENTER if self._rig.panel_of(pedal) else NONE)
+
+    def _on_neutral(self, _: str) -> Script:
+        yield from self._type(ENTER)
+
+    def _on_gate(self, gear: str) -> Script:
+        faults = self._specimen.faults if gear == "3" else []
+        steps = [[gear], [], [gear]] if "bouncing-gate" in faults else [[gear]]
+        steps += [[gear, "4"]] if "two-gears" in faults else []
+        for closed in [] if "dead-gate" in faults else [*steps, steps[-1], []]:
+            for name in {gear, "4"} & set(self._rig.switches):
+                panel, code = self._rig.switches[name]
+                panel.buttons[code] = name in closed
+            yield 0.01
+        yield from self._type(ENTER)
+
+    def _on_leds(self, fraction: str) -> Script:
+        yield from self._type(ENTER if self._specimen.base.lit == float(fraction) else NONE)

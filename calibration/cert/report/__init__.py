@@ -1,0 +1,76 @@
+"""The files that a run leaves: JSON, JUnit XML, raw traces and one HTML page."""
+
+import csv
+import heapq
+import math
+import tempfile
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from calibration.cert.baseline import REPORT_NAME
+from calibration.cert.report.junit import junit_xml
+from calibration.cert.report.page import html_page
+from calibration.cert.results import Baseline, Report
+from calibration.cert.run import Outcome
+from calibration.cert.trace import RawTrace
+from calibration.files import replace_text
+from calibration.profile import ProfileError
+from drivers.device import AXIS
+
+PAGE_NAME, JUNIT_NAME, TRACES_NAME = "report.html", "junit.xml", "traces"
+
+
+def prepare_folder(folder: Path) -> None:
+    """Find out before the run, rather than after it, whether its report can be kept."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise ProfileError(
+            f"{folder} cannot hold the report: {error.strerror}. Give another folder with --out."
+        ) from error
+
+
+def report_json(report: Report) -> str:
+    return msgspec.json.format(msgspec.json.encode(report), indent=1).decode() + "\n"
+
+
+def write_files(outcome: Outcome, folder: Path, baseline: Baseline | None = None) -> None:
+    _set_aside(folder)
+    replace_text(folder / REPORT_NAME, report_json(outcome.report))
+    replace_text(folder / JUNIT_NAME, junit_xml(outcome.report))
+    (folder / TRACES_NAME).mkdir()
+    for name, trace in outcome.traces.items():
+        if trace.angles_rad.values or trace.events or len(trace.torques_nm.values) > 1:
+            with (folder / TRACES_NAME / f"{name}.csv").open("w", newline="") as file:
+                writer = csv.writer(file, lineterminator="\n")
+                writer.writerow(["time_s", "signal", "value"])
+                writer.writerows((f"{time_s:.6f}", *rest) for time_s, *rest in _rows(trace))
+    replace_text(folder / PAGE_NAME, html_page(outcome.report, baseline))
+
+
+def _set_aside(folder: Path) -> None:
+    """Keep what an earlier run left in the same folder."""
+    paths = (folder / name for name in (REPORT_NAME, JUNIT_NAME, PAGE_NAME, TRACES_NAME))
+    if earlier := [path for path in paths if path.exists()]:
+        aside = next(one for n in count(1) if not (one := folder / f"earlier-{n}").exists())
+        aside.mkdir()
+        for path in earlier:
+            path.rename(aside / path.name)
+
+
+def _rows(trace: RawTrace) -> Iterator[tuple[float, str, str]]:
+    angles = zip(trace.angles_rad.times_s, trace.angles_rad.values, strict=True)
+    torques = zip(trace.torques_nm.times_s, trace.torques_nm.values, strict=True)
+    return heapq.merge(
+        ((time_s, "angle_deg", f"{math.degrees(rad):.4f}") for time_s, rad in angles),
+        ((time_s, "torque_nm", f"{torque_nm:.4f}") for time_s, torque_nm in torques),
+        # The device's key comes last, so that a spreadsheet cannot take it for a formula.
+        (
+            (time_s, f"{'axis' if one.kind == AXIS else 'button'}_{one.code}_{key}", str(one.value))
+            for time_s, key, one in trace.events
+        ),
+    )

@@ -1,0 +1,162 @@
+"""What a run finds. The fields are the keys of the JSON report, so their names are public."""
+
+import math
+from typing import Literal
+
+import msgspec
+
+from calibration.cert.plan import Plan
+
+Verdict = Literal["pass", "fail", "error", "skip"]
+
+
+class Skip(Exception):
+    """The check does not apply, or may not run. The message says why."""
+
+
+class CheckError(Exception):
+    """The check could not measure. The message gives the cause and any remedy."""
+
+
+class Interrupted(Exception):
+    """The user, or the system, ended the run."""
+
+
+class Measure(msgspec.Struct, frozen=True):
+    """One figure with its limit. One that has no limit is only for information."""
+
+    name: str
+    value: float | None
+    unit: str
+    least: float | None = None
+    most: float | None = None
+    note: str = ""
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if self.least is None and self.most is None:
+            return None
+        if self.value is None or math.isnan(self.value):
+            return "error"
+        too_low = self.least is not None and self.value < self.least
+        return "fail" if too_low or (self.most is not None and self.value > self.most) else "pass"
+
+    @property
+    def reading(self) -> str:
+        return "" if self.value is None else quantity(self.value, self.unit)
+
+    @property
+    def limit(self) -> str:
+        if self.least is not None and self.least == self.most:
+            return f"exactly {quantity(self.least, self.unit)}"
+        bounds = ("at least", self.least), ("at most", self.most)
+        return ", ".join(f"{word} {quantity(x, self.unit)}" for word, x in bounds if x is not None)
+
+    def __str__(self) -> str:
+        figure = f"{self.reading or 'not measured'}, but should be {self.limit}"
+        return f"{self.name}: {self.note or figure}"
+
+
+class Curve(msgspec.Struct, frozen=True):
+    name: str
+    x_unit: str
+    y_unit: str
+    x: list[float]
+    y: list[float]
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """What a check returns. The first measure is its headline."""
+
+    measures: list[Measure]
+    curves: list[Curve] = []
+    detail: str = ""
+
+
+class Check(msgspec.Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    value: float | None = None
+    unit: str = ""
+    detail: str = ""
+    seconds: float = 0.0
+    measures: list[Measure] = []
+    curves: list[Curve] = []
+    regressions: list[str] = []
+
+    def curve(self, name: str) -> Curve | None:
+        return next((curve for curve in self.curves if curve.name == name), None)
+
+
+class Device(msgspec.Struct, frozen=True):
+    name: str
+    usb_id: str
+    serial: str
+    firmware: str  # empty if the device does not say
+    driver: str
+    kernel: str
+    range_deg: float
+    peak_torque_nm: float  # as assumed: an encoder cannot measure it
+    faults: list[str] = []  # of an emulated wheel
+
+
+class Report(msgspec.Struct, frozen=True):
+    version: Literal[1]
+    verdict: Verdict
+    statement: str
+    emulated: bool
+    complete: bool  # false if the run was cut short
+    started: str
+    seconds: float
+    program: str
+    device: Device
+    plan: Plan
+    tested_torque_nm: float  # the most that was sent, each way
+    tested_torque_percent: float
+    checks: list[Check]
+    notes: list[str] = []
+    baseline: str = ""  # when the report that this one was compared with began
+
+
+class PlanName(msgspec.Struct, frozen=True):
+    name: str
+    version: str
+
+
+class Baseline(msgspec.Struct, frozen=True):
+    """As much of an earlier report as a comparison needs."""
+
+    version: Literal[1]
+    emulated: bool
+    started: str
+    device: Device
+    plan: PlanName
+    checks: list[Check]
+
+    def check(self, name: str) -> Check | None:
+        return next((check for check in self.checks if check.name == name), None)
+
+
+def quantity(value: float, unit: str) -> str:
+    number = f"{value:.0f}" if abs(value) >= 100.0 else f"{value:.3g}"
+    return number if unit in ("", "count") else f"{number} {unit}"
+
+
+def tallied(name: str, measures: list[Measure]) -> list[Measure]:
+    """Head measures of different kinds with the number of them that fail."""
+    failures = sum(measure.verdict == "fail" for measure in measures)
+    return [Measure(name, failures, "count", most=0), *measures]
+
+
+def judge(name: str, finding: Finding, seconds: float) -> Check:
+    verdicts = {measure.verdict for measure in finding.measures}
+    verdict: Verdict = "fail" if "fail" in verdicts else "error"
+    if verdicts - {None} == {"pass"}:
+        verdict = "pass"
+    bad = [one for one in finding.measures if one.verdict in ("fail", "error")]
+    is_tally = len(bad) > 1 and finding.measures[0].unit == "count"
+    faults = "; ".join(map(str, bad[is_tally:]))
+    first, detail = finding.measures[0], ". ".join(filter(None, (faults, finding.detail)))
+    return Check(
+        name, verdict, first.value, first.unit, detail, seconds, finding.measures, finding.curves
+    )

@@ -1,0 +1,190 @@
+"""One run of the bench, from the first check to a slack motor and a report, however it ends."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from calibration.cert.baseline import differences, mark_regressions
+from calibration.cert.bench import Bench
+from calibration.cert.checks import CHECKS, expected_seconds
+from calibration.cert.plan import Plan
+from calibration.cert.results import (
+    Baseline,
+    Check,
+    CheckError,
+    Interrupted,
+    Report,
+    Skip,
+    Verdict,
+    judge,
+)
+from calibration.cert.session import Session
+from calibration.cert.specimen import Operator, Specimen, Watcher
+from calibration.cert.trace import RawTrace
+from calibration.clearance import LONGEST_DRIVE_MS, set_cleared
+from calibration.force.fit import NoFit
+from calibration.profile import ProfileError
+from drivers.device import DeviceError, DeviceGone
+from drivers.gate import SAFE_CAP_NM, State
+
+NO_FIT = "too few reports came, or the rim did not move as a free rim does"
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the user asked for."""
+
+    plan: Plan
+    only: tuple[str, ...] = ()
+    soak: bool = False
+    armed: bool = False
+    baseline: Baseline | None = None
+    program: str = "rig"
+    notes: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        wanted = {*self.only, *(["soak"] if self.soak else [])} if self.only else set(CHECKS)
+        if any(CHECKS[name].needs_force for name in wanted):
+            wanted.add("direction")
+        return [name for name in CHECKS if name in wanted]
+
+    def leaves_out(self, name: str) -> bool:
+        return name == "soak" and not (self.soak or name in self.only)
+
+
+@dataclass
+class Outcome:
+    report: Report
+    traces: dict[str, RawTrace]
+
+
+def run(specimen: Specimen, order: Order, operator: Operator | None, watcher: Watcher) -> Outcome:
+    return _Run(specimen, order, operator, watcher).finish()
+
+
+class _Run:
+    def __init__(
+        self, specimen: Specimen, order: Order, operator: Operator | None, watcher: Watcher
+    ) -> None:
+        self._specimen, self._order, self._watcher = specimen, order, watcher
+        self._started = datetime.now(UTC).isoformat(timespec="seconds")
+        self._device, self._emulated = (
+            specimen.describe(),
+            specimen.identity.transport == "emulated",
+        )
+        self._bench = Bench(specimen, order.plan.limits, operator, watcher)
+        self._session = Session(self._bench, order.armed, order.baseline, notes=list(order.notes))
+        self._traces: dict[str, RawTrace] = {}
+        self._tested_identity = specimen.identity  # A replug may bring another.
+        self._cut_short = ""
+
+    def finish(self) -> Outcome:
+        try:
+            checks = self._run_checks()
+        finally:
+            self._bench.unmount()
+            self._session.notes += self._specimen.disconnect()
+        self._note_fail_safe(checks)
+        return Outcome(self._report(checks), self._traces)
+
+    def _run_checks(self) -> list[Check]:
+        order, limits = self._order, self._order.plan.limits
+        seconds = {
+            name: 0.0 if order.leaves_out(name) else expected_seconds(name, limits)
+            for name in order.names
+        }
+        checks, done_s, total_s = [], 0.0, sum(seconds.values())
+        for name, expected_s in seconds.items():
+            self._watcher.begin(name, done_s / total_s, expected_s / total_s, expected_s)
+            check = self._run_check(name)
+            if order.baseline:
+                check = mark_regressions(check, order.baseline, limits.regression_percent)
+            checks.append(check)
+            done_s += expected_s
+            self._watcher.end(check)
+        return checks
+
+    def _run_check(self, name: str) -> Check:
+        if self._cut_short:
+            return Check(name, "skip", detail="the run ended before it")
+        if self._order.leaves_out(name):
+            return Check(name, "skip", detail="it runs only with --soak")
+        bench, start_s = self._bench, self._bench.time_s
+        self._traces[name] = bench.begin_check()
+        verdict: Verdict = "error"
+        try:
+            return judge(name, CHECKS[name].run(self._session), round(bench.time_s - start_s, 2))
+        except Skip as reason:
+            verdict, detail = "skip", str(reason)
+        except (Interrupted, DeviceGone) as error:
+            detail = self._cut_short = str(error).rstrip(".")
+        except (CheckError, DeviceError) as error:
+            detail = str(error).rstrip(".")
+        except NoFit:
+            detail = NO_FIT
+        if verdict == "error":
+            self._let_go(name)
+        return Check(name, verdict, detail=detail, seconds=round(bench.time_s - start_s, 2))
+
+    def _let_go(self, name: str) -> None:
+        """After a fault nothing arms again, and without a polarity nothing may be driven."""
+        gate, session = self._bench.gate, self._session
+        if self._cut_short or name == "direction" or (gate and gate.state is State.FAULTED):
+            session.no_force = session.no_force or f"{name} ended in an error"
+            self._bench.unmount()
+        elif gate:
+            gate.ramp_again()
+
+    def _note_fail_safe(self, checks: list[Check]) -> None:
+        check = next((one for one in checks if one.name == "fail-safe"), None)
+        if self._emulated or check is None or check.value is None or check.verdict == "error":
+            return
+        cleared = check.verdict == "pass" and check.value <= LONGEST_DRIVE_MS
+        try:
+            set_cleared(self._tested_identity, cleared)
+        except ProfileError as error:
+            self._session.notes.append(str(error))
+        else:
+            if cleared:
+                note = f"This wheel may now be driven with a cap above {SAFE_CAP_NM:g} Nm."
+                self._session.notes.append(note)
+
+    def _report(self, checks: list[Check]) -> Report:
+        order, notes, sent_nm = self._order, self._session.notes, self._bench.most_sent_nm
+        if order.baseline:
+            notes += differences(order.baseline, self._device, order.plan, self._emulated)
+        verdict = overall_verdict(checks, order.only)
+        return Report(
+            version=1,
+            verdict=verdict,
+            statement=statement(verdict, order.plan, checks, self._cut_short),
+            emulated=self._emulated,
+            complete=not self._cut_short,
+            started=self._started,
+            seconds=round(self._bench.time_s, 1),
+            program=order.program,
+            device=self._device,
+            plan=order.plan,
+            tested_torque_nm=sent_nm,
+            tested_torque_percent=100.0 * sent_nm / self._device.peak_torque_nm,
+            checks=checks,
+            notes=notes,
+            baseline=order.baseline.started if order.baseline else "",
+        )
+
+
+def overall_verdict(checks: list[Check], only: tuple[str, ...]) -> Verdict:
+    """A check that was asked for by name and did not run leaves nothing to pass."""
+    verdicts = {check.verdict for check in checks}
+    if "fail" in verdicts or "error" in verdicts:
+        return "fail" if "fail" in verdicts else "error"
+    unanswered = any(check.verdict == "skip" and check.name in only for check in checks)
+    return "skip" if unanswered or "pass" not in verdicts else "pass"
+
+
+def statement(verdict: Verdict, plan: Plan, checks: list[Check], cut_short: str) -> str:
+    title = f"plan {plan.name}, version {plan.version}"
+    opening = {"pass": "passed", "fail": "failed"}.get(verdict, "was not fully tested to")
+    ran = sum(check.verdict in ("pass", "fail") for check in checks)
+    text = f"This wheel {opening} {title}, with {ran} of its {len(CHECKS)} checks measured."
+    return f"{text} The run was cut short: {cut_short}." if cut_short else text

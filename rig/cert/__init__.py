@@ -1,0 +1,1 @@
+"""`rig cert` at a terminal, with real devices."""

@@ -1,0 +1,165 @@
+"""From the command line's request to a run, its files and an exit code."""
+
+import difflib
+import json
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from dataclasses import replace as changed
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import platformdirs
+from msgspec.structs import replace
+
+from calibration.cert.baseline import load_baseline
+from calibration.cert.checks import CHECKS
+from calibration.cert.emulated import EmulatedOperator, EmulatedSpecimen
+from calibration.cert.faults import FAULTS
+from calibration.cert.plan import GENERIC, MECHANISMS, Plan, load_plan, plan_names, plan_path
+from calibration.cert.report import PAGE_NAME, prepare_folder, report_json, write_files
+from calibration.cert.run import Order, run
+from calibration.cert.specimen import Operator, Specimen
+from calibration.files import read_text
+from calibration.mount import TorqueOptions
+from drivers import table
+from rig.calibrate.screen import has_keyboard, printable
+from rig.cert.hardware import RealSpecimen
+from rig.cert.terminal import Terminal
+from rig.cli.errors import FAILED, UsageError
+from rig.version import version
+
+
+@dataclass(frozen=True)
+class Request:
+    plan: str | None
+    only: list[str]
+    soak: bool
+    soak_minutes: float | None
+    arm: bool
+    unattended: bool
+    out: Path | None
+    baseline: Path | None
+    profile: str | None
+    mechanism: str | None
+    torque: TorqueOptions
+    emulate: str | None
+    faults: list[str]
+    seed: int
+    as_json: bool
+
+
+def certify(request: Request) -> int:
+    faults = _known(request.faults, FAULTS, "fault")
+    if faults and not request.emulate:
+        raise UsageError("--fault needs an emulated wheel. Add --emulate gear, belt or direct.")
+    order = Order(
+        load_plan(request.plan or GENERIC, "direct"),  # A bad plan is refused before any device.
+        only=_known(request.only, CHECKS, "check"),
+        soak=request.soak,
+        armed=request.arm or request.emulate is not None,
+        baseline=load_baseline(request.baseline) if request.baseline else None,
+        program=f"rig {version()}",
+    )
+    terminal = Terminal()
+    with ExitStack() as stack:
+        stack.enter_context(terminal.catching_signals())
+        specimen, operator, notes = _set_up(stack, request, order, faults, terminal)
+        order = changed(order, plan=_plan_for(specimen, request, notes), notes=tuple(notes))
+        folder = request.out or _new_folder()
+        prepare_folder(folder)
+        with terminal.showing():
+            terminal.say(f"Testing {specimen.identity.name} to plan {order.plan.name}.")
+            for note in notes:
+                terminal.say(note)
+            outcome = run(specimen, order, operator, terminal)
+        write_files(outcome, folder, order.baseline)
+    report = outcome.report
+    if request.as_json:
+        _print(report_json(report).rstrip())
+    else:
+        regressed = ", ".join(check.name for check in report.checks if check.regressions)
+        lines = [f"{report.verdict.upper()}: {report.statement}", *report.notes[len(notes) :]]
+        lines += [f"Worse than the baseline: {regressed}."] if regressed else []
+        lines += ["The wheel was emulated."] if report.emulated else []
+        _print("\n".join(map(printable, [*lines, f"Report: {folder / PAGE_NAME}"])))
+    return 0 if report.verdict == "pass" else FAILED
+
+
+def print_lists(as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"checks": [*CHECKS], "plans": plan_names(), "faults": [*FAULTS]}))
+        return
+    print(f"Checks: {', '.join(CHECKS)}\n\nPlans: {', '.join(plan_names())}\n\nFaults:")
+    for name, fault in FAULTS.items():
+        print(f"  {name:18}{fault.what} ({fault.check})")
+
+
+def print_plan(name: str | None) -> None:
+    print(read_text(plan_path(name or GENERIC)), end="")
+
+
+def _set_up(
+    stack: ExitStack, request: Request, order: Order, faults: Collection[str], terminal: Terminal
+) -> tuple[Specimen, Operator | None, list[str]]:
+    notes = ["Unattended: checks that need an operator are skipped."] if request.unattended else []
+    if request.emulate:
+        mechanism = _mechanism(request.emulate)
+        emulated = EmulatedSpecimen(
+            mechanism, faults, request.seed, request.profile, request.torque
+        )
+        if not emulated.inputs or emulated.profile.axes.steering is None:
+            raise UsageError(f"{emulated.profile.source} binds no steering to the emulated wheel.")
+        operator = None if request.unattended else EmulatedOperator(emulated, request.seed)
+        return emulated, operator, notes
+    real = RealSpecimen(stack, request.profile, request.torque)
+    if not (request.unattended or has_keyboard()):
+        raise UsageError("There is no keyboard for the operator here. Add --unattended and --arm.")
+    if request.unattended and not request.arm and "direction" in order.names:
+        raise UsageError(
+            "These checks turn the rim, and nobody is there to agree to it. Clear the rim of "
+            "hands and cables, and add --arm."
+        )
+    return real, None if request.unattended else terminal, notes + real.notes
+
+
+def _plan_for(specimen: Specimen, request: Request, notes: list[str]) -> Plan:
+    model = None if request.emulate else table.lookup(specimen.identity)
+    mechanism = request.mechanism or request.emulate or (model.mechanism if model else None)
+    if mechanism is None:
+        notes.append("This wheel is in no table, so direct drive's limits apply. See --mechanism.")
+    makers = model.vendor if model and model.vendor in plan_names() else GENERIC
+    plan = load_plan(request.plan or makers, _mechanism(mechanism or "direct"))
+    if request.soak_minutes not in (None, plan.limits.soak_minutes):
+        notes.append(
+            f"The soak was set to {request.soak_minutes:g} minutes, in place of the plan's "
+            f"{plan.limits.soak_minutes:g}."
+        )
+        plan = replace(plan, limits=replace(plan.limits, soak_minutes=request.soak_minutes))
+    return plan
+
+
+def _mechanism(name: str) -> table.Mechanism:
+    return next(each for each in MECHANISMS if each == name)
+
+
+def _known(typed: Iterable[str], known: Collection[str], noun: str) -> tuple[str, ...]:
+    names = [part.strip().lower().replace("_", "-") for one in typed for part in one.split(",")]
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            hint = f"Did you mean {close[0]}? " if close else ""
+            raise UsageError(f"There is no {noun} {name!r}. {hint}Choose from: {', '.join(known)}.")
+    return tuple(names)
+
+
+def _new_folder() -> Path:
+    first = platformdirs.user_data_path("rig") / "cert" / f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
+    folders = (first.with_name(f"{first.name}-{n}") if n > 1 else first for n in count(1))
+    return next(folder for folder in folders if not folder.exists())
+
+
+def _print(text: str) -> None:
+    with suppress(OSError):  # The terminal may be gone, and the files are written.
+        print(text, flush=True)

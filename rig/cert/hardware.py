@@ -1,0 +1,160 @@
+"""The real rig under test, opened as a drive would open it."""
+
+import gc
+import platform
+import time
+from contextlib import ExitStack, closing, suppress
+
+import evdev
+
+from calibration.binding import bind, steering_key
+from calibration.cert.results import Device
+from calibration.cert.specimen import bench_torque
+from calibration.mount import TorqueOptions, describe, mount, nameplate
+from calibration.profile import DEFAULT_RANGE_DEG
+from calibration.store import load_profile
+from drivers import sysfs
+from drivers.base_settings import BaseSettings, open_settings
+from drivers.clock import RealClock
+from drivers.device import DeviceError, Identity, InputDevice
+from drivers.evdev_motor import effect_code
+from drivers.gate import Gate
+from drivers.guardian_link import GuardianLink, running_guardian
+from drivers.motor import EFFECTS
+from drivers.priority import ask_for_real_time, give_up_real_time
+from drivers.transports import open_input
+from rig.loop.selection import Survey
+
+PRIORITY = 60  # below the guardian's
+# A wheel may pass through another mode, with another id, as it starts up.
+STRANGER_PATIENCE_S = 8.0
+NO_WHEEL = (
+    "No wheel can be read. Plug one in, or run `rig doctor`. "
+    "To try the bench without one, run `rig cert --emulate belt`."
+)
+
+
+class RealSpecimen:
+    """Everything that it opens or sets is put back when `stack` closes."""
+
+    def __init__(self, stack: ExitStack, profile_name: str | None, torque: TorqueOptions) -> None:
+        self.clock = RealClock()
+        self.inputs: dict[str, InputDevice] = {}
+        self.settings = BaseSettings()
+        self.notes: list[str] = []
+        self._stack, self._profile_name, self._options = stack, profile_name, torque
+        self._named = [*load_profile(profile_name, []).devices.values()]
+        self._link: GuardianLink | None = None
+        self._stranger_since_s: float | None = None
+        stack.callback(self.disconnect)
+        survey = Survey(self._named, None)
+        if not self._find(survey):
+            raise DeviceError(" ".join([*survey.complaints(), NO_WHEEL]))
+        self._open(survey)
+        self._first = self.identity
+        self._bystanders = {each.identity for each in survey.usable} - {self._steers}
+        self.notes += [*survey.complaints(), *self.profile.notes]
+
+    def describe(self) -> Device:
+        identity = self.identity
+        base = describe(nameplate(identity), self.profile, self._options)
+        return Device(
+            name=identity.name,
+            usb_id=identity.usb_id,
+            serial=identity.serial,
+            firmware=_firmware(identity, self.settings),
+            driver=identity.driver,
+            kernel=platform.release(),
+            range_deg=self.range_deg,
+            peak_torque_nm=base.peak_torque_nm,
+        )
+
+    def mount(self) -> Gate:
+        if self._motor is None:
+            raise DeviceError(
+                f"{self.identity.name} offers no force feedback. If it should, run `rig doctor`"
+            )
+        if self._link is None:
+            timeout_ns = self.profile.safety.heartbeat_ms * 1_000_000
+            self._link = self._stack.enter_context(running_guardian(timeout_ns))
+        torque = bench_torque(self.profile, self._options)
+        gate = mount(self.identity, self.profile, torque, self._link)
+        gc.freeze()  # A full collection would outlast a pulse.
+        ask_for_real_time(PRIORITY)
+        return gate
+
+    def remembered_steering(self) -> int | None:
+        steering = self.profile.axes.steering
+        if steering is None or self._steers.transport != "evdev":
+            return None
+        with suppress(OSError), closing(evdev.InputDevice(self._steers.node)) as device:
+            return int(device.absinfo(steering.code).value) or None  # 0 until its first report
+        return None
+
+    def disconnect(self) -> list[str]:
+        give_up_real_time()
+        settings, self.settings = self.settings, BaseSettings()
+        put_back = settings.close()
+        while self.inputs:
+            self.inputs.popitem()[1].close()
+        return [f"Not put back: {each}." for each in put_back if each.outcome == "unsupported"]
+
+    def reconnect(self) -> bool:
+        survey = Survey(self._named, None)
+        if not self._find(survey) or self._steers in self._bystanders:
+            return False
+        if (self.identity.usb_id, self.identity.serial) != (self._first.usb_id, self._first.serial):
+            self._stranger_since_s = self._stranger_since_s or time.monotonic()
+            if time.monotonic() - self._stranger_since_s < STRANGER_PATIENCE_S:
+                return False
+        try:
+            self._open(survey)
+        except DeviceError:  # It may be gone again, or udev may not have given us leave yet.
+            self.disconnect()
+            return False
+        self._stranger_since_s = None
+        return True
+
+    def _find(self, survey: Survey) -> bool:
+        profile = load_profile(self._profile_name, survey.usable)
+        bound = bind(profile, (each.identity for each in survey.usable)).devices
+        steers, steering = bound.get(steering_key(profile) or ""), profile.axes.steering
+        if steers is None or steering is None or steering.stick:
+            return False
+        self.profile, self._bound, self._steers = profile, bound, steers
+        self._motor = survey.motor_of(steers)
+        self.identity = self._motor.identity if self._motor else steers
+        return True
+
+    def _open(self, survey: Survey) -> None:
+        for key, identity in self._bound.items():
+            self.inputs[key] = open_input(identity)
+        steering = self.profile.axes.steering
+        if steering and steering.code not in self.inputs[steering.device].ranges:
+            raise DeviceError(
+                f"{self.identity.name} has no such steering axis. Run `rig calibrate`."
+            )
+        self.settings = open_settings(self._steers, survey.everything)
+        known_deg = self.settings.range_deg() or self.profile.wheel.range_deg
+        self.range_deg = known_deg or DEFAULT_RANGE_DEG
+        if not known_deg and not self.notes:
+            self.notes.append(
+                f"The rim's range is taken as {DEFAULT_RANGE_DEG:g} degrees. "
+                "`rig calibrate` measures it."
+            )
+        self.effects = _advertised(self.identity) if self._motor else ()
+
+
+def _advertised(identity: Identity) -> tuple[str, ...]:
+    with suppress(OSError), closing(evdev.InputDevice(identity.node)) as device:
+        codes = device.capabilities(absinfo=False).get(evdev.ecodes.EV_FF, [])
+        return tuple(kind for kind in EFFECTS if effect_code(kind) in codes)
+    return ()
+
+
+def _firmware(identity: Identity, settings: BaseSettings) -> str:
+    folder = sysfs.hid_folder(identity)
+    usb = sysfs.usb_folder(folder) if folder else None
+    release = sysfs.read_text(usb / "bcdDevice") if usb else ""
+    said = [str(settings.readings.get("version", "")), release and f"USB release {release}"]
+    return ", ".join(filter(None, said))

@@ -1,0 +1,47 @@
+"""Runs of the bench on an emulated wheel, without the command line."""
+
+import functools
+
+from msgspec.structs import replace
+
+from calibration.cert.emulated import EmulatedOperator, EmulatedSpecimen
+from calibration.cert.faults import emulated_model
+from calibration.cert.plan import load_plan
+from calibration.cert.run import Order, run
+from calibration.cert.specimen import Watcher
+
+MECHANISMS = ["gear", "belt", "direct"]
+
+
+def specimen_of(mechanism, faults=(), seed=0, **truth):
+    model = replace(emulated_model(mechanism, faults, seed), **truth)
+    return EmulatedSpecimen(mechanism, faults, seed, model=model)
+
+
+def certify(specimen, *only, attended=True, watcher=None, baseline=None, **limits):
+    """Return the run's outcome. Other keywords change the generic plan's limits."""
+    model = specimen.rig.wheel.model
+    plan = load_plan("generic", model.mechanism)
+    plan = replace(plan, limits=replace(plan.limits, **limits))
+    operator = EmulatedOperator(specimen, model.seed) if attended else None
+    order = Order(plan, only, armed=True, baseline=baseline)
+    return run(specimen, order, operator, watcher or Watcher())
+
+
+def check_of(specimen, name, **options):
+    return named(certify(specimen, name, **options).report, name)
+
+
+def named(report, name):
+    return next(check for check in report.checks if check.name == name)
+
+
+def measures(check):
+    return {measure.name: measure for measure in check.measures}
+
+
+@functools.cache
+def healthy(mechanism, seed=0):
+    """Return a healthy wheel's true figures, and its whole report."""
+    specimen = specimen_of(mechanism, seed=seed)
+    return specimen.rig.wheel.model, certify(specimen).report

@@ -1,0 +1,119 @@
+"""`rig cert` as a script or a person runs it."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from drivers import sysfs
+from rig.cli.main import main
+
+FIFTEEN = (
+    "report-rate resolution noise range direction minimum-force linearity symmetry step-latency "
+    "frequency-response effects update-rate fail-safe hot-plug soak"
+)
+
+
+@pytest.fixture
+def cert(monkeypatch, capsys, tmp_path):
+    """Run the command on a computer with no devices. Return its exit code, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sysfs, "ROOT", tmp_path / "sys")
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["rig", "cert", *line.split()])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_json_is_one_object_and_direction_runs_first(cert, tmp_path):
+    code, out, _ = cert("--emulate gear --only minimum-force --only noise --json --out here")
+    result = json.loads(out)
+    assert (code, result["verdict"], result["emulated"]) == (0, "pass", True)
+    assert [(each["name"], each["verdict"], each["unit"]) for each in result["checks"]] == [
+        ("direction", "pass", ""),
+        ("noise", "pass", "deg"),
+        ("minimum-force", "pass", "%"),
+    ]
+    assert result == json.loads((tmp_path / "here/report.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("--fault inverted --only direction", "fail"),
+        ("--fault silent --unattended", "error"),
+        ("--only range --only noise --unattended", "skip"),
+    ],
+)
+def test_anything_but_a_pass_exits_with_1_and_leaves_a_report(cert, tmp_path, line, verdict):
+    code, out, _ = cert(f"--emulate belt {line} --out here")
+    assert (code, out.split(":")[0]) == (1, verdict.upper())
+    assert "passed" not in out
+    assert (tmp_path / "here/report.html").exists()
+
+
+def test_unattended_says_what_it_skipped(cert):
+    _, out, errors = cert("--emulate gear --unattended --only hot-plug --only pedals --json")
+    assert all("unattended" in each["detail"] for each in json.loads(out)["checks"])
+    assert "Unattended" in errors
+
+
+def test_a_plan_can_be_copied_edited_and_used(cert, tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        cert("--show-plan")[1].replace("percent = 18", "percent = 8")
+    )
+    code, out, _ = cert("--emulate gear --only minimum-force --plan mine.toml --json")
+    assert (code, json.loads(out)["plan"]["built_in"]) == (1, False)
+
+
+def test_a_baseline_marks_regressions(cert):
+    cert("--emulate gear --only noise --out before")
+    _, out, _ = cert("--emulate gear --only noise --fault noisy --baseline before/report.json")
+    assert "Worse than the baseline: noise" in out
+
+
+def test_the_names_that_scripts_use_are_listed(cert):
+    assert set(FIFTEEN.split()) < set(json.loads(cert("--list --json")[1])["checks"])
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "words"),
+    [
+        ("--emulate gear --only linarity", 2, "Did you mean linearity?"),
+        ("--emulate gear --fault wobbly", 2, "inverted, deadband"),
+        ("--fault laggy", 2, "needs an emulated wheel"),
+        ("--emulate gear --plan acme", 2, "generic, logitech"),
+        ("--emulate gear --baseline junk", 2, "is not a cert report"),
+        ("--emulate gear --baseline absent.json", 2, "cannot be read"),
+        ("--emulate gear --out junk/below", 2, "cannot hold the report"),
+        ("--emulate gear --max-torque-nm 8", 2, "from 0.1 to 3"),
+        ("--unattended --arm", 1, "No wheel can be read"),
+    ],
+)
+def test_a_mistake_gets_a_plain_message(cert, tmp_path, line, code, words):
+    (tmp_path / "junk").write_text('{"version": 1}')
+    got, out, errors = cert(line)
+    assert (got, out) == (code, "")
+    assert words in errors
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_in_mid_run_leaves_a_partial_report(tmp_path, number):
+    line = f"-m rig cert --emulate gear --only soak --soak-minutes 240 --json --out {tmp_path}"
+    with subprocess.Popen(
+        [sys.executable, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as program:
+        next(each for each in program.stderr if "direction" in each)
+        program.send_signal(number)
+        out, errors = program.communicate(timeout=60)
+    result = json.loads(out)
+    assert (program.returncode, result["verdict"], result["complete"]) == (1, "error", False)
+    assert [each["verdict"] for each in result["checks"]] == ["pass", "error"]
+    assert "Traceback" not in errors
+    assert (tmp_path / "report.html").exists()

@@ -1,0 +1,69 @@
+"""Plans: the built-in ones, and users' own."""
+
+import pytest
+
+from calibration.cert.plan import MECHANISMS, load_plan, plan_names, plan_path
+from calibration.document import Document
+from calibration.profile import ProfileError
+from drivers import table
+
+SAMPLE = """\
+version = 1
+name = "Factory line 2"
+plan_version = "2.1"
+
+[all]
+linearity_percent = 5
+step_latency_ms = 15
+
+[direct]
+step_latency_ms = 4
+"""
+
+
+def load(tmp_path, text, mechanism="direct", encoding="utf-8"):
+    path = tmp_path / "mine.toml"
+    path.write_bytes(text.encode(encoding))
+    return load_plan(str(path), mechanism)
+
+
+def test_every_maker_of_wheels_has_a_plan_with_limits_for_each_kind_that_it_makes():
+    wheels = [model for model in table.models() if model.kind == "wheel" and model.mechanism]
+    assert {model.vendor for model in wheels} == set(plan_names()) - {"generic"}
+    for model in wheels:
+        assert model.mechanism in Document.read(plan_path(model.vendor)).tables
+        assert load_plan(model.vendor, model.mechanism).name == model.vendor
+
+
+def test_the_generic_plan_is_stricter_with_better_mechanisms():
+    found = [load_plan("generic", each).limits.minimum_force_percent for each in MECHANISMS]
+    assert found == [18, 12, 3]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_users_plan_lies_over_the_generic_one(tmp_path, encoding):
+    text = SAMPLE.replace("\n", "\r\n")
+    direct, belt = (load(tmp_path, text, each, encoding) for each in ("direct", "belt"))
+    assert (direct.name, direct.version, direct.built_in) == ("Factory line 2", "2.1", False)
+    assert (direct.limits.step_latency_ms, belt.limits.step_latency_ms) == (4, 15)
+    assert (belt.limits.linearity_percent, belt.limits.symmetry_percent) == (5, 10)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("linearity_percent", "linearity", r"line 6: all.linearity: unknown key. Did you mean"),
+        ("= 5", "= nan", r"line 6: .* from 0 to 100"),
+        ("= 5", "= 5,5", "with a point"),
+        ("= 4", '= "4"', r"line 10: direct.step_latency_ms"),
+        ("linearity_percent = 5", "abort_speed_deg_s = 9000", "from 500 to 1200"),
+        ("[direct]", "[dirct]", "Did you mean `direct`"),
+        ("[all]", "gear = 3\n[all]", "must be a table"),
+        ('"2.1"', "2.1", "text in quotes"),
+        ('name = "Factory line 2"', "", "`name` is missing"),
+        ("version = 1\n", "version = 2\n", "Update rig"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(tmp_path, old, new, message):
+    with pytest.raises(ProfileError, match=message):
+        load(tmp_path, SAMPLE.replace(old, new), "belt")

@@ -1,0 +1,117 @@
+"""The files of a run, and the comparison with an earlier one."""
+
+import csv
+import json
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from calibration.cert.baseline import load_baseline, mark_regressions
+from calibration.cert.report import report_json, write_files
+from calibration.cert.results import Baseline, Finding, Measure, judge
+from calibration.cert.run import Outcome
+from tests.calibration.cert.runs import certify, healthy, measures, named, specimen_of
+
+HOSTILE = '<script>alert("x")</script> & \x1b'
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def as_baseline(report):
+    return msgspec.json.decode(report_json(report), type=Baseline)
+
+
+def test_the_page_stands_alone_and_a_devices_name_stays_text(tmp_path):
+    _, report = healthy("belt")
+    device = replace(report.device, name=HOSTILE, serial=HOSTILE, firmware=HOSTILE)
+    write_files(Outcome(replace(report, device=device), {}), tmp_path, as_baseline(report))
+
+    page = Page((tmp_path / "report.html").read_text())
+    assert "script" not in dict(page.tags)
+    links = [to for _, each in page.tags for key, to in each.items() if key in ("src", "href")]
+    assert len(links) == 3
+    assert all(link.startswith("data:image/svg+xml") for link in links)
+    for words in (HOSTILE, "passed plan generic, version 1", "Emulated", "up to 2.92 Nm, 75 %"):
+        assert words in page.text
+    assert "at most 12 %" in page.text
+    assert not re.search("certified|approved by", page.text)
+    suite = ElementTree.parse(tmp_path / "junit.xml")
+    assert suite.find(".//property[@name='device']").get("value") == HOSTILE[:-1] + "?"
+
+
+def test_junit_and_the_traces_agree_with_the_report(tmp_path):
+    specimen = specimen_of("gear", ["noisy"])
+    write_files(certify(specimen, "noise", "resolution", "range", attended=False), tmp_path)
+
+    cases = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
+    marks = {case.get("name"): [one.tag for one in case if one.get("message")] for case in cases}
+    assert marks == {"range": ["skipped"], "direction": [], "noise": ["failure"], "resolution": []}
+    with (tmp_path / "traces/noise.csv").open() as file:
+        angles = [
+            float(row["value"]) for row in csv.DictReader(file) if row["signal"] == "angle_deg"
+        ]
+    noise = json.loads((tmp_path / "report.json").read_text())["checks"][2]
+    assert max(angles) - min(angles) == pytest.approx(noise["value"], abs=0.02)
+    assert "torque_nm" in (tmp_path / "traces/direction.csv").read_text()
+
+
+def test_a_second_run_into_one_folder_keeps_the_first(tmp_path):
+    for fault in ([], ["noisy"]):
+        write_files(certify(specimen_of("gear", fault), "noise"), tmp_path)
+    assert load_baseline(tmp_path / "earlier-1").checks[0].verdict == "pass"
+    assert load_baseline(tmp_path / "report.html").checks[0].verdict == "fail"
+
+
+def test_a_slower_wheel_that_still_passes_is_marked_and_nothing_else_is():
+    truth, before = healthy("gear")
+    slower = specimen_of("gear", delay_s=truth.delay_s + 0.006)
+    report = certify(slower, "step-latency", "linearity", baseline=as_baseline(before)).report
+    assert report.verdict == "pass"
+    assert [check.name for check in report.checks if check.regressions] == ["step-latency"]
+
+
+def test_another_wheel_off_the_same_line_shows_no_regression():
+    baseline = as_baseline(healthy("gear")[1])
+    for check in healthy("gear", seed=1)[1].checks:
+        assert mark_regressions(check, baseline, 20.0).regressions == []
+
+
+def test_frequency_response_is_judged_against_the_baseline():
+    baseline = as_baseline(healthy("belt")[1])
+    report = certify(
+        specimen_of("belt", smoothing_s=0.011), "frequency-response", baseline=baseline
+    ).report
+    check = named(report, "frequency-response")
+    assert [name for name, one in measures(check).items() if one.verdict == "fail"] == [
+        "gain against the baseline"
+    ]
+    assert "the verdict went from pass to fail" in check.regressions
+
+
+def test_a_report_of_the_first_format_loads():
+    baseline = load_baseline(Path(__file__).with_name("report-version-1.json"))
+    assert baseline.check("minimum-force").unit == "%"
+
+
+@pytest.mark.parametrize(
+    "found",
+    [Measure("x", None, "", most=1), Measure("x", float("nan"), "", most=1), Measure("x", 0, "")],
+)
+def test_what_was_not_measured_or_has_no_limit_never_passes(found):
+    assert judge("check", Finding([found]), 0.0).verdict == "error"

@@ -1,0 +1,211 @@
+"""However a run goes wrong, it ends with a slack motor, restored settings and a report."""
+
+import math
+
+import pytest
+from msgspec.structs import replace
+
+from calibration.cert.specimen import Watcher
+from calibration.clearance import clearance_path, is_cleared, set_cleared
+from calibration.mount import TorqueOptions, limits
+from calibration.profile import Profile, ProfileError, Safety
+from drivers.device import Identity
+from drivers.emulated.remote import UPDATE
+from drivers.emulated.rim import Hands
+from tests.calibration.cert.runs import MECHANISMS, certify, check_of, named, specimen_of
+
+REAL = Identity("Base", 0x346E, 0x0000, "evdev", "/dev/input/event7", "A17", "1-2", "hid-generic")
+
+
+class Meddler(Watcher):
+    """Acts once, at the first tick of a check for which `when` holds."""
+
+    def __init__(self, check, when, act):
+        self._check, self._when, self._act, self._now, self.acted = check, when, act, "", False
+
+    def begin(self, name, *_):
+        self._now = name
+
+    def stop_cause(self):
+        if self._now == self._check and not self.acted and self._when():
+            self.acted = True
+            return self._act() or ""
+        return ""
+
+
+def meddle(specimen, check, act, when=None, then=("step-latency",), **options):
+    wheel = specimen.rig.wheel
+    meddler = Meddler(check, when or (lambda: abs(wheel.torque_nm) > 1.0), act)
+    report = certify(specimen, check, *then, watcher=meddler, **options).report
+    assert meddler.acted
+    specimen.clock.advance(40_000_000)  # less than a lease, so the run itself must have let go
+    assert wheel.torque_nm == 0.0
+    return report
+
+
+@pytest.mark.parametrize("check", ["linearity", "effects"])
+@pytest.mark.parametrize("how", ["unplug", "interrupt"])
+def test_a_run_cut_short_under_force_leaves_a_partial_report(check, how):
+    specimen = specimen_of("direct", honours_length=False)
+    act = specimen.rig.wheel.unplug if how == "unplug" else lambda: "Ctrl-C was pressed"
+    report = meddle(specimen, check, act, then=["update-rate"])
+    assert [one.verdict for one in report.checks] == ["pass", "error", "skip"]
+    assert (report.verdict, report.complete) == ("error", False)
+    assert ("unplugged" if how == "unplug" else "Ctrl-C") in report.statement
+
+
+def test_settings_are_put_back_when_a_run_ends_in_the_middle_of_changing_them():
+    specimen = specimen_of("belt")
+    base = specimen.base
+    meddle(specimen, "range-setting", lambda: "stop", lambda: base.range_deg() == 540, ())
+    assert base.range_deg() == 900
+    specimen = specimen_of("belt")
+    meddle(specimen, "leds", lambda: "stop", lambda: specimen.base.lit, ())
+    assert specimen.base.lit == 0.0
+
+
+@pytest.mark.parametrize(
+    ("hands", "cause"),
+    [
+        (Hands(math.radians(300), fastest_rad_s=4.0), "went past 180 degrees"),
+        (Hands(math.radians(300)), "went over 700 degrees a second"),
+    ],
+)
+def test_angle_and_speed_abort_the_run_and_nothing_arms_again(hands, cause):
+    specimen = specimen_of("direct")
+    report = meddle(specimen, "linearity", lambda: setattr(specimen.rig.wheel.rim, "hands", hands))
+    assert cause in named(report, "linearity").detail
+    assert named(report, "step-latency").verdict == "skip"
+
+
+def test_an_encoder_that_dies_under_force_stops_the_motor():
+    specimen = specimen_of("direct")
+    wheel, speeds_rad_s = specimen.rig.wheel, []
+    wheel.timers.append(lambda _: speeds_rad_s.append(abs(wheel.rim.speed_rad_s)))
+    report = meddle(
+        specimen, "report-rate", lambda: setattr(wheel, "model", replace(wheel.model, silent=True))
+    )
+    assert "reported no movement" in named(report, "report-rate").detail
+    assert max(speeds_rad_s) < math.radians(700)
+
+
+def test_a_held_rim_is_an_error_and_never_a_pass():
+    specimen = specimen_of("belt")
+    rim = specimen.rig.wheel.rim
+    report = meddle(
+        specimen,
+        "fail-safe",
+        lambda: setattr(rim, "hands", Hands(rim.angle_rad)),
+        when=lambda: True,
+        then=(),
+    )
+    assert report.verdict == "error"
+
+
+@pytest.mark.parametrize("stall_ms", [50, 1000])
+def test_a_stall_that_wakes_the_guardian_does_not_pass_firmware_that_ignores_lengths(stall_ms):
+    specimen = specimen_of("direct", ["ignores-duration"])
+    specimen.profile = replace(specimen.profile, safety=Safety(stall_ms=stall_ms))
+    mount, gates = specimen.mount, []
+    specimen.mount = lambda: gates.append(mount()) or gates[0]
+    report = meddle(
+        specimen,
+        "fail-safe",
+        lambda: specimen.clock.advance(150_000_000),
+        when=lambda: gates[0].abandoned and not closing(specimen),
+        then=(),
+    )
+    assert named(report, "fail-safe").verdict == "fail"
+
+
+def closing(specimen):
+    """Whether the force that was abandoned is ending, as it does when its handle is closed."""
+    specimen.clock.advance(10_000_000)
+    return not specimen.rig.wheel.torque_nm
+
+
+def test_a_movement_that_a_stall_spoiled_is_made_again():
+    specimen = specimen_of("belt")
+    report = meddle(specimen, "linearity", lambda: specimen.clock.advance(80_000_000), then=())
+    assert named(report, "linearity").value < 3.0
+
+
+@pytest.mark.parametrize("mechanism", MECHANISMS)
+def test_the_update_rate_check_reaches_the_drivers_rate_and_stops_there(mechanism):
+    specimen = specimen_of(mechanism)
+    wheel, times_ns = specimen.rig.wheel, []
+    command = wheel.command
+
+    def tap(what, *rest):
+        if what == UPDATE:
+            times_ns.append(specimen.clock.now_ns())
+        command(what, *rest)
+
+    wheel.command = tap
+    assert check_of(specimen, "update-rate", update_rate_seconds=1.5).verdict == "pass"
+    most = wheel.model.policy.updates_per_s
+    shortest_ns = min(b - a for a, b in zip(times_ns, times_ns[most:], strict=False))
+    assert shortest_ns == pytest.approx(1e9, rel=0.01)
+
+
+@pytest.mark.parametrize("silent", [False, True])
+def test_unattended_a_rim_that_has_not_reported_gets_one_brief_nudge(silent):
+    specimen = specimen_of("gear", silent=silent)
+    specimen.rig.wheel.rim.angle_rad = 0.0
+    specimen.clock.advance(10_000_000)
+    specimen.rig.wheel.poll(0)  # An earlier program took its last report.
+    specimen.remembered_steering = lambda: 32768
+    report = certify(specimen, "direction", attended=False).report
+    assert report.verdict == ("error" if silent else "pass")
+    assert report.tested_torque_nm < 0.85 or not silent
+
+
+def test_a_base_too_weak_for_its_assumed_torque_asks_for_the_rating():
+    check = check_of(specimen_of("direct", friction_nm=2.5), "direction")
+    assert check.verdict == "error"
+    assert "--peak-torque-nm" in check.detail
+
+
+def fail_safe_as_if_real(faults=(), **plan):
+    specimen = specimen_of("direct", faults)
+    specimen.identity = REAL
+    return check_of(specimen, "fail-safe", **plan).verdict
+
+
+def test_a_pass_on_this_very_wheel_allows_a_higher_cap_until_it_fails():
+    strong = TorqueOptions(max_torque_nm=8.0)
+    assert fail_safe_as_if_real() == "pass"
+    assert limits(Profile(), strong, REAL).cap_nm == 8.0
+    for change in ({"serial": "A18"}, {"driver": "other"}, {"product_id": 1}):
+        with pytest.raises(ProfileError, match="rig cert --only fail-safe"):
+            limits(Profile(), strong, Identity(**vars(REAL) | change))
+    assert fail_safe_as_if_real(["ignores-duration"]) == "fail"
+    with pytest.raises(ProfileError):
+        limits(Profile(), strong, REAL)
+
+
+def test_neither_an_emulated_wheel_nor_a_loosened_plan_clears_anything(monkeypatch):
+    assert check_of(specimen_of("direct"), "fail-safe").verdict == "pass"
+    assert not clearance_path().exists()
+    set_cleared(REAL, True)
+    monkeypatch.setattr("drivers.emulated.wheel.LEASE_NS", 260_000_000)
+    assert fail_safe_as_if_real(fail_safe_ms=300) == "pass"
+    assert not is_cleared(REAL)
+
+
+@pytest.mark.parametrize(
+    ("text", "cleared"),
+    [
+        (
+            '{"version": 1, "wheels": [{"usb_id": "346e:0000", "serial": "A17", '
+            '"driver": "hid-generic", "passed": "2026-01-01T00:00:00+00:00"}]}',
+            True,
+        ),
+        ('{"version": 2, "wheels": []}', False),
+        ("{", False),
+    ],
+)
+def test_the_file_of_passes_loads_and_a_damaged_one_clears_nothing(text, cleared):
+    clearance_path().parent.mkdir(parents=True)
+    clearance_path().write_text(text)
+    assert is_cleared(REAL) == cleared
