@@ -76,7 +76,7 @@ def atan2(y: float, x: float) -> float:
 
 @kernel
 def exp(power: float) -> float:
-    """Meet the module's error bound for powers within 4 of zero, as tyre fits need."""
+    """Meet the module's error bound, relatively, for powers within 4 of zero, as tyre fits need."""
     x = power * (1 / 64)
     value = 1.0 + x * (1.0 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x / 720)))))
     for _ in range(6):

@@ -9,6 +9,8 @@ BOOST_TO_DOUBLE_KPA = 220.0
 GOVERNOR_BAND = 0.005
 LIMITER_RESUMES = 0.985  # of the redline
 STALLS_BELOW = 0.4  # of idle speed
+CRANKS_AT = 0.33  # of idle speed
+FIRES_AFTER_S = 0.6
 SHIFT_BONUS = 0.03
 OVERHEATED_C = 115.0
 WARM_C = 88.0
@@ -59,7 +61,9 @@ def burn(design: EngineDesign, state: State, throttle: float, most_nm: float) ->
     braking_nm = _braking_nm(design, speed_rad_s)
     span_nm = max(full_nm + braking_nm, 1e-6)
 
-    torque_nm = throttle * span_nm - braking_nm
+    # At low revs an engine needs little air, so a part-open throttle gives more than its share.
+    breathing = 0.0 if design.is_motor else 0.5 * max(1.0 - speed_rad_s / design.redline_rad_s, 0.0)
+    torque_nm = throttle * (1.0 + breathing * (1.0 - throttle)) * span_nm - braking_nm
     if design.is_motor:
         # A motor tapers off where an engine would cut.
         most_nm = min(most_nm, full_nm * 100.0 * (1.0 - speed_rad_s / design.redline_rad_s))
@@ -74,19 +78,22 @@ def burn(design: EngineDesign, state: State, throttle: float, most_nm: float) ->
         torque_nm = -braking_nm
     engine.load = clamp((torque_nm + braking_nm) / span_nm, 0.0, 1.0)
     if state.inputs.starter and not engine.running and not design.is_motor:
-        torque_nm += 0.3 * design.most_nm * max(1.0 - speed_rad_s / design.idle_rad_s, 0.0)
+        cranking = 1.0 - speed_rad_s / (CRANKS_AT * design.idle_rad_s)
+        torque_nm += (0.2 * design.most_nm + braking_nm) * clamp(3.0 * cranking, 0.0, 1.0)
     engine.torque_nm = torque_nm
 
 
 @kernel
 def _start_or_stall(design: EngineDesign, state: State) -> None:
     engine = state.engine
+    cranking = state.inputs.starter and engine.speed_rad_s > 0.5 * CRANKS_AT * design.idle_rad_s
+    engine.cranked_s = engine.cranked_s + TICK_S if cranking else 0.0
     if state.damage.retired:
         engine.running = 0
     elif design.is_motor or engine.speed_rad_s > 1.2 * STALLS_BELOW * design.idle_rad_s:
         engine.running = 1
     elif engine.speed_rad_s < STALLS_BELOW * design.idle_rad_s:
-        engine.running = 0
+        engine.running = int(engine.cranked_s > FIRES_AFTER_S)
 
 
 @kernel

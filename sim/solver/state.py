@@ -106,6 +106,7 @@ class Body:
 class Engine:
     speed_rad_s: float
     running: int
+    cranked_s: float
     limiter: int
     boost_kpa: float
     torque_nm: float

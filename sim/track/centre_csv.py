@@ -75,6 +75,7 @@ def _columns(text: str) -> tuple[Floats, Floats, Floats, Floats, Floats | None]:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
+    line = re.sub(r"^\s*#\s+", "#", line)
     try:
         cells = line.split() if delimiter == " " else next(csv.reader([line], delimiter=delimiter))
     except csv.Error:
