@@ -20,6 +20,16 @@ ASSISTS = (
     "abs", "traction", "stability", "steering", "auto-brake", "racing-line", "corner-suggestion",
     "anti-spin", "counter-steer",
 )  # fmt: skip
+PHASES = (
+    "lobby", "staging", "countdown", "racing", "final-lap", "finished", "officiating", "results",
+    "aborted",
+)  # fmt: skip
+STATUSES = ("running", "finished", "retired", "eliminated")
+INCIDENTS = ("jump-start", "track-limits", "cut", "wrong-way", "collision")
+
+
+def _numbered(names: Iterable[str]) -> str:
+    return ", ".join(f"{number} {name}" for number, name in enumerate(names))
 
 
 class Channel(NamedTuple):
@@ -92,7 +102,7 @@ CAR_CHANNELS = (
     Channel("engine_temperature_c", "f4", "°C", "coolant"),
     Channel("perfect_shifts", "i4", "", "count of perfectly timed upshifts"),
     Channel("nitrous_left", "f4", "", "share of the charge that is left"),
-    Channel("power_bonus", "f4", "", "share of extra power granted by nitrous"),
+    Channel("power_bonus", "f4", "", "share of extra power granted by nitrous and tow together"),
     Channel("tyre_long_n", "f4", "N", "force along each tyre", 4),
     Channel("tyre_side_n", "f4", "N", "force across each tyre", 4),
     Channel("tyre_grip_used", "f4", "", "force over the most that friction allows, 0 to 1", 4),
@@ -112,5 +122,28 @@ CAR_CHANNELS = (
     Channel("corner_speed_mps", "f4", "m/s", "corner suggestion: speed there; 0 if it is off"),
     Channel("corner_gear", "i4", "", "corner suggestion: gear there"),
     Channel("corner_turn", "i4", "", "corner suggestion: 1 left, -1 right"),
+    # The rest stay 0 in a drive without a mode.
+    Channel("phase", "i4", "", f"of the race: {_numbered(PHASES)}"),
+    Channel("start_lights", "i4", "", "red lights lit, up to 3; they all go out for the start"),
+    Channel("race_round", "i4", "", "round of a tournament, from 1"),
+    Channel("race_lap", "i4", "", "lap of this round, from 1"),
+    Channel("race_status", "i4", "", _numbered(STATUSES)),
+    Channel("race_time_s", "f8", "s", "since the start; it stops at this car's finish"),
+    Channel("position", "i4", "", "by the mode's scoring rule, from 1"),
+    Channel("gap_leader_s", "f4", "s", "behind the first car on the road"),
+    Channel("gap_ahead_s", "f4", "s", "behind the car one place ahead"),
+    Channel("score", "f8", "", "by the scoring rule: s, points, m/s, laps or m"),
+    Channel("score_to_beat", "f4", "", "the objective: the best score among the other cars"),
+    Channel("drift_chain", "f4", "", "points of the drift under way, not yet in the score"),
+    Channel("drift_multiplier", "f4", "", "of the drift under way"),
+    Channel("trap_speed_mps", "f4", "m/s", "through the last speed trap"),
+    Channel("at_risk", "i4", "", "1 while next to be eliminated"),
+    Channel("reaction_s", "f4", "s", "from the lights going out to the launch"),
+    Channel("perfect_launch", "i4", "", "1 after a perfect launch"),
+    Channel("penalty_s", "f4", "s", "penalties in this round"),
+    Channel("incidents", "i4", "", "count of incidents"),
+    Channel("incident", "i4", "", f"the last incident: {_numbered(INCIDENTS)}"),
+    Channel("wake", "f4", "", "share of drag that a car ahead takes away"),
+    Channel("tow_bonus", "f4", "", "the part of power_bonus that the arcade tow was granted"),
 )
 CAR_DTYPE = record_dtype(CAR_CHANNELS)

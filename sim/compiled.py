@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -27,14 +27,14 @@ BUILD_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 
-def cache_folder() -> Path:
+def cache_folder(name: str = "solver", sources: tuple[str, ...] = SOURCES) -> Path:
     """Name the folder after all that the build depends on: numba itself watches one file only."""
     settings = [os.environ.get(name, "") for name in BUILD_SETTINGS]
     digest = hashlib.sha256(repr((sys.version_info[:2], version("numba"), settings)).encode())
-    for pattern in SOURCES:
+    for pattern in sources:
         for path in sorted(PACKAGE.glob(pattern)):
             digest.update(path.read_bytes())
-    return platformdirs.user_cache_path("rig") / f"solver-{digest.hexdigest()[:16]}"
+    return platformdirs.user_cache_path("rig") / f"{name}-{digest.hexdigest()[:16]}"
 
 
 def is_cached() -> bool:
@@ -42,7 +42,7 @@ def is_cached() -> bool:
     return any(cache_folder().glob("*.nbc"))
 
 
-def _cache(folder: Path) -> Any:
+def _cache(folder: Path, function: Callable[..., None] = advance) -> Any:
     """Return a numba cache that lives in `folder` wherever the sources are, and never fails."""
     caching: Any = import_module("numba.core.caching")
 
@@ -78,31 +78,39 @@ def _cache(folder: Path) -> Any:
             with suppress(OSError):
                 super().save_overload(sig, data)
 
-    return Cache(advance)
+    return Cache(function)
+
+
+@cache
+def _register(function: Callable[..., Any]) -> None:
+    import_module("numba.extending").register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function)
+
+
+def compile_entry(
+    function: Callable[..., None], folder: Path, arrays: Iterable[tuple[Any, int]]
+) -> Callable[..., None]:
+    """Compile or load a function of arrays, each given by its type and rank, and one integer."""
+    numba: Any = import_module("numba")
+    for callee in KERNEL_FUNCTIONS:
+        _register(callee)
+    dispatcher = numba.njit(no_cfunc_wrapper=True, **OPTIONS)(function)
+    dispatcher._cache = _cache(folder, function)
+    types = (numba.typeof(np.zeros((1,) * rank, dtype)) for dtype, rank in arrays)
+    entry: Callable[..., None] = dispatcher.compile((*types, numba.int64))
+    return entry
 
 
 @cache
 def solver() -> Callable[..., None]:
     """Return `advance`, compiled or loaded. It checks no types: pass exactly these arrays."""
-    numba: Any = import_module("numba")
-
-    def array(dtype: Any, dimensions: int = 1) -> Any:
-        return numba.typeof(np.zeros((1,) * dimensions, dtype))
-
-    for function in KERNEL_FUNCTIONS:
-        numba.extending.register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function)
-    dispatcher = numba.njit(no_cfunc_wrapper=True, **OPTIONS)(advance)
-    dispatcher._cache = _cache(cache_folder())
-    signature = (
-        array(dtype_of(Course)),
-        array(dtype_of(Sample)),
-        array(dtype_of(Design)),
-        array(dtype_of(Advice), 2),
-        array(dtype_of(Inputs)),
-        array(dtype_of(State)),
-        array(np.float64, 2),
-        array(CAR_DTYPE),
-        numba.int64,
+    arrays = (
+        (dtype_of(Course), 1),
+        (dtype_of(Sample), 1),
+        (dtype_of(Design), 1),
+        (dtype_of(Advice), 2),
+        (dtype_of(Inputs), 1),
+        (dtype_of(State), 1),
+        (np.float64, 2),
+        (CAR_DTYPE, 1),
     )
-    entry: Callable[..., None] = dispatcher.compile(signature)
-    return entry
+    return compile_entry(advance, cache_folder(), arrays)

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Literal
 
+from sim.race.mode import MAX_CARS as MAX_CARS
+from sim.race.mode import RaceSpec
 from sim.schema import Spec, about, within
 from sim.track.spec import TrackSpec
 from sim.vehicle.spec import CarSpec
 
 # Raised whenever the same spec and controls would give another result.
 PHYSICS_VERSION = 1
-MAX_CARS = 32
 
 Gearbox = Literal["automatic", "sequential", "h-pattern"]
 
@@ -32,3 +33,9 @@ class WorldSpec(Spec, frozen=True):
     track: TrackSpec
     weather: str = "clear"
     seed: Annotated[int, within(0, 2**31 - 1, "", "seeds the texture of the ground")] = 1337
+    race: RaceSpec | None = None  # without one there are no rules, and cars ignore each other
+
+    def __post_init__(self) -> None:
+        slots = sorted(driver.slot for driver in self.race.drivers) if self.race else None
+        if slots not in (None, list(range(len(self.entries)))):
+            raise ValueError("a race needs a driver for each entry, each in a slot of its own")

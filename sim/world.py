@@ -166,6 +166,10 @@ class World:
             self.states[index].tunes += 1
         self._refresh()
 
+    def note_pause(self) -> None:
+        """Call between frames when the drive has been paused, in a replay too: it ends any tow."""
+        self.states.engine.tow_offered[:] = 0.0
+
     def snapshot(self) -> bytes:
         """Return all that can change: the cars' states, then any tunes that have."""
         tunes = [entry.car.tune for entry in self.entries] if self._is_retuned() else []

@@ -48,9 +48,8 @@ def meet_air(design: Design, body: Body) -> None:
     """Start the tick's held force and torque with drag and downforce."""
     local_mps = get(body.local_mps)
     body.speed_mps = length(local_mps)
-    put(
-        body.tick_force_n, scale(local_mps, -0.5 * AIR_KG_M3 * design.drag_area_m2 * body.speed_mps)
-    )
+    drag_area_m2 = design.drag_area_m2 * (1.0 - body.wake)
+    put(body.tick_force_n, scale(local_mps, -0.5 * AIR_KG_M3 * drag_area_m2 * body.speed_mps))
     pressure_pa = 0.5 * AIR_KG_M3 * local_mps[0] * max(local_mps[0], 0.0)
     front_n, rear_n = (
         pressure_pa * design.front_downforce_m2,

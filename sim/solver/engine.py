@@ -12,6 +12,7 @@ STALLS_BELOW = 0.4  # of idle speed
 CRANKS_AT = 0.33  # of idle speed
 FIRES_AFTER_S = 0.6
 SHIFT_BONUS = 0.03
+MOST_BONUS = 0.40  # of nitrous and tow together
 OVERHEATED_C = 115.0
 WARM_C = 88.0
 
@@ -110,7 +111,8 @@ def tend(car: Design, state: State, air_c: float) -> None:
         engine.nitrous_bonus = 0.0
     _heat(design, engine, state.body.speed_mps, air_c)
 
-    scale = 1.0 + engine.nitrous_bonus
+    engine.tow_bonus = min(engine.tow_offered, MOST_BONUS - engine.nitrous_bonus)
+    scale = 1.0 + engine.nitrous_bonus + engine.tow_bonus
     scale *= 1.0 - 0.3 * clamp((engine.temperature_c - OVERHEATED_C) / 20.0, 0.0, 1.0)
     if not car.damage.cosmetic:
         scale *= 1.0 - car.damage.power_loss[state.damage.tier]

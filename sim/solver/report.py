@@ -57,7 +57,7 @@ def engine_channels(car: Design, state: State, row: Any) -> None:
     row.engine_rpm = abs(engine.speed_rad_s) / RAD_S_PER_RPM
     row.engine_load, row.limiter, row.boost_kpa = engine.load, engine.limiter, engine.boost_kpa
     row.engine_running, row.engine_temperature_c = engine.running, engine.temperature_c
-    row.power_bonus = engine.nitrous_bonus
+    row.power_bonus, row.tow_bonus = engine.nitrous_bonus + engine.tow_bonus, engine.tow_bonus
     row.nitrous_left = (car.engine.nitrous_s - engine.nitrous_used_s) / max(
         car.engine.nitrous_s, 1e-9
     )

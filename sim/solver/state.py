@@ -91,6 +91,7 @@ class Body:
     up: Stored
     local_mps: Stored
     speed_mps: float
+    wake: float  # the share of drag that a car ahead takes away
     tick_force_n: Stored  # from air, hull and helpers; held through a tick
     tick_torque_nm: Stored
     force_n: Stored
@@ -115,6 +116,8 @@ class Engine:
     temperature_c: float
     nitrous_used_s: float
     nitrous_bonus: float
+    tow_offered: float
+    tow_bonus: float  # what nitrous leaves room for
     shift_bonus_s: float
 
 

@@ -31,12 +31,16 @@ class Line(NamedTuple):
 @lru_cache(maxsize=16)
 def racing_line(track: TrackSpec, driver: Literal["player", "ai"] = "player") -> Line:
     road = build_road(track)
-    closed, count = road.closed, len(road.x_m)
 
     def bound_m(width_m: Floats) -> Floats:
         return (width_m - MARGINS_M[driver]).clip(0.0, MOST_OFFSET_M)
 
-    low_m, high_m = -bound_m(road.right_m), bound_m(road.left_m)
+    return line_between(road, -bound_m(road.right_m), bound_m(road.left_m))
+
+
+def line_between(road: Road, low_m: Floats, high_m: Floats) -> Line:
+    """Return the best line that keeps between two offsets."""
+    closed, count = road.closed, len(road.x_m)
     offset_m: Floats = np.zeros(count)
     every = np.arange(count, dtype=np.float64)
     for spacing_m in NODE_SPACINGS_M:
