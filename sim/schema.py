@@ -1,6 +1,7 @@
 """Fields with units and ranges: checking a file against them, and listing them."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -77,7 +78,11 @@ def _fits(value: Any, kind: inspect.Type) -> bool:
         types = (int, float) if isinstance(kind, inspect.FloatType) else (int,)
         return type(value) in types and kind.ge <= value <= kind.le
     if isinstance(kind, inspect.StrType):
-        return isinstance(value, str) and value.isprintable()
+        return (
+            isinstance(value, str)
+            and (kind.min_length or 0) <= len(value) <= (kind.max_length or len(value))
+            and not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in value)
+        )
     return isinstance(kind, inspect.BoolType) and isinstance(value, bool)
 
 
@@ -110,6 +115,8 @@ def _notes(kind: inspect.Type) -> tuple[str, str]:
 def accepted(annotated: inspect.Type) -> str:
     kind = _bare(annotated)
     if isinstance(kind, inspect.FloatType | inspect.IntType):
+        if kind.ge == kind.le:
+            return f"{kind.ge:g}"
         whole = "a whole number, " if isinstance(kind, inspect.IntType) else ""
         return f"{whole}{kind.ge:g} to {kind.le:g} {_notes(annotated)[0]}".strip()
     if isinstance(kind, inspect.LiteralType):
@@ -119,7 +126,9 @@ def accepted(annotated: inspect.Type) -> str:
         return f"a list of {count}, each {accepted(kind.item_type)}"
     if isinstance(kind, inspect.StructType):
         return "a table"
-    return "true or false" if isinstance(kind, inspect.BoolType) else "one line of text"
+    if isinstance(kind, inspect.StrType) and kind.max_length:
+        return f"one line of {kind.min_length} to {kind.max_length} characters"
+    return "true or false" if isinstance(kind, inspect.BoolType) else "a name"
 
 
 class Field(NamedTuple):

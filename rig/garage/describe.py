@@ -116,7 +116,7 @@ def validate(name: str) -> tuple[dict[str, Any], str]:
         track = track_summary(load_track(name))
         text = "{name}: a valid track, {length_m} m, {kind}, {mean_width_m} m wide on average"
         return {"kind": "track", **track}, text.format(**track, kind=_kind(track))
-    if not keys & {"name", "body", "engine", "front", "rear"}:
+    if keys and not keys & {"name", "body", "engine", "front", "rear"}:
         tune = convert(files.read_toml(path), Tune, path)
         return {"kind": "tune", "tune": msgspec.to_builtins(tune)}, f"A valid tune: {changes(tune)}"
     car = load_car(name)

@@ -15,6 +15,7 @@ from sim.track.spec import MAX_POINTS
 
 COLUMNS = ("x", "y", "right", "left")
 NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|[.,]\d+)(?:e[+-]?\d{1,3})?", re.IGNORECASE)
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/[AV]")
 OTHER_UNITS = {"mm", "cm", "km", "ft", "feet", "yd", "deg", "lat", "lon", "latitude", "longitude"}
 FAR_FROM_ORIGIN_M = 2e4  # map coordinates are moved to start at the origin
 BRIDGE_HEIGHT_M = 6.5
@@ -104,7 +105,8 @@ def _is_two_numbers(cell: str) -> bool:
 
 
 def _is_comment(row: Row, header: Row | None) -> bool:
-    return row[1][0].startswith("#") or (header is not None and row[1] == header[1])
+    remark = row[1][0].startswith("#") and not SPREADSHEET_ERROR.fullmatch(row[1][0])
+    return remark or (header is not None and row[1] == header[1])
 
 
 def _words(cell: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Changing a car's tune by preset, by tune file or by `key=value`."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,7 @@ def retuned(car: CarSpec, changes: Iterable[str | Path]) -> CarSpec:
 
 def saved_tune_path(car: CarSpec) -> Path:
     """Return where the tune of every car with this name is kept."""
-    stem = re.sub(r"\W+", "-", car.name.lower()).strip("-") or "car"
+    stem = re.sub(r"\W+", "-", unicodedata.normalize("NFC", car.name.lower())).strip("-") or "car"
     return platformdirs.user_config_path("rig") / "tunes" / f"{stem}.toml"
 
 

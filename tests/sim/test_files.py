@@ -253,11 +253,12 @@ def test_a_centre_line_whose_ends_are_far_apart_runs_from_point_to_point(tmp_pat
         (EIGHT.replace("4.75", "wide", 1), "line 2: left is 'wide'"),
         (EIGHT.replace("4.75", "nan", 1), "line 2: left is 'nan'"),
         (EIGHT.replace("4.75", "-4.75", 1), "line 2: left is -4.75. It takes 1 to 5000 m"),
+        (EIGHT.replace("1358.50", "#N/A"), "line 2: x is '#N/A'"),
         (EIGHT.replace("x_m", "x_ft"), "is not in metres"),
         (EIGHT.replace(".", ","), "separate the cells with semicolons"),
         (EIGHT.replace(",", ";").replace("4.75", "4,75", 1), "Use one decimal mark"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_centre_line_is_refused_by_line(tmp_path, text, message):
     with pytest.raises(FileError, match=f"bad.csv: .*{message}"):
