@@ -11,6 +11,9 @@ from drivers.gate import Gate, State
 FARTHEST_RAD = math.radians(70.0)
 FASTEST_RAD_S = 9.0
 MOST_OF_PEAK = 0.6  # above this a gear or belt motor's speed limit would bend the result
+LONGEST_TICK_S = 0.025  # a pulse that overruns by more has thrown the rim off its course
+RECOVERY_S = 0.5
+SPEED_OVER_S = 0.03
 STILL_FOR_S = 0.25
 PATIENCE_S = 15.0
 
@@ -41,6 +44,8 @@ class FreeRim:
         self.trace = Trace(0)
         self._sense, self._last = sense, first
         self._start_ns: int | None = None
+        self._stalled_s = -RECOVERY_S
+        self._path: deque[tuple[float, float]] = deque()
 
     @property
     def angle_rad(self) -> float:
@@ -57,18 +62,20 @@ class FreeRim:
     def push(self, torque_nm: float) -> None:
         """Spend one tick. Raises Stalled if the gate is not passing torque whole."""
         self.tick(torque_nm)
-        if self.gate.state is not State.LIVE:
+        if self.gate.state is not State.LIVE or self._stalled_s == self.time_s:
             raise Stalled
 
     def tick(self, torque_nm: float = 0.0) -> None:
         now_ns, reports = self._sense()
         start_ns = self._start_ns = now_ns if self._start_ns is None else self._start_ns
-        self.time_s, trace = (now_ns - start_ns) / 1e9, self.trace
+        before_s, self.time_s, trace = self.time_s, (now_ns - start_ns) / 1e9, self.trace
+        if self.time_s - before_s > LONGEST_TICK_S:
+            self._stalled_s = self.time_s
         for self._last in reports:
             trace.times_s.append((self._last.time_ns - start_ns) / 1e9)
             trace.angles_rad.append(self._last.angle_rad)
         self.gate.observe(now_ns, self.angle_rad, self._last.time_ns)
-        if abs(self.angle_rad) > FARTHEST_RAD or abs(self.speed_rad_s) > FASTEST_RAD_S:
+        if abs(self.angle_rad) > FARTHEST_RAD or self._is_too_fast():
             self.gate.fault(
                 "the rim went farther or faster than it should have. Keep clear of it, and check "
                 "the rated torque that was given"
@@ -99,9 +106,16 @@ class FreeRim:
             if self.time_s > deadline_s:
                 raise MeasurementFailed(self._why_not_settled())
 
+    def _is_too_fast(self) -> bool:
+        """After a stall the speed has a known cause, and braking does more good than letting go."""
+        path = self._path
+        path.append((self.time_s, self.angle_rad))
+        while len(path) > 2 and self.time_s - path[1][0] >= SPEED_OVER_S:
+            path.popleft()
+        speed_rad_s = abs(self.angle_rad - path[0][1]) / max(self.time_s - path[0][0], SPEED_OVER_S)
+        return speed_rad_s > FASTEST_RAD_S and self.time_s - self._stalled_s >= RECOVERY_S
+
     def _why_not_settled(self) -> str:
-        if self.gate.waiting_for == "guardian":
-            return "the guardian did not start. Run `rig doctor`"
         if self.gate.state is not State.LIVE:
             return "the computer kept stalling. Close other programs"
         return "the rim did not come to rest. Let go of it, and turn off the base's own spring"

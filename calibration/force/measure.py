@@ -26,6 +26,7 @@ SLOW_RAD_S, BRISK_RAD_S, PULSE_RAD_S = 1.2, 2.0, 1.5
 GENTLE_RAD_S2 = 20.0
 SHORTEST_PULSE_S, LONGEST_COAST_S, CRUISE_S = 0.017, 0.06, 0.045
 BRAKING_PER_S = 15.0  # damping over inertia; stable with up to 100 ms of delay
+MOST_TRIES = 5
 MOST_UNEXPLAINED = 0.5
 HELD = "Let go of the rim, turn off the base's own spring and damper, and check that it has power"
 
@@ -34,7 +35,6 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Measurement:
-    polarity: int
     minimum_force_nm: float
     mechanics: Fit
 
@@ -58,9 +58,7 @@ def find_polarity(rim: FreeRim) -> int:
 
 
 def measure(rim: FreeRim, announce: Callable[[str], None]) -> Measurement:
-    """The gate must be armed. `announce` is called with each stage's name, while slack."""
-    announce("direction")
-    polarity = find_polarity(rim)
+    """Follows `find_polarity`. `announce` is called with each stage's name, while slack."""
     routine = _Routine(rim)
     try:
         announce("minimum force")
@@ -70,7 +68,7 @@ def measure(rim: FreeRim, announce: Callable[[str], None]) -> Measurement:
     except NoFit as error:
         raise MeasurementFailed(f"the rim did not move as a free rim does. {HELD}") from error
     minimum_nm = fmean(ramp.torque_nm(mechanics.delay_s) for ramp in ramps)
-    return Measurement(polarity, minimum_nm, mechanics)
+    return Measurement(minimum_nm, mechanics)
 
 
 class _Routine:
@@ -112,7 +110,7 @@ class _Routine:
     def _attempt(self, movement: Callable[[int], Result]) -> Result:
         """Make a movement towards the middle, again if the computer stalled in it."""
         rim = self._rim
-        for _ in range(5):
+        for _ in range(MOST_TRIES):
             began_s, began_rad, result = rim.time_s, rim.angle_rad, None
             with suppress(Stalled):
                 result = movement(-1 if began_rad > 0.0 else 1)

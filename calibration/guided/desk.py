@@ -162,7 +162,9 @@ class Desk:
 
     def tick(self, per_s: int) -> int:
         """Wait for the next tick and read everything. Raises DeviceGone."""
-        self._due_ns = max(self._due_ns + 1_000_000_000 // per_s, self.clock.now_ns())
+        period_ns = 1_000_000_000 // per_s
+        # Even when behind it rests a little, or real-time priority would starve the guardian.
+        self._due_ns = max(self._due_ns + period_ns, self.clock.now_ns() + period_ns // 4)
         self.clock.sleep_until(self._due_ns)
         self.key = self.console.read_key()
         self.events = []

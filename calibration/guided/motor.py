@@ -1,13 +1,14 @@
 """The force step: the base's rating, the user's word to arm, and the hands-off measurement."""
 
 import math
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from calibration.axes import SteeringAxis
 from calibration.draft import Channel
 from calibration.force.free_rim import FreeRim, MeasurementFailed, Report
-from calibration.force.measure import Measurement, measure
+from calibration.force.measure import Measurement, find_polarity, measure
 from calibration.guided.desk import ENTER, KEEP_CLEAR, REDO, Axis, Bar, Desk, Leave, Prompt
 from calibration.guided.session import Session
 from calibration.mount import nameplate, peak_torque_nm
@@ -15,12 +16,17 @@ from calibration.profile import Profile, Wheel
 from drivers.device import AXIS, AxisRange, DeviceError, DeviceGone, Identity
 from drivers.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM
 
-ARM = "a"
+ARM, KEEP = "a", "k"
 TICKS_PER_S = 480
 START_WITHIN_RAD = math.radians(20.0)
 LEAST_RANGE_DEG = 170.0
 LIGHTEST_RIM_KG_M2 = 0.005
 BACKSPACES = ("\x7f", "\b")
+
+
+class _Outcome(NamedTuple):
+    polarity: int | None = None
+    measurement: Measurement | None = None
 
 
 def measure_force(session: Session) -> None:
@@ -32,16 +38,27 @@ def measure_force(session: Session) -> None:
     range_deg = session.range_deg()
     if range_deg < LEAST_RANGE_DEG:
         return session.tell("Force: not measured, since the wheel must turn at least 180 degrees.")
-    stated_nm, result = session.peak_torque_nm, None
-    while result is None:
+    stated_nm, outcome = session.peak_torque_nm, _Outcome()
+    while outcome.measurement is None:
         stated_nm = stated_nm or _ask_rating(session.desk, channel.device, profile)
         peak_nm = peak_torque_nm(nameplate(channel.device), stated_nm)
         if stated_nm and peak_nm > stated_nm:
             session.tell(f"No base with this id is rated under {peak_nm:g} Nm, so that is used.")
         cap_nm = min(profile.wheel.max_torque_nm or SAFE_CAP_NM, SAFE_CAP_NM, peak_nm)
-        unmeasured = Wheel(range_deg=range_deg, peak_torque_nm=peak_nm, max_torque_nm=cap_nm)
-        result = _try_measuring(session, channel, replace(profile, wheel=unmeasured))
-    return _keep(session, channel.device, result, peak_nm, stated=stated_nm is not None)
+        unmeasured = replace(
+            profile, wheel=Wheel(range_deg=range_deg, peak_torque_nm=peak_nm, max_torque_nm=cap_nm)
+        )
+        encoder = _wait_for_arming(session.desk, channel, unmeasured, outcome.polarity is not None)
+        if encoder is None:
+            break
+        outcome = _try_measuring(session, channel.device, unmeasured, encoder)
+    session.draft.own_wheel(channel.device)
+    session.draft.set(("wheel", "peak_torque_nm"), peak_nm if stated_nm else None)
+    session.draft.set(("wheel", "polarity"), outcome.polarity)
+    direction = "normal" if outcome.polarity == 1 else "reversed (allowed for)"
+    if outcome.measurement is None:
+        return session.tell(f"Force: {direction}; the rest is not measured.")
+    return _keep(session, outcome.measurement, peak_nm, direction)
 
 
 def _ask_rating(desk: Desk, identity: Identity, profile: Profile) -> float | None:
@@ -76,20 +93,23 @@ def _ask_rating(desk: Desk, identity: Identity, profile: Profile) -> float | Non
     return saved_nm
 
 
-def _try_measuring(session: Session, channel: Channel, profile: Profile) -> Measurement | None:
-    encoder = _wait_for_arming(session.desk, channel, profile)
+def _try_measuring(
+    session: Session, wheel: Identity, profile: Profile, encoder: "_Encoder"
+) -> _Outcome:
+    gate = None
     encoder.announce("starting")
     try:
-        with session.hardware.gate(channel.device, profile) as gate:
+        with session.hardware.gate(wheel, profile) as gate:
             gate.polarity = None  # Whatever the table says, it is measured.
             rim = FreeRim(gate, encoder.sense, encoder.report(), encoder.jitter_rad)
             gate.arm()
-            return measure(rim, encoder.announce)
+            encoder.announce("direction")
+            return _Outcome(find_polarity(rim), measure(rim, encoder.announce))
     except DeviceGone:
         raise
     except (MeasurementFailed, DeviceError) as error:
         session.tell(f"The motor is off: {str(error).rstrip('.')}.")
-        return None
+        return _Outcome(gate.polarity if gate else None)  # The gate forgets one that it doubts.
 
 
 class _Encoder:
@@ -128,16 +148,21 @@ class _Encoder:
         ]
 
 
-def _wait_for_arming(desk: Desk, channel: Channel, profile: Profile) -> _Encoder:
+def _wait_for_arming(
+    desk: Desk, channel: Channel, profile: Profile, may_keep: bool
+) -> _Encoder | None:
+    """Return None if the user settles for the direction that an earlier try found."""
     text = (
         "The motor will now turn the wheel by itself for about 20 seconds, up to an eighth of a "
         f"turn each way, with at most {profile.wheel.max_torque_nm:g} Nm. Set it straight, let go, "
         "and keep hands, sleeves and cables clear."
     )
     desk.bars = desk.raw_bars
-    desk.ask(Prompt("let_go", "", text, ((ARM, "arm the motor and measure"),)))
-    while True:
-        desk.wait_for_key(ARM)
+    keys = ((ARM, "arm the motor and measure"), (KEEP, "keep only the direction of the force"))[
+        : 1 + may_keep
+    ]
+    desk.ask(Prompt("let_go", "", text, keys))
+    while desk.wait_for_key(*dict(keys)) == ARM:
         axis = desk.axes.get(channel)
         encoder = _Encoder(desk, axis, profile) if axis else None
         if encoder is None:
@@ -148,16 +173,12 @@ def _wait_for_arming(desk: Desk, channel: Channel, profile: Profile) -> _Encoder
             desk.pressed.clear()
             encoder.learn_jitter()
             return encoder
+    return None
 
 
-def _keep(
-    session: Session, identity: Identity, result: Measurement, peak_nm: float, stated: bool
-) -> None:
+def _keep(session: Session, result: Measurement, peak_nm: float, direction: str) -> None:
     fit, draft = result.mechanics, session.draft
-    draft.own_wheel(identity)
     figures = {
-        "peak_torque_nm": peak_nm if stated else None,
-        "polarity": result.polarity,
         "minimum_force_nm": round(result.minimum_force_nm, 3),
         "friction_nm": round(fit.friction_nm, 3),
         "inertia_kg_m2": round(fit.inertia_kg_m2, 4),
@@ -167,7 +188,7 @@ def _keep(
     for key, value in figures.items():
         draft.set(("wheel", key), value)
     session.tell(
-        f"Force: {'normal' if result.polarity > 0 else 'reversed (allowed for)'}, "
+        f"Force: {direction}, "
         f"minimum {result.minimum_force_nm:.2f} Nm ({result.minimum_force_nm / peak_nm:.1%}), "
         f"friction {fit.friction_nm:.2f} Nm, inertia {fit.inertia_kg_m2:.3f} kg m2, "
         f"delay {1000 * fit.delay_s:.1f} ms, "

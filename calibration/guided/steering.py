@@ -1,6 +1,7 @@
 """Steering: its axis and direction, its ends, its centre, and how many degrees lie between."""
 
 from collections.abc import Callable
+from itertools import islice
 from statistics import median
 
 from msgspec.structs import replace
@@ -94,7 +95,8 @@ def _mark(desk: Desk, axis: Axis, degrees: str, text: str, fits: Callable[[float
     desk.ask(Prompt("angle", degrees, text, CONFIRM))
     while True:
         desk.wait_for_key(ENTER)
-        if fits(level := median(axis.recent(0.15))):
+        readings = [axis.value for _ in islice(desk.watch(), 11)]
+        if fits(level := median(readings)):
             return level
         desk.ask_again(f"The wheel is not there yet. {text}")
 

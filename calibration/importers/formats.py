@@ -19,6 +19,8 @@ def import_file(
 ) -> Imported:
     """Return the changes that the file makes to the profile `saved`."""
     name, text = str(path), read_text(path)
+    if not text.strip():
+        raise ProfileError(f"{name} is empty. Is it the right file?")
     if own.recognises(text) or path.suffix.lower() == ".toml":
         result = own.read(name, text, saved)
     elif wheelcheck.recognises(text):

@@ -2,9 +2,9 @@
 
 import gc
 import os
-import subprocess
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 
 from calibration.binding import bind, steering_key
 from calibration.document import Document
@@ -16,14 +16,14 @@ from drivers.base_settings import RANGE, BaseSettings, open_settings
 from drivers.device import DeviceError, Identity
 from drivers.discovery import Found
 from drivers.gate import Gate
-from drivers.guardian_link import GuardianLink, start_guardian
+from drivers.guardian_link import GuardianLink, running_guardian
 from drivers.priority import ask_for_real_time, give_up_real_time
 from drivers.transports import at_node, open_input
 from rig.cli.errors import UsageError
 from rig.loop.selection import Survey
 
 PRIORITY = 60
-GUARDIAN_PATIENCE_S = 5.0
+GUARDIAN_START_S = 60.0
 
 
 class RealHardware:
@@ -66,13 +66,11 @@ class RealHardware:
         motor = self._survey.motor_of(identity)
         assert motor is not None
         with ExitStack() as stack:
-            process, line = start_guardian()
-            stack.callback(_see_off, process)
-            link = GuardianLink(line, profile.safety.heartbeat_ms * 1_000_000)
-            stack.callback(link.close)
+            link = stack.enter_context(running_guardian(profile.safety.heartbeat_ms * 1_000_000))
             gate = stack.enter_context(
                 closing(mount(motor.identity, profile, TorqueOptions(), link))
             )
+            _wait_until_ready(link)
             gc.freeze()  # A full collection would outlast a pulse.
             ask_for_real_time(PRIORITY)
             stack.callback(give_up_real_time)
@@ -121,7 +119,11 @@ class RealHardware:
             )
 
 
-def _see_off(guardian: subprocess.Popen[bytes]) -> None:
-    with suppress(subprocess.TimeoutExpired):
-        guardian.wait(GUARDIAN_PATIENCE_S)
-    guardian.kill()
+def _wait_until_ready(link: GuardianLink) -> None:
+    deadline_s = time.monotonic() + GUARDIAN_START_S
+    while not (trouble := link.beat(time.monotonic_ns())) and not link.ready:
+        if time.monotonic() > deadline_s:
+            raise DeviceError("the guardian did not start. Close other programs")
+        time.sleep(0.02)
+    if trouble:
+        raise DeviceError(trouble)

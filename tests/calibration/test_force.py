@@ -13,14 +13,14 @@ from tests.calibration.runs import Run
 S = 10**9
 
 
-def at_stage(run, stage, action, after_s=0.0):
+def at_stage(run, stage, action, after_s=0.0, then="s"):
     """Call `action` once, so long after the stage is announced; skip the step if it fails."""
     due = []
 
     def hear(verb, subject):
         if subject.startswith(stage) and not due:
             due.append(run.clock.now_ns() + after_s * S)
-        return "s" if verb == "let_go" and due else None
+        return then if verb == "let_go" and due else None
 
     def tick(now_ns):
         if due and now_ns >= due[0]:
@@ -93,6 +93,13 @@ def test_a_hand_on_the_rim_gives_no_figures(stage):
     at_stage(run, stage, lambda: setattr(run.wheel.rim, "hands", Hands(run.wheel.rim.angle_rad)))
     assert run.go("force").wheel.inertia_kg_m2 is None
     assert "Let go of the rim" in run.lines[0]
+
+
+def test_a_wheel_that_cannot_be_measured_may_keep_its_direction():
+    run = Run("belt", polarity=-1)
+    at_stage(run, "friction", lambda: run.keys.append(" "), then="k")
+    wheel = run.go("force").wheel
+    assert (wheel.polarity, wheel.peak_torque_nm, wheel.delay_s) == (-1, 3.9, None)
 
 
 @pytest.mark.parametrize("how", ["key", "button"])

@@ -47,6 +47,14 @@ def check_switches(run, profile, devices):
 
 def check_force(run, wheel):
     truth = run.wheel.model
+    print(
+        f"\nminimum_nm {abs(wheel.minimum_force_nm - truth.friction_nm):.3f}",
+        f"friction_nm {abs(wheel.friction_nm - truth.friction_nm):.3f}",
+        f"inertia {abs(wheel.inertia_kg_m2 / truth.inertia_kg_m2 - 1):.3f}",
+        f"delay_ms {1000 * abs(wheel.delay_s - truth.delay_s):.2f}",
+        f"farthest_deg {run.farthest_deg:.0f} most_nm {run.most_nm:.2f}",
+        f"took_s {run.clock.now_ns() / 1e9:.0f}",
+    )
     assert wheel.polarity == truth.polarity
     assert wheel.range_deg == pytest.approx(truth.range_deg, rel=0.025)
     for measured_nm in (wheel.minimum_force_nm, wheel.friction_nm):
