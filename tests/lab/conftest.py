@@ -9,10 +9,10 @@ import pytest
 
 from tests.lab.bench import Bench
 from tests.lab.machine import image
-from tests.lab.machine.guest import Guest
+from tests.lab.machine.guest import NICENESS, Guest
 from tests.lab.machine.warm import warm_caches
+from tests.lab.udev import Udev
 
-FAVOUR = -10
 _test_numbers = itertools.count()
 
 
@@ -23,7 +23,7 @@ def guest(tmp_path_factory):
     try:
         kernel, environment = image.prepare(), warm_caches()
         with suppress(PermissionError):
-            os.setpriority(os.PRIO_PROCESS, 0, min(niceness, FAVOUR))
+            os.setpriority(os.PRIO_PROCESS, 0, min(niceness, NICENESS))
         try:
             guest = Guest(kernel, tmp_path_factory.mktemp("guest"), environment)
         finally:
@@ -42,3 +42,10 @@ def bench(guest):
     bench = Bench(guest, f"/run/test-{next(_test_numbers)}")
     yield bench
     bench.clear()
+
+
+@pytest.fixture
+def udev(bench):
+    udev = Udev(bench)
+    yield udev
+    udev.stop()

@@ -4,20 +4,31 @@ import json
 import os
 import signal
 import time
+from pathlib import Path
 
+from rig import open_log
 from tests.lab.bench import wait_for
+from tests.lab.machine.guest import PROJECT
 
 LIMIT_S = 0.2
 STEADY_FOR_S = 0.3
 WATCH_FOR_S = 0.45
+LOCK_DEG = 140.0
+# A lock well inside the wheel's range, so that the soft lock can be leant on.
+CAR = (
+    PROJECT / "sim/data/cars/marlin.toml"
+).read_text() + "[steering]\nlock_deg = 10\nratio = 14\n"
 
 
 class Driving:
     def __init__(self, bench, wheel, *options, user=None):
         self._bench, self.wheel = bench, wheel
         self.log = bench.home / f"drive-{time.monotonic_ns()}.mcap"
+        bench.guest.write(bench.home / "car.toml", CAR)
         options = ("--arm", "--no-view", "--no-audio", "--json", "--log", self.log, *options)
-        self.program = bench.start_rig("drive", *options, user=user)
+        self.program = bench.start_rig(
+            "drive", "--car", bench.home / "car.toml", *options, user=user
+        )
         wheel.rim.sway(3.0)  # A wheel tells nothing of its angle until it moves.
         self.expect("Arming: finding", "Motor armed")
         self.wait_until_armed()
@@ -31,11 +42,15 @@ class Driving:
             assert found or not (ended or "Motor fault" in said), said
             return found
 
-        wait_for(has_said, lambda: f"{lines}:\n{self.program.stderr()}", 120, every_s=0.3)
+        wait_for(has_said, lambda: f"{lines}:\n{self.program.stderr()}", every_s=0.3)
 
     def wait_until_armed(self, count=1):
         self.wheel.rim.release()  # for the polarity probe
         self.expect("Motor armed", count=count)
+
+    def read_log(self, folder):
+        (folder / "drive.mcap").write_bytes(self._bench.guest.call(Path.read_bytes, self.log))
+        return open_log(folder / "drive.mcap")
 
     def mean_torque_nm(self, duration_s=0.5):
         samples = []
@@ -45,6 +60,8 @@ class Driving:
         return sum(samples) / len(samples)
 
     def show_that_force_opposes_steering(self, pedals):
+        pedals.throttle = 0.05  # A pedal counts once it has been seen near rest.
+        time.sleep(0.2)
         pedals.throttle = 0.6
         for side in (1, -1):
             self.wheel.rim.hold(side * 40.0)
@@ -57,10 +74,10 @@ class Driving:
             )
         pedals.throttle = 0.0
 
-    def lean_on_the_soft_lock(self, lock_deg):
+    def lean_on_the_soft_lock(self):
         """That gives a steady force, whatever the car is doing."""
-        self.wheel.rim.hold(-lock_deg - 15.0)
-        wait_for(lambda: self.wheel.rim.angle_deg < -lock_deg, "turn")
+        self.wheel.rim.hold(-LOCK_DEG - 20.0)
+        wait_for(lambda: self.wheel.rim.angle_deg < -LOCK_DEG, "turn")
 
     def time_to_slack(self, number, target):
         """Signal the "loop", the "command" or its "group" in a steady force. Return the timing."""

@@ -16,11 +16,15 @@ from tests.lab.machine.usb_port import UsbPort
 
 PROJECT = Path(__file__).parents[3]
 PORTS = 4
-PATIENCE_S = 300
+PATIENCE_S = 400
 MODULES = "xhci-pci evdev hid-logitech hid-logitech-hidpp hid-universal-pidff usbhid hid-generic"
 MODULES += " cdc-acm uinput"
-KERNEL_OPTIONS = "console=ttyS0 quiet panic=-1 mitigations=off tsc=reliable no_timer_check"
-KERNEL_OPTIONS += " cryptomgr.notests usbcore.autosuspend=-1"
+# All but the first line spare the emulator work. With fixed addresses it can reuse translated code.
+KERNEL_OPTIONS = """
+    console=ttyS0 quiet panic=-1 tsc=reliable no_timer_check usbcore.autosuspend=-1
+    mitigations=off nokaslr norandmaps init_on_alloc=0 cryptomgr.notests lsm=capability audit=0
+""".split()  # noqa: SIM905
+NICENESS = -10
 
 
 class Remote:
@@ -46,7 +50,10 @@ class Guest:
                 stdout=console,
                 stderr=console,
                 pass_fds=handles,
+                start_new_session=True,  # It powers off by itself when our end of the line closes.
             )
+        with suppress(OSError):  # Where sessions share the processors, niceness counts per session.
+            Path(f"/proc/{self._qemu.pid}/autogroup").write_text(str(NICENESS))
         for _, theirs in pairs:
             theirs.close()
         self._line = pairs[0][0]
@@ -86,7 +93,9 @@ class Guest:
 
     def starved_s(self):
         """Return how long QEMU's threads, and ours, have waited for one of the host's cores."""
-        total_ns = 0
+        # On a host that is itself virtual, time is also stolen from beneath its scheduler.
+        stolen_ticks = int(Path("/proc/stat").read_text().split()[8])
+        total_ns = stolen_ticks * 1e9 / os.sysconf("SC_CLK_TCK")
         for pid in (self._qemu.pid, os.getpid()):
             for path in Path(f"/proc/{pid}/task").glob("*/schedstat"):
                 with suppress(OSError):
@@ -136,4 +145,4 @@ def _qemu_command(image, folder, handles):
         command += ["-device", f"usb-redir,chardev=usb{port},port={port}"]
     command += ["-fw_cfg", f"name=opt/rig/start,file={str(folder).replace(',', ',,')}/start"]
     command += ["-kernel", image / "vmlinuz", "-initrd", image / "initrd"]
-    return [*command, "-append", KERNEL_OPTIONS]
+    return [*command, "-append", " ".join(KERNEL_OPTIONS)]

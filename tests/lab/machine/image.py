@@ -13,6 +13,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 SERIES = os.environ.get("RIG_LAB_KERNEL", "6.12")
+CACHE = user_cache_path("rig-lab")
 INIT = Path(__file__).with_name("init.sh")
 BOOT_MODULES = ["virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay", "qemu_fw_cfg"]
 TOOLS = {"qemu-system-x86_64": "qemu-system-x86", "depmod": "kmod", "udevadm": "udev"}
@@ -27,12 +28,12 @@ def prepare():
     """Return the folder that holds vmlinuz, initrd and lib/modules, building it on first use."""
     _check_host()
     recipe = hashlib.sha256(INIT.read_bytes() + repr(BOOT_MODULES).encode()).hexdigest()[:12]
-    cache = user_cache_path("rig-lab", ensure_exists=True)
-    image = cache / f"{SERIES}-{recipe}"
-    with (cache / "lock").open("w") as lock:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    image = CACHE / f"{SERIES}-{recipe}"
+    with (CACHE / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not image.exists():
-            partial = cache / "partial"
+            partial = CACHE / "partial"
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
             _build(partial)

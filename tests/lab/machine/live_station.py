@@ -3,7 +3,9 @@
 import os
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
+from multiprocessing import get_context
 
 from drivers.clock import RealClock
 from drivers.guardian_link import GuardianLink, start_guardian
@@ -73,3 +75,17 @@ class LiveStation:
                 time.sleep(TICK_S)
         except Exception as error:
             self._error = error
+
+
+def first_state_as(uid, config_home):
+    """Return the state of an ordinary user's station, once it has the rim's angle."""
+    with ProcessPoolExecutor(1, get_context("fork"), os.setuid, (uid,)) as child:
+        return child.submit(_first_state, config_home).result(timeout=200)
+
+
+def _first_state(config_home):
+    station = LiveStation(config_home)
+    while (state := station.state())["steer_rad"] is None:
+        time.sleep(0.05)
+    station.close()
+    return state

@@ -5,9 +5,8 @@ import subprocess
 import sys
 import tempfile
 
-from platformdirs import user_cache_path
-
 from tests.lab.machine.guest import PROJECT
+from tests.lab.machine.image import CACHE
 
 IMPORT_EVERYTHING = """
 import contextlib, importlib, pkgutil
@@ -22,11 +21,11 @@ for package in ("drivers", "calibration", "rig"):
 
 def warm_caches():
     """Return the environment in which the guest finds the results."""
-    cache = user_cache_path("rig-lab")
     shared = {
         "NUMBA_CPU_NAME": "generic",  # The guest's processor is not the host's.
-        "PYTHONPYCACHEPREFIX": str(cache / "bytecode"),
-        "XDG_CACHE_HOME": str(cache),
+        "OPENBLAS_NUM_THREADS": "1",
+        "PYTHONPYCACHEPREFIX": str(CACHE / "bytecode"),
+        "XDG_CACHE_HOME": str(CACHE),
     }
     with tempfile.TemporaryDirectory() as home:
         private = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), home)

@@ -1,0 +1,61 @@
+"""A sysfs tree for the drivers and kernels that the lab does not have."""
+
+import itertools
+
+from drivers import discovery, sysfs
+
+JOYSTICK_BUTTONS = range(288, 304)
+
+
+def bitmap(codes):
+    bits = sum(1 << code for code in set(codes))
+    words = [bits >> shift & (1 << 64) - 1 for shift in range(0, max(bits.bit_length(), 1), 64)]
+    return " ".join(f"{word:x}" for word in reversed(words))
+
+
+class FakeSysfs:
+    def __init__(self, folder, monkeypatch):
+        self.root, self.nodes = folder / "sys", folder / "dev"
+        self._numbers = itertools.count(1)
+        monkeypatch.setattr(sysfs, "ROOT", self.root)
+        monkeypatch.setattr(discovery, "NODES", self.nodes)
+
+    def usb(self, usb_id):
+        port = f"1-{next(self._numbers)}"
+        folder = self.root / "devices" / port
+        vendor, product = usb_id.split(":")
+        _write(folder, {"idVendor": vendor, "idProduct": product})
+        _link(self.root / "bus/usb/devices" / port, folder)
+        return folder
+
+    def add(self, usb_id, name="Thing", driver="hid-generic", bus=3, files=None, **capabilities):
+        """Capabilities are abs, key, rel, ff and properties. Return the HID device's folder."""
+        hid, event = self.usb(usb_id) / "hid", f"event{next(self._numbers)}"
+        vendor, product = usb_id.split(":")
+        attributes = {"name": name, "id/bustype": f"{bus:04x}"}
+        attributes |= {"id/vendor": vendor, "id/product": product}
+        attributes["properties"] = bitmap(capabilities.pop("properties", ()))
+        attributes |= {f"capabilities/{key}": bitmap(codes) for key, codes in capabilities.items()}
+        _write(hid / "input/input0", attributes)
+        _write(hid, files or {})
+        (self.root / "drivers" / driver).mkdir(parents=True, exist_ok=True)
+        _link(hid / "driver", self.root / "drivers" / driver)
+        _link(hid / "input/input0/device", hid)
+        _link(self.root / "class/input" / event / "device", hid / "input/input0")
+        _write(self.nodes / "input", {event: ""})
+        return hid
+
+    def add_wheel(self, usb_id, force=True, **options):
+        ff = [0x52] if force else []
+        return self.add(usb_id, abs=range(6), key=JOYSTICK_BUTTONS, ff=ff, **options)
+
+
+def _write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"{text}\n")
+
+
+def _link(path, target):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(target)

@@ -1,0 +1,93 @@
+import re
+
+import pytest
+
+from calibration.layouts import vendor_layouts
+from calibration.profile import PEDALS
+from drivers import table, udev
+from drivers.device import Identity
+from drivers.hid.decoder import ReportDecoder
+from drivers.hid.descriptor import parse_descriptor
+from drivers.motor import UpdatePolicy
+from tests.drivers.device_page import generated
+
+ENTRY = '[[models]]\nname = "A"\nids = ["1209:0001"]\nkind = "wheel"\n'
+
+
+def model(usb_id):
+    vendor_id, product_id = (int(part, 16) for part in usb_id.split(":"))
+    return table.lookup(Identity("", vendor_id, product_id, "evdev"))
+
+
+@pytest.mark.parametrize(
+    ("usb_id", "peak_nm"),
+    [("046d:c24f", 2.2), ("346e:0000", 21), ("046d:c272", 11), ("0eb7:0020", None)],
+)
+def test_a_shared_id_counts_as_its_strongest_base_or_as_unknown(usb_id, peak_nm):
+    assert model(usb_id).peak_torque_nm == peak_nm
+
+
+def test_polarity_is_given_for_the_classic_logitech_wheels_alone():
+    given = {key for key, one in table.models_by_id().items() if one.polarity}
+    assert given == {"046d:c29a", "046d:c299", "046d:c29b", "046d:c24f"}
+
+
+def test_every_entry_is_whole():
+    for one in table.models():
+        assert bool(one.remedy) == (one.kind == "boot-mode"), one
+        assert set(one.drivers) <= set(table.kernel_drivers()), one
+        assert one.layout is None or one.layout in vendor_layouts(one.vendor), one
+        if one.kind == "wheel":
+            assert one.mechanism and one.drivers and one.peak_torques_nm, one
+
+
+def test_an_unknown_driver_gets_the_cautious_policy():
+    assert table.update_policy("new") == table.update_policy("logitech") == UpdatePolicy(120, None)
+    assert table.update_policy("hid-universal-pidff") == UpdatePolicy(480, 30)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(ENTRY * 2, "already belongs to Acme A"), (ENTRY + "torque = 3", "unknown field `torque`")],
+)
+def test_a_bad_table_is_refused_by_name(tmp_path, text, cause):
+    path = tmp_path / "acme.toml"
+    path.write_text(f'version = 1\nmaker = "Acme"\n{text}')
+    with pytest.raises(table.TableError, match=f"acme.toml.*{cause}"):
+        table.load_vendors([path])
+
+
+def test_the_generated_files_are_current():
+    stale = [path.name for path, text in generated().items() if path.read_text() != text]
+    assert not stale, "run: python -m tests.drivers.device_page"
+
+
+def test_the_rules_open_nothing_to_everyone_and_nothing_by_a_shared_id():
+    rules = next(iter(udev.files().values()))
+    assert set(re.findall(r"\b0[0-7]{3}(?=\"$|\", TAG| %S)", rules)) == {"0660", "0664"}
+    assert rules.count("idVendor") == rules.count("idProduct") == rules.count('GOTO="rig_grant"')
+    assert '"2341"' not in rules
+
+
+@pytest.mark.reference
+def test_default_layouts_name_only_controls_that_the_real_descriptors_have(reference_data):
+    folder = reference_data / "descriptors"
+    rows = re.findall(
+        r"^\| (\S+) \(\d+\) \| (\w{4}:\w{4})", (folder / "SOURCES.md").read_text(), re.M
+    )
+    for name, usb_id in rows:
+        if not (model(usb_id) and model(usb_id).layout):
+            continue
+        layout = vendor_layouts(model(usb_id).vendor)[model(usb_id).layout]
+        device = ReportDecoder(
+            parse_descriptor(bytes.fromhex((folder / f"{name}.hex").read_text()))
+        )
+        axes = layout.get("axes", {})
+        assert {axes[key]["code"] for key in {"steering", *PEDALS} & set(axes)} <= set(
+            device.ranges
+        )
+        buttons = {button["code"] for button in layout.get("buttons", {}).values()}
+        assert buttons | set(layout.get("gears", {}).get("buttons", {}).values()) <= device.buttons
+
+    claimed = [one for one in table.models() if one.proof == "descriptor"]
+    assert all(set(one.ids) & {usb_id for _, usb_id in rows} for one in claimed)
