@@ -25,7 +25,9 @@ class RangeChanged(NamedTuple):
 class Keeper:
     """The tick writes `revs` and `steer_rad`, and hears the rest through `post`."""
 
-    def __init__(self, settings: BaseSettings, post: Callable[[str | RangeChanged], None]) -> None:
+    def __init__(
+        self, settings: BaseSettings, post: Callable[[str | RangeChanged | Exception], None]
+    ) -> None:
         self.revs = 0.0  # the share of the LEDs to light
         self.steer_rad: float | None = None
         self.range_deg = DEFAULT_RANGE_DEG
@@ -68,10 +70,13 @@ class Keeper:
 
     def _run(self) -> None:
         ask_for_real_time(HELPER_PRIORITY)
-        while self._pause():
-            held_deg = self._settings.range_deg()
-            if held_deg not in (None, self.range_deg):
-                self._restore_range(held_deg or self.range_deg)
+        try:
+            while self._pause():
+                held_deg = self._settings.range_deg()
+                if held_deg and held_deg != self.range_deg:
+                    self._restore_range(held_deg)
+        except Exception as error:  # The tick raises it: force must not go on unwatched.
+            self._post(error)
 
     def _pause(self) -> bool:
         """Attend to the base and wait one period. Return False when it is time to end."""

@@ -6,9 +6,9 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 
+from rich.bar import Bar
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
-from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
@@ -73,9 +73,7 @@ def _draw_axis(axis: AxisTrace) -> tuple[RenderableType, str, str]:
     low, high = axis.declared
     if axis.value is None:
         return Text("no report yet: move something", "dim", no_wrap=True), "", f"of {low}..{high}"
-    bar = ProgressBar(
-        high - low or 1, axis.value - low, complete_style="cyan", finished_style="cyan"
-    )
+    bar = Bar(high - low or 1, 0, axis.value - low, color="cyan", bgcolor="grey19")
     return bar, str(axis.value), f"seen {axis.least}..{axis.most} of {low}..{high}"
 
 

@@ -9,10 +9,11 @@ import pytest
 
 from tests.lab.bench import Bench
 from tests.lab.machine import image
-from tests.lab.machine.guest import NICENESS, Guest
+from tests.lab.machine.guest import Guest
 from tests.lab.machine.warm import warm_caches
 from tests.lab.udev import Udev
 
+NICENESS = -10
 _test_numbers = itertools.count()
 
 

@@ -22,10 +22,11 @@ VRS_PEDALS, UNKNOWN = "0483:a3be", "1209:0002"
 def findings(bench, user):
     """Return the doctor's exit code, and what it says of each device and check."""
     code, report = bench.rig_json("doctor", user=user)
-    return code, {
-        (one["device"], one["check"]): f"{one['status']}: {one['detail']} {one['fix']}"
-        for one in report["findings"]
-    }
+    said = {}
+    for one in report["findings"]:
+        key = one["device"], one["check"]
+        said[key] = said.get(key, "") + f"{one['status']}: {one['detail']} {one['fix']}\n"
+    return code, said
 
 
 def test_the_doctor_names_each_cause_and_the_udev_rules_remove_it(bench, udev):

@@ -17,7 +17,7 @@ class Udev:
         needed = (PROJECT, CACHE, Path(sys.executable).resolve().parent, Path(sys.prefix))
         folders = {str(folder) for path in needed for folder in (path, *path.parents)}
         self._shell(f"""
-            chmod o+rx {shlex.join(folders)}
+            chmod go+rx {shlex.join(folders)}
             rm -f /etc/udev/rules.d/70-rig* /etc/udev/hwdb.d/70-rig*
             sed -i '/^rig:/d; /^{NAME}:/d' /etc/group /etc/gshadow /etc/passwd
             echo '{NAME}:x:{UID}:{UID}::{bench.home}:/bin/sh' >>/etc/passwd

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from drivers.device import AXIS, BUTTON, AxisRange, Event
 from drivers.discovery import scan
 from rig import checkup
+from rig.cli.errors import UsageError
 from rig.cli.main import app
 from rig.loop.selection import HardwareOptions, choose
 from rig.monitor.screen import draw
@@ -76,6 +77,13 @@ def test_udev_writes_the_files_that_it_prints(tmp_path):
     assert 'ATTRS{idProduct}=="00ab"' in printed[-1]["text"]
 
 
+def test_installing_without_root_or_sudo_says_what_to_do(monkeypatch, tmp_path):
+    monkeypatch.setattr("os.geteuid", lambda: 1000)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UsageError, match="Run this command as root"):
+        invoke("udev", "--install")
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
@@ -121,7 +129,7 @@ def test_the_monitor_draws_a_bar_and_marks_what_is_held(machine):
         console.print(draw(watch))
 
     _, full, half, silent, buttons, *_ = screen.get().splitlines()
-    assert half.count("━") == full.count("━") // 2 > 10
+    assert half.count("█") == full.count("█") // 2 > 10
     assert "seen 9..128 of 0..255" in half
     assert "no report yet" in silent
     assert " 289 [290] 291 " in buttons

@@ -24,7 +24,6 @@ KERNEL_OPTIONS = """
     console=ttyS0 quiet panic=-1 tsc=reliable no_timer_check usbcore.autosuspend=-1
     mitigations=off nokaslr norandmaps init_on_alloc=0 cryptomgr.notests lsm=capability audit=0
 """.split()  # noqa: SIM905
-NICENESS = -10
 
 
 class Remote:
@@ -50,10 +49,7 @@ class Guest:
                 stdout=console,
                 stderr=console,
                 pass_fds=handles,
-                start_new_session=True,  # It powers off by itself when our end of the line closes.
             )
-        with suppress(OSError):  # Where sessions share the processors, niceness counts per session.
-            Path(f"/proc/{self._qemu.pid}/autogroup").write_text(str(NICENESS))
         for _, theirs in pairs:
             theirs.close()
         self._line = pairs[0][0]

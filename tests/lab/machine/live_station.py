@@ -79,8 +79,14 @@ class LiveStation:
 
 def first_state_as(uid, config_home):
     """Return the state of an ordinary user's station, once it has the rim's angle."""
-    with ProcessPoolExecutor(1, get_context("fork"), os.setuid, (uid,)) as child:
+    with ProcessPoolExecutor(1, get_context("fork"), _become, (uid,)) as child:
         return child.submit(_first_state, config_home).result(timeout=200)
+
+
+def _become(uid):
+    os.setgroups([])
+    os.setgid(uid)
+    os.setuid(uid)
 
 
 def _first_state(config_home):
