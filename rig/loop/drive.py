@@ -13,7 +13,7 @@ from rig.loop.schedule import Schedule
 from rig.loop.score import Score
 from rig.loop.seat import Seat
 from rig.loop.station import Station
-from rig.loop.timeline import Timeline
+from rig.loop.timeline import TAKEN_OVER, Timeline
 from sim.channels import FRAME_HZ, TICKS_PER_FRAME
 from sim.world import World
 
@@ -120,7 +120,7 @@ class Drive:
         self.feedback.rest()
         for tick in range(TICKS_PER_FRAME):
             self._record.note_tick(tick, 0.0, self.feedback, 0)
-        self.score.rewind()
+        self.score.rewind(self.timeline.restored_from == TAKEN_OVER)
         self._end_frame(now_ns)
 
     def _begin_frame(self) -> None:

@@ -7,7 +7,7 @@ from sim.world import World
 class Score:
     def __init__(self, world: World, laps_to_drive: int | None) -> None:
         self.laps: list[Lap] = []
-        self._laps_before = 0  # done in the log that this drive took over
+        self._laps_before, self._distance_before_m = 0, 0.0  # in the log that was taken over
         self._cars, self._laps_to_drive = world.cars, laps_to_drive if world.road.closed else 1
         self._laps_done, self._resets = world.cars["laps_done"], world.cars["resets"]
 
@@ -17,7 +17,7 @@ class Score:
 
     @property
     def distance_m(self) -> float:
-        return float(self._cars[0]["distance_m"])
+        return float(self._cars[0]["distance_m"]) - self._distance_before_m
 
     @property
     def finished(self) -> bool:
@@ -27,8 +27,10 @@ class Score:
     def retired(self) -> bool:
         return bool(self._cars["retired"][0])
 
-    def rewind(self) -> None:
+    def rewind(self, taken_over: bool) -> None:
         """Follow the world to a restored state: laps that it has not done yet are forgotten."""
+        if taken_over:
+            self._distance_before_m = self.distance_m
         done = int(self._laps_done[0])
         del self.laps[max(done - self._laps_before, 0) :]
         self._laps_before = done - len(self.laps)

@@ -46,6 +46,13 @@ def test_the_car_is_steered_by_the_rim_and_not_by_the_autopilots_wish():
     assert rig.channel("yaw_rate_rad_s")[-1] > 0.05
 
 
+def test_raw_readings_are_logged_beside_the_calibrated_ones():
+    rig = VirtualDrive().run(4.0)
+    assert rig.channel("raw_throttle")[-1] == round(255 * (1.0 - rig.channel("throttle")[-1])) < 255
+    turns = (0.5 - rig.channel("raw_steering")[1:] / 65535) * 2.5
+    assert turns * 2 * np.pi == pytest.approx(rig.channel("steer_rad")[1:], abs=1e-4)
+
+
 def test_a_drive_is_disarmed_until_it_is_armed():
     rig = VirtualDrive().run(15.0)
     assert np.abs(rig.channel("torque_asked_nm")).max() > 0.5

@@ -1,0 +1,105 @@
+"""A drive comes out the same when it is simulated again, and an altered one does not."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+
+import rig
+from rig.loop.timeline import state_checksum
+from rig.replay.copy import open_recording
+from rig.replay.resimulation import Resimulation
+from rig.replay.verify import verify
+from rig.telemetry.log import LogError
+from tests.command import run_rig
+from tests.rig.replay.logged import frames_of, write_log
+
+NO_FMA = "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX,-AVX512F"
+
+
+@pytest.fixture
+def first_half_minute(eventful):
+    world, frames = frames_of(eventful.path)
+    return world, frames[:1800]
+
+
+def test_the_drive_really_was_eventful(eventful):
+    log = rig.open_log(eventful.path)
+    assert (log["tunes"][-1], log["resets"][-1], log["pauses"][-1]) == (3, 1, 4)
+    assert np.count_nonzero(log["restored_from"]) == 2
+    assert np.diff(log["laps_done"]).min() == -1
+    assert [lap.time_s for lap in log.laps] == [lap.time_s for lap in eventful.laps]
+    assert np.array_equal(log["frame"], np.arange(1, len(log) + 1))
+
+
+@pytest.mark.parametrize(
+    "machine", [{}, {"NUMBA_CPU_NAME": "generic"}, {"GLIBC_TUNABLES": NO_FMA}], ids=str
+)
+def test_it_verifies_bit_for_bit_on_any_processor(eventful, machine):
+    done = run_rig("replay", eventful.path, "--verify", "--json", **machine)
+    assert done.returncode == 0, done.stdout + done.stderr
+    verdict = json.loads(done.stdout)
+    assert (verdict["verified"], verdict["flashbacks"], verdict["gaps"]) == (True, 2, [])
+    assert verdict["frames"] == len(rig.open_log(eventful.path))
+
+
+def nudge_a_tick(frame):
+    frame.rig["tick_steer_rad"][3] += 1 / 8192
+
+
+def nudge(channel, by):
+    def change(frame):
+        frame.cars[channel][0] += by
+
+    return change
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [nudge_a_tick, nudge("brake", 1 / 4096), nudge("shift_up", 1), nudge("best_lap_s", 1.0)],
+)
+def test_one_altered_value_is_found_at_its_frame(first_half_minute, tmp_path, alter):
+    world, frames = first_half_minute
+    alter(frames[776])
+    assert verify(write_log(tmp_path / "a.mcap", world, frames)).first_different_frame == 777
+
+
+def test_the_command_names_that_frame_and_fails(first_half_minute, tmp_path):
+    world, frames = first_half_minute
+    nudge_a_tick(frames[119])
+    done = run_rig("replay", write_log(tmp_path / "a.mcap", world, frames), "--verify")
+    assert done.returncode == 1
+    assert "at frame 120 (2.000 s)" in done.stdout
+
+
+@pytest.mark.parametrize("source", [-1, 31, 1500])
+def test_a_flashback_cannot_smuggle_a_state_in(first_half_minute, tmp_path, source):
+    world, frames = first_half_minute
+    frames[599].rig["restored_from"] = source
+    assert verify(write_log(tmp_path / "a.mcap", world, frames)).first_different_frame == 600
+
+
+def test_a_log_with_a_gap_is_verified_on_both_sides_of_it(first_half_minute, tmp_path):
+    world, frames = first_half_minute
+    del frames[300:599]
+    verdict = verify(write_log(tmp_path / "a.mcap", world, frames))
+    assert (verdict.ok, verdict.unbroken, verdict.gaps) == (True, False, [(301, 599)])
+    nudge_a_tick(frames[400])
+    assert verify(write_log(tmp_path / "b.mcap", world, frames)).first_different_frame == 700
+
+
+def test_other_physics_is_refused_by_name(first_half_minute, tmp_path):
+    with pytest.raises(LogError, match=r"old\.mcap was driven on physics version 0"):
+        verify(write_log(tmp_path / "old.mcap", *first_half_minute, physics_version=0))
+
+
+def test_seeking_gives_the_same_state_as_playing_through(eventful):
+    recording = open_recording(eventful.path)
+    again = Resimulation(recording)
+    restored = np.flatnonzero(recording.rig["restored_from"]).tolist()
+    rows = [0, 1, len(recording) - 1, *(row + step for row in restored for step in (1, 0, -1))]
+    for row in [*rows, *random.Random(7).sample(range(len(recording)), 20)]:
+        again.seek(row)
+        assert state_checksum(again.world.snapshot()) == recording.rig["state_checksum"][row]
+        assert again.world.cars[0] == recording.cars[0][row]
