@@ -22,6 +22,7 @@ from sim.world import World
 
 ROLLING_MPS = 3.0
 PULLING_UP_BRAKE = 0.5
+LET_PASS_RAD = math.radians(10.0)  # Correcting less than this would fight the probe.
 
 
 class Seat:
@@ -73,7 +74,9 @@ class Seat:
         if not (gate and (gate.waiting_for or self._station.mapper.inputs.steer_rad is None)):
             return wanted
         if self._world.cars[0]["speed_mps"] > ROLLING_MPS:
-            return Controls(wanted.steer_rad, brake=max(wanted.brake, PULLING_UP_BRAKE))
+            needed = abs(wanted.steer_rad - self._wanted_rad) > LET_PASS_RAD
+            steer_rad = wanted.steer_rad if needed else self._wanted_rad
+            return Controls(steer_rad, brake=max(wanted.brake, PULLING_UP_BRAKE))
         return Controls(self._wanted_rad, handbrake=1.0)
 
     def _ask_keys(self) -> Controls:

@@ -8,6 +8,7 @@ import tempfile
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import msgspec
 
@@ -24,7 +25,7 @@ MODULES = {
     "view": "rig.view.window",
 }
 LOOK_EVERY_S = 0.05
-SLOW_START_S = 4.0
+SLOW_START_S = 2.0
 LOOP_SILENT_S = 2.0
 LOOP_EXIT_S = 8.0
 
@@ -106,7 +107,7 @@ class Supervisor:
         self._hear_loop(0.0)
 
     def _start_when_ready(self, waited_s: float) -> None:
-        if not self._loop_ready and waited_s > SLOW_START_S:
+        if not self._loop_ready and waited_s > SLOW_START_S and self._must_compile:
             self._terminal.show_wait("Compiling the solver; later drives start at once.")
         if self._loop_ready and all(one.ready or one.given_up for one in self._children.values()):
             view = self._children.get("view")
@@ -114,6 +115,12 @@ class Supervisor:
             self._outcome.driver = start.driver
             self._terminal.begin_drive(line)
             self._order(start)
+
+    @cached_property
+    def _must_compile(self) -> bool:
+        from sim.compiled import is_cached
+
+        return not is_cached()
 
     def _hear_loop(self, waited_s: float) -> None:
         before_s, self._loop_silent_s = self._loop_silent_s, self._loop_silent_s + waited_s
