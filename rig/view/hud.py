@@ -26,6 +26,7 @@ _SPEED_UNITS = {"kmh": (3.6, "km/h"), "mph": (3600 / 1609.344, "mph")}
 _SHIFT_LIGHTS = (GREEN,) * 4 + (AMBER,) * 4 + (RED,) * 4
 _FIRST_LIGHT, _LAST_LIGHT = 0.62, 0.96  # shares of the redline
 _MAP_SIZE = 170
+_DELTA_BAR_S = 2.0
 _CLIPPING_SHARE = 0.02
 
 
@@ -85,6 +86,8 @@ class Hud:
     def draw(self, canvas: Canvas, moment: Moment) -> None:
         car, bottom = moment.cars[0], canvas.height - MARGIN
         self._timing(canvas, car)
+        if moment.rig["ghost"]:
+            _ghost_delta(canvas, float(moment.rig["ghost_delta_s"]), canvas.width / 2, bottom - 136)
         self._dash(canvas, car, canvas.width / 2, bottom)
         self._advice(canvas, car)
         self._map.draw(canvas, MARGIN, bottom - _MAP_SIZE, moment.positions, self._inks)
@@ -143,6 +146,16 @@ class Hud:
         width = canvas.measure(text, 24) + 32
         canvas.panel((canvas.width - width) / 2, 176, width, 40)
         canvas.text(text, canvas.width / 2, 196, 24, ink, CENTRE)
+
+
+def _ghost_delta(canvas: Canvas, delta_s: float, middle: float, top: float) -> None:
+    """The bar grows green to the right with time gained, and red to the left with time lost."""
+    ink, reach = RED if delta_s > 0 else GREEN, -122 * min(max(delta_s / _DELTA_BAR_S, -1), 1)
+    canvas.panel(middle - 135, top, 270, 36)
+    canvas.text("GHOST", middle - 122, top + 14, 14, GREY)
+    canvas.text(f"{delta_s:+.2f}", middle, top + 14, 24, ink, CENTRE)
+    canvas.bar(middle - 122, top + 27, 244, 5, FAINT)
+    canvas.bar(middle + min(reach, 0), top + 27, abs(reach), 5, ink)
 
 
 def _pedals(canvas: Canvas, car: np.void, left: float, top: float) -> None:

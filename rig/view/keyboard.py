@@ -29,6 +29,8 @@ COMMANDS: dict[int, Command] = {
     rl.KEY_SPACE: "disarm",
     rl.KEY_P: "pause",
     rl.KEY_R: "reset",
+    rl.KEY_B: "flashback",
+    rl.KEY_T: "tune",
     rl.KEY_ESCAPE: "quit",
     rl.KEY_EQUAL: "feel-up",
     rl.KEY_KP_ADD: "feel-up",
@@ -50,10 +52,18 @@ HELP = (
     ("Enter", "arm the motor"),
     ("Space", "disarm the motor"),
     ("P / R", "pause / reset the car"),
+    ("B / T", "flashback / next tune"),
     ("F / + / -", "choose / adjust the feel"),
     ("C / M / L", "camera / mirror / line"),
     ("F1 / F11", "this help / full screen"),
     ("Esc", "quit"),
+)
+REPLAY_HELP = (
+    ("Left / Right", "back / forward 5 s"),
+    ("Up / Down", "faster / slower"),
+    ("P, Space", "pause"),
+    ("R", "start again"),
+    *HELP[-3:],
 )
 _SHIFTS: frozenset[Key] = frozenset({"shift-up", "shift-down"})
 

@@ -1,10 +1,10 @@
 """What is shown whether or not there is a world to draw: the motor's state, banners and help."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rig.view.canvas import AMBER, BLACK, CENTRE, GREEN, GREY, RED, WHITE, Canvas, Ink
 from rig.view.hud import MARGIN
-from rig.view.keyboard import HELP
 
 
 class Badge(NamedTuple):
@@ -49,8 +49,8 @@ def headline(canvas: Canvas, text: str) -> None:
     canvas.text(text, canvas.width / 2, canvas.height * 0.42, 44, WHITE, CENTRE)
 
 
-def key_help(canvas: Canvas) -> None:
-    canvas.panel(MARGIN, 130, 290, 22 * len(HELP) + 16)
-    for index, (keys, effect) in enumerate(HELP):
+def key_help(canvas: Canvas, rows: Sequence[tuple[str, str]]) -> None:
+    canvas.panel(MARGIN, 130, 290, 22 * len(rows) + 16)
+    for index, (keys, effect) in enumerate(rows):
         canvas.text(keys, MARGIN + 12, 149 + 22 * index, 16)
         canvas.text(effect, MARGIN + 122, 149 + 22 * index, 16, GREY)

@@ -27,6 +27,7 @@ class Moment(NamedTuple):
     rotations: Array  # (cars, 3, 3), body to world
     rig: np.void
     cars: NDArray[np.void]
+    ghost: tuple[Array, Array] | None = None  # its position and rotation
 
 
 class Playback:
@@ -52,18 +53,22 @@ class Playback:
             time_s += (newest_s - _DELAY_S - time_s) * min(wall_step_s / _CATCH_UP_S, 1.0)
         time_s = min(max(time_s, self._time_s, newest_s - _MOST_LAG_S), newest_s)
         step_s, self._time_s = max(time_s - self._time_s, 0.0), time_s
-        return Moment(time_s, step_s, *self._poses(time_s), newest.rig, newest.cars)
+        around = self._around(time_s)
+        ghost = _ghost_pose(*around) if newest.rig["ghost"] else None
+        return Moment(time_s, step_s, *self._poses(*around), newest.rig, newest.cars, ghost)
 
-    def _poses(self, time_s: float) -> tuple[Array, Array]:
+    def _around(self, time_s: float) -> tuple[Frame, Frame, float]:
+        """Return the frames on each side of a time, and how far it is from one to the other."""
         before = after = self._frames[-1]
         for before in reversed(self._frames):
             if _time_s(before) <= time_s:
                 break
             after = before
         span_s = _time_s(after) - _time_s(before)
-        share = np.full(
-            (len(after.cars), 1), (time_s - _time_s(before)) / span_s if span_s else 1.0
-        )
+        return before, after, (time_s - _time_s(before)) / span_s if span_s else 1.0
+
+    def _poses(self, before: Frame, after: Frame, along: float) -> tuple[Array, Array]:
+        share = np.full((len(after.cars), 1), along)
         # A car that is put back on the road jumps there; it must not fly.
         resets = self._frames[-1].cars["resets"]
         jumped = before.cars["resets"] != resets
@@ -75,6 +80,19 @@ class Playback:
         same_way = np.copysign(1.0, (first["attitude"] * last["attitude"]).sum(1, keepdims=True))
         attitudes = first["attitude"] * same_way * (1 - share) + last["attitude"] * share
         return positions, rotation_matrices(unit(attitudes))
+
+
+def _ghost_pose(before: Frame, after: Frame, share: float) -> tuple[Array, Array] | None:
+    first, last = before.rig, after.rig
+    if not last["ghost"]:
+        return None
+    # It starts again with each of the driver's laps, and must not fly there.
+    if not first["ghost"] or after.cars[0]["lap_time_s"] < before.cars[0]["lap_time_s"]:
+        first = last
+    position = first["ghost_position_m"] * (1 - share) + last["ghost_position_m"] * share
+    same_way = np.copysign(1.0, first["ghost_attitude"] @ last["ghost_attitude"])
+    attitude = first["ghost_attitude"] * same_way * (1 - share) + last["ghost_attitude"] * share
+    return position, rotation_matrices(unit(attitude[None]))[0]
 
 
 def _time_s(frame: Frame) -> float:

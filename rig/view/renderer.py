@@ -14,6 +14,7 @@ from rig.view.canvas import Canvas
 from rig.view.detail import Budget
 from rig.view.effects import SPRITE_VECTORS, Sprites
 from rig.view.fleet import INSTANCE_VECTORS, Fleet, Instances, still_instance
+from rig.view.ghost import Ghost
 from rig.view.mesh import VERTEX_LAYOUT, Array, Mesh
 from rig.view.scenery import Scenery
 from rig.view.screens import Pane
@@ -70,6 +71,8 @@ class Renderer:
         self._own_body, self._own_wheels = _solid(bodies.exterior(own)), _solid(bodies.wheel(), 4)
         self._cabin, self._rim = _solid(cockpit.interior(own)), _solid(cockpit.rim())
         self._bonnet = _solid(cockpit.bonnet(own))
+        self._ghost = _solid(bodies.exterior(own)), _solid(bodies.wheel(), 4)
+        self._ghost_opacity = 0.0
         self._wheels = _solid(bodies.wheel(), 4 * count)
         self._rivals = [
             (_solid(bodies.exterior(shape), count), np.array([s == shape for s in fleet.shapes]))
@@ -90,6 +93,12 @@ class Renderer:
         self._wheels.fill(fleet.wheels[rivals].reshape(-1, INSTANCE_VECTORS, 4))
         for batch, wearers in self._rivals:
             batch.fill(fleet.bodies[wearers & rivals])
+
+    def load_ghost(self, ghost: Ghost | None) -> None:
+        self._ghost_opacity = ghost.opacity if ghost else 0.0
+        if ghost:
+            self._ghost[0].fill(ghost.body)
+            self._ghost[1].fill(ghost.wheels)
 
     def load_marks(self, marks: Sprites) -> None:
         self._marks.fill(marks)
@@ -161,3 +170,14 @@ class Renderer:
         self._marks.draw()
         self._loose.draw()
         rl.rlEnableDepthMask()
+        if self._ghost_opacity:
+            self._draw_ghost()
+
+    def _draw_ghost(self) -> None:
+        self._solids.use(translucency=1 - self._ghost_opacity)
+        # Depth alone first, so that only its nearest skin is blended in.
+        for coloured in (False, True):
+            rl.rlColorMask(coloured, coloured, coloured, coloured)
+            for batch in self._ghost:
+                batch.draw()
+        self._solids.use(translucency=0)

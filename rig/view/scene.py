@@ -11,6 +11,7 @@ from rig.view.canvas import BLACK, Canvas
 from rig.view.detail import BUDGETS
 from rig.view.effects import Effects
 from rig.view.fleet import Fleet, Level
+from rig.view.ghost import ghost_of
 from rig.view.guide import Guide
 from rig.view.hud import Hud
 from rig.view.playback import Moment
@@ -62,6 +63,7 @@ class Scene:
         levels[0] = Level.FULL
         rim = fleet.rim(moment)
         renderer.load_cars(levels > Level.POSE_ONLY, rim if settings.rim else rim[:0])
+        renderer.load_ghost(ghost_of(moment, fleet.bodies[:1], fleet.wheels[0]))
 
         marks, laid = self._effects.marks, self._effects.marks.laid
         in_the_air = self._effects.advance(moment, levels == Level.FULL, eye.position)

@@ -15,7 +15,7 @@ from rig.view.cameras import Eye
 from rig.view.canvas import BLACK, Canvas
 from rig.view.display import Display
 from rig.view.gpu import GraphicsError, in_software
-from rig.view.keyboard import Action, Keyboard
+from rig.view.keyboard import HELP, REPLAY_HELP, Action, Keyboard
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
 from rig.view.settings import CAMERAS
@@ -90,21 +90,25 @@ class Window:
             self._link.report(listener)
 
     def _draw_notices(self, moment: Moment | None, loading: bool) -> None:
-        canvas = self._canvas
+        canvas, replay = self._canvas, self._link.setup.replay
         if loading:
             notices.headline(canvas, self._link.setup.world.track.name)
-        elif moment and moment.rig["paused"]:
+        elif moment and moment.rig["countdown_s"]:
+            notices.headline(canvas, str(math.ceil(moment.rig["countdown_s"])))
+        elif moment and moment.rig["paused"] and not replay:  # A replay's banner says so.
             notices.headline(canvas, "PAUSED: P drives on")
         if self._shows_help(moment):
-            notices.key_help(canvas)
+            notices.key_help(canvas, REPLAY_HELP if replay else HELP)
         if self._link.banner:
             notices.banner(canvas, self._link.banner)
-        if moment:
+        if moment and not replay:
             state = GATE_STATES[moment.rig["gate"]] if self._keyboard.in_touch else "unknown"
             notices.motor(canvas, state)
 
     def _shows_help(self, moment: Moment | None) -> bool:
-        if moment is None or moment.rig["paused"]:
+        if moment is None:
+            return True
+        if moment.rig["paused"] and not (moment.rig["countdown_s"] or self._link.setup.replay):
             return True
         return moment.time_s < _HELP_S if self._help is None else self._help
 

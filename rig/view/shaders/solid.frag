@@ -2,6 +2,7 @@ uniform sampler2D atlas, shadowMap;
 uniform mat4 worldToShadow;
 uniform float shadowTexels;  // 0 without shadows
 uniform float mirrored;
+uniform float translucency;  // 0 for all but the ghost
 
 in vec3 world, local, surfaceNormal;
 centroid in vec3 colour;
@@ -102,5 +103,5 @@ void main() {
         light = mix(light, seen, fresnel * gloss);
         light += sunLight * sun * gloss * pow(max(dot(bounce, toSun), 0.0), 160.0);
     }
-    pixel = vec4(develop(fogged(light + glow, range)), 1.0);
+    pixel = vec4(develop(fogged(light + glow, range)), 1.0 - translucency);
 }

@@ -21,7 +21,9 @@ from tests.waiting import wait_until
 from tests.xvfb import PATIENCE_S, private_screen
 
 pytestmark = pytest.mark.realtime
-SETUP = Setup(world(2, paint=MAGENTA), "", 0, {}, ViewSettings(width=480, height=270, detail="low"))
+SETUP = Setup(
+    world(2, paint=MAGENTA), "", 0, {}, view=ViewSettings(width=480, height=270, detail="low")
+)
 
 
 class Child:
@@ -110,9 +112,9 @@ def test_keys_drive_and_command(view, screen):
     with screen.holding("w", "Left"):
         view.until(lambda: view.keys and view.keys[-1].held == {"throttle", "left"})
     view.until(lambda: not view.keys[-1].held)
-    screen.press("alt+Return", "Return", "space", "p", "r", "Escape")
+    screen.press("alt+Return", "Return", "space", "p", "r", "b", "t", "Escape")
     view.until(lambda: "quit" in view.commands)
-    assert view.commands == ["arm", "disarm", "pause", "reset", "quit"]
+    assert view.commands == ["arm", "disarm", "pause", "reset", "flashback", "tune", "quit"]
 
 
 def test_closing_the_window_quits(view, screen):
@@ -169,6 +171,25 @@ def test_the_mirror_shows_a_car_behind_on_the_left_there_until_it_is_put_away(vi
     screen.press("m")
     view.until(lambda: sides() == (False, False))
     screen.press("m")
+
+
+def test_the_ghost_tints_the_road_ahead_and_its_delta_is_red_when_behind(view, screen):
+    def ahead():
+        return screen.screenshot()[135:150, 230:250].astype(int)
+
+    def delta_inks():
+        bar = screen.screenshot()[222:226, 200:280]
+        return [ink for ink in (GREEN, RED) if (bar == ink[:3]).all(axis=-1).any()]
+
+    rig, car = view.frame.rig, view.frame.cars[0]
+    rig["ghost"], rig["ghost_attitude"], rig["ghost_delta_s"] = 1, car["attitude"], -1.5
+    rig["ghost_position_m"] = car["x_m"] + 1, car["y_m"], car["z_m"]
+    view.until(lambda: delta_inks() == [GREEN])
+    too_close = ahead()
+    rig["ghost_position_m"][0] += 9
+    rig["ghost_delta_s"] = 1.5
+    view.until(lambda: delta_inks() == [RED])
+    assert np.abs(ahead() - too_close).mean() > 8
 
 
 def test_triple_screens_with_shadows_go_full_screen_and_draw_all_three():
