@@ -16,7 +16,7 @@ from rig.loop.link import HEARTBEAT, drain, offer, socket_pair
 from rig.loop.messages import Banner, Listener, Notice, Ready, Report, Unavailable
 
 HUNG_AFTER_S = 5.0
-SLOWEST_START_S = 60.0
+SLOWEST_START_S = 300.0
 # One that keeps dying young is given up, so that restarts do not take the machine from the loop.
 YOUNG_S, MOST_YOUNG_DEATHS = 2.0, 5
 

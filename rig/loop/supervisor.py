@@ -26,6 +26,7 @@ MODULES = {
 }
 LOOK_EVERY_S = 0.05
 SLOW_START_S = 2.0
+SLOW_CHILD_S = 30.0  # The drive then starts, and that child joins it when it can.
 LOOP_SILENT_S = 2.0
 LOOP_EXIT_S = 8.0
 
@@ -109,7 +110,8 @@ class Supervisor:
     def _start_when_ready(self, waited_s: float) -> None:
         if not self._loop_ready and waited_s > SLOW_START_S and self._must_compile:
             self._terminal.show_wait("Compiling the solver; later drives start at once.")
-        if self._loop_ready and all(one.ready or one.given_up for one in self._children.values()):
+        settled = all(one.ready or one.given_up for one in self._children.values())
+        if self._loop_ready and (settled or self._loop_silent_s > SLOW_CHILD_S):
             view = self._children.get("view")
             start, line = choose_driver(self._plan, has_window=bool(view and view.ready))
             self._outcome.driver = start.driver
