@@ -134,8 +134,8 @@ def test_a_reversed_moza_pedals_and_a_shifter_drive_as_one_rig_through_replugs(
         drive.expect(f"{device.name} was unplugged")
         bench.plug(device)
         drive.expect(f"{device.name} is back")
-    wheel.rim.hold(2.0)
-    time.sleep(0.5)
+    wheel.rim.hold(15.0)  # A button that is down in a device's first report does not arm.
+    time.sleep(1.5)
     assert wheel.force == 0.0
     wheel.buttons = {1}
     drive.wait_until_armed(count=2)

@@ -18,7 +18,7 @@ class Udev:
         folders = {str(folder) for path in needed for folder in (path, *path.parents)}
         self._shell(f"""
             chmod go+rx {shlex.join(folders)}
-            rm -f /etc/udev/rules.d/70-rig* /etc/udev/hwdb.d/70-rig*
+            rm -f /etc/udev/rules.d/70-rig* /etc/udev/hwdb.d/70-rig* /etc/udev/hwdb.bin
             sed -i '/^rig:/d; /^{NAME}:/d' /etc/group /etc/gshadow /etc/passwd
             echo '{NAME}:x:{UID}:{UID}::{bench.home}:/bin/sh' >>/etc/passwd
             /lib/systemd/systemd-udevd --daemon >/dev/null 2>&1

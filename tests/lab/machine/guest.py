@@ -18,7 +18,7 @@ PROJECT = Path(__file__).parents[3]
 PORTS = 4
 PATIENCE_S = 400
 MODULES = "xhci-pci evdev hid-logitech hid-logitech-hidpp hid-universal-pidff usbhid hid-generic"
-MODULES += " cdc-acm uinput"
+MODULES += " cdc-acm"
 # All but the first line spare the emulator work. With fixed addresses it can reuse translated code.
 KERNEL_OPTIONS = """
     console=ttyS0 quiet panic=-1 tsc=reliable no_timer_check usbcore.autosuspend=-1
