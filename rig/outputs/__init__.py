@@ -1,0 +1,1 @@
+"""Live telemetry for dashes, shakers and motion platforms."""
