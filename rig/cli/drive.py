@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from rig.cli.errors import UsageError
 from rig.cli.options import (
     Arm,
     Autopilot,
@@ -84,6 +85,8 @@ def drive(
     from rig.loop.selection import parse_hardware
     from rig.loop.summary import print_summary
 
+    if fast and presentation.outputs:
+        raise UsageError("Live outputs need a drive in real time. Leave out --fast.")
     request = Request(
         car=car,
         track=track,

@@ -47,4 +47,4 @@ def choose_outputs(
     except ValueError as error:
         raise UsageError(str(error)) from None
     settings = OutputSettings(targets, outgauge_id, outsim_id, dash, dash_line, dash_baud, dash_hz)
-    return settings if settings.are_wanted else None
+    return settings if targets or dash else None

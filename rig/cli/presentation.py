@@ -1,4 +1,4 @@
-"""The options for the window and the sound, which every command that shows a drive takes."""
+"""The options for the window, the sound and live outputs, wherever a drive is shown."""
 
 import functools
 import inspect
@@ -11,6 +11,8 @@ from typer import Option
 
 from rig.audio.settings import AudioSettings
 from rig.cli.errors import UsageError
+from rig.cli.outputs import choose_outputs
+from rig.outputs.settings import OutputSettings
 from rig.view.settings import Camera, Detail, Units, ViewSettings
 
 if TYPE_CHECKING:
@@ -20,10 +22,11 @@ _VIEW, _AUDIO = ViewSettings(), AudioSettings()
 
 
 class Presentation(NamedTuple):
-    """None stands for no window, or no sound."""
+    """None stands for no window, no sound, or no live output."""
 
     view: ViewSettings | None = _VIEW
     audio: AudioSettings | None = _AUDIO
+    outputs: OutputSettings | None = None
 
     @property
     def children(self) -> list[str]:
@@ -100,14 +103,16 @@ def choose_presentation(
 def with_presentation(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer the options above in place of the command's `presentation` parameter."""
     added = inspect.signature(choose_presentation).parameters
+    live = inspect.signature(choose_outputs).parameters
     own = inspect.signature(command).parameters
 
     @functools.wraps(command)
     def run(**options: Any) -> None:
         presentation = choose_presentation(**{name: options.pop(name) for name in added})
-        command(presentation=presentation, **options)
+        outputs = choose_outputs(**{name: options.pop(name) for name in live})
+        command(presentation=presentation._replace(outputs=outputs), **options)
 
-    parameters = [each for each in (*own.values(), *added.values()) if each.name != "presentation"]
+    parameters = [each for each in (own | added | live).values() if each.name != "presentation"]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return run

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from rig.audio.settings import AudioSettings
+from rig.outputs.settings import OutputSettings
 from rig.view.settings import ViewSettings
 from sim.spec import WorldSpec
 
@@ -19,6 +20,7 @@ class Setup(msgspec.Struct, frozen=True):
     replay: bool = False  # a log is being watched: the keys seek and change the speed
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)
     audio: AudioSettings = msgspec.field(default_factory=AudioSettings)
+    outputs: OutputSettings = msgspec.field(default_factory=OutputSettings)
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):

@@ -43,6 +43,7 @@ class Lines(NamedTuple):
     guardian: socket.socket | None
     audio: socket.socket | None
     view: socket.socket | None
+    outputs: socket.socket | None
 
 
 class Loop:
@@ -118,7 +119,7 @@ class Loop:
         drive, lines = self._drive, self._lines
         self._message = message
         self._published += 1
-        for line in (lines.audio, lines.view):
+        for line in (lines.audio, lines.view, lines.outputs):
             if line:
                 offer(line, message)
         if drive.paused:

@@ -23,6 +23,7 @@ MODULES = {
     "recorder": "rig.telemetry.recorder",
     "audio": "rig.audio.player",
     "view": "rig.view.window",
+    "outputs": "rig.outputs.sender",
 }
 LOOK_EVERY_S = 0.05
 SLOW_START_S = 2.0
@@ -79,7 +80,8 @@ class Supervisor:
         if plan.has_motor or (plan.emulate and not plan.fast):
             self._guardian, guardian = start_guardian()
         ends = {name: child.loop_end for name, child in self._children.items()}
-        lines = (self._loop_end, ends["recorder"], guardian, ends.get("audio"), ends.get("view"))
+        optional = map(ends.get, ("audio", "view", "outputs"))
+        lines = (self._loop_end, ends["recorder"], guardian, *optional)
         return [handed_over.enter_context(line).fileno() if line else -1 for line in lines]
 
     def _watch(self) -> None:

@@ -39,10 +39,6 @@ class OutputSettings(msgspec.Struct, frozen=True):
     dash_baud: int = 115200
     dash_hz: int = 30
 
-    @property
-    def are_wanted(self) -> bool:
-        return bool(self.targets or self.dash_port)
-
 
 def parse_target(text: str) -> Target:
     """Read `FORMAT`, `FORMAT=PORT`, `FORMAT=HOST` or `FORMAT=HOST:PORT`."""

@@ -25,7 +25,8 @@ class Stream:
         self._target, self._settings, self._tell = target, settings, tell
         found = socket.getaddrinfo(target.host, target.port, type=socket.SOCK_DGRAM)
         # Of a name's addresses, IPv4 comes first: few receivers listen on anything else.
-        family, _, _, _, self._address = min(found, key=lambda each: each[0] != socket.AF_INET)
+        first = next((each for each in found if each[0] == socket.AF_INET), found[0])
+        family, self._address = first[0], first[4]
         # It stays unconnected, so that a receiver which starts late causes no errors.
         self._socket = socket.socket(family, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
         self._warned = False
