@@ -7,7 +7,6 @@ from itertools import count
 from pathlib import Path
 
 import msgspec
-import platformdirs
 
 from calibration.mount import TorqueOptions, limits
 from calibration.store import load_profile, profile_path
@@ -22,6 +21,7 @@ from rig.loop.selection import Choice, HardwareOptions, choose
 from rig.loop.supervisor import Outcome, Supervisor
 from rig.loop.terminal import Terminal
 from rig.replay.ghost_lap import load_ghost
+from rig.telemetry.catalogue import log_folder
 from rig.version import version
 from sim.options import world_spec
 from sim.spec import PHYSICS_VERSION, WorldSpec
@@ -120,7 +120,7 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
 
 def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
     """Create the log, empty. No log is ever overwritten."""
-    folder = platformdirs.user_data_path("rig") / "logs"
+    folder = log_folder()
     names = re.sub(r"[^a-z0-9]+", "-", f"{world.track.name} {world.entries[0].car.name}".lower())
     stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{names[:60].strip('-')}"
     for attempt in count(1):

@@ -112,7 +112,8 @@ class Log:
                 laps, start = [lap for lap in laps if lap.number <= done[row]], row
                 continue
             time_s = float(self._columns["last_lap_s"][row])
-            start += int(np.searchsorted(times_s[start:row], times_s[row] - time_s - 1e-6))
+            if not restored[start:row].any():  # With a flashback, it has more rows than time.
+                start += int(np.searchsorted(times_s[start:row], times_s[row] - time_s - 1e-6))
             valid = bool(self._columns["last_lap_valid"][row])
             laps.append(Lap(int(done[row]), time_s, valid, slice(start, row)))
             start = row

@@ -15,7 +15,7 @@ from mcap.opcode import Opcode
 from numpy.typing import NDArray
 
 from rig.telemetry import layout
-from rig.telemetry.container import MAGIC, MAX_RECORD_BYTES, RECORD_HEAD, unpack_chunk, walk
+from rig.telemetry.container import MAGIC, MAX_RECORD_BYTES, RECORD_HEAD, Record, unpack_chunk, walk
 from sim.channels import Channel
 
 MAX_CARS = 1024
@@ -71,6 +71,10 @@ class Reader:
                 raise self.damaged(f"messages on {topic} do not match their schema")
             yield topic, run.copy().view(dtype)[:, 0]
 
+    def select(self, descriptor: int) -> Iterator[Record]:
+        """Yield the records that are to be read."""
+        return walk(descriptor)
+
     def damaged(self, cause: str) -> LogError:
         return LogError(f"Cannot read the log {self.path}: it is damaged or altered ({cause}).")
 
@@ -83,7 +87,7 @@ class Reader:
         if not MAGIC.startswith(os.pread(descriptor, len(MAGIC), 0)):
             raise LogError(f"{self.path} is not a rig log: it is not an MCAP file.")
         allowance = MAX_RECORD_BYTES + MAX_PACKING_RATIO * status.st_size
-        for record in walk(descriptor):
+        for record in self.select(descriptor):
             if record.opcode in _DECLARATIONS:
                 self._declare(record.opcode, record.body(descriptor))
             elif record.opcode == Opcode.CHUNK:

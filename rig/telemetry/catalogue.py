@@ -1,0 +1,95 @@
+"""What each past drive was, from its log's head and last second alone."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import platformdirs
+from mcap.opcode import Opcode
+
+from rig.telemetry import layout
+from rig.telemetry.container import Record
+from rig.telemetry.reader import Reader
+
+LAST_CHUNKS = 3  # more than one, in case the very last is damaged
+
+
+class Summary(NamedTuple):
+    started_unix_ns: int
+    track: str
+    car: str
+    duration_s: float
+    distance_m: float
+    laps: int
+    best_lap_s: float | None
+    closed: bool
+    size_bytes: int
+
+
+# Names alone are decoded, so that a drive is listed whichever version of the car format it has.
+class _Named(msgspec.Struct):
+    name: str = "?"
+
+
+class _Entry(msgspec.Struct):
+    car: _Named
+
+
+class _World(msgspec.Struct):
+    entries: list[_Entry]
+    track: _Named
+
+
+class _Setup(msgspec.Struct):
+    world: _World
+
+
+class _EndsReader(Reader):
+    def select(self, descriptor: int) -> Iterator[Record]:
+        last: deque[Record] = deque(maxlen=LAST_CHUNKS)
+        for record in super().select(descriptor):
+            # Until the channels are known, a chunk may be what declares them.
+            if record.opcode == Opcode.CHUNK and self.dtypes:
+                last.append(record)
+            else:
+                yield record
+        yield from last
+
+
+def log_folder() -> Path:
+    return platformdirs.user_data_path("rig") / "logs"
+
+
+def newest_first(folder: Path) -> list[Path]:
+    changed_ns = {}
+    for path in folder.iterdir():
+        if path.suffix.lower() == ".mcap":
+            with suppress(FileNotFoundError):
+                changed_ns[path] = path.stat().st_mtime_ns
+    return sorted(changed_ns, key=lambda path: (changed_ns[path], path), reverse=True)
+
+
+def summarise(path: Path) -> Summary:
+    """Raise LogError if the file is no log."""
+    reader = _EndsReader(path)
+    last: dict[str, float] = {}
+    for _, rows in reader.tables((layout.RIG_TOPIC, layout.car_topic(0))):
+        last |= {name: rows[-1][name] for name in rows.dtype.names or ()}
+    track = car = "?"
+    with suppress(ValueError, IndexError):
+        world = msgspec.msgpack.decode(reader.setup, type=_Setup).world
+        track, car = world.track.name, world.entries[0].car.name
+    return Summary(
+        reader.started_unix_ns,
+        track,
+        car,
+        float(last.get("time_s", 0.0)),
+        float(last.get("distance_m", 0.0)),
+        int(last.get("laps_done", 0)),
+        float(last.get("best_lap_s", 0.0)) or None,
+        reader.closed and not reader.damaged_chunks,
+        path.stat().st_size,
+    )
