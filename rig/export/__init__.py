@@ -1,0 +1,1 @@
+"""Turning a log into files for other programs."""

@@ -1,0 +1,135 @@
+"""A lap against distance along the track, so that two laps can be laid over each other."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.cli.errors import UsageError
+from rig.export.laps import find_lap
+from rig.telemetry.log import Lap, Log
+from sim.track.road import build_road
+
+Floats = NDArray[np.float64]
+
+STEP_M = 1.0
+MOST_POINTS = 8000
+_TRACED = ("speed_mps", "throttle", "brake", "steer_rad", "gear", "offset_m", "x_m", "y_m")
+
+
+@dataclass(frozen=True)
+class Trace:
+    log: Log
+    lap: Lap | None  # None for a whole drive in which no lap was finished
+    distance_m: Floats
+    time_s: Floats
+    channels: Mapping[str, Floats]
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.channels[name]
+
+    @property
+    def rows(self) -> slice:
+        return self.lap.rows if self.lap else slice(None)
+
+
+class Traces(NamedTuple):
+    studied: Trace
+    reference: Trace | None
+
+
+class LapTimer:
+    """Gives the time at which a lap first reached each place."""
+
+    def __init__(self, log: Log) -> None:
+        self.length_m = build_road(log.world.track).length_m
+        self._progress_m, self._running_s = log["progress_m"], log["lap_time_s"]
+        self._frames = log["frame"]
+
+    def is_whole(self, lap: Lap) -> bool:
+        """Whether every frame of it is in the log, from line to line."""
+        frames = self._frames[lap.rows.start : lap.rows.stop + 1]
+        from_line = len(frames) > 2 and self._running_s[lap.rows.start] < 0.1
+        return bool(from_line and np.diff(frames).max() <= 1)
+
+    def first_arrivals(self, lap: Lap) -> tuple[NDArray[np.int64], Floats]:
+        """Return the rows that broke new ground, and how far round the lap each was."""
+        running_s = self._running_s[lap.rows]
+        # Rows that the lap's clock later went back over were undone.
+        kept = np.flatnonzero(running_s <= np.minimum.accumulate(running_s[::-1])[::-1])
+        rows = lap.rows.start + kept
+        along_m = self._progress_m[rows] - (lap.number - 1) * self.length_m
+        new = along_m > np.maximum.accumulate(np.append(0.0, along_m[:-1]))
+        new &= along_m < self.length_m
+        return rows[new], along_m[new]
+
+    def times_s(self, lap: Lap, distance_m: Floats) -> Floats:
+        rows, along_m = self.first_arrivals(lap)
+        known_m = np.concatenate([[0.0], along_m, [self.length_m]])
+        known_s = np.concatenate([[0.0], self._running_s[rows], [lap.time_s]])
+        return np.asarray(np.interp(distance_m, known_m, known_s))
+
+
+def choose_traces(log: Log, number: int | None, other: Log | None, against: int | None) -> Traces:
+    """By default, set the latest lap against the best; with two logs, best against best."""
+    if other and not _is_same_track(log, other):
+        raise UsageError(
+            f"{log.path} ({log.world.track.name}) and {other.path} ({other.world.track.name}) are "
+            "not on the same track in the same direction, so their laps cannot be compared."
+        )
+    studied, reference = _named(log, number), _named(other or log, against)
+    if other:
+        studied, reference = studied or _best(log), reference or _best(other)
+        if not (studied and reference):
+            raise UsageError(f"{(other if studied else log).path} has no whole lap to compare.")
+    else:
+        reference = reference or _best(log, but=studied)
+        rest = [lap for lap in _whole_laps(log) if lap != reference]
+        studied = studied or max(rest, key=lambda lap: (lap.valid, lap.number), default=None)
+        if not studied:
+            studied, reference = reference, None
+    if not studied:
+        return Traces(_whole_drive(log), None)
+    return Traces(_lap(log, studied), _lap(other or log, reference) if reference else None)
+
+
+def _is_same_track(log: Log, other: Log) -> bool:
+    one, two = build_road(log.world.track), build_road(other.world.track)
+    same_line = np.array_equal(one.x_m, two.x_m) and np.array_equal(one.y_m, two.y_m)
+    return same_line and one.length_m == two.length_m
+
+
+def _whole_laps(log: Log) -> list[Lap]:
+    return list(filter(LapTimer(log).is_whole, log.laps))
+
+
+def _best(log: Log, but: Lap | None = None) -> Lap | None:
+    laps = (lap for lap in _whole_laps(log) if lap != but)
+    return min(laps, key=lambda lap: (not lap.valid, lap.time_s), default=None)
+
+
+def _named(log: Log, number: int | None) -> Lap | None:
+    lap = find_lap(log, number) if number else None
+    if lap and lap not in _whole_laps(log):
+        raise UsageError(f"Part of lap {number} is missing from {log.path}. Choose another lap.")
+    return lap
+
+
+def _lap(log: Log, lap: Lap) -> Trace:
+    timer = LapTimer(log)
+    distance_m, (rows, along_m) = _grid(timer.length_m), timer.first_arrivals(lap)
+    channels = {name: np.interp(distance_m, along_m, log[name][rows]) for name in _TRACED}
+    return Trace(log, lap, distance_m, timer.times_s(lap, distance_m), channels)
+
+
+def _whole_drive(log: Log) -> Trace:
+    along_m = np.maximum.accumulate(log["distance_m"] - log["distance_m"][0])
+    distance_m = _grid(max(float(along_m[-1]), STEP_M))
+    channels = {name: np.interp(distance_m, along_m, log[name]) for name in (*_TRACED, "time_s")}
+    return Trace(log, None, distance_m, channels.pop("time_s"), channels)
+
+
+def _grid(length_m: float) -> Floats:
+    return np.linspace(0.0, length_m, min(round(length_m / STEP_M) + 1, MOST_POINTS))

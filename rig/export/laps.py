@@ -1,0 +1,13 @@
+"""Finding the lap that the user named."""
+
+from rig.cli.errors import UsageError
+from rig.telemetry.log import Lap, Log
+
+
+def find_lap(log: Log, number: int) -> Lap:
+    laps: list[Lap] = log.laps
+    for lap in reversed(laps):
+        if lap.number == number and lap.rows.stop > lap.rows.start:
+            return lap
+    finished = f"its last is lap {log.laps[-1].number}" if log.laps else "it has no finished lap"
+    raise UsageError(f"{log.path} holds no lap {number}: {finished}.")

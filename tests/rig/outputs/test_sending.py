@@ -1,0 +1,105 @@
+import os
+import pty
+import select
+import socket
+from contextlib import contextmanager
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lfs_insim.packets import OutGaugePack
+
+from rig.outputs.dash import Dash
+from rig.outputs.sample import Sampler
+from rig.outputs.settings import OutputSettings, Target, parse_target
+from rig.outputs.template import Template
+from rig.telemetry.log import open_log
+from tests.command import run_rig
+from tests.rig.telemetry.drives import make_frames, make_world
+
+
+def moving():
+    (frame,) = make_frames([1])
+    frame.cars["speed_mps"], frame.cars["gear"], frame.cars["engine_rpm"] = 25.0, -1, 4321.4
+    frame.cars["slip"] = (0.0, 0.26, 0.0, 0.0)
+    return Sampler(make_world(1)).take(frame)
+
+
+@contextmanager
+def plugged_in(link):
+    master, slave = pty.openpty()
+    link.symlink_to(os.ttyname(slave))
+    yield lambda wait_s: os.read(master, 999) if select.select([master], [], [], wait_s)[0] else b""
+    link.unlink()
+    os.close(master)
+    os.close(slave)
+
+
+def test_addresses_are_loopback_unless_told_otherwise():
+    assert parse_target("Forza") == Target("forza-324", "127.0.0.1", 8000)
+    assert parse_target("outgauge=4444") == Target("outgauge", "127.0.0.1", 4444)
+    assert parse_target("outsim=192.0.2.7") == Target("outsim", "192.0.2.7", 4123)
+    assert parse_target("forza-331=[2001:db8::1]:9") == Target("forza-331", "2001:db8::1", 9)
+    for bad in ("dirt", "forza=0", "forza=70000", "forza=1.2.3", "forza=a b", "forza=::1"):
+        with pytest.raises(ValueError, match="--output"):
+            parse_target(bad)
+
+
+def test_a_template_fills_in_its_fields():
+    template = Template(r"\x02{{{speed_kmh:03d} {GEAR_NAME} {rpm} {slip_fr:.1f}}}\r")
+
+    assert template.fill(moving()) == b"\x02{090 R 4321 0.3}\r"
+
+
+@pytest.mark.parametrize(
+    "text", ["{rpm.__class__}", "{slip[0]}", "{rpm!r}", "{rpm:999999}", "{rpm:{gear}}", "{", r"\q"]
+)
+def test_a_template_is_only_data(text):
+    with pytest.raises(ValueError, match="--dash-line, character"):
+        Template(text)
+
+
+@given(st.lists(st.sampled_from([*"{}:.\\x0fd9é", "rpm", "{gear}"])).map("".join))
+def test_any_template_is_refused_or_gives_a_line(text):
+    try:
+        template = Template(text)
+    except ValueError as error:
+        assert "--dash-line" in str(error)
+    else:
+        assert template.fill(moving()).endswith(b"\n")
+
+
+def test_a_dash_is_left_to_boot_and_is_found_again_after_an_unplug(tmp_path):
+    said, port = [], tmp_path / "dash"
+    dash = Dash(OutputSettings(dash_port=str(port)), said.append)
+    for start_s in (0.0, 10.0):
+        with plugged_in(port) as read:
+            dash.send(moving(), start_s)
+            dash.send(moving(), start_s + 1.9)
+            assert read(0.05) == b""
+            dash.send(moving(), start_s + 2.1)
+            assert read(60) == b"90;R;4321\n"
+        for later_s in (3, 5, 7):
+            dash.send(moving(), start_s + later_s)
+
+    assert ["No dash" in line for line in said] == [True, False, True]
+
+
+@pytest.mark.realtime
+def test_a_drive_sends_what_it_logs_and_ends_with_the_car_at_rest(tmp_path):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as receiver:
+        receiver.bind(("127.0.0.1", 0))
+        done = run_rig(
+            *("drive", "--autopilot", "--no-view", "--no-audio", "--seconds", 1),
+            *("--output", f"outgauge={receiver.getsockname()[1]}", "--log", tmp_path / "a.mcap"),
+        )
+        gauges = []
+        while select.select([receiver], [], [], 0)[0]:
+            gauges.append(OutGaugePack.unpack(receiver.recv(999)))
+
+    assert done.returncode == 0, done.stderr
+    speeds_mps = open_log(tmp_path / "a.mcap")["speed_mps"]
+    sent = [gauge for gauge in gauges if gauge.RPM]
+    assert sent
+    assert all(gauge.Speed == speeds_mps[round(gauge.Time * 0.06) - 1] for gauge in sent)
+    assert (gauges[-1].Speed, gauges[-1].RPM) == (0, 0)
