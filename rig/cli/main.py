@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import car, profile
+from rig.cli import bench, car, logs, profile
 from rig.cli.calibrate import calibrate
 from rig.cli.cert import cert
 from rig.cli.devices import devices
 from rig.cli.doctor import doctor
 from rig.cli.drive import drive
 from rig.cli.errors import run_plainly
+from rig.cli.export import export
 from rig.cli.monitor import monitor
 from rig.cli.replay import replay
 from rig.cli.udev import udev
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 app.command()(drive)
 app.command()(replay)
+app.command()(export)
 app.command()(calibrate)
 app.command()(cert)
 app.command()(devices)
@@ -32,6 +34,8 @@ app.command()(doctor)
 app.command()(udev)
 app.add_typer(profile.app, name="profile")
 app.add_typer(car.app, name="car")
+app.add_typer(logs.app, name="logs")
+app.add_typer(bench.app, name="bench")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,1 @@
+"""Benchmarks: each figure with the method that gave it."""
