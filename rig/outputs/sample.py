@@ -82,7 +82,7 @@ class Sampler:
             self._spin_rad_s(frame, to_world) if driving else np.zeros(3),
             full_torque_nm(self._engine, float(car["engine_rpm"]) * RAD_S_PER_RPM),
             self._lap_distance_m(car),
-            1 + int(np.count_nonzero(frame.cars["progress_m"] > car["progress_m"])),
+            whole(car["position"], 1, 255),  # The channel is 0 outside a race.
         )
         return self._last
 

@@ -68,12 +68,12 @@ def _numbers() -> dict[str, tuple[Field, int]]:
     def reader(of_car: bool, name: str, part: int) -> Field:
         return lambda now: (now.car if of_car else now.rig)[name].flat[part]
 
-    numbers = {name: (field, 0) for name, field in _WHOLE_NUMBERS.items()}
+    numbers = {}
     for channel in (*RIG_CHANNELS, *CAR_CHANNELS):
         for part, name in enumerate(column_names(channel.name, channel.meaning, channel.width)):
             field = reader(channel in CAR_CHANNELS, channel.name, part)
             numbers[name] = (field, 3 if channel.kind.startswith("f") else 0)
-    return numbers
+    return numbers | {name: (field, 0) for name, field in _WHOLE_NUMBERS.items()}
 
 
 def _part(token: str, numbers: dict[str, tuple[Field, int]]) -> bytes | Callable[[Sample], str]:
