@@ -5,8 +5,7 @@ from rig.telemetry.log import Lap, Log
 
 
 def find_lap(log: Log, number: int) -> Lap:
-    laps: list[Lap] = log.laps
-    for lap in reversed(laps):
+    for lap in log.laps[::-1]:
         if lap.number == number and lap.rows.stop > lap.rows.start:
             return lap
     finished = f"its last is lap {log.laps[-1].number}" if log.laps else "it has no finished lap"
