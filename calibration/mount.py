@@ -32,6 +32,7 @@ class Nameplate(NamedTuple):
     torques_nm: tuple[float, ...]  # of each base that it could be
     polarity: int | None
     policy: UpdatePolicy
+    weakest_nm: float = 0.0  # of those whose torque is known
 
 
 def nameplate(identity: Identity) -> Nameplate:
@@ -40,14 +41,17 @@ def nameplate(identity: Identity) -> Nameplate:
         return Nameplate(None, (), None, policy)
     torques_nm = tuple(nm for nm in model.peak_torques_nm if not isinstance(nm, str))
     known = model.peak_torque_nm is not None
-    return Nameplate(model.mechanism, torques_nm if known else (), model.polarity, policy)
+    weakest_nm = min(torques_nm, default=0.0)
+    return Nameplate(
+        model.mechanism, torques_nm if known else (), model.polarity, policy, weakest_nm
+    )
 
 
 def peak_torque_nm(plate: Nameplate, stated_nm: float | None) -> float:
     """Return the torque that a full level counts as. Too low a figure would lift the cap."""
     if stated_nm is None:
         return max(plate.torques_nm, default=UNKNOWN_PEAK_NM)
-    return max(stated_nm, min(plate.torques_nm, default=0.0))
+    return max(stated_nm, min(plate.torques_nm, default=plate.weakest_nm))
 
 
 def describe(plate: Nameplate, profile: Profile, options: TorqueOptions) -> Base:

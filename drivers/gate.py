@@ -21,6 +21,7 @@ SAFE_CAP_NM = 3.0
 UNKNOWN_PEAK_NM = 35.0
 IMPACT_SHARE = 0.3
 RAMP_NS = 500_000_000
+STALL_NS = 50_000_000
 HELD_RISE_NM_PER_S = 50.0
 ABANDONED_NS = 500_000_000
 
@@ -54,7 +55,7 @@ class Limits:
     cap_nm: float = SAFE_CAP_NM
     high_torque_allowed: bool = False  # by a passed fail-safe check, or an acknowledgement
     slew_nm_per_ms: float = 1.0
-    stall_ns: int = 50_000_000
+    stall_ns: int = STALL_NS
 
     def __post_init__(self) -> None:
         _require_positive(
@@ -245,11 +246,20 @@ class Gate:
         if gap_ns >= 20 * self._limits.stall_ns and self.armed:
             # Long enough for hands to have left the rim, so force must not simply come back.
             self.fault(f"the program stood still for {gap_ns / 1e9:.1f} s")
-        elif not 0 <= gap_ns < self._limits.stall_ns:
+        elif not 0 <= gap_ns < self._stall_ns():
+            probe = self._probe
             self.ramp_again()
             self._step_ns = 0
+            if probe and self.armed:  # It keeps its deadline, or stalls could prolong it for ever.
+                probe.rest(now_ns, self.rim.angle_rad)
+                self._probe = probe
         elif self._abandoned_ns is not None and now_ns - self._abandoned_ns >= ABANDONED_NS:
             self.ramp_again()
+
+    def _stall_ns(self) -> int:
+        """High torque may have lapsed in a long gap, and must not come back as a step."""
+        stall_ns = self._limits.stall_ns
+        return min(stall_ns, STALL_NS) if abs(self.sent_nm) > SAFE_CAP_NM else stall_ns
 
     def _switch_to(self, motor: Motor) -> None:
         self._on_effect, self.sent_nm, self._shaped_nm = motor is not self._motor, 0.0, 0.0

@@ -42,7 +42,7 @@ class PolarityProbe:
         push = PUSHES[len(self._answers)]
         if abs(moved_rad) >= MOVED_RAD:
             self._note(push if moved_rad > 0.0 else -push)
-            self._pushing, self._since_ns, self._from_rad = False, now_ns, angle_rad
+            self.rest(now_ns, angle_rad)
             return 0.0
         if elapsed_ns > RAMP_NS * 5 // 4:
             raise ProbeFailed(
@@ -51,6 +51,10 @@ class PolarityProbe:
                 "or in the profile"
             )
         return push * self._most_nm * min(elapsed_ns / RAMP_NS, 1.0)
+
+    def rest(self, now_ns: int, angle_rad: float) -> None:
+        """End this push, and wait for a still rim."""
+        self._pushing, self._since_ns, self._from_rad = False, now_ns, angle_rad
 
     def _note(self, answer: int) -> None:
         if self._answers and answer != self._answers[0]:

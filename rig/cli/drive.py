@@ -10,6 +10,8 @@ from rig.cli.errors import UsageError
 from rig.cli.options import (
     Arm,
     Autopilot,
+    BaseProtocol,
+    BaseSettings,
     Emulate,
     Fast,
     InputTransport,
@@ -19,7 +21,9 @@ from rig.cli.options import (
     NewLog,
     PeakTorque,
     ProfileName,
+    RangeDeg,
     Seconds,
+    Transport,
 )
 from rig.cli.presentation import Presentation, with_presentation
 
@@ -58,21 +62,10 @@ def drive(
     arm: Arm = False,
     max_torque_nm: MaxTorque = None,
     peak_torque_nm: PeakTorque = None,
-    range_deg: Annotated[
-        int | None,
-        Option(min=40, max=3600, help="The wheel's rotation; set for the drive if the base can."),
-    ] = None,
-    base_setting: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=VALUE", help="Set on a serial base for the drive; may be repeated."),
-    ] = None,
-    base_protocol: Annotated[
-        str | None,
-        Option(metavar="NAME", help="What the base's serial port speaks, if not the usual."),
-    ] = None,
-    transport: Annotated[
-        InputTransport, Option(help="How devices are read, unless the profile says.")
-    ] = InputTransport.EVDEV,
+    range_deg: RangeDeg = None,
+    base_setting: BaseSettings = None,
+    base_protocol: BaseProtocol = None,
+    transport: Transport = InputTransport.EVDEV,
     emulate: Emulate = None,
     autopilot: Autopilot = False,
     fast: Fast = False,

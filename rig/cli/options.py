@@ -50,7 +50,7 @@ PeakTorque = Annotated[
     typer.Option(
         metavar="NM",
         callback=between(0.1, 100.0),
-        help="The base's rated torque, where its USB id does not tell.",
+        help="The base's rated torque, if its id does not tell. Too low a figure lifts the cap.",
     ),
 ]
 Laps = Annotated[int | None, typer.Option(min=1, max=9999, help="End after this many laps.")]
@@ -67,4 +67,19 @@ Fast = Annotated[
 ]
 NewLog = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write the log here; it must not exist yet.")
+]
+RangeDeg = Annotated[
+    int | None,
+    typer.Option(min=40, max=3600, help="The wheel's rotation; set for the drive if the base can."),
+]
+BaseSettings = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="Set on a serial base for the drive; may be repeated."),
+]
+BaseProtocol = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="What the base's serial port speaks, if not the usual."),
+]
+Transport = Annotated[
+    InputTransport, typer.Option(help="How devices are read, unless the profile says.")
 ]

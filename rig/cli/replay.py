@@ -37,6 +37,10 @@ def replay(
     arm: options.Arm = False,
     max_torque_nm: options.MaxTorque = None,
     peak_torque_nm: options.PeakTorque = None,
+    range_deg: options.RangeDeg = None,
+    base_setting: options.BaseSettings = None,
+    base_protocol: options.BaseProtocol = None,
+    transport: options.Transport = options.InputTransport.EVDEV,
     emulate: options.Emulate = None,
     autopilot: options.Autopilot = False,
     fast: options.Fast = False,
@@ -48,19 +52,8 @@ def replay(
         raise UsageError("Choose one of --verify, --copy and --take-over.")
     if from_s and (verify or copy):
         raise UsageError("--verify and --copy take the whole drive. Leave out --from.")
-    driving = (
-        laps,
-        seconds,
-        profile,
-        arm,
-        max_torque_nm,
-        peak_torque_nm,
-        emulate,
-        autopilot,
-        fast,
-        log,
-    )
-    if any(driving) and not take_over:
+    for_the_rig = (profile, arm, max_torque_nm, peak_torque_nm, range_deg, base_setting, emulate)
+    if any((*for_the_rig, laps, seconds, autopilot, fast, log)) and not take_over:
         raise UsageError(
             "A replay alone drives nothing and moves no motor. "
             "Add --take-over, or leave out the driving options."
@@ -68,6 +61,7 @@ def replay(
 
     from calibration.mount import TorqueOptions
     from rig.loop.launch import Request, launch
+    from rig.loop.selection import parse_hardware
     from rig.loop.summary import print_summary
     from rig.replay import actions
     from rig.replay.copy import open_recording
@@ -87,6 +81,7 @@ def replay(
             profile=profile,
             arm=arm,
             torque=TorqueOptions(max_torque_nm, peak_torque_nm),
+            hardware=parse_hardware(transport.value, range_deg, base_setting or [], base_protocol),
             emulate=emulate.value if emulate else None,
             autopilot=autopilot or fast,
             fast=fast,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from drivers.clock import Clock
 from rig.ffb.feedback import Feedback
+from rig.loop.arm_button import ArmButton
 from rig.loop.garage import Garage
 from rig.loop.ghost import Ghost, GhostPose
 from rig.loop.messages import Command, Keys
@@ -49,7 +50,7 @@ class Drive:
         )
         self.timeline = Timeline(world, plan.taken_over)
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
-        self._garage = Garage(world)
+        self._garage, self._arm_button = Garage(world), ArmButton()
         self._seat = Seat(plan, start.driver, world, station)
         start_ns = clock.now_ns()
         self.schedule, self._record = Schedule(start_ns), RigRecord(start_ns)
@@ -146,9 +147,8 @@ class Drive:
 
     def _obey_buttons(self) -> None:
         before, self._actions = self._actions, set(self.station.mapper.take_actions())
-        pressed, gate = self._actions - before, self.station.gate
-        if "arm" in pressed and gate:
-            self.obey("disarm" if gate.armed or gate.cause else "arm")
+        pressed = self._actions - before
+        self._arm_button.follow(self.station.gate, "arm" in pressed)
         for action, command in BUTTON_COMMANDS.items():
             if action in pressed:
                 self.obey(command)

@@ -32,6 +32,7 @@ PROGRESS_EVERY_FRAMES = 6
 SMALL_MESSAGE_BYTES = 4096
 # The terminal's Space key goes through the supervisor, so force needs it to be answering.
 SUPERVISOR_SILENT_STALLS, SUPERVISOR_HUNG_STALLS = 20, 100
+VIEW_SILENT_FRAMES = 2 * FRAME_HZ
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -59,7 +60,7 @@ class Loop:
         self._stopping = False
         self._keyframe_wanted = True
         self._message = b""
-        self._published = self._heard_at = 0
+        self._published = self._heard_at = self._keys_heard_at = 0
         self._drive: Drive
 
     def run(self) -> None:
@@ -137,12 +138,22 @@ class Loop:
         if self._published % every == 1 and not self._supervisor:
             self._send(report_progress(drive, self._message))
         self._take_keys()
+        self._mind_the_window()
         self._take_orders()
 
     def _take_keys(self) -> None:
         for message in drain(self._lines.view, SMALL_MESSAGE_BYTES) if self._lines.view else ():
             if message:
+                self._keys_heard_at = self._published
                 self._drive.press(self._keys.decode(message))
+
+    def _mind_the_window(self) -> None:
+        """Space goes through the window, so a real motor is not left armed behind a dead one."""
+        gate = self._drive.station.gate
+        if self._keys_heard_at and self._published - self._keys_heard_at > VIEW_SILENT_FRAMES:
+            self._keys_heard_at = 0
+            if self._plan.has_motor and gate and gate.armed:
+                gate.fault("the window stopped answering, and with it the Space key")
 
     def _forget_early_keys(self) -> None:
         """A key pressed while the solver was loading must not arm the motor now."""

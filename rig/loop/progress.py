@@ -39,4 +39,6 @@ def _describe(gate: Gate) -> str:
         return f"Motor fault: {gate.cause}. Space clears the fault."
     if gate.state is State.DISARMED:
         return "Motor disarmed. Enter arms it."
-    return WAITING.get(gate.waiting_for, f"Motor armed, up to {gate.cap_nm:g} Nm. Space disarms.")
+    peak_nm = gate.base.peak_torque_nm
+    cap = f"{gate.cap_nm:g} Nm ({gate.cap_nm / peak_nm:.0%} of a {peak_nm:g} Nm base)"
+    return WAITING.get(gate.waiting_for, f"Motor armed, up to {cap}. Space disarms.")

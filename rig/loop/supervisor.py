@@ -28,6 +28,7 @@ MODULES = {
 LOOK_EVERY_S = 0.05
 SLOW_START_S = 2.0
 SLOW_CHILD_S = 30.0  # The drive then starts, and that child joins it when it can.
+IN_TOUCH_S = 0.5
 LOOP_SILENT_S = 2.0
 LOOP_EXIT_S = 8.0
 
@@ -91,7 +92,7 @@ class Supervisor:
             for command in self._terminal.commands():
                 if command == "quit":
                     self._quit()
-                elif self._outcome.driver:
+                elif self._outcome.driver and (command != "arm" or self._is_in_touch()):
                     self._order(Order(command))
             # Time that this process itself spent frozen is no evidence against the others.
             now_s = time.monotonic()
@@ -108,6 +109,10 @@ class Supervisor:
             else:
                 self._start_when_ready(now_s - began_s)
         self._hear_loop(0.0)
+
+    def _is_in_touch(self) -> bool:
+        """An Enter that lay waiting for the loop would start the motor by surprise."""
+        return bool(self._outcome.progress.frame) and self._loop_silent_s < IN_TOUCH_S
 
     def _start_when_ready(self, waited_s: float) -> None:
         if not self._loop_ready and waited_s > SLOW_START_S and self._must_compile:

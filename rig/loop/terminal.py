@@ -39,13 +39,18 @@ PLAIN_STATUS_EVERY_S = 5.0
 NOTICE_FRESH_S = 6.0
 
 
+class _SteadyConsole(Console):
+    def on_broken_pipe(self) -> None:
+        self.quiet = True  # rich would exit, and take the drive and its summary along.
+
+
 class Terminal:
     """Writes to standard error alone, which leaves standard output to the summary."""
 
     def __init__(self, world: WorldSpec, key_help: str = KEY_HELP) -> None:
         self.descriptors: list[int] = []
         self._world, self._key_help = world, key_help
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._console = _SteadyConsole(stderr=True, markup=False, highlight=False, emoji=False)
         self._live = Live(
             console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
         )

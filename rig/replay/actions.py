@@ -76,6 +76,8 @@ def _describe(verdict: Verdict) -> list[str]:
         lines = [f"Verified: all {verdict.frames} frames come out the same, bit for bit."]
     for first, last in verdict.gaps:
         lines.append(f"Frames {first} to {last} were not recorded; the next is taken on trust.")
+    if verdict.cut_off:
+        lines.append("The log was never closed or is cut off, so the drive may have gone on.")
     if verdict.taken_over:
         lines.append("The drive was taken over from another; its first frame is taken on trust.")
     if verdict.flashbacks:

@@ -131,6 +131,12 @@ def _chunk(recording: Recording, first_row: int, keep: set[int]) -> Chunk:
     return Chunk(_pack(recording.rig[rows], RIG_COLUMNS), cars, keyframes)
 
 
+def stored_pose_rows(car: Rows, row: int) -> NDArray[np.intp]:
+    """Return the rows of the chunk around `row` whose poses are stored, not interpolated."""
+    first = row - row % CHUNK_FRAMES
+    return first + _pose_rows(car[first : first + CHUNK_FRAMES])
+
+
 def _pose_rows(car: Rows) -> NDArray[np.intp]:
     """Return every sixth row, the last, and those on either side of a new lap or a reset."""
     jumps = np.flatnonzero((np.diff(car["laps_done"]) != 0) | (np.diff(car["resets"]) != 0))

@@ -28,6 +28,7 @@ class Recording:
     rig: Rows
     cars: tuple[Rows, ...]
     keyframes: dict[int, bytes]  # the state after a frame, by its number
+    cut_off: bool = False  # the file was never closed, so the drive may have gone on
     is_copy: bool = False  # then only its inputs are exact, and it has little else but poses
 
     def __post_init__(self) -> None:
@@ -84,7 +85,16 @@ def read_log(path: Path) -> Recording:
     for topic, rows in reader.tables(topics):
         buffers[topic] += rows.data
     tables = [np.frombuffer(buffers[topic], reader.dtypes[topic]) for topic in topics]
-    rig, *cars = (table[: min(len(log), *map(len, tables))] for table in tables)
+    tables = [table[: min(len(log), *map(len, tables))] for table in tables]
+    # After a damaged chunk, nothing can be simulated before the next keyframe.
+    frames = tables[0]["frame"]
+    rows = np.arange(len(frames))
+    last_gap = np.maximum.accumulate(np.where(np.diff(frames, prepend=0) > 1, rows, -1))
+    last_key = np.maximum.accumulate(np.where(np.isin(frames, list(log.keyframes)), rows, -1))
+    usable = last_key >= last_gap
+    rig, *cars = tables if usable.all() else (table[usable] for table in tables)
     physics = log.metadata.get("physics_version", "")
     version = int(physics) if physics.isdecimal() else 0
-    return Recording(path, log.world, version, rig, tuple(cars), dict(log.keyframes))
+    return Recording(
+        path, log.world, version, rig, tuple(cars), dict(log.keyframes), not reader.closed
+    )

@@ -8,12 +8,16 @@ import msgspec
 import numpy as np
 
 from rig.loop.timeline import TAKEN_OVER, state_checksum
-from rig.replay.copy import CAR_COLUMNS, open_recording
+from rig.replay.copy import CAR_COLUMNS, POSE_COLUMNS, open_recording, stored_pose_rows
 from rig.replay.recording import Recording
 from rig.replay.resimulation import BLOCK_ROWS, Resimulation
 from rig.telemetry.log import Gap
 from rig.telemetry.reader import Rows
 from sim.channels import CAR_DTYPE
+
+# A copy holds whole steps, and poses on some rows only.
+COPY_SLACK = {column.name: 0.51 / column.steps for column in (*CAR_COLUMNS, *POSE_COLUMNS)}
+POSE_NAMES = {column.name for column in POSE_COLUMNS}
 
 
 class Verdict(NamedTuple):
@@ -21,6 +25,7 @@ class Verdict(NamedTuple):
     first_different_frame: int | None
     reason: str  # what differs there
     gaps: list[Gap]
+    cut_off: bool
     flashbacks: int
     taken_over: bool
     replay_hash: str  # of the cars, the track and every input
@@ -46,6 +51,7 @@ def verify(source: Recording | Path) -> Verdict:
         first_different_frame=None if row is None else recording.frames[row],
         reason=reason,
         gaps=recording.gaps,
+        cut_off=recording.cut_off,
         flashbacks=int(np.count_nonzero(restored > 0)),
         taken_over=bool(np.any(restored == TAKEN_OVER)),
         replay_hash=hashlib.sha256(contents).hexdigest(),
@@ -93,15 +99,16 @@ def _is_excused(recording: Recording, row: int) -> bool:
 
 def _channel_differences(recording: Recording, first: int, rows: Rows) -> list[tuple[int, str]]:
     """Compare what the file says of each car, such as its lap times, with what was simulated."""
-    # A copy holds its poses coarsely and its lap times to the microsecond.
-    slack = {name: 0.51 / steps for name, steps, _ in CAR_COLUMNS} if recording.is_copy else None
     differences = []
     for index, car in enumerate(recording.cars):
         recorded, simulated = car[first : first + len(rows)], rows[:, index]
         if recorded.dtype == CAR_DTYPE and recorded.tobytes() == simulated.tobytes():
             continue
-        for name in slack or set(recorded.dtype.names or ()) & set(CAR_DTYPE.names or ()):
-            close = np.abs(recorded[name] - simulated[name]) <= (slack[name] if slack else 0.0)
-            for row in np.flatnonzero(~close.reshape(len(rows), -1).all(axis=1))[:1].tolist():
-                differences.append((first + row, f"{name} of car {index} differs"))
+        for name in set(recorded.dtype.names or ()) & set(CAR_DTYPE.names or ()):
+            slack = COPY_SLACK[name] if recording.is_copy else 0.0
+            close = np.abs(recorded[name] - simulated[name]) <= slack
+            wrong = np.flatnonzero(~close.reshape(len(rows), -1).all(axis=1)) + first
+            if recording.is_copy and name in POSE_NAMES:
+                wrong = np.intersect1d(wrong, stored_pose_rows(car, first))
+            differences += [(int(row), f"{name} of car {index} differs") for row in wrong[:1]]
     return sorted(differences)

@@ -231,3 +231,19 @@ def test_the_probe_trusts_nothing_while_the_rim_is_being_steered():
     bench.run(11.0, steer)
     assert bench.gate.polarity is None
     assert "Hold it lightly and still" in bench.gate.cause
+
+
+def test_the_probe_gets_its_answer_between_stalls():
+    bench = Bench(polarity=-1)
+    bench.gate.arm()
+    for _ in range(12):
+        bench.run(0.7)
+        bench.clock.advance(60 * MS)
+    assert bench.gate.polarity == -1
+
+
+def test_high_torque_ramps_in_after_a_lapse_whatever_the_stall_time():
+    bench = held(limits=Limits(12.0, True, stall_ns=1000 * MS))
+    assert bench.run(2.0, lambda t: min(20.0 * t, 8.0))[-1] > 7.9
+    bench.clock.advance(300 * MS)
+    assert max(bench.run(0.1, 8.0)) < 1.7

@@ -97,9 +97,15 @@ def test_one_wheel_button_arms_disarms_and_clears_a_fault():
             rig.run(0.05)
         return rig.gate.state
 
-    assert [tap(), tap(), tap()] == [State.RAMPING, State.DISARMED, State.RAMPING]
+    assert tap() is State.RAMPING
+    assert {tap() for _ in range(30)} == {State.DISARMED}  # hammered in a panic
+    rig.run(2.0)
+    assert tap() is State.RAMPING
     rig.gate.fault("a test")
-    assert [tap(), tap()] == [State.DISARMED, State.RAMPING]
+    rig.run(2.0)
+    assert [tap(), tap()] == [State.DISARMED, State.DISARMED]
+    rig.run(2.0)
+    assert tap() is State.RAMPING
 
 
 def test_a_stall_costs_time_and_causes_no_burst_of_frames():

@@ -77,7 +77,9 @@ def test_declared_sizes_are_checked_first(tmp_path, monkeypatch):
         open_recording(SAMPLE)
 
 
-def test_an_edit_with_its_checksums_made_good_still_fails_to_verify(one_lap, tmp_path):
-    recording = opened(tmp_path, encode(open_recording(one_lap)))
-    recording.cars[0]["last_lap_s"][-1] -= 0.001
-    assert "last_lap_s" in verify(opened(tmp_path, encode(recording))).reason
+@pytest.mark.parametrize("name", ["last_lap_s", "lap_time_s", "x_m"])
+def test_an_edit_with_its_checksums_made_good_still_fails_to_verify(one_lap, tmp_path, name):
+    recording = open_recording(one_lap)
+    recording.cars[0][name][600:] -= 0.01
+    verdict = verify(opened(tmp_path, encode(recording)))
+    assert (verdict.first_different_frame, verdict.reason) == (601, f"{name} of car 0 differs")

@@ -89,6 +89,17 @@ def test_a_log_with_a_gap_is_verified_on_both_sides_of_it(first_half_minute, tmp
     assert verify(write_log(tmp_path / "b.mcap", world, frames)).first_different_frame == 700
 
 
+def test_a_damaged_and_cut_off_log_is_verified_where_it_can_be(first_half_minute, tmp_path):
+    path = write_log(tmp_path / "a.mcap", *first_half_minute)
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    data[len(data) // 2 + 3000] ^= 1  # One of the two is in a chunk, and not in its index.
+    path.write_bytes(data[: len(data) * 9 // 10])
+    verdict = verify(path)
+    assert (verdict.ok, verdict.cut_off, verdict.unbroken) == (True, True, False)
+    assert [gap.last_frame % 600 for gap in verdict.gaps] == [599]
+
+
 def test_other_physics_is_refused_by_name(first_half_minute, tmp_path):
     with pytest.raises(LogError, match=r"old\.mcap was driven on physics version 0"):
         verify(write_log(tmp_path / "old.mcap", *first_half_minute, physics_version=0))
