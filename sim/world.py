@@ -13,6 +13,7 @@ from sim.controls import MAX_GEARS, NO_LEVER, Controls, quantise_pedal, quantise
 from sim.course import advise, course_records, sample_records
 from sim.files import FileError
 from sim.kernel import records
+from sim.race.control import RaceControl
 from sim.schema import Spec
 from sim.solver import engine, gearbox, upkeep
 from sim.solver.settings import STOPPED_MPS, Advice, Design
@@ -80,6 +81,9 @@ class World:
         arrays = (courses, samples, self.designs, self._advice, self._inputs, self.states)
         self._arrays = (*map(np.asarray, arrays), self._feels, self.cars)
         self._advance = solver()
+        self.race = RaceControl(spec, spec.race, self._arrays) if spec.race else None
+        if self.race:
+            self._arrays = (*self._arrays[:4], self.race.given, *self._arrays[5:])
         self._refresh()
 
     warm_up = staticmethod(warm_up)
@@ -112,12 +116,20 @@ class World:
         return steer_rad
 
     def tick(self) -> None:
+        if self.race:
+            self.race.before_tick()
         self._advance(*self._arrays, 1)
         self._ticks += 1
+        if self.race and self._ticks % TICKS_PER_FRAME == 0 and self.race.after_frame():
+            self._refresh()  # A snapshot must not hold a placing, which a restore carries out.
 
     def step(self) -> None:
         """Run to the end of the frame."""
         ticks = TICKS_PER_FRAME - self._ticks % TICKS_PER_FRAME
+        if self.race:
+            for _ in range(ticks):
+                self.tick()
+            return
         self._advance(*self._arrays, ticks)
         self._ticks += ticks
 
@@ -169,11 +181,14 @@ class World:
     def note_pause(self) -> None:
         """Call between frames when the drive has been paused, in a replay too: it ends any tow."""
         self.states.engine.tow_offered[:] = 0.0
+        if self.race:
+            self.race.note_pause()
 
     def snapshot(self) -> bytes:
-        """Return all that can change: the cars' states, then any tunes that have."""
+        """Return all that can change: the cars' states, the race's, then any tunes that have."""
         tunes = [entry.car.tune for entry in self.entries] if self._is_retuned() else []
-        return bytes(self.states.tobytes() + msgspec.msgpack.encode(tunes))
+        race = self.race.snapshot() if self.race else b""
+        return bytes(self.states.tobytes() + race + msgspec.msgpack.encode(tunes))
 
     def restore(self, snapshot: bytes) -> None:
         """Go back to a snapshot of a world with the same spec."""
@@ -183,6 +198,8 @@ class World:
             self._check_indices(states.view(np.recarray))
             pairs = zip(range(len(self.entries)), tunes, strict=True)
             entries = [self._tuned(index, tune) for index, tune in pairs]
+            if self.race:
+                self.race.restore(snapshot[self.states.nbytes :])
         except ValueError as error:
             raise FileError(f"This is no snapshot of this world: {error}.") from None
         for index, entry in enumerate(entries):
@@ -194,7 +211,8 @@ class World:
         self._refresh()
 
     def tunes_in(self, snapshot: bytes) -> list[Tune]:
-        tunes = msgspec.msgpack.decode(snapshot[self.states.nbytes :], type=list[Tune])
+        size = self.states.nbytes + (self.race.size if self.race else 0)
+        tunes = msgspec.msgpack.decode(snapshot[size:], type=list[Tune])
         return tunes or [entry.car.tune for entry in self.spec.entries]
 
     def state_hash(self) -> str:
@@ -262,3 +280,5 @@ class World:
 
     def _refresh(self) -> None:
         self._advance(*self._arrays, 0)
+        if self.race:
+            self.race.report()

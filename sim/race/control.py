@@ -1,0 +1,135 @@
+"""Race control: a race's records, and the calls that a world makes around its ticks."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from sim import compiled
+from sim.channels import CAR_DTYPE, INCIDENTS, PHASES
+from sim.controls import NO_LEVER, Controls, recorded_controls
+from sim.kernel import dtype_of, records
+from sim.race.grid import grid_slots
+from sim.race.kernels import direct, layout, lifecycle, marshals
+from sim.race.kernels.layout import Lanes, Race, Racer, Rules, Talent
+from sim.race.mode import SCORINGS, RaceSpec
+from sim.race.talent import brief
+from sim.solver.settings import Course, Design, Sample
+from sim.solver.state import Inputs, State
+from sim.spec import WorldSpec
+from sim.track.line import racing_line
+
+SOURCES = (*compiled.SOURCES, "race/kernels/*.py", "race/mode.py")
+
+
+class IllegalStep(ValueError):
+    """The life cycle has no such step, and the race is unchanged."""
+
+
+@cache
+def _director() -> Callable[..., None]:
+    layouts = (Course, Sample, Design, State, Inputs, Inputs, Rules, Talent, Lanes, Race, Racer)
+    arrays = [(dtype_of(each), 2 if each is Lanes else 1) for each in layouts]
+    folder = compiled.cache_folder("race", SOURCES)
+    return compiled.compile_entry(direct.direct, folder, [*arrays, (CAR_DTYPE, 1)])
+
+
+def _rules(spec: WorldSpec, race: RaceSpec) -> Any:
+    mode, rule_sets = race.mode, records(Rules, 1)
+    rules, toggles = rule_sets[0], mode.toggles
+    rules.scoring, rules.laps, rules.rounds = SCORINGS.index(mode.scoring), race.laps, mode.rounds
+    rules.has_lights, rules.keeps_lanes = mode.start == "lights", mode.grid == "abreast"
+    rules.perfect_launch, rules.nitrous = toggles.perfect_launch, toggles.nitrous
+    rules.tow, rules.warnings = toggles.tow, mode.penalties.warnings
+    rules.penalty_s = [getattr(mode.penalties, f"{kind.replace('-', '_')}_s") for kind in INCIDENTS]
+    rules.points[: len(mode.points)] = mode.points
+    rules.winning_lead_m = mode.winning_lead_m
+    for slot, pose in enumerate(grid_slots(mode, spec.track, spec.entries)):
+        rules.slot_station_m[slot], rules.slot_offset_m[slot] = pose
+    return rule_sets
+
+
+class RaceControl:
+    """Stands between the controls that are asked for and those that the solver is `given`."""
+
+    def __init__(self, spec: WorldSpec, race: RaceSpec, solver_arrays: tuple[Any, ...]) -> None:
+        courses, samples, designs, _, asked, states, _, rows = solver_arrays
+        count = len(spec.entries)
+        self.spec, self.given = race, asked.copy()
+        self._rules, self._races = _rules(spec, race), records(Race, 1)
+        self.racers, talents = records(Racer, count), records(Talent, count)
+        self._races.round_number = 1
+        samples["line_offset_m"] = racing_line(spec.track).offset_m
+        lanes = []
+        for index, (entry, driver) in enumerate(zip(spec.entries, race.drivers, strict=True)):
+            racer, talents[index].human = self.racers[index], driver.human
+            lanes.append(brief(talents[index], entry, spec.track, spec.weather, driver.skill))
+            racer.slot, racer.mind.wish.gear_lever = driver.slot, NO_LEVER
+            racer.position = racer.place = driver.slot + 1
+            car, state = designs.view(np.recarray)[index], states.view(np.recarray)[index]
+            marshals.line_up(self._rules[0], car, state, racer)
+        own = (self.given, self._rules, talents, np.stack(lanes), self._races, self.racers, rows)
+        self._arrays = (courses, samples, designs, states, asked, *map(np.asarray, own))
+        self._wishes = np.asarray(self.racers)["mind"]["wish"]
+        self._placing = states["recovery"]["placing"]
+        self.incidents = np.asarray(self.racers)["incidents"]  # by car and kind
+        self._phase = np.asarray(self._races)["phase"]
+        self._direct = _director()
+        self.size = int(self._races.nbytes + self.racers.nbytes)  # of a snapshot
+
+    @property
+    def phase(self) -> str:
+        return PHASES[int(self._phase[0])]
+
+    def enter(self, phase: str) -> None:
+        """Take a step of the life cycle between frames."""
+        if not lifecycle.enter(self._rules[0], self._races[0], PHASES.index(phase)):
+            raise IllegalStep(f"A race cannot go from {self.phase} to {phase}.")
+        self.report()
+
+    def abort(self) -> None:
+        """End a race that is still live."""
+        if self.phase not in ("results", "aborted"):
+            self.enter("aborted")
+
+    def autopilot(self, car_index: int) -> Controls:
+        """Return what the AI would do with a human's car in the next frame."""
+        return recorded_controls(self._wishes[car_index])
+
+    def before_tick(self) -> None:
+        self._direct(*self._arrays, direct.BEFORE_TICK)
+
+    def after_frame(self) -> bool:
+        """Return whether the marshals want a car moved."""
+        self._direct(*self._arrays, direct.AFTER_FRAME)
+        return any(self._placing.tolist())
+
+    def report(self) -> None:
+        self._direct(*self._arrays, direct.REPORT)
+
+    def note_pause(self) -> None:
+        self.racers.tow_s[:] = 0.0
+
+    def snapshot(self) -> bytes:
+        return bytes(self._races.data) + bytes(self.racers.data)
+
+    def restore(self, snapshot: bytes) -> None:
+        """Raise ValueError, and change nothing, if a figure that indexes an array is damaged."""
+        count = len(self.racers)
+        races: Any = np.frombuffer(snapshot, self._races.dtype, 1)
+        racers: Any = np.frombuffer(snapshot, self.racers.dtype, count, self._races.nbytes)
+        wish = racers["mind"]["wish"]
+        ranges = (
+            (races["phase"], 0, layout.ABORTED),
+            (races["marks"], 0, 1 << 40),
+            (racers["status"], 0, layout.ELIMINATED),
+            (racers["last_incident"], 0, len(INCIDENTS) - 1),
+            (racers["mind"]["lane"], -1.0, 1.0),
+            *((wish[name], 0.0, 1.0) for name in ("throttle", "brake", "clutch", "handbrake")),
+            (wish["steer_rad"], -32.0, 32.0),
+        )
+        in_range = all(np.all((low <= each) & (each <= high)) for each, low, high in ranges)
+        if not in_range or sorted(racers["slot"]) != list(range(count)):
+            raise ValueError("a value of the race is out of range")
+        self._races[:], self.racers[:] = races, racers

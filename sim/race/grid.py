@@ -1,0 +1,46 @@
+"""Where each car stands for the start."""
+
+from sim.files import FileError
+from sim.race.mode import Mode
+from sim.spec import Entry
+from sim.track.road import build_road
+from sim.track.spec import TrackSpec
+
+LINE_GAP_M = 1.0
+PITCH_M = 4.5  # from one car to the next, which stands on the other side
+OFFSET_M = 2.5
+CHASE_GAP_M = 20.0
+LANE_MARGIN_M = 1.0
+
+
+def grid_slots(
+    mode: Mode, track: TrackSpec, entries: tuple[Entry, ...]
+) -> list[tuple[float, float]]:
+    """Return each slot's station and offset, or say why the field does not fit."""
+    road, count = build_road(track), len(entries)
+    bodies = [entry.car.body for entry in entries]
+    length_m, width_m = max(b.length_m for b in bodies), max(b.width_m for b in bodies)
+    front_m, at = -LINE_GAP_M - 0.5 * length_m, road.sample_at(0.0)
+    half_m = float(min(road.left_m[at], road.right_m[at]))
+    if mode.grid == "abreast":
+        lane_m = min(2.0 * half_m / count, 5.0)
+        if lane_m < width_m + LANE_MARGIN_M:
+            lanes = int(2.0 * half_m / (width_m + LANE_MARGIN_M))
+            raise FileError(
+                f"{track.name} is wide enough for {lanes} such cars abreast. Enter fewer."
+            )
+        return [(front_m, lane_m * (0.5 * (count - 1) - slot)) for slot in range(count)]
+    offset_m = min(OFFSET_M, 0.5 * half_m) if mode.grid == "staggered" and count > 1 else 0.0
+    in_file = 2.0 * offset_m < width_m + 0.5
+    pitch_m = max(PITCH_M, 1.3 * length_m if in_file else 0.6 * length_m)
+    pitch_m = CHASE_GAP_M if mode.grid == "chase" else pitch_m
+    room_m = 0.5 * road.length_m if road.closed else -float(road.station_m[0])
+    fitting = int((room_m + front_m - 0.5 * length_m) // pitch_m) + 1
+    if count > fitting:
+        raise FileError(
+            f"{track.name} has room on its grid for {fitting} such cars, not {count}. "
+            "Enter fewer, or raise the track's lead_in_m."
+        )
+    return [
+        (front_m - slot * pitch_m, -offset_m if slot % 2 else offset_m) for slot in range(count)
+    ]
