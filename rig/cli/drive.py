@@ -24,6 +24,7 @@ from rig.cli.options import (
     RangeDeg,
     Seconds,
     Transport,
+    between,
 )
 from rig.cli.presentation import Presentation, with_presentation
 
@@ -33,6 +34,20 @@ def drive(
     presentation: Presentation,
     car: Annotated[str | None, Option(metavar="NAME|FILE", help="The car.")] = None,
     track: Annotated[str | None, Option(metavar="NAME|FILE", help="The track.")] = None,
+    mode: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="Race by these rules; see `rig modes`.")
+    ] = None,
+    rivals: Annotated[int | None, Option(min=0, max=31, help="Cars for the AI to drive.")] = None,
+    rival_car: Annotated[
+        list[str] | None,
+        Option(metavar="NAME|FILE", help="Their car, if not yours; may be repeated."),
+    ] = None,
+    skill: Annotated[
+        float | None,
+        Option(callback=between(0, 100), help="Of the best rival, 0 to 100; 70 if not given."),
+    ] = None,
+    grid: Annotated[int | None, Option(help="Your place on the grid; last if not given.")] = None,
+    seed: Annotated[int, Option(help="Varies the rivals and the ground's texture.")] = 1337,
     handling: Annotated[
         str | None,
         Option(metavar="NAME", help="By default simulation with a wheel, simcade with keys."),
@@ -77,6 +92,7 @@ def drive(
     from rig.loop.launch import Request, launch
     from rig.loop.selection import parse_hardware
     from rig.loop.summary import print_summary
+    from rig.racing.options import RaceOptions
 
     if fast and presentation.outputs:
         raise UsageError("Live outputs need a drive in real time. Leave out --fast.")
@@ -90,6 +106,10 @@ def drive(
         gearbox=gearbox,
         manual_clutch=manual_clutch,
         reverse=reverse,
+        race=RaceOptions(
+            mode=mode, rivals=rivals, rival_cars=tuple(rival_car or ()), skill=skill, grid=grid
+        ),
+        seed=seed,
         laps=laps,
         seconds=seconds,
         profile=profile,

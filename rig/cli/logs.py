@@ -65,7 +65,7 @@ def repair(
     as_json: Json = False,
 ) -> None:
     """Copy a cut-off or damaged log to a new file that any MCAP program opens."""
-    from rig.loop.dashboard import format_time
+    from rig.loop.clock_text import format_time
     from rig.telemetry import repair as repairing
     from rig.telemetry.log import open_log
     from sim.channels import FRAME_HZ
@@ -84,7 +84,7 @@ def repair(
 
 
 def _as_table(drives: list[dict[str, Any]]) -> list[str]:
-    from rig.loop.dashboard import format_time
+    from rig.loop.clock_text import format_time
 
     rows = [("Started", "Track", "Car", "Time", "Laps", "Best", "File")]
     for drive in drives:

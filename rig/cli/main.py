@@ -13,6 +13,7 @@ from rig.cli.drive import drive
 from rig.cli.errors import run_plainly
 from rig.cli.export import export
 from rig.cli.monitor import monitor
+from rig.cli.racing import modes, records
 from rig.cli.replay import replay
 from rig.cli.udev import udev
 
@@ -24,6 +25,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(drive)
+app.command()(modes)
+app.command()(records)
 app.command()(replay)
 app.command()(export)
 app.command()(calibrate)

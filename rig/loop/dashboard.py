@@ -1,11 +1,14 @@
 """A frame as text, for the terminal."""
 
+from rich.console import Group, RenderableType
 from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from rig.loop.clock_text import format_time
 from rig.loop.frame import GATE_STATES, Frame
 from rig.loop.plan import Lap
+from rig.racing.standings import headline, tower
 from sim.spec import WorldSpec
 
 BAR_CELLS = 30
@@ -15,11 +18,6 @@ GATE_STYLES = {
     "faulted": "bold white on magenta",
 }
 KEY_HELP = "Enter arm · Space disarm · P pause · R reset · F + - feel · Q quit"
-
-
-def format_time(time_s: float) -> str:
-    minutes, milliseconds = divmod(round(time_s * 1000), 60_000)
-    return f"{minutes}:{milliseconds / 1000:06.3f}"
 
 
 def describe_lap(number: int, lap: Lap) -> str:
@@ -52,8 +50,12 @@ def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
         bar = _bar(0.5, 0.5 - 0.5 * sent_nm / rig["cap_nm"], "magenta")
         grid.add_row("force", bar, f"{sent_nm:+5.1f} Nm, {rig['clipped_share']:.0%} clipped")
     grid.add_row("motor", Text.assemble((f" {state.upper()} ", GATE_STYLES.get(state, "reverse"))))
+    body: RenderableType = grid
+    if race := world.race:
+        standing = Text("\n".join(tower(race, frame.cars)) * (len(frame.cars) > 1))
+        body = Group(Text(headline(race, car), "bold"), grid, standing)
     title = Text(f"{spec.name} at {world.track.name}")
-    return Panel(grid, title=title, subtitle=key_help, width=72)
+    return Panel(body, title=title, subtitle=key_help, width=72)
 
 
 def _gear(frame: Frame) -> str:

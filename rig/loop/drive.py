@@ -57,9 +57,10 @@ class Drive:
         self._publish = publish
         self._redline_rpm = plan.world.entries[0].car.engine.redline_rpm
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
-        self._tick = self._resets = 0
+        self._tick, self._placings = 0, self.score.placings
         self._pause_wanted = self._reset_wanted = self._tune_wanted = False
         self._actions: set[str] = set()
+        self._pauses = 0
 
     def tick(self, now_ns: int) -> None:
         self.station.poll(now_ns)
@@ -85,6 +86,8 @@ class Drive:
                 self._pause_wanted = command == "suspend" or not self._pause_wanted
             case "reset":
                 self._reset_wanted = True
+            case "flashback" if self.world.race and not self.world.race.spec.mode.toggles.flashback:
+                self.notices.append("This mode allows no flashback.")
             case "flashback":
                 self.timeline.flash_back()
             case "tune":
@@ -134,6 +137,9 @@ class Drive:
         if self.paused:
             self.feedback.rest()
             return
+        if self._record.pauses != self._pauses:
+            self._pauses = self._record.pauses
+            self.world.note_pause()
         if self._tune_wanted:
             self._fit_next_tune()
         self.world.set_controls(0, self._seat.controls(self._actions, self._reset_wanted))
@@ -158,9 +164,9 @@ class Drive:
         if not self.paused:
             self.timeline.end_frame()
         self.score.follow()
-        if gate and self.score.resets != self._resets:
+        if gate and self.score.placings != self._placings:
             gate.ramp_again()
-        self._resets = self.score.resets
+        self._placings = self.score.placings
         self.station.show_revs(float(self.world.cars[0]["engine_rpm"]) / self._redline_rpm)
         rig = self._record.finish(
             now_ns,
@@ -172,5 +178,5 @@ class Drive:
             self.schedule.lost_ticks,
         )
         out_of_time = self._last_frame is not None and self.timeline.frame >= self._last_frame
-        self.over = self.over or self.score.finished or self.score.retired or out_of_time
+        self.over = self.over or self.score.is_over or out_of_time
         self._publish(rig + self.world.cars.tobytes())

@@ -20,8 +20,11 @@ from rig.loop.plan import Plan
 from rig.loop.selection import Choice, HardwareOptions, choose
 from rig.loop.supervisor import Outcome, Supervisor
 from rig.loop.terminal import Terminal
+from rig.racing.options import RaceOptions
+from rig.racing.records import ghost_for
 from rig.replay.ghost_lap import load_ghost
 from rig.telemetry.catalogue import log_folder
+from rig.telemetry.reader import LogError
 from rig.version import version
 from sim.options import world_spec
 from sim.spec import PHYSICS_VERSION, WorldSpec
@@ -40,6 +43,8 @@ class Request:
     gearbox: str = "automatic"
     manual_clutch: bool = False
     reverse: bool = False
+    race: RaceOptions = field(default_factory=RaceOptions)
+    seed: int = 1337
     laps: int | None = None
     seconds: float | None = None
     profile: str | None = None
@@ -94,10 +99,19 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
         notes.append(f"Nothing is armed: {reason}.")
     open_ended = request.laps is None and request.seconds is None
     world, taken_over = request.take_over or (_world(request, by_keys), b"")
+    notes += [f"{world.race.mode.id}: {world.race.mode.objective}."] if world.race else []
+    ghost = request.ghost or ghost_for(world)
+    try:
+        ghost_lap = load_ghost(ghost, world.track) if ghost else None
+    except LogError as error:
+        if request.ghost:
+            raise
+        ghost_lap = None
+        notes.append(f"The record's ghost is left out. {error}")
     plan = Plan(
         world=world,
         taken_over=taken_over,
-        ghost=load_ghost(request.ghost, world.track) if request.ghost else None,
+        ghost=ghost_lap,
         profile=profile,
         profile_name=request.profile,
         named_devices=choice.named,
@@ -140,10 +154,13 @@ def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
 
 
 def _world(request: Request, by_keys: bool) -> WorldSpec:
-    return world_spec(
+    mode = request.race.load_mode()
+    solo = world_spec(
         request.car or DEFAULT_CAR,
-        request.track or DEFAULT_TRACK,
-        handling=request.handling or ("simcade" if by_keys else "simulation"),
+        request.track or (mode and mode.track) or DEFAULT_TRACK,
+        handling=request.handling
+        or (mode and mode.handling)
+        or ("simcade" if by_keys else "simulation"),
         weather=request.weather,
         assists=request.assists,
         tune=request.tune,
@@ -151,6 +168,13 @@ def _world(request: Request, by_keys: bool) -> WorldSpec:
         auto_clutch=not request.manual_clutch,
         brake_reverses=by_keys,
         reverse=request.reverse,
+        seed=request.seed,
+    )
+    if mode is None:
+        return solo
+    needs_an_end = request.fast and request.seconds is None and mode.scoring == "best-elapsed-time"
+    return request.race.start(
+        solo, mode, request.laps or (1 if needs_an_end and not mode.laps else None)
     )
 
 
@@ -169,6 +193,7 @@ def _metadata(plan: Plan) -> dict[str, str]:
     return {
         "rig_version": version(),
         "physics_version": str(PHYSICS_VERSION),
+        "mode": plan.world.race.mode.id if plan.world.race else "",
         "devices": wheel_models()[plan.emulate].name if plan.emulate else ", ".join(devices),
         "profile": msgspec.json.encode(plan.profile).decode(),
     }

@@ -11,6 +11,7 @@ from drivers.discovery import Found
 from rig.loop.ghost import GhostLap
 from rig.loop.messages import Command, Notice, Ready
 from rig.loop.selection import HardwareOptions
+from sim.race.mode import Mode
 from sim.spec import WorldSpec
 
 DriverName = Literal["wheel", "keyboard", "autopilot"]
@@ -58,9 +59,17 @@ class Lap(msgspec.Struct, frozen=True):
     valid: bool
 
 
-class Result(msgspec.Struct, frozen=True):
+class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     position: int
     finished: bool
+    # The rest are given in a mode alone.
+    driver: str | None = None
+    car: str | None = None
+    status: str | None = None
+    score: float | None = None
+    best_lap_s: float | None = None
+    penalty_s: float | None = None
+    incidents: dict[str, int] | None = None
 
 
 class Progress(msgspec.Struct, frozen=True, tag=True):
@@ -73,6 +82,8 @@ class Progress(msgspec.Struct, frozen=True, tag=True):
     resets: int = 0
     results: tuple[Result, ...] = ()
     retired: bool = False
+    mode: Mode | None = None
+    phase: str | None = None
     motor: str = ""  # the gate's state, in the user's words
     fault: str = ""  # the cause of the fault that is latched now
     clipped_share: float | None = None  # of all armed ticks

@@ -114,6 +114,8 @@ class Loop:
             clock.sleep_until(max(drive.schedule.deadline_ns, done_ns + (done_ns - woke_ns) // 4))
         drive.obey("quit")
         give_up_real_time()
+        if world.race:
+            world.race.abort()
         self._send(report_progress(drive, self._message))
 
     def _publish(self, message: bytes) -> None:

@@ -14,6 +14,7 @@ WAITING = {
 
 def report_progress(drive: Drive, message: bytes) -> Progress:
     score, feedback, gate = drive.score, drive.feedback, drive.station.gate
+    race = drive.world.race
     return Progress(
         frame=message,
         frames=drive.timeline.frame,
@@ -22,6 +23,8 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
         resets=score.resets,
         results=score.results(),
         retired=score.retired,
+        mode=race.spec.mode if race else None,
+        phase=race.phase if race else None,
         motor=_describe(gate) if gate else "",
         fault=gate.cause if gate else "",
         clipped_share=feedback.clipped_ticks / feedback.armed_ticks

@@ -17,7 +17,7 @@ class RigRecord:
         self._steer_rad = [0.0] * TICKS_PER_FRAME
         self._asked_nm = [0.0] * TICKS_PER_FRAME
         self._sent_nm = [0.0] * TICKS_PER_FRAME
-        self._worst_late_ns = self._pauses = 0
+        self._worst_late_ns = self.pauses = 0
         self._paused = False
 
     def note_tick(self, tick: int, steer_rad: float, feedback: Feedback, late_ns: int) -> None:
@@ -37,14 +37,14 @@ class RigRecord:
         lost_ticks: int,
     ) -> bytes:
         gate = station.gate
-        self._pauses += paused and not self._paused
+        self.pauses += paused and not self._paused
         self._paused = paused
         values = {
             "time_s": timeline.frame / FRAME_HZ,
             "wall_time_s": (now_ns - self._start_ns) / 1e9,
             "frame": timeline.frame,
             "paused": paused,
-            "pauses": self._pauses,
+            "pauses": self.pauses,
             "gate": GATE_STATES.index(gate.state) if gate else 0,
             "devices_missing": station.missing,
             "hands_off": gate is not None and gate.hands.hands_off,

@@ -1,6 +1,8 @@
 """The driver's laps and everyone's standing, followed from frame to frame."""
 
 from rig.loop.plan import Lap, Result
+from sim.channels import INCIDENTS, STATUSES
+from sim.race.control import RaceControl
 from sim.world import World
 
 
@@ -10,6 +12,8 @@ class Score:
         self._laps_before, self._distance_before_m = 0, 0.0  # in the log that was taken over
         self._cars, self._laps_to_drive = world.cars, laps_to_drive if world.road.closed else 1
         self._laps_done, self._resets = world.cars["laps_done"], world.cars["resets"]
+        self._rounds, self._race = world.cars["race_round"], world.race
+        self._names = [entry.car.name for entry in world.entries]
 
     @property
     def resets(self) -> int:
@@ -20,8 +24,16 @@ class Score:
         return float(self._cars[0]["distance_m"]) - self._distance_before_m
 
     @property
-    def finished(self) -> bool:
-        return self._has_finished(0)
+    def placings(self) -> tuple[int, int]:
+        """Changes whenever the driver's car is picked up and put down."""
+        return self.resets, max(int(self._rounds[0]), 1)
+
+    @property
+    def is_over(self) -> bool:
+        if self._race and self._race.phase == "results":
+            return True
+        has_own_end = self._race is not None and self._race.spec.laps > 0
+        return not has_own_end and (self._has_finished(0) or self.retired)
 
     @property
     def retired(self) -> bool:
@@ -41,11 +53,40 @@ class Score:
             self.laps.append(Lap(float(car["last_lap_s"]), bool(car["last_lap_valid"])))
 
     def results(self) -> tuple[Result, ...]:
+        if self._race:
+            return self._race_results(self._race)
         along = list(zip(self._laps_done.tolist(), self._cars["station_m"].tolist(), strict=True))
         return tuple(
             Result(1 + sum(other > own for other in along), self._has_finished(car))
             for car, own in enumerate(along)
         )
+
+    def _race_results(self, race: RaceControl) -> tuple[Result, ...]:
+        columns = ("position", "race_status", "score", "best_lap_s", "penalty_s")
+        rows = zip(
+            *(self._cars[name].tolist() for name in columns), race.incidents.tolist(), strict=True
+        )
+        results = []
+        for car, (position, number, score, best_s, penalty_s, counts) in enumerate(rows):
+            drove_its_laps = not race.spec.laps and self._has_finished(car)
+            status = "finished" if drove_its_laps else STATUSES[number]
+            incidents = {
+                kind: count for kind, count in zip(INCIDENTS, counts, strict=True) if count
+            }
+            who = (race.spec.drivers[car].name, self._names[car])
+            results.append(
+                Result(
+                    position,
+                    status == "finished",
+                    *who,
+                    status,
+                    score,
+                    best_s,
+                    penalty_s,
+                    incidents,
+                )
+            )
+        return tuple(results)
 
     def _has_finished(self, car: int) -> bool:
         return self._laps_to_drive is not None and int(self._laps_done[car]) >= self._laps_to_drive

@@ -5,8 +5,9 @@ from what that wheel then reports.
 """
 
 import math
-from collections.abc import Set
+from collections.abc import Callable, Set
 from dataclasses import replace
+from functools import partial
 
 from calibration.profile import DEFAULT_RANGE_DEG
 from drivers.emulated import wheel as emulated
@@ -30,7 +31,10 @@ class Seat:
         entry, steering = plan.world.entries[0], plan.profile.axes.steering
         self.keyboard = Keyboard()
         self._world, self._station = world, station
-        self._autopilot = Autopilot(world, 0) if driver == "autopilot" else None
+        self._autopilot: Callable[[], Controls] | None = None
+        if driver == "autopilot":
+            race = world.race
+            self._autopilot = partial(race.autopilot, 0) if race else Autopilot(world, 0).controls
         self._key_steering = KeySteering(entry.car, entry.handling, entry.dial)
         self._has_stick = driver == "wheel" and steering is not None and steering.stick
         self._has_rim = bool(station.emulated) or (driver == "wheel" and not self._has_stick)
@@ -68,8 +72,8 @@ class Seat:
             reset=wanted.reset or reset,
         )
 
-    def _ask_autopilot(self, autopilot: Autopilot) -> Controls:
-        wanted, gate = autopilot.controls(), self._station.gate
+    def _ask_autopilot(self, autopilot: Callable[[], Controls]) -> Controls:
+        wanted, gate = autopilot(), self._station.gate
         # Pedals count only once they have been seen at rest, and the probe needs a still rim.
         if not (gate and (gate.waiting_for or self._station.mapper.inputs.steer_rad is None)):
             return wanted

@@ -7,9 +7,13 @@ from pathlib import Path
 import msgspec
 
 from rig.cli.errors import FAILED
-from rig.loop.dashboard import format_time
+from rig.loop.clock_text import format_time
 from rig.loop.supervisor import Outcome
+from rig.racing.records import Ruling, submit
+from rig.racing.standings import results_table
+from rig.telemetry.reader import LogError
 from sim.channels import FRAME_HZ
+from sim.files import FileError
 
 
 def print_summary(outcome: Outcome, log: Path | None, *, as_json: bool) -> int:
@@ -17,10 +21,26 @@ def print_summary(outcome: Outcome, log: Path | None, *, as_json: bool) -> int:
     if outcome.failure:
         print(f"rig: {outcome.failure}.", file=sys.stderr)
     if as_json:
-        print(json.dumps(_as_object(outcome, log)))
+        print(json.dumps(_as_object(outcome, log) | _race_keys(outcome, log)))
     elif log:
-        print("\n".join(_as_lines(outcome, log)))
+        print("\n".join(_as_lines(outcome, log)), flush=True)
+        if outcome.progress.mode:
+            print(_rule_on(log).reason)
     return FAILED if outcome.failure or outcome.progress.fault else 0
+
+
+def _rule_on(log: Path) -> Ruling:
+    """The drive itself went well, so a record that cannot be kept is no failure of it."""
+    try:
+        return submit(log)
+    except (FileError, LogError, OSError) as error:
+        return Ruling(False, f"No record: {error}")
+
+
+def _race_keys(outcome: Outcome, log: Path | None) -> dict[str, object]:
+    mode = outcome.progress.mode
+    record = _rule_on(log)._asdict() if mode and log else None
+    return {"mode": mode.id if mode else None, "phase": outcome.progress.phase, "record": record}
 
 
 def _as_object(outcome: Outcome, log: Path | None) -> dict[str, object]:
@@ -50,6 +70,10 @@ def _as_lines(outcome: Outcome, log: Path) -> list[str]:
         valid = [lap.time_s for lap in progress.laps if lap.valid]
         best = f", best {format_time(min(valid))}" if valid else ""
         lines.append(f"Laps: {len(progress.laps)}, {len(valid)} valid{best}.")
+    if progress.mode:
+        is_cut_short = progress.phase == "aborted" and not progress.results[0].finished
+        lines.append("Standings when it was ended:" if is_cut_short else "Results:")
+        lines += results_table(progress.mode.scoring, progress.results)
     if progress.retired:
         lines.append("The car was totalled.")
     if progress.resets:

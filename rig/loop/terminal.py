@@ -18,6 +18,7 @@ from rig.loop.dashboard import KEY_HELP, dashboard, describe_lap, status_line
 from rig.loop.frame import decode
 from rig.loop.messages import Command
 from rig.loop.plan import Progress
+from rig.racing.standings import announcements, headline
 from sim.spec import WorldSpec
 
 KEYS: dict[str, Command] = {
@@ -114,6 +115,13 @@ class Terminal:
             self._print(now.motor)
         for number, lap in list(enumerate(now.laps, 1))[len(before.laps) :]:
             self._print(describe_lap(number, lap))
+        if self._world.race and now.phase and now.frame:
+            count = len(self._world.entries)
+            rows = [
+                decode(each.frame, count).cars[0] if each.frame else None for each in (before, now)
+            ]
+            for line in announcements(self._world.race, *rows):
+                self.say(line)
         every_s = REDRAW_EVERY_S if self._live.is_started else PLAIN_STATUS_EVERY_S
         if now.frame and time.monotonic() - self._drawn_s >= 0.9 * every_s:
             self._drawn_s = time.monotonic()
@@ -122,7 +130,9 @@ class Terminal:
                 with suppress(OSError):
                     self._live.update(dashboard(self._world, frame, self._key_help), refresh=True)
             else:
-                self._print(status_line(frame))
+                race = self._world.race
+                standing = f"  {headline(race, frame.cars[0])}" if race else ""
+                self._print(status_line(frame) + standing)
 
     def _take_keyboard(self) -> None:
         self.descriptors = []

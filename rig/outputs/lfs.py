@@ -6,7 +6,7 @@ OutSim's world is ours, but a heading of 0 is along y. Its wheels run rear first
 import math
 import struct
 
-from rig.loop.dashboard import format_time
+from rig.loop.clock_text import format_time
 from rig.outputs.sample import Sample, whole, wrapped
 from sim.maths import RAD_S_PER_RPM
 

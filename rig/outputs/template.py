@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from rig.loop.dashboard import format_time
+from rig.loop.clock_text import format_time
 from rig.loop.frame import RIG_CHANNELS
 from rig.outputs.sample import Sample
 from rig.telemetry.columns import column_names

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.loop.dashboard import format_time
+from rig.loop.clock_text import format_time
 from rig.loop.frame import RIG_DTYPE
 from rig.loop.messages import Command, Key, Keys
 from rig.replay.recording import Recording

@@ -29,6 +29,7 @@ class Resimulation:
         frames = recording.frames
         self._key_rows = [row for row, frame in enumerate(frames) if frame in recording.keyframes]
         self._restored = recording.rig["restored_from"].tolist()
+        self._pauses = recording.rig["pauses"].tolist()
         self._block = -1
         self._steering: list[list[float]] = []
         self._inputs: list[list[tuple[float, ...]]] = []
@@ -44,6 +45,8 @@ class Resimulation:
             self._restore(self.row)
             return
         world, offset = self.world, self._load_block()
+        if self._follows_a_pause():
+            world.note_pause()
         for car, rows in enumerate(self._inputs):
             inputs = dict(zip(CAR_INPUTS, rows[offset], strict=True))
             if self.recording.frames[self.row] in self.recording.keyframes:
@@ -64,6 +67,13 @@ class Resimulation:
                 self._restore(key_row)
         while self.row < row:
             self.step()
+
+    def _follows_a_pause(self) -> bool:
+        """The world hears of a pause before the next frame that it simulates."""
+        before = self.row - 1
+        while before >= 0 and self._restored[before]:
+            before -= 1
+        return bool(self._pauses[self.row] != (self._pauses[before] if before >= 0 else 0))
 
     def _load_block(self) -> int:
         block, offset = divmod(self.row, BLOCK_ROWS)

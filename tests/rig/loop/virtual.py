@@ -41,4 +41,4 @@ class VirtualDrive:
         return np.array([(frame.rig if in_rig else frame.cars[0])[name] for frame in self.frames])
 
     def _keep(self, message):
-        self.frames.append(decode(message, 1))
+        self.frames.append(decode(message, len(self.world.cars)))

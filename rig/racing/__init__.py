@@ -1,0 +1,1 @@
+"""Races as the user meets them: choosing one, its standings, and personal records."""

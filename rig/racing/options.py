@@ -1,0 +1,34 @@
+"""What `rig drive` was told about a race, and the world that comes of it."""
+
+from dataclasses import dataclass
+
+from sim.race.mode import Mode, load_mode
+from sim.race.start import DEFAULT_SKILL, start_race
+from sim.spec import WorldSpec
+from sim.vehicle.spec import load_car
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaceOptions:
+    mode: str | None = None
+    rivals: int | None = None
+    rival_cars: tuple[str, ...] = ()
+    skill: float | None = None
+    grid: int | None = None
+
+    def load_mode(self) -> Mode | None:
+        """Return None for a free drive. Rivals without a mode join a practice."""
+        if self.mode is None and self in (RaceOptions(), RaceOptions(rivals=0)):
+            return None
+        return load_mode("practice" if self.mode is None else self.mode)
+
+    def start(self, solo: WorldSpec, mode: Mode, laps: int | None) -> WorldSpec:
+        return start_race(
+            solo,
+            mode,
+            rivals=self.rivals,
+            laps=laps,
+            skill=DEFAULT_SKILL if self.skill is None else self.skill,
+            grid=self.grid,
+            rival_cars=[load_car(name) for name in self.rival_cars],
+        )

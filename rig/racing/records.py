@@ -1,0 +1,120 @@
+"""Personal records: for each car, track and mode, a small file and the replay that set it."""
+
+import fcntl
+import re
+import time
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import msgspec
+import platformdirs
+
+from rig.loop.clock_text import format_time
+from rig.racing import scrutiny
+from rig.racing.standings import format_score
+from rig.replay.copy import encode
+from sim.files import FileError, read_text
+from sim.race.mode import Scoring
+from sim.schema import content_hash
+from sim.spec import WorldSpec
+
+FORMAT_VERSION = 1
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True):
+    version: Annotated[int, msgspec.Meta(ge=1, le=FORMAT_VERSION)]
+    mode: str
+    scoring: Scoring
+    car: str
+    track: str
+    reverse: bool
+    time_s: float
+    score_per_lap: float | None
+    handling: str
+    weather: str
+    date: str
+    replay_hash: str
+
+    def describe(self) -> str:
+        if self.score_per_lap is None:
+            return format_time(self.time_s)
+        return f"{format_score(self.scoring, self.score_per_lap)} a lap"
+
+
+class Ruling(NamedTuple):
+    written: bool
+    reason: str  # a line for the user, either way
+    replay_hash: str | None = None
+
+
+def folder() -> Path:
+    return platformdirs.user_data_path("rig") / "records"
+
+
+def record_path(world: WorldSpec) -> Path:
+    """An edited car, track or mode has records of its own. A tune or a paint does not."""
+    car, mode = world.entries[0].car, world.race.mode if world.race else None
+    words = f"{mode.id if mode else 'free'} {world.track.name} {car.name}".lower()
+    key = content_hash((car.content_hashes()["base"], world.track, mode))
+    return folder() / f"{re.sub(r'[^a-z0-9]+', '-', words)[:80].strip('-')}-{key}.json"
+
+
+def ghost_for(world: WorldSpec) -> Path | None:
+    """Return the replay of the record, if the mode runs against a ghost and there is one."""
+    path = record_path(world).with_suffix(".replay")
+    return path if world.race and world.race.mode.network == "ghost" and path.is_file() else None
+
+
+def read_record(path: Path) -> Record:
+    try:
+        return msgspec.json.decode(read_text(path), type=Record)
+    except msgspec.DecodeError as error:
+        raise FileError(
+            f"{path}: not a record that this rig can read ({error}). Upgrade rig, or delete it."
+        ) from None
+
+
+def submit(log: Path) -> Ruling:
+    """Keep a log's best as the record, if it is one and passes the checks."""
+    try:
+        recording = scrutiny.open_entry(log)
+        world, claim = recording.world, scrutiny.claim_of(recording)
+        path = record_path(world)
+        _must_beat(path, claim)
+        replay_hash = scrutiny.check(recording, claim)
+        record = Record(
+            version=FORMAT_VERSION,
+            mode=world.race.mode.id if world.race else "free",
+            scoring=world.race.mode.scoring if world.race else "best-elapsed-time",
+            car=world.entries[0].car.name,
+            track=world.track.name,
+            reverse=world.track.reverse,
+            time_s=claim.lap_s,
+            score_per_lap=claim.score_per_lap,
+            handling=world.entries[0].handling,
+            weather=world.weather,
+            date=time.strftime("%Y-%m-%d"),
+            replay_hash=replay_hash,
+        )
+        folder().mkdir(parents=True, exist_ok=True)
+        with (folder() / ".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            _must_beat(path, claim)  # Another drive may have ended during the checks.
+            _replace(path.with_suffix(".replay"), encode(recording))
+            _replace(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+    except scrutiny.NoRecord as refusal:
+        return Ruling(False, f"No record: {str(refusal).rstrip('.')}.")
+    return Ruling(True, f"New record: {record.describe()}.", replay_hash)
+
+
+def _must_beat(path: Path, claim: scrutiny.Claim) -> None:
+    if path.exists():
+        best = read_record(path)
+        if (claim.score_per_lap or 0.0, -claim.lap_s) <= (best.score_per_lap or 0.0, -best.time_s):
+            raise scrutiny.NoRecord(f"the best is still {best.describe()}")
+
+
+def _replace(path: Path, contents: bytes) -> None:
+    draft = path.with_suffix(".draft")
+    draft.write_bytes(contents)
+    draft.replace(path)
