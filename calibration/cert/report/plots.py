@@ -52,8 +52,8 @@ def _earlier(axes: Axes, curves: list[Curve]) -> None:
 
 def _linearity(figure: Figure, check: Check, earlier: Check) -> None:
     axes = figure.subplots()
-    for curve, colour, mark in zip(check.curves, (BLUE, ORANGE), "os", strict=True):
-        axes.plot(curve.x, curve.y, mark, color=colour, markersize=5, alpha=0.8, label=curve.name)
+    for curve, colour, mark in zip(check.curves, (BLUE, ORANGE), "+x", strict=True):
+        axes.plot(curve.x, curve.y, mark, color=colour, markersize=7, label=curve.name)
         axes.plot([curve.x[0], curve.x[-1]], [curve.y[0], curve.y[-1]], "--", color=colour, lw=0.8)
     _earlier(axes, earlier.curves)
     axes.set(xlabel="Force, % of full scale", ylabel="Acceleration, rad/s²")
