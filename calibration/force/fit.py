@@ -80,7 +80,10 @@ def fit_mechanics(traces: Sequence[Trace], breathe: Callable[[], None]) -> Fit:
 
     delay_s = min(np.arange(0.0, LONGEST_DELAY_S, 0.002).tolist(), key=misfit)
     delay_s = min(np.arange(max(delay_s - 0.002, 0.0), delay_s + 0.002, 0.0002), key=misfit)
-    (friction, _, per_nm, _), residual = _solve(stretches, delay_s, terms=2)
+    (_, _, per_nm, _), residual = _solve(stretches, delay_s, terms=2)
+    breathe()
+    friction = _coasting_friction(stretches, delay_s)
+    breathe()
     square = _solve(stretches, delay_s, terms=3)[0][-1]
     if per_nm <= 0.0:
         raise NoFit
@@ -103,7 +106,7 @@ class _Stretch:
         self._sent_s = np.array(trace.sent_s) - times_s[0]
         self.torques_nm = torques_nm = np.array(trace.sent_nm)
         shapes = np.stack([torques_nm, np.sign(torques_nm), torques_nm * np.abs(torques_nm)], 1)
-        self._steps = np.diff(shapes, axis=0, prepend=0.0)
+        self.shapes = shapes
         self._line = np.linalg.qr(np.vander(self._times_s, 2))[0]
         areas = np.diff(self._times_s) * (angles_rad[1:] + angles_rad[:-1]) / 2.0
         self._drag = np.stack(
@@ -111,9 +114,11 @@ class _Stretch:
         )
         self.angles_rad = self._less_line(angles_rad)
 
-    def columns(self, delay_s: float, terms: int) -> Array:
+    def columns(self, delay_s: float, shapes: Array) -> Array:
+        """`shapes` has a row for each torque sent, and a column for each term in it."""
         since_s = np.maximum(self._times_s[:, None] - self._sent_s - delay_s, 0.0)
-        return self._less_line(np.hstack([self._drag, since_s**2 / 2.0 @ self._steps[:, :terms]]))
+        steps = np.diff(shapes, axis=0, prepend=0.0)
+        return self._less_line(np.hstack([self._drag, since_s**2 / 2.0 @ steps]))
 
     def _less_line(self, values: Array) -> Array:
         return np.asarray(values - self._line @ (self._line.T @ values))
@@ -136,7 +141,25 @@ def _stretches(trace: Trace) -> list[_Stretch]:
 
 def _solve(stretches: Sequence[_Stretch], delay_s: float, terms: int) -> tuple[Array, float]:
     """Return friction, damping and the torque's terms, each over inertia; and the RMS misfit."""
-    columns = np.vstack([stretch.columns(delay_s, terms) for stretch in stretches])
+    return _regress(stretches, [one.columns(delay_s, one.shapes[:, :terms]) for one in stretches])
+
+
+def _coasting_friction(stretches: Sequence[_Stretch], delay_s: float) -> float:
+    """Return friction over inertia, from the coasting alone.
+
+    Each level gets an effect of its own. An 8-bit motor's rounding is a tenth of its friction, and
+    would otherwise leak into it.
+    """
+    levels_nm = np.unique(np.concatenate([one.torques_nm for one in stretches]))
+    levels_nm = levels_nm[levels_nm != 0.0]
+    parts = [
+        one.columns(delay_s, 1.0 * (one.torques_nm[:, None] == levels_nm)) for one in stretches
+    ]
+    return float(_regress(stretches, parts)[0][0])
+
+
+def _regress(stretches: Sequence[_Stretch], parts: list[Array]) -> tuple[Array, float]:
+    columns = np.vstack(parts)
     angles_rad = np.concatenate([stretch.angles_rad for stretch in stretches])
     solution = np.linalg.lstsq(columns, angles_rad, rcond=None)[0]
     return solution, float(np.sqrt(np.mean((columns @ solution - angles_rad) ** 2)))

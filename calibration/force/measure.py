@@ -150,7 +150,7 @@ class _Routine:
                 pull_s = (excess_nm_s - drag_nm * coast_s) / (pulse_nm + drag_nm)
                 self._hold(direction, -pulse_nm, pull_s if pull_s > SHORTEST_PULSE_S / 2 else 0.0)
             self._hold(direction, drag_nm, CRUISE_S)
-            if direction * rim.speed_rad_s < min(speed_rad_s + 0.2, SLOW_RAD_S / 2.0):
+            if max(speed_rad_s, direction * rim.speed_rad_s) < SLOW_RAD_S / 2.0:
                 pulse_nm = min(1.4 * pulse_nm, self._most_nm)  # Backlash made it seem lighter.
         return trace
 
