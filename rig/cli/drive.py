@@ -92,6 +92,7 @@ def drive(
     from rig.loop.launch import Request, launch
     from rig.loop.selection import parse_hardware
     from rig.loop.summary import print_summary
+    from rig.menu.session import drive_from_menus, wants_menus
     from rig.racing.options import RaceOptions
 
     if fast and presentation.outputs:
@@ -123,4 +124,6 @@ def drive(
         log=log,
         ghost=ghost,
     )
+    if wants_menus(request) and not as_json:
+        raise typer.Exit(drive_from_menus(request))
     raise typer.Exit(print_summary(*launch(request), as_json=as_json))

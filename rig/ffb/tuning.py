@@ -22,6 +22,9 @@ class Tuner:
         now = {name: getattr(self.feel, name) for name in FEEL_SETTINGS}
         return {name: value for name, value in now.items() if value != getattr(self._first, name)}
 
+    def choose(self, setting: str) -> None:
+        self._setting = setting
+
     def choose_next(self) -> None:
         self._setting = FEEL_SETTINGS[(FEEL_SETTINGS.index(self._setting) + 1) % len(FEEL_SETTINGS)]
 

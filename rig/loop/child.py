@@ -13,7 +13,7 @@ from typing import IO
 import msgspec
 
 from rig.loop.link import HEARTBEAT, drain, offer, socket_pair
-from rig.loop.messages import Banner, Listener, Notice, Ready, Report, Unavailable
+from rig.loop.messages import Listener, Notice, Ready, Report, ToChild, Unavailable
 
 HUNG_AFTER_S = 5.0
 SLOWEST_START_S = 300.0
@@ -92,7 +92,7 @@ class Child:
         self._start()
         return True
 
-    def send(self, message: Banner | Listener) -> None:
+    def send(self, message: ToChild) -> None:
         if self.ready:
             offer(self.line, msgspec.msgpack.encode(message))
 

@@ -8,13 +8,14 @@ from rig.loop.arm_button import ArmButton
 from rig.loop.garage import Garage
 from rig.loop.ghost import Ghost, GhostPose
 from rig.loop.messages import Command, Keys
-from rig.loop.plan import Plan, Start
+from rig.loop.plan import MenuEvent, Plan, Start
 from rig.loop.record import RigRecord
 from rig.loop.schedule import Schedule
 from rig.loop.score import Score
 from rig.loop.seat import Seat
 from rig.loop.station import Station
 from rig.loop.timeline import TAKEN_OVER, Timeline
+from rig.menu.controls import MenuControls
 from sim.channels import FRAME_HZ, TICKS_PER_FRAME
 from sim.world import World
 
@@ -26,6 +27,14 @@ BUTTON_COMMANDS: dict[str, Command] = {
     "feel_down": "feel-down",
     "feel_next": "feel-next",
 }
+MENU_COMMANDS: dict[Command, MenuEvent] = {
+    "menu-up": "up",
+    "menu-down": "down",
+    "menu-left": "left",
+    "menu-right": "right",
+    "menu-choose": "choose",
+}
+RESUME_COUNTDOWN_FRAMES = 2 * FRAME_HZ
 
 
 class Drive:
@@ -50,6 +59,7 @@ class Drive:
         )
         self.timeline = Timeline(world, plan.taken_over)
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
+        self.menu = MenuControls(start.menu)
         self._garage, self._arm_button = Garage(world), ArmButton()
         self._seat = Seat(plan, start.driver, world, station)
         start_ns = clock.now_ns()
@@ -78,10 +88,16 @@ class Drive:
         """The motor obeys at once; the world at the start of its next frame."""
         gate = self.station.gate
         match command:
-            case "arm" if gate:
+            case "arm" if gate and not gate.armed and not self._refuses_arming():
                 gate.arm()
             case "disarm" if gate:
                 gate.disarm()
+            case "menu" if self.menu.enabled:
+                self.menu.toggle()
+            case _ if command in MENU_COMMANDS:
+                self.menu.press(MENU_COMMANDS[command])
+            case "pause" | "reset" | "flashback" | "tune" if self.menu.is_open:
+                pass
             case "pause" | "suspend":
                 self._pause_wanted = command == "suspend" or not self._pause_wanted
             case "reset":
@@ -92,12 +108,25 @@ class Drive:
                 self.timeline.flash_back()
             case "tune":
                 self._tune_wanted = True
-            case "quit":
+            case "quit" | "menu":
                 self.over = True
             case "feel-up" | "feel-down" | "feel-next":
                 self.notices.append(self.feedback.adjust(command.removeprefix("feel-")))
-        if gate and (self._pause_wanted or self.over):
+        if gate and (self._pause_wanted or self.menu.is_open or self.over):
             gate.pause(True)
+
+    def leave_menu(self, for_good: bool = False) -> None:
+        """Drive on after a countdown. If the window is gone for good, the pause goes on instead."""
+        self.menu.enabled &= not for_good
+        if self.menu.is_open:
+            self.menu.close()
+            self._pause_wanted = for_good
+            self.timeline.countdown_frames = RESUME_COUNTDOWN_FRAMES if self.timeline.frame else 0
+
+    def _refuses_arming(self) -> bool:
+        if refused := self.menu.refuses_arming():
+            self.notices.append("Not armed: wait a second after a menu, then press once.")
+        return refused
 
     def _advance(self, now_ns: int, newest: bool) -> None:
         if self._tick == 0:
@@ -129,9 +158,10 @@ class Drive:
 
     def _begin_frame(self) -> None:
         timeline = self.timeline
-        if timeline.countdown_frames and not self._pause_wanted:
+        held = self._pause_wanted or self.menu.is_open
+        if timeline.countdown_frames and not held:
             timeline.countdown_frames -= 1
-        self.paused = self._pause_wanted or timeline.countdown_frames > 0
+        self.paused = held or timeline.countdown_frames > 0
         if gate := self.station.gate:
             gate.pause(self.paused)
         if self.paused:
@@ -153,11 +183,14 @@ class Drive:
 
     def _obey_buttons(self) -> None:
         before, self._actions = self._actions, set(self.station.mapper.take_actions())
-        pressed = self._actions - before
-        self._arm_button.follow(self.station.gate, "arm" in pressed)
+        pressed, gate = self._actions - before, self.station.gate
+        self.menu.next_frame(self.station.mapper.inputs, self._actions)
+        if "arm" in pressed and gate and not (gate.armed or gate.cause) and self._refuses_arming():
+            pressed.remove("arm")
+        self._arm_button.follow(gate, "arm" in pressed)
         for action, command in BUTTON_COMMANDS.items():
             if action in pressed:
-                self.obey(command)
+                self.obey("menu" if command == "pause" and self.menu.enabled else command)
 
     def _end_frame(self, now_ns: int) -> None:
         gate = self.station.gate
@@ -178,5 +211,10 @@ class Drive:
             self.schedule.lost_ticks,
         )
         out_of_time = self._last_frame is not None and self.timeline.frame >= self._last_frame
-        self.over = self.over or self.score.is_over or out_of_time
+        if self.score.is_over and self.menu.enabled:
+            self.menu.show_results()
+            if gate and gate.armed:
+                gate.disarm()
+        else:
+            self.over = self.over or self.score.is_over or out_of_time
         self._publish(rig + self.world.cars.tobytes())

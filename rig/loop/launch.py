@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -30,6 +31,9 @@ from sim.options import world_spec
 from sim.spec import PHYSICS_VERSION, WorldSpec
 from sim.track.spec import DEFAULT_TRACK
 from sim.vehicle.spec import DEFAULT_CAR
+
+if TYPE_CHECKING:
+    from rig.menu.menus import Menus
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,14 +66,19 @@ class Request:
 
 def launch(request: Request) -> tuple[Outcome, Path | None]:
     """Run a drive to its end. Return how it went, and its log if it got as far as a frame."""
-    plan, notes = make_plan(request)
+    return run_plan(request, *make_plan(request))
+
+
+def run_plan(
+    request: Request, plan: Plan, notes: list[str], menus: "Menus | None" = None
+) -> tuple[Outcome, Path | None]:
     log = reserve_log(request.log, plan.world)
-    setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan))
+    setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), menus=menus is not None)
     setup = request.presentation.applied_to(setup)
     with Terminal(plan.world) as terminal:
         for note in notes:
             terminal.say(note)
-        outcome = Supervisor(plan, setup, terminal).run(request.presentation.children)
+        outcome = Supervisor(plan, setup, terminal, menus).run(request.presentation.children)
         if changed := outcome.progress.feel_changed:
             wheels = [emulated_identity(wheel_models()[plan.emulate])] if plan.emulate else []
             path, car = profile_path(request.profile, wheels), plan.world.entries[0].car.name
@@ -98,7 +107,7 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
         )
         notes.append(f"Nothing is armed: {reason}.")
     open_ended = request.laps is None and request.seconds is None
-    world, taken_over = request.take_over or (_world(request, by_keys), b"")
+    world, taken_over = request.take_over or (world_for(request, by_keys), b"")
     notes += [f"{world.race.mode.id}: {world.race.mode.objective}."] if world.race else []
     ghost = request.ghost or ghost_for(world)
     try:
@@ -153,7 +162,7 @@ def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
     return path.absolute()
 
 
-def _world(request: Request, by_keys: bool) -> WorldSpec:
+def world_for(request: Request, by_keys: bool) -> WorldSpec:
     mode = request.race.load_mode()
     solo = world_spec(
         request.car or DEFAULT_CAR,

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 import msgspec
 
 from rig.loop import frame
-from rig.loop.messages import Banner, Keys, Listener, Report, Setup
+from rig.loop.messages import Banner, Keys, Listener, Report, Setup, ToChild
+from rig.menu.page import Page
 
 HEARTBEAT = b"\0"
 HEARTBEAT_EVERY_S = 0.2
@@ -64,7 +65,7 @@ class Link:
         self.setup = setup
         self.restarts = restarts  # how many of this child died before it
         self.ended = False  # the drive is over: finish and exit
-        self.banner = ""
+        self.banner, self.page = "", Page()
         self.listener: tuple[float, float, float] | None = None
         self._next_heartbeat_s = 0.0
         self._loop, self._supervisor = loop, supervisor
@@ -90,9 +91,12 @@ class Link:
             offer(self._supervisor, HEARTBEAT)
         select.select([self._loop, self._supervisor], [], [], timeout_s)
         for message in drain(self._supervisor):
-            match msgspec.msgpack.decode(message, type=Banner | Listener) if message else None:
+            news = msgspec.msgpack.decode(message, type=ToChild) if message else None
+            match news:
                 case Banner(text):
                     self.banner = text
+                case Page():
+                    self.page = news
                 case Listener(position_m):
                     self.listener = position_m
                 case _:

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from rig.audio.settings import AudioSettings
+from rig.menu.page import Page
 from rig.outputs.settings import OutputSettings
 from rig.view.settings import ViewSettings
 from sim.spec import WorldSpec
@@ -18,6 +19,7 @@ class Setup(msgspec.Struct, frozen=True):
     started_unix_ns: int
     metadata: dict[str, str]  # for the log: version, mode, devices, profile
     replay: bool = False  # a log is being watched: the keys seek and change the speed
+    menus: bool = False  # Esc opens one, in place of quitting
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)
     audio: AudioSettings = msgspec.field(default_factory=AudioSettings)
     outputs: OutputSettings = msgspec.field(default_factory=OutputSettings)
@@ -54,10 +56,10 @@ class Listener(msgspec.Struct, frozen=True, tag=True):
 Report = Ready | Notice | Unavailable | Tally | Listener
 
 Key = Literal["left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down"]
-# "pause" also ends a pause; "suspend" only ever begins one.
+# "pause" also ends a pause; "suspend" only ever begins one. "menu" opens it or goes back in it.
 Command = Literal[
     "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",
-    "flashback", "tune",
+    "flashback", "tune", "menu", "menu-up", "menu-down", "menu-left", "menu-right", "menu-choose",
 ]  # fmt: skip
 
 
@@ -72,3 +74,6 @@ class Banner(msgspec.Struct, frozen=True, tag=True):
     """A line from the supervisor for the view to show, such as the cause of a fault."""
 
     text: str
+
+
+ToChild = Banner | Listener | Page

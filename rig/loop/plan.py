@@ -15,6 +15,8 @@ from sim.race.mode import Mode
 from sim.spec import WorldSpec
 
 DriverName = Literal["wheel", "keyboard", "autopilot"]
+MenuStart = Literal["none", "closed", "open"]
+MenuEvent = Literal["open", "results", "up", "down", "left", "right", "choose", "back"]
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -46,12 +48,18 @@ class Start(msgspec.Struct, frozen=True, tag=True):
 
     driver: DriverName
     laps: int | None
+    menu: MenuStart = "none"
 
 
 class Order(msgspec.Struct, frozen=True, tag=True):
     """A key in the terminal, a signal, or a restarted recorder's need. None is a heartbeat."""
 
-    command: Command | Literal["keyframe"] | None = None
+    command: Command | Literal["keyframe", "resume", "no-menus"] | None = None
+    feel_setting: str = ""  # the one that a menu's feel command is about
+
+
+class MenuPress(msgspec.Struct, frozen=True, tag=True):
+    event: MenuEvent
 
 
 class Lap(msgspec.Struct, frozen=True):
@@ -100,4 +108,4 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
 
 
 FromSupervisor = Start | Order
-FromLoop = Ready | Notice | Progress | Failed
+FromLoop = Ready | Notice | Progress | Failed | MenuPress

@@ -19,7 +19,7 @@ from rig.loop.drive import Drive
 from rig.loop.link import drain, offer, read_setup_file
 from rig.loop.messages import Keys, Notice, Ready
 from rig.loop.outbox import Outbox
-from rig.loop.plan import Failed, FromLoop, FromSupervisor, Plan, Start
+from rig.loop.plan import Failed, FromLoop, FromSupervisor, MenuPress, Plan, Start
 from rig.loop.progress import report_progress
 from rig.loop.station import Station
 from sim.channels import FRAME_HZ
@@ -135,6 +135,8 @@ class Loop:
             self._tell(warning)
         while drive.notices:
             self._tell(drive.notices.pop(0))
+        while drive.menu.events:
+            self._send(MenuPress(drive.menu.events.pop(0)))
         self._supervisor.flush()
         every = FRAME_HZ if self._plan.fast else PROGRESS_EVERY_FRAMES
         if self._published % every == 1 and not self._supervisor:
@@ -170,7 +172,11 @@ class Loop:
                 self._stopping = True
             elif order.command == "keyframe":
                 self._keyframe_wanted = True
+            elif order.command == "resume" or order.command == "no-menus":
+                self._drive.leave_menu(for_good=order.command == "no-menus")
             elif order.command:
+                if order.feel_setting:
+                    self._drive.feedback.tuner.choose(order.feel_setting)
                 self._drive.obey(order.command)
         # Counted in frames, so that a freeze of the whole command is not blamed on the supervisor.
         silent_ms = 0 if self._plan.fast else (self._published - self._heard_at) * 1000 / FRAME_HZ

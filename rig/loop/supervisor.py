@@ -9,6 +9,7 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -16,8 +17,21 @@ from drivers.guardian_link import start_guardian
 from rig.loop.child import Child, cause_of_death, spawn
 from rig.loop.link import drain, offer, setup_file, socket_pair
 from rig.loop.messages import Banner, Notice, Ready, Setup
-from rig.loop.plan import DriverName, Failed, FromLoop, FromSupervisor, Order, Plan, Progress, Start
+from rig.loop.plan import (
+    DriverName,
+    Failed,
+    FromLoop,
+    FromSupervisor,
+    MenuPress,
+    Order,
+    Plan,
+    Progress,
+    Start,
+)
 from rig.loop.terminal import Terminal
+
+if TYPE_CHECKING:
+    from rig.menu.menus import Menus
 
 MODULES = {
     "recorder": "rig.telemetry.recorder",
@@ -38,13 +52,16 @@ class Outcome:
     driver: DriverName | None = None  # None if the drive never began
     progress: Progress = field(default_factory=Progress)
     failure: str = ""
+    interrupted: bool = False  # by a signal, or from the terminal
     tally: dict[str, int] = field(default_factory=dict)
 
 
 class Supervisor:
-    def __init__(self, plan: Plan, setup: Setup, terminal: Terminal) -> None:
+    def __init__(
+        self, plan: Plan, setup: Setup, terminal: Terminal, menus: "Menus | None" = None
+    ) -> None:
         self._plan, self._setup, self._terminal = plan, setup, terminal
-        self._outcome = Outcome()
+        self._menus, self._outcome = menus, Outcome()
         self._children: dict[str, Child] = {}
         self._line, self._loop_end = socket_pair()
         self._guardian: subprocess.Popen[bytes] | None = None
@@ -73,6 +90,7 @@ class Supervisor:
             if self._loop.returncode and not (self._quit_at_s and self._outcome.driver is None):
                 cause = cause_of_death(self._loop.returncode, errors)
                 self._outcome.failure = f"the loop stopped ({cause})"
+        self._outcome.interrupted = self._quit_at_s is not None
         return self._outcome
 
     def _lines(self, handed_over: ExitStack) -> list[int]:
@@ -121,6 +139,8 @@ class Supervisor:
         if self._loop_ready and (settled or self._loop_silent_s > SLOW_CHILD_S):
             view = self._children.get("view")
             start, line = choose_driver(self._plan, has_window=bool(view and view.ready))
+            if self._menus and view and view.ready:
+                start = msgspec.structs.replace(start, menu=self._menus.start)
             self._outcome.driver = start.driver
             self._terminal.begin_drive(line)
             self._order(start)
@@ -145,6 +165,10 @@ class Supervisor:
                     self._outcome.failure = text
                 case Progress():
                     self._follow(report)
+                case MenuPress(event) if self._menus:
+                    for order in self._menus.take(event):
+                        self._order(order)
+                    self._show_menu(self._menus)
         if self._outcome.progress.frames and before_s < LOOP_SILENT_S <= self._loop_silent_s:
             self._terminal.say("The loop is not running, and its force has lapsed. Ctrl-C ends it.")
 
@@ -156,6 +180,16 @@ class Supervisor:
             view.send(Banner(progress.motor if urgent else self._terminal.fresh_notice))
             if audio := self._children.get("audio"):
                 audio.send(view.listener)
+        if self._menus:
+            self._menus.progress = progress
+            self._show_menu(self._menus)
+
+    def _show_menu(self, menus: "Menus") -> None:
+        view = self._children["view"]
+        if view.given_up:
+            self._order(Order("no-menus"))
+        else:
+            view.send(menus.page())
 
     def _on_signal(self, number: int, frame: object) -> None:
         self._quit()

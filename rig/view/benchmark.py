@@ -47,7 +47,7 @@ def measure(settings: ViewSettings, car_count: int, weather: str, frames: int) -
         if moment := playback.advance(1 / FRAME_HZ):
             scene.draw(moment, settings, panes)
         with canvas.over(panes[0].pixels):
-            notices.motor(canvas, "live")
+            notices.motor(canvas, "live", in_menu=False)
         costs_s.append(time.thread_time() - began_s)
         rl.EndDrawing()
     return costs_s[_WARM_UP_FRAMES:]

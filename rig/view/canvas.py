@@ -86,6 +86,12 @@ class Canvas:
         line = text.encode(errors="replace")
         return rl.MeasureTextEx(self.font, line, size, size * self.spacing).x
 
+    def fit(self, text: str, size: float, width: float) -> str:
+        """Cut a line short if it is too wide."""
+        while len(text) > 3 and self.measure(text, size) > width:
+            text = f"{text[:-4]}..."
+        return text
+
     def wrap(self, text: str, size: float, width: float) -> list[str]:
         lines: list[str] = []
         for word in text.split():
@@ -106,8 +112,8 @@ class Canvas:
     ) -> None:
         rl.DrawRectangleLinesEx((x, y, width, height), thickness, ink)
 
-    def dot(self, x: float, y: float, radius: float, ink: Ink) -> None:
-        rl.DrawPoly((x, y), 14, radius, 0, ink)
+    def dot(self, x: float, y: float, radius: float, ink: Ink, sides: int = 14) -> None:
+        rl.DrawPoly((x, y), sides, radius, 0, ink)
 
     def strip(self, corners: NDArray[np.float32], x: float, y: float, ink: Ink) -> None:
         """Fill a triangle strip, moved by x and y."""

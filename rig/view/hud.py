@@ -46,6 +46,11 @@ def speed(speed_mps: float, units: Units) -> tuple[str, str]:
     return f"{speed_mps * scale:.0f}", name
 
 
+def paints(world: WorldSpec) -> list[Ink]:
+    colours = (entry.car.look.paint for entry in world.entries)
+    return [(red, green, blue, 255) for red, green, blue in colours]
+
+
 class TrackMap:
     """The centre line from above, north up, fitted into a square."""
 
@@ -80,8 +85,7 @@ class Hud:
         self._units, self._closed = units, road.closed
         self._redline_rpm = world.entries[0].car.engine.redline_rpm
         self._map = TrackMap(road)
-        paints = (entry.car.look.paint for entry in world.entries)
-        self._inks: list[Ink] = [(red, green, blue, 255) for red, green, blue in paints]
+        self._inks = paints(world)
 
     def draw(self, canvas: Canvas, moment: Moment) -> None:
         car, bottom = moment.cars[0], canvas.height - MARGIN

@@ -38,6 +38,18 @@ COMMANDS: dict[int, Command] = {
     rl.KEY_KP_SUBTRACT: "feel-down",
     rl.KEY_F: "feel-next",
 }
+IN_A_MENU: dict[int, Command] = {
+    rl.KEY_UP: "menu-up",
+    rl.KEY_W: "menu-up",
+    rl.KEY_DOWN: "menu-down",
+    rl.KEY_S: "menu-down",
+    rl.KEY_LEFT: "menu-left",
+    rl.KEY_A: "menu-left",
+    rl.KEY_RIGHT: "menu-right",
+    rl.KEY_D: "menu-right",
+    rl.KEY_ENTER: "menu-choose",
+    rl.KEY_KP_ENTER: "menu-choose",
+}
 ACTIONS: dict[int, Action] = {
     rl.KEY_C: "camera",
     rl.KEY_M: "mirror",
@@ -58,6 +70,7 @@ HELP = (
     ("F1 / F11", "this help / full screen"),
     ("Esc", "quit"),
 )
+MENU_HELP = (*HELP[:-1], ("Esc", "menu"))
 REPLAY_HELP = (
     ("Left / Right", "back / forward 5 s"),
     ("Up / Down", "faster / slower"),
@@ -71,6 +84,7 @@ _SHIFTS: frozenset[Key] = frozenset({"shift-up", "shift-down"})
 class Keyboard:
     def __init__(self, send: Callable[[Keys], bool]) -> None:
         self.in_touch = False  # the loop is running, so it would act on a command at once
+        self.has_menus = self.in_menu = False
         self._send = send
         self._down: set[int] = set()
         self._taps: Counter[Key] = Counter()
@@ -80,7 +94,11 @@ class Keyboard:
 
     def press(self, code: int, modified: bool = False) -> None:
         """Take a key going down; `modified` if Alt, Ctrl or Super is held with it."""
-        if code in DRIVING:
+        if self.in_menu and code in IN_A_MENU:
+            self.command(IN_A_MENU[code])
+        elif self.has_menus and code == rl.KEY_ESCAPE:
+            self.command("menu")
+        elif code in DRIVING:
             self._down.add(code)
             self._taps[DRIVING[code]] += 1
         elif code in ACTIONS:

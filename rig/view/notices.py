@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rig.view import menu
 from rig.view.canvas import AMBER, BLACK, CENTRE, GREEN, GREY, RED, WHITE, Canvas, Ink
 from rig.view.hud import MARGIN
 
@@ -24,10 +25,14 @@ BADGES = {
     "faulted": Badge("MOTOR FAULT", "force is off", RED, WHITE, True),
     "unknown": Badge("MOTOR UNKNOWN", "no word from the loop; Space disarms", AMBER, BLACK, True),
 }
+BADGES_IN_A_MENU = BADGES | {
+    "disarmed": BADGES["disarmed"]._replace(hint="arm it once you are driving"),
+    "ramping": Badge("MOTOR ARMED", "slack until you resume; Space disarms", AMBER, BLACK, True),
+}
 
 
-def motor(canvas: Canvas, state: str) -> None:
-    badge, left = BADGES[state], canvas.width - MARGIN - 250
+def motor(canvas: Canvas, state: str, in_menu: bool) -> None:
+    badge, left = (BADGES_IN_A_MENU if in_menu else BADGES)[state], canvas.width - MARGIN - 250
     if badge.framed:
         canvas.outline(0, 0, canvas.width, canvas.height, max(4, 2 / canvas.scale), badge.ground)
     canvas.panel(left, MARGIN, 250, 62, badge.ground)
@@ -35,12 +40,15 @@ def motor(canvas: Canvas, state: str) -> None:
     canvas.text(badge.hint, left + 125, MARGIN + 47, 14, badge.lettering, CENTRE)
 
 
-def banner(canvas: Canvas, text: str) -> None:
-    lines = canvas.wrap(text[:400], 20, 560)
+def banner(canvas: Canvas, text: str, in_menu: bool) -> None:
+    lines = canvas.wrap(text[:400], 20, 520)
+    middle, top = canvas.width / 2, 108.0
+    if in_menu:
+        middle, top = middle + menu.WIDTH / 2 + 8, canvas.height - MARGIN - 24 * len(lines) - 14
     width = max((canvas.measure(line, 20) for line in lines), default=0) + 32
-    canvas.panel((canvas.width - width) / 2, 108, width, 24 * len(lines) + 14, AMBER)
+    canvas.panel(middle - width / 2, top, width, 24 * len(lines) + 14, AMBER)
     for index, line in enumerate(lines):
-        canvas.text(line, canvas.width / 2, 127 + 24 * index, 20, BLACK, CENTRE)
+        canvas.text(line, middle, top + 19 + 24 * index, 20, BLACK, CENTRE)
 
 
 def headline(canvas: Canvas, text: str) -> None:

@@ -15,6 +15,7 @@ from rig.view.ghost import ghost_of
 from rig.view.guide import Guide
 from rig.view.hud import Hud
 from rig.view.playback import Moment
+from rig.view.race_hud import RaceHud
 from rig.view.renderer import Renderer, View, view_through
 from rig.view.scenery import Scenery, build_scenery
 from rig.view.settings import ViewSettings
@@ -50,8 +51,11 @@ class Scene:
         self._renderer = Renderer(prepared.scenery, self._fleet, atmosphere, self._budget, canvas)
         self._guide = prepared.guide
         self._hud = Hud(world, road, settings.units)
+        self._race_hud = world.race and RaceHud(world, world.race, settings.units, canvas)
 
-    def draw(self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]) -> Eye:
+    def draw(
+        self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane], hud: bool = True
+    ) -> Eye:
         """Draw into the frame that has been begun, and return where it was seen from."""
         fleet, renderer = self._fleet, self._renderer
         fleet.update(moment)
@@ -79,7 +83,10 @@ class Scene:
         with self._canvas.over(panes[0].pixels):
             if views[-1].pane.mirrored:
                 self._frame_mirror(views[-1].pane, panes[0])
-            self._hud.draw(self._canvas, moment)
+            if hud:
+                self._hud.draw(self._canvas, moment)
+            if hud and self._race_hud:
+                self._race_hud.draw(self._canvas, moment.cars)
         return eye
 
     def _views(

@@ -15,7 +15,8 @@ from rig.view.cameras import Eye
 from rig.view.canvas import BLACK, Canvas
 from rig.view.display import Display
 from rig.view.gpu import GraphicsError, in_software
-from rig.view.keyboard import HELP, REPLAY_HELP, Action, Keyboard
+from rig.view.keyboard import HELP, MENU_HELP, REPLAY_HELP, Action, Keyboard
+from rig.view.menu import draw_menu
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
 from rig.view.settings import CAMERAS
@@ -35,6 +36,7 @@ class Window:
             self._settings = replace(self._settings, racing_line=True)
         self._listener = Listener()
         self._keyboard = Keyboard(link.send_keys)
+        self._keyboard.has_menus = link.setup.menus
         self._display = Display(self._settings, self._keyboard)
         self._canvas = Canvas()
         self._playback = Playback()
@@ -68,10 +70,11 @@ class Window:
         panes = screens.panes(self._settings, *self._display.size)
 
         self._keyboard.in_touch = now_s - self._heard_s < _SILENCE_S
+        in_menu = self._keyboard.in_menu = bool(self._link.page.rows)
 
         rl.BeginDrawing()
         if scene and moment:
-            self._tell_the_sound(scene.draw(moment, self._settings, panes))
+            self._tell_the_sound(scene.draw(moment, self._settings, panes, hud=not in_menu))
         else:
             rl.ClearBackground(BLACK)
         with self._canvas.over(panes[0].pixels):
@@ -90,6 +93,18 @@ class Window:
             self._link.report(listener)
 
     def _draw_notices(self, moment: Moment | None, loading: bool) -> None:
+        canvas, link, in_menu = self._canvas, self._link, self._keyboard.in_menu
+        if in_menu:
+            draw_menu(canvas, link.page)
+        else:
+            self._draw_headline_and_help(moment, loading)
+        if link.banner:
+            notices.banner(canvas, link.banner, in_menu)
+        if moment and not link.setup.replay:
+            state = GATE_STATES[moment.rig["gate"]] if self._keyboard.in_touch else "unknown"
+            notices.motor(canvas, state, in_menu)
+
+    def _draw_headline_and_help(self, moment: Moment | None, loading: bool) -> None:
         canvas, replay = self._canvas, self._link.setup.replay
         if loading:
             notices.headline(canvas, self._link.setup.world.track.name)
@@ -98,12 +113,8 @@ class Window:
         elif moment and moment.rig["paused"] and not replay:  # A replay's banner says so.
             notices.headline(canvas, "PAUSED: P drives on")
         if self._shows_help(moment):
-            notices.key_help(canvas, REPLAY_HELP if replay else HELP)
-        if self._link.banner:
-            notices.banner(canvas, self._link.banner)
-        if moment and not replay:
-            state = GATE_STATES[moment.rig["gate"]] if self._keyboard.in_touch else "unknown"
-            notices.motor(canvas, state)
+            driving = MENU_HELP if self._link.setup.menus else HELP
+            notices.key_help(canvas, REPLAY_HELP if replay else driving)
 
     def _shows_help(self, moment: Moment | None) -> bool:
         if moment is None:

@@ -13,7 +13,7 @@ from sim.world import World
 
 
 class VirtualDrive:
-    def __init__(self, driver="autopilot", emulate="direct", world=None, **request):
+    def __init__(self, driver="autopilot", emulate="direct", world=None, menu="none", **request):
         plan, _ = make_plan(Request(emulate=emulate, autopilot=True, fast=True, **request))
         plan = replace(plan, world=world or plan.world)
         self.clock, self.frames, self.notices = VirtualClock(), [], []
@@ -24,7 +24,7 @@ class VirtualDrive:
             self.station.gate,
             self.station.emulated,
         )
-        start = Start(driver, request.get("laps"))
+        start = Start(driver, request.get("laps"), menu)
         self.drive = Drive(plan, start, self.world, self.station, self._keep, self.clock)
 
     def run(self, seconds, each_tick=None):

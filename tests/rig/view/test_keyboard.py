@@ -56,6 +56,16 @@ def test_an_arm_that_cannot_be_acted_on_now_is_dropped():
     assert loop.commands == ["disarm"]
 
 
+def test_in_a_menu_enter_chooses_and_space_still_disarms():
+    loop = Loop()
+    loop.keyboard.has_menus = loop.keyboard.in_menu = True
+    for code in (rl.KEY_UP, rl.KEY_ENTER, rl.KEY_KP_ENTER, rl.KEY_SPACE, rl.KEY_ESCAPE):
+        loop.tap(code)
+    loop.keyboard.flush()
+    assert loop.commands == ["menu-up", "menu-choose", "menu-choose", "disarm", "menu"]
+    assert not loop.received[0].held
+
+
 def test_a_tap_between_frames_is_held_for_one_frame():
     loop = Loop()
     loop.tap(rl.KEY_X)

@@ -1,0 +1,44 @@
+"""The table that ends a drive."""
+
+from rig.loop.clock_text import format_time
+from rig.loop.plan import Progress, Result
+from rig.racing.standings import format_score
+from sim.race.mode import Scoring
+
+MOST_ROWS = 14
+Table = tuple[tuple[str, ...], ...]
+
+
+def results_table(progress: Progress) -> tuple[Table, int]:
+    """Return the rows under their heading, and the number of the one to mark.
+
+    A race lists its cars and marks the driver's. A drive alone lists its laps and marks the best.
+    """
+    mode, results, laps = progress.mode, progress.results, progress.laps
+    heading: tuple[str, ...]
+    if mode and (len(results) > 1 or mode.scoring != "best-elapsed-time"):
+        heading = ("", "Driver", "Result", "Best lap", "Penalty")
+        ranked = sorted(results, key=lambda result: result.position)
+        rows, own = [_car_row(mode.scoring, result) for result in ranked], results[0].position
+    else:
+        heading = ("", "Lap time", "")
+        rows = [
+            (str(number), format_time(lap.time_s), "" if lap.valid else "not valid")
+            for number, lap in enumerate(laps, 1)
+        ]
+        valid = [(lap.time_s, number) for number, lap in enumerate(laps, 1) if lap.valid]
+        own = min(valid)[1] if valid else 0
+    if own > MOST_ROWS:
+        rows[MOST_ROWS - 1], own = rows[own - 1], MOST_ROWS
+    return ((heading, *rows[:MOST_ROWS]) if rows else ()), own
+
+
+def _car_row(scoring: Scoring, result: Result) -> tuple[str, ...]:
+    counts = result.finished or scoring != "finish-order"
+    return (
+        str(result.position),
+        result.driver or "",
+        format_score(scoring, result.score or 0.0) if counts else "not finished",
+        format_time(result.best_lap_s) if result.best_lap_s else "",
+        f"{result.penalty_s:g} s" if result.penalty_s else "",
+    )

@@ -1,0 +1,158 @@
+"""A mode's instruments: position, timer, objective, the tower, its rule's items and the lights."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rig.racing.standings import format_score
+from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
+from rig.view.hud import MARGIN, lap_time, paints, speed
+from rig.view.settings import Units
+from sim.channels import PHASES, STATUSES
+from sim.race.mode import HudItem, RaceSpec
+from sim.spec import WorldSpec
+
+_WIDTH, _TOP, _LINE = 250, 86, 23
+_TOWER_ROWS = 8
+_LIGHTS = 3
+_DARK: Ink = (48, 20, 22, 255)
+_LIGHTS_OUT_S = 1.0  # for which the dark lamps stay up
+
+
+class Line(NamedTuple):
+    label: str
+    figure: str
+    ink: Ink = WHITE
+
+
+def tower_order(cars: Any) -> list[int]:
+    """Return the leader and the cars around the driver, by their numbers."""
+    order: list[int] = cars["position"].argsort(kind="stable").tolist()
+    first = max(min(order.index(0) - _TOWER_ROWS // 2 + 1, len(order) - _TOWER_ROWS + 1), 1)
+    return order[:1] + order[first : first + _TOWER_ROWS - 1]
+
+
+def readings(race: RaceSpec, cars: Any, units: Units) -> list[Line]:
+    """Return the lines that the mode's items call for now."""
+    car = cars[0]
+    lines = [line for item in race.mode.hud_items for line in _item(item, race, cars, units)]
+    return lines + [Line("PENALTY", f"+{car['penalty_s']:g} s", RED)] * bool(car["penalty_s"])
+
+
+def _item(item: HudItem, race: RaceSpec, cars: Any, units: Units) -> Iterator[Line]:
+    car = cars[0]
+    score = _score(race, float(car["score"]), units)
+    match item:
+        case "laps" if race.laps:
+            final = PHASES[car["phase"]] == "final-lap"
+            yield Line("LAP", f"{max(car['race_lap'], 1)} / {race.laps}", AMBER if final else WHITE)
+        case "gaps":
+            behind = cars["gap_ahead_s"][cars["position"] == car["position"] + 1]
+            if car["position"] > 1:
+                yield Line("AHEAD", f"{car['gap_ahead_s']:.2f} s")
+            if len(behind):
+                yield Line("BEHIND", f"{behind[0]:.2f} s")
+        case "best-time":
+            yield Line("BEST", score)
+        case "drift-meter":
+            yield Line("SCORE", score)
+        case "speed-trap":
+            yield Line("LAST TRAP", " ".join(speed(float(car["trap_speed_mps"]), units)))
+            yield Line("TOTAL", score)
+        case "elimination":
+            yield Line("CARS LEFT", str((cars["race_status"] <= STATUSES.index("finished")).sum()))
+            yield Line("YOU ARE", "AT RISK", RED) if car["at_risk"] else Line("YOU ARE", "SAFE")
+        case "points":
+            yield Line("ROUND", f"{max(car['race_round'], 1)} / {race.mode.rounds}")
+            yield Line("SCORE", score)
+        case "lead-distance":
+            figure = f"{car['score']:+.0f} of {race.mode.winning_lead_m:g} m"
+            yield Line("LEAD", figure, RED if car["score"] < 0 else GREEN)
+        case "launch" if car["reaction_s"]:
+            label, ink = ("PERFECT", GREEN) if car["perfect_launch"] else ("REACTION", WHITE)
+            yield Line(label, f"{car['reaction_s']:.3f} s", ink)
+        case "boost":
+            if car["nitrous_left"]:
+                yield Line("NITROUS", f"{car['nitrous_left']:.0%}")
+            if car["wake"] >= 0.01:
+                yield Line("SLIPSTREAM", f"-{car['wake']:.0%} drag", GREEN)
+
+
+def _score(race: RaceSpec, score: float, units: Units) -> str:
+    if race.mode.scoring == "speed-trap-total":
+        return " ".join(speed(score, units))
+    return format_score(race.mode.scoring, score)
+
+
+class RaceHud:
+    def __init__(self, world: WorldSpec, race: RaceSpec, units: Units, canvas: Canvas) -> None:
+        self._race, self._units = race, units
+        self._paints = paints(world)
+        self._names = [canvas.fit(driver.name, 17, 95) for driver in race.drivers]
+        self._objective = canvas.wrap(race.mode.objective, 15, _WIDTH - 24)
+
+    def draw(self, canvas: Canvas, cars: Any) -> None:
+        left, car = canvas.width - MARGIN - _WIDTH, cars[0]
+        top = self._standing(canvas, cars, left, _TOP)
+        if len(cars) > 1:
+            self._tower(canvas, cars, left, top + 6)
+        if self._race.mode.start == "lights":
+            _start_lights(canvas, car)
+        status = STATUSES[car["race_status"]]
+        if status != "running":
+            place = f"  P{car['position']}" if len(cars) > 1 else ""
+            _call(canvas, status.upper() + place, WHITE if status == "finished" else RED)
+        elif car["drift_chain"]:
+            _call(canvas, f"+{car['drift_chain']:.0f}  x{car['drift_multiplier']:g}", AMBER)
+
+    def _standing(self, canvas: Canvas, cars: Any, left: float, top: float) -> float:
+        lines, car, right = readings(self._race, cars, self._units), cars[0], left + _WIDTH - 12
+        below = top + 52 + 17 * len(self._objective)
+        height = below - top + _LINE * len(lines) + 4
+        canvas.panel(left, top, _WIDTH, height)
+        if len(cars) > 1:
+            canvas.text(f"P{car['position']}/{len(cars)}", left + 12, top + 25, 30, AMBER)
+        canvas.text(lap_time(float(car["race_time_s"])), right, top + 25, 24, WHITE, RIGHT)
+        for index, text in enumerate(self._objective):
+            canvas.text(text, left + 12, top + 54 + 17 * index, 15, GREY)
+        for index, line in enumerate(lines):
+            y = below + 10 + _LINE * index
+            canvas.text(line.label, left + 12, y, 15, GREY)
+            canvas.text(line.figure, right, y, 20, line.ink, RIGHT)
+        return top + height
+
+    def _tower(self, canvas: Canvas, cars: Any, left: float, top: float) -> None:
+        order = tower_order(cars)
+        canvas.panel(left, top, _WIDTH, _LINE * len(order) + 10)
+        rows = cars[["position", "race_status", "gap_leader_s", "score", "at_risk"]][order].tolist()
+        for index, (number, (place, status, gap_s, score, at_risk)) in enumerate(
+            zip(order, rows, strict=True)
+        ):
+            y, is_out = top + 16 + _LINE * index, status > STATUSES.index("finished")
+            if number == 0:
+                canvas.bar(left + 4, y - 11, _WIDTH - 8, 22, FAINT)
+            ink = GREY if is_out else RED if at_risk else WHITE if number else AMBER
+            figure = _score(self._race, score, self._units)
+            if is_out:
+                figure = "out"
+            elif not status and self._race.mode.scoring in ("finish-order", "eliminator"):
+                figure = "leader" if place == 1 else f"+{gap_s:.1f}"
+            canvas.text(str(place), left + 30, y, 17, ink, RIGHT)
+            canvas.bar(left + 36, y - 8, 5, 16, self._paints[number])
+            canvas.text(self._names[number], left + 47, y, 17, ink)
+            canvas.text(figure, left + _WIDTH - 12, y, 17, ink, RIGHT)
+
+
+def _start_lights(canvas: Canvas, car: Any) -> None:
+    phase = PHASES[car["phase"]]
+    just_out = phase in ("racing", "final-lap") and car["race_time_s"] < _LIGHTS_OUT_S
+    if phase in ("staging", "countdown") or just_out:
+        canvas.panel(canvas.width / 2 - 114, 180, 228, 80, BLACK)
+        for lamp in range(_LIGHTS):
+            ink = RED if lamp < car["start_lights"] else _DARK
+            canvas.dot(canvas.width / 2 + 72 * (lamp - 1), 220, 29, ink, sides=40)
+
+
+def _call(canvas: Canvas, text: str, ink: Ink) -> None:
+    width = canvas.measure(text, 36) + 40
+    canvas.panel((canvas.width - width) / 2, 222, width, 50)
+    canvas.text(text, canvas.width / 2, 247, 36, ink, CENTRE)

@@ -1,0 +1,135 @@
+from dataclasses import replace
+
+import pytest
+
+from rig.cli.presentation import Presentation
+from rig.loop.launch import Request, make_plan, world_for
+from rig.loop.plan import Lap, Order, Progress, Result
+from rig.menu.menus import Menus
+from rig.menu.results import results_table
+from rig.menu.session import wants_menus
+from rig.racing.options import RaceOptions
+from sim.files import find
+from sim.race.mode import catalogue, load_mode
+
+
+class Driver:
+    def __init__(self, frames=0, event="open", **options):
+        request = Request(emulate="belt", **options)
+        self.menus = Menus(request, make_plan(request)[0], "open")
+        self.menus.progress = Progress(frames=frames)
+        self.menus.take(event)
+
+    @property
+    def values(self):
+        return {row.label: row.value for row in self.menus.page().rows}
+
+    def press(self, label, event="choose"):
+        for _ in range(
+            (list(self.values).index(label) - self.menus.page().cursor) % len(self.values)
+        ):
+            self.menus.take("down")
+        return self.menus.take(event)
+
+    def set(self, label, value):
+        for _ in range(40):
+            if self.values[label] == value:
+                return
+            self.press(label, "right")
+        pytest.fail(f"{label} never came to {value}")
+
+    def launched(self, label="Drive"):
+        assert self.press(label) == [Order("quit")], self.menus.page().note
+        return world_for(self.menus.chosen, by_keys=True)
+
+
+def test_an_unchanged_start_menu_drives_the_world_that_is_loaded():
+    driver = Driver()
+    driver.press("Car", "right")
+    driver.press("Car", "left")
+    assert driver.press("Drive") == [Order("resume")]
+    assert not driver.menus.page().rows and driver.menus.chosen is None
+
+
+def test_what_the_menu_shows_is_what_is_launched_and_it_is_not_armed():
+    driver = Driver(arm=True, tune=("stage-2",))
+    driver.press("Car", "left")
+    driver.press("Track", "right")
+    chosen = {"Mode": "Circuit", "Laps": "5", "Rivals": "2", "Rivals' skill": "90"}
+    for label, value in (chosen | {"Handling": "Arcade", "Gearbox": "Sequential"}).items():
+        driver.set(label, value)
+    driver.press("Weather", "right")
+    shown = driver.values
+    driver.press("Assists")
+    driver.set("ABS", "Off")
+    assists = sum(value == "On" for value in driver.values.values())
+    driver.menus.take("back")
+    world = driver.launched()
+    own = world.entries[0]
+    assert (own.car.name, world.track.name) == (shown["Car"], shown["Track"])
+    assert world.weather == shown["Weather"].lower() != "clear"
+    assert (world.race.mode.id, world.race.laps, len(world.entries)) == ("circuit", 5, 3)
+    assert max(rival.skill for rival in world.race.drivers[1:]) == 90
+    assert (own.handling, own.gearbox) == ("arcade", "sequential")
+    assert "abs" not in own.assists and len(own.assists) == assists > 0
+    assert not driver.menus.chosen.arm and not driver.menus.chosen.tune
+
+
+def test_every_mode_starts_as_the_menu_offers_it_whichever_came_before():
+    driver = Driver()
+    for mode in catalogue():
+        driver.press("Mode", "right")
+        assert driver.launched().race.mode == mode
+        driver.menus.chosen = None
+
+
+def test_a_drive_that_cannot_start_is_explained_and_the_present_one_goes_on(tmp_path):
+    car = tmp_path / "rival.toml"
+    car.write_bytes(find("car", "wren").read_bytes())
+    driver = Driver(frames=100, race=RaceOptions(rivals=1, rival_cars=(str(car),)))
+    car.unlink()
+    assert driver.press("Drive again") == []
+    assert driver.menus.page().warning and "rival.toml" in driver.menus.page().note
+    assert driver.menus.take("back") == [Order("resume")]
+
+
+def test_going_back_never_quits_and_the_results_cannot_be_resumed():
+    for driver in (Driver(), Driver(frames=100, event="results")):
+        assert [driver.menus.take("back") for _ in range(3)] == [[], [], []]
+        assert "Resume" not in driver.values
+        assert driver.menus.take("choose") == [Order("quit")] and driver.menus.chosen is None
+
+
+def test_the_feel_is_changed_in_the_loop_and_shown_as_the_loop_has_it():
+    driver = Driver()
+    driver.press("Feel")
+    assert driver.press("Yaw", "left") == [Order("feel-down", "yaw")]
+    driver.menus.progress = Progress(feel_changed={"yaw": 0.95})
+    assert (driver.values["Yaw"], driver.values["Road"]) == ("95%", "100%")
+
+
+def test_results_keep_the_driver_in_view_and_mark_the_best_valid_lap():
+    results = tuple(Result(20 - car, car > 0, f"Car {car}", score=99.5) for car in range(20))
+    table, own = results_table(Progress(results=results, mode=load_mode("circuit")))
+    assert table[1][:3] == ("1", "Car 19", "1:39.500")
+    assert table[own][:3] == ("20", "Car 0", "not finished")
+    table, own = results_table(Progress(laps=(Lap(61, True), Lap(50, False), Lap(60, True))))
+    assert table[own] == ("3", "1:00.000", "")
+
+
+@pytest.mark.parametrize(
+    "scripted",
+    [
+        {"autopilot": True},
+        {"arm": True},
+        {"laps": 1},
+        {"seconds": 0.0},
+        {"car": "wren"},
+        {"track": "oval"},
+        {"race": RaceOptions(mode="drag")},
+        {"presentation": Presentation(view=None)},
+    ],
+)
+def test_a_scripted_drive_has_no_menu(scripted):
+    assert wants_menus(Request())
+    assert not wants_menus(replace(Request(), **scripted))

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from rig.view.race_hud import readings, tower_order
+from sim.channels import CAR_DTYPE
+from sim.race.mode import Driver, RaceSpec, load_mode
+
+
+def field(count, own_position):
+    cars = np.zeros(count, CAR_DTYPE)
+    cars["position"] = np.roll(np.arange(1, count + 1), 1 - own_position)
+    return cars
+
+
+@pytest.mark.parametrize(
+    ("mode", "channels", "expected"),
+    [
+        ("circuit", {"race_lap": 2}, {"AHEAD": "1.50 s", "BEHIND": "0.25 s", "LAP": "2 / 3"}),
+        ("time-trial", {"score": 61.5, "penalty_s": 2}, {"BEST": "1:01.500", "PENALTY": "+2 s"}),
+        ("drift", {"score": 1234}, {"SCORE": "1234 points"}),
+        ("speed-trap", {"trap_speed_mps": 44.704}, {"LAST TRAP": "100 mph"}),
+        ("eliminator", {"at_risk": 1}, {"CARS LEFT": "3", "YOU ARE": "AT RISK"}),
+        ("tournament", {"score": 18}, {"SCORE": "18 points"}),
+        ("canyon-duel", {"score": -40}, {"LEAD": "-40 of 150 m"}),
+        ("drag", {"reaction_s": 0.125, "perfect_launch": 1}, {"PERFECT": "0.125 s"}),
+    ],
+)
+def test_each_scoring_rule_shows_its_own_items(mode, channels, expected):
+    cars = field(3, own_position=2)
+    cars["gap_ahead_s"] = 1.5, 0.25, 0
+    for name, value in channels.items():
+        cars[name][0] = value
+    race = RaceSpec(mode=load_mode(mode), laps=3, drivers=(Driver(name="A", slot=0, skill=0),))
+    shown = {line.label: line.figure for line in readings(race, cars, "mph")}
+    assert expected.items() <= shown.items()
+
+
+@pytest.mark.parametrize("count", [2, 8, 9, 32])
+def test_the_tower_holds_the_leader_the_driver_and_their_neighbours_in_order(count):
+    for own in range(1, count + 1):
+        cars = field(count, own)
+        places = cars["position"][tower_order(cars)].tolist()
+        assert places == sorted(set(places)) and len(places) == min(count, 8)
+        assert {1, max(own - 1, 1), own, min(own + 1, count)} <= set(places)
