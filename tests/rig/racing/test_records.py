@@ -1,0 +1,112 @@
+"""What becomes a record, and what is told of a drive that does not."""
+
+import math
+from pathlib import Path
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from rig.loop.launch import Request, make_plan
+from rig.racing import records
+from rig.racing.options import RaceOptions
+from rig.replay.verify import verify
+from sim.controls import Controls
+from sim.race.control import RaceControl
+from tests.rig.replay.logged import LoggedDrive, frames_of, write_log
+from tests.sim.race.fields import RING, race_spec, with_drivers
+
+
+def drive(path, skill=75.0, mode="time-trial", seconds=60, each_tick=None):
+    spec = with_drivers(race_spec(mode, laps=1), skill=skill)
+    run = LoggedDrive(path, emulate=None, world=spec)
+    return run.run(seconds, each_tick and (lambda: each_tick(run))).close()
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    return drive(tmp_path_factory.mktemp("logs") / "clean.mcap")
+
+
+def refusal(log):
+    ruling = records.submit(log)
+    assert not ruling.written
+    assert not list(records.folder().glob("*.*"))
+    return ruling.reason
+
+
+def test_only_a_better_lap_replaces_the_record_and_becomes_the_ghost(clean, tmp_path):
+    slow = drive(tmp_path / "slow.mcap", skill=20.0)
+    assert [records.submit(log).written for log in (slow, clean, slow, clean)] == [1, 1, 0, 0]
+    (path,) = records.folder().glob("*.json")
+    record, (world, frames) = records.read_record(path), frames_of(clean)
+    assert record.time_s == frames[-1].cars[0]["best_lap_s"]
+    kept = verify(path.with_suffix(".replay"))
+    assert kept.ok
+    assert record.replay_hash == kept.replay_hash == verify(clean).replay_hash
+
+    plan, _ = make_plan(Request(autopilot=True, take_over=(world, b"")))
+    assert plan.ghost.time_s == pytest.approx(record.time_s, abs=1e-5)
+    assert make_plan(Request(autopilot=True, race=RaceOptions(mode="time-trial")))[0].ghost is None
+    assert records.ghost_for(replace(world, track=replace(RING, reverse=True))) is None
+
+
+def steer_round(world, way, inside_m):
+    """Follow the road slowly, either way round, and go `inside_m` to the left in one corner."""
+    car, road = world.cars[0], world.road
+    station_m = car["station_m"] + 10.0 * way
+    x_m, y_m, _ = road.ground_point(road.sample_at(station_m), inside_m * (40 < station_m < 90))
+    off_rad = math.atan2(y_m - car["y_m"], x_m - car["x_m"]) - car["yaw_rad"]
+    off_rad = math.remainder(off_rad, math.tau)
+    return Controls(8.0 * off_rad, 0.4 * (car["speed_mps"] < (12.0 if abs(off_rad) < 1 else 4.0)))
+
+
+@pytest.mark.parametrize(("way", "inside_m", "words"), [(1, 12.0, "cut"), (-1, 0.0, "wrong way")])
+def test_a_cut_or_reversed_lap(tmp_path, monkeypatch, way, inside_m, words):
+    worlds = []
+    monkeypatch.setattr(RaceControl, "autopilot", lambda *_: steer_round(worlds[0], way, inside_m))
+    log = drive(tmp_path / "a.mcap", seconds=45, each_tick=lambda run: worlds.append(run.world))
+    assert abs(worlds[0].cars["progress_m"][0]) > worlds[0].road.length_m
+    assert words in refusal(log)
+
+
+@pytest.mark.parametrize(
+    ("channel", "scale", "words"),
+    [
+        ("throttle", 0.5, "does not verify"),
+        ("last_lap_s", 0.99, "last_lap_s of car 0 differs"),
+        ("last_sector_s", 0.4, "sector 1 took"),
+    ],
+)
+def test_an_edited_log(clean, tmp_path, channel, scale, words):
+    world, frames = frames_of(clean)
+    for frame in frames[200:]:
+        frame.cars[channel] *= scale
+    assert words in refusal(write_log(tmp_path / "edited.mcap", world, frames))
+
+
+def test_a_tune_out_of_range(clean, tmp_path):
+    world, frames = frames_of(clean)
+    car = world.entries[0].car
+    entry = replace(world.entries[0], car=replace(car, tune=replace(car.tune, engine_level=9)))
+    log = write_log(tmp_path / "tuned.mcap", replace(world, entries=(entry,)), frames)
+    assert "the tune is out of range" in (reason := refusal(log))
+    assert "engine_level" in reason
+
+
+@pytest.mark.parametrize(
+    ("mode", "words"), [("practice", "flashback"), ("time-trial", "New record")]
+)
+def test_a_flashback_spoils_a_lap_where_the_mode_allows_one(tmp_path, mode, words):
+    def rewind_once(run):
+        if len(run.frames) == 500:
+            run.drive.obey("flashback")
+
+    assert (
+        words in records.submit(drive(tmp_path / "a.mcap", mode=mode, each_tick=rewind_once)).reason
+    )
+
+
+def test_the_first_format_still_reads():
+    record = records.read_record(Path(__file__).with_name("format-1.json"))
+    assert (record.describe(), msgspec.to_builtins(record)["mode"]) == ("1:23.456", "time-trial")
