@@ -89,4 +89,5 @@ class Score:
         return tuple(results)
 
     def _has_finished(self, car: int) -> bool:
-        return self._laps_to_drive is not None and int(self._laps_done[car]) >= self._laps_to_drive
+        done = int(self._laps_done[car]) - (0 if self._race else self._laps_before)
+        return self._laps_to_drive is not None and done >= self._laps_to_drive
