@@ -15,10 +15,12 @@ MOST_TRIALS = 6
 
 def wait_for(probe, what, timeout_s=PATIENCE_S, every_s=0.02):
     """Return the probe's first true result. `what` may be a function, called only on failure."""
-    deadline_s = time.monotonic() + timeout_s
+    began_s = time.monotonic()
     while not (result := probe()):
-        assert time.monotonic() < deadline_s, f"no {what() if callable(what) else what}"
-        time.sleep(every_s)
+        waited_s = time.monotonic() - began_s
+        assert waited_s < timeout_s, f"no {what() if callable(what) else what}"
+        # Probes run at real-time priority in the guest, and would starve what they wait for.
+        time.sleep(max(every_s, min(waited_s / 5, 1.0)))
     return result
 
 
@@ -70,7 +72,7 @@ class Bench:
             device.nodes |= wait_for(
                 lambda: self.guest.call(inside.nodes_on_port, chosen.name),
                 lambda: f"event node:\n{self.guest.shell('dmesg | tail -n 20')}",
-                timeout_s=60,
+                timeout_s=120,
                 every_s=0.05,
             )
         return device

@@ -9,7 +9,7 @@ import pytest
 
 from tests.lab.bench import Bench
 from tests.lab.machine import image
-from tests.lab.machine.guest import Guest
+from tests.lab.machine.guest import boot
 from tests.lab.machine.warm import warm_caches
 from tests.lab.udev import Udev
 
@@ -26,7 +26,7 @@ def guest(tmp_path_factory):
         with suppress(PermissionError):
             os.setpriority(os.PRIO_PROCESS, 0, min(niceness, NICENESS))
         try:
-            guest = Guest(kernel, tmp_path_factory.mktemp("guest"), environment)
+            guest = boot(kernel, tmp_path_factory.mktemp("guest"), environment)
         finally:
             os.setpriority(os.PRIO_PROCESS, 0, niceness)
     except image.LabUnavailable as reason:

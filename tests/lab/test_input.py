@@ -35,7 +35,7 @@ class Reader:
         wait_for(
             lambda: self.state().get((kind, code)) == value,
             lambda: f"{value} on {kind, code}: {self.state()}",
-            timeout_s=20,
+            timeout_s=60,
         )
 
 

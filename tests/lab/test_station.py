@@ -46,7 +46,7 @@ class Station:
             alike = all(state[key] == value for key, value in wanted.items())
             return alike and told in state["told"] and state
 
-        return wait_for(matches, lambda: f"{told!r}, {wanted}: {self.live.state()}", timeout_s=30)
+        return wait_for(matches, lambda: f"{told!r}, {wanted}: {self.live.state()}", timeout_s=180)
 
     def arm(self, wheel):
         wheel.rim.hold(5.0)
@@ -268,7 +268,7 @@ def test_the_range_is_set_through_sysfs_and_put_back(bench, start, firmware):
     station.expect("range_deg = 540: applied", steer_rad=near(math.radians(45.0), 0.03))
     assert wheel.range_deg == 540
     station.live.close()
-    wait_for(lambda: wheel.range_deg == 900, "range", timeout_s=10)
+    wait_for(lambda: wheel.range_deg == 900, "range", timeout_s=60)
 
 
 def test_a_range_that_the_wheel_cannot_take_is_reported_and_not_believed(bench, start):
@@ -289,9 +289,9 @@ def test_a_classic_wheel_without_its_driver_takes_a_range_unverifiably_over_raw_
     station.live.show_revs(1.0)
 
     station.expect("range_deg = 540: unverifiable", gate=None)
-    wait_for(lambda: (wheel.range_deg, wheel.leds) == (540, 0b11111), "settings", timeout_s=10)
+    wait_for(lambda: (wheel.range_deg, wheel.leds) == (540, 0b11111), "settings", timeout_s=60)
     assert "offers no force feedback" in station.live.close()
-    wait_for(lambda: (wheel.range_deg, wheel.leds) == (900, 0), "reset", timeout_s=10)
+    wait_for(lambda: (wheel.range_deg, wheel.leds) == (900, 0), "reset", timeout_s=60)
 
 
 def test_rev_leds_follow_the_engine_and_go_out_on_exit(bench, start):
@@ -299,9 +299,9 @@ def test_rev_leds_follow_the_engine_and_go_out_on_exit(bench, start):
     station = start()
     for share, mask in ((0.82, 0b11), (1.0, 0b11111), (0.5, 0), (0.9, 0b111)):
         station.live.show_revs(share)
-        wait_for(lambda mask=mask: wheel.leds == mask, f"mask {mask:b}", timeout_s=10)
+        wait_for(lambda mask=mask: wheel.leds == mask, f"mask {mask:b}", timeout_s=60)
     station.live.close()
-    wait_for(lambda: wheel.leds == 0, "dark", timeout_s=10)
+    wait_for(lambda: wheel.leds == 0, "dark", timeout_s=60)
 
 
 def test_a_moza_takes_settings_and_leds_over_its_serial_port_and_gets_its_own_back(bench, start):
@@ -314,11 +314,11 @@ def test_a_moza_takes_settings_and_leds_over_its_serial_port_and_gets_its_own_ba
     station.expect("strength_percent = 50: applied")
     station.expect("range_deg = 900: applied")
     assert (moza.registers[0x01], moza.registers[0x17], moza.registers[0x02]) == (450, 450, 500)
-    wait_for(lambda: moza.leds and moza.leds[-1], "LEDs", timeout_s=10)
+    wait_for(lambda: moza.leds and moza.leds[-1], "LEDs", timeout_s=60)
 
     moza.registers[0x01] = 45  # on the base's own panel
     station.expect("changed from 900 to 90 degrees")
-    wait_for(lambda: moza.registers[0x01] == 450, "range", timeout_s=20)
+    wait_for(lambda: moza.registers[0x01] == 450, "range", timeout_s=60)
 
     station.live.close()
     assert (moza.registers, moza.leds[-1]) == (before, 0)

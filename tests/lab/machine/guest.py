@@ -108,6 +108,14 @@ class Guest:
         return self._console.read_text(errors="replace")[-2000:]
 
 
+def boot(image, folder, environment):
+    """QEMU now and then runs stale code while the other processor patches it, early in a boot."""
+    for _ in range(2):
+        with suppress(LabUnavailable):
+            return Guest(image, folder, environment)
+    return Guest(image, folder, environment)
+
+
 class GuestLost(Exception):
     pass
 
@@ -127,9 +135,9 @@ def _start_script(image, environment):
 
 
 def _qemu_command(image, folder, handles):
-    # numpy needs more than QEMU's default processor has.
+    # QEMU dies with the tests. numpy needs more than QEMU's default processor has.
     command = f"""
-        qemu-system-x86_64 -accel tcg -cpu Nehalem -smp 2 -m 2048
+        setpriv --pdeathsig KILL qemu-system-x86_64 -accel tcg -cpu Nehalem -smp 2 -m 2048
         -nodefaults -display none -nic none -no-reboot -serial stdio
         -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap
         -device virtio-rng-pci -device virtio-serial-pci

@@ -12,7 +12,7 @@ from drivers.guardian_link import GuardianLink, start_guardian
 from rig.loop.launch import Request, make_plan
 from rig.loop.station import Station
 
-TICK_S = 0.005
+TICK_S = 0.01
 
 
 class LiveStation:
@@ -43,6 +43,7 @@ class LiveStation:
             return asdict(station.mapper.inputs) | {
                 "gate": gate.state.value if gate else None,
                 "cause": gate.cause if gate else "",
+                "waiting_for": gate.waiting_for if gate else "",
                 "polarity": gate.polarity if gate else None,
                 "missing": station.missing,
                 "actions": station.mapper.take_actions(),
