@@ -104,7 +104,7 @@ class Attendant:
 
     def _look(self, at_start: bool = False) -> None:
         survey = Survey(self._plan.named_devices, self._plan.hardware.transport)
-        troubles = survey.complaints()
+        troubles = []
         in_use = {attached.device.identity for attached in self._open.values()}
         free = [each for each in survey.usable if each.identity not in in_use]
         self._welcome(free)
@@ -118,6 +118,7 @@ class Attendant:
                 if at_start and isinstance(error, WheelInUse):
                     raise
                 troubles.append(f"{str(error).rstrip('.')}.")
+        troubles += survey.complaints()
         self._tell_lasting([*troubles, binding.question] if binding.question else troubles)
         awaited = {one.usb_id.lower() for one in waiting.values()}
         # A node's permissions, and a serial port that is named by path, change unannounced.
