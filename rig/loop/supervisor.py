@@ -148,8 +148,9 @@ class Supervisor:
     @cached_property
     def _must_compile(self) -> bool:
         from sim.compiled import is_cached
+        from sim.race import control
 
-        return not is_cached()
+        return not (is_cached() and (self._plan.world.race is None or control.is_cached()))
 
     def _hear_loop(self, waited_s: float) -> None:
         before_s, self._loop_silent_s = self._loop_silent_s, self._loop_silent_s + waited_s

@@ -27,6 +27,10 @@ class IllegalStep(ValueError):
     """The life cycle has no such step, and the race is unchanged."""
 
 
+def is_cached() -> bool:
+    return any(compiled.cache_folder("race", SOURCES).glob("*.nbc"))
+
+
 @cache
 def _director() -> Callable[..., None]:
     layouts = (Course, Sample, Design, State, Inputs, Inputs, Rules, Talent, Lanes, Race, Racer)

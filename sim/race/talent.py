@@ -1,5 +1,6 @@
 """What the AI is given before the start: three lanes, and its speed along each."""
 
+import math
 from functools import lru_cache
 from typing import Any
 
@@ -7,11 +8,12 @@ import msgspec
 import numpy as np
 
 from sim.kernel import records
-from sim.maths import blend
+from sim.maths import GRAVITY_MPS2, blend
 from sim.race.kernels.layout import Lanes, Talent
 from sim.race.pace import speed_limits_mps
 from sim.spec import Entry
 from sim.track import curve
+from sim.track.curve import Floats
 from sim.track.line import MARGINS_M, MOST_OFFSET_M, Line, line_between, racing_line
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
@@ -54,7 +56,21 @@ def brief(talent: Any, entry: Entry, track: TrackSpec, weather: str, skill: floa
         talent[name] = getattr(limits, name)
     talent.most_throttle = blend(*THROTTLES, skill / 100.0)
     talent.reaction_s = blend(*REACTIONS_S, skill / 100.0)
-    return _lanes(track, limits, blend(*EFFORTS, skill / 100.0))
+    lanes = _lanes(track, limits, blend(*EFFORTS, skill / 100.0))
+    talent.lap_s = _lap_s(talent, lanes.points[:, 1].speed_mps, build_road(track).spacing_m)
+    return lanes
+
+
+def _lap_s(talent: Any, limits_mps: Floats, spacing_m: float) -> float:
+    most_mps2, drag_per_m = GRAVITY_MPS2 * talent.traction_friction, float(talent.drag_per_m)
+    pushes_mps2 = np.minimum(talent.drive_mps2 * talent.most_throttle, most_mps2).tolist()
+    speed_mps = time_s = 0.0
+    for limit_mps in limits_mps.tolist():
+        push_mps2 = pushes_mps2[int(speed_mps)] - drag_per_m * speed_mps * speed_mps
+        squared = max(speed_mps * speed_mps + 2.0 * push_mps2 * spacing_m, 0.0)
+        speed_mps = max(min(math.sqrt(squared), limit_mps), 1.0)
+        time_s += spacing_m / speed_mps
+    return time_s
 
 
 @lru_cache(maxsize=32)

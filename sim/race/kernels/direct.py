@@ -145,7 +145,7 @@ def direct(
             )
             lanes, mind = lane_sets[number], racer.mind
             low_m, high_m, most_mps, falling_mps2 = traffic.look_around(
-                course, road, lanes, cars, states, number, talent, mind
+                course, road, lanes, cars, states, number, talents, mind
             )
             if rules.keeps_lanes:
                 low_m = high_m = rules.slot_offset_m[racer.slot]

@@ -42,6 +42,7 @@ class Talent:
     human: int
     most_throttle: float
     reaction_s: float
+    lap_s: float  # about what it would take alone, which tells who is worth passing
     cornering_friction: float
     braking_friction: float
     brakes_mps2: float

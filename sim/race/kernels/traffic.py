@@ -14,6 +14,9 @@ ROOM_M = 0.7  # left beside another car
 HEADWAY_S = 0.12
 LANE_CHANGE_MPS = 2.2
 COMMITS_S = 1.0
+EVEN_PACE = 0.004  # lap times closer than this share are a match
+DOOR_OPEN_M = 7.0  # a quicker car this far behind is left the side that it has taken
+CONCEDES = 0.87  # of the speed that the corner allows
 
 Point = tuple[float, float, float, float, float]  # the fields of a `Waypoint`
 # The offsets to stay between, the most speed, and how fast that is falling.
@@ -63,14 +66,15 @@ def look_around(
     cars: Designs,
     states: States,
     number: int,
-    talent: Talent,
+    talents: Sequence[Talent],
     mind: Mind,
 ) -> Room:
-    own, car = states[number], cars[number]
+    own, car, talent = states[number], cars[number], talents[number]
     ground = own.body.ground
     speed_mps, across_mps, half_m, wide_m = _on_road(road, car, own)
     braking_mps2 = 0.6 * talent.braking_friction * GRAVITY_MPS2 * car.grip[ground.surface]
     low_m, high_m, most_mps, falling_mps2 = -1e9, 1e9, 1e9, 0.0
+    lane_mps = waypoint(course, road, lanes, ground.station_m, mind.lane)[4]
     beside, passing, nearest_m = 0.0, 0.0, 1e9
     for index in range(len(states)):
         other = states[index]
@@ -83,14 +87,22 @@ def look_around(
         touching_m, there = wide_m + other_wide_m, road[other.body.ground.sample]
         if not -there.right_m - touching_m < offset_m < there.left_m + touching_m and clear_m > 8.0:
             continue
+        advantage = talents[index].lap_s / talent.lap_s - 1.0
         reach_m = 1.5 + 0.8 * max(closing_mps * sign(ahead_m), 0.0)
+        if ahead_m < 0.0 and advantage < -EVEN_PACE:
+            reach_m += DOOR_OPEN_M
         side = 0.0
         if clear_m < reach_m and abs(apart_m) > 0.7 * touching_m:
             side = -sign(apart_m)
             beside += side / (1.0 + max(clear_m, 0.0) + abs(apart_m))
+            # One of two cars abreast gives up the corner, or they would block the road for ever.
+            outdone = advantage < -EVEN_PACE or (advantage < EVEN_PACE and ahead_m > 0.0)
+            if outdone and clear_m < 3.0 and closing_mps < 2.0:
+                most_mps = min(most_mps, max(other_mps - 3.0, CONCEDES * lane_mps))
         elif ahead_m > 0.0 and ahead_m < nearest_m:
+            is_slow = closing_mps > 3.0 or other_mps < 5.0 or talents[index].human == 1
             catching = clear_m < 4.0 + 0.15 * speed_mps + 2.5 * closing_mps
-            if catching and closing_mps > -1.0:
+            if catching and closing_mps > -1.0 and (is_slow or advantage > EVEN_PACE):
                 nearest_m = ahead_m
                 # Stay on the side already taken, unless it is shut.
                 bias_m = 1.5 * mind.side - 0.5 * apart_m
