@@ -99,6 +99,7 @@ class Seat:
             handbrake=float("handbrake" in keys.down),
             shift_up="shift-up" in keys.down,
             shift_down="shift-down" in keys.down,
+            nitrous="nitrous" in keys.down,
         )
 
 

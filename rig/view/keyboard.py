@@ -22,6 +22,7 @@ DRIVING: dict[int, Key] = {
     rl.KEY_E: "shift-up",
     rl.KEY_Q: "shift-down",
     rl.KEY_X: "handbrake",
+    rl.KEY_N: "nitrous",
 }
 COMMANDS: dict[int, Command] = {
     rl.KEY_ENTER: "arm",
@@ -60,7 +61,7 @@ ACTIONS: dict[int, Action] = {
 HELP = (
     ("Arrows, WASD", "drive"),
     ("E / Q", "shift up / down"),
-    ("X", "handbrake"),
+    ("X / N", "handbrake / nitrous"),
     ("Enter", "arm the motor"),
     ("Space", "disarm the motor"),
     ("P / R", "pause / reset the car"),

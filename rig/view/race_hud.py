@@ -71,7 +71,7 @@ def _item(item: HudItem, race: RaceSpec, cars: Any, units: Units) -> Iterator[Li
             label, ink = ("PERFECT", GREEN) if car["perfect_launch"] else ("REACTION", WHITE)
             yield Line(label, f"{car['reaction_s']:.3f} s", ink)
         case "boost":
-            if car["nitrous_left"]:
+            if car["nitrous_left"] and race.mode.toggles.nitrous:
                 yield Line("NITROUS", f"{car['nitrous_left']:.0%}")
             if car["wake"] >= 0.01:
                 yield Line("SLIPSTREAM", f"-{car['wake']:.0%} drag", GREEN)

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rig.view.keyboard import Keyboard
+from tests.rig.loop.virtual import VirtualDrive
 
 
 class Loop:
@@ -64,6 +65,14 @@ def test_in_a_menu_enter_chooses_and_space_still_disarms():
     loop.keyboard.flush()
     assert loop.commands == ["menu-up", "menu-choose", "menu-choose", "disarm", "menu"]
     assert not loop.received[0].held
+
+
+def test_the_nitrous_key_reaches_the_car():
+    loop, rig = Loop(), VirtualDrive(driver="keyboard")
+    loop.keyboard.press(rl.KEY_N)
+    loop.keyboard.flush()
+    rig.run(0.05).drive.press(loop.received[0])
+    assert rig.run(0.05).channel("nitrous")[[0, -1]].tolist() == [0, 1]
 
 
 def test_a_tap_between_frames_is_held_for_one_frame():
