@@ -88,9 +88,9 @@ def read_log(path: Path) -> Recording:
     tables = [table[: min(len(log), *map(len, tables))] for table in tables]
     # After a damaged chunk, nothing can be simulated before the next keyframe.
     frames = tables[0]["frame"]
-    rows = np.arange(len(frames))
-    last_gap = np.maximum.accumulate(np.where(np.diff(frames, prepend=0) > 1, rows, -1))
-    last_key = np.maximum.accumulate(np.where(np.isin(frames, list(log.keyframes)), rows, -1))
+    index = np.arange(len(frames))
+    last_gap = np.maximum.accumulate(np.where(np.diff(frames, prepend=0) > 1, index, -1))
+    last_key = np.maximum.accumulate(np.where(np.isin(frames, list(log.keyframes)), index, -1))
     usable = last_key >= last_gap
     rig, *cars = tables if usable.all() else (table[usable] for table in tables)
     physics = log.metadata.get("physics_version", "")
