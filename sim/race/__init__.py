@@ -1,1 +1,1 @@
-"""Lap timing and drivers."""
+"""Modes, race control and the drivers that are not people."""
