@@ -1,5 +1,6 @@
 """The device commands without hardware. The lab runs them on real drivers."""
 
+import itertools
 import json
 import subprocess
 import sys
@@ -128,7 +129,9 @@ def test_the_monitor_draws_a_bar_and_marks_what_is_held(machine):
     with console.capture() as screen:
         console.print(draw(watch))
 
-    _, full, half, silent, buttons, *_ = screen.get().splitlines()
+    # The title holds a path, and may wrap.
+    lines = itertools.dropwhile(lambda line: "█" not in line, screen.get().splitlines())
+    full, half, silent, buttons, *_ = lines
     assert half.count("█") == full.count("█") // 2 > 10
     assert "seen 9..128 of 0..255" in half
     assert "no report yet" in silent

@@ -16,6 +16,7 @@ from pytest import approx
 from sim import compiled
 from sim.controls import Controls, quantise_pedal, quantise_steer, recorded_controls
 from sim.files import FileError
+from sim.race import control
 from sim.race.autopilot import Autopilot
 from sim.spec import Entry, WorldSpec
 from sim.vehicle.spec import Tune
@@ -196,16 +197,19 @@ def test_state_hashes_are_the_same_on_another_build(setting):
     assert len(set(ours)) == len(ours)
 
 
-def test_the_cache_folder_follows_every_kernel_source(tmp_path, monkeypatch):
+@pytest.mark.parametrize("with_race", [False, True])
+def test_the_cache_folder_follows_every_kernel_source(tmp_path, monkeypatch, with_race):
     monkeypatch.setattr(compiled, "PACKAGE", tmp_path)
-    (tmp_path / "solver").mkdir()
-    folders = {compiled.cache_folder()}
-    for function in compiled.KERNEL_FUNCTIONS:
+    patterns = control.SOURCES if with_race else compiled.SOURCES
+    functions = [f for f in compiled.KERNEL_FUNCTIONS if with_race or ".race." not in f.__module__]
+    folders = {compiled.cache_folder("any", patterns)}
+    for function in functions:
         source = Path(function.__code__.co_filename).resolve().relative_to(ROOT / "sim")
+        (tmp_path / source).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / source).write_text(f"{source} {function.__name__}")
-        folders.add(compiled.cache_folder())
+        folders.add(compiled.cache_folder("any", patterns))
 
-    assert len(folders) == len(compiled.KERNEL_FUNCTIONS) + 1
+    assert len(folders) == len(functions) + 1
 
 
 def test_the_solver_loads_from_its_cache_and_a_missing_cache_is_no_error(tmp_path):
