@@ -32,11 +32,15 @@ def format_score(scoring: Scoring, score: float) -> str:
     return f"{score:.0f} points"
 
 
+def _called_phase(race: RaceSpec, car: Any) -> str:
+    phase: str = PHASES[car["phase"]]
+    return "racing" if phase == "final-lap" and race.laps == 1 else phase
+
+
 def announcements(race: RaceSpec, before: Any, now: Any) -> Iterator[str]:
     """Say what has happened between two of the driver's rows. The first has none before it."""
-    phase = PHASES[now["phase"]]
-    if before is None or before["phase"] != now["phase"]:
-        phase = "racing" if phase == "final-lap" and race.laps == 1 else phase
+    phase = _called_phase(race, now)
+    if before is None or _called_phase(race, before) != phase:
         is_needed = race.mode.start == "lights" or phase == "final-lap"
         if is_needed and phase in CALLS and (phase != "finished" or len(race.drivers) > 1):
             yield CALLS[phase]
