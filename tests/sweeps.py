@@ -2,7 +2,10 @@
 
 import os
 
+import pytest
+
 ACCEPTANCE = bool(os.environ.get("RIG_ACCEPTANCE"))
+thorough = pytest.mark.skipif(not ACCEPTANCE, reason="slow: `make acceptance` runs it")
 
 
 def seeds(full_count):

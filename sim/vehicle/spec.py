@@ -263,7 +263,10 @@ def load_car(name_or_path: str | Path = DEFAULT_CAR) -> CarSpec:
     path = files.find("car", name_or_path)
     table = files.read_toml(path)
     for axle, key in _named_tyres(table):
-        axle[key] = msgspec.to_builtins(read_tir(path.parent / axle[key]).tyre)
+        try:
+            axle[key] = msgspec.to_builtins(read_tir(path.parent / axle[key]).tyre)
+        except files.FileError as error:
+            raise files.FileError(f"{path}: its {key} file cannot be used: {error}") from None
     return convert(table, CarSpec, path)
 
 

@@ -13,6 +13,7 @@ from tests.lab.firmware import hid
 from tests.lab.firmware.accessories import Pedals, Shifter
 from tests.lab.firmware.g29 import G29
 from tests.lab.machine.live_station import first_state_as
+from tests.sweeps import thorough
 
 pytestmark = pytest.mark.lab
 
@@ -29,6 +30,7 @@ def findings(bench, user):
     return code, said
 
 
+@thorough
 def test_the_doctor_names_each_cause_and_the_udev_rules_remove_it(bench, udev):
     wheel = udev.plug(G29(name="W"))
     pedals = udev.plug(Pedals(VRS_PEDALS, axes=(hid.X, hid.Y, hid.Z)))

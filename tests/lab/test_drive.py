@@ -15,7 +15,7 @@ from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.g920 import G920
 from tests.lab.firmware.pid import PidWheel
 from tests.lab.firmware.wheel import direct_rim
-from tests.sweeps import ACCEPTANCE
+from tests.sweeps import ACCEPTANCE, thorough
 
 pytestmark = pytest.mark.lab
 
@@ -104,12 +104,14 @@ def test_the_udev_rules_let_an_ordinary_user_drive_and_set_the_range(bench, udev
     assert wheel.range_deg == 900
 
 
+@thorough
 @endings(KILL_GROUP)
 def test_a_g920_drives_and_lets_go(bench, ending):
     wheel = bench.plug(G920())
     prove(bench, wheel, wheel, ending=ending)
 
 
+@thorough
 @pytest.mark.reference
 @endings(KILL_LOOP)
 def test_openffboards_descriptor_drives_and_lets_go(bench, reference_data, ending):

@@ -1,7 +1,5 @@
 """Raw HID and serial on the kernel's real nodes, and our decoder against the kernel's."""
 
-# ruff: noqa: F811  (the lab's fixtures are imported)
-
 from dataclasses import replace
 
 import pytest
@@ -13,7 +11,6 @@ from tests.drivers.hid.guest_compare import button_codes, compare
 from tests.drivers.hid.samples import SAMPLES
 from tests.drivers.serial.firmware import MozaFirmware, OpenFFBoardFirmware
 from tests.lab.bench import wait_for
-from tests.lab.conftest import bench, guest  # noqa: F401
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.pid import PidWheel
 
