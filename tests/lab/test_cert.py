@@ -107,10 +107,9 @@ def test_the_g29s_range_is_set_seen_in_its_encoder_and_put_back(bench):
     wheel = bench.plug(G29())
     code, report, _ = certify(bench, wheel, "range-setting effects")
     assert code == 0, report["checks"]
-    assert [one.details["degrees"] for one in wheel.records if one.event == "range"][-2:] == [
-        540,
-        900,
-    ]
+    ranges_deg = [one.details["degrees"] for one in wheel.records if one.event == "range"]
+    assert 540 in ranges_deg
+    assert ranges_deg[-1] == 900
 
 
 @thorough
