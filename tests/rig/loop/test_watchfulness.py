@@ -1,0 +1,62 @@
+"""What the loop's process adds to the gate's own faults, run here on the virtual clock."""
+
+import gc
+import signal
+import time
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from drivers.clock import RealClock, VirtualClock
+from rig.loop.launch import Request, make_plan
+from rig.loop.link import drain, socket_pair
+from rig.loop.messages import Keys
+from rig.loop.plan import FromLoop, Progress, Start
+from rig.loop.process import Lines, Loop
+
+
+@pytest.fixture
+def last_progress(monkeypatch):
+    for module, name in ((gc, "disable"), (gc, "freeze"), (signal, "signal")):
+        monkeypatch.setattr(module, name, lambda *_: None)
+
+    def run(seconds, has_motor=False):
+        request = Request(emulate="belt", autopilot=True, fast=True, arm=True, seconds=seconds)
+        plan = replace(make_plan(request)[0], has_motor=has_motor)
+        (supervisor, ours), (recorder, unread), (view, window) = (socket_pair() for _ in range(3))
+        unread.close()
+        ours.send(msgspec.msgpack.encode(Start("autopilot", None)))
+        publish = Loop._publish
+
+        def speak_once(loop, message):
+            if not loop._published:
+                window.send(msgspec.msgpack.encode(Keys()))
+            publish(loop, message)
+
+        with supervisor, ours, recorder, view, window, monkeypatch.context() as patch:
+            patch.setattr(Loop, "_publish", speak_once)
+            Loop(plan, Lines(supervisor, recorder, None, None, view, None)).run()
+            reports = [msgspec.msgpack.decode(each, type=FromLoop) for each in drain(ours)]
+        return [report for report in reports if isinstance(report, Progress)][-1]
+
+    return run
+
+
+def test_a_real_motor_is_not_left_armed_behind_a_silent_window(last_progress):
+    assert not last_progress(1.9, has_motor=True).fault
+    assert "window stopped answering" in last_progress(2.2, has_motor=True).fault
+    assert not last_progress(2.2).fault
+
+
+def test_waking_from_sleep_faults_the_gate_and_causes_no_burst(last_progress, monkeypatch):
+    monkeypatch.setattr(VirtualClock, "was_suspended", lambda clock: clock.now_ns() > 1e9)
+    progress = last_progress(1.5)
+    assert (progress.fault, progress.frames) == ("the computer was asleep", 90)
+
+
+def test_sleep_is_seen_as_the_boot_clock_running_ahead(monkeypatch):
+    clock, read = RealClock(), time.clock_gettime_ns
+    assert not clock.was_suspended()
+    monkeypatch.setattr(time, "clock_gettime_ns", lambda which: read(which) + 8 * 3600 * 10**9)
+    assert [clock.was_suspended(), clock.was_suspended()] == [True, False]
