@@ -30,7 +30,7 @@ REMARKS = {
     ("wheel", "usb_id"): "[wheel] is used on this base and no other",
     ("wheel", "range_deg"): "from lock to lock",
     ("wheel", "peak_torque_nm"): "the base's rating; too low a figure lifts the real cap",
-    ("wheel", "polarity"): "1 if a positive force turns the rim left",
+    ("wheel", "polarity"): "1 if a positive force lowers the steering's reading",
     ("wheel", "measured_at_peak_nm"): "the measured figures scale with the rating",
     ("wheel", "force_curve"): "[demand, command], as shares of the peak torque",
     ("axes", "left"): "raw readings, or min, centre or max",

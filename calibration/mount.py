@@ -32,7 +32,7 @@ class Nameplate(NamedTuple):
     torques_nm: tuple[float, ...]  # of each base that it could be
     polarity: int | None
     policy: UpdatePolicy
-    weakest_nm: float = 0.0  # of those whose torque is known
+    weakest_nm: float = 0.0  # of those whose torque is known, or else of its kind
 
 
 def nameplate(identity: Identity) -> Nameplate:
@@ -41,10 +41,15 @@ def nameplate(identity: Identity) -> Nameplate:
         return Nameplate(None, (), None, policy)
     torques_nm = tuple(nm for nm in model.peak_torques_nm if not isinstance(nm, str))
     known = model.peak_torque_nm is not None
-    weakest_nm = min(torques_nm, default=0.0)
+    weakest_nm = min(torques_nm, default=_weakest_direct_nm() * (model.mechanism == "direct"))
     return Nameplate(
         model.mechanism, torques_nm if known else (), model.polarity, policy, weakest_nm
     )
+
+
+def _weakest_direct_nm() -> float:
+    direct = (model for model in table.models() if model.mechanism == "direct")
+    return min(nm for model in direct for nm in model.peak_torques_nm if not isinstance(nm, str))
 
 
 def peak_torque_nm(plate: Nameplate, stated_nm: float | None) -> float:
@@ -57,9 +62,10 @@ def peak_torque_nm(plate: Nameplate, stated_nm: float | None) -> float:
 def describe(plate: Nameplate, profile: Profile, options: TorqueOptions) -> Base:
     peak_nm = peak_torque_nm(plate, options.peak_torque_nm or profile.wheel.peak_torque_nm)
     wheel = profile.wheel.at_peak(peak_nm)
+    direction = profile.axes.steering.direction if profile.axes.steering else 0
     return Base(
         peak_torque_nm=peak_nm,
-        polarity=wheel.polarity or plate.polarity,
+        polarity=direction * (wheel.polarity or plate.polarity or 0) or None,
         direct_drive=plate.mechanism in ("direct", None),
         range_rad=math.radians(wheel.range_deg or DEFAULT_RANGE_DEG),
         policy=plate.policy,

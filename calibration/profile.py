@@ -3,6 +3,7 @@
 The fields are the keys of the TOML file, so their names are public.
 """
 
+import math
 from itertools import pairwise
 from typing import Annotated, Literal, get_args
 
@@ -102,6 +103,15 @@ class Steering(Section, frozen=True):
                 "deadzone and gamma need stick = true: force feedback needs a rim's true angle"
             )
 
+    @property
+    def direction(self) -> int:
+        """1 if the reading rises to the right, as on most wheels, -1 if it falls, 0 if unclear."""
+        places = {"min": -math.inf, "max": math.inf, "centre": math.nan}
+        left, right = (
+            end if isinstance(end, int) else places[end] for end in (self.left, self.right)
+        )
+        return (right > left) - (right < left)
+
 
 class Pedal(Section, frozen=True):
     code: Code
@@ -174,7 +184,9 @@ class Wheel(Section, frozen=True):
     driver: str = ""
     range_deg: Annotated[float, Meta(ge=40.0, le=3600.0)] | None = None  # from left to right
     peak_torque_nm: Torque | None = None
-    polarity: Literal[-1, 1] | None = None  # +1 if a positive level turns the rim left
+    # +1 if a positive level lowers the steering's raw reading. Said of left and right, it would
+    # turn false, and centring into runaway, as soon as those ends were swapped.
+    polarity: Literal[-1, 1] | None = None
     max_torque_nm: Torque | None = None
     high_torque_acknowledged: bool = False
     minimum_force_nm: Drag | None = None

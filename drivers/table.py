@@ -35,7 +35,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     maker: str = ""
     mechanism: Mechanism | None = None
     peak_torques_nm: tuple[Torque, ...] = ()  # nominal; one for each base with this id
-    polarity: Literal[-1, 1] | None = None  # +1: a positive level turns the rim left
+    polarity: Literal[-1, 1] | None = None  # +1: a positive level lowers the steering's reading
     range_deg: tuple[int, int] | None = None  # the least and the most that can be set
     layout: str | None = None
     drivers: tuple[str, ...] = ()  # any one of these gives force feedback

@@ -16,10 +16,15 @@ RECOVERY_S = 0.5
 SPEED_OVER_S = 0.03
 STILL_FOR_S = 0.25
 PATIENCE_S = 15.0
+LIGHTEST_RIM_KG_M2 = 0.005  # an estimate: a rim that seems lighter has more torque than is thought
 
 
 class MeasurementFailed(Exception):
     """The message gives the cause and what to do."""
+
+
+class TooLively(MeasurementFailed):
+    """The rim did more than its torque explains, so the base's rating is in doubt."""
 
 
 class Stalled(Exception):
@@ -35,12 +40,20 @@ class Report(NamedTuple):
 Sense = Callable[[], tuple[int, list[Report]]]
 
 
+def too_light(peak_torque_nm: float) -> str:
+    return (
+        f"no rim is that light. Either none is fitted, or the base is stronger than "
+        f"{peak_torque_nm:g} Nm and the torque cap would not hold. Check its rated torque"
+    )
+
+
 class FreeRim:
     def __init__(self, gate: Gate, sense: Sense, first: Report, jitter_rad: float) -> None:
         """`jitter_rad` is the most that the reading of a rim at rest may change by."""
         self.gate, self.jitter_rad = gate, jitter_rad
         self.most_nm = min(0.9 * gate.cap_nm, MOST_OF_PEAK * gate.base.peak_torque_nm)
-        self.time_s = 0.0
+        self.time_s = self.reported_s = 0.0
+        self.most_sent_nm = 0.0
         self.trace = Trace(0)
         self._sense, self._last = sense, first
         self._start_ns: int | None = None
@@ -72,6 +85,7 @@ class FreeRim:
         if self.time_s - before_s > LONGEST_TICK_S:
             self._stalled_s = self.time_s
         for self._last in reports:
+            self.reported_s = self.time_s
             trace.times_s.append((self._last.time_ns - start_ns) / 1e9)
             trace.angles_rad.append(self._last.angle_rad)
         self.gate.observe(now_ns, self.angle_rad, self._last.time_ns)
@@ -80,7 +94,9 @@ class FreeRim:
                 "the rim went farther or faster than it should have. Keep clear of it, and check "
                 "the rated torque that was given"
             )
+            raise TooLively(self.gate.cause)
         sent_nm = self.gate.request(torque_nm)
+        self.most_sent_nm = max(self.most_sent_nm, abs(sent_nm))
         if not self.gate.armed:
             raise MeasurementFailed(self.gate.cause or "the motor was disarmed")
         if not trace.sent_nm or sent_nm != trace.sent_nm[-1]:

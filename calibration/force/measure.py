@@ -15,13 +15,21 @@ from typing import TypeVar
 import numpy as np
 
 from calibration.force.fit import Fit, NoFit, Trace, breakaway, fit_mechanics
-from calibration.force.free_rim import FreeRim, MeasurementFailed, Stalled
+from calibration.force.free_rim import (
+    LIGHTEST_RIM_KG_M2,
+    FreeRim,
+    MeasurementFailed,
+    Stalled,
+    TooLively,
+    too_light,
+)
 
 COARSE_RAMP_NM_PER_S = 0.8
 RAMP_TRAVEL_RAD = math.radians(1.0)
 STROKE_END_RAD = math.radians(28.0)
 STROKE_EVERY_S = 0.9  # any brisker, and the gate would rightly call it an oscillation
 STROKE_PATIENCE_S = 2.5
+BLIND_FOR_S = 0.2
 SLOW_RAD_S, BRISK_RAD_S, PULSE_RAD_S = 1.2, 2.0, 1.5
 GENTLE_RAD_S2 = 20.0
 SHORTEST_PULSE_S, LONGEST_COAST_S, CRUISE_S = 0.017, 0.06, 0.045
@@ -75,9 +83,12 @@ class _Routine:
     def __init__(self, rim: FreeRim) -> None:
         self._rim = rim
         self._most_nm = rim.most_nm
+        # The probe has just moved the rim. If far more does not, it is held or cannot be seen.
+        self._most_ramp_nm = min(1.5 * rim.most_sent_nm + 0.2, rim.most_nm)
         self._end_rad = min(STROKE_END_RAD, rim.gate.base.range_rad / 5.0)
         self._inertia_kg_m2 = 0.005  # rough, like the next; they only size the movements
         self._drag_nm = 0.0
+        self._began_s = 0.0  # the stroke in hand
 
     def find_breakaway(self) -> list[_Ramp]:
         coarse = [self._attempt(partial(self._ramp, COARSE_RAMP_NM_PER_S)) for _ in range(2)]
@@ -102,8 +113,10 @@ class _Routine:
 
     def _fit(self, traces: list[Trace]) -> Fit:
         fit = fit_mechanics(traces, self._rim.tick)
-        if fit.unexplained > MOST_UNEXPLAINED or not 0.001 <= fit.inertia_kg_m2 <= 1.0:
+        if fit.unexplained > MOST_UNEXPLAINED or fit.inertia_kg_m2 > 1.0:
             raise NoFit
+        if fit.inertia_kg_m2 < LIGHTEST_RIM_KG_M2:
+            raise TooLively(too_light(self._rim.gate.base.peak_torque_nm))
         self._rim.settle(0.0)
         return fit
 
@@ -125,8 +138,8 @@ class _Routine:
         trace, start_s, start_rad = rim.record(direction), rim.time_s, rim.angle_rad
         while direction * (rim.angle_rad - start_rad) < max(RAMP_TRAVEL_RAD, 6.0 * rim.jitter_rad):
             torque_nm = 0.5 * self._drag_nm + rate_nm_per_s * (rim.time_s - start_s)
-            if torque_nm > self._most_nm:
-                raise MeasurementFailed(f"{self._most_nm:.2g} Nm did not move the rim. {HELD}")
+            if torque_nm > self._most_ramp_nm:
+                raise MeasurementFailed(f"{self._most_ramp_nm:.2g} Nm did not move the rim. {HELD}")
             rim.push(direction * torque_nm)
         moved_at_s, cubic = breakaway(trace, start_rad, 1.5 * rim.jitter_rad)
         return _Ramp(trace, moved_at_s, min(max(rate_nm_per_s / (6.0 * cubic), 0.005), 0.15))
@@ -134,11 +147,11 @@ class _Routine:
     def _stroke(self, pulse_nm: float, direction: int) -> Trace:
         """Cross the middle without stopping, sped up and slowed down by pulses on the way."""
         rim, drag_nm, inertia = self._rim, self._drag_nm, self._inertia_kg_m2
-        trace, deadline_s = rim.record(direction), rim.time_s + STROKE_PATIENCE_S
+        trace, self._began_s = rim.record(direction), rim.time_s
         pulse_nm = min(pulse_nm, self._most_nm)
         push_s = PULSE_RAD_S * inertia / max(pulse_nm - drag_nm, 0.01)
         while direction * rim.angle_rad < self._end_rad:
-            if rim.time_s > deadline_s:
+            if rim.time_s > self._began_s + STROKE_PATIENCE_S:
                 raise NoFit
             speed_rad_s = direction * rim.speed_rad_s
             if speed_rad_s < BRISK_RAD_S:
@@ -160,4 +173,6 @@ class _Routine:
         while rim.time_s < until_s and direction * rim.angle_rad < self._end_rad:
             if torque_nm > 0.0 and direction * rim.speed_rad_s > 2.0 * BRISK_RAD_S:
                 return
+            if rim.time_s - max(rim.reported_s, self._began_s) > BLIND_FOR_S:
+                raise MeasurementFailed(f"the rim was driven but reported no movement. {HELD}")
             rim.push(direction * torque_nm)

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from calibration.axes import SteeringAxis
 from calibration.draft import Channel
-from calibration.force.free_rim import FreeRim, MeasurementFailed, Report
+from calibration.force.free_rim import FreeRim, MeasurementFailed, Report, TooLively
 from calibration.force.measure import Measurement, find_polarity, measure
-from calibration.guided.desk import ENTER, KEEP_CLEAR, REDO, Axis, Bar, Desk, Leave, Prompt
+from calibration.guided.desk import ENTER, KEEP_CLEAR, Axis, Bar, Desk, Prompt
 from calibration.guided.session import Session
 from calibration.mount import nameplate, peak_torque_nm
 from calibration.profile import Profile, Wheel
@@ -20,13 +20,13 @@ ARM, KEEP = "a", "k"
 TICKS_PER_S = 480
 START_WITHIN_RAD = math.radians(20.0)
 LEAST_RANGE_DEG = 170.0
-LIGHTEST_RIM_KG_M2 = 0.005
 BACKSPACES = ("\x7f", "\b")
 
 
 class _Outcome(NamedTuple):
     polarity: int | None = None
     measurement: Measurement | None = None
+    doubts_rating: bool = True
 
 
 def measure_force(session: Session) -> None:
@@ -38,9 +38,12 @@ def measure_force(session: Session) -> None:
     range_deg = session.range_deg()
     if range_deg < LEAST_RANGE_DEG:
         return session.tell("Force: not measured, since the wheel must turn at least 180 degrees.")
-    stated_nm, outcome = session.peak_torque_nm, _Outcome()
+    stated_nm, outcome = profile.wheel.peak_torque_nm, _Outcome()
     while outcome.measurement is None:
-        stated_nm = stated_nm or _ask_rating(session.desk, channel.device, profile)
+        if outcome.doubts_rating:
+            stated_nm = session.peak_torque_nm or _ask_rating(
+                session.desk, channel.device, stated_nm
+            )
         peak_nm = peak_torque_nm(nameplate(channel.device), stated_nm)
         if stated_nm and peak_nm > stated_nm:
             session.tell(f"No base with this id is rated under {peak_nm:g} Nm, so that is used.")
@@ -52,18 +55,23 @@ def measure_force(session: Session) -> None:
         if encoder is None:
             break
         outcome = _try_measuring(session, channel.device, unmeasured, encoder)
+        if outcome.doubts_rating:
+            session.peak_torque_nm = None
+    assert profile.axes.steering and outcome.polarity
     session.draft.own_wheel(channel.device)
-    session.draft.set(("wheel", "peak_torque_nm"), peak_nm if stated_nm else None)
-    session.draft.set(("wheel", "polarity"), outcome.polarity)
+    polarity = outcome.polarity * profile.axes.steering.direction
+    session.draft.set(("wheel", "polarity"), polarity or None)
     direction = "normal" if outcome.polarity == 1 else "reversed (allowed for)"
     if outcome.measurement is None:
-        return session.tell(f"Force: {direction}; the rest is not measured.")
+        # Nothing has tried the rating, and too low a one would lift the cap of every drive.
+        return session.tell(f"Force: {direction}. Nothing else is kept, not even the rating.")
+    session.draft.set(("wheel", "peak_torque_nm"), peak_nm if stated_nm else None)
     return _keep(session, outcome.measurement, peak_nm, direction)
 
 
-def _ask_rating(desk: Desk, identity: Identity, profile: Profile) -> float | None:
+def _ask_rating(desk: Desk, identity: Identity, saved_nm: float | None) -> float | None:
     """Return the rated torque as the user gives it, or None to go by the table."""
-    ratings_nm, saved_nm = nameplate(identity).torques_nm, profile.wheel.peak_torque_nm
+    ratings_nm = nameplate(identity).torques_nm
     if len(set(ratings_nm)) == 1:
         return saved_nm
     known = (
@@ -104,12 +112,13 @@ def _try_measuring(
             rim = FreeRim(gate, encoder.sense, encoder.report(), encoder.jitter_rad)
             gate.arm()
             encoder.announce("direction")
-            return _Outcome(find_polarity(rim), measure(rim, encoder.announce))
+            return _Outcome(find_polarity(rim), measure(rim, encoder.announce), False)
     except DeviceGone:
         raise
     except (MeasurementFailed, DeviceError) as error:
         session.tell(f"The motor is off: {str(error).rstrip('.')}.")
-        return _Outcome(gate.polarity if gate else None)  # The gate forgets one that it doubts.
+        polarity = gate.polarity if gate else None  # The gate forgets one that it doubts.
+        return _Outcome(polarity, None, polarity is None or isinstance(error, TooLively))
 
 
 class _Encoder:
@@ -139,6 +148,8 @@ class _Encoder:
         now_ns = desk.tick(TICKS_PER_S)
         if desk.key or desk.pressed:
             raise MeasurementFailed("you stopped it")
+        if desk.clock.was_suspended():
+            raise MeasurementFailed("the computer slept")
         return now_ns, [
             Report(event.time_ns, self.angle_rad(event.value))
             for identity, events in desk.events
@@ -152,10 +163,13 @@ def _wait_for_arming(
     desk: Desk, channel: Channel, profile: Profile, may_keep: bool
 ) -> _Encoder | None:
     """Return None if the user settles for the direction that an earlier try found."""
+    cap_nm, peak_nm = profile.wheel.max_torque_nm, profile.wheel.peak_torque_nm
+    assert cap_nm and peak_nm
     text = (
         "The motor will now turn the wheel by itself for about 20 seconds, up to an eighth of a "
-        f"turn each way, with at most {profile.wheel.max_torque_nm:g} Nm. Set it straight, let go, "
-        "and keep hands, sleeves and cables clear."
+        f"turn each way, with at most {cap_nm:g} Nm: {cap_nm / peak_nm:.0%} of the full force of "
+        f"a base rated {peak_nm:g} Nm. Set it straight, let go, and keep hands, sleeves and cables "
+        "clear."
     )
     desk.bars = desk.raw_bars
     keys = ((ARM, "arm the motor and measure"), (KEEP, "keep only the direction of the force"))[
@@ -171,6 +185,7 @@ def _wait_for_arming(
             desk.ask_again(f"The wheel is not straight. {text}")
         else:
             desk.pressed.clear()
+            desk.clock.was_suspended()  # Only a sleep from here on counts.
             encoder.learn_jitter()
             return encoder
     return None
@@ -198,10 +213,3 @@ def _keep(session: Session, result: Measurement, peak_nm: float, direction: str)
         session.tell(
             "The profile's force_curve goes before this minimum force until you remove it."
         )
-    if fit.inertia_kg_m2 < LIGHTEST_RIM_KG_M2:
-        session.tell(
-            f"No rim is that light. Either none is fitted, or the base is stronger than "
-            f"{peak_nm:g} Nm and the torque cap would not hold. Nothing is kept."
-        )
-        session.peak_torque_nm = None
-        raise Leave(REDO)

@@ -54,14 +54,8 @@ def teach_steering(session: Session) -> None:
         range_deg = base_deg
     session.draft.own_wheel(identity)
     session.draft.set(("wheel", "range_deg"), range_deg)
-    if not (old and same_axis and _runs_upward(old) == (right > left)):
-        session.draft.set(("wheel", "polarity"), None)  # It was relative to the old direction.
-
-
-def _runs_upward(steering: Steering) -> bool:
-    places = {"min": -(2**40), "centre": 0, "max": 2**40}
-    left, right = (places.get(str(end), end) for end in (steering.left, steering.right))
-    return int(right) > int(left)
+    if not same_axis:
+        session.draft.set(("wheel", "polarity"), None)  # It spoke of the old axis.
 
 
 def _find_ends(desk: Desk) -> tuple[Axis, float, float]:

@@ -16,6 +16,7 @@ ASKS: dict[Action, str] = {
     "pause": "Press the button that is to PAUSE.",
     "reset": "Press the button that is to RESET the car onto the track.",
     "nitrous": "Press the button for NITROUS.",
+    "flashback": "Press the button for a FLASHBACK.",
     "starter": "Press the button for the STARTER.",
     "feel_up": "Press the button that is to RAISE a feel setting while driving.",
     "feel_down": "Press the button that is to LOWER a feel setting while driving.",

@@ -12,8 +12,8 @@ from rig.cli.options import Emulate, Json, PeakTorque, ProfileName
 
 ONLY_HELP = (
     "Run only this step; may be repeated. Steps: steering, throttle, brake, clutch, bite_point, "
-    "handbrake, gears, shift_up, shift_down, arm, pause, reset, nitrous, starter, feel_up, "
-    "feel_down, feel_next, force, ports."
+    "handbrake, gears, shift_up, shift_down, arm, pause, reset, nitrous, flashback, starter, "
+    "feel_up, feel_down, feel_next, force, ports."
 )
 
 

@@ -95,11 +95,11 @@ def test_a_hand_on_the_rim_gives_no_figures(stage):
     assert "Let go of the rim" in run.lines[0]
 
 
-def test_a_wheel_that_cannot_be_measured_may_keep_its_direction():
+def test_a_wheel_that_cannot_be_measured_may_keep_its_direction_but_not_an_untried_rating():
     run = Run("belt", polarity=-1)
     at_stage(run, "friction", lambda: run.keys.append(" "), then="k")
     wheel = run.go("force").wheel
-    assert (wheel.polarity, wheel.peak_torque_nm, wheel.delay_s) == (-1, 3.9, None)
+    assert (wheel.polarity, wheel.peak_torque_nm, wheel.delay_s) == (-1, None, None)
 
 
 @pytest.mark.parametrize("how", ["key", "button"])
@@ -129,3 +129,19 @@ def test_the_motor_waits_for_the_user_to_arm_it():
     with pytest.raises(Abandoned):
         run.go("force")
     assert not any(prompt.verb == "keep_clear" for prompt in run.prompts)
+
+
+@pytest.mark.parametrize(("stage", "after_s"), [("minimum", 0.0), ("friction", 0.1)])
+def test_an_encoder_that_dies_does_not_leave_the_rim_driven_into_its_stop(stage, after_s):
+    run = Run("direct")
+    wheel = run.wheel
+    at_stage(run, stage, lambda: setattr(run.base, "poll", lambda _: wheel.advance()), after_s)
+    assert run.go("force").wheel.inertia_kg_m2 is None
+    assert run.farthest_deg < 150.0  # when the motor is let go; the end stop is at 450
+
+
+def test_the_motor_stays_off_after_the_computer_has_slept():
+    run = Run("belt")
+    at_stage(run, "minimum", lambda: setattr(run.clock, "was_suspended", lambda: True))
+    run.go("force")
+    assert run.lines[0] == "The motor is off: the computer slept."

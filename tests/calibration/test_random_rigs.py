@@ -55,7 +55,8 @@ def check_force(run, wheel):
         f"farthest_deg {run.farthest_deg:.0f} most_nm {run.most_nm:.2f}",
         f"took_s {run.clock.now_ns() / 1e9:.0f}",
     )
-    assert wheel.polarity == truth.polarity
+    sensor = run.base.sensors["steering"]
+    assert wheel.polarity == truth.polarity * (1 if sensor.end > sensor.start else -1)
     assert wheel.range_deg == pytest.approx(truth.range_deg, rel=0.025)
     for measured_nm in (wheel.minimum_force_nm, wheel.friction_nm):
         assert measured_nm == pytest.approx(truth.friction_nm, abs=0.03, rel=0.15)
