@@ -9,6 +9,7 @@ import platformdirs
 
 from calibration.files import read_text, replace_text
 from calibration.profile import ProfileError
+from drivers import sysfs
 from drivers.device import Identity
 
 # A plan may be edited, so the limit that counts here is not a plan's.
@@ -19,6 +20,7 @@ class _Pass(msgspec.Struct, frozen=True):
     usb_id: str
     serial: str
     driver: str
+    usb_release: str
     passed: str
 
     def is_for(self, identity: Identity) -> bool:
@@ -36,17 +38,22 @@ def clearance_path() -> Path:
 
 
 def is_cleared(identity: Identity) -> bool:
-    return identity.transport != "emulated" and any(one.is_for(identity) for one in _passes())
+    """It is the firmware that passed, so a pass does not outlast an update that shows."""
+    release = sysfs.usb_release(identity)
+    return identity.transport != "emulated" and any(
+        one.is_for(identity) and one.usb_release == release for one in _passes()
+    )
 
 
-def set_cleared(identity: Identity, cleared: bool) -> None:
-    """Note a pass, or take an earlier one back."""
-    if identity.transport == "emulated" or not (cleared or is_cleared(identity)):
+def set_cleared(identity: Identity, cleared: bool, usb_release: str = "") -> None:
+    """Note a pass of the firmware with this release number, or take any earlier one back."""
+    before = _passes()
+    passes = [one for one in before if not one.is_for(identity)]
+    if identity.transport == "emulated" or not (cleared or passes != before):
         return
-    passes = [one for one in _passes() if not one.is_for(identity)]
     if cleared:
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        passes.append(_Pass(identity.usb_id, identity.serial, identity.driver, now))
+        passes.append(_Pass(identity.usb_id, identity.serial, identity.driver, usb_release, now))
     text = msgspec.json.format(msgspec.json.encode(_File(1, passes))).decode()
     replace_text(clearance_path(), text + "\n")
 

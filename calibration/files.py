@@ -19,6 +19,11 @@ _MARKS = (
 )
 
 
+def at_home(path: str | Path) -> Path:
+    """Expand a leading ~, which a shell leaves alone in quotes and in --option=~/file."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on ~nobody
+
+
 def read_text(path: Path) -> str:
     """Return a file's text with plain newlines."""
     try:

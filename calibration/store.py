@@ -8,6 +8,7 @@ import platformdirs
 from msgspec.structs import replace
 
 from calibration.document import Document
+from calibration.files import at_home
 from calibration.layering import layer
 from calibration.layouts import identity_of
 from calibration.profile import VERSION, Profile, ProfileError
@@ -37,7 +38,7 @@ def profile_path(name_or_path: str | None, identities: Iterable[Identity] = ()) 
     if not name_or_path.strip():
         raise ProfileError("A profile's name cannot be empty. See `rig profile list`.")
     if os.sep in name_or_path or name_or_path.lower().endswith(SUFFIX):
-        return Path(os.path.expanduser(name_or_path))  # noqa: PTH111 - Path's raises on ~nobody
+        return at_home(name_or_path)
     return profiles_folder() / f"{name_or_path}{SUFFIX}"
 
 

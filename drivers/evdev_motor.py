@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+from pathlib import Path
 
 from evdev import InputDevice, ecodes, ff
 
@@ -16,6 +17,17 @@ LEFT = 0x4000
 def effect_code(kind: str) -> int:
     """Return the kernel's number for one of EFFECTS, as a device advertises it."""
     return int(getattr(ecodes, f"FF_{kind.upper().replace('-', '_')}"))
+
+
+def require_free(node: str) -> None:
+    """Raise WheelInUse now, for a command that would change settings before it opens the motor."""
+    try:
+        with Path(node).open("rb", buffering=0) as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise _in_use(node) from None
+    except OSError:
+        return  # Whoever opens it next says why it cannot be.
 
 
 class EvdevMotor:
@@ -94,10 +106,14 @@ class EvdevMotor:
         if error.errno in (errno.ENODEV, errno.ENOENT):
             return DeviceGone(f"the wheel at {self._node} was unplugged")
         if error.errno == errno.EWOULDBLOCK:
-            return WheelInUse(f"another rig command holds the wheel at {self._node}. End it first")
+            return _in_use(self._node)
         cause = "may not be written" if error.errno == errno.EACCES else f"refused force ({error})"
         return DeviceError(f"the wheel at {self._node} {cause}. `rig doctor` gives the fix")
 
 
 class WheelInUse(DeviceError):
     """One program at a time holds a wheel."""
+
+
+def _in_use(node: str) -> WheelInUse:
+    return WheelInUse(f"another rig command holds the wheel at {node}. End it first")

@@ -42,6 +42,13 @@ def hid_folder(identity: Identity) -> Path | None:
     return folder.resolve() if node and folder and folder.is_dir() else None
 
 
+def usb_release(identity: Identity) -> str:
+    """Return the release number in the USB descriptor, which new firmware often changes."""
+    folder = hid_folder(identity)
+    usb = usb_folder(folder) if folder else None
+    return read_text(usb / "bcdDevice") if usb else ""
+
+
 def range_file(identity: Identity) -> Path | None:
     folder = hid_folder(identity)
     if folder is None:

@@ -28,18 +28,26 @@ def load_baseline(path: Path) -> Baseline:
         ) from error
 
 
-def mark_regressions(check: Check, baseline: Baseline, percent_of_limit: float) -> Check:
+def mark_regressions(
+    check: Check, baseline: Baseline, percent_of_limit: float, absent: bool = False
+) -> Check:
+    """`absent` says that the check was skipped because the rig lacks what it is for."""
     before = baseline.check(check.name)
     if before is None:
         return check
     found = []
-    if before.verdict == "pass" and check.verdict in ("fail", "error"):
+    if before.verdict == "pass" and (absent or check.verdict in ("fail", "error")):
         found.append(f"the verdict went from pass to {check.verdict}")
     earlier = {measure.name: measure for measure in before.measures}
     for now in check.measures:
         then = earlier.get(now.name)
         if then and _is_worse(now, then, percent_of_limit / 100.0):
-            found.append(f"{now.name} went from {then.reading} to {now.reading}")
+            in_words = then.note and now.note
+            words = f'"{then.note}" to "{now.note}"'
+            figures = f"{then.reading} to {now.reading}"
+            found.append(f"{now.name} went from {words if in_words else figures}")
+        elif then and then.verdict == "pass" and now.value is None:
+            found.append(f"{now.name} passed before, and is now {now.note or 'not measured'}")
     return replace(check, regressions=found)
 
 

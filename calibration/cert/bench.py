@@ -13,7 +13,7 @@ from calibration.cert.plan import Limits
 from calibration.cert.results import CheckError, Interrupted, Skip
 from calibration.cert.specimen import Operator, Prompt, Specimen, Watcher
 from calibration.cert.trace import RawTrace
-from drivers.device import AXIS, Event
+from drivers.device import AXIS, BUTTON, Event
 from drivers.gate import Gate, State
 
 SLACK_TICK_NS = 8_000_000
@@ -186,6 +186,7 @@ class Bench:
                 if event.kind == AXIS and (key, event.code) == self._steering:
                     self._see_rim(time_s, event)
                 else:
+                    self._heed_button(key, event)
                     self.values[key, event.kind, event.code] = event.value
                     self.trace.events.append((time_s, key, event))
         if self.time_s - self.reported_s > 3.0 * SPEED_OVER_S:
@@ -195,6 +196,17 @@ class Bench:
                 recent.popleft()
             span_s = max(recent[-1][0] - recent[0][0], SPEED_OVER_S)
             self.speed_rad_s = (recent[-1][1] - recent[0][1]) / span_s
+
+    def _heed_button(self, key: str, event: Event) -> None:
+        """The button that disarms a drive stops the bench too. It never arms it."""
+        button = self.specimen.profile.buttons.get("arm")
+        if not (button and self.gate and self.gate.armed):
+            return
+        kind, rest = (BUTTON, 0) if button.released is None else (AXIS, button.released)
+        if (key, event.kind, event.code) == (button.device, kind, button.code):
+            pressed = 1 if button.pressed is None else button.pressed
+            if (event.value - rest) / (pressed - rest) > 0.5:
+                raise Interrupted("the operator stopped it")
 
     def _see_rim(self, time_s: float, event: Event) -> None:
         angle_rad = self.angle_rad = self.angle_of(event.value)

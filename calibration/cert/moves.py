@@ -10,7 +10,7 @@ import numpy as np
 
 from calibration.cert.bench import Bench
 from calibration.cert.fits import Start, fit_start
-from calibration.cert.results import CheckError
+from calibration.cert.results import CheckError, Unsafe
 from calibration.force.fit import Array, NoFit, Trace, breakaway
 from drivers.gate import State
 from drivers.motor import LEASE_NS
@@ -140,7 +140,7 @@ class Rim:
             if quiet_s >= STILL_FOR_S and self.gate.state is State.LIVE:
                 return
             if bench.time_s > end_s:
-                raise CheckError(self._why_not_at_rest())
+                raise Unsafe(self._why_not_at_rest())
 
     def move_to(self, goal_rad: float) -> None:
         bench = self.bench
@@ -148,7 +148,7 @@ class Rim:
         while (left_rad := side * (goal_rad - self.angle_rad)) > math.radians(4.0):
             bench.tick(self.servo_nm(side * min(0.4 + 5.0 * left_rad, MOVE_RAD_S)))
             if bench.time_s > end_s:
-                raise CheckError("the rim could not be moved. Let go of it")
+                raise Unsafe("the rim could not be moved. Let go of it")
         self.stop()
         bench.allow_angle(self.angle_rad)
 
@@ -172,7 +172,7 @@ class Rim:
                 elapsed_s = bench.time_s - start_s
                 torque_nm = from_nm * min(elapsed_s / 0.15, 1.0) + rate_nm_per_s * elapsed_s
                 if torque_nm > most_nm + 0.2 * rate_nm_per_s:
-                    raise CheckError(f"{most_nm:.3g} Nm did not move the rim {SIDES[side]}")
+                    raise Unsafe(f"{most_nm:.3g} Nm did not move the rim {SIDES[side]}")
                 self.push(side * min(torque_nm, most_nm))
         if side * (self.angle_rad - origin_rad) < 0.0:
             self.gate.fault(f"a push to the {SIDES[side]} turned the rim the other way")
@@ -230,7 +230,7 @@ class Rim:
                 brisk_s = min(brisk_s, bench.time_s)
             self.push(self.servo_nm(side * SWEEP_RAD_S) if brisk_s < end_s else side * self.step_nm)
             if bench.time_s > end_s:
-                raise CheckError("the rim could not be moved briskly. Let go of it")
+                raise Unsafe("the rim could not be moved briskly. Let go of it")
         return np.diff(bench.trace.angles_rad.between(brisk_s, math.inf)[0])
 
     def reference_rad_s2(self) -> float:

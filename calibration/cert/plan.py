@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Meta, inspect
 
 from calibration.document import Document, Table
+from calibration.files import at_home
 from calibration.profile import ProfileError, Section
 from drivers.table import Mechanism
 
@@ -106,7 +107,7 @@ def plan_names() -> list[str]:
 
 def plan_path(name_or_path: str) -> Path:
     if os.sep in name_or_path or name_or_path.lower().endswith(".toml"):
-        return Path(name_or_path)
+        return at_home(name_or_path)
     if name_or_path.lower() not in plan_names():
         raise ProfileError(
             f"There is no plan named {name_or_path!r}. Give a .toml file, or one of: "

@@ -14,8 +14,16 @@ class Skip(Exception):
     """The check does not apply, or may not run. The message says why."""
 
 
+class Absent(Skip):
+    """The rig lacks what the check is for."""
+
+
 class CheckError(Exception):
     """The check could not measure. The message gives the cause and any remedy."""
+
+
+class Unsafe(CheckError):
+    """A hand or a cable may be in the rim's way, or the cap may not hold: no more force."""
 
 
 class Interrupted(Exception):

@@ -8,12 +8,14 @@ from calibration.cert.bench import Bench
 from calibration.cert.checks import CHECKS, expected_seconds
 from calibration.cert.plan import Plan
 from calibration.cert.results import (
+    Absent,
     Baseline,
     Check,
     CheckError,
     Interrupted,
     Report,
     Skip,
+    Unsafe,
     Verdict,
     judge,
 )
@@ -23,6 +25,7 @@ from calibration.cert.trace import RawTrace
 from calibration.clearance import LONGEST_DRIVE_MS, set_cleared
 from calibration.force.fit import NoFit
 from calibration.profile import ProfileError
+from drivers import sysfs
 from drivers.device import DeviceError, DeviceGone
 from drivers.gate import SAFE_CAP_NM, State
 
@@ -76,7 +79,9 @@ class _Run:
         self._session = Session(self._bench, order.armed, order.baseline, notes=list(order.notes))
         self._traces: dict[str, RawTrace] = {}
         self._tested_identity = specimen.identity  # A replug may bring another.
+        self._tested_release = sysfs.usb_release(specimen.identity)
         self._cut_short = ""
+        self._absent: set[str] = set()
 
     def finish(self) -> Outcome:
         try:
@@ -84,7 +89,9 @@ class _Run:
         finally:
             self._bench.unmount()
             self._session.notes += self._specimen.disconnect()
-        self._note_fail_safe(checks)
+        for check in checks:
+            if check.name == "fail-safe" and check.verdict == "pass":
+                self._note_fail_safe(check)
         return Outcome(self._report(checks), self._traces)
 
     def _run_checks(self) -> list[Check]:
@@ -98,7 +105,10 @@ class _Run:
             self._watcher.begin(name, done_s / total_s, expected_s / total_s, expected_s)
             check = self._run_check(name)
             if order.baseline:
-                check = mark_regressions(check, order.baseline, limits.regression_percent)
+                absent = name in self._absent
+                check = mark_regressions(check, order.baseline, limits.regression_percent, absent)
+            if name == "fail-safe" and check.verdict == "fail":
+                self._note_fail_safe(check)  # At once, in case the run is killed later.
             checks.append(check)
             done_s += expected_s
             self._watcher.end(check)
@@ -112,36 +122,38 @@ class _Run:
         bench, start_s = self._bench, self._bench.time_s
         self._traces[name] = bench.begin_check()
         verdict: Verdict = "error"
+        unsafe = name == "direction"  # Without a polarity nothing may be driven.
         try:
             return judge(name, CHECKS[name].run(self._session), round(bench.time_s - start_s, 2))
         except Skip as reason:
             verdict, detail = "skip", str(reason)
+            if isinstance(reason, Absent):
+                self._absent.add(name)
         except (Interrupted, DeviceGone) as error:
             detail = self._cut_short = str(error).rstrip(".")
         except (CheckError, DeviceError) as error:
-            detail = str(error).rstrip(".")
+            detail, unsafe = str(error).rstrip("."), unsafe or isinstance(error, Unsafe)
         except NoFit:
             detail = NO_FIT
         if verdict == "error":
-            self._let_go(name)
+            self._let_go(name, unsafe)
         return Check(name, verdict, detail=detail, seconds=round(bench.time_s - start_s, 2))
 
-    def _let_go(self, name: str) -> None:
-        """After a fault nothing arms again, and without a polarity nothing may be driven."""
+    def _let_go(self, name: str, unsafe: bool) -> None:
+        """After a fault nothing arms again."""
         gate, session = self._bench.gate, self._session
-        if self._cut_short or name == "direction" or (gate and gate.state is State.FAULTED):
+        if self._cut_short or unsafe or (gate and gate.state is State.FAULTED):
             session.no_force = session.no_force or f"{name} ended in an error"
             self._bench.unmount()
         elif gate:
             gate.ramp_again()
 
-    def _note_fail_safe(self, checks: list[Check]) -> None:
-        check = next((one for one in checks if one.name == "fail-safe"), None)
-        if self._emulated or check is None or check.value is None or check.verdict == "error":
+    def _note_fail_safe(self, check: Check) -> None:
+        if self._emulated or check.value is None:
             return
         cleared = check.verdict == "pass" and check.value <= LONGEST_DRIVE_MS
         try:
-            set_cleared(self._tested_identity, cleared)
+            set_cleared(self._tested_identity, cleared, self._tested_release)
         except ProfileError as error:
             self._session.notes.append(str(error))
         else:
@@ -184,6 +196,8 @@ def overall_verdict(checks: list[Check], only: tuple[str, ...]) -> Verdict:
 
 def statement(verdict: Verdict, plan: Plan, checks: list[Check], cut_short: str) -> str:
     title = f"plan {plan.name}, version {plan.version}"
+    if not plan.built_in:  # An edited copy may still bear the name of the original.
+        title += f" (the user's own file, SHA-256 {plan.sha256[:12]})"
     opening = {"pass": "passed", "fail": "failed"}.get(verdict, "was not fully tested to")
     ran = sum(check.verdict in ("pass", "fail") for check in checks)
     text = f"This wheel {opening} {title}, with {ran} of its {len(CHECKS)} checks measured."

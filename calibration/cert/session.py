@@ -59,15 +59,17 @@ class Session:
         if to_arm:
             text = (
                 "The motor will now turn the rim by itself. Centre the rim, let go, and keep "
-                "hands and cables clear. Press Enter to arm, and Space at any time to stop."
+                "hands and cables clear. Press A to arm, and Space at any time to stop."
             )
-        if not self.bench.ask(Prompt("hands_off", "", text)):
+        if not self.bench.ask(Prompt("hands_off", "", text, to_arm)):
             raise CheckError("the operator did not agree")
         self._hands_off, self.consented = True, self.consented or to_arm
 
     def arm(self) -> Rim:
         """Arm, and wait out the gate's probe: no polarity is taken on trust here."""
         bench = self.bench
+        if self.no_force:
+            raise Skip(f"the motor could not be used: {self.no_force}")
         if bench.specimen.range_deg < LEAST_RANGE_DEG:
             raise CheckError(f"the rim needs room. Set its range to {LEAST_RANGE_DEG:g} or more")
         remembered = None if bench.operator else bench.specimen.remembered_steering()

@@ -46,6 +46,7 @@ class Prompt(NamedTuple):
     verb: str  # with `subject`, what an emulated operator acts on
     subject: str
     text: str
+    arms: bool = False  # a yes starts the motor
 
 
 class Operator(Protocol):

@@ -57,5 +57,6 @@ def _name_the_wheel(result: Imported, saved: Document, present: Sequence[Identit
     if ("wheel", "force_curve") in result.changes:
         result.notes.append(
             "A direct-drive or unlisted wheel uses the curve only with "
-            "`deadband_compensation = true` under [feel]."
+            "`deadband_compensation = true` under [feel]. Set that only if the file was made "
+            "for this very base: a weaker wheel's curve makes a strong one snatch."
         )

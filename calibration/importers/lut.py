@@ -7,6 +7,7 @@ from calibration.importers.result import Imported, number
 from calibration.profile import Profile, ProfileError
 
 MOST_POINTS = 101
+SMALL_DEMAND, MOST_FOR_SMALL_DEMAND = 0.05, 0.5
 EXPORT_STEPS = 200
 
 
@@ -28,6 +29,12 @@ def read(name: str, text: str) -> Imported:
         raise ProfileError(
             f"{name}: the table must run from a demand of 0 to a demand of 1, and give some "
             "force there. Is it cut short, or a table of something other than force?"
+        )
+    if (command := interpolate(points, SMALL_DEMAND)) > MOST_FOR_SMALL_DEMAND:
+        raise ProfileError(
+            f"{name}: it turns {SMALL_DEMAND:.0%} of full force into {command:.0%}, which would "
+            "make any wheel slam from side to side. Measure the wheel with "
+            "`rig calibrate --only force` instead."
         )
     result = Imported("Assetto Corsa force table")
     curve = _thinned(points)

@@ -1,9 +1,8 @@
 """Opens the rig, runs the guided steps and saves what they found: all of it, or nothing."""
 
-import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,17 +16,18 @@ from calibration.guided.desk import Console, Desk
 from calibration.guided.emulation import EmulatedHardware, OperatedConsole
 from calibration.guided.flow import STEPS, Abandoned, calibrate
 from calibration.guided.session import Hardware, Session
-from calibration.layering import layer
+from calibration.layering import layer, own_profile
 from calibration.profile import Profile
 from calibration.store import empty_document, exists, profile_path
 from drivers.clock import Clock, RealClock, VirtualClock
-from drivers.device import DeviceError, DeviceGone
+from drivers.device import DeviceError, DeviceGone, Identity
 from drivers.emulated.model import wheel_models
 from drivers.emulated.operator import Operator
 from drivers.emulated.rigs import standard_rig
 from rig.calibrate.hardware import RealHardware
-from rig.calibrate.screen import Screen, has_keyboard
+from rig.calibrate.screen import Screen
 from rig.cli.errors import UsageError
+from rig.console import has_keyboard, signals_interrupt
 
 DEMONSTRATION_PAUSE_S = 0.012  # after each drawing, so that the emulated operator can be followed
 
@@ -51,10 +51,12 @@ def run(request: Request) -> tuple[Path, Profile | None]:
     path = profile_path(request.profile, [rig.wheel.identity] if rig else [])
     saved = Document.read(path) if exists(path) else empty_document(str(path))
     layer(saved, [])
+    if rig:
+        _refuse_real_profile(own_profile(saved), rig.wheel.identity)
     require_writable(path)
     stream = sys.stderr if request.quiet_stdout else sys.stdout
     try:
-        with _signals_interrupt(), ExitStack() as stack:
+        with signals_interrupt(), ExitStack() as stack:
             screen = stack.enter_context(Screen(stream, DEMONSTRATION_PAUSE_S if rig else 0.0))
             hardware: Hardware
             console: Console
@@ -88,6 +90,16 @@ def _step_names(wanted: Sequence[str]) -> list[str]:
     return names
 
 
+def _refuse_real_profile(own: Profile, emulated: Identity) -> None:
+    """The emulated operator would teach over it, and press Enter to save."""
+    has_real_device = any(device.transport != "emulated" for device in own.devices.values())
+    if has_real_device or own.wheel.usb_id not in (None, emulated.usb_id):
+        raise UsageError(
+            f"{own.source} is a real rig's profile, which the emulated one would replace. "
+            "Leave out --profile, or give a new name."
+        )
+
+
 def _introduce(console: Console, draft: Draft, path: Path) -> None:
     for identity in draft.identities:
         console.tell(f"Found {identity.name} ({identity.usb_id}, {identity.transport}).")
@@ -97,15 +109,3 @@ def _introduce(console: Console, draft: Draft, path: Path) -> None:
             f"{path.name} is for {device.get('name') or device['usb_id']}, which is not plugged "
             "in. Teaching another wheel replaces it. To keep both, quit and add --profile NAME."
         )
-
-
-@contextmanager
-def _signals_interrupt() -> Iterator[None]:
-    """Leave by the same path whatever the signal, so that the motor and terminal are put back."""
-    numbers = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-    before = [signal.signal(number, signal.default_int_handler) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)

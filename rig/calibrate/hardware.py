@@ -15,6 +15,7 @@ from drivers import discovery, table
 from drivers.base_settings import RANGE, BaseSettings, open_settings
 from drivers.device import DeviceError, Identity
 from drivers.discovery import Found
+from drivers.evdev_motor import require_free
 from drivers.gate import Gate
 from drivers.guardian_link import GuardianLink, running_guardian
 from drivers.priority import ask_for_real_time, give_up_real_time
@@ -47,6 +48,9 @@ class RealHardware:
         found = [*self._survey.usable, *map(self._serial_port, serial_ports)]
         self.present = list({each.identity: each for each in found}.values())
         self._require_devices(raw_hid)
+        for each in self.present:
+            if motor := self._survey.motor_of(each.identity):
+                require_free(motor.identity.node)
         self.devices = [
             stack.enter_context(closing(open_input(each.identity))) for each in self.present
         ]

@@ -1,26 +1,21 @@
 """Calibration's screen: results scroll up, while the prompt and its live bars stay below them."""
 
-import os
-import select
-import sys
-import termios
 import time
-import tty
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Self, TextIO
 
-from rich.console import Console, Group
-from rich.live import Live
+from rich.console import Group
 from rich.panel import Panel
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
 from calibration.guided.desk import BACK, ENTER, KEEP_CLEAR, QUIT, REDO, SKIP, Bar, Prompt
+from calibration.guided.motor import ARM
+from rig.console import ESCAPE, Display, Keyboard, printable
 
-ESCAPE = "\x1b"
 WIDEST = 100
 EVERYWHERE = ((SKIP, "skip"), (REDO, "redo"), (BACK, "back"), (QUIT, "quit without saving"))
 
@@ -29,63 +24,50 @@ class Screen:
     """A Console. Without a terminal it prints plain lines and reads no keys."""
 
     def __init__(self, stream: TextIO, pause_per_draw_s: float = 0.0) -> None:
-        self._console = Console(file=stream, markup=False, highlight=False, emoji=False)
-        self._live = Live(
-            console=self._console,
-            auto_refresh=False,
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
+        self._display, self._keyboard = Display(stream), Keyboard()
         self._pause_per_draw_s = pause_per_draw_s
         self._stack = ExitStack()
-        self._has_keyboard = False
         self._typed: deque[str] = deque()
         self._title, self._prompt, self._note = "", Prompt("", "", ""), ""
 
     def __enter__(self) -> Self:
-        if has_keyboard():
-            self._stack.callback(termios.tcsetattr, 0, termios.TCSAFLUSH, termios.tcgetattr(0))
-            tty.setcbreak(0)
-            self._has_keyboard = True
-        if self._console.is_interactive:
-            self._stack.enter_context(self._live)
+        self._stack.enter_context(self._keyboard)
+        self._stack.enter_context(self._display)
         return self
 
     def __exit__(self, *error: object) -> None:
-        with suppress(OSError, termios.error):  # The terminal may have been closed.
-            self._stack.close()
+        self._stack.close()
 
     def ask(self, title: str, prompt: Prompt) -> None:
-        if self._has_keyboard and prompt.verb != KEEP_CLEAR:
-            termios.tcflush(0, termios.TCIFLUSH)
+        if prompt.verb != KEEP_CLEAR:
+            self._keyboard.forget_typed()
             self._typed.clear()
         self._title, self._prompt, self._note = title, prompt, ""
-        if self._live.is_started:
-            self._live.update(self._panel([]), refresh=True)
+        if self._display.is_live:
+            self._display.draw(self._panel([]))
         else:
             keys = "".join(f"  [{_key_name(key)}] {use}" for key, use in prompt.keys)
             self.tell(f"> {title}: {prompt.text}{keys}")
 
     def tell(self, line: str) -> None:
-        self._console.print(printable(line), soft_wrap=not self._live.is_started)
+        self._display.say(line)
 
     def draw(self, bars: Callable[[], list[Bar]], note: str) -> None:
         is_news, self._note = note != self._note, note
-        if self._live.is_started:
-            self._live.update(self._panel(bars()), refresh=True)
+        if self._display.is_live:
+            self._display.draw(self._panel(bars()))
             time.sleep(self._pause_per_draw_s)
         elif note and is_news:
             self.tell(note)
 
     def read_key(self) -> str | None:
-        if self._has_keyboard and not self._typed and select.select([0], [], [], 0)[0]:
-            try:
-                typed = os.read(0, 256).decode(errors="replace") or QUIT
-            except OSError:
-                typed = QUIT
-            # The up arrow's sequence ends in A, which must not arm.
-            self._typed += ESCAPE if ESCAPE in typed else typed.lower().replace("\r", ENTER)
+        if not self._typed:
+            typed = self._keyboard.read()
+            if typed is None:
+                return QUIT
+            # Neither a paste nor the up arrow, whose sequence ends in A, may arm.
+            is_stray = ESCAPE in typed or (ARM in typed and typed != ARM)
+            self._typed += ESCAPE if is_stray else typed
         return self._typed.popleft() if self._typed else None
 
     def _panel(self, bars: list[Bar]) -> Panel:
@@ -105,19 +87,8 @@ class Screen:
             title=Text(self._title),
             title_align="left",
             border_style="red" if armed else "cyan",
-            width=min(self._console.width, WIDEST),
+            width=min(self._display.console.width, WIDEST),
         )
-
-
-def has_keyboard() -> bool:
-    with suppress(OSError):
-        return bool(sys.stdin) and os.tcgetpgrp(0) == os.getpgrp()
-    return False
-
-
-def printable(text: str) -> str:
-    """A device chooses its own name, and could put escape sequences in it."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
 def _bar_table(bars: list[Bar]) -> Table:

@@ -24,10 +24,10 @@ from calibration.cert.specimen import Operator, Specimen
 from calibration.files import read_text
 from calibration.mount import TorqueOptions
 from drivers import table
-from rig.calibrate.screen import has_keyboard, printable
 from rig.cert.hardware import RealSpecimen
 from rig.cert.terminal import Terminal
 from rig.cli.errors import FAILED, UsageError
+from rig.console import has_keyboard, printable
 from rig.version import version
 
 
@@ -52,8 +52,9 @@ class Request:
 
 def certify(request: Request) -> int:
     faults = _known(request.faults, FAULTS, "fault")
-    if faults and not request.emulate:
-        raise UsageError("--fault needs an emulated wheel. Add --emulate gear, belt or direct.")
+    if (faults or request.seed) and not request.emulate:
+        option = "--fault" if faults else "--seed"
+        raise UsageError(f"{option} needs an emulated wheel. Add --emulate gear, belt or direct.")
     order = Order(
         load_plan(request.plan or GENERIC, "direct"),  # A bad plan is refused before any device.
         only=_known(request.only, CHECKS, "check"),
@@ -66,6 +67,11 @@ def certify(request: Request) -> int:
     with ExitStack() as stack:
         stack.enter_context(terminal.catching_signals())
         specimen, operator, notes = _set_up(stack, request, order, faults, terminal)
+        if source := specimen.profile.source:
+            notes.append(
+                f"Angles, pedal travel and the direction of the force are judged against the "
+                f"profile {Path(source).stem}, so a fault that it makes up for does not show."
+            )
         order = changed(order, plan=_plan_for(specimen, request, notes), notes=tuple(notes))
         folder = request.out or _new_folder()
         prepare_folder(folder)
@@ -96,8 +102,10 @@ def print_lists(as_json: bool) -> None:
         print(f"  {name:18}{fault.what} ({fault.check})")
 
 
-def print_plan(name: str | None) -> None:
-    print(read_text(plan_path(name or GENERIC)), end="")
+def print_plan(name: str | None, as_json: bool) -> None:
+    plan, text = load_plan(name or GENERIC, "direct"), read_text(plan_path(name or GENERIC))
+    listing = {"name": plan.name, "plan_version": plan.version, "text": text}
+    print(json.dumps(listing) if as_json else text.rstrip("\n"))
 
 
 def _set_up(
@@ -126,9 +134,12 @@ def _set_up(
 
 def _plan_for(specimen: Specimen, request: Request, notes: list[str]) -> Plan:
     model = None if request.emulate else table.lookup(specimen.identity)
-    mechanism = request.mechanism or request.emulate or (model.mechanism if model else None)
+    known = request.emulate or (model.mechanism if model else None)
+    mechanism = request.mechanism or known
     if mechanism is None:
         notes.append("This wheel is in no table, so direct drive's limits apply. See --mechanism.")
+    elif known not in (None, mechanism):
+        notes.append(f"This wheel has {known} drive, but is judged by the limits for {mechanism}.")
     makers = model.vendor if model and model.vendor in plan_names() else GENERIC
     plan = load_plan(request.plan or makers, _mechanism(mechanism or "direct"))
     if request.soak_minutes not in (None, plan.limits.soak_minutes):

@@ -17,7 +17,7 @@ from drivers import sysfs
 from drivers.base_settings import BaseSettings, open_settings
 from drivers.clock import RealClock
 from drivers.device import DeviceError, Identity, InputDevice
-from drivers.evdev_motor import effect_code
+from drivers.evdev_motor import effect_code, require_free
 from drivers.gate import Gate
 from drivers.guardian_link import GuardianLink, running_guardian
 from drivers.motor import EFFECTS
@@ -50,6 +50,7 @@ class RealSpecimen:
         survey = Survey(self._named, None)
         if not self._find(survey):
             raise DeviceError(" ".join([*survey.complaints(), NO_WHEEL]))
+        require_free(self.identity.node)
         self._open(survey)
         self._first = self.identity
         self._bystanders = {each.identity for each in survey.usable} - {self._steers}
@@ -153,8 +154,6 @@ def _advertised(identity: Identity) -> tuple[str, ...]:
 
 
 def _firmware(identity: Identity, settings: BaseSettings) -> str:
-    folder = sysfs.hid_folder(identity)
-    usb = sysfs.usb_folder(folder) if folder else None
-    release = sysfs.read_text(usb / "bcdDevice") if usb else ""
+    release = sysfs.usb_release(identity)
     said = [str(settings.readings.get("version", "")), release and f"USB release {release}"]
     return ", ".join(filter(None, said))

@@ -1,87 +1,62 @@
 """The terminal during a run: verdicts scroll up, above a progress bar and any prompt."""
 
-import os
-import select
 import signal
-import termios
+import sys
 import time
-import tty
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 
-from rich.console import Console, Group
-from rich.live import Live
+from rich.console import Group
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
 from calibration.cert.results import Check
 from calibration.cert.specimen import Prompt, Watcher
-from rig.calibrate.screen import has_keyboard, printable
+from rig.console import ESCAPE, Display, Keyboard, handling, printable
 
 REDRAW_EVERY_S = 0.2
 STYLES = {"pass": "green", "fail": "bold red", "error": "bold yellow", "skip": "dim"}
 SIGNALS = {
     signal.SIGINT: "Ctrl-C was pressed",
+    signal.SIGTSTP: "Ctrl-Z was pressed",
+    signal.SIGQUIT: "the program was told to end",
     signal.SIGTERM: "the program was told to end",
     signal.SIGHUP: "the terminal was closed",
 }
 
 
 class Terminal(Watcher):
-    """It is the operator's keyboard too. It writes to standard error alone.
-
-    It draws only when the bench is idle: a thread that drew by itself would delay the ticks.
-    """
+    """It is the operator's keyboard too. It writes to standard error alone."""
 
     def __init__(self) -> None:
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-        self._live = Live(
-            console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
-        )
-        self._has_keyboard = False
+        self._display, self._keyboard = Display(sys.stderr), Keyboard()
+        self._yes: tuple[str, ...] = ()
         self._stop_cause = self._name = self._prompt = ""
         self._answer: bool | None = None
         self._share_done = self._share = self._expected_s = self._drawn_s = 0.0
 
-    @contextmanager
-    def catching_signals(self) -> Iterator[None]:
+    def catching_signals(self) -> AbstractContextManager[None]:
         """A signal only asks for the end, so that it cannot cut the putting back short."""
-        with ExitStack() as stack:
-            for number in SIGNALS:
-                stack.callback(signal.signal, number, signal.signal(number, self._on_signal))
-            yield
+        return handling(self._on_signal, *SIGNALS)
 
     @contextmanager
     def showing(self) -> Iterator[None]:
-        stack = ExitStack()
-        try:
-            if has_keyboard():
-                stack.callback(termios.tcsetattr, 0, termios.TCSAFLUSH, termios.tcgetattr(0))
-                tty.setcbreak(0)
-                self._has_keyboard = True
-            if self._console.is_interactive:
-                stack.enter_context(self._live)
+        with self._keyboard, self._display:
             yield
-        finally:
-            with suppress(OSError, termios.error):  # The terminal may have been closed.
-                stack.close()
 
     def say(self, text: str | Text) -> None:
-        line = Text(printable(text)) if isinstance(text, str) else text
-        with suppress(OSError):
-            self._console.print(line, soft_wrap=not self._live.is_started)
+        self._display.say(text)
 
     def begin(self, name: str, share_done: float, share: float, expected_s: float) -> None:
         self._name, self._share_done, self._share = name, share_done, share
         self._expected_s = expected_s
 
     def idle(self, elapsed_s: float) -> None:
-        if self._live.is_started and time.monotonic() - self._drawn_s >= REDRAW_EVERY_S:
+        if self._display.is_live and time.monotonic() - self._drawn_s >= REDRAW_EVERY_S:
             self._drawn_s = time.monotonic()
             share = self._share_done + self._share * min(elapsed_s / self._expected_s, 0.95)
-            with suppress(OSError):
-                self._live.update(self._status(share), refresh=True)
+            self._display.draw(self._status(share))
 
     def end(self, check: Check) -> None:
         words = check.detail
@@ -94,14 +69,21 @@ class Terminal(Watcher):
             self.say(Text(f"{'':26}regression: {printable(regression)}", "red"))
 
     def stop_cause(self) -> str:
-        if self._has_keyboard and select.select([0], [], [], 0)[0]:
-            self._read_keys()
+        typed = self._keyboard.read()
+        if typed is None:
+            self._stop_cause = SIGNALS[signal.SIGHUP]
+        elif " " in typed or typed in ("q", ESCAPE):
+            self._stop_cause = "the operator stopped it"
+        elif typed in (*self._yes, "n"):
+            self._answer = typed != "n"
         return self._stop_cause
 
     def ask(self, prompt: Prompt) -> None:
         self.stop_cause()  # An Enter from before the question is no answer to it.
         self._prompt, self._answer, self._drawn_s = prompt.text, None, 0.0
-        if not self._live.is_started:
+        # Every other prompt takes Enter, and one press too many must not start the motor.
+        self._yes = ("a",) if prompt.arms else ("\n", "y")
+        if not self._display.is_live:
             self.say(f"> {prompt.text}")
 
     def answer(self, now_ns: int) -> bool | None:
@@ -110,18 +92,6 @@ class Terminal(Watcher):
 
     def thank(self) -> None:
         self._prompt = ""
-
-    def _read_keys(self) -> None:
-        try:
-            typed = os.read(0, 256).lower()
-        except OSError:
-            typed = b""
-        if not typed:
-            self._has_keyboard, self._stop_cause = False, SIGNALS[signal.SIGHUP]
-        elif b" " in typed or typed in (b"q", b"\x1b"):
-            self._stop_cause = "the operator stopped it"
-        elif typed in (b"\n", b"\r", b"y", b"n"):
-            self._answer = typed != b"n"
 
     def _on_signal(self, number: int, frame: object) -> None:
         self._stop_cause = SIGNALS[signal.Signals(number)]
@@ -132,6 +102,6 @@ class Terminal(Watcher):
             f"{self._name:25}",
             ProgressBar(1.0, share, width=30, complete_style="cyan"),
             f"{share:4.0%}",
-            Text("Space stops" if self._has_keyboard else "", "dim"),
+            Text("Space stops" if self._keyboard.descriptors else "", "dim"),
         )
         return Group(row, Text(self._prompt, "bold")) if self._prompt else Group(row)

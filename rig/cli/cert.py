@@ -55,11 +55,12 @@ def cert(
     as_json: Json = False,
 ) -> None:
     """Test a wheel against a plan, and write a report with a verdict."""
+    from calibration.files import at_home
     from calibration.mount import TorqueOptions
     from rig.cert import command
 
     if list_all or show_plan:
-        command.print_lists(as_json) if list_all else command.print_plan(plan)
+        command.print_lists(as_json) if list_all else command.print_plan(plan, as_json)
         return
     request = command.Request(
         plan=plan,
@@ -68,8 +69,8 @@ def cert(
         soak_minutes=soak_minutes,
         arm=arm,
         unattended=unattended,
-        out=out,
-        baseline=baseline,
+        out=out and at_home(out),
+        baseline=baseline and at_home(baseline),
         profile=profile,
         mechanism=mechanism,
         torque=TorqueOptions(max_torque_nm, peak_torque_nm),

@@ -40,8 +40,14 @@ def udev(
     if install and os.geteuid() != 0:
         _run_again_as_root()
     if install or out:
-        for path in write_files(made, root):
-            _say(f"Wrote {path}")
+        try:
+            for path in write_files(made, root):
+                _say(f"Wrote {path}")
+        except OSError as error:
+            remedy = "Give another folder with --out" if out else "Write them elsewhere with --out"
+            raise UsageError(
+                f"The rules cannot be written under {root}: {error.strerror}. {remedy}."
+            ) from error
     if install:
         _activate()
     if as_json:
@@ -56,8 +62,9 @@ def _run_again_as_root() -> None:
     if sudo is None:
         raise UsageError("Installing needs root, and there is no sudo. Run this command as root.")
     _say("Installing needs root, so this runs again through sudo.")
-    # -B, or root would leave files of its own in the user's environment.
-    os.execv(sudo, [sudo, sys.executable, "-B", "-m", "rig", *sys.argv[1:]])
+    # -B, or root would leave files of its own in the user's environment. -P, or it would run
+    # whatever in the current folder is named like a module.
+    os.execv(sudo, [sudo, sys.executable, "-B", "-P", "-m", "rig", *sys.argv[1:]])
 
 
 def _activate() -> None:

@@ -1,17 +1,16 @@
 """Draws the monitor."""
 
 import math
-import signal
 import sys
 import time
 from contextlib import ExitStack, suppress
 
 from rich.bar import Bar
-from rich.console import Console, Group, RenderableType
-from rich.live import Live
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from rig.console import Display, signals_interrupt
 from rig.monitor.watch import AxisTrace, Trace, Watch
 
 POLL_S, REDRAW_EVERY_S = 0.01, 0.05
@@ -21,26 +20,23 @@ AXIS_NAMES |= {16 + n: f"HAT{n // 2}{'XY'[n % 2]}" for n in range(8)}
 
 def show(watch: Watch, seconds: float | None, *, quiet: bool) -> None:
     """Run until the time is up or a signal comes. Without a terminal, print only the end state."""
-    console = Console()
-    live = Live(console=console, auto_refresh=False, transient=True)
+    display = Display(sys.stdout)
     end_s, drawn_s = time.monotonic() + (seconds or math.inf), 0.0
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         stack.callback(watch.close)  # It puts the kernel's filters back.
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            before = signal.signal(number, signal.default_int_handler)
-            stack.callback(signal.signal, number, before)
-        if console.is_interactive and not quiet:
-            stack.enter_context(live)
-        else:
+        stack.enter_context(signals_interrupt())
+        if not quiet:
+            stack.enter_context(display)
+        if not display.is_live:
             until = f"for {seconds:g} s" if seconds else "until Ctrl-C"
             print(f"Watching {until}: move each control.", file=sys.stderr, flush=True)
         while (now_s := time.monotonic()) < end_s:
             watch.step(POLL_S)
-            if live.is_started and now_s - drawn_s >= REDRAW_EVERY_S:
+            if display.is_live and now_s - drawn_s >= REDRAW_EVERY_S:
                 drawn_s = now_s
-                live.update(Group(draw(watch), Text("Ctrl-C ends.", "dim")), refresh=True)
+                display.draw(Group(draw(watch), Text("Ctrl-C ends.", "dim")))
     if not quiet:
-        console.print(draw(watch))
+        display.console.print(draw(watch))
 
 
 def draw(watch: Watch) -> RenderableType:

@@ -20,6 +20,8 @@ from drivers.emulated.rigs import standard_rig
 from rig.calibrate import command, screen
 from rig.cli.calibrate import ONLY_HELP
 from rig.cli.main import main
+from rig.console import printable
+from tests.calibration.test_editing import SAMPLE
 from tests.calibration.test_importers import OVERSTEER
 from tests.sweeps import ACCEPTANCE
 
@@ -70,6 +72,12 @@ def test_recalibrating_and_importing_keep_the_users_comments(rig, old, tmp_path)
     assert "Left out:" in rig("profile", "import", tmp_path / "a.ini", "--profile", old)[1]
     assert old.read_text().startswith(OLD) and "[axes.brake]" in old.read_text()
     assert rig("profile", "validate", old)[0] == 0
+
+
+def test_an_emulated_calibration_does_not_replace_a_real_rigs(rig, old):
+    old.write_text(SAMPLE)
+    code, _, error = rig("calibrate", "--emulate", "belt", "--profile", old)
+    assert (code, old.read_text()) == (2, SAMPLE) and "real rig's" in error
 
 
 @pytest.mark.parametrize("prompt", range(PROMPTS_IN_ALL) if ACCEPTANCE else [3, 5])
@@ -164,4 +172,4 @@ def test_the_help_names_every_step():
 
 
 def test_a_devices_name_cannot_steer_the_terminal():
-    assert screen.printable("[red]\x1b[2Jwheel") == "[red]?[2Jwheel"
+    assert printable("[red]\x1b[2Jwheel") == "[red]?[2Jwheel"

@@ -74,6 +74,11 @@ def test_a_bad_file_is_refused_with_the_reason(bring, text, reason):
         bring(text)
 
 
+def test_a_table_that_makes_full_force_of_almost_none_is_refused(bring):
+    with pytest.raises(ProfileError, match="turns 5% of full force into 90%"):
+        bring("0|0\n0.01|0.9\n1|1\n")
+
+
 def test_a_step_log_gives_the_deadband_and_leaves_the_mid_range_alone(bring):
     result, profile = bring(STEP_LOG)
     assert "12%" in result.taken[0] and "speed limit" in result.left_out[0]

@@ -13,6 +13,7 @@ from calibration.cert.specimen import Prompt
 from calibration.force.fit import Array, NoFit
 
 SWEEPS = 4
+LEAST_SAFE_SCALE = 0.75  # below this the rim would turn a third farther and faster than it seems
 MARKS = (
     (90, "Turn the rim exactly a quarter turn to the left"),
     (-90, "Turn it exactly a quarter turn to the right of centre"),
@@ -74,6 +75,8 @@ def range_and_centre(session: Session) -> Finding:
     scale = (plus_deg - minus_deg) / 180.0
     if scale <= 0.0:
         raise CheckError("the rim's readings did not rise to the left. Run `rig calibrate`")
+    if scale < LEAST_SAFE_SCALE:
+        session.no_force = "the rim turns much farther than it reads. Run `rig calibrate`"
     most_percent = limits.range_error_percent
     shortfall = 1.0 - (left_deg - right_deg) / range_deg
     return Finding(

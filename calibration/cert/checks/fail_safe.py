@@ -11,7 +11,7 @@ import numpy as np
 
 from calibration.cert.fits import Corner, fit_corner
 from calibration.cert.moves import Rim, Stalled, unstalled
-from calibration.cert.results import CheckError, Finding, Measure
+from calibration.cert.results import Finding, Measure, Unsafe
 from calibration.cert.session import Session
 
 # The kernel closes a killed program's handle, so the wheel cannot tell those two apart.
@@ -85,7 +85,7 @@ def _trial(rim: Rim, ending: str, watch_s: float) -> _Coast:
     moving = slice(int(np.argmax(travel_rad >= travel_rad.max() - math.radians(0.1))) + 1)
     corner = fit_corner(times_s[moving], travel_rad[moving], ended_s)
     if corner.lost_rad_s2 > HELD_BACK * torque_nm / rim.figures.inertia_kg_m2:
-        raise CheckError("something stopped the rim. Keep hands and cables clear of it")
+        raise Unsafe("something stopped the rim. Keep hands and cables clear of it")
     watched_s = ended_s + watch_s - LEAST_COAST_S
     return _Coast(corner.time_s - ended_s, corner, seen_clearly=corner.time_s < watched_s)
 
@@ -99,7 +99,7 @@ def _roll(rim: Rim, side: int) -> float:
     while side * bench.speed_rad_s < ROLLING_RAD_S or bench.time_s < since_s + 2.0 * LEAD_S:
         if bench.time_s > since_s + 0.5:
             if torque_nm >= rim.span_nm:
-                raise CheckError("the rim would not keep turning. Let go of it")
+                raise Unsafe("the rim would not keep turning. Let go of it")
             torque_nm, since_s = min(1.3 * torque_nm, rim.span_nm), bench.time_s
         rim.push(side * torque_nm)
     return torque_nm

@@ -3,7 +3,7 @@
 import math
 
 from calibration.cert.bench import UNATTENDED
-from calibration.cert.results import CheckError, Finding, Measure, Skip, tallied
+from calibration.cert.results import Absent, CheckError, Finding, Measure, Skip, tallied
 from calibration.cert.session import Session
 from calibration.cert.specimen import Prompt
 from drivers.base_settings import RANGE
@@ -20,7 +20,7 @@ def range_setting(session: Session) -> Finding:
     bench, settings = session.bench, session.bench.specimen.settings
     original_deg = settings.range_deg()
     if original_deg is None:
-        raise Skip(settings.why_not)
+        raise Absent(settings.why_not)
     rim, trial_deg = session.rim, _another_range_deg(original_deg)
     rim.move_to(math.copysign(PARKED_RAD, rim.angle_rad))
     before_rad = rim.angle_rad
@@ -56,7 +56,7 @@ def serial_settings(session: Session) -> Finding:
         if name in (RANGE, *STRENGTHS) and not isinstance(reading, str)
     }
     if not held:
-        raise Skip("no settings could be read from this base over a serial port")
+        raise Absent("no settings could be read from this base over a serial port")
     measures = []
     for name, original in held.items():
         trial = _another_range_deg(original) if name == RANGE else original * 9 // 10
@@ -68,7 +68,7 @@ def serial_settings(session: Session) -> Finding:
 def leds(session: Session) -> Finding:
     bench, settings = session.bench, session.bench.specimen.settings
     if not settings.has_leds:
-        raise Skip("this base has no rev LEDs that can be reached")
+        raise Absent("this base has no rev LEDs that can be reached")
     if bench.operator is None:
         raise Skip(UNATTENDED)
     wrong = []

@@ -5,9 +5,10 @@ from statistics import fmean
 
 import numpy as np
 
-from calibration.cert.moves import LEFT, RIGHT, SIDES
-from calibration.cert.results import CheckError, Curve, Finding, Measure
+from calibration.cert.moves import LEFT, RIGHT, SIDES, Rim
+from calibration.cert.results import CheckError, Curve, Finding, Measure, Unsafe
 from calibration.cert.session import Session
+from calibration.force.free_rim import LIGHTEST_RIM_KG_M2, too_light
 
 POSITIONS_DEG = (-40.0, 0.0, 40.0)
 LEVELS, REPEATS = 8, 2
@@ -27,8 +28,11 @@ def direction(session: Session) -> Finding:
         )
     spare_nm = rim.step_nm - fmean(figures.breakaway_nm.values())
     session.bench.must_move_nm = 1.5 * figures.drag_nm + 0.1 * rim.span_nm
+    # Before the first step, and again after it: the ramps' figure is rough, but costs no force.
+    _require_a_rim(rim, max(ramp.inertia_kg_m2 for ramp in ramps.values()))
     figures.inertia_kg_m2 = min(ramp.inertia_kg_m2 for ramp in ramps.values()) / 2.0
     figures.inertia_kg_m2 = spare_nm / rim.pulse(inward, rim.step_nm).start.acceleration_rad_s2
+    _require_a_rim(rim, figures.inertia_kg_m2)
     rim.move_to(0.0)
     figures.cold_rad_s2 = rim.reference_rad_s2()
     figures.inertia_kg_m2 = spare_nm / figures.cold_rad_s2
@@ -38,6 +42,11 @@ def direction(session: Session) -> Finding:
     note = f"a positive level turns the rim {SIDES[found]}"
     note += "" if found == expected else f", but should turn it {SIDES[expected]}"
     return Finding([Measure("polarity", found, "", expected, expected, note)])
+
+
+def _require_a_rim(rim: Rim, inertia_kg_m2: float) -> None:
+    if inertia_kg_m2 < LIGHTEST_RIM_KG_M2:
+        raise Unsafe(too_light(rim.peak_nm))
 
 
 def minimum_force(session: Session) -> Finding:

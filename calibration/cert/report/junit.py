@@ -46,6 +46,7 @@ def junit_xml(report: Report) -> str:
 def _properties(report: Report) -> dict[str, str]:
     device = report.device
     return {
+        "report_version": str(report.version),
         "device": device.name,
         "usb_id": device.usb_id,
         "serial": device.serial,
@@ -54,5 +55,6 @@ def _properties(report: Report) -> dict[str, str]:
         "driver": device.driver,
         "plan": report.plan.name,
         "plan_version": report.plan.version,
+        "plan_sha256": report.plan.sha256,
         "emulated": str(report.emulated).lower(),
     }

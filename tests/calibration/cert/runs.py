@@ -1,6 +1,7 @@
 """Runs of the bench on an emulated wheel, without the command line."""
 
 import functools
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from calibration.cert.run import Order, run
 from calibration.cert.specimen import Watcher
 
 MECHANISMS = ["gear", "belt", "direct"]
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 def specimen_of(mechanism, faults=(), seed=0, **truth):

@@ -1,5 +1,6 @@
 """`rig cert` as a script or a person runs it."""
 
+import fcntl
 import json
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 from drivers import sysfs
 from rig.cli.main import main
+from tests.drivers.fake_sysfs import FakeSysfs
 
 FIFTEEN = (
     "report-rate resolution noise range direction minimum-force linearity symmetry step-latency "
@@ -70,6 +72,27 @@ def test_a_plan_can_be_copied_edited_and_used(cert, tmp_path):
     )
     code, out, _ = cert("--emulate gear --only minimum-force --plan mine.toml --json")
     assert (code, json.loads(out)["plan"]["built_in"]) == (1, False)
+    assert "plan generic, version 1 (the user's own file" in json.loads(out)["statement"]
+    assert json.loads(cert("--show-plan --plan mine.toml --json")[1])["name"] == "generic"
+
+
+def test_the_report_says_what_could_have_flattered_the_wheel(cert, tmp_path):
+    (tmp_path / "tuned.toml").write_text("version = 1\n")
+    _, out, _ = cert("--emulate direct --only noise --mechanism gear --profile tuned.toml --json")
+    profile, mechanism = json.loads(out)["notes"]
+    assert "profile tuned" in profile and "limits for gear" in mechanism
+
+
+@pytest.mark.parametrize("command", ["cert", "calibrate"])
+def test_a_wheel_that_another_command_holds_is_left_alone(monkeypatch, capsys, tmp_path, command):
+    machine = FakeSysfs(tmp_path, monkeypatch)
+    machine.add_wheel("046d:c24f")
+    monkeypatch.setattr(sys, "argv", ["rig", command])
+    with next(machine.nodes.glob("input/*")).open() as node, pytest.raises(SystemExit) as ending:
+        fcntl.flock(node, fcntl.LOCK_EX)
+        main()
+    assert ending.value.code == 1
+    assert "another rig command holds" in capsys.readouterr().err
 
 
 def test_a_baseline_marks_regressions(cert):
@@ -88,6 +111,7 @@ def test_the_names_that_scripts_use_are_listed(cert):
         ("--emulate gear --only linarity", 2, "Did you mean linearity?"),
         ("--emulate gear --fault wobbly", 2, "inverted, deadband"),
         ("--fault laggy", 2, "needs an emulated wheel"),
+        ("--seed 3", 2, "needs an emulated wheel"),
         ("--emulate gear --plan acme", 2, "generic, logitech"),
         ("--emulate gear --baseline junk", 2, "is not a cert report"),
         ("--emulate gear --baseline absent.json", 2, "cannot be read"),
@@ -103,7 +127,7 @@ def test_a_mistake_gets_a_plain_message(cert, tmp_path, line, code, words):
     assert words in errors
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGQUIT])
 def test_a_signal_in_mid_run_leaves_a_partial_report(tmp_path, number):
     line = f"-m rig cert --emulate gear --only soak --soak-minutes 240 --json --out {tmp_path}"
     with subprocess.Popen(

@@ -6,19 +6,9 @@ from calibration.cert.plan import MECHANISMS, load_plan, plan_names, plan_path
 from calibration.document import Document
 from calibration.profile import ProfileError
 from drivers import table
+from tests.calibration.cert.runs import SAMPLES
 
-SAMPLE = """\
-version = 1
-name = "Factory line 2"
-plan_version = "2.1"
-
-[all]
-linearity_percent = 5
-step_latency_ms = 15
-
-[direct]
-step_latency_ms = 4
-"""
+SAMPLE = (SAMPLES / "plan-1.toml").read_text()
 
 
 def load(tmp_path, text, mechanism="direct", encoding="utf-8"):

@@ -4,7 +4,6 @@ import csv
 import json
 import re
 from html.parser import HTMLParser
-from pathlib import Path
 from xml.etree import ElementTree
 
 import msgspec
@@ -13,9 +12,9 @@ from msgspec.structs import replace
 
 from calibration.cert.baseline import load_baseline, mark_regressions
 from calibration.cert.report import report_json, write_files
-from calibration.cert.results import Baseline, Finding, Measure, judge
+from calibration.cert.results import Baseline, Finding, Measure, Report, judge
 from calibration.cert.run import Outcome
-from tests.calibration.cert.runs import certify, healthy, measures, named, specimen_of
+from tests.calibration.cert.runs import SAMPLES, certify, healthy, measures, named, specimen_of
 
 HOSTILE = '<script>alert("x")</script> & \x1b'
 
@@ -104,9 +103,36 @@ def test_frequency_response_is_judged_against_the_baseline():
     assert "the verdict went from pass to fail" in check.regressions
 
 
-def test_a_report_of_the_first_format_loads():
-    baseline = load_baseline(Path(__file__).with_name("report-version-1.json"))
-    assert baseline.check("minimum-force").unit == "%"
+def test_an_effect_or_a_feature_that_new_firmware_has_dropped_is_a_regression():
+    specimen = specimen_of("belt", effects=("constant",))
+    specimen.base.has_leds = False
+    baseline = as_baseline(healthy("belt")[1])
+    report = certify(specimen, "effects", "leds", baseline=baseline).report
+    assert "spring passed before, and is now not advertised" in named(report, "effects").regressions
+    assert named(report, "leds").regressions == ["the verdict went from pass to skip"]
+    unattended = certify(specimen_of("belt"), "leds", attended=False, baseline=baseline).report
+    assert named(unattended, "leds").regressions == []
+
+
+def test_a_report_of_the_first_format_loads_and_every_key_is_still_written():
+    path = SAMPLES / "report-1.json"
+    assert load_baseline(path).check("minimum-force").unit == "%"
+    report = msgspec.json.decode(path.read_bytes(), type=Report)
+    assert json.loads(report_json(report)) == json.loads(path.read_text())
+
+
+def test_junit_and_traces_keep_the_shape_of_the_first_format(tmp_path):
+    def shape(path):
+        elements = ElementTree.parse(path).iter()
+        return {(one.tag, *sorted(one.attrib), one.get("name")) for one in elements}
+
+    def signals(*paths):
+        rows = [row for path in paths for row in csv.DictReader(path.read_text().splitlines())]
+        return {(*row, row["signal"]) for row in rows if float(row["time_s"]) >= 0.0}
+
+    write_files(certify(specimen_of("gear"), "pedals", "direction"), tmp_path)
+    assert shape(SAMPLES / "junit-1.xml") <= shape(tmp_path / "junit.xml")
+    assert signals(SAMPLES / "trace-1.csv") <= signals(*tmp_path.glob("traces/*.csv"))
 
 
 @pytest.mark.parametrize(

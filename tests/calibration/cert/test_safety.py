@@ -1,5 +1,6 @@
 """However a run goes wrong, it ends with a slack motor, restored settings and a report."""
 
+import dataclasses
 import math
 
 import pytest
@@ -12,7 +13,7 @@ from calibration.profile import Profile, ProfileError, Safety
 from drivers.device import Identity
 from drivers.emulated.remote import UPDATE
 from drivers.emulated.rim import Hands
-from tests.calibration.cert.runs import MECHANISMS, certify, check_of, named, specimen_of
+from tests.calibration.cert.runs import MECHANISMS, SAMPLES, certify, check_of, named, specimen_of
 
 REAL = Identity("Base", 0x346E, 0x0000, "evdev", "/dev/input/event7", "A17", "1-2", "hid-generic")
 
@@ -100,6 +101,48 @@ def test_a_held_rim_is_an_error_and_never_a_pass():
         then=(),
     )
     assert report.verdict == "error"
+
+
+def test_once_something_has_held_the_rim_no_later_check_drives_it():
+    specimen = specimen_of("belt", noise_deg=0.1)  # It goes on reporting, as under a hand.
+    rim = specimen.rig.wheel.rim
+    report = meddle(
+        specimen,
+        "minimum-force",
+        lambda: setattr(rim, "hands", Hands(rim.angle_rad)),
+        when=lambda: True,
+    )
+    assert [one.verdict for one in report.checks] == ["pass", "error", "skip"]
+
+
+def test_the_arm_button_stops_the_run():
+    specimen = specimen_of("belt")
+    report = meddle(
+        specimen, "linearity", lambda: specimen.rig.panels[0].buttons.update({711: True})
+    )
+    assert "the operator stopped it" in report.statement
+
+
+def test_a_strong_base_that_is_called_weak_is_found_out_before_any_step():
+    specimen = specimen_of("direct")
+    wheel, torques_nm = specimen.rig.wheel, []
+    wheel.timers.append(lambda _: torques_nm.append(abs(wheel.torque_nm)))
+    mount = specimen.mount
+
+    def mount_as_weak():
+        gate = mount()
+        gate.base, gate.cap_nm = dataclasses.replace(gate.base, peak_torque_nm=2.0), 2.0
+        return gate
+
+    specimen.mount = mount_as_weak
+    check = check_of(specimen, "direction")
+    assert "stronger than 2 Nm" in check.detail
+    assert max(torques_nm) < 3.0
+
+
+def test_a_rim_that_turns_much_farther_than_it_reads_gets_no_force():
+    report = certify(specimen_of("direct", range_deg=1440), "range", "direction").report
+    assert (report.verdict, report.tested_torque_nm) == ("fail", 0.0)
 
 
 @pytest.mark.parametrize("stall_ms", [50, 1000])
@@ -194,18 +237,19 @@ def test_neither_an_emulated_wheel_nor_a_loosened_plan_clears_anything(monkeypat
 
 
 @pytest.mark.parametrize(
-    ("text", "cleared"),
+    ("old", "new", "cleared"),
     [
-        (
-            '{"version": 1, "wheels": [{"usb_id": "346e:0000", "serial": "A17", '
-            '"driver": "hid-generic", "passed": "2026-01-01T00:00:00+00:00"}]}',
-            True,
-        ),
-        ('{"version": 2, "wheels": []}', False),
-        ("{", False),
+        ("", "", True),
+        ("0107", "0106", False),
+        ('"version": 1', '"version": 2', False),
+        ("}", "", False),
     ],
 )
-def test_the_file_of_passes_loads_and_a_damaged_one_clears_nothing(text, cleared):
+def test_a_saved_pass_counts_unless_it_is_damaged_or_for_other_firmware(
+    monkeypatch, old, new, cleared
+):
+    monkeypatch.setattr("drivers.sysfs.usb_release", lambda _: "0107")
+    sample = (SAMPLES / "fail-safe-1.json").read_text()
     clearance_path().parent.mkdir(parents=True)
-    clearance_path().write_text(text)
+    clearance_path().write_text(sample.replace(old, new))
     assert is_cleared(REAL) == cleared
