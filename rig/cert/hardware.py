@@ -23,6 +23,7 @@ from drivers.guardian_link import GuardianLink, running_guardian
 from drivers.motor import EFFECTS
 from drivers.priority import ask_for_real_time, give_up_real_time
 from drivers.transports import open_input
+from rig.cli.errors import UsageError
 from rig.loop.selection import Survey
 
 PRIORITY = 60  # below the guardian's
@@ -50,6 +51,7 @@ class RealSpecimen:
         survey = Survey(self._named, None)
         if not self._find(survey):
             raise DeviceError(" ".join([*survey.complaints(), NO_WHEEL]))
+        self._require_one_wheel(survey)
         require_free(self.identity.node)
         self._open(survey)
         self._first = self.identity
@@ -115,6 +117,16 @@ class RealSpecimen:
             return False
         self._stranger_since_s = None
         return True
+
+    def _require_one_wheel(self, survey: Survey) -> None:
+        """Which rim is to turn by itself must not be left to the order of USB ids."""
+        wheels = [each.identity for each in survey.usable if each.force_feedback]
+        named = {one.usb_id.lower() for one in self._named}
+        if len(wheels) > 1 and self._steers.usb_id not in named:
+            raise UsageError(
+                f"Several wheels are plugged in: {', '.join(one.name for one in wheels)}. Unplug "
+                "the others, or name the one to test under [devices.wheel] in a --profile."
+            )
 
     def _find(self, survey: Survey) -> bool:
         profile = load_profile(self._profile_name, survey.usable)

@@ -95,6 +95,14 @@ def test_a_wheel_that_another_command_holds_is_left_alone(monkeypatch, capsys, t
     assert "another rig command holds" in capsys.readouterr().err
 
 
+def test_with_two_wheels_plugged_in_neither_is_driven_on_a_guess(cert, monkeypatch, tmp_path):
+    machine = FakeSysfs(tmp_path, monkeypatch)
+    machine.add_wheel("046d:c24f", name="G29")
+    machine.add_wheel("346e:0000", name="R21")
+    code, _, errors = cert("--unattended --arm")
+    assert code == 2 and "G29, R21" in errors
+
+
 def test_a_baseline_marks_regressions(cert):
     cert("--emulate gear --only noise --out before")
     _, out, _ = cert("--emulate gear --only noise --fault noisy --baseline before/report.json")
