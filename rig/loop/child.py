@@ -1,5 +1,6 @@
 """The supervisor's hold on the recorder, the audio or the view."""
 
+import select
 import signal
 import socket
 import subprocess
@@ -16,6 +17,9 @@ from rig.loop.link import HEARTBEAT, drain, offer, socket_pair
 from rig.loop.messages import Listener, Notice, Ready, Report, ToChild, Unavailable
 
 HUNG_AFTER_S = 5.0
+# A silent recorder is most often waiting for its disk, and the loop keeps its frames this long.
+RECORDER_HUNG_AFTER_S = 30.0
+DYING_S = 2.0
 SLOWEST_START_S = 300.0
 # One that keeps dying young is given up, so that restarts do not take the machine from the loop.
 YOUNG_S, MOST_YOUNG_DEATHS = 2.0, 5
@@ -63,6 +67,7 @@ class Child:
         self.loop_end, self._frames = socket_pair()
         self._module, self._setup_file, self._tell = module, setup_file, tell
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the child)
+        self._hung_after_s = RECORDER_HUNG_AFTER_S if name == "recorder" else HUNG_AFTER_S
         self._young_deaths = 0
         self._start()
 
@@ -76,10 +81,13 @@ class Child:
         if self.given_up:
             self._frames.close()
             return False
-        if code is None and self._silent_s < (HUNG_AFTER_S if self.ready else SLOWEST_START_S):
+        if code is None:
+            self._kill_if_hung(waited_s)
             return False
-        cause = "it hung" if code is None else cause_of_death(code, self._errors)
-        self._kill()
+        if self._drive_has_ended():
+            return False
+        cause = cause_of_death(code, self._errors) if self._dying_s is None else "it hung"
+        self.line.close()
         young = not self.ready or time.monotonic() - self._started_s < YOUNG_S
         self._young_deaths = self._young_deaths + 1 if young else 0
         if self._young_deaths >= MOST_YOUNG_DEATHS:
@@ -106,14 +114,17 @@ class Child:
             self._take_reports()
             time.sleep(0.01)
         self._take_reports()
-        self._kill()
-        for each in (self._frames, self.loop_end, self._errors):
+        self._process.kill()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(DYING_S)
+        for each in (self.line, self._frames, self.loop_end, self._errors):
             each.close()
 
     def _start(self) -> None:
         self.line, theirs = socket_pair()
         self.ready, self.listener = False, Listener()
         self._started_s, self._silent_s = time.monotonic(), 0.0
+        self._dying_s: float | None = None  # since it was killed
         with theirs:
             descriptors = (self._setup_file, self._frames.fileno(), theirs.fileno())
             # A SIGTERM for the whole group must leave the recorder time to close the log.
@@ -138,7 +149,24 @@ class Child:
             else:
                 self.tally |= report.counts
 
-    def _kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        self.line.close()
+    def _kill_if_hung(self, waited_s: float) -> None:
+        """Never wait for its death: a stalled disk holds even a killed process.
+
+        Nor may another take its place sooner, since its last write can still land.
+        """
+        if self._dying_s is not None:
+            before_s, self._dying_s = self._dying_s, self._dying_s + waited_s
+            if before_s < DYING_S <= self._dying_s:
+                self._tell(
+                    f"The {self.name} is stuck, perhaps on a disk that does not answer. "
+                    "The drive goes on, and it is restarted once it is free."
+                )
+        elif self._silent_s >= (self._hung_after_s if self.ready else SLOWEST_START_S):
+            self._process.kill()
+            self._dying_s = 0.0
+
+    def _drive_has_ended(self) -> bool:
+        """A child ends when the loop hangs up, which can be before the loop's process is gone."""
+        hang_up = select.poll()
+        hang_up.register(self._frames, select.POLLHUP)
+        return bool(hang_up.poll(0))
