@@ -96,6 +96,7 @@ class Gate:
         self.polarity = None if base.direct_drive else base.polarity
         self.sent_nm = 0.0
         self.clipped = False
+        self.withheld = False  # the last request waits for the driver's turn
         self.rim = RimMotion()
         self.hands = HandSense(base.mechanics)
         self._motor, self._guard, self._limits = motor, guard, limits
@@ -215,7 +216,7 @@ class Gate:
     def request(self, torque_nm: float, impact_nm: float = 0.0) -> float:
         """End a tick by offering a torque. Return the torque that the motor has now."""
         step_ns, self._step_ns = self._step_ns, 0
-        self.clipped = False
+        self.clipped = self.withheld = False
         if not self.armed:
             return 0.0
         if not (math.isfinite(torque_nm) and math.isfinite(impact_nm)):
@@ -328,7 +329,8 @@ class Gate:
         )
         # Truncated, so that rounding never lifts a level past the cap.
         level = int(self._shaped_nm / self.base.peak_torque_nm * FULL_LEVEL)
-        if self._lease.offer(self._now_ns, polarity * level):
+        self.withheld = not self._lease.offer(self._now_ns, polarity * level)
+        if not self.withheld:
             self.sent_nm = level * self.base.peak_torque_nm / FULL_LEVEL
 
     def _let_go(self) -> None:

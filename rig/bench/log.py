@@ -2,31 +2,33 @@
 
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
 
-from rig.bench.figure import Figure
+from rig.bench.command import UNPRESENTED, driving, resident_mb, tell
+from rig.bench.figure import MB, Figure, Lengths
 from rig.cli.errors import UsageError
 from rig.loop.child import cause_of_death, spawn
 from rig.loop.link import setup_file, socket_pair
 from rig.loop.messages import Setup
 from rig.loop.supervisor import MODULES
+from rig.replay.copy import encode
+from rig.replay.recording import read_log
 from rig.telemetry.log import Log, open_log
 from sim.channels import FRAME_HZ
 
 MINUTE_FRAMES, HOUR_FRAMES = 60 * FRAME_HZ, 3600 * FRAME_HZ
-MB = 1e6
 
 
-def measure(hours: float, tell: Callable[[str], None]) -> list[Figure]:
-    with tempfile.TemporaryDirectory(prefix="rig-bench-") as folder:
-        tell("Driving a lap.")
-        lap = _drive(Path(folder) / "lap.mcap")
+def measure(lengths: Lengths) -> list[Figure]:
+    hours, lap_s = lengths.hours, lengths.seconds
+    tell(f"Driving for {lap_s:g} s.")
+    with driving("--seconds", lap_s, *UNPRESENTED) as drive:
+        lap = open_log(drive.finish()["log"])
+        folder = lap.path.parent
+        copy_bytes = len(encode(read_log(lap.path))) / len(lap)
         frame_bytes, count = lap.path.stat().st_size / len(lap), round(hours * HOUR_FRAMES)
         if shutil.disk_usage(folder).free < 1.2 * count * frame_bytes:
             raise UsageError(
@@ -34,7 +36,7 @@ def measure(hours: float, tell: Callable[[str], None]) -> list[Figure]:
                 "Give fewer --hours, or set TMPDIR to a folder with room."
             )
         tell(f"Recording {hours:g} hours.")
-        path = Path(folder) / "long.mcap"
+        path = folder / "long.mcap"
         first_mb, last_mb = _record(lap, path, count)
         if count > HOUR_FRAMES:
             _record(lap, path, HOUR_FRAMES)
@@ -46,18 +48,22 @@ def measure(hours: float, tell: Callable[[str], None]) -> list[Figure]:
         raise OSError(f"The recorder wrote {rows} frames of {min(count, HOUR_FRAMES)}.")
     return [
         Figure(
-            "size", frame_bytes * MINUTE_FRAMES / MB, "MB/min", 5.0,
-            "The whole log of one autopilot lap in the default car on the default track, with an "
-            "emulated direct-drive wheel armed, over its duration.",
+            "log_size", frame_bytes * MINUTE_FRAMES / MB, "MB/min", 5.0,
+            f"The whole log of {lap_s:g} s on the real clock, over its duration: the autopilot in "
+            "the default car on the default circuit, with an emulated direct-drive wheel armed.",
         ),
         Figure(
-            "open_time", open_s, "s", 5.0,
+            "replay_size", copy_bytes * 5 * MINUTE_FRAMES / MB, "MB/5 min", 1.0,
+            "The replay-only copy of that drive, over its duration.",
+        ),
+        Figure(
+            "log_open_time", open_s, "s", 5.0,
             f"Wall time for open_log, its {len(laps)} laps and one channel, on "
-            f"{rows / MINUTE_FRAMES:g} minutes of that lap repeated, from the page cache.",
+            f"{rows / MINUTE_FRAMES:g} minutes of that drive repeated, from the page cache.",
         ),
         Figure(
             "recorder_memory", last_mb, "MB", None,
-            f"Resident size of the real recorder process after {hours:g} hours of that lap "
+            f"Resident size of the real recorder process after {hours:g} hours of that drive "
             "repeated, sent unpaced over its socket.",
         ),
         Figure(
@@ -65,20 +71,6 @@ def measure(hours: float, tell: Callable[[str], None]) -> list[Figure]:
             "The same, less its size after the first minute. The limit allows for the allocator.",
         ),
     ]  # fmt: skip
-
-
-def _drive(path: Path) -> Log:
-    words = ["drive", "--emulate", "direct", "--arm", "--fast", "--laps", "1", "--log", str(path)]
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", "rig", *words],
-        env=os.environ | {"XDG_CONFIG_HOME": str(path.parent)},  # The user's profile plays no part.
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        raise OSError(f"The benchmark's drive failed: {done.stderr.strip()}")
-    return open_log(path)
 
 
 def _record(lap: Log, path: Path, count: int) -> tuple[float, float]:
@@ -105,7 +97,7 @@ def _record(lap: Log, path: Path, count: int) -> tuple[float, float]:
                 rig["frame"], rig["time_s"] = number, number / FRAME_HZ
                 loop.send(rig.tobytes() + rest)
                 if number in (MINUTE_FRAMES, count):
-                    sizes_mb.append(_resident_mb(recorder.pid))
+                    sizes_mb.append(resident_mb(recorder.pid))
         except ConnectionError:
             cause = cause_of_death(recorder.wait(), errors)
             raise OSError(f"The recorder stopped ({cause}).") from None
@@ -113,8 +105,3 @@ def _record(lap: Log, path: Path, count: int) -> tuple[float, float]:
             loop.close()
             recorder.wait()
     return sizes_mb[0], sizes_mb[-1]
-
-
-def _resident_mb(process_id: int) -> float:
-    pages = int(Path(f"/proc/{process_id}/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / MB

@@ -1,31 +1,58 @@
-"""`rig bench`: a sub-command for each benchmark."""
+"""`rig bench`: its options."""
 
-import sys
-from typing import Annotated
+from enum import StrEnum
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from rig.cli.options import Json, between
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+if TYPE_CHECKING:
+    from rig.bench.figure import Figure
 
 
-@app.callback()
-def bench() -> None:
-    """Measure rig on this machine. Exits with 1 if a figure is over its limit."""
+class Benchmark(StrEnum):
+    SOLVER = "solver"
+    LOOP = "loop"
+    START = "start"
+    COMPILE = "compile"
+    SOUND = "sound"
+    VIEW = "view"
+    LOG = "log"
 
 
-@app.command()
-def log(
+USUAL = (Benchmark.SOLVER, Benchmark.LOOP, Benchmark.START, Benchmark.SOUND, Benchmark.VIEW)
+
+
+def bench(
+    names: Annotated[
+        list[Benchmark] | None,
+        Argument(
+            metavar="[NAME]...",
+            help=f"Of {', '.join(Benchmark)}. By default, all but compile and log.",
+        ),
+    ] = None,
+    seconds: Annotated[
+        float, Option(callback=between(1, 3600), help="Length of each drive on the real clock.")
+    ] = 30.0,
+    minutes: Annotated[
+        float, Option(callback=between(0.1, 600), help="Length of the solver's unpaced drive.")
+    ] = 10.0,
     hours: Annotated[
-        float, Option(callback=between(0.02, 1000), help="How long a drive to record, unpaced.")
+        float, Option(callback=between(0.02, 1000), help="Length of the log's unpaced recording.")
     ] = 10.0,
     as_json: Json = False,
 ) -> None:
-    """A log's size, the time to open an hour of it, and the recorder's memory."""
-    from rig.bench.figure import report
-    from rig.bench.log import measure
+    """Measure rig on this computer, against its peers. It uses no real wheel."""
+    from rig.bench.figure import Lengths, report
 
-    figures = measure(hours, lambda text: print(text, file=sys.stderr))
-    raise typer.Exit(report(figures, as_json=as_json))
+    def run(name: str) -> "list[Figure]":
+        figures: list[Figure] = import_module(f"rig.bench.{name}").measure(lengths)
+        return figures
+
+    lengths = Lengths(seconds, minutes, hours)
+    chosen = [partial(run, name) for name in dict.fromkeys(names or USUAL)]
+    raise typer.Exit(report(chosen, as_json=as_json))

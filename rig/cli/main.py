@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import bench, car, logs, profile
+from rig.cli import car, logs, profile
+from rig.cli.bench import bench
 from rig.cli.calibrate import calibrate
 from rig.cli.cert import cert
 from rig.cli.devices import devices
@@ -35,10 +36,10 @@ app.command()(devices)
 app.command()(monitor)
 app.command()(doctor)
 app.command()(udev)
+app.command()(bench)
 app.add_typer(profile.app, name="profile")
 app.add_typer(car.app, name="car")
 app.add_typer(logs.app, name="logs")
-app.add_typer(bench.app, name="bench")
 
 
 def _print_version(wanted: bool) -> None:

@@ -16,7 +16,7 @@ from rig.loop.seat import Seat
 from rig.loop.station import Station
 from rig.loop.timeline import TAKEN_OVER, Timeline
 from rig.menu.controls import MenuControls
-from sim.channels import FRAME_HZ, TICKS_PER_FRAME
+from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 from sim.world import World
 
 BUTTON_COMMANDS: dict[str, Command] = {
@@ -35,6 +35,7 @@ MENU_COMMANDS: dict[Command, MenuEvent] = {
     "menu-choose": "choose",
 }
 RESUME_COUNTDOWN_FRAMES = 2 * FRAME_HZ
+TICK_NS = 1_000_000_000 // TICK_HZ
 
 
 class Drive:
@@ -63,8 +64,10 @@ class Drive:
         self._garage, self._arm_button = Garage(world), ArmButton()
         self._seat = Seat(plan, start.driver, world, station)
         start_ns = clock.now_ns()
-        self.schedule, self._record = Schedule(start_ns), RigRecord(start_ns)
-        self._publish = publish
+        self.schedule = Schedule(start_ns)
+        self._record = RigRecord(start_ns, start.driver == "autopilot")
+        self._publish, self._clock = publish, clock
+        self._work_ns = 0  # for each tick of the last wake-up
         self._redline_rpm = plan.world.entries[0].car.engine.redline_rpm
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
         self._tick, self._placings = 0, self.score.placings
@@ -75,9 +78,12 @@ class Drive:
     def tick(self, now_ns: int) -> None:
         self.station.poll(now_ns)
         ticks = self.schedule.take(now_ns)
-        for left in reversed(range(ticks)):
+        for index in range(ticks):
             if not self.over:
-                self._advance(now_ns, newest=left == 0)
+                late_ns = max(self.schedule.late_ns - index * TICK_NS, 0)
+                self._advance(now_ns, late_ns, newest=index == ticks - 1)
+        if ticks:
+            self._work_ns = (self._clock.now_ns() - now_ns) // ticks
 
     def press(self, keys: Keys) -> None:
         self._seat.keyboard.feed(keys)
@@ -128,20 +134,23 @@ class Drive:
             self.notices.append("Not armed: wait a second after a menu, then press once.")
         return refused
 
-    def _advance(self, now_ns: int, newest: bool) -> None:
+    def _advance(self, now_ns: int, late_ns: int, newest: bool) -> None:
         if self._tick == 0:
             self._obey_buttons()
             if self.timeline.restore():
                 self._show_restored_frame(now_ns)
                 return
             self._begin_frame()
-        steer_rad = self._seat.steer_rad
+        steer_rad, response_ns = self._seat.steer_rad, 0
         if not self.paused:
             steer_rad = self.world.set_steer(0, steer_rad)
             self.world.tick()
             if newest:
                 self.feedback.tick(self.station.gate, self.world.feel(0))
-        self._record.note_tick(self._tick, steer_rad, self.feedback, self.schedule.late_ns)
+                response_ns = self.station.response_ns(self._clock.now_ns())
+        self._record.note_tick(
+            self._tick, steer_rad, self.feedback, late_ns, self._work_ns, response_ns
+        )
         self._tick = (self._tick + 1) % TICKS_PER_FRAME
         if self._tick == 0:
             self._end_frame(now_ns)
@@ -152,7 +161,7 @@ class Drive:
         self.paused = False
         self.feedback.rest()
         for tick in range(TICKS_PER_FRAME):
-            self._record.note_tick(tick, 0.0, self.feedback, 0)
+            self._record.note_tick(tick, 0.0, self.feedback, 0, 0, 0)
         self.score.rewind(self.timeline.restored_from == TAKEN_OVER)
         self._end_frame(now_ns)
 

@@ -31,6 +31,7 @@ RIG_CHANNELS = (
     Channel("frame", "i4", "", "frames driven, from 1; stands still in a pause, never goes back"),
     Channel("paused", "i4", "", "1 during a pause"),
     Channel("pauses", "i4", "", "count of pauses"),
+    Channel("autopilot", "i4", "", "1 if the autopilot drives the driver's car"),
     Channel("gate", "i4", "", "0 no motor, 1 disarmed, 2 ramping, 3 live, 4 faulted"),
     Channel("devices_missing", "i4", "", "devices that were unplugged and are not back"),
     Channel("hands_off", "i4", "", "1 while the rim moves as if nobody held it"),
@@ -51,6 +52,15 @@ RIG_CHANNELS = (
     Channel("ghost_position_m", "f4", "m", "of the ghost's centre of mass", 3),
     Channel("ghost_attitude", "f4", "", "of the ghost, as a quaternion w, x, y, z", 4),
     Channel("worst_late_s", "f4", "s", "latest wake-up among the frame's ticks"),
+    Channel("tick_late_s", "f4", "s", "from each tick's deadline to its start", TICKS_PER_FRAME),
+    Channel("tick_work_s", "f4", "s", "time spent on the tick before each", TICKS_PER_FRAME),
+    Channel(
+        "tick_response_s",
+        "f4",
+        "s",
+        "from the wheel's oldest unanswered report to each tick's torque; 0 if none was answered",
+        TICKS_PER_FRAME,
+    ),
     Channel("lost_time_s", "f4", "s", "time that the loop gave up catching up with, in all"),
 )
 RIG_DTYPE = record_dtype(RIG_CHANNELS)

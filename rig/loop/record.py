@@ -11,20 +11,34 @@ from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 
 
 class RigRecord:
-    def __init__(self, start_ns: int) -> None:
-        self._start_ns = start_ns
+    def __init__(self, start_ns: int, autopilot: bool) -> None:
+        self._start_ns, self._autopilot = start_ns, autopilot
         self._row = np.zeros(1, RIG_DTYPE)
         self._steer_rad = [0.0] * TICKS_PER_FRAME
         self._asked_nm = [0.0] * TICKS_PER_FRAME
         self._sent_nm = [0.0] * TICKS_PER_FRAME
-        self._worst_late_ns = self.pauses = 0
+        self._late_s = [0.0] * TICKS_PER_FRAME
+        self._work_s = [0.0] * TICKS_PER_FRAME
+        self._response_s = [0.0] * TICKS_PER_FRAME
+        self.pauses = 0
         self._paused = False
 
-    def note_tick(self, tick: int, steer_rad: float, feedback: Feedback, late_ns: int) -> None:
+    def note_tick(
+        self,
+        tick: int,
+        steer_rad: float,
+        feedback: Feedback,
+        late_ns: int,
+        work_ns: int,
+        response_ns: int,
+    ) -> None:
         self._steer_rad[tick] = steer_rad
         self._asked_nm[tick] = feedback.asked_nm
         self._sent_nm[tick] = feedback.sent_nm
-        self._worst_late_ns = max(self._worst_late_ns, late_ns) if tick else late_ns
+        # In whole microseconds, which pack better.
+        self._late_s[tick] = late_ns // 1000 / 1e6
+        self._work_s[tick] = work_ns // 1000 / 1e6
+        self._response_s[tick] = response_ns // 1000 / 1e6
 
     def finish(
         self,
@@ -45,6 +59,7 @@ class RigRecord:
             "frame": timeline.frame,
             "paused": paused,
             "pauses": self.pauses,
+            "autopilot": self._autopilot,
             "gate": GATE_STATES.index(gate.state) if gate else 0,
             "devices_missing": station.missing,
             "hands_off": gate is not None and gate.hands.hands_off,
@@ -62,7 +77,10 @@ class RigRecord:
             "ghost_delta_s": ghost.delta_s,
             "ghost_position_m": ghost.position_m,
             "ghost_attitude": ghost.attitude,
-            "worst_late_s": self._worst_late_ns / 1e9,
+            "worst_late_s": max(self._late_s),
+            "tick_late_s": self._late_s,
+            "tick_work_s": self._work_s,
+            "tick_response_s": self._response_s,
             "lost_time_s": lost_ticks / TICK_HZ,
         }
         for axis in RAW_AXES:

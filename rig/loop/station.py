@@ -13,7 +13,7 @@ from drivers.clock import Clock
 from drivers.device import AXIS, DeviceGone, Event
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
-from drivers.gate import Gate
+from drivers.gate import Gate, State
 from drivers.guardian_link import GuardianLink
 from rig.loop.attendant import Attached, Attendant, News, fit_range
 from rig.loop.keeper import Keeper, RangeChanged
@@ -39,6 +39,7 @@ class Station:
         self._lost: set[str] = set()
         self._range_deg: float | None = None
         self._range_trouble = ""
+        self._unanswered_ns: int | None = None
 
     @property
     def missing(self) -> int:
@@ -74,6 +75,14 @@ class Station:
             if self._range_trouble and self.gate.armed:
                 self.gate.fault(self._range_trouble)
             self.gate.observe(now_ns, inputs.steer_rad, inputs.steer_time_ns)
+
+    def response_ns(self, now_ns: int) -> int:
+        """After a request: how long the wheel's oldest report waited for its torque, or else 0."""
+        gate, since_ns = self.gate, self._unanswered_ns
+        if gate is None or since_ns is None or gate.withheld:
+            return 0
+        self._unanswered_ns = None
+        return now_ns - since_ns if gate.state is State.LIVE else 0
 
     def raw(self, axis: str) -> int:
         """Return a control's last reading before calibration, or 0 if there is none."""
@@ -141,6 +150,8 @@ class Station:
             latest = self._latest[attached.key] = {}
             self.mapper.attach(attached.key, attached.device.ranges)
             self._note_return(attached)
+        if attached.gate and self._unanswered_ns is None:
+            self._unanswered_ns = events[0].time_ns
         for event in events:
             latest[event.kind, event.code] = event
         self.mapper.feed(attached.key, events)
