@@ -17,7 +17,7 @@ RIG = (sys.executable, "-P", "-m", "rig")
 # No benchmark opens a real device.
 EMULATED_DRIVE = ("drive", "--emulate", "direct", "--autopilot", "--arm", "--json")
 UNPRESENTED = ("--no-view", "--no-audio")
-RACE = ("--mode", "circuit", "--laps", "99", "--rivals")  # and their number
+RACE = ("--mode", "custom", "--laps", "99", "--rivals")  # and their number
 FIRST_FRAME_LINES = ("Arming", "Motor")  # The loop sends the motor's state with its first frame.
 
 

@@ -32,6 +32,7 @@ from sim.track.spec import load_track
 from sim.vehicle.spec import load_car
 
 TARGET_MS = 4.0
+MODES = {12: "circuit", 32: "custom"}  # by cars; the first has the fuller HUD
 _WARM_UP_FRAMES = 120
 
 
@@ -78,7 +79,9 @@ def _costs_s(settings: ViewSettings, car_count: int, weather: str, frames: int) 
     looks = (replace(car.look, chassis=chassis[n % len(chassis)]) for n in range(car_count))
     entries = tuple(Entry(replace(car, look=look)) for look in looks)
     solo = WorldSpec(entries[:1], load_track(), weather)
-    world = replace(start_race(solo, load_mode("circuit"), rivals=car_count - 1), entries=entries)
+    world = replace(
+        start_race(solo, load_mode(MODES[car_count]), rivals=car_count - 1), entries=entries
+    )
     canvas, playback, costs_s = Canvas(), Playback(), []
     scene = Scene(world, settings, prepare(world, settings), canvas)
     for number in range(_WARM_UP_FRAMES + frames):

@@ -54,8 +54,7 @@ class Display:
             self._keyboard.release(code)
 
     def _focus_event(self, _window: object, focused: int) -> None:
-        if not focused:
-            self._keyboard.command("suspend")
+        self._keyboard.focus(bool(focused))
 
 
 def _open(settings: ViewSettings) -> None:

@@ -87,6 +87,7 @@ class Keyboard:
         self.in_touch = False  # the loop is running, so it would act on a command at once
         self.has_menus = self.in_menu = False
         self._send = send
+        self._focus_lost = False
         self._down: set[int] = set()
         self._taps: Counter[Key] = Counter()
         self._sent: frozenset[Key] = frozenset()
@@ -115,6 +116,10 @@ class Keyboard:
     def release(self, code: int) -> None:
         self._down.discard(code)
 
+    def focus(self, focused: bool) -> None:
+        """X takes the focus from a new window and gives it straight back, which is no loss."""
+        self._focus_lost = not focused
+
     def command(self, command: Command) -> None:
         self._commands.append(command)
 
@@ -124,6 +129,9 @@ class Keyboard:
 
     def flush(self) -> None:
         """Send what is held and what was pressed. What does not fit goes with the next call."""
+        if self._focus_lost:
+            self._focus_lost = False
+            self.command("suspend")
         # A tap between two calls counts as held for one; two taps of a shift get a gap between.
         gaps = self._sent & _SHIFTS & self._taps.keys()
         held = frozenset({DRIVING[code] for code in self._down} | self._taps.keys()) - gaps
