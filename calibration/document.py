@@ -47,7 +47,7 @@ class Document:
     def error(self, keys: Sequence[str], cause: str) -> ProfileError:
         line = _line_of(self.text, keys)
         where = f"{self.name}, line {line}" if line else self.name
-        return ProfileError(f"{where}: {'.'.join(keys)}: {cause}.")
+        return ProfileError(": ".join(filter(None, (where, ".".join(keys), f"{cause}."))))
 
     def convert(self, tables: Table) -> Profile:
         """Make a profile of tables that came from this file, or blame the file."""
@@ -123,6 +123,8 @@ def _wanted(shape: inspect.Type) -> str:
 def _hint(text: str, error: Exception) -> str:
     number = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(number[1]) - 1] if number else ""
+    if line.lstrip().startswith("```"):
+        return " Remove the lines of backticks, which came with a copy from a web page."
     if re.search(r"=\s*-?\d+,\d", line):
         return " Write decimals with a point, not a comma."
     if re.search("[\u201c\u201d\u2018\u2019\u00a0]", line):

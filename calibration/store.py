@@ -64,6 +64,10 @@ def read_profile(path: Path) -> Document:
     return Document.read(path)
 
 
+def read_or_begin(path: Path) -> Document:
+    return Document.read(path) if exists(path) else empty_document(str(path))
+
+
 def empty_document(name: str = "the default profile") -> Document:
     return Document(name, "", {"version": VERSION})
 

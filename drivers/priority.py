@@ -5,6 +5,8 @@ import resource
 from contextlib import suppress
 from pathlib import Path
 
+OWNER_PRIORITY = 60  # of whoever holds a wheel; its guardian's is higher
+
 
 def ask_for_real_time(priority: int) -> bool:
     """Move the calling thread to SCHED_FIFO. Without it, at least make its sleeps precise."""

@@ -5,6 +5,7 @@ The fields of `Limits` are the keys of the TOML file, so their names are public.
 
 import hashlib
 import os
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -123,8 +124,9 @@ def load_plan(name_or_path: str, mechanism: Mechanism) -> Plan:
     heading = own.require(own.tables, _Heading, [])
     for key in ("name", "plan_version"):
         text = getattr(heading, key)
-        if not (text.strip() and text.isprintable() and len(text) <= 80):
-            raise own.error([key], "give one line of up to 80 characters")
+        has_control = any(unicodedata.category(letter) == "Cc" for letter in text)
+        if has_control or not 0 < len(text.strip()) <= 80:
+            raise own.error([key], "give one line of 1 to 80 characters, with no tabs")
     limits = {}
     for each in MECHANISMS:
         table = generic.section("all") | generic.section(each) | own.section("all")

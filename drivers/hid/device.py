@@ -59,7 +59,6 @@ class HidrawDevice:
 
     def __init__(self, identity: Identity, opener: Callable[[str], Handle] = open_handle) -> None:
         self._identity = identity
-        self.overflows = 0  # polls that found the kernel's queue full, so reports may be lost
         handle = opener(identity.node)
         try:
             descriptor = read_descriptor(handle)
@@ -96,9 +95,8 @@ class HidrawDevice:
             except OSError:
                 raise DeviceGone(f"{self._identity.name} was unplugged.") from None
             if not report:
-                return events
+                break
             events += self._decoder.decode(bytes(report), now_ns)
-        self.overflows += 1
         return events
 
     def close(self) -> None:

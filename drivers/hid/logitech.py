@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 
 from drivers import sysfs
-from drivers.device import DeviceError, DeviceGone, Identity
+from drivers.device import DeviceError, Identity
 from drivers.hid.device import Handle, open_handle, read_descriptor
 from drivers.settings import SettingResult, rev_led_mask
 
@@ -52,7 +52,6 @@ class LogitechCommands:
         self._unsent: dict[int, int] = {}  # only the newest value of each command
         self._closing = threading.Event()
         self._wake = threading.Condition()
-        self._failed = False
         self._writer = threading.Thread(target=self._write_until_closed, daemon=True)
         self._writer.start()
 
@@ -68,11 +67,6 @@ class LogitechCommands:
         mask = rev_led_mask(fraction, self._led_count)
         if self._led_count and mask != self._asked.get(_SET_LEDS):
             self._send(_SET_LEDS, mask)
-
-    def poll(self, now_ns: int) -> None:
-        """Raise DeviceGone if a command could not be written."""
-        if self._failed:
-            raise DeviceGone(f"{self._name} stopped taking commands. Plug it in again.")
 
     def close(self) -> None:
         """Put the range back and the LEDs out, waiting up to a second for the wheel."""
@@ -91,7 +85,7 @@ class LogitechCommands:
                 self._wake.notify()
 
     def _write_until_closed(self) -> None:
-        while not self._failed:
+        while True:
             with self._wake:
                 self._wake.wait_for(lambda: self._unsent or self._closing.is_set())
                 if not self._unsent:
@@ -104,6 +98,7 @@ class LogitechCommands:
                 written = self._handle.write(b"\0" + payload.ljust(self._report_bytes, b"\0"))
             except OSError:
                 written = -1
-            self._failed = written < 0
+            if written < 0:  # Unplugged, which the wheel's input reports.
+                break
             self._closing.wait(_COMMAND_GAP_S)
         self._handle.close()

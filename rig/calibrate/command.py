@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from calibration.document import Document
 from calibration.draft import Draft
 from calibration.editing import save_changes
 from calibration.files import require_writable
@@ -18,7 +17,7 @@ from calibration.guided.flow import STEPS, Abandoned, calibrate
 from calibration.guided.session import Hardware, Session
 from calibration.layering import layer, own_profile
 from calibration.profile import Profile
-from calibration.store import empty_document, exists, profile_path
+from calibration.store import profile_path, read_or_begin
 from drivers.clock import Clock, RealClock, VirtualClock
 from drivers.device import DeviceError, DeviceGone, Identity
 from drivers.emulated.model import wheel_models
@@ -49,7 +48,7 @@ def run(request: Request) -> tuple[Path, Profile | None]:
     clock: Clock = VirtualClock() if request.emulate else RealClock()
     rig = standard_rig(wheel_models()[request.emulate], clock) if request.emulate else None
     path = profile_path(request.profile, [rig.wheel.identity] if rig else [])
-    saved = Document.read(path) if exists(path) else empty_document(str(path))
+    saved = read_or_begin(path)
     layer(saved, [])
     if rig:
         _refuse_real_profile(own_profile(saved), rig.wheel.identity)

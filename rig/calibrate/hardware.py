@@ -18,12 +18,11 @@ from drivers.discovery import Found
 from drivers.evdev_motor import require_free
 from drivers.gate import Gate
 from drivers.guardian_link import GuardianLink, running_guardian
-from drivers.priority import ask_for_real_time, give_up_real_time
+from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from drivers.transports import at_node, open_input
 from rig.cli.errors import UsageError
 from rig.loop.selection import Survey
 
-PRIORITY = 60
 GUARDIAN_START_S = 60.0
 
 
@@ -76,7 +75,7 @@ class RealHardware:
             )
             _wait_until_ready(link)
             gc.freeze()  # A full collection would outlast a pulse.
-            ask_for_real_time(PRIORITY)
+            ask_for_real_time(OWNER_PRIORITY)
             stack.callback(give_up_real_time)
             yield gate
 

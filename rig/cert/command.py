@@ -69,8 +69,9 @@ def certify(request: Request) -> int:
         specimen, operator, notes = _set_up(stack, request, order, faults, terminal)
         if source := specimen.profile.source:
             notes.append(
-                f"Angles, pedal travel and the direction of the force are judged against the "
-                f"profile {Path(source).stem}, so a fault that it makes up for does not show."
+                "Angles, pedal travel and the direction of the force are judged against the "
+                f"profile {printable(Path(source).stem)}, so a fault that it makes up for does "
+                "not show."
             )
         order = changed(order, plan=_plan_for(specimen, request, notes), notes=tuple(notes))
         folder = request.out or _new_folder()

@@ -21,12 +21,11 @@ from drivers.evdev_motor import effect_code, require_free
 from drivers.gate import Gate
 from drivers.guardian_link import GuardianLink, running_guardian
 from drivers.motor import EFFECTS
-from drivers.priority import ask_for_real_time, give_up_real_time
+from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from drivers.transports import open_input
 from rig.cli.errors import UsageError
 from rig.loop.selection import Survey
 
-PRIORITY = 60  # below the guardian's
 # A wheel may pass through another mode, with another id, as it starts up.
 STRANGER_PATIENCE_S = 8.0
 NO_WHEEL = (
@@ -83,7 +82,7 @@ class RealSpecimen:
         torque = bench_torque(self.profile, self._options)
         gate = mount(self.identity, self.profile, torque, self._link)
         gc.freeze()  # A full collection would outlast a pulse.
-        ask_for_real_time(PRIORITY)
+        ask_for_real_time(OWNER_PRIORITY)
         return gate
 
     def remembered_steering(self) -> int | None:

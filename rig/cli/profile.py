@@ -1,7 +1,6 @@
 """`rig profile`: list, show, validate, export and import."""
 
 import json
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -107,19 +106,21 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Take settings from a .lut, a WheelCheck log, Oversteer, jscal or another profile."""
-    from calibration.document import Document
     from calibration.editing import save_changes
     from calibration.importers.formats import import_file
     from calibration.layering import own_profile
-    from calibration.store import empty_document, exists, profile_path
+    from calibration.store import exists, profile_path, read_or_begin
+    from drivers.udev import parse_usb_id
 
-    if device and not re.fullmatch("[0-9a-f]{4}:[0-9a-f]{4}", device.lower()):
-        raise UsageError(f"--device {device}: give a USB id such as 044f:b66e. See `rig devices`.")
+    try:
+        usb_id = parse_usb_id(device) if device else None
+    except ValueError as error:
+        raise UsageError(f"--device: {error}.") from None
     path = profile_path(profile)
-    saved = Document.read(path) if exists(path) else empty_document(str(path))
+    saved = read_or_begin(path)
     own_profile(saved)
     present = _present(profile if exists(path) else None, None)
-    result = import_file(file, saved, present, device and device.lower())
+    result = import_file(file, saved, present, usb_id)
     if not dry_run:
         save_changes(path, result.changes, keep_old=True)
     if as_json:

@@ -146,6 +146,8 @@ def test_unlisted_devices_are_calibrated_at_the_prompts_and_then_driven(bench):
     class FeetOnTheThirdSocket:
         throttle = property(fset=lambda _, travel: setattr(pedals, "clutch", travel))
 
-    drive = Driving(bench, wheel)
+    peak_nm = wheel.rim.peak_torque_nm  # Only a finished measurement saves it.
+    rating = () if "peak_torque_nm" in saved["wheel"] else ("--peak-torque-nm", peak_nm)
+    drive = Driving(bench, wheel, *rating)
     drive.show_that_force_opposes_steering(FeetOnTheThirdSocket())
     assert drive.end()["distance_m"] > 1.0

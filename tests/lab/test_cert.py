@@ -47,7 +47,8 @@ def certify(bench, wheel, checks, *options):
 
 def is_cleared(bench, wheel):
     folder = bench.home / "state/rig"
-    return wheel.usb_id in bench.guest.shell(f"cat {folder}/fail-safe.json 2>&1 || true")
+    passes = bench.guest.shell(f"cat {folder}/fail-safe.json 2>&1 || true")
+    return wheel.usb_id in passes and f'"usb_release": "{wheel.release:04x}"' in passes
 
 
 @thorough

@@ -12,6 +12,7 @@ from calibration.profile import GEARS, Gears, Pedal, PedalName
 from drivers.device import AXIS, BUTTON, Event
 
 SETTLE_S, REST_S = 0.4, 1.0
+BOARD_START_S = 5.0
 
 
 class _Readings:
@@ -29,6 +30,9 @@ class _Readings:
 
 def pedals(session: Session) -> Finding:
     bench, limits = session.bench, session.limits
+    # A serial board restarts when it is opened, and has no axes until it has spoken.
+    boards = [one for one in bench.specimen.inputs.values() if one.identity.transport == "serial"]
+    bench.wait_for(lambda: all(board.ranges for board in boards), BOARD_START_S)
     present = {
         name: pedal
         for name, pedal in bench.specimen.profile.axes.pedals().items()

@@ -45,7 +45,8 @@ def write_files(outcome: Outcome, folder: Path, baseline: Baseline | None = None
     (folder / TRACES_NAME).mkdir()
     for name, trace in outcome.traces.items():
         if trace.angles_rad.values or trace.events or len(trace.torques_nm.values) > 1:
-            with (folder / TRACES_NAME / f"{name}.csv").open("w", newline="") as file:
+            path = folder / TRACES_NAME / f"{name}.csv"
+            with path.open("w", encoding="utf-8", newline="") as file:
                 writer = csv.writer(file, lineterminator="\n")
                 writer.writerow(["time_s", "signal", "value"])
                 writer.writerows((f"{time_s:.6f}", *rest) for time_s, *rest in _rows(trace))

@@ -1,9 +1,12 @@
 """Healthy wheels pass, each fault is caught by its own check, and the figures are the true ones."""
 
 import pytest
+from msgspec.structs import replace
 
 from calibration.cert.checks import CHECKS
 from calibration.cert.faults import FAULTS
+from calibration.profile import Axes
+from drivers.device import Identity
 from drivers.motor import EFFECTS
 from tests.calibration.cert.runs import (
     MECHANISMS,
@@ -161,3 +164,22 @@ def test_an_effect_that_is_advertised_and_refused_fails():
 def test_fail_safe_tells_a_coast_from_a_drive_on_awkward_rims(truth, honours_length):
     check = check_of(specimen_of("direct", honours_length=honours_length, **truth), "fail-safe")
     assert check.verdict == ("pass" if honours_length else "fail"), check.detail
+
+
+def test_pedals_on_a_serial_board_are_waited_for_while_it_restarts():
+    specimen = specimen_of("gear")
+    base, steering = specimen.inputs["wheel"], {0: specimen.rig.wheel.ranges[0]}
+
+    class Board:
+        identity = Identity("Uno", 0x2341, 0x0043, "serial")
+        ranges = property(lambda _: base.ranges if specimen.clock.now_ns() > 2e9 else {})
+        poll = staticmethod(base.poll)
+
+    class Rim:
+        identity, ranges, poll = base.identity, steering, staticmethod(lambda _: [])
+
+    axes = specimen.profile.axes
+    axes = Axes(axes.steering, replace(axes.throttle, device="board"))
+    specimen.profile = replace(specimen.profile, axes=axes)
+    specimen.inputs = {"wheel": Rim, "board": Board()}
+    assert check_of(specimen, "pedals").verdict == "pass"

@@ -39,6 +39,10 @@ def test_a_users_plan_lies_over_the_generic_one(tmp_path, encoding):
     assert (belt.limits.linearity_percent, belt.limits.symmetry_percent) == (5, 10)
 
 
+def test_a_name_pasted_from_a_web_page_will_do(tmp_path):
+    assert load(tmp_path, SAMPLE.replace("line 2", "line\u00a02")).name == "Factory line\u00a02"
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -50,7 +54,9 @@ def test_a_users_plan_lies_over_the_generic_one(tmp_path, encoding):
         ("[direct]", "[dirct]", "Did you mean `direct`"),
         ("[all]", "gear = 3\n[all]", "must be a table"),
         ('"2.1"', "2.1", "text in quotes"),
-        ('name = "Factory line 2"', "", "`name` is missing"),
+        ('name = "Factory line 2"', "", "toml: `name` is missing"),
+        ("version = 1\n", "```toml\nversion = 1\n", "backticks"),
+        ("line 2", "line\\t2", "no tabs"),
         ("version = 1\n", "version = 2\n", "Update rig"),
     ],
 )

@@ -26,14 +26,14 @@ def test_a_poll_drains_the_queue_and_keeps_a_brief_press(handle):
     assert [event.value for event in events if event.kind == BUTTON] == [1, 0]
     assert Event(2, AXIS, 0, 7) in events
     assert device.ranges[0] == (0, 16383)
-    assert (handle.written, device.overflows) == ([], 0)
+    assert handle.written == []
 
 
-def test_a_flood_costs_one_queue_a_poll_and_is_counted(handle):
+def test_a_flood_costs_one_queue_a_poll(handle):
     device = HidrawDevice(G29, handle.opener)
     handle.reports += [wheel_report(x=x) for x in range(1000)]
     device.poll(0)
-    assert (len(handle.reports), device.overflows) == (1000 - KERNEL_QUEUE_REPORTS, 1)
+    assert len(handle.reports) == 1000 - KERNEL_QUEUE_REPORTS
 
 
 def test_unplugging_and_closing_twice(handle):
@@ -116,18 +116,17 @@ def test_a_stuck_write_holds_up_no_caller_and_the_newest_value_wins(handle):
     wait_until(is_stuck.is_set)
     for step in range(101):
         commands.set_rev_leds(step / 100)
-        commands.poll(step)
     may_finish.set()
     wait_until(lambda: len(handle.written) == 2)
     assert handle.written == ["00 f8 12 01 00 00 00 00", "00 f8 12 1f 00 00 00 00"]
     commands.close()
 
 
-def test_a_failed_write_reads_as_gone(handle):
+def test_a_failed_write_ends_the_writer(handle):
     commands = LogitechCommands(G29, handle.opener)
     handle.is_plugged = False
     commands.set_range(500)
     wait_until(lambda: handle.closes)
-    with pytest.raises(DeviceGone):
-        commands.poll(0)
+    commands.set_rev_leds(1.0)
     commands.close()
+    assert (len(handle.written), handle.closes) == (1, 1)
