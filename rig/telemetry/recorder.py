@@ -63,6 +63,7 @@ class Recorder:
                     )
                 )
             return False
+        self._warned = False
         return True
 
 

@@ -144,6 +144,21 @@ def test_a_full_disk_warns_once_and_recording_resumes_when_there_is_room(path):
     assert len(decode_independently(path, topics=["/rig"])) == 110
 
 
+def test_a_disk_that_fills_again_is_warned_of_again(path):
+    reports = []
+    recorder = Recorder(make_setup(path), reports.append)
+    for first in (1, 201):
+        with disk_full_at(path.stat().st_size):
+            for frame in make_frames(range(first, first + 100)):
+                recorder.add(frame)
+        for frame in make_frames(range(first + 100, first + 200)):
+            recorder.add(frame)
+        recorder.flush()
+    recorder.close()
+
+    assert [type(report) for report in reports] == [Notice, Notice, Tally]
+
+
 def test_a_disk_that_is_full_from_start_to_end_loses_only_the_log(path):
     setup, frames = make_setup(path), make_frames(range(1, 151))
     with disk_full_at(10):
