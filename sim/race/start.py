@@ -1,6 +1,7 @@
 """Starting a mode: an ordered plan that either gives a whole race or fails with the reason."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,6 +20,7 @@ AUTOPILOT_SKILL = 75.0  # leaves a margin for the lag of an emulated rim
 SKILL_SPREAD = 15.0
 STRAIGHT_PER_M = 1e-3
 QUEUE_M = 7.0  # of run-out for each car that stops behind another
+ALIKE_PAINT = 60.0  # apart in red, green and blue: no rival looks like the driver's car
 PAINTS = (
     (205, 45, 35), (240, 190, 30), (40, 150, 75), (235, 235, 235), (240, 120, 25), (125, 60, 170),
     (30, 175, 190), (45, 45, 50), (230, 110, 165), (150, 200, 50), (125, 80, 45),
@@ -85,9 +87,10 @@ def _field_size(mode: Mode, rivals: int | None) -> int:
 def _entries(mode: Mode, own: Entry, count: int, cars: Sequence[CarSpec]) -> tuple[Entry, ...]:
     own = own if mode.toggles.damage else replace(own, damage="cosmetic")
     cars, entries = cars or [replace(own.car, tune=Tune())], [own]
+    paints = [paint for paint in PAINTS if math.dist(paint, own.car.look.paint) > ALIKE_PAINT]
     for index in range(count - 1):
         car = cars[index % len(cars)]
-        car = replace(car, look=replace(car.look, paint=PAINTS[index % len(PAINTS)]))
+        car = replace(car, look=replace(car.look, paint=paints[index % len(paints)]))
         entries.append(Entry(car, own.handling, own.dial, gearbox="sequential", damage=own.damage))
     return tuple(entries)
 

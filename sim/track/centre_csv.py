@@ -20,6 +20,7 @@ OTHER_UNITS = {"mm", "cm", "km", "ft", "feet", "yd", "deg", "lat", "lon", "latit
 FAR_FROM_ORIGIN_M = 2e4  # map coordinates are moved to start at the origin
 BRIDGE_HEIGHT_M = 6.5
 BRIDGE_RAMP_M = 260.0
+END_M = (20.0, 240.0)  # of an open road, for the grid and for stopping: the most holds 32 cars
 EXPECTED = "Each row takes x, y, width to the right and width to the left, in metres."
 
 Row = tuple[int, list[str]]  # a line's number and its cells
@@ -42,7 +43,9 @@ def read_centre_line(path: Path) -> dict[str, Any]:
     z_m = _bridges(x_m, y_m, closed) if z_m is None else z_m[keep]
     keys = ("x_m", "y_m", "z_m", "right_m", "left_m")
     rows = np.stack((x_m, y_m, z_m, right_m, left_m), axis=1).tolist()
+    end_m = float(np.clip(round(0.05 * steps_m.sum()), *END_M))
     return {
+        **({} if closed else {"lead_in_m": end_m, "run_out_m": end_m}),
         "version": 1,
         "name": "".join(filter(str.isprintable, path.stem))[:60] or "Imported",
         "closed": closed,

@@ -130,7 +130,7 @@ def test_a_full_grid_lines_up_apart_and_each_car_goes_as_it_would_alone():
         run(each, 1, throttle=1.0)
     assert grid.cars[:1].tobytes() == pair.cars[:1].tobytes()
     with pytest.raises(FileError, match="room on its grid for 8 cars"):
-        World(WorldSpec(entries, shipped_track("canyon")))
+        World(WorldSpec(entries, msgspec.structs.replace(shipped_track("canyon"), lead_in_m=40.0)))
 
 
 @pytest.mark.parametrize(("speed_mps", "accepted"), [(0.6, True), (0.61, False)])

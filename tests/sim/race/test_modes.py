@@ -1,6 +1,7 @@
 """The catalogue, the start plan and the life cycle."""
 
 import itertools
+import math
 
 import pytest
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from sim.files import FileError
 from sim.race.control import IllegalStep
 from sim.race.mode import SCORINGS, catalogue, load_mode, signature
 from sim.world import World
-from tests.sim.driving import straight
+from tests.sim.driving import car, shipped_track, straight
 from tests.sim.race.fields import autopilot, race_spec
 
 CIRCUIT = files.find("mode", "circuit").read_text()
@@ -81,13 +82,26 @@ def test_a_bad_mode_file_is_refused(tmp_path, old, new, words):
         ("drag", {"track": straight(width_m=8.0, run_out_m=99.0)}, "wide enough for 2"),
         ("time-trial", {"rivals": 1}, "takes 0 rivals, not 1"),
         ("circuit", {"grid": 13}, "no place 13"),
-        ("custom", {"track": "canyon", "rivals": 31}, "room on its grid"),
+        ("custom", {"track": straight(lead_in_m=40.0), "rivals": 31}, "room on its grid"),
         ("sprint", {"track": straight()}, "run_out_m"),
     ],
 )
 def test_a_start_fails_whole_with_the_reason(mode, options, words):
     with pytest.raises(FileError, match=f"cannot start.*{words}"):
         race_spec(mode, **options)
+
+
+@pytest.mark.parametrize("name", files.shipped_names("track"))
+@pytest.mark.parametrize("reverse", [False, True])
+def test_every_shipped_track_holds_a_full_field_either_way(name, reverse):
+    spec = race_spec("custom", replace(shipped_track(name), reverse=reverse), rivals=31)
+    assert len(spec.entries) == 32
+
+
+def test_no_rival_has_the_paint_of_the_driver():
+    own = replace(car(), look=replace(car().look, paint=(200, 40, 30)))
+    rivals = race_spec("custom", own=own, rivals=31).entries[1:]
+    assert min(math.dist(own.look.paint, each.car.look.paint) for each in rivals) > 60
 
 
 def test_every_illegal_step_is_refused_and_changes_nothing():
