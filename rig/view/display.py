@@ -1,13 +1,11 @@
 """The window itself: opening it, its events and its size."""
 
-import os
-
 import raylib as rl
 from raylib import defines, ffi
 
 from rig.view.gpu import GraphicsError
 from rig.view.keyboard import Keyboard
-from rig.view.settings import ViewSettings
+from rig.view.settings import ViewSettings, screen_name
 
 _CONTROL_ALT_SUPER = defines.GLFW_MOD_CONTROL | defines.GLFW_MOD_ALT | defines.GLFW_MOD_SUPER
 _FASTEST_HZ = 480
@@ -58,7 +56,7 @@ class Display:
 
 
 def _open(settings: ViewSettings) -> None:
-    screen = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY")
+    screen = screen_name()
     if not screen:
         raise GraphicsError(
             "neither DISPLAY nor WAYLAND_DISPLAY is set; run from a desktop, or pass --no-view"

@@ -27,6 +27,7 @@ _SHIFT_LIGHTS = (GREEN,) * 4 + (AMBER,) * 4 + (RED,) * 4
 _FIRST_LIGHT, _LAST_LIGHT = 0.62, 0.96  # shares of the redline
 _MAP_SIZE = 170
 _DELTA_BAR_S = 2.0
+_METER_WITHOUT_MOTOR_NM = 3.0
 _CLIPPING_SHARE = 0.02
 
 
@@ -172,7 +173,7 @@ def _pedals(canvas: Canvas, car: np.void, left: float, top: float) -> None:
 
 def _force_meter(canvas: Canvas, rig: np.void, left: float, top: float) -> None:
     """Show torque from the middle out, to the side that it turns the rim. The ends are the cap."""
-    cap_nm, clipped = max(float(rig["cap_nm"]), 1e-3), float(rig["clipped_share"])
+    cap_nm, clipped = float(rig["cap_nm"]) or _METER_WITHOUT_MOTOR_NM, float(rig["clipped_share"])
     clipping = clipped > _CLIPPING_SHARE
     canvas.panel(left, top, 220, 84)
     canvas.text("FORCE", left + 12, top + 18, 15, GREY)

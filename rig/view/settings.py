@@ -1,6 +1,7 @@
 """What the user chooses about the window. The command line imports this, so it stays light."""
 
 import math
+import os
 from typing import Literal, get_args
 
 import msgspec
@@ -19,6 +20,11 @@ _RANGES = {
     "side_angle_deg": (0, 90),
     "bezel_mm": (0, 200),
 }
+
+
+def screen_name() -> str:
+    """Return the desktop's screen, or nothing if there is none."""
+    return os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY", "")
 
 
 class ViewSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -20,21 +20,24 @@ from rig.view.menu import draw_menu
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
 from rig.view.settings import CAMERAS
-from sim.vehicle.handling import resolve
+from sim.vehicle.handling import highest_dial, resolve
 
 _HELP_S = 8.0
 _SILENCE_S = 1.0  # after this long without a frame, the last state of the motor is not shown
 _LOADING_WAIT_S = 0.03
+_LOADING_PATIENCE_S = 20.0  # Much longer, and the drive would start as one without a window.
 _SLOW = "The view has no graphics card to draw with, so it will be slow. Try --detail low."
+_NO_LINE = f"The racing line is allowed up to handling dial {highest_dial('racing-line'):g}."
 
 
 class Window:
     def __init__(self, link: Link) -> None:
         self._link, self._settings = link, link.setup.view
         own = link.setup.world.entries[0]
-        if "racing-line" in resolve(own.handling, own.dial, own.assists).assists:
-            self._settings = replace(self._settings, racing_line=True)
-        self._listener = Listener()
+        handling = resolve(own.handling, own.dial, own.assists)
+        self._allows_line = link.setup.replay or handling.dial <= highest_dial("racing-line")
+        self._wants_line = self._settings.racing_line or "racing-line" in handling.assists
+        self._listener, self._is_ready = Listener(), False
         self._keyboard = Keyboard(link.send_keys)
         self._keyboard.has_menus = link.setup.menus
         self._display = Display(self._settings, self._keyboard)
@@ -45,19 +48,31 @@ class Window:
 
     def run(self) -> None:
         link = self._link
-        link.report(Ready())
-        if in_software() and self._settings.detail != "low" and not link.restarts:
-            link.report(Notice(_SLOW))
         # Space must work while the meshes are built, so that happens on another thread.
         builder = ThreadPoolExecutor(1)
         prepared = builder.submit(prepare, link.setup.world, self._settings)
+        # A drive starts once the window is ready, and nobody should have to begin it blind.
+        if link.restarts:
+            self._report_ready()
+        began_s = time.monotonic()
         while not link.ended and not prepared.done():
             self._frame(None)
+            if time.monotonic() - began_s > _LOADING_PATIENCE_S:
+                self._report_ready()
         if not link.ended:
             scene = Scene(link.setup.world, self._settings, prepared.result(), self._canvas)
+            self._report_ready()
             while not link.ended:
                 self._frame(scene)
         self._display.close()
+
+    def _report_ready(self) -> None:
+        if not self._is_ready:
+            self._is_ready = True
+            self._link.report(Ready())
+            if in_software() and self._settings.detail != "low" and not self._link.restarts:
+                self._link.report(Notice(_SLOW))
+            self._show_line(self._wants_line)
 
     def _frame(self, scene: Scene | None) -> None:
         frames = self._link.frames(0.0 if scene else _LOADING_WAIT_S)
@@ -74,7 +89,8 @@ class Window:
 
         rl.BeginDrawing()
         if scene and moment:
-            self._tell_the_sound(scene.draw(moment, self._settings, panes, hud=not in_menu))
+            settings = replace(self._settings, mirror=False) if in_menu else self._settings
+            self._tell_the_sound(scene.draw(moment, settings, panes, hud=not in_menu))
         else:
             rl.ClearBackground(BLACK)
         with self._canvas.over(panes[0].pixels):
@@ -123,6 +139,11 @@ class Window:
             return True
         return moment.time_s < _HELP_S if self._help is None else self._help
 
+    def _show_line(self, wanted: bool) -> None:
+        if wanted and not self._allows_line:
+            self._link.report(Notice(_NO_LINE))
+        self._settings = replace(self._settings, racing_line=wanted and self._allows_line)
+
     def _act(self, action: Action, moment: Moment | None) -> None:
         settings = self._settings
         if action == "camera":
@@ -131,7 +152,7 @@ class Window:
         elif action == "mirror":
             self._settings = replace(settings, mirror=not settings.mirror)
         elif action == "racing-line":
-            self._settings = replace(settings, racing_line=not settings.racing_line)
+            self._show_line(not settings.racing_line)
         elif action == "fullscreen":
             self._display.toggle_fullscreen(settings.triple)
         else:

@@ -48,10 +48,10 @@ class Child:
 
 
 @contextmanager
-def started(environment, setup=SETUP):
+def started(environment, setup=SETUP, program=("-m", "rig.view.window")):
     (loop, far_loop), (supervisor, far_supervisor) = socket_pair(), socket_pair()
     passed = [setup_file(setup), far_loop.detach(), far_supervisor.detach()]
-    command = [sys.executable, "-m", "rig.view.window", *map(str, passed), "0"]
+    command = [sys.executable, *program, *map(str, passed), "0"]
     with loop, supervisor, subprocess.Popen(command, pass_fds=passed, env=environment) as process:
         for descriptor in passed:
             os.close(descriptor)
@@ -202,6 +202,37 @@ def test_triple_screens_with_shadows_go_full_screen_and_draw_all_three():
             return [third.any() for third in np.hsplit(blue > red + 60, 3)]
 
         view.until(lambda: all(skies()) and own_paint(screen.screenshot()[90:]).any())
+
+
+HELD_UP = """
+import os, time
+from rig.view import window
+def prepare(*arguments, real=window.prepare):
+    while not os.path.exists(os.environ["GO"]):
+        time.sleep(0.01)
+    return real(*arguments)
+window.prepare = prepare
+window.main()
+"""
+
+
+def test_it_is_ready_only_with_a_road_to_show_and_keeps_to_the_tier_of_the_line(tmp_path):
+    replace = msgspec.structs.replace
+    pro = replace(SETUP.world, entries=(replace(SETUP.world.entries[0], dial=96.0),) * 2)
+    setup = replace(SETUP, world=pro, view=replace(SETUP.view, racing_line=True))
+    with private_screen() as screen:
+        environment = screen.environment | {"GO": str(tmp_path / "go")}
+        with started(environment, setup, ("-c", HELD_UP)) as view:
+            screen.focus()
+            screen.press("space")
+            view.until(lambda: "disarm" in view.commands)
+            assert not view.reports
+            (tmp_path / "go").touch()
+            view.until(lambda: len(view.reports) == 2)
+            screen.press("l")  # Had the line come on, this would put it away without a word.
+            view.until(lambda: len(view.reports) == 3)
+    assert view.reports[0] == Ready()
+    assert all("up to handling dial 95" in report.text for report in view.reports[1:])
 
 
 def refusal(environment):
