@@ -19,7 +19,8 @@ from sim.vehicle.spec import CarSpec
 Floats = NDArray[np.float64]
 
 SHIFT_SHARE = 0.95  # of the redline
-MOST_SKIPPED_FRAMES = 15  # a longer step is a seek, and the turn across it is no motion
+MOST_SKIPPED_FRAMES = 15
+JUMP_M = 0.2  # more than its speed explains: a seek or a flashback, whose turn is no motion
 # A shaker or a platform would otherwise hold the last frame's force for as long as a pause lasts.
 _STILL_WHEN_STOPPED = (
     "velocity_mps", "acceleration_mps2", "speed_mps", "yaw_rate_rad_s", "engine_rpm", "engine_load",
@@ -92,7 +93,9 @@ class Sampler:
         spin_rad_s = np.array([0.0, 0.0, car["yaw_rate_rad_s"]])
         if last and last.car["resets"] == car["resets"]:
             frames = int(frame.rig["frame"]) - int(last.rig["frame"])
-            if 0 < frames <= MOST_SKIPPED_FRAMES:
+            moved_m = math.hypot(car["x_m"] - last.car["x_m"], car["y_m"] - last.car["y_m"])
+            driven_m = JUMP_M + float(car["speed_mps"]) * frames / FRAME_HZ
+            if 0 < frames <= MOST_SKIPPED_FRAMES and moved_m < driven_m:
                 turn = last.to_world.T @ to_world
                 angles_rad = 0.5 * (turn - turn.T)[(2, 0), (1, 2)]
                 spin_rad_s[:2] = angles_rad * FRAME_HZ / frames

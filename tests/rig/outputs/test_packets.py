@@ -106,3 +106,12 @@ def test_each_format_numbers_gears_its_own_way(gear, in_forza, in_lfs):
 
     assert forza.horizon(sample)[319] == forza.motorsport(sample)[307] == in_forza
     assert OutGaugePack.unpack(lfs.outgauge(sample, 0)).Gear == in_lfs
+
+
+def test_a_seek_or_a_flashback_is_no_motion():
+    """Either numbers its frames without a break, and a platform must not be thrown by it."""
+    frames, sampler = list(two_laps().frames())[300::150], Sampler(two_laps().world)
+    for number, frame in enumerate(frames):
+        rig = frame.rig.copy()
+        rig["frame"] = number
+        assert not sampler.take(frame._replace(rig=rig)).spin_rad_s[:2].any()

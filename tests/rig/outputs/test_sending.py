@@ -15,6 +15,7 @@ from rig.outputs.settings import OutputSettings, Target, parse_target
 from rig.outputs.template import Template
 from rig.telemetry.log import open_log
 from tests.command import run_rig
+from tests.rig.export.recorded import two_laps
 from tests.rig.telemetry.drives import make_frames, make_world
 
 
@@ -23,6 +24,13 @@ def moving():
     frame.cars["speed_mps"], frame.cars["gear"], frame.cars["engine_rpm"] = 25.0, -1, 4321.4
     frame.cars["slip"] = (0.0, 0.26, 0.0, 0.0)
     return Sampler(make_world(1)).take(frame)
+
+
+def received(receiver):
+    gauges = []
+    while select.select([receiver], [], [], 0)[0]:
+        gauges.append(OutGaugePack.unpack(receiver.recv(999)))
+    return gauges
 
 
 @contextmanager
@@ -93,13 +101,28 @@ def test_a_drive_sends_what_it_logs_and_ends_with_the_car_at_rest(tmp_path):
             *("drive", "--autopilot", "--no-view", "--no-audio", "--seconds", 1),
             *("--output", f"outgauge={receiver.getsockname()[1]}", "--log", tmp_path / "a.mcap"),
         )
-        gauges = []
-        while select.select([receiver], [], [], 0)[0]:
-            gauges.append(OutGaugePack.unpack(receiver.recv(999)))
+        gauges = received(receiver)
 
     assert done.returncode == 0, done.stderr
     speeds_mps = open_log(tmp_path / "a.mcap")["speed_mps"]
     sent = [gauge for gauge in gauges if gauge.RPM]
     assert sent
     assert all(gauge.Speed == speeds_mps[round(gauge.Time * 0.06) - 1] for gauge in sent)
+    assert (gauges[-1].Speed, gauges[-1].RPM) == (0, 0)
+
+
+@pytest.mark.realtime
+def test_a_replay_sends_its_log_too():
+    log = two_laps()
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as receiver:
+        receiver.bind(("127.0.0.1", 0))
+        done = run_rig(
+            *("replay", log.path, "--from", log["time_s"][-1] - 1, "--no-view", "--no-audio"),
+            *("--output", f"outgauge={receiver.getsockname()[1]}"),
+        )
+        gauges = received(receiver)
+
+    assert done.returncode == 0, done.stderr
+    sent = {gauge.Speed for gauge in gauges if gauge.RPM}
+    assert sent and sent <= set(log["speed_mps"][-61:].tolist())
     assert (gauges[-1].Speed, gauges[-1].RPM) == (0, 0)
