@@ -1,14 +1,13 @@
 """A drive's sound as a file, from the same synthesizer that plays it live."""
 
-import os
 import wave
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from rig.audio.blocks import BLOCK, RATE_HZ, Samples
-from rig.audio.car import Vector, engines_of
+from rig.audio.car import engines_of
 from rig.audio.settings import AudioSettings
 from rig.audio.shaker import Shaker
 from rig.audio.synthesizer import Synthesizer
@@ -35,37 +34,17 @@ def render(source: Synthesizer | Shaker, frames: Iterable[Frame]) -> Iterator[Sa
         rendered += BLOCK
 
 
-def render_wav(
-    log: Log,
-    path: str | os.PathLike[str],
-    listener: Callable[[Frame], Vector | None] | None = None,
-) -> None:
-    """Write 16-bit stereo at 48 kHz, replacing `path` only once it is whole.
-
-    `listener` gives each frame a place to stand, or None for the driver's seat.
-    """
-    path, last_frame = Path(path), int(log["frame"].max(initial=0))
+def render_wav(log: Log, path: Path) -> None:
+    """Write what the driver heard, as 16-bit stereo at 48 kHz."""
+    last_frame = int(log["frame"].max(initial=0))
     if last_frame > MAX_FRAMES:
         hours = MAX_FRAMES / FRAME_HZ / 3600
         raise LogError(f"{log.path} is too long for a WAV file, which holds {hours:.1f} hours.")
-    if path.exists() and path.samefile(log.path):
-        raise LogError(f"{path} is the log itself. Name another file for the sound.")
     synthesizer = Synthesizer(engines_of(log.world), AudioSettings().volume)
-
-    def placed() -> Iterator[Frame]:
-        for frame in log.frames():
-            synthesizer.listen_from(listener(frame) if listener else None)
-            yield frame
-
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
     remaining = last_frame * SAMPLES_PER_FRAME
-    try:
-        with partial.open("wb") as file, wave.open(file, "wb") as sound:
-            sound.setparams((synthesizer.channels, _SAMPLE_BYTES, RATE_HZ, 0, "NONE", ""))
-            for block in render(synthesizer, placed()):
-                samples = np.rint(block.T[:remaining] * 32767).astype(np.int16)
-                sound.writeframesraw(samples.tobytes())
-                remaining -= len(samples)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with path.open("wb") as file, wave.open(file, "wb") as sound:
+        sound.setparams((synthesizer.channels, _SAMPLE_BYTES, RATE_HZ, 0, "NONE", ""))
+        for block in render(synthesizer, log.frames()):
+            samples = np.rint(block.T[:remaining] * 32767).astype(np.int16)
+            sound.writeframesraw(samples.tobytes())
+            remaining -= len(samples)

@@ -82,7 +82,14 @@ def _ending(out: Path, choices: Choices) -> str:
 
 
 def _open(path: Path, car_index: int) -> Log:
-    log = open_log(path)
+    try:
+        log = open_log(path)
+    except LogError:
+        if path.suffix.lower() == ".replay" and path.is_file():
+            raise LogError(
+                f"{path} is a replay-only copy, which holds no telemetry. Use the drive's own log."
+            ) from None
+        raise
     if not len(log):
         raise LogError(f"{log.path} holds no frames, so there is nothing to export.")
     if car_index >= log.car_count:

@@ -19,8 +19,8 @@ def logged(tmp_path, frames):
     return open_log(tmp_path / "drive.mcap")
 
 
-def exported(log, path, **options):
-    render_wav(log, path, **options)
+def exported(log, path):
+    render_wav(log, path)
     with wave.open(str(path)) as file:
         assert file.getparams()[:3] == (2, 2, 48_000)
         return np.frombuffer(file.readframes(10**6), "<i2").reshape(-1, 2).T / 32767
@@ -43,29 +43,6 @@ def test_a_gap_is_silent_and_keeps_its_length(tmp_path):
     assert sound.shape == (2, 96_000)
     assert not during(sound, 0.95, 1.5).any()
     assert decibels(during(sound, 1.6, 2)) > -30
-
-
-def test_the_listener_can_stand_by_the_track(tmp_path):
-    log = logged(tmp_path, FRAMES)
-
-    sound = exported(log, tmp_path / "drive.wav", listener=lambda frame: (343.0, 0.0, 0.0))
-
-    assert not during(sound, 0, 0.99).any()
-    assert during(sound, 1.0, 1.1).any()
-
-
-def test_a_failed_export_leaves_the_old_file(tmp_path):
-    log = logged(tmp_path, FRAMES)
-    (tmp_path / "drive.wav").write_text("old")
-
-    with pytest.raises(ZeroDivisionError):
-        render_wav(log, tmp_path / "drive.wav", listener=lambda frame: 1 / 0)
-    with pytest.raises(LogError, match="the log itself"):
-        render_wav(log, log.path)
-
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["drive.mcap", "drive.wav"]
-    assert (tmp_path / "drive.wav").read_text() == "old"
-    assert len(open_log(log.path)) == 120
 
 
 def test_a_drive_too_long_for_the_format_is_refused(tmp_path):

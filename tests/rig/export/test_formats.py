@@ -2,6 +2,7 @@ import csv
 import struct
 import sys
 import wave
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,6 +17,7 @@ from rig.export.analysis.traces import choose_traces
 from rig.export.formats import Choices, export
 from rig.telemetry.log import LogError, open_log
 from sim.track.road import build_road
+from tests.rig.export import channel_page
 from tests.rig.export.recorded import two_laps
 from tests.rig.telemetry.drives import make_frames, make_setup, record
 
@@ -142,3 +144,13 @@ def test_a_drive_without_a_lap_still_gets_a_page(short, tmp_path):
     export(short.path, tmp_path / "a.html", Choices())
 
     assert "no whole lap" in (tmp_path / "a.html").read_text()
+
+
+def test_a_replay_only_copy_is_named_as_such(tmp_path):
+    with pytest.raises(LogError, match="holds no telemetry"):
+        export(Path(__file__).parents[1] / "replay/format-1.replay", tmp_path / "a.csv", Choices())
+
+
+def test_the_manual_lists_every_channel():
+    stale = "run python -m tests.rig.export.channel_page"
+    assert channel_page.PAGE.read_text() == channel_page.generated(), stale
