@@ -1,6 +1,7 @@
 """The solver for scripts: one car on one track, with no hardware and no clock."""
 
-from collections.abc import Iterable
+import operator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,22 +29,24 @@ class Simulation:
         car: str | Path = DEFAULT_CAR,
         track: str | Path = DEFAULT_TRACK,
         *,
-        handling: str = "simulation",
+        handling: str | float = "simulation",
         weather: str = "clear",
         assists: str | Iterable[str] | None = None,
-        tune: str | Iterable[str] = (),
+        tune: str | Path | Iterable[str | Path] = (),
         gearbox: str = "automatic",
+        reverse: bool = False,
         seed: int = 1337,
     ) -> None:
         spec = world_spec(
             car,
             track,
-            handling=handling,
+            handling=str(handling),
             weather=weather,
             assists=assists,
-            tune=[tune] if isinstance(tune, str) else tune,
+            tune=[tune] if isinstance(tune, str | Path) else tune,
             gearbox=gearbox,
-            seed=seed,
+            reverse=reverse,
+            seed=operator.index(seed),
             saved_tune=False,
         )
         self._world = World(spec)
@@ -79,17 +82,23 @@ class Simulation:
         self._autopilot = None
 
 
-class State:
+class State(Mapping[str, Any]):
     """One frame's channels, as `state.speed_mps` or `state["speed_mps"]`."""
 
     def __init__(self, row: np.void, time_s: float, column_torque_nm: float) -> None:
         self._row = row
         self._more = {"time_s": time_s, "column_torque_nm": column_torque_nm}
 
-    def keys(self) -> list[str]:
-        return [*self._more, *_NAMES]
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._more, *_NAMES])
 
-    def __contains__(self, name: str) -> bool:
+    def __len__(self) -> int:
+        return len(self._more) + len(_NAMES)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+    def __contains__(self, name: object) -> bool:
         return name in self._more or name in _NAMES
 
     def __getitem__(self, name: str) -> Any:
@@ -99,7 +108,7 @@ class State:
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self:
-            raise AttributeError(f"there is no channel named {name!r}")
+            raise AttributeError(f"there is no channel named {name!r}", name=name, obj=self)
         return self[name]
 
     def __repr__(self) -> str:

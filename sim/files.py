@@ -2,6 +2,8 @@
 
 import codecs
 import difflib
+import os
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -49,26 +51,31 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise FileError(
-            f"{path}: not valid TOML: {error}. "
-            "Write `key = value`, with text in quotes and a point in decimal numbers."
-        ) from None
+        remedy = "Write `key = value`, with text in quotes and a point in decimal numbers."
+        if re.search("overwrite|twice", str(error)):
+            remedy = "That key or table is also given earlier. Keep one."
+        raise FileError(f"{path}: not valid TOML: {error}. {remedy}") from None
 
 
 def shipped_names(kind: str) -> list[str]:
     return sorted(path.stem for path in (DATA_FOLDER / f"{kind}s").glob("*.toml"))
 
 
+def typed_path(text: str | Path) -> Path:
+    """A shell leaves the ~ of --car=~/mine.toml alone, and so does a script."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for ~mine.toml)
+
+
 def find(kind: str, name_or_path: str | Path) -> Path:
-    """Return the file of a shipped car or track, or the path that was given."""
+    """Return the file of a shipped car, track or mode, or the path that was given."""
     names = shipped_names(kind)
     if isinstance(name_or_path, str) and name_or_path.lower() in names:
         return DATA_FOLDER / f"{kind}s" / f"{name_or_path.lower()}.toml"
-    path = Path(name_or_path)
-    if path.suffix or len(path.parts) > 1 or path.is_file():
+    path = typed_path(name_or_path)
+    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # noqa: PTH113 (never raises)
         return path
     raise FileError(
-        f"There is no {kind} named {str(name_or_path)!r}. "
+        f"There is no {kind} named {str(name_or_path)[:60]!r}. "
         f"{choices(str(name_or_path), names)} A file's path will do too."
     )
 

@@ -14,6 +14,7 @@ from sim.vehicle.handling import ASSIST_TABLE, PROFILES, resolve
 from sim.vehicle.spec import DEFAULT_CAR, load_car
 from sim.vehicle.tuning import retuned, with_saved_tune
 
+DEFAULT_WEATHER, DEFAULT_GEARBOX = "clear", "automatic"
 GEARBOXES: dict[str, Gearbox] = {name: name for name in get_args(Gearbox)}
 
 
@@ -22,10 +23,10 @@ def world_spec(
     track: str | Path = DEFAULT_TRACK,
     *,
     handling: str = "simulation",
-    weather: str = "clear",
+    weather: str = DEFAULT_WEATHER,
     assists: str | Iterable[str] | None = None,
-    tune: Iterable[str] = (),
-    gearbox: str = "automatic",
+    tune: Iterable[str | Path] = (),
+    gearbox: str = DEFAULT_GEARBOX,
     auto_clutch: bool = True,
     brake_reverses: bool = False,
     reverse: bool = False,

@@ -1,6 +1,7 @@
 """Fields with units and ranges: checking a file against them, and listing them."""
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
@@ -69,7 +70,7 @@ def _checked(value: Any, annotated: inspect.Type, key: str) -> Any:
     if key == "version" and type(value) is int and value > FORMAT_VERSION:
         raise FileError(f"its format, version {value}, is newer than this program. Upgrade rig.")
     quoted = isinstance(value, str) and isinstance(kind, inspect.FloatType | inspect.IntType)
-    remedy = ", without quotes" if quoted else ""
+    remedy = ", without quotes" if quoted and re.fullmatch(r"[-+.,\d ]+", value) else ""
     raise FileError(f"{key} is {repr(value)[:60]}. It takes {accepted(annotated)}{remedy}.")
 
 

@@ -23,6 +23,7 @@ class Format(StrEnum):
     CAR = "car"
     TUNE = "tune"
     TRACK = "track"
+    MODE = "mode"
 
 
 def _print(result: dict[str, Any], text: str, as_json: bool) -> None:
@@ -64,7 +65,7 @@ def schema(
 
 @app.command()
 def validate(
-    file: Annotated[str, Argument(help="A car, tune or track file, a .csv or a .tir.")],
+    file: Annotated[str, Argument(help="A car, tune, track or mode file, a .csv or a .tir.")],
     as_json: Json = False,
 ) -> None:
     """Check a file. For a .tir file, also name the terms that are not used."""

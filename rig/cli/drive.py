@@ -1,39 +1,28 @@
 """`rig drive`: its options."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from rig.cli.errors import UsageError
-from rig.cli.options import (
-    Arm,
-    Autopilot,
-    BaseProtocol,
-    BaseSettings,
-    Emulate,
-    Fast,
-    InputTransport,
-    Json,
-    Laps,
-    MaxTorque,
-    NewLog,
-    PeakTorque,
-    ProfileName,
-    RangeDeg,
-    Seconds,
-    Transport,
-    between,
-)
-from rig.cli.presentation import Presentation, with_presentation
+from rig.cli.driving import Driving
+from rig.cli.groups import option_group
+from rig.cli.options import Json, between
+from rig.cli.presentation import Presentation, choose_presentation
 
 
-@with_presentation
+@option_group("driving", Driving)
+@option_group("presentation", choose_presentation)
 def drive(
-    presentation: Presentation,
-    car: Annotated[str | None, Option(metavar="NAME|FILE", help="The car.")] = None,
-    track: Annotated[str | None, Option(metavar="NAME|FILE", help="The track.")] = None,
+    *,
+    car: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="The car; see `rig car list`.")
+    ] = None,
+    track: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="The track; see `rig car list`.")
+    ] = None,
     mode: Annotated[
         str | None, Option(metavar="NAME|FILE", help="Race by these rules; see `rig modes`.")
     ] = None,
@@ -52,7 +41,9 @@ def drive(
         str | None,
         Option(metavar="NAME", help="By default simulation with a wheel, simcade with keys."),
     ] = None,
-    weather: Annotated[str, Option(metavar="NAME", help="The weather.")] = "clear",
+    weather: Annotated[
+        str | None, Option(metavar="NAME", help="clear by default; damp, rain, storm, snow or ice.")
+    ] = None,
     assists: Annotated[
         str | None,
         Option(metavar="LIST", help="none, abs,traction or, on top of the handling's, +abs."),
@@ -62,42 +53,27 @@ def drive(
         Option(metavar="PRESET|FILE|KEY=VALUE", help="Change the car; may be repeated."),
     ] = None,
     gearbox: Annotated[
-        str, Option(metavar="NAME", help="automatic, sequential or h-pattern.")
-    ] = "automatic",
+        str | None, Option(metavar="NAME", help="automatic by default; sequential or h-pattern.")
+    ] = None,
     manual_clutch: Annotated[
         bool, Option("--manual-clutch", help="Leave the clutch to its pedal; the engine can stall.")
     ] = False,
     reverse: Annotated[bool, Option("--reverse", help="Drive the track backwards.")] = False,
-    laps: Laps = None,
-    seconds: Seconds = None,
     ghost: Annotated[
         Path | None, Option(metavar="LOG", help="Race the best lap of this log or replay.")
     ] = None,
-    profile: ProfileName = None,
-    arm: Arm = False,
-    max_torque_nm: MaxTorque = None,
-    peak_torque_nm: PeakTorque = None,
-    range_deg: RangeDeg = None,
-    base_setting: BaseSettings = None,
-    base_protocol: BaseProtocol = None,
-    transport: Transport = InputTransport.EVDEV,
-    emulate: Emulate = None,
-    autopilot: Autopilot = False,
-    fast: Fast = False,
-    log: NewLog = None,
+    driving: Driving,
     as_json: Json = False,
+    presentation: Presentation,
 ) -> None:
     """Drive, with force feedback, sound, a cockpit view and a log."""
-    from calibration.mount import TorqueOptions
-    from rig.loop.launch import Request, launch
-    from rig.loop.selection import parse_hardware
+    from rig.loop.launch import launch
     from rig.loop.summary import print_summary
     from rig.menu.session import drive_from_menus, wants_menus
     from rig.racing.options import RaceOptions
 
-    if fast and presentation.outputs:
-        raise UsageError("Live outputs need a drive in real time. Leave out --fast.")
-    request = Request(
+    request = replace(
+        driving.request(presentation),
         car=car,
         track=track,
         handling=handling,
@@ -111,17 +87,6 @@ def drive(
             mode=mode, rivals=rivals, rival_cars=tuple(rival_car or ()), skill=skill, grid=grid
         ),
         seed=seed,
-        laps=laps,
-        seconds=seconds,
-        profile=profile,
-        arm=arm,
-        torque=TorqueOptions(max_torque_nm, peak_torque_nm),
-        hardware=parse_hardware(transport.value, range_deg, base_setting or [], base_protocol),
-        emulate=emulate.value if emulate else None,
-        autopilot=autopilot or fast,
-        fast=fast,
-        presentation=Presentation(None, None) if fast else presentation,
-        log=log,
         ghost=ghost,
     )
     if wants_menus(request) and not as_json:

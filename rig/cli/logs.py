@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from rig.cli.columns import columns
 from rig.cli.errors import UsageError
 from rig.cli.options import Json
 
@@ -46,7 +47,7 @@ def logs(
         print(json.dumps({"logs": drives, "unreadable": unreadable, "total": len(paths)}))
         return
     lines = [f"In {folder}:" if paths else f"There are no logs in {folder}."]
-    lines += _as_table(drives) if drives else []
+    lines += _as_table(drives).split("\n") if drives else []
     lines += [each["problem"] for each in unreadable]
     if not all(drive["closed"] for drive in drives):
         lines.append("* Cut off, or still being written. `rig logs repair` makes a whole copy.")
@@ -58,6 +59,7 @@ def logs(
 
 @app.command()
 def repair(
+    context: typer.Context,
     log: Annotated[Path, Argument(metavar="LOG", help="It is left as it is.")],
     out: Annotated[
         Path | None, Argument(metavar="[OUT]", help="A new file; by default LOG-repaired.mcap.")
@@ -72,7 +74,7 @@ def repair(
 
     damaged = open_log(log)
     saved = repairing.repair(damaged, out or log.with_name(f"{log.stem}-repaired.mcap"))
-    if as_json:
+    if as_json or (context.parent and context.parent.params["as_json"]):
         gaps = [gap._asdict() for gap in saved.gaps]
         print(json.dumps({"log": str(saved.path), "frames": len(saved), "gaps": gaps}))
         return
@@ -83,7 +85,7 @@ def repair(
         print(f"Frames {gap.first_frame} to {gap.last_frame} are missing.")
 
 
-def _as_table(drives: list[dict[str, Any]]) -> list[str]:
+def _as_table(drives: list[dict[str, Any]]) -> str:
     from rig.loop.clock_text import format_time
 
     rows = [("Started", "Track", "Car", "Time", "Laps", "Best", "File")]
@@ -95,5 +97,4 @@ def _as_table(drives: list[dict[str, Any]]) -> list[str]:
             format_time(drive["best_lap_s"]) if drive["best_lap_s"] else "-",
             Path(drive["path"]).name + ("" if drive["closed"] else " *"),
         ))  # fmt: skip
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return columns(rows)

@@ -1,16 +1,14 @@
 """The options for the window, the sound and live outputs, wherever a drive is shown."""
 
-import functools
-import inspect
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from msgspec.structs import replace
 from typer import Option
 
 from rig.audio.settings import AudioSettings
 from rig.cli.errors import UsageError
+from rig.cli.groups import option_group
 from rig.cli.outputs import choose_outputs
 from rig.outputs.settings import OutputSettings
 from rig.view.settings import Camera, Detail, Units, ViewSettings
@@ -37,6 +35,7 @@ class Presentation(NamedTuple):
         return replace(setup, **{name: getattr(self, name) for name in self.children})
 
 
+@option_group("outputs", choose_outputs)
 def choose_presentation(
     no_view: Annotated[bool, Option("--no-view", help="Open no window.")] = False,
     window: Annotated[
@@ -70,6 +69,8 @@ def choose_presentation(
         int, Option(show_default=False, help="Or a channel of the first, 3 to 8.")
     ] = 0,
     shaker_volume: Annotated[float, Option(help="From 0 to 1.")] = _AUDIO.shaker_volume,
+    *,
+    outputs: OutputSettings | None,
 ) -> Presentation:
     size = re.fullmatch(r"([0-9]{1,9})\s*x\s*([0-9]{1,9})", window.strip().lower())
     if not size:
@@ -97,22 +98,4 @@ def choose_presentation(
         )
     except ValueError as error:
         raise UsageError(str(error)) from None
-    return Presentation(None if no_view else view, None if no_audio else audio)
-
-
-def with_presentation(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the options above in place of the command's `presentation` parameter."""
-    added = inspect.signature(choose_presentation).parameters
-    live = inspect.signature(choose_outputs).parameters
-    own = inspect.signature(command).parameters
-
-    @functools.wraps(command)
-    def run(**options: Any) -> None:
-        presentation = choose_presentation(**{name: options.pop(name) for name in added})
-        outputs = choose_outputs(**{name: options.pop(name) for name in live})
-        command(presentation=presentation._replace(outputs=outputs), **options)
-
-    parameters = [each for each in (own | added | live).values() if each.name != "presentation"]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return run
+    return Presentation(None if no_view else view, None if no_audio else audio, outputs)

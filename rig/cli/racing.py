@@ -2,12 +2,12 @@
 
 import json
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from rig.cli.columns import columns
 from rig.cli.errors import BAD_USAGE, FAILED
 from rig.cli.options import Json
 
@@ -21,9 +21,10 @@ def modes(
     """List the modes that `rig drive --mode` takes."""
     import msgspec
 
-    from sim.race.mode import catalogue, load_mode, signature
+    from rig.racing.options import checked_mode
+    from sim.race.mode import catalogue, signature
 
-    listed = catalogue() if mode is None else [load_mode(mode)]
+    listed = catalogue() if mode is None else [checked_mode(mode)]
     if as_json:
         objects = [msgspec.to_builtins(each) | {"hud": each.hud_items} for each in listed]
         print(json.dumps({"signature": signature(listed), "modes": objects}))
@@ -34,7 +35,7 @@ def modes(
         span = f" ({band.fewest}-{band.most})" * (band.fewest < band.most)
         laps = str(each.laps or "-") + f" x {each.rounds}" * (each.rounds > 1)
         rows.append((each.id, f"{band.usual}{span}", laps, each.scoring, each.objective))
-    _print_table(rows)
+    print(columns(rows))
     print(f"Signature: {signature(listed)}")
 
 
@@ -64,21 +65,12 @@ def records(
         objects = [msgspec.to_builtins(each) | {"replay": replay} for replay, each in found.items()]
         print(json.dumps({"records": objects}))
     elif found:
-        rows = [("mode", "track", "car", "record", "conditions", "date")]
-        for each in found.values():
-            track, conditions = (
-                each.track + " reversed" * each.reverse,
-                f"{each.handling}, {each.weather}",
-            )
-            rows.append((each.mode, track, each.car, each.describe(), conditions, each.date))
-        _print_table(rows)
+        rows = [("driver", "mode", "track", "car", "record", "conditions", "date")]
+        for each in sorted(found.values(), key=lambda record: record.driver != "you"):
+            what = (each.driver, each.mode, each.track + " reversed" * each.reverse, each.car)
+            rows.append((*what, each.describe(), f"{each.handling}, {each.weather}", each.date))
+        print(columns(rows))
         print(f"Their replays are in {folder()}")
     else:
         print("No records yet. Set one with `rig drive --mode time-trial`.")
     raise typer.Exit(BAD_USAGE if len(found) < len(paths) else 0)
-
-
-def _print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())

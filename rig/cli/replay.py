@@ -1,27 +1,29 @@
 """`rig replay`: its options."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from rig.cli import options
+from rig.cli.driving import Driving
 from rig.cli.errors import UsageError
-from rig.cli.presentation import Presentation, with_presentation
+from rig.cli.groups import option_group
+from rig.cli.options import Json, between
+from rig.cli.presentation import Presentation, choose_presentation
 
 
-@with_presentation
+@option_group("driving", Driving)
+@option_group("presentation", choose_presentation)
 def replay(
-    presentation: Presentation,
+    *,
     source: Annotated[Path, Argument(metavar="LOG", help="A log, or a replay-only copy.")],
     from_s: Annotated[
         float,
-        Option("--from", metavar="SECONDS", callback=options.between(0, 1e7), help="Begin here."),
+        Option("--from", metavar="SECONDS", callback=between(0, 1e7), help="Begin here."),
     ] = 0.0,
-    speed: Annotated[
-        float, Option(callback=options.between(0.125, 8), help="Watch at this speed.")
-    ] = 1.0,
+    speed: Annotated[float, Option(callback=between(0.125, 8), help="Watch at this speed.")] = 1.0,
     verify: Annotated[
         bool, Option("--verify", help="Simulate it again, and name the first frame that differs.")
     ] = False,
@@ -31,37 +33,22 @@ def replay(
     take_over: Annotated[
         bool, Option("--take-over", help="Drive on from there, in a new log, with these options:")
     ] = False,
-    laps: options.Laps = None,
-    seconds: options.Seconds = None,
-    profile: options.ProfileName = None,
-    arm: options.Arm = False,
-    max_torque_nm: options.MaxTorque = None,
-    peak_torque_nm: options.PeakTorque = None,
-    range_deg: options.RangeDeg = None,
-    base_setting: options.BaseSettings = None,
-    base_protocol: options.BaseProtocol = None,
-    transport: options.Transport = options.InputTransport.EVDEV,
-    emulate: options.Emulate = None,
-    autopilot: options.Autopilot = False,
-    fast: options.Fast = False,
-    log: options.NewLog = None,
-    as_json: options.Json = False,
+    driving: Driving,
+    as_json: Json = False,
+    presentation: Presentation,
 ) -> None:
     """Watch, verify, copy or take over a logged drive."""
     if verify + take_over + (copy is not None) > 1:
         raise UsageError("Choose one of --verify, --copy and --take-over.")
     if from_s and (verify or copy):
         raise UsageError("--verify and --copy take the whole drive. Leave out --from.")
-    for_the_rig = (profile, arm, max_torque_nm, peak_torque_nm, range_deg, base_setting, emulate)
-    if any((*for_the_rig, laps, seconds, autopilot, fast, log)) and not take_over:
+    if driving != Driving() and not take_over:
         raise UsageError(
             "A replay alone drives nothing and moves no motor. "
             "Add --take-over, or leave out the driving options."
         )
 
-    from calibration.mount import TorqueOptions
-    from rig.loop.launch import Request, launch
-    from rig.loop.selection import parse_hardware
+    from rig.loop.launch import launch
     from rig.loop.summary import print_summary
     from rig.replay import actions
     from rig.replay.copy import open_recording
@@ -74,18 +61,6 @@ def replay(
     elif not take_over:
         actions.show(recording, from_s, speed, presentation, as_json=as_json)
     else:
-        request = Request(
-            take_over=actions.state_at(recording, from_s),
-            laps=laps,
-            seconds=seconds,
-            profile=profile,
-            arm=arm,
-            torque=TorqueOptions(max_torque_nm, peak_torque_nm),
-            hardware=parse_hardware(transport.value, range_deg, base_setting or [], base_protocol),
-            emulate=emulate.value if emulate else None,
-            autopilot=autopilot or fast,
-            fast=fast,
-            presentation=Presentation(None, None) if fast else presentation,
-            log=log,
-        )
+        state = actions.state_at(recording, from_s)
+        request = replace(driving.request(presentation), take_over=state)
         raise typer.Exit(print_summary(*launch(request), as_json=as_json))

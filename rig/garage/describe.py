@@ -1,14 +1,17 @@
 """Cars, tracks, tyres and file formats as plain data, and that data as text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import tomlkit
 
+from rig.cli.columns import columns
+from rig.racing.options import checked_mode
 from sim import files
 from sim.maths import RAD_S_PER_RPM
+from sim.race.mode import Mode
 from sim.schema import convert, fields_of
 from sim.spec import Entry
 from sim.track.road import build_road
@@ -18,15 +21,12 @@ from sim.vehicle.rating import performance_rating
 from sim.vehicle.spec import CarSpec, Tune, load_car, tyre_files
 from sim.vehicle.tir import read_tir
 
-FORMATS: dict[str, type[msgspec.Struct]] = {"car": CarSpec, "tune": Tune, "track": TrackSpec}
-
-
-def columns(rows: Iterable[Sequence[object]]) -> str:
-    cells = [
-        [f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows
-    ]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+FORMATS: dict[str, type[msgspec.Struct]] = {
+    "car": CarSpec,
+    "tune": Tune,
+    "track": TrackSpec,
+    "mode": Mode,
+}
 
 
 def as_toml(spec: msgspec.Struct) -> str:
@@ -106,8 +106,9 @@ def schema(kind: str) -> tuple[dict[str, Any], str]:
 
 
 def validate(name: str) -> tuple[dict[str, Any], str]:
-    """Load a car, tune, track or tyre file as a drive would, and say what was read."""
-    path = files.find("track" if name in files.shipped_names("track") else "car", name)
+    """Load a car, tune, track, mode or tyre file as a drive would, and say what was read."""
+    kinds = (kind for kind in ("track", "mode") if name.lower() in files.shipped_names(kind))
+    path = files.find(next(kinds, "car"), name)
     if path.suffix.lower() == ".tir":
         return _tyre(path)
     is_toml = path.suffix.lower() == ".toml"
@@ -116,6 +117,9 @@ def validate(name: str) -> tuple[dict[str, Any], str]:
         track = track_summary(load_track(name))
         text = "{name}: a valid track, {length_m} m, {kind}, {mean_width_m} m wide on average"
         return {"kind": "track", **track}, text.format(**track, kind=_kind(track))
+    if keys & {"scoring", "objective", "drivers"}:
+        mode = checked_mode(name)
+        return {"kind": "mode", "id": mode.id}, f"A valid mode. {mode.id}: {mode.objective}"
     if keys and not keys & {"name", "body", "engine", "front", "rear"}:
         tune = convert(files.read_toml(path), Tune, path)
         return {"kind": "tune", "tune": msgspec.to_builtins(tune)}, f"A valid tune: {changes(tune)}"

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rig.garage.describe import columns
+from rig.cli.columns import columns
+from rig.telemetry.files import replacing
 from sim.maths import GRAVITY_MPS2
 from sim.vehicle import manoeuvres
 from sim.vehicle.spec import CarSpec
@@ -99,4 +100,5 @@ def save_plots(path: Path, title: str, figures: list[Figure], plots: list[Plot])
         panel.grid(alpha=0.3)
     last.axis("off")
     last.text(0.0, 0.95, figure_table(figures), family="monospace", va="top", linespacing=1.6)
-    sheet.savefig(path, dpi=110)
+    with replacing(path) as partial:
+        sheet.savefig(partial, format=path.suffix[1:].lower(), dpi=110)

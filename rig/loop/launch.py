@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -27,10 +28,10 @@ from rig.replay.ghost_lap import load_ghost
 from rig.telemetry.catalogue import log_folder
 from rig.telemetry.reader import LogError
 from rig.version import version
-from sim.options import world_spec
+from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.spec import PHYSICS_VERSION, WorldSpec
-from sim.track.spec import DEFAULT_TRACK
-from sim.vehicle.spec import DEFAULT_CAR
+from sim.vehicle.spec import DEFAULT_CAR, Tune
+from sim.vehicle.tuning import saved_tune_path
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus
@@ -41,10 +42,10 @@ class Request:
     car: str | None = None
     track: str | None = None
     handling: str | None = None
-    weather: str = "clear"
+    weather: str | None = None
     assists: str | None = None
     tune: tuple[str, ...] = ()
-    gearbox: str = "automatic"
+    gearbox: str | None = None
     manual_clutch: bool = False
     reverse: bool = False
     race: RaceOptions = field(default_factory=RaceOptions)
@@ -108,8 +109,8 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
         notes.append(f"Nothing is armed: {reason}.")
     open_ended = request.laps is None and request.seconds is None
     world, taken_over = request.take_over or (world_for(request, by_keys), b"")
-    notes += [f"{world.race.mode.id}: {world.race.mode.objective}."] if world.race else []
-    ghost = request.ghost or ghost_for(world)
+    notes += _about_the_world(request, world)
+    ghost = request.ghost or ghost_for(world, by_autopilot=request.autopilot)
     try:
         ghost_lap = load_ghost(ghost, world.track) if ghost else None
     except LogError as error:
@@ -141,6 +142,21 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
     return plan, list(dict.fromkeys(notes))
 
 
+def _about_the_world(request: Request, world: WorldSpec) -> Iterator[str]:
+    """Say where it is not what the options alone would suggest."""
+    race, car = world.race, world.entries[0].car
+    if not request.take_over:
+        if car.tune != Tune() and (saved := saved_tune_path(car)).exists():
+            yield f"{car.name} starts from the tune saved in {saved}."
+        most_laps = (race and race.laps) or (None if world.track.closed else 1)
+        if request.laps and most_laps and most_laps < request.laps:
+            yield f"This drive ends after lap {most_laps}, whatever --laps says."
+        if len(world.entries) == 1 and request.race.rival_cars:
+            yield "There is no rival to drive the --rival-car. Add --rivals."
+    if race:
+        yield f"{race.mode.id}: {race.mode.objective.rstrip('.')}."
+
+
 def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
     """Create the log, empty. No log is ever overwritten."""
     folder = log_folder()
@@ -166,14 +182,14 @@ def world_for(request: Request, by_keys: bool) -> WorldSpec:
     mode = request.race.load_mode()
     solo = world_spec(
         request.car or DEFAULT_CAR,
-        request.track or (mode and mode.track) or DEFAULT_TRACK,
+        request.track or request.race.usual_track(mode),
         handling=request.handling
         or (mode and mode.handling)
         or ("simcade" if by_keys else "simulation"),
-        weather=request.weather,
+        weather=request.weather or DEFAULT_WEATHER,
         assists=request.assists,
         tune=request.tune,
-        gearbox=request.gearbox,
+        gearbox=request.gearbox or DEFAULT_GEARBOX,
         auto_clutch=not request.manual_clutch,
         brake_reverses=by_keys,
         reverse=request.reverse,

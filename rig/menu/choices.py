@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from rig.loop.launch import Request, world_for
 from rig.racing.options import RaceOptions
 from sim.files import shipped_names
-from sim.options import GEARBOXES
+from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, GEARBOXES
 from sim.race.mode import Mode, catalogue
 from sim.race.start import DEFAULT_SKILL
 from sim.spec import WorldSpec
@@ -71,9 +71,9 @@ class Choices:
             self._item("car", shipped_names("car"), self._car_name, car.name, car.description),
             self._item("track", self._tracks(), self._track_name, track.name, track.description),
             *(self._race_items(mode) if mode else ()),
-            self._item("weather", list(WEATHER), request.weather.lower()),
+            self._item("weather", list(WEATHER), (request.weather or DEFAULT_WEATHER).lower()),
             Item("Handling", self._step_handling, title(self._handling), "It sets the assists."),
-            self._item("gearbox", list(GEARBOXES), request.gearbox.lower()),
+            self._item("gearbox", list(GEARBOXES), (request.gearbox or DEFAULT_GEARBOX).lower()),
         ]
 
     def assists(self) -> list[Item]:

@@ -1,11 +1,17 @@
 """One drive after another, as the menus choose them."""
 
+import sys
 from dataclasses import replace
 
+from calibration.profile import ProfileError
 from rig.loop.launch import Request, make_plan, run_plan
-from rig.loop.plan import MenuStart
+from rig.loop.plan import MenuStart, Plan
 from rig.loop.summary import print_summary
+from rig.menu.memory import memory_path, recalled, remember
 from rig.menu.menus import Menus
+from rig.telemetry.reader import LogError
+from rig.view.settings import screen_name
+from sim.files import FileError
 
 
 def wants_menus(request: Request) -> bool:
@@ -19,12 +25,27 @@ def drive_from_menus(request: Request) -> int:
     """Return the exit code, which is a failure if that of any drive was."""
     start: MenuStart = "open"
     code = 0
+    request, plan, notes = first_drive(request)
     while True:
-        plan, notes = make_plan(request)
         menus = Menus(request, plan, start)
         outcome, log = run_plan(request, plan, notes, menus)
         code = max(code, print_summary(outcome, log, as_json=False))
         if menus.chosen is None or outcome.failure or outcome.interrupted:
             return code
+        try:
+            remember(menus.chosen)
+        except ProfileError as error:
+            print(f"These choices will not be remembered. {error}", file=sys.stderr)
         # A log that was asked for by name goes to the first drive that has a frame.
         request, start = replace(menus.chosen, log=None if log else request.log), "closed"
+        plan, notes = make_plan(request)
+
+
+def first_drive(asked: Request) -> tuple[Request, Plan, list[str]]:
+    """Begin from the last choices, if there is a screen to show them on and they still start."""
+    try:
+        request = recalled(asked) if screen_name() else asked
+        return request, *make_plan(request)
+    except (FileError, LogError) as error:
+        plan, notes = make_plan(asked)  # If the options themselves are at fault, this says so.
+        return asked, plan, [*notes, f"The choices in {memory_path()} are left out. {error}"]

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from sim import files
+from sim.options import world_spec
 from sim.race.mode import Mode, load_mode
 from sim.race.start import DEFAULT_SKILL, start_race
 from sim.spec import WorldSpec
+from sim.track.spec import DEFAULT_TRACK
 from sim.vehicle.spec import load_car
 
 
@@ -22,6 +25,13 @@ class RaceOptions:
             return None
         return load_mode("practice" if self.mode is None else self.mode)
 
+    def usual_track(self, mode: Mode | None) -> str:
+        """Return the track for a drive that names none. A mode's own is looked for beside it."""
+        if not (self.mode and mode and mode.track):
+            return DEFAULT_TRACK
+        beside = files.find("mode", self.mode).parent / mode.track
+        return str(beside) if beside.suffix else mode.track
+
     def start(self, solo: WorldSpec, mode: Mode, laps: int | None) -> WorldSpec:
         return start_race(
             solo,
@@ -32,3 +42,14 @@ class RaceOptions:
             grid=self.grid,
             rival_cars=[load_car(name) for name in self.rival_cars],
         )
+
+
+def checked_mode(name: str) -> Mode:
+    """Load a mode, and also the track and the handling that it names."""
+    mode = load_mode(name)
+    try:
+        track = RaceOptions(mode=name).usual_track(mode)
+        world_spec(track=track, handling=mode.handling or "simulation", saved_tune=False)
+    except files.FileError as error:
+        raise files.FileError(f"{name}: {error}") from None
+    return mode

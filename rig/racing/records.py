@@ -4,7 +4,7 @@ import fcntl
 import re
 import time
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 import platformdirs
@@ -13,6 +13,7 @@ from rig.loop.clock_text import format_time
 from rig.racing import scrutiny
 from rig.racing.standings import format_score
 from rig.replay.copy import encode
+from rig.telemetry.files import replacing
 from sim.files import FileError, read_text
 from sim.race.mode import Scoring
 from sim.schema import content_hash
@@ -34,6 +35,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     weather: str
     date: str
     replay_hash: str
+    driver: Literal["you", "autopilot"] = "you"
 
     def describe(self) -> str:
         if self.score_per_lap is None:
@@ -51,17 +53,18 @@ def folder() -> Path:
     return platformdirs.user_data_path("rig") / "records"
 
 
-def record_path(world: WorldSpec) -> Path:
-    """An edited car, track or mode has records of its own. A tune or a paint does not."""
+def record_path(world: WorldSpec, by_autopilot: bool) -> Path:
+    """The autopilot and an edited car, track or mode have records of their own. A tune does not."""
     car, mode = world.entries[0].car, world.race.mode if world.race else None
     words = f"{mode.id if mode else 'free'} {world.track.name} {car.name}".lower()
     key = content_hash((car.content_hashes()["base"], world.track, mode))
-    return folder() / f"{re.sub(r'[^a-z0-9]+', '-', words)[:80].strip('-')}-{key}.json"
+    stem = re.sub(r"[^a-z0-9]+", "-", words)[:80].strip("-")
+    return folder() / f"{stem}-{key}{'-autopilot' * by_autopilot}.json"
 
 
-def ghost_for(world: WorldSpec) -> Path | None:
+def ghost_for(world: WorldSpec, *, by_autopilot: bool) -> Path | None:
     """Return the replay of the record, if the mode runs against a ghost and there is one."""
-    path = record_path(world).with_suffix(".replay")
+    path = record_path(world, by_autopilot).with_suffix(".replay")
     return path if world.race and world.race.mode.network == "ghost" and path.is_file() else None
 
 
@@ -79,7 +82,7 @@ def submit(log: Path) -> Ruling:
     try:
         recording = scrutiny.open_entry(log)
         world, claim = recording.world, scrutiny.claim_of(recording)
-        path = record_path(world)
+        path = record_path(world, claim.by_autopilot)
         _must_beat(path, claim)
         replay_hash = scrutiny.check(recording, claim)
         record = Record(
@@ -95,6 +98,7 @@ def submit(log: Path) -> Ruling:
             weather=world.weather,
             date=time.strftime("%Y-%m-%d"),
             replay_hash=replay_hash,
+            driver="autopilot" if claim.by_autopilot else "you",
         )
         folder().mkdir(parents=True, exist_ok=True)
         with (folder() / ".lock").open("w") as lock:
@@ -104,17 +108,18 @@ def submit(log: Path) -> Ruling:
             _replace(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
     except scrutiny.NoRecord as refusal:
         return Ruling(False, f"No record: {str(refusal).rstrip('.')}.")
-    return Ruling(True, f"New record: {record.describe()}.", replay_hash)
+    whose = " for the autopilot, kept apart from yours" * claim.by_autopilot
+    return Ruling(True, f"New record{whose}: {record.describe()}.", replay_hash)
 
 
 def _must_beat(path: Path, claim: scrutiny.Claim) -> None:
     if path.exists():
         best = read_record(path)
         if (claim.score_per_lap or 0.0, -claim.lap_s) <= (best.score_per_lap or 0.0, -best.time_s):
-            raise scrutiny.NoRecord(f"the best is still {best.describe()}")
+            whose = "the autopilot's" if claim.by_autopilot else "the"
+            raise scrutiny.NoRecord(f"{whose} best is still {best.describe()}")
 
 
 def _replace(path: Path, contents: bytes) -> None:
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(contents)
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(contents)

@@ -27,6 +27,7 @@ class Claim(NamedTuple):
     lap_s: float  # the best valid one; point to point, the whole run with its penalties
     score_per_lap: float | None  # in the modes whose record is a score
     rows: slice  # of that lap
+    by_autopilot: bool
 
 
 def open_entry(path: Path) -> Recording:
@@ -54,15 +55,17 @@ def claim_of(recording: Recording) -> Claim:
         float(car["last_lap_s"][end]),
         slice(int(ends[ends < end].max(initial=-1)) + 1, end + 1),
     )
+    rig = recording.rig
+    by_autopilot = "autopilot" in (rig.dtype.names or ()) and bool(rig["autopilot"].any())
     if race and race.mode.scoring in SCORED:
         if car["race_status"][-1] != STATUSES.index("finished"):
             raise NoRecord("the run was not finished")
         if len(valid) < len(ends):
             raise NoRecord("a score counts only if every lap is valid")
-        return Claim(lap_s, float(car["score"][-1]) / race.laps, rows)
+        return Claim(lap_s, float(car["score"][-1]) / race.laps, rows, by_autopilot)
     if race and not recording.world.track.closed:
         lap_s = float(car["race_time_s"][end] + car["penalty_s"][end])
-    return Claim(lap_s, None, rows)
+    return Claim(lap_s, None, rows, by_autopilot)
 
 
 def _why_no_lap(recording: Recording, laps: int) -> str:

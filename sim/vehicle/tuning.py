@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import platformdirs
 
-from sim.files import DATA_FOLDER, FileError, choices, read_toml
+from sim.files import DATA_FOLDER, FileError, choices, read_toml, typed_path
 from sim.schema import convert
 from sim.vehicle.spec import CarSpec, Tune
 
@@ -53,7 +53,9 @@ def _changed(tune: Tune, change: str | Path) -> Tune:
     if text.lower() in PRESETS:
         return convert(msgspec.to_builtins(tune) | PRESETS[text.lower()], Tune, text)
     if isinstance(change, Path) or text.lower().endswith(".toml"):
-        return convert(read_toml(Path(text)), Tune, text)
+        if not (table := read_toml(typed_path(text))):
+            raise FileError(f"{text}: it is empty. `rig car schema tune` lists a tune's keys.")
+        return convert(table, Tune, text)
     key, equals, value = text.partition("=")
     if not equals:
         raise FileError(

@@ -53,6 +53,7 @@ def test_schema_gives_units_and_ranges(car_command):
     assert (fields["body.mass_kg"]["unit"], fields["body.mass_kg"]["required"]) == ("kg", True)
     assert "nitrous.power_scale (default 1.22)\n    1 to 1.38" in car_command("schema")
     assert "points[].bank_deg" in car_command("schema", "track")
+    assert "penalties.cut_s (default 5.0)" in car_command("schema", "mode")
 
 
 @pytest.mark.parametrize(
@@ -61,6 +62,7 @@ def test_schema_gives_units_and_ranges(car_command):
         ("car.toml", "car"),
         ("tune.toml", "tune"),
         ("track.toml", "track"),
+        ("mode.toml", "mode"),
         ("eight.csv", "track"),
         ("tyre.tir", "tyre"),
     ],
@@ -120,3 +122,11 @@ def test_test_draws_its_plots_in_the_terminal_or_in_a_file(car_command, tmp_path
 
     assert "Step steer" in (tmp_path / "plots.svg").read_text()
     assert ".png" in car_command("test", "mule", "--plot", tmp_path / "plots.doc", code=2)
+
+
+def test_odd_names_and_files(car_command, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "empty.toml").touch()
+    assert "it is empty" in car_command("tune", "wren", "~/empty.toml", code=2)
+    assert "version is missing" in car_command("show", "~/empty.toml", code=2)
+    assert "no car named" in car_command("show", "x" * 300, code=2)

@@ -43,6 +43,13 @@ def test_a_restored_simulation_repeats_itself():
     assert ends[0] == ends[1] and ends[0]["station_m"] > 130
 
 
+def test_a_state_is_a_mapping_and_options_may_be_numbers_and_paths():
+    tune = ROOT / "tests/sim/samples/tune.toml"
+    state = rig.Simulation(handling=40, tune=tune, reverse=True).state
+    assert list(state) == list(dict(state.items())) and len(state) > 90
+    assert abs(state.yaw_rad - rig.Simulation().state.yaw_rad) == pytest.approx(3.14, abs=0.05)
+
+
 def test_a_bad_name_is_a_value_error():
     with pytest.raises(ValueError, match="no car named 'bus'"):
         rig.Simulation(car="bus")

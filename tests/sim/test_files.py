@@ -22,6 +22,7 @@ from sim.vehicle.rating import performance_rating
 from sim.vehicle.spec import CarSpec, Tune, load_car
 from sim.vehicle.tuning import PRESETS, retuned
 from tests.sim.driving import CARS, car, lap, world
+from tests.sim.race.fields import race_spec
 
 SAMPLES = Path(__file__).parent / "samples"
 MARLIN = (DATA_FOLDER / "cars" / "marlin.toml").read_text()
@@ -243,6 +244,17 @@ def test_a_centre_line_whose_ends_are_far_apart_runs_from_point_to_point(tmp_pat
     half = "\n".join(EIGHT.splitlines()[:20])
 
     assert not load_track(saved(tmp_path, "half.csv", half)).closed
+
+
+def test_an_open_centre_line_leaves_room_for_a_race(tmp_path):
+    rows = "\n".join(f"{x_m},0,5,5" for x_m in range(0, 2001, 10))
+
+    assert len(race_spec("sprint", load_track(saved(tmp_path, "hill.csv", rows))).entries) == 6
+
+
+def test_a_key_that_is_given_twice_is_called_that(tmp_path):
+    with pytest.raises(FileError, match=r"line 2.*also given earlier"):
+        load_car(saved(tmp_path, "car.toml", "version = 1\nversion = 1\n"))
 
 
 @pytest.mark.parametrize(

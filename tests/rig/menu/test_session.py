@@ -11,6 +11,8 @@ import pytest
 
 import rig
 from rig.loop.frame import GATE_STATES
+from rig.loop.launch import Request
+from rig.menu.memory import recalled
 from rig.replay.verify import verify
 from rig.view.canvas import WHITE
 from sim.vehicle.spec import load_car
@@ -76,6 +78,7 @@ def test_keys_go_from_the_menu_into_a_drive_with_another_car_and_out_again(tmp_p
     driven = rig.open_log(log)
     assert driven.complete and verify(log).ok
     assert driven.world.entries[0].car.name != load_car().name
+    assert load_car(recalled(Request()).car).name == driven.world.entries[0].car.name
     assert {GATE_STATES[state] for state in driven["gate"]} == {"disarmed"}
 
 

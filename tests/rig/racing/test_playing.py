@@ -66,9 +66,10 @@ def test_a_race_from_the_command_line_and_its_record():
     assert (summary["phase"], summary["record"]["written"]) == ("results", True)
     (listed,) = json.loads(run_rig("records", "--json").stdout)["records"]
     assert listed["replay_hash"] == summary["record"]["replay_hash"]
+    assert listed["driver"] == "autopilot"
     assert listed["time_s"] == summary["results"][0]["score"]
     again = run_rig("records", "--add", summary["log"])
-    assert (again.returncode, again.stdout[:28]) == (1, "No record: the best is still")
+    assert (again.returncode, again.stdout[:31]) == (1, "No record: the autopilot's best")
 
 
 def test_the_list_of_modes():

@@ -48,7 +48,26 @@ def test_only_a_better_lap_replaces_the_record_and_becomes_the_ghost(clean, tmp_
     plan, _ = make_plan(Request(autopilot=True, take_over=(world, b"")))
     assert plan.ghost.time_s == pytest.approx(record.time_s, abs=1e-5)
     assert make_plan(Request(autopilot=True, race=RaceOptions(mode="time-trial")))[0].ghost is None
-    assert records.ghost_for(replace(world, track=replace(RING, reverse=True))) is None
+    assert (
+        records.ghost_for(replace(world, track=replace(RING, reverse=True)), by_autopilot=True)
+        is None
+    )
+
+
+def test_the_autopilot_never_displaces_a_persons_record_or_ghost(clean, tmp_path):
+    world, frames = frames_of(drive(tmp_path / "slow.mcap", skill=20.0))
+    for frame in frames:
+        frame.rig["autopilot"] = 0
+    by_hand = write_log(tmp_path / "by-hand.mcap", world, frames)
+    assert records.submit(by_hand).written
+    assert "for the autopilot" in records.submit(clean).reason
+    kept = {
+        each.driver: each.time_s
+        for each in map(records.read_record, records.folder().glob("*.json"))
+    }
+    assert kept["you"] == frames[-1].cars[0]["best_lap_s"] > kept["autopilot"]
+    plan, _ = make_plan(Request(emulate="belt", take_over=(world, b"")))
+    assert plan.ghost.time_s == pytest.approx(kept["you"], abs=1e-5)
 
 
 def steer_round(world, way, inside_m):

@@ -1,0 +1,53 @@
+"""The options for the rig and for the length of a drive, be it a new one or a take-over."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rig.cli import options
+from rig.cli.errors import UsageError
+from rig.cli.presentation import Presentation
+
+if TYPE_CHECKING:
+    from rig.loop.launch import Request
+
+
+@dataclass(frozen=True)
+class Driving:
+    laps: options.Laps = None
+    seconds: options.Seconds = None
+    profile: options.ProfileName = None
+    arm: options.Arm = False
+    max_torque_nm: options.MaxTorque = None
+    peak_torque_nm: options.PeakTorque = None
+    range_deg: options.RangeDeg = None
+    base_setting: options.BaseSettings = None
+    base_protocol: options.BaseProtocol = None
+    transport: options.Transport = options.InputTransport.EVDEV
+    emulate: options.Emulate = None
+    autopilot: options.Autopilot = False
+    fast: options.Fast = False
+    log: options.NewLog = None
+
+    def request(self, presentation: Presentation) -> "Request":
+        """Return a request for the default car and track."""
+        from calibration.mount import TorqueOptions
+        from rig.loop.launch import Request
+        from rig.loop.selection import parse_hardware
+
+        if self.fast and presentation.outputs:
+            raise UsageError("Live outputs need a drive in real time. Leave out --fast.")
+        return Request(
+            laps=self.laps,
+            seconds=self.seconds,
+            profile=self.profile,
+            arm=self.arm,
+            torque=TorqueOptions(self.max_torque_nm, self.peak_torque_nm),
+            hardware=parse_hardware(
+                self.transport.value, self.range_deg, self.base_setting or [], self.base_protocol
+            ),
+            emulate=self.emulate.value if self.emulate else None,
+            autopilot=self.autopilot or self.fast,
+            fast=self.fast,
+            presentation=Presentation(None, None) if self.fast else presentation,
+            log=self.log,
+        )

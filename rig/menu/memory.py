@@ -1,0 +1,75 @@
+"""The menus' choices, kept from one `rig drive` to the next. None of them concerns the motor."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import platformdirs
+import tomlkit
+
+from calibration.files import replace_text
+from rig.loop.launch import Request
+from rig.racing.options import RaceOptions
+from sim.files import read_toml
+from sim.race.mode import MAX_CARS, MAX_LAPS
+from sim.schema import VERSION, Spec, about, convert, within
+
+Name = Annotated[str, about("as the option of the same name takes it", 1, 200)]
+
+
+class Remembered(Spec, frozen=True, kw_only=True, omit_defaults=True):
+    version: Annotated[int, VERSION]
+    mode: Name | None = None
+    car: Name | None = None
+    track: Name | None = None
+    laps: Annotated[int, within(1, MAX_LAPS, "", "of a race")] | None = None
+    rivals: Annotated[int, within(0, MAX_CARS - 1, "", "in a race")] | None = None
+    skill: Annotated[float, within(0, 100, "", "of the best rival")] | None = None
+    weather: Name | None = None
+    handling: Name | None = None
+    gearbox: Name | None = None
+    assists: Name | None = None
+
+
+def memory_path() -> Path:
+    return platformdirs.user_config_path("rig") / "menu.toml"
+
+
+def remember(request: Request) -> None:
+    """Raises ProfileError if the file cannot be written."""
+    choices = Remembered(
+        version=1,
+        mode=request.race.mode,
+        car=request.car,
+        track=request.track,
+        laps=request.laps,
+        rivals=request.race.rivals,
+        skill=request.race.skill,
+        weather=request.weather,
+        handling=request.handling,
+        gearbox=request.gearbox,
+        assists=request.assists or None,
+    )
+    replace_text(memory_path(), tomlkit.dumps(msgspec.to_builtins(choices)))
+
+
+def recalled(request: Request) -> Request:
+    """Fill in what the command line left open. Raises FileError if the file is unreadable."""
+    path = memory_path()
+    if not path.exists():
+        return request
+    kept = convert(read_toml(path), Remembered, path)
+    if request.race == RaceOptions():
+        race = RaceOptions(mode=kept.mode, rivals=kept.rivals, skill=kept.skill)
+        request = replace(request, race=race, laps=kept.laps)
+    if request.handling is None and request.assists is None:  # Assists go with their handling.
+        request = replace(request, assists=kept.assists)
+    return replace(
+        request,
+        car=kept.car,
+        track=kept.track,
+        weather=request.weather or kept.weather,
+        handling=request.handling or kept.handling,
+        gearbox=request.gearbox or kept.gearbox,
+    )
