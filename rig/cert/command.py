@@ -22,7 +22,10 @@ from calibration.cert.report import PAGE_NAME, prepare_folder, report_json, writ
 from calibration.cert.run import Order, run
 from calibration.cert.specimen import Operator, Specimen
 from calibration.files import read_text
+from calibration.layering import own_profile
 from calibration.mount import TorqueOptions
+from calibration.profile import Axes, Profile
+from calibration.store import read_profile
 from drivers import table
 from rig.cert.hardware import RealSpecimen
 from rig.cert.terminal import Terminal
@@ -67,12 +70,7 @@ def certify(request: Request) -> int:
     with ExitStack() as stack:
         stack.enter_context(terminal.catching_signals())
         specimen, operator, notes = _set_up(stack, request, order, faults, terminal)
-        if source := specimen.profile.source:
-            notes.append(
-                "Angles, pedal travel and the direction of the force are judged against the "
-                f"profile {printable(Path(source).stem)}, so a fault that it makes up for does "
-                "not show."
-            )
+        notes += _profile_notes(specimen.profile)
         order = changed(order, plan=_plan_for(specimen, request, notes), notes=tuple(notes))
         folder = request.out or _new_folder()
         prepare_folder(folder)
@@ -131,6 +129,17 @@ def _set_up(
             "hands and cables, and add --arm."
         )
     return real, None if request.unattended else terminal, notes + real.notes
+
+
+def _profile_notes(profile: Profile) -> list[str]:
+    path = Path(profile.source)
+    own = own_profile(read_profile(path)) if profile.source else Profile()
+    if own.axes == Axes() and own.wheel.polarity is None:
+        return []
+    return [
+        f"Angles, pedal travel and polarity are judged against the profile {printable(path.stem)}, "
+        "so a fault that it makes up for does not show."
+    ]
 
 
 def _plan_for(specimen: Specimen, request: Request, notes: list[str]) -> Plan:

@@ -77,7 +77,7 @@ def test_a_plan_can_be_copied_edited_and_used(cert, tmp_path):
 
 
 def test_the_report_says_what_could_have_flattered_the_wheel(cert, tmp_path):
-    (tmp_path / "tuned.toml").write_text("version = 1\n")
+    (tmp_path / "tuned.toml").write_text("version = 1\n[axes.steering]\ncentre = 32000\n")
     _, out, _ = cert("--emulate direct --only noise --mechanism gear --profile tuned.toml --json")
     profile, mechanism = json.loads(out)["notes"]
     assert "profile tuned" in profile and "limits for gear" in mechanism
