@@ -28,6 +28,7 @@ def logs(
     """List past drives, newest first."""
     if context.invoked_subcommand:
         return
+    from rig.console import printable
     from rig.telemetry.catalogue import log_folder, newest_first, summarise
     from rig.telemetry.reader import LogError
 
@@ -47,14 +48,13 @@ def logs(
         print(json.dumps({"logs": drives, "unreadable": unreadable, "total": len(paths)}))
         return
     lines = [f"In {folder}:" if paths else f"There are no logs in {folder}."]
-    lines += _as_table(drives).split("\n") if drives else []
+    lines += [_as_table(drives)] if drives else []
     lines += [each["problem"] for each in unreadable]
     if not all(drive["closed"] for drive in drives):
         lines.append("* Cut off, or still being written. `rig logs repair` makes a whole copy.")
     if older := len(paths) - len(drives) - len(unreadable):
         lines.append(f"There are {older} more; --all lists them.")
-    for line in lines:  # Names come from files, and must not be able to steer the terminal.
-        print("".join(each if each.isprintable() else "?" for each in line))
+    print(printable("\n".join(lines)))
 
 
 @app.command()

@@ -48,6 +48,7 @@ def records(
     """List personal records by mode, track and car."""
     import msgspec
 
+    from rig.console import printable
     from rig.racing.records import folder, read_record, submit
     from sim.files import FileError
 
@@ -69,7 +70,7 @@ def records(
         for each in sorted(found.values(), key=lambda record: record.driver != "you"):
             what = (each.driver, each.mode, each.track + " reversed" * each.reverse, each.car)
             rows.append((*what, each.describe(), f"{each.handling}, {each.weather}", each.date))
-        print(columns(rows))
+        print(printable(columns(rows)))
         print(f"Their replays are in {folder()}")
     else:
         print("No records yet. Set one with `rig drive --mode time-trial`.")

@@ -50,18 +50,25 @@ def claim_of(recording: Recording) -> Claim:
     valid = ends[car["last_lap_valid"][ends] == 1]
     if not len(valid):
         raise NoRecord(_why_no_lap(recording, len(ends)))
-    end = int(valid[np.argmin(car["last_lap_s"][valid])])
-    lap_s, rows = (
-        float(car["last_lap_s"][end]),
-        slice(int(ends[ends < end].max(initial=-1)) + 1, end + 1),
-    )
     rig = recording.rig
+
+    def rows_of(end: int) -> slice:
+        return slice(int(ends[ends < end].max(initial=-1)) + 1, end + 1)
+
+    def rank(end: int) -> tuple[bool, float]:
+        """A quicker lap with a flashback must not cost a clean one its record."""
+        return bool(rig["restored_from"][rows_of(end)].any()), float(car["last_lap_s"][end])
+
+    end = min(valid.tolist(), key=rank)
+    lap_s, rows = float(car["last_lap_s"][end]), rows_of(end)
     by_autopilot = "autopilot" in (rig.dtype.names or ()) and bool(rig["autopilot"].any())
     if race and race.mode.scoring in SCORED:
         if car["race_status"][-1] != STATUSES.index("finished"):
             raise NoRecord("the run was not finished")
         if len(valid) < len(ends):
             raise NoRecord("a score counts only if every lap is valid")
+        if not car["score"][-1] > 0.0:
+            raise NoRecord("nothing was scored")
         return Claim(lap_s, float(car["score"][-1]) / race.laps, rows, by_autopilot)
     if race and not recording.world.track.closed:
         lap_s = float(car["race_time_s"][end] + car["penalty_s"][end])

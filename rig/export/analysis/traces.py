@@ -60,7 +60,9 @@ class LapTimer:
         # Rows that the lap's clock later went back over were undone.
         kept = np.flatnonzero(running_s <= np.minimum.accumulate(running_s[::-1])[::-1])
         rows = lap.rows.start + kept
-        along_m = self._progress_m[rows] - (lap.number - 1) * self.length_m
+        # Progress starts again with each round of a tournament, so the lap's number is no guide.
+        laps_before = round(self._progress_m[lap.rows.start] / self.length_m)
+        along_m = self._progress_m[rows] - laps_before * self.length_m
         new = along_m > np.maximum.accumulate(np.append(0.0, along_m[:-1]))
         new &= along_m < self.length_m
         return rows[new], along_m[new]

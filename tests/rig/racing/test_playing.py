@@ -4,12 +4,15 @@ import json
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from rich.console import Console
 
+from rig.export.analysis.figures import lap_rows
 from rig.loop.dashboard import dashboard
 from rig.racing import records
 from rig.racing.standings import results_table
 from rig.replay.verify import verify
+from rig.telemetry.log import open_log
 from sim import files
 from sim.channels import PHASES
 from sim.race.mode import load_mode
@@ -41,6 +44,14 @@ def test_a_mode_runs_from_lobby_to_results_and_its_replay_verifies(name, tmp_pat
     console = Console(record=True, width=80)
     console.print(dashboard(spec, run.frames[-1], ""))
     assert f"P{results[0].position}/{len(results)}" in console.export_text()
+
+
+def test_each_round_of_a_tournament_can_be_analysed(tmp_path):
+    spec = race_spec(replace(load_mode("tournament"), rounds=2), laps=1, rivals=1)
+    log = open_log(LoggedDrive(tmp_path / "a.mcap", emulate=None, world=spec).run(99).close())
+    first, second = lap_rows(log)
+    for row in (first, second):
+        assert row.sectors_s[-1] == pytest.approx(log["last_sector_s"][row.lap.rows.stop], abs=2e-3)
 
 
 def test_a_pause_ends_the_tow_in_the_drive_and_in_its_replay(tmp_path):

@@ -14,6 +14,7 @@ from rig.replay.verify import verify
 from sim.controls import Controls
 from sim.race.control import RaceControl
 from tests.rig.replay.logged import LoggedDrive, frames_of, write_log
+from tests.sim.driving import straight
 from tests.sim.race.fields import RING, race_spec, with_drivers
 
 
@@ -124,6 +125,21 @@ def test_a_flashback_spoils_a_lap_where_the_mode_allows_one(tmp_path, mode, word
     assert (
         words in records.submit(drive(tmp_path / "a.mcap", mode=mode, each_tick=rewind_once)).reason
     )
+
+
+def test_a_clean_lap_counts_beside_a_quicker_one_with_a_flashback(tmp_path):
+    run = LoggedDrive(tmp_path / "a.mcap", emulate=None, world=race_spec("practice", laps=2))
+    run.run(30).drive.obey("flashback")
+    log = run.run(30).close()
+    standing, flying = run.drive.score.laps
+    assert flying.time_s < standing.time_s
+    assert records.submit(log).reason.endswith(f"{standing.time_s:.3f}.")
+
+
+def test_a_drift_without_points_is_no_record(tmp_path):
+    spec = race_spec("drift", straight(400.0, lead_in_m=40.0, run_out_m=160.0), rivals=0)
+    log = LoggedDrive(tmp_path / "a.mcap", emulate=None, world=spec).run(60).close()
+    assert "nothing was scored" in refusal(log)
 
 
 def test_the_first_format_still_reads():
