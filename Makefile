@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: drive install test acceptance lint drive-packages test-packages
+.PHONY: drive install test acceptance soak lint drive-packages test-packages
 
 drive: $(VENV)/installed
 	@$(BIN)/rig drive $(ARGS)
@@ -18,6 +18,10 @@ test: $(VENV)/installed-dev | test-packages
 
 acceptance: export RIG_ACCEPTANCE = 1
 acceptance: test
+
+# About an hour, with the solver as users get it: without the tests' checks of array bounds.
+soak: $(VENV)/installed-dev | test-packages
+	RIG_ACCEPTANCE=1 NUMBA_BOUNDSCHECK=0 $(BIN)/pytest -q -s tests/soak
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
