@@ -31,7 +31,8 @@ def load_ghost(path: Path, track: TrackSpec) -> GhostLap:
     time_s, rows = min(laps, key=lambda lap: lap[0])
     car = recording.cars[0][rows]
     times_s, attitudes = car["lap_time_s"].astype("f8"), car["attitude"].astype("f8")
-    along_m = car["progress_m"] - car["laps_done"][0] * length_m
+    # Progress starts again in each round of a tournament, while the count of laps runs on.
+    along_m = car["progress_m"] - round(float(car["progress_m"][0]) / length_m) * length_m
     times_s[-1] = time_s + car["lap_time_s"][-1] * track.closed  # That row is past the line.
     columns = (times_s, np.maximum.accumulate(along_m), car["x_m"], car["y_m"], car["z_m"])
     return GhostLap(time_s, np.column_stack([*columns, attitudes]).tobytes())
