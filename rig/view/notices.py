@@ -25,14 +25,19 @@ BADGES = {
     "faulted": Badge("MOTOR FAULT", "force is off", RED, WHITE, True),
     "unknown": Badge("MOTOR UNKNOWN", "no word from the loop; Space disarms", AMBER, BLACK, True),
 }
-BADGES_IN_A_MENU = BADGES | {
-    "disarmed": BADGES["disarmed"]._replace(hint="arm it once you are driving"),
-    "ramping": Badge("MOTOR ARMED", "slack until you resume; Space disarms", AMBER, BLACK, True),
-}
+_HELD = Badge("MOTOR ARMED", "slack until you resume; Space disarms", AMBER, BLACK, True)
 
 
-def motor(canvas: Canvas, state: str, in_menu: bool) -> None:
-    badge, left = (BADGES_IN_A_MENU if in_menu else BADGES)[state], canvas.width - MARGIN - 250
+def badge_for(state: str, *, paused: bool, in_menu: bool) -> Badge:
+    if state == "ramping" and (paused or in_menu):
+        return _HELD
+    if state == "disarmed" and in_menu:
+        return BADGES[state]._replace(hint="arm it once you are driving")
+    return BADGES[state]
+
+
+def motor(canvas: Canvas, state: str, in_menu: bool, paused: bool = False) -> None:
+    badge, left = badge_for(state, paused=paused, in_menu=in_menu), canvas.width - MARGIN - 250
     if badge.framed:
         canvas.outline(0, 0, canvas.width, canvas.height, max(4, 2 / canvas.scale), badge.ground)
     canvas.panel(left, MARGIN, 250, 62, badge.ground)

@@ -118,7 +118,7 @@ class Window:
             notices.banner(canvas, link.banner, in_menu)
         if moment and not link.setup.replay:
             state = GATE_STATES[moment.rig["gate"]] if self._keyboard.in_touch else "unknown"
-            notices.motor(canvas, state, in_menu)
+            notices.motor(canvas, state, in_menu, bool(moment.rig["paused"]))
 
     def _draw_headline_and_help(self, moment: Moment | None, loading: bool) -> None:
         canvas, replay = self._canvas, self._link.setup.replay

@@ -1,0 +1,7 @@
+from rig.view.notices import badge_for
+
+
+def test_a_paused_motor_is_called_armed_and_a_live_one_is_never_played_down():
+    assert badge_for("ramping", paused=False, in_menu=False).title == "MOTOR ARMING"
+    assert badge_for("ramping", paused=True, in_menu=False).title == "MOTOR ARMED"
+    assert badge_for("live", paused=True, in_menu=True).title == "MOTOR LIVE"
