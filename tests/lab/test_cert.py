@@ -90,7 +90,8 @@ def test_mirrored_firmware_that_ignores_lengths_fails_both_checks(bench):
 def test_a_run_cut_short_under_force_leaves_a_report_and_no_force(bench, how):
     wheel = bench.plug(PidWheel(ignores_lengths=True))
     program = start(bench, wheel, "soak", *PID_TORQUE)
-    wait_for(lambda: "pass  direction" in program.stderr(), program.stderr, every_s=0.3)
+    wait_for(lambda: " direction  " in program.stderr(), program.stderr, every_s=0.3)
+    assert "pass  direction" in program.stderr(), program.stderr()
     wait_for(lambda: wheel.force, program.stderr)
     if how == "Ctrl-C":
         bench.guest.call(os.kill, program.pid(), signal.SIGINT)
