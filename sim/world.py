@@ -1,6 +1,7 @@
 """Cars on a track, advanced in ticks of 1/480 s. The same controls always give the same bits."""
 
 import hashlib
+import struct
 from typing import Any, NamedTuple
 
 import msgspec
@@ -12,7 +13,7 @@ from sim.compiled import solver
 from sim.controls import MAX_GEARS, NO_LEVER, Controls, quantise_pedal, quantise_steer
 from sim.course import advise, course_records, sample_records
 from sim.files import FileError
-from sim.kernel import records
+from sim.kernel import dtype_of, records
 from sim.race.control import RaceControl
 from sim.schema import Spec
 from sim.solver import engine, gearbox, upkeep
@@ -24,6 +25,7 @@ from sim.vehicle.design import design_car
 from sim.vehicle.limits import reference_torque_nm
 from sim.vehicle.spec import Tune
 from sim.vehicle.tuning import with_tune
+from sim.views import bytes_of, fields_of, struct_of
 
 GRID_GAP_M = 1.0  # from the first car's nose to the line
 GRID_PITCH_M = 4.5  # from one car to the next, which stands on the other side
@@ -40,6 +42,9 @@ class Feel(NamedTuple):
     yaw_acceleration_rad_s2: float
     rear_slip_rad: float  # the rear axle's travel from its heading: steer this way to catch a slide
     speed_mps: float
+
+
+_FEEL, _INPUTS = struct.Struct(f"{len(Feel._fields)}d"), struct_of(dtype_of(Inputs))
 
 
 class TuneChange(Spec, frozen=True):
@@ -70,9 +75,13 @@ class World:
         self.states = records(State, count)
         self._advice = records(Advice, count * len(self.road.x_m)).reshape(count, -1)
         self._inputs = np.asarray(records(Inputs, count))
-        self._steer_rad = self._inputs["steer_rad"]
+        self._steer_rad = self._inputs["steer_rad"].data
         self._feels = np.zeros((count, len(Feel._fields)))
-        self._ticks = 0
+        self._state_bytes, self._input_bytes = bytes_of(self.states), bytes_of(self._inputs)
+        self._feel_bytes, self._ticks = bytes_of(self._feels), 0
+        self._tunes = b""  # as a snapshot holds them
+        self.car_bytes = bytes_of(self.cars)
+        self.driver = fields_of(self.cars)  # the first car's channels
         courses = course_records(spec)
         for index, entry in enumerate(spec.entries):
             self._fit(index, entry)
@@ -96,7 +105,9 @@ class World:
     def set_controls(self, car_index: int, controls: Controls) -> None:
         """Set the controls that the next frame begins with. They hold until they are set again."""
         gear = controls.gear
-        self._inputs[car_index] = (
+        _INPUTS.pack_into(
+            self._input_bytes,
+            car_index * _INPUTS.size,
             quantise_steer(controls.steer_rad),
             quantise_pedal(controls.throttle),
             quantise_pedal(controls.brake),
@@ -104,7 +115,7 @@ class World:
             quantise_pedal(controls.handbrake),
             bool(controls.shift_up),
             bool(controls.shift_down),
-            NO_LEVER if gear is None else (gear if -1 <= gear <= MAX_GEARS else 0),
+            NO_LEVER if gear is None else (int(gear) if -1 <= gear <= MAX_GEARS else 0),
             bool(controls.nitrous),
             bool(controls.starter),
             bool(controls.reset),
@@ -134,7 +145,7 @@ class World:
         self._ticks += ticks
 
     def feel(self, car_index: int) -> Feel:
-        return Feel(*self._feels[car_index].tolist())
+        return Feel._make(_FEEL.unpack_from(self._feel_bytes, car_index * _FEEL.size))
 
     def lock_rad(self, car_index: int) -> float:
         return self.entries[car_index].car.lock_rad
@@ -186,9 +197,7 @@ class World:
 
     def snapshot(self) -> bytes:
         """Return all that can change: the cars' states, the race's, then any tunes that have."""
-        tunes = [entry.car.tune for entry in self.entries] if self._is_retuned() else []
-        race = self.race.snapshot() if self.race else b""
-        return bytes(self.states.tobytes() + race + msgspec.msgpack.encode(tunes))
+        return b"".join((self._state_bytes, *(self.race.parts if self.race else ()), self._tunes))
 
     def restore(self, snapshot: bytes) -> None:
         """Go back to a snapshot of a world with the same spec."""
@@ -250,6 +259,8 @@ class World:
         self.entries[index] = entry
         self.designs[index] = design = design_car(entry, self.spec.weather)
         advise(self._advice[index], self.spec.track, design)
+        tunes = [each.car.tune for each in self.entries] if self._is_retuned() else []
+        self._tunes = msgspec.msgpack.encode(tunes)
 
     def _line_up(self, index: int, air_c: float) -> None:
         """Stand a car on the grid, warm, just before the line."""

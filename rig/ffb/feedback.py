@@ -26,11 +26,11 @@ class Feedback:
         self._gate: Gate | None = None
         self._wheel = wheel
         self._chain, self._deadband = self._fit(feel)
-        self._lately_clipped: deque[bool] = deque(maxlen=TICK_HZ)
+        self._lately_clipped, self._lately_count = deque([False] * TICK_HZ), 0
 
     @property
     def lately_clipped_share(self) -> float:
-        return self._lately_clipped.count(True) / TICK_HZ
+        return self._lately_count / TICK_HZ
 
     def tick(self, gate: Gate | None, car: CarFeedback) -> None:
         if gate is not self._gate:
@@ -43,13 +43,16 @@ class Feedback:
             rim = gate.rim
             parts = self._chain.parts(car, rim.angle_rad, rim.speed_rad_s, gate.hands.hands_off)
             # Damping is left out of it: amplified about zero, it would ring.
-            self.parts = parts._replace(deadband=self._deadband.extra_nm(parts.car_nm))
-            self.sent_nm = gate.request(self.parts.steady_nm, self.parts.impact)
+            if extra_nm := self._deadband.extra_nm(parts.car_nm):
+                parts = Parts._make((*parts[:-1], extra_nm))
+            self.parts, self.sent_nm = parts, gate.request(parts.steady_nm, parts.impact)
             self.armed_ticks += gate.armed
             self.clipped_ticks += gate.clipped
             self._note_headroom(gate, car)
         self.asked_nm = sum(self.parts)
-        self._lately_clipped.append(gate is not None and gate.clipped)
+        clipped = gate is not None and gate.clipped
+        self._lately_count += clipped - self._lately_clipped.popleft()
+        self._lately_clipped.append(clipped)
 
     def adjust(self, how: str) -> str:
         """Turn the chosen setting `up` or `down`, or choose the `next`. Return a line to show."""

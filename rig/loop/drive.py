@@ -6,7 +6,7 @@ from drivers.clock import Clock
 from rig.ffb.feedback import Feedback
 from rig.loop.arm_button import ArmButton
 from rig.loop.garage import Garage
-from rig.loop.ghost import Ghost, GhostPose
+from rig.loop.ghost import Ghost
 from rig.loop.messages import Command, Keys
 from rig.loop.plan import MenuEvent, Plan, Start
 from rig.loop.record import RigRecord
@@ -74,6 +74,11 @@ class Drive:
         self._pause_wanted = self._reset_wanted = self._tune_wanted = False
         self._actions: set[str] = set()
         self._pauses = 0
+
+    @property
+    def is_in_mid_frame(self) -> bool:
+        """Whether the last tick neither began nor ended a frame, and so had time to spare."""
+        return self._tick > 1
 
     def tick(self, now_ns: int) -> None:
         self.station.poll(now_ns)
@@ -206,24 +211,25 @@ class Drive:
         if not self.paused:
             self.timeline.end_frame()
         self.score.follow()
-        if gate and self.score.placings != self._placings:
+        placings, is_over = self.score.placings, self.score.is_over
+        if gate and placings != self._placings:
             gate.ramp_again()
-        self._placings = self.score.placings
-        self.station.show_revs(float(self.world.cars[0]["engine_rpm"]) / self._redline_rpm)
-        rig = self._record.finish(
+        self._placings = placings
+        self.station.show_revs(self.world.driver["engine_rpm"][0] / self._redline_rpm)
+        self._record.finish(
             now_ns,
             self.timeline,
             self.paused,
             self.station,
             self.feedback,
-            self._ghost.pose(self.world.cars[0]) if self._ghost else GhostPose(),
+            self._ghost.pose(self.world.driver) if self._ghost else None,
             self.schedule.lost_ticks,
         )
         out_of_time = self._last_frame is not None and self.timeline.frame >= self._last_frame
-        if self.score.is_over and self.menu.enabled:
+        if is_over and self.menu.enabled:
             self.menu.show_results()
             if gate and gate.armed:
                 gate.disarm()
         else:
-            self.over = self.over or self.score.is_over or out_of_time
-        self._publish(rig + self.world.cars.tobytes())
+            self.over = self.over or is_over or out_of_time
+        self._publish(b"".join((self._record.bytes, self.world.car_bytes)))

@@ -1,7 +1,8 @@
 """A recorded lap, run alongside the driver's."""
 
 from bisect import bisect_left
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -23,22 +24,24 @@ class GhostPose(NamedTuple):
 
 class Ghost:
     def __init__(self, lap: GhostLap, lap_length_m: float) -> None:
-        self._rows = np.frombuffer(lap.samples).reshape(-1, SAMPLE_COLUMNS)
-        self._times_s, self._distances_m = self._rows[:, 0].tolist(), self._rows[:, 1].tolist()
+        rows = np.frombuffer(lap.samples).reshape(-1, SAMPLE_COLUMNS)
+        self._rows: list[list[float]] = rows.tolist()
+        self._times_s, self._distances_m = rows[:, 0].tolist(), rows[:, 1].tolist()
         self._lap_length_m = lap_length_m
 
-    def pose(self, car: np.void) -> GhostPose:
+    def pose(self, car: Mapping[str, Sequence[float]]) -> GhostPose:
         """Return where the ghost was at the car's lap time, and how much later the car is."""
-        time_s = float(car["lap_time_s"])
+        time_s = car["lap_time_s"][0]
         if not time_s:
             return GhostPose()
-        along_m = float(car["progress_m"]) - int(car["laps_done"]) * self._lap_length_m
+        along_m = car["progress_m"][0] - car["laps_done"][0] * self._lap_length_m
         delta_s = time_s - self._at(self._distances_m, along_m)[0]
         row = self._at(self._times_s, time_s)
         return GhostPose(True, delta_s, tuple(row[2:5]), tuple(row[5:]))
 
-    def _at(self, keys: list[float], key: float) -> Any:
+    def _at(self, keys: list[float], key: float) -> list[float]:
         after = min(max(bisect_left(keys, key), 1), len(keys) - 1)
         span = keys[after] - keys[after - 1]
         share = min(max((key - keys[after - 1]) / span, 0.0), 1.0) if span else 1.0
-        return (self._rows[after - 1] * (1.0 - share) + self._rows[after] * share).tolist()
+        pairs = zip(self._rows[after - 1], self._rows[after], strict=True)
+        return [before * (1.0 - share) + later * share for before, later in pairs]

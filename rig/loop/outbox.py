@@ -14,12 +14,10 @@ class Outbox:
         return len(self._backlog)
 
     def put(self, message: bytes) -> bool:
-        """Return False if the backlog is full, and the message dropped."""
-        self.flush()
+        """Queue it for `flush`. Return False if the backlog is full, and the message dropped."""
         if len(self._backlog) >= self._capacity:
             return False
         self._backlog.append(message)
-        self.flush()
         return True
 
     def flush(self) -> None:

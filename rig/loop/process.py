@@ -6,6 +6,8 @@ import select
 import signal
 import socket
 import sys
+from collections import deque
+from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
 
@@ -61,6 +63,7 @@ class Loop:
         self._keyframe_wanted = True
         self._message = b""
         self._published = self._heard_at = self._keys_heard_at = 0
+        self._chores: deque[Callable[[], None]] = deque()
         self._drive: Drive
 
     def run(self) -> None:
@@ -72,6 +75,7 @@ class Loop:
         station = Station(plan, GuardianLink(line, timeout_ns) if line else None, self._tell)
         try:
             self._send(Ready())
+            self._supervisor.flush()
             if start := self._wait_for_start():
                 with closing(station):
                     station.open(self._clock)
@@ -107,6 +111,8 @@ class Loop:
             if clock.was_suspended() and station.gate and station.gate.armed:
                 station.gate.fault("the computer was asleep")
             drive.tick(woke_ns)
+            if self._chores and drive.is_in_mid_frame:
+                self._chores.popleft()()
             if plan.fast:
                 self._recorder.wait_until_sent(1.0)
             # Even when behind it rests a little, or real-time priority would starve the others.
@@ -116,6 +122,7 @@ class Loop:
         give_up_real_time()
         if world.race:
             world.race.abort()
+        self._report()
         self._send(report_progress(drive, self._message))
 
     def _publish(self, message: bytes) -> None:
@@ -125,31 +132,41 @@ class Loop:
         for line in (lines.audio, lines.view, lines.outputs):
             if line:
                 offer(line, message)
-        if drive.paused:
-            self._recorder.flush()
-        else:
+        if not drive.paused:
             if self._keyframe_wanted or drive.timeline.needs_keyframe:
                 message += drive.timeline.state
             self._keyframe_wanted = not self._recorder.put(message)
+        # The rest is spread over the next frame's lighter ticks. A late loop does it here instead.
+        while self._chores:
+            self._chores.popleft()()
+        self._chores.extend(
+            (
+                self._recorder.flush,
+                self._report,
+                self._supervisor.flush,
+                self._take_orders,
+                self._take_keys,
+            )
+        )
+
+    def _report(self) -> None:
+        drive = self._drive
         for warning in drive.station.mapper.take_warnings():
             self._tell(warning)
         while drive.notices:
             self._tell(drive.notices.pop(0))
         while drive.menu.events:
             self._send(MenuPress(drive.menu.events.pop(0)))
-        self._supervisor.flush()
         every = FRAME_HZ if self._plan.fast else PROGRESS_EVERY_FRAMES
         if self._published % every == 1 and not self._supervisor:
             self._send(report_progress(drive, self._message))
-        self._take_keys()
-        self._mind_the_window()
-        self._take_orders()
 
     def _take_keys(self) -> None:
         for message in drain(self._lines.view, SMALL_MESSAGE_BYTES) if self._lines.view else ():
             if message:
                 self._keys_heard_at = self._published
                 self._drive.press(self._keys.decode(message))
+        self._mind_the_window()
 
     def _mind_the_window(self) -> None:
         """Space goes through the window, so a real motor is not left armed behind a dead one."""

@@ -11,22 +11,22 @@ class Score:
         self.laps: list[Lap] = []
         self._laps_before, self._distance_before_m = 0, 0.0  # in the log that was taken over
         self._cars, self._laps_to_drive = world.cars, laps_to_drive if world.road.closed else 1
-        self._laps_done, self._resets = world.cars["laps_done"], world.cars["resets"]
-        self._rounds, self._race = world.cars["race_round"], world.race
+        self._laps_done, self._driver = world.cars["laps_done"].data, world.driver
+        self._race = world.race
         self._names = [entry.car.name for entry in world.entries]
 
     @property
     def resets(self) -> int:
-        return int(self._resets[0])
+        return int(self._driver["resets"][0])
 
     @property
     def distance_m(self) -> float:
-        return float(self._cars[0]["distance_m"]) - self._distance_before_m
+        return float(self._driver["distance_m"][0]) - self._distance_before_m
 
     @property
     def placings(self) -> tuple[int, int]:
         """Changes whenever the driver's car is picked up and put down."""
-        return self.resets, max(int(self._rounds[0]), 1)
+        return self.resets, self._driver["race_round"][0] or 1
 
     @property
     def is_over(self) -> bool:
@@ -37,7 +37,7 @@ class Score:
 
     @property
     def retired(self) -> bool:
-        return bool(self._cars["retired"][0])
+        return bool(self._driver["retired"][0])
 
     def rewind(self, taken_over: bool) -> None:
         """Follow the world to a restored state: laps that it has not done yet are forgotten."""

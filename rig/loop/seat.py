@@ -6,7 +6,6 @@ from what that wheel then reports.
 
 import math
 from collections.abc import Callable, Set
-from dataclasses import replace
 from functools import partial
 
 from calibration.profile import DEFAULT_RANGE_DEG
@@ -21,6 +20,7 @@ from sim.race.autopilot import Autopilot
 from sim.vehicle.keys import KeySteering
 from sim.world import World
 
+RELEASED = Controls()
 ROLLING_MPS = 3.0
 PULLING_UP_BRAKE = 0.5
 LET_PASS_RAD = math.radians(10.0)  # Correcting less than this would fight the probe.
@@ -30,7 +30,7 @@ class Seat:
     def __init__(self, plan: Plan, driver: DriverName, world: World, station: Station) -> None:
         entry, steering = plan.world.entries[0], plan.profile.axes.steering
         self.keyboard = Keyboard()
-        self._world, self._station = world, station
+        self._station, self._speed_mps = station, world.driver["speed_mps"]
         self._autopilot: Callable[[], Controls] | None = None
         if driver == "autopilot":
             race = world.race
@@ -54,15 +54,15 @@ class Seat:
         """Return the next frame's controls, given the wheel's buttons."""
         wanted = self._ask_autopilot(self._autopilot) if self._autopilot else self._ask_keys()
         self._wanted_rad = wanted.steer_rad
+        inputs, pedals = self._station.mapper.inputs, wanted
         if wheel := self._station.emulated:
             _operate(wheel, wanted)
-            wanted = replace(wanted, throttle=0.0, brake=0.0, clutch=0.0)
-        inputs = self._station.mapper.inputs
+            pedals = RELEASED
         return Controls(
             steer_rad=self.steer_rad,
-            throttle=max(inputs.throttle, wanted.throttle),
-            brake=max(inputs.brake, wanted.brake),
-            clutch=max(inputs.clutch, wanted.clutch),
+            throttle=max(inputs.throttle, pedals.throttle),
+            brake=max(inputs.brake, pedals.brake),
+            clutch=max(inputs.clutch, pedals.clutch),
             handbrake=max(inputs.handbrake, wanted.handbrake),
             shift_up=wanted.shift_up or "shift_up" in actions,
             shift_down=wanted.shift_down or "shift_down" in actions,
@@ -77,7 +77,7 @@ class Seat:
         # Pedals count only once they have been seen at rest, and the probe needs a still rim.
         if not (gate and (gate.waiting_for or self._station.mapper.inputs.steer_rad is None)):
             return wanted
-        if self._world.cars[0]["speed_mps"] > ROLLING_MPS:
+        if self._speed_mps[0] > ROLLING_MPS:
             needed = abs(wanted.steer_rad - self._wanted_rad) > LET_PASS_RAD
             steer_rad = wanted.steer_rad if needed else self._wanted_rad
             return Controls(steer_rad, brake=max(wanted.brake, PULLING_UP_BRAKE))
@@ -89,10 +89,9 @@ class Seat:
         demand = keys.steer
         if self._has_stick:
             demand += (self._station.mapper.inputs.steer_rad or 0.0) / self._stick_rad
-        speed_mps = float(self._world.cars[0]["speed_mps"])
         return Controls(
             steer_rad=self._key_steering.steer_rad(
-                min(max(demand, -1.0), 1.0), speed_mps, 1.0 / FRAME_HZ
+                min(max(demand, -1.0), 1.0), self._speed_mps[0], 1.0 / FRAME_HZ
             ),
             throttle=keys.throttle,
             brake=keys.brake,

@@ -19,6 +19,7 @@ from sim.solver.settings import Course, Design, Sample
 from sim.solver.state import Inputs, State
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
+from sim.views import bytes_of, fields_of
 
 SOURCES = (*compiled.SOURCES, "race/kernels/*.py", "race/mode.py")
 
@@ -75,16 +76,18 @@ class RaceControl:
             marshals.line_up(self._rules[0], car, state, racer)
         own = (self.given, self._rules, talents, np.stack(lanes), self._races, self.racers, rows)
         self._arrays = (courses, samples, designs, states, asked, *map(np.asarray, own))
-        self._wishes = np.asarray(self.racers)["mind"]["wish"]
-        self._placing = states["recovery"]["placing"]
+        wishes = np.asarray(self.racers)["mind"]["wish"]
+        self._wishes = [fields_of(wishes[index : index + 1]) for index in range(count)]
+        self._placing = states["recovery"]["placing"].data
         self.incidents = np.asarray(self.racers)["incidents"]  # by car and kind
-        self._phase = np.asarray(self._races)["phase"]
+        self._phase = np.asarray(self._races)["phase"].data
         self._direct = _director()
-        self.size = int(self._races.nbytes + self.racers.nbytes)  # of a snapshot
+        self.parts = (bytes_of(self._races), bytes_of(self.racers))  # of a snapshot
+        self.size = sum(map(len, self.parts))
 
     @property
     def phase(self) -> str:
-        return PHASES[int(self._phase[0])]
+        return PHASES[self._phase[0]]
 
     def enter(self, phase: str) -> None:
         """Take a step of the life cycle between frames."""
@@ -99,7 +102,9 @@ class RaceControl:
 
     def autopilot(self, car_index: int) -> Controls:
         """Return what the AI would do with a human's car in the next frame."""
-        return recorded_controls(self._wishes[car_index])
+        return recorded_controls(
+            {name: value[0] for name, value in self._wishes[car_index].items()}
+        )
 
     def before_tick(self) -> None:
         self._direct(*self._arrays, direct.BEFORE_TICK)
@@ -107,16 +112,13 @@ class RaceControl:
     def after_frame(self) -> bool:
         """Return whether the marshals want a car moved."""
         self._direct(*self._arrays, direct.AFTER_FRAME)
-        return any(self._placing.tolist())
+        return any(self._placing)
 
     def report(self) -> None:
         self._direct(*self._arrays, direct.REPORT)
 
     def note_pause(self) -> None:
         self.racers.tow_s[:] = 0.0
-
-    def snapshot(self) -> bytes:
-        return bytes(self._races.data) + bytes(self.racers.data)
 
     def restore(self, snapshot: bytes) -> None:
         """Raise ValueError, and change nothing, if a figure that indexes an array is damaged."""
