@@ -33,6 +33,9 @@ class State(StrEnum):
     FAULTED = "faulted"
 
 
+_ARMED = (State.RAMPING, State.LIVE)  # Each look-up of a member costs as much as a call.
+
+
 @dataclass(frozen=True)
 class Base:
     """What is known of a wheel base. The defaults assume the worst."""
@@ -117,7 +120,7 @@ class Gate:
 
     @property
     def armed(self) -> bool:
-        return self.state in (State.RAMPING, State.LIVE)
+        return self.state in _ARMED
 
     @property
     def waiting_for(self) -> str:

@@ -1,13 +1,16 @@
 """What a driver can do to a car, be it a person, the autopilot or a replay."""
 
 from dataclasses import dataclass
-from typing import Any
 
 STEER_STEPS_PER_RAD = 8192
 MAX_STEER_RAD = 32.0
 PEDAL_STEPS = 4096
 NO_LEVER = -2
 MAX_GEARS = 8
+INPUT_CHANNELS = (
+    "steer_rad", "throttle", "brake", "clutch", "handbrake", "shift_up", "shift_down",
+    "gear_lever", "nitrous", "starter", "reset",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,19 +43,12 @@ def quantise_pedal(travel: float) -> float:
     return 1.0 if travel >= 1.0 else 0.0
 
 
-def recorded_controls(row: Any) -> Controls:
-    """Return the controls behind one frame of a car's channels, for a replay."""
-    lever = int(row["gear_lever"])
+def controls_from(
+    steer_rad: float, throttle: float, brake: float, clutch: float, handbrake: float, *buttons: int
+) -> Controls:
+    """Return the controls behind the values of `INPUT_CHANNELS`."""
+    up, down, lever, nitrous, starter, reset = buttons
     return Controls(
-        float(row["steer_rad"]),
-        float(row["throttle"]),
-        float(row["brake"]),
-        float(row["clutch"]),
-        float(row["handbrake"]),
-        bool(row["shift_up"]),
-        bool(row["shift_down"]),
-        None if lever == NO_LEVER else lever,
-        bool(row["nitrous"]),
-        bool(row["starter"]),
-        bool(row["reset"]),
-    )
+        steer_rad, throttle, brake, clutch, handbrake, bool(up), bool(down),
+        None if lever == NO_LEVER else lever, bool(nitrous), bool(starter), bool(reset),
+    )  # fmt: skip

@@ -9,6 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from sim.kernel import dtype_of
+from sim.solver.state import Inputs
+
+INPUTS = struct.Struct("".join(dtype_of(Inputs)[name].char for name in Inputs.__annotations__))
+
 
 def bytes_of(records: Any) -> memoryview:
     return np.asarray(records).reshape(-1).view(np.uint8).data
@@ -22,8 +27,3 @@ def fields_of(records: Any, index: int = 0) -> dict[str, Any]:
         name: record[offset : offset + kind.itemsize].cast(kind.base.char)
         for name, (kind, offset) in dtype.fields.items()
     }
-
-
-def struct_of(dtype: np.dtype[Any]) -> struct.Struct:
-    """For a record of single values with no padding, to read or write all of it at once."""
-    return struct.Struct("".join(dtype[name].char for name in dtype.names or ()))

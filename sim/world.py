@@ -13,7 +13,7 @@ from sim.compiled import solver
 from sim.controls import MAX_GEARS, NO_LEVER, Controls, quantise_pedal, quantise_steer
 from sim.course import advise, course_records, sample_records
 from sim.files import FileError
-from sim.kernel import dtype_of, records
+from sim.kernel import records
 from sim.race.control import RaceControl
 from sim.schema import Spec
 from sim.solver import engine, gearbox, upkeep
@@ -25,7 +25,7 @@ from sim.vehicle.design import design_car
 from sim.vehicle.limits import reference_torque_nm
 from sim.vehicle.spec import Tune
 from sim.vehicle.tuning import with_tune
-from sim.views import bytes_of, fields_of, struct_of
+from sim.views import INPUTS, bytes_of, fields_of
 
 GRID_GAP_M = 1.0  # from the first car's nose to the line
 GRID_PITCH_M = 4.5  # from one car to the next, which stands on the other side
@@ -44,7 +44,7 @@ class Feel(NamedTuple):
     speed_mps: float
 
 
-_FEEL, _INPUTS = struct.Struct(f"{len(Feel._fields)}d"), struct_of(dtype_of(Inputs))
+_FEEL = struct.Struct(f"{len(Feel._fields)}d")
 
 
 class TuneChange(Spec, frozen=True):
@@ -105,9 +105,9 @@ class World:
     def set_controls(self, car_index: int, controls: Controls) -> None:
         """Set the controls that the next frame begins with. They hold until they are set again."""
         gear = controls.gear
-        _INPUTS.pack_into(
+        INPUTS.pack_into(
             self._input_bytes,
-            car_index * _INPUTS.size,
+            car_index * INPUTS.size,
             quantise_steer(controls.steer_rad),
             quantise_pedal(controls.throttle),
             quantise_pedal(controls.brake),

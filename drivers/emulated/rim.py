@@ -29,14 +29,16 @@ class Hands:
         anchor_rad = angle_rad if self._anchor_rad is None else self._anchor_rad
         # Closing the gap over 20 ms smooths a target that moves once a frame.
         pace_rad_s = (self.target_rad - anchor_rad) / 0.02
-        pace_rad_s = max(-self.fastest_rad_s, min(self.fastest_rad_s, pace_rad_s))
+        if not -self.fastest_rad_s <= pace_rad_s <= self.fastest_rad_s:
+            pace_rad_s = math.copysign(self.fastest_rad_s, pace_rad_s)
         self._anchor_rad = anchor_rad + pace_rad_s * step_s
-        spring_nm = self.stiffness_nm_per_rad * (self._anchor_rad - angle_rad)
+        stretch_rad = self._anchor_rad - angle_rad
+        spring_nm = self.stiffness_nm_per_rad * stretch_rad
         torque_nm = spring_nm + self.damping_nm_s_per_rad * (pace_rad_s - speed_rad_s)
         torque_nm += self._lean_nm
-        if abs(torque_nm) >= self.strength_nm:
+        if not -self.strength_nm < torque_nm < self.strength_nm:
             return math.copysign(self.strength_nm, torque_nm)
-        if abs(self._anchor_rad - angle_rad) > self.unnoticed_rad:
+        if not -self.unnoticed_rad <= stretch_rad <= self.unnoticed_rad:
             self._lean_nm += spring_nm * step_s / self.learning_s
         return torque_nm
 
@@ -55,7 +57,8 @@ class Rim:
             return
         if motor_nm * speed_rad_s > 0.0:  # Back EMF leaves less torque as the speed rises.
             left_nm = model.peak_torque_nm * (1.0 - abs(speed_rad_s) / model.speed_limit_rad_s)
-            motor_nm = math.copysign(max(min(abs(motor_nm), left_nm), 0.0), motor_nm)
+            if not -left_nm <= motor_nm <= left_nm:
+                motor_nm = math.copysign(max(left_nm, 0.0), motor_nm)
         torque_nm = motor_nm - model.damping_nm_s_per_rad * speed_rad_s
         inertia_kg_m2 = model.inertia_kg_m2
         if self.hands:
@@ -63,8 +66,11 @@ class Rim:
             inertia_kg_m2 += self.hands.inertia_kg_m2
         free_rad_s = speed_rad_s + torque_nm * step_s / inertia_kg_m2
         # Friction takes speed away but never reverses it, which also gives sticking.
-        kept_rad_s = abs(free_rad_s) - model.friction_nm * step_s / inertia_kg_m2
-        self.speed_rad_s = math.copysign(kept_rad_s, free_rad_s) if kept_rad_s > 0.0 else 0.0
+        lost_rad_s = model.friction_nm * step_s / inertia_kg_m2
+        if free_rad_s > lost_rad_s:
+            self.speed_rad_s = free_rad_s - lost_rad_s
+        else:
+            self.speed_rad_s = free_rad_s + lost_rad_s if free_rad_s < -lost_rad_s else 0.0
         self.angle_rad += 0.5 * (speed_rad_s + self.speed_rad_s) * step_s
-        if abs(self.angle_rad) > self.stop_rad:
+        if not -self.stop_rad <= self.angle_rad <= self.stop_rad:
             self.angle_rad, self.speed_rad_s = math.copysign(self.stop_rad, self.angle_rad), 0.0

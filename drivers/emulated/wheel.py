@@ -5,6 +5,7 @@ It has the G29's layout. It moves only when asked about the time, so it runs on 
 
 import math
 import random
+import select
 import socket
 from collections import deque
 from collections.abc import Callable
@@ -41,6 +42,7 @@ class EmulatedWheel:
         self.timers: list[Callable[[int], None]] = []  # called at every step, with its time
         self._clock = clock
         self._time_ns = self._next_report_ns = clock.now_ns()
+        self._report_period_ns = round(1e9 / model.report_hz)
         self._advancing = False
         self._drive = Drive(model, self.rim)
         self._effects = self._drive.effects
@@ -52,6 +54,7 @@ class EmulatedWheel:
         self._reported: dict[tuple[int, int], int] = {}
         self._events: deque[Event] = deque(maxlen=4096)
         self._remotes: list[tuple[socket.socket, int]] = []
+        self._remote_news = select.poll()
 
     @property
     def torque_nm(self) -> float:
@@ -91,7 +94,9 @@ class EmulatedWheel:
 
     def close(self) -> None:
         while self._remotes:
-            self._remotes.pop()[0].close()
+            line = self._remotes.pop()[0]
+            self._remote_news.unregister(line)
+            line.close()
 
     def open_motor(self, kind: str = "constant") -> "EmulatedMotor":
         if kind not in self.model.effects:
@@ -102,6 +107,7 @@ class EmulatedWheel:
     def open_remote_motor(self) -> socket.socket:
         """Return a socket that another process can wrap in a RemoteMotor."""
         ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._remote_news.register(ours, select.POLLIN)
         self._remotes.append((ours, self.open_motor().effect_id))
         return theirs
 
@@ -117,7 +123,8 @@ class EmulatedWheel:
         if self._advancing or now_ns - self._time_ns < STEP_NS:
             return
         self._advancing = True
-        self._take_remote_commands()
+        if self._remotes and self._remote_news.poll(0):
+            self._take_remote_commands()
         end_ns = min(now_ns, self._time_ns + LONGEST_CATCH_UP_NS)
         while self._time_ns + STEP_NS <= end_ns:
             self._step()
@@ -135,7 +142,7 @@ class EmulatedWheel:
         self.rim.step(self._torque_nm, STEP_NS / 1e9)
         self._time_ns += STEP_NS
         if self._time_ns >= self._next_report_ns:
-            self._next_report_ns += round(1e9 / self.model.report_hz)
+            self._next_report_ns += self._report_period_ns
             self._report()
         for timer in self.timers:
             timer(self._time_ns)
@@ -152,7 +159,7 @@ class EmulatedWheel:
         if model.noise_deg:
             share += (self._random.random() - 0.5) * model.noise_deg / self.range_deg
         last_count = model.encoder_counts - 1
-        count = round(max(0.0, min(1.0, share)) * last_count)
+        count = round((0.0 if share < 0.0 else 1.0 if share > 1.0 else share) * last_count)
         self._controls[AXIS, STEER] = count * 65535 // last_count
         if self._controls != self._reported:
             time_ns = self._time_ns

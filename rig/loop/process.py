@@ -25,6 +25,7 @@ from rig.loop.plan import Failed, FromLoop, FromSupervisor, MenuPress, Plan, Sta
 from rig.loop.progress import report_progress
 from rig.loop.station import Station
 from sim.channels import FRAME_HZ
+from sim.race import autopilot
 from sim.world import World
 
 PRIORITY = 60
@@ -69,6 +70,8 @@ class Loop:
     def run(self) -> None:
         plan = self._plan
         world = World(plan.world)
+        if not (plan.has_wheel or world.race):
+            autopilot.warm_up()
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
             signal.signal(number, self._stop)
         line, timeout_ns = self._lines.guardian, plan.profile.safety.heartbeat_ms * 1_000_000

@@ -11,13 +11,11 @@ from rig.telemetry import layout
 from rig.telemetry.log import Gap, open_log
 from rig.telemetry.reader import LogError, Reader, Rows
 from sim.channels import FRAME_HZ
+from sim.controls import INPUT_CHANNELS
 from sim.spec import PHYSICS_VERSION, WorldSpec
 
 RIG_INPUTS = ("frame", "pauses", "restored_from", "tick_steer_rad")
-CAR_INPUTS = (
-    "steer_rad", "throttle", "brake", "clutch", "handbrake", "shift_up", "shift_down",
-    "gear_lever", "nitrous", "starter", "reset", "tunes",
-)  # fmt: skip
+CAR_INPUTS = (*INPUT_CHANNELS, "tunes")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,11 @@
 """Feeds a recording's controls and commands to the solver again."""
 
 from bisect import bisect_right
+from typing import Any
 
 from rig.replay.recording import CAR_INPUTS, Recording
 from rig.telemetry.reader import LogError
-from sim.controls import recorded_controls
+from sim.controls import controls_from
 from sim.files import FileError
 from sim.spec import PHYSICS_VERSION
 from sim.world import Refused, TuneChange, World
@@ -32,7 +33,7 @@ class Resimulation:
         self._pauses = recording.rig["pauses"].tolist()
         self._block = -1
         self._steering: list[list[float]] = []
-        self._inputs: list[list[tuple[float, ...]]] = []
+        self._inputs: list[list[tuple[Any, ...]]] = []
 
     def is_restored(self, row: int) -> bool:
         """Whether a row's state is its keyframe: after a gap, a flashback or a take-over."""
@@ -48,10 +49,10 @@ class Resimulation:
         if self._follows_a_pause():
             world.note_pause()
         for car, rows in enumerate(self._inputs):
-            inputs = dict(zip(CAR_INPUTS, rows[offset], strict=True))
+            *inputs, tunes = rows[offset]
             if self.recording.frames[self.row] in self.recording.keyframes:
-                self._retune(car, int(inputs["tunes"]))
-            world.set_controls(car, recorded_controls(inputs))
+                self._retune(car, tunes)
+            world.set_controls(car, controls_from(*inputs))
         for steer_rad in self._steering[offset]:
             world.set_steer(0, steer_rad)
             world.tick()

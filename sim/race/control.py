@@ -8,7 +8,7 @@ import numpy as np
 
 from sim import compiled
 from sim.channels import CAR_DTYPE, INCIDENTS, PHASES
-from sim.controls import NO_LEVER, Controls, recorded_controls
+from sim.controls import NO_LEVER, Controls, controls_from
 from sim.kernel import dtype_of, records
 from sim.race.grid import grid_slots
 from sim.race.kernels import direct, layout, lifecycle, marshals
@@ -19,7 +19,7 @@ from sim.solver.settings import Course, Design, Sample
 from sim.solver.state import Inputs, State
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
-from sim.views import bytes_of, fields_of
+from sim.views import INPUTS, bytes_of
 
 SOURCES = (*compiled.SOURCES, "race/kernels/*.py", "race/mode.py")
 
@@ -77,7 +77,7 @@ class RaceControl:
         own = (self.given, self._rules, talents, np.stack(lanes), self._races, self.racers, rows)
         self._arrays = (courses, samples, designs, states, asked, *map(np.asarray, own))
         wishes = np.asarray(self.racers)["mind"]["wish"]
-        self._wishes = [fields_of(wishes[index : index + 1]) for index in range(count)]
+        self._wishes = [bytes_of(wishes[index : index + 1]) for index in range(count)]
         self._placing = states["recovery"]["placing"].data
         self.incidents = np.asarray(self.racers)["incidents"]  # by car and kind
         self._phase = np.asarray(self._races)["phase"].data
@@ -102,9 +102,7 @@ class RaceControl:
 
     def autopilot(self, car_index: int) -> Controls:
         """Return what the AI would do with a human's car in the next frame."""
-        return recorded_controls(
-            {name: value[0] for name, value in self._wishes[car_index].items()}
-        )
+        return controls_from(*INPUTS.unpack(self._wishes[car_index]))
 
     def before_tick(self) -> None:
         self._direct(*self._arrays, direct.BEFORE_TICK)

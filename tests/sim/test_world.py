@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from sim import compiled
-from sim.controls import Controls, quantise_pedal, quantise_steer, recorded_controls
+from sim.controls import INPUT_CHANNELS, Controls, controls_from, quantise_pedal, quantise_steer
 from sim.files import FileError
 from sim.race import control
 from sim.race.autopilot import Autopilot
@@ -62,7 +62,7 @@ def test_the_channels_alone_replay_a_drive_bit_for_bit():
             original.tick()
         recorded.append((original.cars.copy()[0], angles))
     for row, angles in recorded:
-        copy.set_controls(0, recorded_controls(row))
+        copy.set_controls(0, controls_from(*(row[name].item() for name in INPUT_CHANNELS)))
         for angle in angles:
             copy.set_steer(0, float(angle))
             copy.tick()
