@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Compiled to bytecode on installation, as pip does for a package that is not editable.
+SOURCES := rig drivers sim calibration
 
 .PHONY: drive install test acceptance soak lint drive-packages test-packages
 
@@ -40,8 +42,10 @@ $(BIN)/pip: | drive-packages
 
 $(VENV)/installed: pyproject.toml $(BIN)/pip | drive-packages
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q $(SOURCES)
 	@touch $@
 
 $(VENV)/installed-dev: pyproject.toml $(BIN)/pip | drive-packages
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@$(BIN)/python -m compileall -q $(SOURCES)
 	@touch $@ $(VENV)/installed

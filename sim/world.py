@@ -75,7 +75,7 @@ class World:
         self.states = records(State, count)
         self._advice = records(Advice, count * len(self.road.x_m)).reshape(count, -1)
         self._inputs = np.asarray(records(Inputs, count))
-        self._steer_rad = self._inputs["steer_rad"].data
+        self._steer_rad: Any = self._inputs["steer_rad"].data
         self._feels = np.zeros((count, len(Feel._fields)))
         self._state_bytes, self._input_bytes = bytes_of(self.states), bytes_of(self._inputs)
         self._feel_bytes, self._ticks = bytes_of(self._feels), 0

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.loop.process import PRIORITY
+from drivers.priority import OWNER_PRIORITY
 from sim.channels import TICK_HZ
 
 PERIOD_US = round(1e6 / TICK_HZ)
@@ -22,7 +22,7 @@ def lateness_s(seconds: float) -> NDArray[np.float64]:
     program = shutil.which("cyclictest") or shutil.which("cyclictest", path="/usr/sbin:/sbin")
     if program is None:
         raise Unavailable("cyclictest is not installed. On Debian or Ubuntu: apt install rt-tests")
-    words = [program, "--quiet", "--default-system", f"--priority={PRIORITY}"]
+    words = [program, "--quiet", "--default-system", f"--priority={OWNER_PRIORITY}"]
     words += [f"--interval={PERIOD_US}", f"--loops={round(seconds * TICK_HZ)}"]
     done = subprocess.run(
         [*words, f"--histogram={LONGEST_US}"],
@@ -50,4 +50,4 @@ def read_histogram(text: str) -> NDArray[np.float64]:
     if not late_us:
         cause = text.strip().partition("\n")[0] or "it printed nothing"
         raise Unavailable(f"cyclictest gave no result ({cause}). It needs real-time priority.")
-    return np.array(late_us) / 1e6
+    return np.array([micros / 1e6 for micros in late_us])

@@ -1,5 +1,6 @@
 """Turns the errors that a user can cause into one plain message and an exit code."""
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -11,6 +12,8 @@ class UsageError(Exception):
 
 
 def run_plainly(command: Callable[[], object]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A device's name may not fit the locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command()
     except Exception as error:

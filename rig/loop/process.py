@@ -16,7 +16,7 @@ import msgspec
 from drivers.clock import Clock, RealClock, VirtualClock
 from drivers.device import DeviceError
 from drivers.guardian_link import GuardianLink
-from drivers.priority import ask_for_real_time, give_up_real_time
+from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from rig.loop.drive import Drive
 from rig.loop.link import drain, offer, read_setup_file
 from rig.loop.messages import Keys, Notice, Ready
@@ -28,7 +28,6 @@ from sim.channels import FRAME_HZ
 from sim.race import autopilot
 from sim.world import World
 
-PRIORITY = 60
 PR_SET_PDEATHSIG = 1
 RECORDER_BACKLOG_FRAMES = 30 * FRAME_HZ
 PROGRESS_EVERY_FRAMES = 6
@@ -108,7 +107,7 @@ class Loop:
         if plan.arm:
             drive.obey("arm")
         if not plan.fast:
-            ask_for_real_time(PRIORITY)
+            ask_for_real_time(OWNER_PRIORITY)
         while not (drive.over or self._stopping):
             woke_ns = clock.now_ns()
             if clock.was_suspended() and station.gate and station.gate.armed:
