@@ -3,17 +3,19 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
+from inspect import isfunction, ismodule
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import platformdirs
 
+from sim import compile_progress
 from sim.channels import CAR_DTYPE
 from sim.kernel import KERNEL_FUNCTIONS, dtype_of
 from sim.solver.advance import advance
@@ -25,6 +27,7 @@ SOURCES = ("solver/*.py", "channels.py", "compiled.py", "controls.py", "kernel.p
 BUILD_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_OPT")
 # The solver allocates nothing, so it can do without reference counts; it never divides by zero.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
+CALLEES_SHARE = 0.8  # of a compile's time; the rest goes on joining them into the entry
 
 
 def cache_folder(name: str = "solver", sources: tuple[str, ...] = SOURCES) -> Path:
@@ -35,11 +38,6 @@ def cache_folder(name: str = "solver", sources: tuple[str, ...] = SOURCES) -> Pa
         for path in sorted(PACKAGE.glob(pattern)):
             digest.update(path.read_bytes())
     return platformdirs.user_cache_path("rig") / f"{name}-{digest.hexdigest()[:16]}"
-
-
-def is_cached() -> bool:
-    """Tell whether starting will take a moment, and not a compile."""
-    return any(cache_folder().glob("*.nbc"))
 
 
 def _cache(folder: Path, function: Callable[..., None] = advance) -> Any:
@@ -86,8 +84,49 @@ def _register(function: Callable[..., Any]) -> None:
     import_module("numba.extending").register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function)
 
 
+def _callees(function: Callable[..., Any], found: set[Callable[..., Any]]) -> set[Any]:
+    """Return the kernels that a function leads to, whether named bare or by their module."""
+    names, scope = function.__code__.co_names, function.__globals__
+    named = [scope.get(name) for name in names]
+    named += [getattr(each, name, None) for each in named if ismodule(each) for name in names]
+    for callee in filter(isfunction, named):
+        if callee in KERNEL_FUNCTIONS and callee not in found:
+            found.add(callee)
+            _callees(callee, found)
+    return found
+
+
+@contextmanager
+def _watched(what: str, function: Callable[..., None]) -> Iterator[None]:
+    """Report each kernel that numba finishes. Loading from the cache reports nothing."""
+    events: Any = import_module("numba.core.event")
+    wanted: set[Any] = set()
+    done: set[Any] = set()
+
+    def tell(share: float) -> None:
+        for watcher in compile_progress.watchers:
+            watcher(what, share)
+
+    class Listener(events.Listener):  # type: ignore[misc]
+        def on_start(self, event: Any) -> None:
+            if event.data["dispatcher"].py_func is function:
+                _callees(function, wanted)
+                tell(0.0)
+
+        def on_end(self, event: Any) -> None:
+            finished = event.data["dispatcher"].py_func
+            if finished is function:
+                tell(1.0)
+            elif finished in wanted:
+                done.add(finished)
+                tell(CALLEES_SHARE * len(done) / len(wanted))
+
+    with events.install_listener("numba:compile", Listener()):
+        yield
+
+
 def compile_entry(
-    function: Callable[..., None], folder: Path, arrays: Iterable[tuple[Any, int]]
+    what: str, function: Callable[..., None], folder: Path, arrays: Iterable[tuple[Any, int]]
 ) -> Callable[..., None]:
     """Compile or load a function of arrays, each given by its type and rank, and one integer."""
     numba: Any = import_module("numba")
@@ -96,7 +135,8 @@ def compile_entry(
     dispatcher = numba.njit(no_cfunc_wrapper=True, **OPTIONS)(function)
     dispatcher._cache = _cache(folder, function)
     types = (numba.typeof(np.zeros((1,) * rank, dtype)) for dtype, rank in arrays)
-    entry: Callable[..., None] = dispatcher.compile((*types, numba.int64))
+    with _watched(what, function):
+        entry: Callable[..., None] = dispatcher.compile((*types, numba.int64))
     return entry
 
 
@@ -113,4 +153,4 @@ def solver() -> Callable[..., None]:
         (np.float64, 2),
         (CAR_DTYPE, 1),
     )
-    return compile_entry(advance, cache_folder(), arrays)
+    return compile_entry("the solver", advance, cache_folder(), arrays)

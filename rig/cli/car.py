@@ -124,7 +124,7 @@ def try_out(
 ) -> None:
     """Measure acceleration, top speed, braking, constant-radius cornering and a step steer."""
     from rig.garage import describe, trial
-    from sim import compiled, tables
+    from sim import tables
     from sim.vehicle.spec import load_car
     from sim.vehicle.tuning import retuned, with_saved_tune
 
@@ -132,8 +132,6 @@ def try_out(
         raise UsageError(f"--plot {plot}: give a .png, .svg or .pdf file in a folder that exists.")
     spec = retuned(with_saved_tune(load_car(car)), tune or [])
     tables.weather(weather)
-    if not compiled.is_cached():
-        print("Compiling the solver, once. This takes about half a minute.", file=sys.stderr)
     figures, plots = trial.run(spec, weather)
     summary = describe.car_summary(spec)
     parts = [describe.car_line(summary), trial.figure_table(figures)]

@@ -1,5 +1,6 @@
 """The `rig` command. Sub-commands import their heavy parts only when they run."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -17,6 +18,7 @@ from rig.cli.monitor import monitor
 from rig.cli.racing import modes, records
 from rig.cli.replay import replay
 from rig.cli.udev import udev
+from sim import compile_progress
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -60,5 +62,14 @@ def rig(
     """Drive, calibrate, test and log a force-feedback wheel rig."""
 
 
+def _show_compiling(what: str, share: float) -> None:
+    if sys.stderr.isatty():
+        line = compile_progress.describe(what, share) if share < 1 else ""
+        print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
+    elif not share:
+        print(compile_progress.describe(what), file=sys.stderr, flush=True)
+
+
 def main() -> None:
+    compile_progress.watchers.append(_show_compiling)
     run_plainly(lambda: app(prog_name="rig"))

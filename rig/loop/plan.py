@@ -101,6 +101,11 @@ class Progress(msgspec.Struct, frozen=True, tag=True):
     feel_changed: dict[str, float] = {}
 
 
+class Compiling(msgspec.Struct, frozen=True, tag=True):
+    what: str
+    share: float
+
+
 class Failed(msgspec.Struct, frozen=True, tag=True):
     """The drive could not begin."""
 
@@ -108,4 +113,4 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
 
 
 FromSupervisor = Start | Order
-FromLoop = Ready | Notice | Progress | Failed | MenuPress
+FromLoop = Compiling | Ready | Notice | Progress | Failed | MenuPress

@@ -21,9 +21,10 @@ from rig.loop.drive import Drive
 from rig.loop.link import drain, offer, read_setup_file
 from rig.loop.messages import Keys, Notice, Ready
 from rig.loop.outbox import Outbox
-from rig.loop.plan import Failed, FromLoop, FromSupervisor, MenuPress, Plan, Start
+from rig.loop.plan import Compiling, Failed, FromLoop, FromSupervisor, MenuPress, Plan, Start
 from rig.loop.progress import report_progress
 from rig.loop.station import Station
+from sim import compile_progress
 from sim.channels import FRAME_HZ
 from sim.race import autopilot
 from sim.world import World
@@ -68,6 +69,7 @@ class Loop:
 
     def run(self) -> None:
         plan = self._plan
+        compile_progress.watchers.append(self._tell_of_compiling)
         world = World(plan.world)
         if not (plan.has_wheel or world.race):
             autopilot.warm_up()
@@ -209,6 +211,10 @@ class Loop:
 
     def _tell(self, text: str) -> None:
         self._send(Notice(text))
+
+    def _tell_of_compiling(self, what: str, share: float) -> None:
+        self._send(Compiling(what, share))
+        self._supervisor.flush()
 
     def _send(self, message: FromLoop) -> None:
         self._supervisor.put(msgspec.msgpack.encode(message))

@@ -8,7 +8,6 @@ import tempfile
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -18,6 +17,7 @@ from rig.loop.child import Child, cause_of_death, spawn
 from rig.loop.link import drain, offer, setup_file, socket_pair
 from rig.loop.messages import Banner, Notice, Ready, Setup
 from rig.loop.plan import (
+    Compiling,
     DriverName,
     Failed,
     FromLoop,
@@ -40,7 +40,6 @@ MODULES = {
     "outputs": "rig.outputs.sender",
 }
 LOOK_EVERY_S = 0.05
-SLOW_START_S = 2.0
 SLOW_CHILD_S = 30.0  # The drive then starts, and that child joins it when it can.
 IN_TOUCH_S = 0.5
 LOOP_SILENT_S = 2.0
@@ -104,7 +103,7 @@ class Supervisor:
         return [handed_over.enter_context(line).fileno() if line else -1 for line in lines]
 
     def _watch(self) -> None:
-        began_s = looked_s = time.monotonic()
+        looked_s = time.monotonic()
         while self._loop.poll() is None:
             select.select([self._line.fileno(), *self._terminal.descriptors], [], [], LOOK_EVERY_S)
             for command in self._terminal.commands():
@@ -125,16 +124,14 @@ class Supervisor:
             if self._outcome.driver:
                 self._order(Order())
             else:
-                self._start_when_ready(now_s - began_s)
+                self._start_when_ready()
         self._hear_loop(0.0)
 
     def _is_in_touch(self) -> bool:
         """An Enter that lay waiting for the loop would start the motor by surprise."""
         return bool(self._outcome.progress.frame) and self._loop_silent_s < IN_TOUCH_S
 
-    def _start_when_ready(self, waited_s: float) -> None:
-        if not self._loop_ready and waited_s > SLOW_START_S and self._must_compile:
-            self._terminal.show_wait("Compiling the solver; later drives start at once.")
+    def _start_when_ready(self) -> None:
         settled = all(one.ready or one.given_up for one in self._children.values())
         if self._loop_ready and (settled or self._loop_silent_s > SLOW_CHILD_S):
             view = self._children.get("view")
@@ -145,19 +142,14 @@ class Supervisor:
             self._terminal.begin_drive(line)
             self._order(start)
 
-    @cached_property
-    def _must_compile(self) -> bool:
-        from sim.compiled import is_cached
-        from sim.race import control
-
-        return not (is_cached() and (self._plan.world.race is None or control.is_cached()))
-
     def _hear_loop(self, waited_s: float) -> None:
         before_s, self._loop_silent_s = self._loop_silent_s, self._loop_silent_s + waited_s
         for message in filter(None, drain(self._line)):
             self._loop_silent_s = 0.0
             report: FromLoop = msgspec.msgpack.decode(message, type=FromLoop)
             match report:
+                case Compiling(what, share):
+                    self._terminal.show_compiling(what, share)
                 case Ready():
                     self._loop_ready = True
                 case Notice(text):

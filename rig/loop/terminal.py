@@ -5,14 +5,13 @@ import time
 from contextlib import ExitStack
 from typing import Self
 
-from rich.spinner import Spinner
-
 from rig.console import Display, Keyboard
 from rig.loop.dashboard import KEY_HELP, dashboard, describe_lap, status_line
 from rig.loop.frame import decode
 from rig.loop.messages import Command
 from rig.loop.plan import Progress
 from rig.racing.standings import announcements, headline
+from sim import compile_progress
 from sim.spec import WorldSpec
 
 KEYS: dict[str, Command] = {
@@ -40,7 +39,6 @@ class Terminal:
         self._world, self._key_help = world, key_help
         self._display, self._keyboard = Display(sys.stderr), Keyboard()
         self._stack = ExitStack()
-        self._spinner: Spinner | None = None
         self._notice, self._noticed_s = "", 0.0
         self._drawn_s = time.monotonic()
 
@@ -63,12 +61,11 @@ class Terminal:
         self._notice, self._noticed_s = text, time.monotonic()
         self._display.say(text)
 
-    def show_wait(self, text: str) -> None:
-        if self._spinner is None:
-            self._spinner = Spinner("dots", text)
-            if not self._display.is_live:
-                self._display.say(text)
-        self._display.draw(self._spinner)
+    def show_compiling(self, what: str, share: float) -> None:
+        if self._display.is_live:
+            self._display.draw(compile_progress.describe(what, share) if share < 1 else "")
+        elif not share:
+            self._display.say(compile_progress.describe(what))
 
     def begin_drive(self, line: str) -> None:
         if line:

@@ -34,7 +34,8 @@ def warm_up() -> Callable[..., None]:
     """Compile or load the pilot. An `Autopilot` does so when built."""
     arrays = [(dtype_of(each), 1) for each in (Knowledge, Mind, Inputs)]
     plan = [(np.float64, 2), (np.float64, 1), (CAR_DTYPE, 1)]
-    return compiled.compile_entry(decide, compiled.cache_folder("pilot", SOURCES), [*arrays, *plan])
+    folder = compiled.cache_folder("pilot", SOURCES)
+    return compiled.compile_entry("the autopilot", decide, folder, [*arrays, *plan])
 
 
 @lru_cache(maxsize=32)

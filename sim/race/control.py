@@ -28,16 +28,12 @@ class IllegalStep(ValueError):
     """The life cycle has no such step, and the race is unchanged."""
 
 
-def is_cached() -> bool:
-    return any(compiled.cache_folder("race", SOURCES).glob("*.nbc"))
-
-
 @cache
 def _director() -> Callable[..., None]:
     layouts = (Course, Sample, Design, State, Inputs, Inputs, Rules, Talent, Lanes, Race, Racer)
     arrays = [(dtype_of(each), 2 if each is Lanes else 1) for each in layouts]
     folder = compiled.cache_folder("race", SOURCES)
-    return compiled.compile_entry(direct.direct, folder, [*arrays, (CAR_DTYPE, 1)])
+    return compiled.compile_entry("the race", direct.direct, folder, [*arrays, (CAR_DTYPE, 1)])
 
 
 def _rules(spec: WorldSpec, race: RaceSpec) -> Any:

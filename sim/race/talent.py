@@ -4,7 +4,6 @@ import math
 from functools import lru_cache
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from sim.kernel import records
@@ -17,9 +16,8 @@ from sim.track.curve import Floats
 from sim.track.line import MARGINS_M, MOST_OFFSET_M, Line, line_between, racing_line
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicle.design import design_car
+from sim.vehicle.design import design_car, unpainted
 from sim.vehicle.limits import Limits, drive_mps2, limits_of, traction_friction
-from sim.vehicle.spec import Look
 
 EFFORTS = (0.6, 0.96)  # the share of grip that is used, at the least skill and at the most
 THROTTLES = (0.75, 1.0)
@@ -50,8 +48,7 @@ def _abilities(entry: Entry, weather: str) -> tuple[Limits, list[float], float]:
 
 def brief(talent: Any, entry: Entry, track: TrackSpec, weather: str, skill: float) -> Any:
     """Fill in a `Talent`, and return its `Lanes` at every sample."""
-    unpainted = msgspec.structs.replace(entry, car=msgspec.structs.replace(entry.car, look=Look()))
-    limits, talent.drive_mps2, talent.traction_friction = _abilities(unpainted, weather)
+    limits, talent.drive_mps2, talent.traction_friction = _abilities(unpainted(entry), weather)
     for name in set(limits._fields) & set(Talent.__annotations__):
         talent[name] = getattr(limits, name)
     talent.most_throttle = blend(*THROTTLES, skill / 100.0)

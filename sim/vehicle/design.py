@@ -16,7 +16,7 @@ from sim.solver.vector import put
 from sim.spec import Entry, Gearbox
 from sim.vehicle.grip import grip
 from sim.vehicle.handling import resolve
-from sim.vehicle.spec import CarSpec
+from sim.vehicle.spec import CarSpec, Look
 from sim.vehicle.tyre_spec import TyreSpec
 
 LEVEL_STEP = 0.1
@@ -26,9 +26,19 @@ BRAKE_J_K_PER_NM = 2.4
 FURTHEST_SUMMIT = 6.0  # of B times slip; a curve that peaks later, or never, is all but flat there
 
 
-@lru_cache(maxsize=64)
 def design_car(entry: Entry, weather: str) -> Design:
     """Return the solver's record for an entry. It is shared: copy it, and do not change it."""
+    return _design(unpainted(entry), weather)
+
+
+def unpainted(entry: Entry) -> Entry:
+    """A field of one car in many colours then needs working out only once."""
+    look = Look(visible_damage=entry.car.look.visible_damage)
+    return msgspec.structs.replace(entry, car=msgspec.structs.replace(entry.car, look=look))
+
+
+@lru_cache(maxsize=64)
+def _design(entry: Entry, weather: str) -> Design:
     design: Design = records(Design, 1)[0]
     _body(design, entry.car)
     _steering(design, entry.car)

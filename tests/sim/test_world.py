@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from sim import compiled
+from sim import compile_progress, compiled, maths
 from sim.controls import INPUT_CHANNELS, Controls, controls_from, quantise_pedal, quantise_steer
 from sim.files import FileError
 from sim.race import control
@@ -214,12 +214,27 @@ def test_the_cache_folder_follows_every_kernel_source(tmp_path, monkeypatch, wit
 
 def test_the_solver_loads_from_its_cache_and_a_missing_cache_is_no_error(tmp_path):
     world()
-    assert compiled.is_cached()
+    assert any(compiled.cache_folder().glob("*.nbc"))
     (tmp_path / "file").write_text("")
     cache = compiled._cache(tmp_path / "file" / "below")
     context = sys.modules["numba"].core.registry.cpu_target.target_context
 
     assert cache.load_overload((), context) is None
+
+
+def test_a_compile_reports_its_progress_and_a_load_does_not(tmp_path, monkeypatch):
+    heard = []
+    monkeypatch.setattr(compile_progress, "watchers", [lambda *news: heard.append(news)])
+
+    for _ in range(2):
+        compiled.compile_entry("a turn", turn, tmp_path, [(np.float64, 1)])
+
+    assert [what for what, _ in heard] == ["a turn"] * 4
+    assert [share for _, share in heard] == [0.0, 0.4, 0.8, 1.0]  # sin, then cos
+
+
+def turn(values, times):
+    values[0] = maths.cos(values[0] * times)
 
 
 def test_tests_run_with_bounds_checked():
