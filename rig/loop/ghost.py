@@ -34,7 +34,9 @@ class Ghost:
         time_s = car["lap_time_s"][0]
         if not time_s:
             return GhostPose()
-        along_m = car["progress_m"][0] - car["laps_done"][0] * self._lap_length_m
+        # Progress starts again in each round of a tournament, and the count of laps does not.
+        laps = car["race_lap"][0] - 1 if car["race_round"][0] > 1 else car["laps_done"][0]
+        along_m = car["progress_m"][0] - laps * self._lap_length_m
         delta_s = time_s - self._at(self._distances_m, along_m)[0]
         row = self._at(self._times_s, time_s)
         return GhostPose(True, delta_s, tuple(row[2:5]), tuple(row[5:]))

@@ -25,7 +25,7 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
         retired=score.retired,
         mode=race.spec.mode if race else None,
         phase=race.phase if race else None,
-        motor=_describe(gate) if gate else "",
+        motor=_describe(gate, drive.paused) if gate else "",
         fault=gate.cause if gate else "",
         clipped_share=feedback.clipped_ticks / feedback.armed_ticks
         if feedback.armed_ticks
@@ -37,11 +37,13 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
     )
 
 
-def _describe(gate: Gate) -> str:
+def _describe(gate: Gate, paused: bool) -> str:
     if gate.state is State.FAULTED:
         return f"Motor fault: {gate.cause}. Space clears the fault."
     if gate.state is State.DISARMED:
         return "Motor disarmed. Enter arms it."
+    if paused and gate.waiting_for == "polarity":
+        return "Arming: it goes on after the pause."
     peak_nm = gate.base.peak_torque_nm
     cap = f"{gate.cap_nm:g} Nm ({gate.cap_nm / peak_nm:.0%} of a {peak_nm:g} Nm base)"
     return WAITING.get(gate.waiting_for, f"Motor armed, up to {cap}. Space disarms.")

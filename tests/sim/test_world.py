@@ -17,6 +17,7 @@ from sim import compile_progress, compiled, maths
 from sim.controls import INPUT_CHANNELS, Controls, controls_from, quantise_pedal, quantise_steer
 from sim.files import FileError
 from sim.race import control
+from sim.race.autopilot import SOURCES as PILOT
 from sim.race.autopilot import Autopilot
 from sim.spec import Entry, WorldSpec
 from sim.vehicle.spec import Tune
@@ -197,11 +198,17 @@ def test_state_hashes_are_the_same_on_another_build(setting):
     assert len(set(ours)) == len(ours)
 
 
-@pytest.mark.parametrize("with_race", [False, True])
-def test_the_cache_folder_follows_every_kernel_source(tmp_path, monkeypatch, with_race):
+@pytest.mark.parametrize(
+    ("patterns", "own"),
+    [(compiled.SOURCES, ()), (control.SOURCES, "sim.race.kernels"), (PILOT, "sim.race.pilot")],
+)
+def test_the_cache_folder_follows_every_kernel_source(tmp_path, monkeypatch, patterns, own):
     monkeypatch.setattr(compiled, "PACKAGE", tmp_path)
-    patterns = control.SOURCES if with_race else compiled.SOURCES
-    functions = [f for f in compiled.KERNEL_FUNCTIONS if with_race or ".race." not in f.__module__]
+    functions = [
+        function
+        for function in compiled.KERNEL_FUNCTIONS
+        if ".race." not in function.__module__ or function.__module__.startswith(own)
+    ]
     folders = {compiled.cache_folder("any", patterns)}
     for function in functions:
         source = Path(function.__code__.co_filename).resolve().relative_to(ROOT / "sim")

@@ -48,7 +48,7 @@ def test_the_view_is_measured_only_on_a_screen():
 @pytest.mark.realtime
 def test_the_loop_is_measured_beside_cyclictest():
     with null_sink() as sink:
-        figures = bench("loop", "--seconds", 2, **sink.environment)
+        figures = bench("loop", "--seconds", 4, **sink.environment)
 
     assert figures["report_to_torque_p99"] > 1  # the oldest of two reports, 1 ms apart
     assert all(figures[f"tick_work_p99_{cars}"] > 0 for cars in ("1_car", "12_cars", "32_cars"))
