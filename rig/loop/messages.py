@@ -1,5 +1,6 @@
 """What the recorder, the audio and the view exchange with the supervisor and the loop."""
 
+import signal
 from typing import Literal
 
 import msgspec
@@ -9,6 +10,8 @@ from rig.menu.page import Page
 from rig.outputs.settings import OutputSettings
 from rig.view.settings import ViewSettings
 from sim.spec import WorldSpec
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)  # each ends a drive in good order
 
 
 class Setup(msgspec.Struct, frozen=True):

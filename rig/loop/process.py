@@ -19,7 +19,7 @@ from drivers.guardian_link import GuardianLink
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from rig.loop.drive import Drive
 from rig.loop.link import drain, offer, read_setup_file
-from rig.loop.messages import Keys, Notice, Ready
+from rig.loop.messages import STOP_SIGNALS, Keys, Notice, Ready
 from rig.loop.outbox import Outbox
 from rig.loop.plan import Compiling, Failed, FromLoop, FromSupervisor, MenuPress, Plan, Start
 from rig.loop.progress import report_progress
@@ -36,7 +36,6 @@ SMALL_MESSAGE_BYTES = 4096
 # The terminal's Space key goes through the supervisor, so force needs it to be answering.
 SUPERVISOR_SILENT_STALLS, SUPERVISOR_HUNG_STALLS = 20, 100
 VIEW_SILENT_FRAMES = 2 * FRAME_HZ
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Lines(NamedTuple):

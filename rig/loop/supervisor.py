@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from drivers.guardian_link import start_guardian
+from rig.console import handling
 from rig.loop.child import Child, cause_of_death, spawn
 from rig.loop.link import drain, offer, setup_file, socket_pair
-from rig.loop.messages import Banner, Notice, Ready, Setup
+from rig.loop.messages import STOP_SIGNALS, Banner, Notice, Ready, Setup
 from rig.loop.plan import (
     Compiling,
     DriverName,
@@ -71,8 +72,7 @@ class Supervisor:
 
     def run(self, presenters: list[str]) -> Outcome:
         with ExitStack() as stack:
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                stack.callback(signal.signal, number, signal.signal(number, self._on_signal))
+            stack.enter_context(handling(lambda *_: self._quit(), *STOP_SIGNALS))
             errors = stack.enter_context(tempfile.TemporaryFile())
             setup, plan = setup_file(self._setup), setup_file(self._plan)
             stack.callback(os.close, setup)
@@ -183,9 +183,6 @@ class Supervisor:
             self._order(Order("no-menus"))
         else:
             view.send(menus.page())
-
-    def _on_signal(self, number: int, frame: object) -> None:
-        self._quit()
 
     def _quit(self) -> None:
         self._quit_at_s = self._quit_at_s or time.monotonic()

@@ -1,16 +1,16 @@
 """Shows a reel through the drive's own window and sound. No device is opened, so no motor moves."""
 
 import os
-import signal
 import time
 from contextlib import ExitStack
 
 import msgspec
 
 from rig.cli.presentation import Presentation
+from rig.console import handling
 from rig.loop.child import Child
 from rig.loop.link import drain, offer, setup_file
-from rig.loop.messages import Banner, Keys, Setup
+from rig.loop.messages import STOP_SIGNALS, Banner, Keys, Setup
 from rig.loop.plan import Progress
 from rig.loop.supervisor import MODULES
 from rig.loop.terminal import Terminal
@@ -25,9 +25,7 @@ REPORT_EVERY_FRAMES = 6
 def watch(reel: Reel, world: WorldSpec, presentation: Presentation) -> None:
     """Return when the user quits, or at the end if there is no window to seek back in."""
     with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            before = signal.signal(number, lambda *_: reel.obey("quit"))
-            stack.callback(signal.signal, number, before)
+        stack.enter_context(handling(lambda *_: reel.obey("quit"), *STOP_SIGNALS))
         terminal = stack.enter_context(Terminal(world, KEY_HELP))
         setup = setup_file(presentation.applied_to(Setup(world, "", 0, {}, replay=True)))
         stack.callback(os.close, setup)

@@ -66,7 +66,18 @@ def health(log: Log) -> dict[str, str]:
         "99th percentile": f"{np.percentile(late_ms, 99):.2f} ms",
         "Worst": f"{late_ms.max():.2f} ms",
         "Frames over a tick late": f"{np.mean(late_ms > 1000 / TICK_HZ):.2%}",
+        **_tick_timing(log),
         "Time given up": f"{log['lost_time_s'].max():.2f} s",
         "Not recorded": f"{missing / FRAME_HZ:.1f} s",
         "Motor faults": str(np.count_nonzero(np.diff(faulted, prepend=0) > 0)),
+    }
+
+
+def _tick_timing(log: Log) -> dict[str, str]:
+    titles = {"tick_work_s": "Work per tick", "tick_response_s": "Report to torque"}
+    times_s = {title: log[name] for name, title in titles.items() if name in log.channels}
+    return {
+        f"{title}, 99th percentile": f"{1000 * np.percentile(values[values > 0], 99):.2f} ms"
+        for title, values in times_s.items()
+        if values.any()
     }
