@@ -96,6 +96,7 @@ class Gate:
         self.cap_nm = min(limits.cap_nm, base.peak_torque_nm)
         self.state = State.DISARMED
         self.cause = ""  # of the latched fault
+        self.runaways = 0  # faults that the rim's own movement caused
         self.polarity = None if base.direct_drive else base.polarity
         self.sent_nm = 0.0
         self.clipped = False
@@ -290,6 +291,7 @@ class Gate:
             cause = cause or self._reversal.check(now_ns, rim.angle_rad, rim.speed_rad_s, acting_nm)
         if cause:
             self.polarity = None  # Whatever was believed of it is now in doubt.
+            self.runaways += 1
             self.fault(cause)
 
     def _pass(self, torque_nm: float, impact_nm: float, step_ns: int) -> None:

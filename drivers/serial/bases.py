@@ -17,6 +17,7 @@ from drivers.serial.openffboard import OpenFFBoard
 from drivers.serial.port import Port
 from drivers.settings import SettingResult, judge_read_back
 
+STOP = "stop"
 REPLY_TIMEOUT_NS = 100_000_000
 REFRESH_INTERVAL_NS = 500_000_000
 LED_INTERVAL_NS = 33_000_000
@@ -80,9 +81,14 @@ class SerialBase:
         self._is_closed = False
 
     def request(self, name: str, value: int) -> None:
-        """Ask for a setting. `poll` returns its result, unless a newer request overtakes it."""
+        """Ask for a setting. `poll` returns its result, unless a newer request overtakes it.
+
+        `STOP` at 1 cuts the motor at the next poll, ahead of all else. Closing does not release it.
+        """
         setting = self._dialect.settings.get(name)
-        if setting is None:
+        if name == STOP:
+            self._set_stop(min(value, 1))
+        elif setting is None:
             self._refuse(name, value, "the base has no such setting")
         elif value not in setting.allowed:
             allowed = setting.allowed
@@ -90,13 +96,6 @@ class SerialBase:
             self._refuse(name, value, f"the base takes {allowed[0]} to {allowed[-1]}{steps}")
         else:
             self._requests[name] = int(value)
-
-    def stop(self) -> None:
-        """Cut the motor at the next poll, ahead of all else. Closing does not release it."""
-        self._set_stop(1)
-
-    def release_stop(self) -> None:
-        self._set_stop(0)
 
     def set_rev_leds(self, fraction: float) -> None:
         self._wanted_leds = self._dialect.rev_leds(fraction)
@@ -146,10 +145,10 @@ class SerialBase:
     def _set_stop(self, value: int) -> None:
         register = self._dialect.stop_register
         if register is None:
-            self._refuse("stop", value, "the base has no known stop command")
+            self._refuse(STOP, value, "the base has no known stop command")
             return
         self._urgent = self._dialect.write(register, value)
-        self._requests["stop"] = value
+        self._requests[STOP] = value
 
     def _listen(self, now_ns: int) -> None:
         replies = self._dialect.feed(self._port.read())
@@ -176,7 +175,7 @@ class SerialBase:
     def _next_talk(self, now_ns: int) -> _Talk[None] | None:
         if self._is_closed:
             return None
-        if "stop" in self._requests:
+        if STOP in self._requests:
             return self._confirm_stop()
         if self._requests:
             name = next(iter(self._requests))
@@ -250,19 +249,19 @@ class SerialBase:
     def _confirm_stop(self) -> _Talk[None]:
         register = self._dialect.stop_register
         assert register is not None
-        value = self._requests["stop"]
+        value = self._requests[STOP]
         for _ in range(1 + _MISSES_ALLOWED):
             held = yield from self._read_surely(register)
-            if self._requests["stop"] != value:  # overtaken: a stale release must never be resent
+            if self._requests[STOP] != value:  # overtaken: a stale release must never be resent
                 return
             if held == value:
                 break
             self._urgent = self._dialect.write(register, value)
-        del self._requests["stop"]
-        self._results.append(judge_read_back("stop", value, held))
+        del self._requests[STOP]
+        self._results.append(judge_read_back(STOP, value, held))
 
     def _put_back(self) -> _Talk[None]:
-        if "stop" in self._requests:
+        if STOP in self._requests:
             yield from self._confirm_stop()
         for name, originals in list(self._originals.items()):
             yield from self._write_and_check(name, originals)

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Set
 
-from drivers.clock import Clock, RealClock
-from drivers.device import AXIS, BUTTON, AxisRange, DeviceError, DeviceGone, Event, Identity
+from drivers.device import AXIS, BUTTON, AxisRange, DeviceGone, Event, Identity
 from drivers.hid.codes import joystick_button_code
 from drivers.serial.lines import LineError, LineSplitter, Sample, parse_line
 from drivers.serial.port import BAUD, Port
@@ -12,7 +11,6 @@ from drivers.serial.port import BAUD, Port
 SILENCE_LIMIT_NS = 65_000_000
 # Opening the port resets most Arduinos, and their boot loader takes up to two seconds.
 START_LIMIT_NS = 4_000_000_000
-_START_POLL_NS = 5_000_000
 
 
 class SerialPedals:
@@ -49,12 +47,6 @@ class SerialPedals:
         events, self._unreported = self._unreported, []
         return events
 
-    def wait_until_heard(self, clock: Clock) -> None:
-        """Wait for the first good line. Its events are kept for the next poll."""
-        while self._first is None:
-            clock.sleep_until(clock.now_ns() + _START_POLL_NS)
-            self._listen(clock.now_ns())
-
     def close(self) -> None:
         self._port.close()
 
@@ -89,16 +81,3 @@ class SerialPedals:
                 if self._reported.get((kind, code)) != value:
                     self._reported[kind, code] = value
                     self._unreported.append(Event(now_ns, kind, code, value))
-
-
-def open_pedals(board: Identity | str, clock: Clock | None = None) -> SerialPedals:
-    """Open a board, or a port by its path, and wait to learn its controls. Not for the tick."""
-    if isinstance(board, str):
-        board = Identity("Serial controls", 0, 0, "serial", node=board)
-    pedals = SerialPedals(board)
-    try:
-        pedals.wait_until_heard(clock or RealClock())
-    except DeviceError:
-        pedals.close()
-        raise
-    return pedals

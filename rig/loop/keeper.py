@@ -9,6 +9,7 @@ from typing import NamedTuple
 from calibration.profile import DEFAULT_RANGE_DEG
 from drivers.base_settings import RANGE, BaseSettings, FileSettings
 from drivers.priority import ask_for_real_time
+from drivers.serial.bases import STOP
 from rig.loop.selection import HardwareOptions
 
 PERIOD_S = 1 / 30
@@ -23,13 +24,14 @@ class RangeChanged(NamedTuple):
 
 
 class Keeper:
-    """The tick writes `revs` and `steer_rad`, and hears the rest through `post`."""
+    """The tick writes `revs`, `steer_rad` and `runaways`, and hears the rest through `post`."""
 
     def __init__(
         self, settings: BaseSettings, post: Callable[[str | RangeChanged | Exception], None]
     ) -> None:
         self.revs = 0.0  # the share of the LEDs to light
         self.steer_rad: float | None = None
+        self.runaways = self._stops = 0
         self.range_deg = DEFAULT_RANGE_DEG
         self._settings, self._post = settings, post
         self._closing = threading.Event()
@@ -80,9 +82,24 @@ class Keeper:
 
     def _pause(self) -> bool:
         """Attend to the base and wait one period. Return False when it is time to end."""
+        if self._stops < self.runaways:
+            self._stops = self.runaways
+            self._stop_the_base()
         self._settings.set_rev_leds(self.revs)
         self._settings.poll()
         return not self._closing.wait(PERIOD_S)
+
+    def _stop_the_base(self) -> None:
+        """The gate has let go already, but a rim that runs away may not be obeying it.
+
+        Only the user releases this stop: the base's own button may have been pressed meanwhile.
+        """
+        result = self._settings.set(STOP, 1)
+        if result.outcome != "unsupported":
+            self._post(
+                f"The base's own stop was engaged too ({result.outcome}). Once you know the cause, "
+                f"release it with --base-setting {STOP}=0, or restart the base."
+            )
 
     def _restore_range(self, held_deg: float) -> None:
         change = f"changed from {self.range_deg:g} to {held_deg:g} degrees"

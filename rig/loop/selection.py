@@ -14,7 +14,7 @@ from drivers import discovery, table
 from drivers.base_settings import RANGE
 from drivers.device import Identity
 from drivers.discovery import Found
-from drivers.serial.bases import DIALECTS
+from drivers.serial.bases import DIALECTS, STOP
 from drivers.transports import at_node, scan_all, twin
 from rig.cli.errors import UsageError
 
@@ -33,14 +33,15 @@ def parse_hardware(
 ) -> HardwareOptions:
     if protocol is not None and protocol not in DIALECTS:
         raise UsageError(f"--base-protocol {protocol}: choose from {', '.join(DIALECTS)}.")
-    names = {name for dialect in DIALECTS.values() for name in dialect().settings} - {RANGE}
+    names = {name for dialect in DIALECTS.values() for name in dialect().settings}
+    names = names - {RANGE} | {STOP}
     values = {}
     for setting in settings:
         match = re.fullmatch(r"(\w+)=([0-9]{1,6})", setting.replace(" ", ""))
         if not match or match[1] not in names:
             raise UsageError(
-                f"--base-setting {setting}: give {' or '.join(sorted(names))}, then = and a whole "
-                "number. The rotation has --range-deg."
+                f"--base-setting {setting}: give one of {', '.join(sorted(names))}, then = and a "
+                "whole number. The rotation has --range-deg."
             )
         values[match[1]] = int(match[2])
     return HardwareOptions(transport, range_deg, values, protocol)

@@ -75,6 +75,8 @@ class Station:
             if self._range_trouble and self.gate.armed:
                 self.gate.fault(self._range_trouble)
             self.gate.observe(now_ns, inputs.steer_rad, inputs.steer_time_ns)
+            if self._keeper:
+                self._keeper.runaways = self.gate.runaways
 
     def response_ns(self, now_ns: int) -> int:
         """After a request: how long the wheel's oldest report waited for its torque, or else 0."""

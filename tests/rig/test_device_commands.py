@@ -91,7 +91,7 @@ def test_installing_without_root_or_sudo_says_what_to_do(monkeypatch, tmp_path):
         (["udev", "--device", '1209:0001", MODE="0666'], "is not a USB id"),
         (["udev", "--device", "1209:0001\n"], "is not a USB id"),
         (["udev", "--out", "/dev/null"], "Give another folder"),
-        (["drive", "--base-setting", "strength=half"], "power or strength_percent"),
+        (["drive", "--base-setting", "strength=half"], "power, stop, strength_percent"),
         (["drive", "--base-protocol", "morse"], "choose from moza"),
     ],
 )

@@ -191,7 +191,7 @@ def test_stop_overtakes_a_waiting_question_and_outlasts_close(board):
     firmware.damage = lambda reply: b""
     firmware.run(base, 0.01)
     firmware.damage = lambda reply: reply
-    base.stop()
+    base.request("stop", 1)
     firmware.run(base, 1 / 480)
     assert firmware.registers["main.0.estop"] == 1
     assert base.close(firmware) == [applied("stop", 1)]
@@ -201,16 +201,16 @@ def test_stop_overtakes_a_waiting_question_and_outlasts_close(board):
 @pytest.mark.parametrize("ticks_between", range(6))
 def test_a_release_never_undoes_a_later_stop(board, ticks_between):
     base, firmware = board
-    base.release_stop()
+    base.request("stop", 0)
     firmware.run(base, ticks_between / 480)
-    base.stop()
+    base.request("stop", 1)
     assert firmware.run(base, 0.1)[-1] == applied("stop", 1)
     assert b"estop=0" not in firmware.heard.partition(b"estop=1")[2]
 
 
 def test_moza_has_no_stop(moza):
     base, firmware = moza
-    base.stop()
+    base.request("stop", 1)
     assert [result.outcome for result in firmware.run(base, 0.01)] == ["unsupported"]
 
 

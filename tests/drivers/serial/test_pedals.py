@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivers.clock import VirtualClock
 from drivers.device import AXIS, BUTTON, DeviceError, DeviceGone
 from drivers.serial.lines import MAX_LINE_BYTES, LineError, LineSplitter, parse_line
-from drivers.serial.pedals import SerialPedals, open_pedals
+from drivers.serial.pedals import SerialPedals
 from tests.drivers.serial.firmware import TICK_NS
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -84,22 +83,19 @@ def test_ranges_cannot_change_under_a_calibration(pedals, cable):
     assert (changes(pedals), pedals.bad_lines) == ({}, 1)
 
 
-class BootingBoard(VirtualClock):
-    def __init__(self, cable, output):
-        super().__init__()
-        self.cable, self.output = cable, output
+def boot(pedals, cable, output):
+    """Return the first changes of a board that is silent for two seconds."""
+    for now_ns in range(0, 5_000_000_000, 5_000_000):
+        if now_ns > 2_000_000_000:
+            cable.send(output)
+        if changed := changes(pedals, now_ns):
+            return changed
+    return {}
 
-    def sleep_until(self, deadline_ns):
-        super().sleep_until(deadline_ns)
-        if deadline_ns > 2_000_000_000:
-            self.cable.send(self.output)
 
-
-def test_opening_waits_out_the_boot_loader(cable):
-    clock = BootingBoard(cable, PRESSED)
-    with contextlib.closing(open_pedals(cable.node, clock)) as pedals:
-        assert THROTTLE in pedals.ranges
-        assert changes(pedals, clock.now_ns())[AXIS, THROTTLE] == 818
+def test_opening_waits_out_the_boot_loader(pedals, cable):
+    assert boot(pedals, cable, PRESSED)[AXIS, THROTTLE] == 818
+    assert THROTTLE in pedals.ranges
 
 
 @pytest.mark.parametrize(
@@ -115,10 +111,9 @@ def test_opening_waits_out_the_boot_loader(cable):
         (line("RIG1 Q=1/9"), "Q=1/9 is neither"),
     ],
 )
-def test_a_wrong_sketch_is_told_why_and_the_port_is_freed(cable, output, cause):
+def test_a_wrong_sketch_is_told_why(pedals, cable, output, cause):
     with pytest.raises(DeviceError, match=cause):
-        open_pedals(cable.node, BootingBoard(cable, output))
-    SerialPedals(cable.identity()).close()
+        boot(pedals, cable, output)
 
 
 def samples_in(data):
