@@ -4,7 +4,7 @@ import math
 
 from rig.telemetry.columns import column_names
 from sim.channels import CAR_CHANNELS
-from sim.race.autopilot import SEEN, Autopilot
+from sim.race.autopilot import Autopilot
 from sim.world import World
 from tests.drivers.serial.firmware import Cable
 
@@ -12,6 +12,10 @@ EFFORT = 0.6
 REACH_RAD = math.radians(200.0)  # Winding the rim into its stop is a fault of the gate's.
 BLIND_AFTER_S = 0.3
 LET_PASS_RAD = math.radians(10.0)  # Correcting less than this would fight the polarity probe.
+SEEN = (
+    "station_m", "offset_m", "yaw_rad", "yaw_rate_rad_s", "velocity_mps", "gear", "engine_running",
+    "slip_ratio",
+)  # fmt: skip
 COLUMNS = {
     channel.name: column_names(channel.name, channel.meaning, channel.width)
     for channel in CAR_CHANNELS
