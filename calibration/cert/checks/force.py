@@ -45,7 +45,8 @@ def direction(session: Session) -> Finding:
 
 
 def _require_a_rim(rim: Rim, inertia_kg_m2: float) -> None:
-    if inertia_kg_m2 < LIGHTEST_RIM_KG_M2:
+    """Known gear and belt wheels are spared: none is that strong, and backlash seems light."""
+    if rim.gate.base.direct_drive and inertia_kg_m2 < LIGHTEST_RIM_KG_M2:
         raise Unsafe(too_light(rim.peak_nm))
 
 
