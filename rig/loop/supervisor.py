@@ -3,6 +3,7 @@
 import os
 import select
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -144,9 +145,8 @@ class Supervisor:
 
     def _hear_loop(self, waited_s: float) -> None:
         before_s, self._loop_silent_s = self._loop_silent_s, self._loop_silent_s + waited_s
-        for message in filter(None, drain(self._line)):
+        for report in waiting_reports(self._line):
             self._loop_silent_s = 0.0
-            report: FromLoop = msgspec.msgpack.decode(message, type=FromLoop)
             match report:
                 case Compiling(what, share):
                     self._terminal.show_compiling(what, share)
@@ -211,6 +211,22 @@ class Supervisor:
         for child in self._children.values():
             child.finish(30.0 if child.name == "recorder" else 3.0)
             self._outcome.tally |= child.tally
+
+
+def waiting_reports(line: socket.socket) -> list[FromLoop]:
+    """Return what has arrived, less any progress that the next report only brings up to date.
+
+    On a busy machine, drawing each would take longer than the next takes to come, and this
+    process would never get back to its keys and its heartbeat.
+    """
+    reports: list[FromLoop] = []
+    for message in filter(None, drain(line)):
+        report: FromLoop = msgspec.msgpack.decode(message, type=FromLoop)
+        match reports[-1:], report:
+            case [Progress() as before], Progress() if before.motor == report.motor:
+                reports.pop()
+        reports.append(report)
+    return reports
 
 
 def choose_driver(plan: Plan, has_window: bool) -> tuple[Start, str]:
