@@ -88,7 +88,8 @@ class Output:
                 samplerate=RATE_HZ,
                 blocksize=BLOCK,
                 device=device["index"],
-                channels=min(max(self._channels, 2), available),
+                # In pairs: a sound server mixes an odd layout into all of the card's channels.
+                channels=min(self._channels + self._channels % 2, available),
                 dtype="float32",
                 latency=self._latency_s,
                 callback=self._fill,
