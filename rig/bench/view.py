@@ -1,16 +1,15 @@
-"""The view's own CPU time for a frame.
-
-Each mesh is cut to its first triangle and the pictures are tiny, so that every call is still made
-but a software renderer has almost nothing to do. Every tyre slides, and the racing line is on.
-"""
+"""The view's own CPU time for a frame, rasterising aside."""
 
 import time
+from collections.abc import Callable
 from contextlib import closing
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import raylib as rl
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from rig.bench.command import tell
 from rig.bench.figure import Figure, Lengths
@@ -36,6 +35,31 @@ MODES = {12: "circuit", 32: "custom"}  # by cars; the first has the fuller HUD
 _WARM_UP_FRAMES = 120
 
 
+class Rasteriser:
+    """Times the four calls in which a software renderer does a graphics card's work.
+
+    Each mesh is cut to its first triangle, which only makes the benchmark quicker.
+    """
+
+    def __init__(self) -> None:
+        self.spent_s = 0.0
+        draw = rl.rlDrawVertexArray
+        self.calls: dict[str, Any] = {
+            "rlDrawVertexArray": self._timed(lambda start, _: draw(start, 3)),
+            "rlDrawVertexArrayInstanced": self._timed(lambda start, *_: draw(start, 3)),
+            "rlClearScreenBuffers": self._timed(rl.rlClearScreenBuffers),
+            "rlDrawRenderBatchActive": self._timed(rl.rlDrawRenderBatchActive),
+        }
+
+    def _timed(self, call: Callable[..., None]) -> Callable[..., None]:
+        def timed(*arguments: int) -> None:
+            began_s = time.thread_time()
+            call(*arguments)
+            self.spent_s += time.thread_time() - began_s
+
+        return timed
+
+
 def measure(lengths: Lengths) -> list[Figure]:
     frames = round(10 * lengths.seconds)
     tell("Drawing.")
@@ -45,15 +69,11 @@ def measure(lengths: Lengths) -> list[Figure]:
     except gpu.GraphicsError as error:
         return [Figure("view_work_12_cars", None, "ms", TARGET_MS, f"No view: {error}.")]
     rl.SetTargetFPS(0)
-    draw, figures = rl.rlDrawVertexArray, []
+    rasteriser, figures = Rasteriser(), []
     with (
         closing(display),
         patch.dict(BUDGETS, {settings.detail: BUDGETS[settings.detail]._replace(shadow_texels=32)}),
-        patch.multiple(
-            rl,
-            rlDrawVertexArray=lambda start, _: draw(start, 3),
-            rlDrawVertexArrayInstanced=lambda start, *_: draw(start, 3),
-        ),
+        patch.multiple(rl, **rasteriser.calls),
     ):
         for name, chosen, car_count, weather, limit_ms in (
             ("12_cars", settings, 12, "clear", TARGET_MS),
@@ -61,20 +81,23 @@ def measure(lengths: Lengths) -> list[Figure]:
             ("12_cars_triple", replace(settings, triple=True), 12, "clear", None),
             ("32_cars", settings, 32, "clear", None),
         ):
-            costs_s = _costs_s(chosen, car_count, weather, frames)
-            median_ms, high_ms = (1000 * np.percentile(costs_s, (50, 99))).tolist()
+            own_ms, drawn_ms = 1000 * _costs_s(chosen, car_count, weather, frames, rasteriser)
             method = (
                 f"The drawing thread's median CPU time in {frames} frames of a race at high "
-                "detail, with its HUD, mirror, racing line and a ghost, and every tyre sliding. "
-                "Each mesh is cut to one triangle, which leaves rasterising out; the calls into "
-                f"{gpu.renderer_name()} count. 99th percentile {high_ms:.2f} ms."
+                "detail, with its HUD, mirror, racing line and a ghost, and every tyre sliding "
+                f"(99th percentile {np.percentile(own_ms, 99):.2f} ms). Left out: "
+                f"{np.median(drawn_ms):.2f} ms inside the draw and clear calls of "
+                f"{gpu.renderer_name()}, with each mesh cut to one triangle."
             )
+            median_ms = float(np.median(own_ms))
             figures.append(Figure(f"view_work_{name}", median_ms, "ms", limit_ms, method))
     return figures
 
 
-def _costs_s(settings: ViewSettings, car_count: int, weather: str, frames: int) -> list[float]:
-    """Return this thread's CPU seconds for each frame, drawn in a window that is already open."""
+def _costs_s(
+    settings: ViewSettings, car_count: int, weather: str, frames: int, rasteriser: Rasteriser
+) -> NDArray[np.float64]:
+    """Return each frame's CPU seconds in two rows: the view's own, and the rasteriser's."""
     car, chassis = load_car(), list(outlines())
     looks = (replace(car.look, chassis=chassis[n % len(chassis)]) for n in range(car_count))
     entries = tuple(Entry(replace(car, look=look)) for look in looks)
@@ -91,7 +114,7 @@ def _costs_s(settings: ViewSettings, car_count: int, weather: str, frames: int) 
         cars["position"], cars["race_time_s"] = np.arange(car_count, 0, -1), 10.0 + rig["time_s"]
         rig["ghost"], rig["ghost_attitude"] = 1, cars["attitude"][1]
         rig["ghost_position_m"] = cars["x_m"][1], cars["y_m"][1], cars["z_m"][1]
-        began_s = time.thread_time()
+        began_s, rasteriser.spent_s = time.thread_time(), 0.0
         playback.add([frame])
         panes = screens.panes(settings, settings.width, settings.height)
         rl.BeginDrawing()
@@ -99,6 +122,6 @@ def _costs_s(settings: ViewSettings, car_count: int, weather: str, frames: int) 
             scene.draw(moment, settings, panes)
         with canvas.over(panes[0].pixels):
             notices.motor(canvas, "live", in_menu=False)
-        costs_s.append(time.thread_time() - began_s)
+        costs_s.append((time.thread_time() - began_s - rasteriser.spent_s, rasteriser.spent_s))
         rl.EndDrawing()
-    return costs_s[_WARM_UP_FRAMES:]
+    return np.array(costs_s[_WARM_UP_FRAMES:]).T

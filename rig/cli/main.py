@@ -25,7 +25,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        # Without a value for --help, typer imports pydantic: a third of the time of `rig devices`.
+        "default_map": {"help": False, "devices": {"help": False}},
+    },
 )
 app.command()(drive)
 app.command()(modes)

@@ -24,7 +24,17 @@ class Landscape:
         self._surface = SURFACES.index(ground if ground in ("sand", "snow", "dirt") else "grass")
         self._arid = ground in ("sand", "dirt")
         stride = max(round(6 / road.spacing_m), len(road.x_m) // 1200, 1)
-        self._posts = np.arange(0, len(road.x_m), stride)
+        at = self._posts = np.arange(0, len(road.x_m), stride)
+        lows_m = road.z_m + np.minimum(
+            road.cross_slope * road.left_m, -road.cross_slope * road.right_m
+        )
+        # Every place is compared with every post, so these are kept in single precision.
+        self._origin = np.array([road.x_m.mean(), road.y_m.mean()])
+        columns = (road.x_m - self._origin[0], road.y_m - self._origin[1], road.normal_x)
+        self._post_table = np.array(
+            [*columns, road.normal_y, road.barrier_left_m, road.barrier_right_m], np.float32
+        )[:, at].copy()
+        self._lows_m = lows_m[at].astype(np.float32)
         self._post_spacing_m = stride * road.spacing_m
         self._relief = textures.fractal(256, 2.0, np.random.default_rng(2), longest=2)
         reach_m = max(road.barrier_left_m.max(), road.barrier_right_m.max()) + 120
@@ -37,10 +47,10 @@ class Landscape:
 
     def gaps_m(self, places: Array) -> Array:
         """Return how far each place lies outside the barrier of each of the road's posts."""
-        road, at = self._road, self._posts
-        east, north = places[:, :1] - road.x_m[at], places[:, 1:2] - road.y_m[at]
-        to_left = east * road.normal_x[at] + north * road.normal_y[at] > 0
-        barrier_m = np.where(to_left, road.barrier_left_m[at], road.barrier_right_m[at])
+        x_m, y_m, normal_x, normal_y, left_m, right_m = self._post_table
+        local = (places[:, :2] - self._origin).astype(np.float32)
+        east, north = local[:, :1] - x_m, local[:, 1:] - y_m
+        barrier_m = right_m + (east * normal_x + north * normal_y > 0) * (left_m - right_m)
         return np.asarray(np.sqrt(east * east + north * north) - barrier_m)
 
     def clearance_m(self, places: Array) -> Array:
@@ -107,14 +117,10 @@ class Landscape:
         return _bilinear(self._relief, x / grain_m % 256, y / grain_m % 256)
 
     def _column(self, x: float) -> Array:
-        road, at = self._road, self._posts
-        places = points(x, self._y, 0)
+        places, low_m = points(x, self._y, 0), self._lows_m
         gaps_m = np.maximum(self.gaps_m(places), 0)
         gap_m = gaps_m.min(axis=1)
         weights = np.square(np.square(1 / (gaps_m + 10)))
-        low_m = road.z_m[at] + np.minimum(
-            road.cross_slope[at] * road.left_m[at], -road.cross_slope[at] * road.right_m[at]
-        )
         height = weights @ low_m / weights.sum(axis=1)
         hills = 7 + 6 * self._noise(places[:, 0], self._y, 6.0)
         ridges = np.maximum(2.0 - np.abs(self._noise(places[:, 0], self._y, 45.0)), 0) ** 2
@@ -124,7 +130,7 @@ class Landscape:
             height += hills * np.clip((gap_m - 20) / 160, 0, 1)
         height += 85 * ridges * np.clip((gap_m - 400) / 2400, 0, 1) ** 1.3
         # Every cell that the road touches must have all four corners beneath it.
-        margin_m = 1.5 * self._cell_m + self._post_spacing_m
+        margin_m = float(1.5 * self._cell_m + self._post_spacing_m)
         ceiling = (
             low_m - 0.5 + (1.1 if self._arid else 0.4) * np.maximum(gaps_m - margin_m, 0)
         ).min(axis=1)

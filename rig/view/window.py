@@ -24,7 +24,7 @@ from sim.vehicle.handling import highest_dial, resolve
 
 _HELP_S = 8.0
 _SILENCE_S = 1.0  # after this long without a frame, the last state of the motor is not shown
-_LOADING_WAIT_S = 0.03
+_LOADING_WAIT_S = 0.1  # without a frame; drawing oftener would only slow the loading
 _LOADING_PATIENCE_S = 20.0  # Much longer, and the drive would start as one without a window.
 _SLOW = "The view has no graphics card to draw with, so it will be slow. Try --detail low."
 _NO_LINE = f"The racing line is allowed up to handling dial {highest_dial('racing-line'):g}."
@@ -33,6 +33,8 @@ _NO_LINE = f"The racing line is allowed up to handling dial {highest_dial('racin
 class Window:
     def __init__(self, link: Link) -> None:
         self._link, self._settings = link, link.setup.view
+        # On another thread, so that meanwhile the window opens and Space works.
+        self._prepared = ThreadPoolExecutor(1).submit(prepare, link.setup.world, self._settings)
         own = link.setup.world.entries[0]
         handling = resolve(own.handling, own.dial, own.assists)
         self._allows_line = link.setup.replay or handling.dial <= highest_dial("racing-line")
@@ -47,10 +49,7 @@ class Window:
         self._help: bool | None = None  # None until the driver chooses
 
     def run(self) -> None:
-        link = self._link
-        # Space must work while the meshes are built, so that happens on another thread.
-        builder = ThreadPoolExecutor(1)
-        prepared = builder.submit(prepare, link.setup.world, self._settings)
+        link, prepared = self._link, self._prepared
         # A drive starts once the window is ready, and nobody should have to begin it blind.
         if link.restarts:
             self._report_ready()
