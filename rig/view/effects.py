@@ -30,6 +30,7 @@ _MARK_LENGTH_M = 0.6
 _LONGEST_MARK_M = 12.0  # a longer one is a reset, not a skid
 _WEATHER_BOX_M = np.array([24.0, 24.0, 8.0])
 _WEATHER_BOX_FROM_M = np.array([-12.0, -12.0, -2.5])
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)  # np.cross itself is slow
 
 
 class Kind(NamedTuple):
@@ -103,7 +104,7 @@ class SkidMarks:
         """Extend the mark of each tyre whose darkness is above zero."""
         marking = darkness > 0
         run = fleet.contacts - self._ends
-        length_m = np.linalg.norm(run, axis=-1)
+        length_m = np.sqrt((run * run).sum(axis=-1))
         due = marking & (length_m > _MARK_LENGTH_M) & (length_m < _LONGEST_MARK_M)
         restart = due | ~(length_m < _LONGEST_MARK_M)
         self._ends[restart] = fleet.contacts[restart]
@@ -112,10 +113,11 @@ class SkidMarks:
             return
         up = moment.rotations[np.nonzero(due)[0], :, 2]
         marks = no_sprites(len(up))
-        marks[:, 0, :3] = fleet.contacts[due] - run[due] / 2 + 0.025 * up
-        marks[:, 1, :3], marks[:, 1, 3] = run[due] / 2, Shape.STRIPE
-        half_width = (0.55 * fleet.tyre_widths_m / np.maximum(length_m, 1e-3))[due]
-        marks[:, 2, :3] = np.cross(up, run[due]) * half_width[:, None]
+        half_run = run[due] / 2
+        marks[:, 0, :3] = fleet.contacts[due] - half_run + 0.025 * up
+        marks[:, 1, :3], marks[:, 1, 3] = half_run, Shape.STRIPE
+        across = (up[:, :, None] * half_run[:, None, :]).reshape(-1, 9) @ _CROSS
+        marks[:, 2, :3] = across * (1.1 * fleet.tyre_widths_m[due] / length_m[due])[:, None]
         marks[:, 3, :3] = 0.3 * COLOURS[moment.cars["surface"][due]]
         marks[:, 3, 3] = darkness[due]
         self._sprites[(self.laid + np.arange(len(marks))) % len(self._sprites)] = marks
@@ -155,11 +157,11 @@ class Effects:
         """Return a soft dark patch under each car that is on its wheels."""
         fleet, rotations = self._fleet, moment.rotations
         patches = no_sprites(len(rotations))
-        patches[:, 0, :3] = fleet.contacts.mean(axis=1) + 0.05 * rotations[..., 2]
+        patches[:, 0, :3] = fleet.contacts.sum(axis=1) / 4 + 0.05 * rotations[..., 2]
         patches[:, 1, :3] = rotations[..., 0] * 0.58 * fleet.sizes_m[:, :1]
         patches[:, 2, :3] = rotations[..., 1] * 0.66 * fleet.sizes_m[:, 1:2]
         patches[:, 1, 3] = Shape.SHADE
-        patches[:, 3, 3] = 0.7 * (moment.cars["tyre_load_n"] > 0).mean(axis=1)
+        patches[:, 3, 3] = 0.7 / 4 * (moment.cars["tyre_load_n"] > 0).sum(axis=1)
         return patches
 
     def _from_tyres(self, moment: Moment, active: NDArray[np.bool_], velocity: Array) -> None:

@@ -1,5 +1,6 @@
 """The cars as they are to be drawn: where each body and wheel is, its paint and its state."""
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -22,6 +23,8 @@ _WORST_TIER = 4
 _DAMAGE_BLEND_S = 30 / FRAME_HZ
 _GLOW_FROM_C, _GLOW_FULL_C = 450.0, 850.0
 _POSE_ONLY_M = 1500.0
+_COS, _SIN = math.cos(cockpit.RIM_TILT_RAD), math.sin(cockpit.RIM_TILT_RAD)
+_RIM_LEAN = np.array([[_COS, 0, _SIN], [0, 1, 0], [-_SIN, 0, _COS]])
 
 
 class Level(IntEnum):
@@ -84,20 +87,18 @@ class Fleet:
 
     def rim(self, moment: Moment) -> Instances:
         """Return the driver's steering wheel, at the newest angle known."""
-        angle, tilt = -float(moment.cars["steer_rad"][0]), cockpit.RIM_TILT_RAD
-        turn = np.array(
-            [[1, 0, 0], [0, np.cos(angle), -np.sin(angle)], [0, np.sin(angle), np.cos(angle)]]
-        )
-        lean = np.array(
-            [[np.cos(tilt), 0, np.sin(tilt)], [0, 1, 0], [-np.sin(tilt), 0, np.cos(tilt)]]
-        )
+        angle = -float(moment.cars["steer_rad"][0])
+        cos, sin = math.cos(angle), math.sin(angle)
+        turn = np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]])
         instance = still_instance()
-        instance[0, :3, :3] = moment.rotations[0] @ lean @ turn
+        instance[0, :3, :3] = moment.rotations[0] @ _RIM_LEAN @ turn
         instance[0, :3, 3] = self.origins[0] + moment.rotations[0] @ self._rim_hub_m
         return instance
 
     def _blend_damage(self, tiers: Array, step_s: float) -> None:
         changed = tiers != self._damage_goal
+        if not (changed.any() or (tiers != self.damage).any()):
+            return
         self._damage_goal = tiers
         self._damage_rate[changed] = np.abs(tiers - self.damage)[changed] / _DAMAGE_BLEND_S
         most = self._damage_rate * step_s

@@ -44,8 +44,8 @@ class Guide:
         count = len(self._chevrons)
         at = at % count if self._closed else at[(at >= 0) & (at < count)]
         chevrons = self._chevrons[at]
+        overspeed_mps = speed_mps - self._advised_mps[at]
         for channel, levels in enumerate(zip(*_COLOURS, strict=True)):
-            overspeed_mps = speed_mps - self._advised_mps[at]
             chevrons[:, 3, channel] = np.interp(overspeed_mps, _OVERSPEED_MPS, levels)
         chevrons[:, 3, 3] = np.minimum(np.arange(len(at), 0, -1) / 15, 0.75)
         return chevrons

@@ -1,5 +1,7 @@
 """The driver's instruments, over the scene."""
 
+from typing import Any
+
 import numpy as np
 
 from rig.view.canvas import (
@@ -29,6 +31,13 @@ _MAP_SIZE = 170
 _DELTA_BAR_S = 2.0
 _METER_WITHOUT_MOTOR_NM = 3.0
 _CLIPPING_SHARE = 0.02
+
+Row = dict[str, Any]
+
+
+def plain(row: np.void) -> Row:
+    """Python's own numbers are several times quicker to compare and to format than numpy's."""
+    return dict(zip(row.dtype.names or (), row.item(), strict=True))
 
 
 def lap_time(seconds: float) -> str:
@@ -89,17 +98,17 @@ class Hud:
         self._inks = paints(world)
 
     def draw(self, canvas: Canvas, moment: Moment) -> None:
-        car, bottom = moment.cars[0], canvas.height - MARGIN
+        car, rig, bottom = plain(moment.cars[0]), plain(moment.rig), canvas.height - MARGIN
         self._timing(canvas, car)
-        if moment.rig["ghost"]:
-            _ghost_delta(canvas, float(moment.rig["ghost_delta_s"]), canvas.width / 2, bottom - 136)
+        if rig["ghost"]:
+            _ghost_delta(canvas, rig["ghost_delta_s"], canvas.width / 2, bottom - 136)
         self._dash(canvas, car, canvas.width / 2, bottom)
         self._advice(canvas, car)
         self._map.draw(canvas, MARGIN, bottom - _MAP_SIZE, moment.positions, self._inks)
         _pedals(canvas, car, canvas.width - MARGIN - 310, bottom - 84)
-        _force_meter(canvas, moment.rig, canvas.width - MARGIN - 220, bottom - 84)
+        _force_meter(canvas, rig, canvas.width - MARGIN - 220, bottom - 84)
 
-    def _timing(self, canvas: Canvas, car: np.void) -> None:
+    def _timing(self, canvas: Canvas, car: Row) -> None:
         left, right = MARGIN + 12, MARGIN + 208
         canvas.panel(MARGIN, MARGIN, 220, 104)
         canvas.text(f"LAP {car['laps_done'] + 1}" if self._closed else "RUN", left, 42, 17, GREY)
@@ -110,25 +119,23 @@ class Hud:
             canvas.text(name.upper(), left, y, 15, GREY)
             canvas.text(lap_time(car[f"{name}_lap_s"]), right, y, 20, ink, RIGHT)
 
-    def _dash(self, canvas: Canvas, car: np.void, middle: float, bottom: float) -> None:
-        top, revs = bottom - 96, float(car["engine_rpm"]) / self._redline_rpm
+    def _dash(self, canvas: Canvas, car: Row, middle: float, bottom: float) -> None:
+        top, revs = bottom - 96, car["engine_rpm"] / self._redline_rpm
         canvas.panel(middle - 135, top, 270, 96, (6, 8, 12, 235))
         lit = (revs - _FIRST_LIGHT) / (_LAST_LIGHT - _FIRST_LIGHT) * (len(_SHIFT_LIGHTS) - 1)
         for index, ink in enumerate(_SHIFT_LIGHTS):
             shown = BLUE if car["limiter"] else ink if index <= lit else FAINT
             canvas.dot(middle + (index - 5.5) * 21, top + 15, 6, shown)
-        canvas.text(gear_name(int(car["gear"])), middle, top + 54, 62, AMBER, CENTRE)
-        figure, unit = speed(float(car["speed_mps"]), self._units)
+        canvas.text(gear_name(car["gear"]), middle, top + 54, 62, AMBER, CENTRE)
+        figure, unit = speed(car["speed_mps"], self._units)
         canvas.text(figure, middle - 76, top + 47, 38, WHITE, CENTRE)
         canvas.text(unit, middle - 76, top + 72, 14, GREY, CENTRE)
-        canvas.text(
-            f"{round(float(car['engine_rpm']), -1):.0f}", middle + 76, top + 49, 27, WHITE, CENTRE
-        )
+        canvas.text(f"{round(car['engine_rpm'], -1):.0f}", middle + 76, top + 49, 27, WHITE, CENTRE)
         canvas.text("rpm", middle + 76, top + 72, 14, GREY, CENTRE)
         canvas.bar(middle - 122, top + 85, 244, 4, FAINT)
         canvas.bar(middle - 122, top + 85, 244 * min(revs, 1), 4, WHITE)
 
-    def _advice(self, canvas: Canvas, car: np.void) -> None:
+    def _advice(self, canvas: Canvas, car: Row) -> None:
         """Say the one thing about the car that the driver most needs to know."""
         if car["retired"]:
             text, ink = "CAR TOTALLED", RED
@@ -139,9 +146,9 @@ class Hud:
         elif not car["engine_running"]:
             text, ink = "ENGINE OFF", AMBER
         elif car["corner_speed_mps"] > 0 and car["corner_distance_m"] < 250:
-            figure, unit = speed(float(car["corner_speed_mps"]), self._units)
+            figure, unit = speed(car["corner_speed_mps"], self._units)
             way = "LEFT" if car["corner_turn"] > 0 else "RIGHT"
-            distance_m = round(float(car["corner_distance_m"]), -1)
+            distance_m = round(car["corner_distance_m"], -1)
             text = f"{way} in {distance_m:.0f} m:  {figure} {unit}, gear {car['corner_gear']}"
             ink = WHITE
         elif car["power_bonus"] > 0:
@@ -163,24 +170,24 @@ def _ghost_delta(canvas: Canvas, delta_s: float, middle: float, top: float) -> N
     canvas.bar(middle + min(reach, 0), top + 27, abs(reach), 5, ink)
 
 
-def _pedals(canvas: Canvas, car: np.void, left: float, top: float) -> None:
+def _pedals(canvas: Canvas, car: Row, left: float, top: float) -> None:
     canvas.panel(left, top, 82, 84)
     for index, (pedal, ink) in enumerate((("clutch", BLUE), ("brake", RED), ("throttle", GREEN))):
-        x, height = left + 12 + 21 * index, 64 * float(car[pedal])
+        x, height = left + 12 + 21 * index, 64 * car[pedal]
         canvas.bar(x, top + 10, 16, 64, FAINT)
         canvas.bar(x, top + 74 - height, 16, height, ink)
 
 
-def _force_meter(canvas: Canvas, rig: np.void, left: float, top: float) -> None:
+def _force_meter(canvas: Canvas, rig: Row, left: float, top: float) -> None:
     """Show torque from the middle out, to the side that it turns the rim. The ends are the cap."""
-    cap_nm, clipped = float(rig["cap_nm"]) or _METER_WITHOUT_MOTOR_NM, float(rig["clipped_share"])
+    cap_nm, clipped = rig["cap_nm"] or _METER_WITHOUT_MOTOR_NM, rig["clipped_share"]
     clipping = clipped > _CLIPPING_SHARE
     canvas.panel(left, top, 220, 84)
     canvas.text("FORCE", left + 12, top + 18, 15, GREY)
     canvas.text(f"{abs(rig['torque_sent_nm']):.1f} Nm", left + 208, top + 18, 19, WHITE, RIGHT)
     canvas.bar(left + 12, top + 35, 196, 16, FAINT)
     for torque, ink in (("asked", GREY), ("sent", RED if clipping else GREEN)):
-        reach = -98 * min(max(float(rig[f"torque_{torque}_nm"]) / cap_nm, -1), 1)
+        reach = -98 * min(max(rig[f"torque_{torque}_nm"] / cap_nm, -1), 1)
         canvas.bar(left + 110 + min(reach, 0), top + 35, abs(reach), 16, ink)
     canvas.bar(left + 109, top + 32, 2, 22, WHITE)
     canvas.text(f"cap {rig['cap_nm']:.1f} Nm", left + 12, top + 68, 14, GREY)

@@ -103,11 +103,20 @@ def _positions(cars: NDArray[np.void]) -> Array:
     return np.array([cars["x_m"], cars["y_m"], cars["z_m"]]).T
 
 
-def rotation_matrices(quaternions: Array) -> Array:
-    w, x, y, z = quaternions.T
+def _rotation_terms() -> Array:
+    """Return what each product of two of a quaternion's parts adds to the identity matrix."""
+    (w, x, y, z), o = np.eye(4), np.outer
     halves = [
-        [0.5 - y * y - z * z, x * y - w * z, x * z + w * y],
-        [x * y + w * z, 0.5 - x * x - z * z, y * z - w * x],
-        [x * z - w * y, y * z + w * x, 0.5 - x * x - y * y],
+        [-o(y, y) - o(z, z), o(x, y) - o(w, z), o(x, z) + o(w, y)],
+        [o(x, y) + o(w, z), -o(x, x) - o(z, z), o(y, z) - o(w, x)],
+        [o(x, z) - o(w, y), o(y, z) + o(w, x), -o(x, x) - o(y, y)],
     ]
-    return np.transpose(2.0 * np.array(halves), (2, 0, 1))
+    return 2.0 * np.array(halves).reshape(9, 16).T
+
+
+_IDENTITY, _ROTATION_TERMS = np.eye(3), _rotation_terms()
+
+
+def rotation_matrices(quaternions: Array) -> Array:
+    products = quaternions[:, :, None] * quaternions[:, None, :]
+    return _IDENTITY + (products.reshape(-1, 16) @ _ROTATION_TERMS).reshape(-1, 3, 3)

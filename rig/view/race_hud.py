@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rig.racing.standings import format_score
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
-from rig.view.hud import MARGIN, lap_time, paints, speed
+from rig.view.hud import MARGIN, Row, lap_time, paints, plain, speed
 from rig.view.settings import Units
 from sim.channels import PHASES, STATUSES
 from sim.race.mode import HudItem, RaceSpec
@@ -33,13 +33,12 @@ def tower_order(cars: Any) -> list[int]:
 
 def readings(race: RaceSpec, cars: Any, units: Units) -> list[Line]:
     """Return the lines that the mode's items call for now."""
-    car = cars[0]
-    lines = [line for item in race.mode.hud_items for line in _item(item, race, cars, units)]
+    car = plain(cars[0])
+    lines = [line for item in race.mode.hud_items for line in _item(item, race, car, cars, units)]
     return lines + [Line("PENALTY", f"+{car['penalty_s']:g} s", RED)] * bool(car["penalty_s"])
 
 
-def _item(item: HudItem, race: RaceSpec, cars: Any, units: Units) -> Iterator[Line]:
-    car = cars[0]
+def _item(item: HudItem, race: RaceSpec, car: Row, cars: Any, units: Units) -> Iterator[Line]:
     score = _score(race, float(car["score"]), units)
     match item:
         case "laps" if race.laps:
@@ -123,7 +122,8 @@ class RaceHud:
     def _tower(self, canvas: Canvas, cars: Any, left: float, top: float) -> None:
         order = tower_order(cars)
         canvas.panel(left, top, _WIDTH, _LINE * len(order) + 10)
-        rows = cars[["position", "race_status", "gap_leader_s", "score", "at_risk"]][order].tolist()
+        columns = ("position", "race_status", "gap_leader_s", "score", "at_risk")
+        rows = zip(*(cars[name][order].tolist() for name in columns), strict=True)
         for index, (number, (place, status, gap_s, score, at_risk)) in enumerate(
             zip(order, rows, strict=True)
         ):

@@ -1,6 +1,7 @@
 """Draws the world: the sun's shadow map, then solids, sky and sprites for each view of it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _SHADOW_REACH_M = 110.0
 _SHADOW_DEPTH_M = 250.0
 _SPARE_SPRITES = 512  # for contact shadows and the racing line
 _SUN_AXES = looking(TO_SUN, np.zeros(3)).axes
+_projection = lru_cache(maxsize=8)(Pane.projection)
 
 
 class View(NamedTuple):
@@ -35,7 +37,7 @@ class View(NamedTuple):
 
 
 def view_through(pane: Pane, eye: Eye, own_body: bool = False, own_cabin: bool = False) -> View:
-    world_to_clip = pane.projection(eye.near_m, eye.zoom) @ eye.world_to_eye()
+    world_to_clip = _projection(pane, eye.near_m, eye.zoom) @ eye.world_to_eye()
     return View(pane, eye, world_to_clip, own_body, own_cabin)
 
 
