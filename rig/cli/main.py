@@ -1,5 +1,6 @@
 """The `rig` command. Sub-commands import their heavy parts only when they run."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -75,5 +76,7 @@ def _show_compiling(what: str, share: float) -> None:
 
 
 def main() -> None:
+    # numpy would spin up a thread for each core, here and in each child.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     compile_progress.watchers.append(_show_compiling)
     run_plainly(lambda: app(prog_name="rig"))

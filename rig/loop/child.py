@@ -1,6 +1,5 @@
 """The supervisor's hold on the recorder, the audio or the view."""
 
-import os
 import select
 import signal
 import socket
@@ -24,8 +23,6 @@ DYING_S = 2.0
 SLOWEST_START_S = 300.0
 # One that keeps dying young is given up, so that restarts do not take the machine from the loop.
 YOUNG_S, MOST_YOUNG_DEATHS = 2.0, 5
-# numpy would start a thread for each core in each child, and spin them all on a large product.
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 def spawn(
@@ -40,7 +37,6 @@ def spawn(
     try:
         return subprocess.Popen(
             [sys.executable, "-P", "-m", module, *map(str, (*descriptors, *extra))],
-            env=os.environ | ONE_THREAD,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=errors,

@@ -26,10 +26,11 @@ from rig.loop.progress import report_progress
 from rig.loop.station import Station
 from sim import compile_progress
 from sim.channels import FRAME_HZ
-from sim.race import autopilot
+from sim.race.autopilot import Autopilot
 from sim.world import World
 
 PR_SET_PDEATHSIG = 1
+START_UP_GC_THRESHOLD = 100_000  # Loading numba makes many objects and little garbage.
 RECORDER_BACKLOG_FRAMES = 30 * FRAME_HZ
 PROGRESS_EVERY_FRAMES = 6
 SMALL_MESSAGE_BYTES = 4096
@@ -71,7 +72,9 @@ class Loop:
         compile_progress.watchers.append(self._tell_of_compiling)
         world = World(plan.world)
         if not (plan.has_wheel or world.race):
-            autopilot.warm_up()
+            Autopilot(world)  # It may be asked to drive, and keeps its plan.
+        gc.collect()
+        gc.freeze()
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
             signal.signal(number, self._stop)
         line, timeout_ns = self._lines.guardian, plan.profile.safety.heartbeat_ms * 1_000_000
@@ -100,8 +103,6 @@ class Loop:
 
     def _run_drive(self, start: Start, world: World, station: Station) -> None:
         plan, clock = self._plan, self._clock
-        gc.collect()
-        gc.freeze()
         gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
         drive = self._drive = Drive(plan, start, world, station, self._publish, clock)
         self._forget_early_keys()
@@ -221,6 +222,7 @@ class Loop:
 
 def main() -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)  # It may be busy compiling.
+    gc.set_threshold(START_UP_GC_THRESHOLD)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     plan_file, supervisor, recorder, *optional = map(int, sys.argv[1:])

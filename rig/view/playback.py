@@ -111,7 +111,7 @@ def _rotation_terms() -> Array:
         [o(x, y) + o(w, z), -o(x, x) - o(z, z), o(y, z) - o(w, x)],
         [o(x, z) - o(w, y), o(y, z) + o(w, x), -o(x, x) - o(y, y)],
     ]
-    return 2.0 * np.array(halves).reshape(9, 16).T
+    return np.asarray(2.0 * np.array(halves).reshape(9, 16).T)
 
 
 _IDENTITY, _ROTATION_TERMS = np.eye(3), _rotation_terms()
@@ -119,4 +119,4 @@ _IDENTITY, _ROTATION_TERMS = np.eye(3), _rotation_terms()
 
 def rotation_matrices(quaternions: Array) -> Array:
     products = quaternions[:, :, None] * quaternions[:, None, :]
-    return _IDENTITY + (products.reshape(-1, 16) @ _ROTATION_TERMS).reshape(-1, 3, 3)
+    return np.asarray(_IDENTITY + (products.reshape(-1, 16) @ _ROTATION_TERMS).reshape(-1, 3, 3))

@@ -30,8 +30,7 @@ SOURCES = (*compiled.SOURCES, "race/pilot.py")
 
 
 @cache
-def warm_up() -> Callable[..., None]:
-    """Compile or load the pilot. An `Autopilot` does so when built."""
+def _pilot() -> Callable[..., None]:
     arrays = [(dtype_of(each), 1) for each in (Knowledge, Mind, Inputs)]
     plan = [(np.float64, 2), (np.float64, 1), (CAR_DTYPE, 1)]
     folder = compiled.cache_folder("pilot", SOURCES)
@@ -82,7 +81,7 @@ class Autopilot:
         known, *plan = _plan(world.spec.track, world.entries[car_index], world.spec.weather, effort)
         mind, wish = np.asarray(records(Mind, 1)), np.asarray(records(Inputs, 1))
         self._arguments = (known, mind, wish, *plan, world.cars, car_index)
-        self._wish, self._decide = bytes_of(wish), warm_up()
+        self._wish, self._decide = bytes_of(wish), _pilot()
 
     def controls(self) -> Controls:
         self._decide(*self._arguments)
