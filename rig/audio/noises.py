@@ -28,7 +28,8 @@ ROW = {name: row for row, name in enumerate([*TEXTURES, *SCREECHES_HZ])}
 def _band(samples: Samples, low_hz: float, high_hz: float) -> Samples:
     """Band-pass a loop, with 12 dB an octave on each side, and scale it to an RMS of 1."""
     hz = np.fft.rfftfreq(len(samples), 1 / RATE_HZ)
-    gain = (hz / low_hz) ** 2 / np.sqrt((1 + (hz / low_hz) ** 4) * (1 + (hz / high_hz) ** 4))
+    low, high = np.square(hz / low_hz), np.square(hz / high_hz)
+    gain = low / np.sqrt((1 + low * low) * (1 + high * high))
     filtered = np.fft.irfft(np.fft.rfft(samples) * gain, len(samples))
     return filtered / float(filtered.std())
 
@@ -54,7 +55,8 @@ def _loops() -> NDArray[np.float32]:
 def _screech(hz: float, wander: NDArray[np.float32], judder: Samples) -> Samples:
     """The tread sticks and slips: a tone that wanders in pitch and judders in level."""
     turns = np.cumsum(hz * (1 + 0.016 * wander + 0.012 * judder)) / RATE_HZ
-    angles = math.tau * turns * (round(turns[-1]) / turns[-1])  # so that the loop's ends meet
+    turns *= round(turns[-1]) / turns[-1]  # so that the loop's ends meet
+    angles = (math.tau * (turns - np.floor(turns))).astype(np.float32)  # for a quicker sine
     tone = np.sin(angles) + 0.4 * np.sin(2 * angles) + 0.16 * np.sin(3 * angles)
     screech: Samples = tone * (1 + 0.28 * judder)
     return screech

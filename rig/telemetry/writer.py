@@ -251,7 +251,8 @@ def _build_head(setup: Setup) -> _Head:
             records.MetadataIndex(len(data), len(record), name)
         )
         data += record
-    packed, time_ns = msgspec.msgpack.encode(setup), setup.started_unix_ns
+    # The world alone: the rest names this computer's folders, sound cards and network peers.
+    packed, time_ns = msgspec.msgpack.encode({"world": setup.world}), setup.started_unix_ns
     label = (layout.SETUP_ATTACHMENT, "application/vnd.msgpack")
     record = serialise(records.Attachment(time_ns, time_ns, *label, packed))
     groups[Opcode.ATTACHMENT_INDEX] = serialise(

@@ -11,10 +11,13 @@ from mcap.records import Chunk
 from mcap.writer import CompressionType, Writer
 
 from rig.loop.frame import RIG_CHANNELS, RIG_DTYPE
+from rig.replay.recording import read_log
+from rig.replay.verify import verify
 from rig.telemetry import layout
 from rig.telemetry.container import serialise
 from rig.telemetry.log import Gap, LogError, open_log
 from sim.channels import CAR_CHANNELS, CAR_DTYPE
+from tests.command import run_rig
 from tests.rig.telemetry.drives import STARTED_NS, make_frames, make_setup, record
 from tests.sweeps import ACCEPTANCE
 
@@ -95,6 +98,21 @@ def test_the_first_released_format_opens():
     assert log["frame"].tolist() == [1, 2, 3]
     assert log["speed_mps"].tolist() == [10.0, 20.0, 30.0]
     assert [frame.cars[0]["speed_mps"] for frame in log.frames()] == [10.0, 20.0, 30.0]
+
+
+def test_a_whole_drive_of_the_first_release_opens_exports_and_replays(tmp_path):
+    """Three seconds of a two-car practice, with an emulated wheel armed."""
+    path = Path(__file__).with_name("drive-1.mcap")
+    log = open_log(path)
+
+    assert (len(log), log.car_count, log.complete, log.gaps) == (180, 2, True, [])
+    assert log.world.race.mode.id == log.metadata["mode"] == "practice"
+    assert log.car(1)["speed_mps"][-1] > 1.0
+    assert log["tick_torque_sent_nm"].any()
+    for ending in ("csv", "ld", "wav"):
+        assert run_rig("export", path, tmp_path / f"drive.{ending}").returncode == 0
+    recording = read_log(path)
+    assert not recording.same_physics or verify(recording).ok
 
 
 def test_a_log_with_other_channels_opens_whole(path):
