@@ -204,7 +204,10 @@ class Loop:
         stall_ms, gate = self._plan.profile.safety.stall_ms, self._drive.station.gate
         if silent_ms > SUPERVISOR_SILENT_STALLS * stall_ms and gate and gate.armed:
             gate.fault("the command's terminal stopped answering")
-        self._stopping |= silent_ms > SUPERVISOR_HUNG_STALLS * stall_ms
+        if silent_ms > SUPERVISOR_HUNG_STALLS * stall_ms and not self._stopping:
+            self._stopping = True
+            cause = f"the command's terminal did not answer for {silent_ms / 1000:.0f} s"
+            self._send(Failed(f"the drive was ended, since {cause}"))
 
     def _stop(self, number: int, frame: object) -> None:
         self._stopping = True
