@@ -53,6 +53,7 @@ def test_every_child_exits_when_the_supervisor_hangs(drive):
     drive.process.send_signal(signal.SIGCONT)
     log = rig.open_log(drive.finish(code=1)["log"])
     assert GATE_STATES[log["gate"][-1]] == "faulted"
+    assert "terminal did not answer for 5 s" in drive.said
 
 
 def test_a_killed_loop_is_reported_and_its_log_kept(drive):
