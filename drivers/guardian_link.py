@@ -3,16 +3,18 @@
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from drivers.device import DeviceError
 from drivers.guardian import BEAT
 
 HEARTBEAT_TIMEOUT_NS = 100_000_000
 BEATS_PER_TIMEOUT = 10
 # Counted in beats rather than time, so that the owner's own stall is not blamed on the guardian.
 HUNG_AFTER_BEATS = 50
-EXIT_PATIENCE_S = 5.0
+START_PATIENCE_S, EXIT_PATIENCE_S = 60.0, 5.0
 
 
 def start_guardian() -> tuple[subprocess.Popen[bytes], socket.socket]:
@@ -67,6 +69,16 @@ class GuardianLink:
         if self._unanswered > HUNG_AFTER_BEATS:
             return self._trouble or "the guardian stopped answering"
         return self._trouble
+
+    def wait_until_ready(self) -> None:
+        """Call it before taking real-time priority, which could starve a guardian that starts."""
+        deadline_s = time.monotonic() + START_PATIENCE_S
+        while not (trouble := self.beat(time.monotonic_ns())) and not self.ready:
+            if time.monotonic() > deadline_s:
+                raise DeviceError("the guardian did not start. Close other programs")
+            time.sleep(0.02)
+        if trouble:
+            raise DeviceError(trouble)
 
     def close(self) -> None:
         self._line.close()

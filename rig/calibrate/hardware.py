@@ -2,7 +2,6 @@
 
 import gc
 import os
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
@@ -17,13 +16,11 @@ from drivers.device import DeviceError, Identity
 from drivers.discovery import Found
 from drivers.evdev_motor import require_free
 from drivers.gate import Gate
-from drivers.guardian_link import GuardianLink, running_guardian
+from drivers.guardian_link import running_guardian
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from drivers.transports import at_node, open_input
 from rig.cli.errors import UsageError
 from rig.loop.selection import Survey
-
-GUARDIAN_START_S = 60.0
 
 
 class RealHardware:
@@ -73,7 +70,7 @@ class RealHardware:
             gate = stack.enter_context(
                 closing(mount(motor.identity, profile, TorqueOptions(), link))
             )
-            _wait_until_ready(link)
+            link.wait_until_ready()
             gc.freeze()  # A full collection would outlast a pulse.
             ask_for_real_time(OWNER_PRIORITY)
             stack.callback(give_up_real_time)
@@ -120,13 +117,3 @@ class RealHardware:
                 "No wheel, pedals or shifter can be read. Plug them in, or run `rig doctor`. "
                 "To watch calibration without any, run `rig calibrate --emulate belt`."
             )
-
-
-def _wait_until_ready(link: GuardianLink) -> None:
-    deadline_s = time.monotonic() + GUARDIAN_START_S
-    while not (trouble := link.beat(time.monotonic_ns())) and not link.ready:
-        if time.monotonic() > deadline_s:
-            raise DeviceError("the guardian did not start. Close other programs")
-        time.sleep(0.02)
-    if trouble:
-        raise DeviceError(trouble)

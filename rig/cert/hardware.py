@@ -81,6 +81,11 @@ class RealSpecimen:
             self._link = self._stack.enter_context(running_guardian(timeout_ns))
         torque = bench_torque(self.profile, self._options)
         gate = mount(self.identity, self.profile, torque, self._link)
+        try:
+            self._link.wait_until_ready()
+        except DeviceError:
+            gate.close()
+            raise
         gc.freeze()  # A full collection would outlast a pulse.
         ask_for_real_time(OWNER_PRIORITY)
         return gate
