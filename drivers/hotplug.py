@@ -42,7 +42,7 @@ class Plugs:
 
 def _listing() -> set[str]:
     names: set[str] = set()
-    for folder in ("class/input", "class/hidraw", "bus/usb/devices"):
+    for folder in (*(f"class/{name}" for name in CLASSES), "bus/usb/devices"):
         with suppress(OSError):
             names.update(os.listdir(sysfs.ROOT / folder))  # noqa: PTH208 - this runs beside the loop
     return names
