@@ -107,7 +107,7 @@ class Compiling(msgspec.Struct, frozen=True, tag=True):
 
 
 class Failed(msgspec.Struct, frozen=True, tag=True):
-    """The drive could not begin, or could not go on."""
+    """The drive could not begin."""
 
     text: str
 

@@ -61,6 +61,7 @@ class Loop:
         )
         self._keys = msgspec.msgpack.Decoder(Keys)
         self._stopping = False
+        self._deserted = ""
         self._keyframe_wanted = True
         self._message = b""
         self._published = self._heard_at = self._keys_heard_at = 0
@@ -90,6 +91,8 @@ class Loop:
             self._send(Failed(str(error)))
         self._recorder.wait_until_sent(5.0)
         self._supervisor.wait_until_sent(1.0)
+        if self._deserted:  # Its socket is full, but it will read why this process ended.
+            sys.exit(self._deserted)
 
     def _wait_for_start(self) -> Start | None:
         while not self._stopping:
@@ -206,8 +209,7 @@ class Loop:
             gate.fault("the command's terminal stopped answering")
         if silent_ms > SUPERVISOR_HUNG_STALLS * stall_ms and not self._stopping:
             self._stopping = True
-            cause = f"the command's terminal did not answer for {silent_ms / 1000:.0f} s"
-            self._send(Failed(f"the drive was ended, since {cause}"))
+            self._deserted = f"the command's terminal did not answer for {silent_ms / 1000:.0f} s"
 
     def _stop(self, number: int, frame: object) -> None:
         self._stopping = True
