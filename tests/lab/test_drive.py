@@ -87,6 +87,7 @@ def test_a_g29_lets_go_when_the_drive_is_killed(bench, ending):
     ending_ends_the_force(Driving(bench, wheel), lambda: Driving(bench, wheel), ending)
 
 
+@thorough
 def test_the_udev_rules_let_an_ordinary_user_drive_and_set_the_range(bench, udev):
     udev.install()
     wheel = udev.plug(G29())

@@ -45,6 +45,7 @@ def test_the_view_is_measured_only_on_a_screen():
         assert bench("view", "--seconds", 1, **screen.environment)["view_work_32_cars"] > 0
 
 
+@thorough
 @pytest.mark.realtime
 def test_the_loop_is_measured_beside_cyclictest():
     with null_sink() as sink:
