@@ -11,6 +11,7 @@ BLOCK_S = BLOCK / RATE_HZ
 RAMP = np.arange(1, BLOCK + 1) / BLOCK
 SILENT = 1e-4
 _SINGLE_RAMP = RAMP.astype(np.float32)
+_FAINTEST = np.float32(1e-9)  # Subnormal numbers are slow.
 
 Samples = NDArray[np.float64]
 
@@ -21,7 +22,8 @@ def clamp(value: float, low: float = 0.0, high: float = 1.0) -> float:
 
 def rise(value: float, start: float, end: float) -> float:
     """Return 0 at `start`, 1 at `end`, and a straight line between."""
-    return clamp((value - start) / (end - start))
+    share = (value - start) / (end - start)
+    return 0.0 if share < 0.0 else 1.0 if share > 1.0 else share
 
 
 class Glide:
@@ -47,15 +49,22 @@ class Fader:
     """Mixes rows of sound into outputs through a matrix of gains that glides to its target."""
 
     def __init__(self, time_s: float, outputs: int, inputs: int) -> None:
-        self._gains = np.zeros((outputs, inputs), np.float32)
-        self._share = 1 - math.exp(-BLOCK_S / time_s)
+        # The gains above their change in this block, so that one product applies both.
+        self._both = np.zeros((2 * outputs, inputs), np.float32)
+        self._gains, self._change = self._both[:outputs], self._both[outputs:]
+        self._outputs, self._share = outputs, np.float32(1 - math.exp(-BLOCK_S / time_s))
 
     def mix(self, target: Samples, rows: Samples | NDArray[np.float32]) -> Samples:
-        rows = rows.astype(np.float32, copy=False)
-        change = self._share * (target.astype(np.float32) - self._gains)
-        mixed = change.dot(rows) * _SINGLE_RAMP + self._gains.dot(rows)
-        self._gains += change
-        self._gains[self._gains < 1e-9] = 0.0  # Subnormal numbers are slow.
+        gains, change = self._gains, self._change
+        change[:] = target
+        change -= gains
+        change *= self._share
+        products = self._both.dot(rows.astype(np.float32, copy=False))
+        mixed = products[self._outputs :]
+        mixed *= _SINGLE_RAMP
+        mixed += products[: self._outputs]
+        gains += change
+        gains[gains < _FAINTEST] = 0.0
         return np.asarray(mixed, np.float64)
 
 
@@ -76,7 +85,7 @@ class Oscillator:
 
 def quick_sine(angles: Samples) -> NDArray[np.float32]:
     """Single precision is several times quicker, and enough once whole turns are taken off."""
-    first = angles[0] if angles.ndim == 1 else angles[:, :1]
+    first = angles.item(0) if angles.ndim == 1 else angles[:, :1]
     within: Samples = angles - (first - first % math.tau)
     return np.sin(within.astype(np.float32))
 

@@ -80,6 +80,7 @@ class CombustionEngine:
         unevenness = 0.45 - 0.27 * load
 
         chance, block_deg = self._random.random, 6 * rpm * BLOCK_S
+        ahead, firings = self._ahead, self._sounds.firings
         while self._to_firing_deg < block_deg:
             interval_deg, bank, delay, strength = next(self._firings)
             # Up to a sample of jitter, or at some speeds every firing would get the same noise.
@@ -87,8 +88,8 @@ class CombustionEngine:
             start, timing = divmod(int(when * pipes.TIMING_STEPS), pipes.TIMING_STEPS)
             step = int(0.999 * (effort * (pipes.EFFORT_STEPS - 1) + chance()))  # dithered
             gain = height * strength * (1 + unevenness * (chance() - 0.5))
-            span = self._ahead[start : start + pipes.FIRING_SAMPLES]
-            span += gain * self._sounds.firings[bank, step, timing]
+            span = ahead[start : start + pipes.FIRING_SAMPLES]
+            span += firings[bank, step, timing] * np.float32(gain)
             self._to_firing_deg += interval_deg
         self._to_firing_deg -= block_deg
 

@@ -16,12 +16,15 @@ SOUND_MPS = 343.0
 PITCH_RANGE = (0.65, 1.45)
 EARSHOT_M = 600.0
 JUMP_M = 12.0  # further than this from where it should be, a car was moved and did not drive
-_LINE = 256 * BLOCK
+_LINE = 256 * BLOCK  # a power of two
 _LONGEST_DELAY = _LINE - 3 * BLOCK
 _SHORTEST_DELAY = 3.0  # the interpolator looks two samples ahead
-_STEPS = np.arange(BLOCK)
+_STEPS, _NEIGHBOURS = np.arange(BLOCK, dtype=np.float64), np.arange(-1, 3)[:, None]
+_CATMULL_ROM = np.array(
+    [[-0.5, 1.5, -1.5, 0.5], [1, -2.5, 2, -0.5], [-0.5, 0, 0.5, 0], [0, 1, 0, 0]], np.float32
+)
 # Two low-pass filters in one: for aliasing when pitch is raised, and for the air's absorption.
-_NEAR, _FAR = (window / window.sum() for window in (np.hanning(7), np.hanning(27)))
+_NEAR, _FAR = ((each / each.sum()).astype(np.float32) for each in map(np.hanning, (7, 27)))
 _NEAR_MARGIN = (len(_FAR) - len(_NEAR)) // 2
 
 
@@ -66,9 +69,9 @@ class Flight:
     """Carries one source's sound to the listener's two ears."""
 
     def __init__(self) -> None:
-        self._line = np.zeros(_LINE)
+        self._line = np.zeros(_LINE, np.float32)
         self._written, self._read_at = 0, -1
-        self._recent = np.zeros(BLOCK + len(_FAR) - 1)
+        self._recent = np.zeros(BLOCK + len(_FAR) - 1, np.float32)
         self._path: deque[Vector] = deque(maxlen=_LINE // BLOCK)  # newest first
         self._delay = self._true_delay = 0.0  # in samples
         self._ears = Fader(0.02, 2, 2)
@@ -123,14 +126,13 @@ class Flight:
     def _read(self, start_delay: float, end_delay: float) -> Samples:
         """Interpolate with a Catmull-Rom cubic."""
         first = self._written % _LINE + _LINE - start_delay
-        places = first + _STEPS - (end_delay - start_delay) * RAMP
+        stretch = (end_delay - start_delay) / BLOCK
+        places = (first - stretch) + (1.0 - stretch) * _STEPS
         whole = places.astype(np.intp)
-        share, low = places - whole, int(whole[0]) - 1
-        near = self._line.take(np.arange(low, int(whole[-1]) + 3), mode="wrap")
-        whole -= low + 1
-        a, b, c, d = near[whole], near[1:][whole], near[2:][whole], near[3:][whole]
-        curve = 2 * a - 5 * b + 4 * c - d + share * (3 * (b - c) + d - a)
-        heard: Samples = b + 0.5 * share * (c - a + share * curve)
+        share = (places - whole).astype(np.float32)
+        neighbours = self._line.take((whole + _NEIGHBOURS) & (_LINE - 1))
+        cubic, square, slope, level = _CATMULL_ROM.dot(neighbours)
+        heard: Samples = ((cubic * share + square) * share + slope) * share + level
         return heard
 
 

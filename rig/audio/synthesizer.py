@@ -17,6 +17,7 @@ SILENCE_AFTER_S = 0.25
 # The distance at which another car is as loud as one's own: less through a cabin than in the open.
 CABIN_REACH_M, OPEN_REACH_M = 3.5, 14.0
 _HELD_SHARE = 0.85  # A voiced car counts as this much nearer, so that two do not keep swapping.
+_TO_MONO = np.array([0.7, 0.3])
 
 
 class Presence:
@@ -47,7 +48,7 @@ class _Source:
 
     def emit(self) -> Samples:
         ears = self.voice.render()
-        sound = 0.7 * ears[0] + 0.3 * ears[1]
+        sound = _TO_MONO.dot(ears)
         if self._entrance.value < 1 - SILENT:  # or its first sound would arrive as a step
             sound *= self._entrance.ramp(1.0)
         self.flight.emit(sound, self.mover)

@@ -40,9 +40,9 @@ class Voice:
         ears = self._engine.render(self._car, self._watcher.cranking)
         ears += self._tyres.render(textures)
         if not self._boost_kpa.rests(self._car.boost_kpa):
-            boost = self._boost_kpa.ramp(self._car.boost_kpa) * 0.01
-            whistle = quick_sine(self._turbine.angles(1400 + 2900 * np.sqrt(boost)))
-            ears += 0.009 * np.minimum(boost, 1.3) * (whistle + textures[ROW["spray"]])
+            boost_kpa = self._boost_kpa.ramp(self._car.boost_kpa)
+            whistle = quick_sine(self._turbine.angles(1400 + 290 * np.sqrt(boost_kpa)))
+            ears += 9e-5 * np.minimum(boost_kpa, 130.0) * (whistle + textures[ROW["spray"]])
         self._clips.add_to(ears)
         return ears
 
