@@ -95,8 +95,6 @@ class World:
             self._arrays = (*self._arrays[:4], self.race.given, *self._arrays[5:])
         self._refresh()
 
-    warm_up = staticmethod(warm_up)
-
     @property
     def frame(self) -> int:
         """The count of finished frames."""

@@ -8,10 +8,8 @@ and the attendant's thread.
 
 import json
 import os
-import resource
 import sys
 import time
-from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -38,6 +36,7 @@ from rig.loop.station import Station
 from rig.racing.options import RaceOptions
 from rig.telemetry.recorder import Recorder
 from sim.spec import PHYSICS_VERSION
+from tests.full_disk import disk_full_at
 from tests.soak import board
 from tests.soak.figures import figures_of
 from tests.soak.script import ARMED, FEEL, MODE, Script
@@ -211,7 +210,7 @@ class Simulated(Script, VirtualClock):
 
     def disk_full(self):
         size = self._log.stat().st_size
-        with self.losing_frames(surely=True), _files_limited_to(size + self.dice.randrange(2000)):
+        with self.losing_frames(surely=True), disk_full_at(size + self.dice.randrange(2000)):
             yield from self.drive_on(self.dice.uniform(3.0, 8.0))
         assert self._log.stat().st_size == size
 
@@ -294,16 +293,6 @@ class Simulated(Script, VirtualClock):
             self.said.append(report.text)
         elif isinstance(report, Tally):
             self._tally = report.counts
-
-
-@contextmanager
-def _files_limited_to(size):
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
-import resource
 import tracemalloc
 import zlib
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -13,6 +11,7 @@ from mcap_ros2.decoder import DecoderFactory
 from rig.loop.messages import Notice, Ready, Tally, Unavailable
 from rig.telemetry.log import Gap, open_log
 from rig.telemetry.recorder import Recorder
+from tests.full_disk import disk_full_at
 from tests.rig.telemetry.drives import STARTED_NS, child, make_frames, make_setup, record
 from tests.waiting import wait_until
 
@@ -29,16 +28,6 @@ def decode_independently(path, **span):
         reader = make_reader(file, validate_crcs=True, decoder_factories=[DecoderFactory()])
         messages = reader.iter_decoded_messages(**span)
         return [(channel.topic, decoded) for _, channel, _, decoded in messages]
-
-
-@contextmanager
-def disk_full_at(size):
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def test_a_ros2_decoder_reads_every_value(path):
