@@ -1,11 +1,12 @@
 """Axes and buttons from an event node."""
 
+import errno
 import fcntl
 import os
 import struct
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 import evdev
 
@@ -28,30 +29,25 @@ class EvdevInput:
     def __init__(self, identity: Identity) -> None:
         self.identity = identity
         self._values: dict[tuple[int, int], int] = {}
-        self._heard = False
         self._skipping = False
-        self._needs_snapshot = False
         self._closed = False
         self._filters: dict[int, tuple[int, int]] = {}
-        self._device = _open(identity)
-        try:
-            clock = struct.pack("i", time.CLOCK_MONOTONIC)
-            fcntl.ioctl(self._device.fd, EVIOCSCLOCKID, clock)
-            codes = self._device.capabilities(absinfo=False).get(AXIS, [])
-            axes = {code: self._device.absinfo(code) for code in codes}
-            self.ranges: Mapping[int, AxisRange] = {
-                code: AxisRange(axis.min, axis.max) for code, axis in axes.items()
-            }
-            self._remove_filters(axes)
-            self._state_at_opening = self._read_state()
-        except OSError as error:
-            self.close()
-            raise _gone(identity) from error
+        # Choosing a clock empties our queue, and the kernel never repeats an unchanged value.
+        # A second queue, which is left alone, shows whether a report was lost that way.
+        with _opening(identity), _queue(identity.node) as witness:
+            self._device = evdev.InputDevice(identity.node)
+            try:
+                self.ranges: Mapping[int, AxisRange] = self._set_up()
+                self._state_at_opening = self._read_state()
+                self._heard = self._needs_snapshot = _has_input(_read(witness))
+            except OSError:
+                self.close()
+                raise
 
     def poll(self, now_ns: int) -> list[Event]:
         events: list[Event] = []
         try:
-            while data := self._read():
+            while data := _read(self._device.fd):
                 self._decode(data, events)
                 if len(data) < READ_BYTES:
                     break
@@ -70,18 +66,22 @@ class EvdevInput:
                 self._device.set_absinfo(code, fuzz=fuzz, flat=flat)
         self._device.close()
 
+    def _set_up(self) -> dict[int, AxisRange]:
+        device, identity = self._device, self.identity
+        if (device.info.vendor, device.info.product) != (identity.vendor_id, identity.product_id):
+            raise OSError(errno.ENODEV, "another device has taken the node since the scan")
+        fcntl.ioctl(device.fd, EVIOCSCLOCKID, struct.pack("i", time.CLOCK_MONOTONIC))
+        codes = device.capabilities(absinfo=False).get(AXIS, [])
+        axes = {code: device.absinfo(code) for code in codes}
+        self._remove_filters(axes)
+        return {code: AxisRange(axis.min, axis.max) for code, axis in axes.items()}
+
     def _remove_filters(self, axes: Mapping[int, evdev.AbsInfo]) -> None:
         """The kernel's default fuzz swallows 1.7 degrees of a 900 degree wheel's movement."""
         for code, axis in axes.items():
             if axis.fuzz or axis.flat:
                 self._filters[code] = axis.fuzz, axis.flat
                 self._device.set_absinfo(code, fuzz=0, flat=0)
-
-    def _read(self) -> bytes:
-        try:
-            return os.read(self._device.fd, READ_BYTES)
-        except BlockingIOError:
-            return b""
 
     def _decode(self, data: bytes, events: list[Event]) -> None:
         for seconds, microseconds, kind, code, value in RECORD.iter_unpack(data):
@@ -119,19 +119,36 @@ class EvdevInput:
         return axes | {(BUTTON, code): 1 for code in self._device.active_keys()}
 
 
-def _open(identity: Identity) -> "evdev.InputDevice[str]":
+@contextmanager
+def _opening(identity: Identity) -> Iterator[None]:
     try:
-        device = evdev.InputDevice(identity.node)
+        yield
     except PermissionError as error:
         raise DeviceError(
             f"{identity.name}: no permission to read {identity.node}. Run `rig doctor` for the fix."
         ) from error
     except OSError as error:
         raise _gone(identity) from error
-    if (device.info.vendor, device.info.product) != (identity.vendor_id, identity.product_id):
-        device.close()  # another device has taken the node since the scan
-        raise _gone(identity)
-    return device
+
+
+@contextmanager
+def _queue(node: str) -> Iterator[int]:
+    fd = os.open(node, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        yield fd
+    finally:
+        os.close(fd)
+
+
+def _read(fd: int) -> bytes:
+    try:
+        return os.read(fd, READ_BYTES)
+    except BlockingIOError:
+        return b""
+
+
+def _has_input(data: bytes) -> bool:
+    return any(kind in (AXIS, BUTTON) for _, _, kind, _, _ in RECORD.iter_unpack(data))
 
 
 def _gone(identity: Identity) -> DeviceGone:

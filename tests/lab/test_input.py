@@ -15,6 +15,7 @@ from tests.lab.firmware.accessories import Pedals, Shifter
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.g920 import G920
 from tests.lab.firmware.pid import PidWheel
+from tests.lab.machine.slow_opening import open_slowly
 
 pytestmark = pytest.mark.lab
 
@@ -22,8 +23,8 @@ X, Y, Z, RX, RY, RZ = range(6)
 
 
 class Reader:
-    def __init__(self, bench, device):
-        self.input = bench.guest.create(EvdevInput, bench.found(device).identity)
+    def __init__(self, bench, device, opener=EvdevInput):
+        self.input = bench.guest.create(opener, bench.found(device).identity)
         self._guest = bench.guest
         self.events = []
 
@@ -91,6 +92,15 @@ def test_pedals_are_unknown_until_the_first_report_and_then_all_known(bench):
     reader.expect(AXIS, RZ, 0)
 
     assert {reader.state()[AXIS, code] for code in (Y, Z)} == {255}
+    reader.input.close()
+
+
+def test_a_first_report_that_comes_while_the_node_is_being_opened_counts(bench):
+    shifter = Shifter()
+    shifter.buttons = {3}
+    reader = Reader(bench, bench.plug(shifter), open_slowly)
+
+    assert reader.state() == {(AXIS, X): 128, (AXIS, Y): 128, (BUTTON, 290): 1}
     reader.input.close()
 
 

@@ -96,9 +96,11 @@ class Base(UsbSerial):
     def plug(self):
         name = f"event{next(_numbers)}"
         node = self._sysfs.nodes / "input" / name
-        node.write_bytes(STATE.pack(0))
-        self._stack.callback(node.unlink)
-        self._state = self._stack.enter_context(node.open("r+b", buffering=0))
+        state = node.with_suffix(".state")
+        for path, content in ((state, STATE.pack(0)), (node, b"")):
+            path.write_bytes(content)
+            self._stack.callback(path.unlink)
+        self._state = self._stack.enter_context(state.open("r+b", buffering=0))
         self._for_events = self._listen(f"{node}.events", socket.SOCK_STREAM)
         self._for_commands = self._listen(f"{node}.commands", socket.SOCK_SEQPACKET)
         super().plug()

@@ -1,7 +1,7 @@
 """Stands in for the kernel's event node, inside the drive's processes.
 
 It replaces `evdev.InputDevice`, one ioctl and the roots of /sys and /dev, and no code of `rig`'s.
-The node is a file that holds the axis. Beside it are two sockets, for events and for commands.
+The node is an empty file. Beside it are the axis's value, and sockets for events and commands.
 """
 
 import errno
@@ -27,7 +27,7 @@ class EventNode:
     info = evdev.DeviceInfo(3, *USB_ID, 0)
 
     def __init__(self, node):
-        self._state = Path(node).open("rb", buffering=0)  # noqa: SIM115
+        self._state = Path(f"{node}.state").open("rb", buffering=0)  # noqa: SIM115
         self._events = socket.socket(socket.AF_UNIX)
         self._commands = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         try:
