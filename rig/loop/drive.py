@@ -67,7 +67,7 @@ class Drive:
         self.schedule = Schedule(start_ns)
         self._record = RigRecord(start_ns, start.driver == "autopilot")
         self._publish, self._clock = publish, clock
-        self._work_ns = 0  # for each tick of the last wake-up
+        self._ticks = self._work_ns = 0  # of the last wake-up, and for each of them
         self._redline_rpm = plan.world.entries[0].car.engine.redline_rpm
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
         self._tick, self._placings = 0, self.score.placings
@@ -82,13 +82,16 @@ class Drive:
 
     def tick(self, now_ns: int) -> None:
         self.station.poll(now_ns)
-        ticks = self.schedule.take(now_ns)
+        ticks = self._ticks = self.schedule.take(now_ns)
         for index in range(ticks):
             if not self.over:
                 late_ns = max(self.schedule.late_ns - index * TICK_NS, 0)
                 self._advance(now_ns, late_ns, newest=index == ticks - 1)
-        if ticks:
-            self._work_ns = (self._clock.now_ns() - now_ns) // ticks
+
+    def note_work(self, awake_ns: int) -> None:
+        """Log how long the last wake-up took, with all that the caller did besides `tick`."""
+        if self._ticks:
+            self._work_ns = awake_ns // self._ticks
 
     def press(self, keys: Keys) -> None:
         self._seat.keyboard.feed(keys)

@@ -122,8 +122,9 @@ class Loop:
                 self._chores.popleft()()
             if plan.fast:
                 self._recorder.wait_until_sent(1.0)
-            # Even when behind it rests a little, or real-time priority would starve the others.
             done_ns = clock.now_ns()
+            drive.note_work(done_ns - woke_ns)
+            # Even when behind it rests a little, or real-time priority would starve the others.
             clock.sleep_until(max(drive.schedule.deadline_ns, done_ns + (done_ns - woke_ns) // 4))
         drive.obey("quit")
         give_up_real_time()

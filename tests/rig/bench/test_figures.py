@@ -72,13 +72,3 @@ def test_a_stall_shows_in_each_tick_that_it_delayed():
     late_s = drive.run(0.1).channel("tick_late_s").ravel()
 
     assert late_s[late_s > 0] == pytest.approx(0.007 - TICK_S * np.arange(4), abs=2e-6)
-
-
-def test_time_spent_in_a_tick_is_recorded_with_the_next():
-    drive = VirtualDrive().run(0.1)
-    tick = drive.world.tick
-    drive.world.tick = lambda: (tick(), drive.clock.advance(300_000))
-    work_s = drive.run(0.1).channel("tick_work_s").ravel()
-
-    assert not work_s[:49].any()
-    assert work_s[49:] == pytest.approx(300e-6)

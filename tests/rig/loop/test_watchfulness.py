@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from drivers.clock import RealClock, VirtualClock
+from rig.loop.frame import decode
 from rig.loop.launch import Request, make_plan
 from rig.loop.link import drain, socket_pair
 from rig.loop.messages import Keys
@@ -53,6 +54,12 @@ def test_waking_from_sleep_faults_the_gate_and_causes_no_burst(last_progress, mo
     monkeypatch.setattr(VirtualClock, "was_suspended", lambda clock: clock.now_ns() > 1e9)
     progress = last_progress(1.5)
     assert (progress.fault, progress.frames) == ("the computer was asleep", 90)
+
+
+def test_a_ticks_work_is_logged_with_the_next_and_includes_the_chores(last_progress, monkeypatch):
+    monkeypatch.setattr(Loop, "_take_keys", lambda loop: loop._clock.advance(300_000))
+    work_s = decode(last_progress(0.5).frame, 1).rig["tick_work_s"]
+    assert work_s == pytest.approx([0, 0, 0, 0, 0, 0, 300e-6, 0])
 
 
 def test_sleep_is_seen_as_the_boot_clock_running_ahead(monkeypatch):
