@@ -91,4 +91,4 @@ def drive(
     )
     if wants_menus(request) and not as_json:
         raise typer.Exit(drive_from_menus(request))
-    raise typer.Exit(print_summary(*launch(request), as_json=as_json))
+    raise typer.Exit(print_summary(*launch(request), as_json=as_json).exit_code)

@@ -63,4 +63,4 @@ def replay(
     else:
         state = actions.state_at(recording, from_s)
         request = replace(driving.request(presentation), take_over=state)
-        raise typer.Exit(print_summary(*launch(request), as_json=as_json))
+        raise typer.Exit(print_summary(*launch(request), as_json=as_json).exit_code)

@@ -87,6 +87,7 @@ class Progress(msgspec.Struct, frozen=True, tag=True):
     frames: int = 0
     distance_m: float = 0.0
     laps: tuple[Lap, ...] = ()
+    first_lap: int = 1  # the number of the first of them; higher after a take-over
     resets: int = 0
     results: tuple[Result, ...] = ()
     retired: bool = False

@@ -20,6 +20,7 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
         frames=drive.timeline.frame,
         distance_m=score.distance_m,
         laps=tuple(score.laps),
+        first_lap=score.first_lap,
         resets=score.resets,
         results=score.results(),
         retired=score.retired,

@@ -20,6 +20,10 @@ class Score:
         return int(self._driver["resets"][0])
 
     @property
+    def first_lap(self) -> int:
+        return self._laps_before + 1
+
+    @property
     def distance_m(self) -> float:
         return float(self._driver["distance_m"][0]) - self._distance_before_m
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -16,17 +17,22 @@ from sim.channels import FRAME_HZ
 from sim.files import FileError
 
 
-def print_summary(outcome: Outcome, log: Path | None, *, as_json: bool) -> int:
-    """Return the exit code."""
+class Ending(NamedTuple):
+    exit_code: int
+    ruling: Ruling | None  # on a record; None without a mode
+
+
+def print_summary(outcome: Outcome, log: Path | None, *, as_json: bool) -> Ending:
     if outcome.failure:
         print(f"rig: {outcome.failure}.", file=sys.stderr)
-    if as_json:
-        print(json.dumps(_as_object(outcome, log) | _race_keys(outcome, log)))
-    elif log:
+    if log and not as_json:  # First, since a record's checks can take seconds.
         print("\n".join(_as_lines(outcome, log)), flush=True)
-        if outcome.progress.mode:
-            print(_rule_on(log).reason)
-    return FAILED if outcome.failure or outcome.progress.fault else 0
+    ruling = _rule_on(log) if log and outcome.progress.mode else None
+    if as_json:
+        print(json.dumps(_as_object(outcome, log) | _race_keys(outcome, ruling)))
+    elif ruling:
+        print(ruling.reason)
+    return Ending(FAILED if outcome.failure or outcome.progress.fault else 0, ruling)
 
 
 def _rule_on(log: Path) -> Ruling:
@@ -37,9 +43,8 @@ def _rule_on(log: Path) -> Ruling:
         return Ruling(False, f"No record: {error}")
 
 
-def _race_keys(outcome: Outcome, log: Path | None) -> dict[str, object]:
-    mode = outcome.progress.mode
-    record = _rule_on(log)._asdict() if mode and log else None
+def _race_keys(outcome: Outcome, ruling: Ruling | None) -> dict[str, object]:
+    mode, record = outcome.progress.mode, ruling._asdict() if ruling else None
     return {"mode": mode.id if mode else None, "phase": outcome.progress.phase, "record": record}
 
 

@@ -169,13 +169,17 @@ class Supervisor:
         self._terminal.follow(self._outcome.progress, progress)
         self._outcome.progress = progress
         if view := self._children.get("view"):
-            urgent = progress.fault or progress.motor.startswith("Arming")
-            view.send(Banner(progress.motor if urgent else self._terminal.fresh_notice))
+            view.send(Banner(self._banner(progress)))
             if audio := self._children.get("audio"):
                 audio.send(view.listener)
         if self._menus:
             self._menus.progress = progress
             self._show_menu(self._menus)
+
+    def _banner(self, progress: Progress) -> str:
+        if progress.fault or progress.motor.startswith("Arming"):
+            return progress.motor
+        return f"{self._menus.news if self._menus else ''} {self._terminal.fresh_notice}".strip()
 
     def _show_menu(self, menus: "Menus") -> None:
         view = self._children["view"]

@@ -83,7 +83,7 @@ class Terminal:
     def follow(self, before: Progress, now: Progress) -> None:
         if now.motor and now.motor != before.motor:
             self._display.say(now.motor)
-        for number, lap in list(enumerate(now.laps, 1))[len(before.laps) :]:
+        for number, lap in list(enumerate(now.laps, now.first_lap))[len(before.laps) :]:
             self._display.say(describe_lap(number, lap))
         if self._world.race and now.phase and now.frame:
             count = len(self._world.entries)

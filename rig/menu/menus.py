@@ -9,8 +9,10 @@ from rig.loop.plan import MenuEvent, MenuStart, Order, Plan, Progress
 from rig.menu.choices import Choices, Item, title
 from rig.menu.page import Page, Row
 from rig.menu.results import results_table
+from sim.channels import FRAME_HZ
 from sim.files import FileError
 
+NEWS_FRAMES = 6 * FRAME_HZ
 Section = Literal["", "Assists", "Feel"]
 _FEEL_NOTES = {
     "strength": "All of the car's force, for this car. The torque cap still holds.",
@@ -27,17 +29,22 @@ _FEEL_NOTES = {
 class Menus:
     """Nothing here can arm the motor: its orders resume, quit or change the feel."""
 
-    def __init__(self, request: Request, plan: Plan, start: MenuStart) -> None:
+    def __init__(self, request: Request, plan: Plan, start: MenuStart, news: str = "") -> None:
         self.start = start
         self.chosen: Request | None = None  # the drive to launch once this one has ended
         self.progress = Progress()
-        self._request, self._plan = request, plan
+        self._request, self._plan, self._news = request, plan, news
         self._choices: Choices | None = None  # None while the menu is closed
         self._ended = False
         self._section: Section = ""
         self._cursors: dict[Section, int] = {}
         self._trouble = ""
         self._orders: list[Order] = []
+
+    @property
+    def news(self) -> str:
+        """The ruling on the last drive's record, while fresh. The window may hide the terminal."""
+        return self._news if self.progress.frames < NEWS_FRAMES else ""
 
     def take(self, event: MenuEvent) -> list[Order]:
         """Act on a press, and return what the loop is to be told."""

@@ -24,12 +24,14 @@ def wants_menus(request: Request) -> bool:
 def drive_from_menus(request: Request) -> int:
     """Return the exit code, which is a failure if that of any drive was."""
     start: MenuStart = "open"
-    code = 0
+    code, news = 0, ""
     request, plan, notes = first_drive(request)
     while True:
-        menus = Menus(request, plan, start)
+        menus = Menus(request, plan, start, news)
         outcome, log = run_plan(request, plan, notes, menus)
-        code = max(code, print_summary(outcome, log, as_json=False))
+        exit_code, ruling = print_summary(outcome, log, as_json=False)
+        code = max(code, exit_code)
+        news = f"Last drive: {ruling.reason}" if ruling and outcome.progress.laps else ""
         if menus.chosen is None or outcome.failure or outcome.interrupted:
             return code
         try:

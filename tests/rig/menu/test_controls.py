@@ -2,11 +2,13 @@
 
 import math
 import random
+from functools import partial
 from typing import get_args
 
 import pytest
 
 from calibration.mapping import Inputs
+from drivers.emulated import wheel as emulated
 from rig.loop.messages import Command
 from rig.menu.controls import MenuControls
 from tests.rig.loop.virtual import VirtualDrive
@@ -74,6 +76,25 @@ def test_the_end_of_a_drive_disarms_and_waits_on_the_results():
     assert rig.drive.paused and not rig.gate.armed and not rig.drive.over
     rig.drive.leave_menu(for_good=True)
     assert rig.run(0.1).drive.over
+
+
+def test_an_emulated_wheels_own_paddles_rim_and_pedals_work_the_menu():
+    rig = VirtualDrive(emulate="belt", menu="open")
+    wheel, hands = rig.wheel, rig.wheel.rim.hands
+    controls = [
+        partial(wheel.set_button, emulated.SHIFT_UP),
+        partial(wheel.set_button, emulated.SHIFT_DOWN),
+        lambda used: setattr(hands, "target_rad", math.radians(40 * used)),
+        lambda used: setattr(hands, "target_rad", math.radians(-40 * used)),
+        partial(wheel.set_pedal, emulated.THROTTLE),
+        partial(wheel.set_pedal, emulated.BRAKE),
+    ]
+    rig.run(1)
+    for control in controls:
+        for used in (True, False):
+            control(used)
+            rig.run(0.4)
+    assert rig.drive.menu.events == ["open", "down", "up", "left", "right", "choose", "back"]
 
 
 def events_of(*stretches):

@@ -5,10 +5,13 @@ import pytest
 from rig.cli.presentation import Presentation
 from rig.loop.launch import Request, make_plan, world_for
 from rig.loop.plan import Lap, Order, Progress, Result
+from rig.loop.supervisor import Outcome
+from rig.menu import session
 from rig.menu.menus import Menus
 from rig.menu.results import results_table
 from rig.menu.session import wants_menus
 from rig.racing.options import RaceOptions
+from rig.racing.records import Ruling
 from sim.files import find
 from sim.race.mode import catalogue, load_mode
 
@@ -106,6 +109,24 @@ def test_the_feel_is_changed_in_the_loop_and_shown_as_the_loop_has_it():
     assert driver.press("Yaw", "left") == [Order("feel-down", "yaw")]
     driver.menus.progress = Progress(feel_changed={"yaw": 0.95})
     assert (driver.values["Yaw"], driver.values["Road"]) == ("95%", "100%")
+
+
+@pytest.mark.parametrize(("laps", "shown"), [((Lap(61.0, True),), "Last drive: Ruled."), ((), "")])
+def test_the_next_drive_shows_the_ruling_on_a_lap_for_six_seconds(monkeypatch, laps, shown):
+    all_menus = []
+
+    def run_plan(request, plan, notes, menus):
+        menus.chosen = None if all_menus else request
+        all_menus.append(menus)
+        return Outcome(progress=Progress(laps=laps)), None
+
+    monkeypatch.setattr(session, "run_plan", run_plan)
+    monkeypatch.setattr(session, "print_summary", lambda *_, as_json: (0, Ruling(True, "Ruled.")))
+    session.drive_from_menus(Request(emulate="belt"))
+
+    assert [menus.news for menus in all_menus] == ["", shown]
+    all_menus[1].progress = Progress(frames=360)
+    assert not all_menus[1].news
 
 
 def test_results_keep_the_driver_in_view_and_mark_the_best_valid_lap():

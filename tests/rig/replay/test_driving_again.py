@@ -1,6 +1,7 @@
 """Taking over, flashing back and racing a ghost."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from rig.replay.verify import verify
 from rig.telemetry.log import LogError
 from tests.command import run_rig
 from tests.rig.loop.virtual import VirtualDrive
-from tests.rig.replay.logged import frames_of, write_log
+from tests.rig.replay.logged import LoggedDrive, frames_of, write_log
 
 
 def test_a_take_over_begins_a_new_log_at_that_exact_state(one_lap):
@@ -30,6 +31,13 @@ def test_a_take_over_begins_a_new_log_at_that_exact_state(one_lap):
     verdict = verify(new.path)
     assert (verdict.ok, verdict.taken_over, verdict.unbroken) == (True, True, False)
     assert one_lap.read_bytes() == before
+
+
+def test_laps_keep_their_numbers_after_a_take_over(tmp_path):
+    log = LoggedDrive(tmp_path / "a.mcap", emulate=None, track="oval", laps=2).run(200.0).close()
+    from_s = rig.open_log(log)["time_s"][-1] - 1.0
+    done = run_rig("replay", log, "--from", from_s, "--take-over", "--fast")
+    assert re.findall(r"Lap (\d+):", done.stderr) == ["2"]
 
 
 def test_the_countdown_holds_the_world_and_the_motor_still(one_lap):
