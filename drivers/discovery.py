@@ -94,7 +94,8 @@ def _examine(event: Path) -> Found | None:
     if not belongs_to_a_rig(bus, axes, keys):
         return None
     node = NODES / "input" / event.name
-    usb = sysfs.usb_folder(folder)
+    if usb := sysfs.usb_folder(folder):
+        sysfs.wait_for_drivers(usb)
     identity = Identity(
         name=read_text(folder / "name"),
         vendor_id=vendor_id,
@@ -105,7 +106,7 @@ def _examine(event: Path) -> Found | None:
         port=usb.name if usb else "",
         driver=sysfs.driver_name(folder / "device"),
     )
-    return Found(
+    found = Found(
         identity,
         force_feedback=FF_CONSTANT in _bits(folder / "capabilities/ff"),
         readable=os.access(node, os.R_OK),
@@ -113,6 +114,7 @@ def _examine(event: Path) -> Found | None:
         axes=axes,
         buttons=keys,
     )
+    return found if folder.exists() else None  # The wait may have been for its removal.
 
 
 def belongs_to_a_rig(bus: int, axes: frozenset[int], keys: frozenset[int]) -> bool:

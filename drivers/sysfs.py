@@ -28,6 +28,14 @@ def usb_folder(folder: Path) -> Path | None:
     return next((up for up in folder.resolve().parents if (up / "idVendor").exists()), None)
 
 
+def wait_for_drivers(usb: Path) -> None:
+    """A node appears before its driver has added force feedback, a range or a serial port.
+
+    The kernel locks a USB device until all its drivers are done, and this read takes that lock.
+    """
+    read_text(usb / "bConfigurationValue")
+
+
 def driver_name(folder: Path) -> str:
     link = folder / "driver"
     return link.resolve().name if link.exists() else ""

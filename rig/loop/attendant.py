@@ -206,6 +206,8 @@ class Attendant:
 
     def _mount(self, motor: Found | None, profile: Profile) -> Gate | None:
         if motor is None:
+            if self._plan.has_motor:
+                self.news.append("The wheel no longer offers force. `rig doctor` says why.")
             return None
         if self._guardian is None:
             self.news.append("The wheel now offers force. Start the drive again to use it.")

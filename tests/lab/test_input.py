@@ -15,7 +15,7 @@ from tests.lab.firmware.accessories import Pedals, Shifter
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.g920 import G920
 from tests.lab.firmware.pid import PidWheel
-from tests.lab.machine.slow_opening import open_slowly
+from tests.lab.machine import races
 
 pytestmark = pytest.mark.lab
 
@@ -66,6 +66,21 @@ def test_a_device_is_found_and_nothing_else(bench, firmware, options, driver, ki
     assert bench.guest.call(sysfs.read_range_deg, identity) == range_deg
 
 
+def test_a_wheel_is_not_found_until_its_drivers_have_finished_with_it(bench):
+    class SlowToAnswer(PidWheel):
+        def get_feature(self, report_id):
+            time.sleep(0.5)
+            return super().get_feature(report_id)
+
+    assert not bench.guest.call(races.first_sighting, 0.0)  # Its imports take seconds.
+    bench.plug(SlowToAnswer(usb_id="346e:0004", serial_firmware=lambda heard: b""), wait=False)
+
+    ways = bench.guest.call(races.first_sighting, 60.0)
+
+    offered = {way.identity.transport: way.force_feedback for way in ways}
+    assert offered == {"evdev": True, "hidraw": True, "serial": False}
+
+
 def test_a_usb_mouse_is_not_listed(bench):
     mouse = Pedals(usb_id="1209:0003")
     mouse.report_descriptor = hid.collection(
@@ -98,7 +113,7 @@ def test_pedals_are_unknown_until_the_first_report_and_then_all_known(bench):
 def test_a_first_report_that_comes_while_the_node_is_being_opened_counts(bench):
     shifter = Shifter()
     shifter.buttons = {3}
-    reader = Reader(bench, bench.plug(shifter), open_slowly)
+    reader = Reader(bench, bench.plug(shifter), races.open_slowly)
 
     assert reader.state() == {(AXIS, X): 128, (AXIS, Y): 128, (BUTTON, 290): 1}
     reader.input.close()
