@@ -15,7 +15,7 @@ from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.g920 import G920
 from tests.lab.firmware.pid import PidWheel
 from tests.lab.firmware.wheel import direct_rim
-from tests.sweeps import ACCEPTANCE, thorough
+from tests.sweeps import thorough
 
 pytestmark = pytest.mark.lab
 
@@ -63,8 +63,7 @@ def name(ending):
     return f"{ending[0].name}-{ending[1]}"
 
 
-def endings(usual):
-    return pytest.mark.parametrize("ending", ENDINGS if ACCEPTANCE else [usual], ids=name)
+every_ending = pytest.mark.parametrize("ending", ENDINGS, ids=name)
 
 
 def test_a_g29_drives_the_car_and_lets_go_on_a_freeze_and_on_ctrl_c(bench, tmp_path):
@@ -80,7 +79,7 @@ def test_a_g29_drives_the_car_and_lets_go_on_a_freeze_and_on_ctrl_c(bench, tmp_p
     assert log["speed_mps"].max() > 1.0
 
 
-@pytest.mark.parametrize("ending", [KILL_LOOP, KILL_GROUP], ids=name)
+@pytest.mark.parametrize("ending", [KILL_LOOP, KILL_GROUP, TERMINATE], ids=name)
 def test_a_g29_lets_go_when_the_drive_is_killed(bench, ending):
     wheel = bench.plug(G29())
     bench.write_profile()
@@ -106,7 +105,7 @@ def test_the_udev_rules_let_an_ordinary_user_drive_and_set_the_range(bench, udev
 
 
 @thorough
-@endings(KILL_GROUP)
+@every_ending
 def test_a_g920_drives_and_lets_go(bench, ending):
     wheel = bench.plug(G920())
     prove(bench, wheel, wheel, ending=ending)
@@ -114,7 +113,7 @@ def test_a_g920_drives_and_lets_go(bench, ending):
 
 @thorough
 @pytest.mark.reference
-@endings(KILL_LOOP)
+@every_ending
 def test_openffboards_descriptor_drives_and_lets_go(bench, reference_data, ending):
     descriptor = bytes.fromhex((reference_data / "descriptors/openffboard-wheel.hex").read_text())
     wheel = bench.plug(PidWheel(descriptor, usb_id="1209:ffb0"))
@@ -122,7 +121,8 @@ def test_openffboards_descriptor_drives_and_lets_go(bench, reference_data, endin
     prove(bench, wheel, bench.plug(Pedals()), "--peak-torque-nm", "5.5", ending=ending)
 
 
-@endings(KILL_GROUP)
+@thorough
+@every_ending
 def test_a_reversed_moza_pedals_and_a_shifter_drive_as_one_rig_through_replugs(
     bench, tmp_path, ending
 ):

@@ -22,6 +22,7 @@ from sim.race.autopilot import Autopilot
 from sim.spec import Entry, WorldSpec
 from sim.vehicle.spec import Tune
 from sim.world import Refused, TuneChange, World
+from tests.lab.machine.warm import GENERIC_BUILD
 from tests.sim.driving import CARS, car, lossless, pad, run, shipped_track, wild_controls, world
 from tests.sim.hashes import hashes
 
@@ -176,7 +177,7 @@ def test_the_look_never_changes_the_physics_but_the_seed_does():
 @pytest.mark.parametrize(
     "setting",
     [
-        {"NUMBA_CPU_NAME": "generic"},
+        GENERIC_BUILD,
         {
             "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2,-AVX,-AVX512F",
             "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",

@@ -8,6 +8,12 @@ import tempfile
 from tests.lab.machine.guest import PROJECT
 from tests.lab.machine.image import CACHE
 
+# The guest's processor is not the host's. Tests that want a second build use this one too.
+GENERIC_BUILD = {
+    "NUMBA_CPU_NAME": "generic",
+    "NUMBA_BOUNDSCHECK": "0",
+    "XDG_CACHE_HOME": str(CACHE),
+}
 IMPORT_EVERYTHING = """
 import contextlib, importlib, pkgutil
 import pyudev, rich.live, tests.lab.machine.agent, tests.lab.machine.live_station
@@ -21,11 +27,9 @@ for package in ("drivers", "calibration", "rig"):
 
 def warm_caches():
     """Return the environment in which the guest finds the results."""
-    shared = {
-        "NUMBA_CPU_NAME": "generic",  # The guest's processor is not the host's.
+    shared = GENERIC_BUILD | {
         "OPENBLAS_NUM_THREADS": "1",
         "PYTHONPYCACHEPREFIX": str(CACHE / "bytecode"),
-        "XDG_CACHE_HOME": str(CACHE),
     }
     with tempfile.TemporaryDirectory() as home:
         private = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), home)

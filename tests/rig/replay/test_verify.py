@@ -13,6 +13,7 @@ from rig.replay.resimulation import Resimulation
 from rig.replay.verify import verify
 from rig.telemetry.log import LogError
 from tests.command import run_rig
+from tests.lab.machine.warm import GENERIC_BUILD
 from tests.rig.replay.logged import frames_of, write_log
 
 NO_FMA = "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX,-AVX512F"
@@ -34,7 +35,7 @@ def test_the_drive_really_was_eventful(eventful):
 
 
 @pytest.mark.parametrize(
-    "machine", [{}, {"NUMBA_CPU_NAME": "generic"}, {"GLIBC_TUNABLES": NO_FMA}], ids=str
+    "machine", [{}, GENERIC_BUILD, {"GLIBC_TUNABLES": NO_FMA}], ids=["host", "generic", "no FMA"]
 )
 def test_it_verifies_bit_for_bit_on_any_processor(eventful, machine):
     done = run_rig("replay", eventful.path, "--verify", "--json", **machine)
