@@ -24,7 +24,8 @@ from sim.vehicle.handling import highest_dial, resolve
 
 _HELP_S = 8.0
 _SILENCE_S = 1.0  # after this long without a frame, the last state of the motor is not shown
-_LOADING_WAIT_S = 0.1  # without a frame; drawing oftener would only slow the loading
+_LOADING_WAIT_S = 0.02
+_LOADING_REDRAW_S = 1.0  # without a frame; drawing oftener would only slow the loading
 _LOADING_PATIENCE_S = 20.0  # Much longer, and the drive would start as one without a window.
 _SLOW = "The view has no graphics card to draw with, so it will be slow. Try --detail low."
 _NO_LINE = f"The racing line is allowed up to handling dial {highest_dial('racing-line'):g}."
@@ -45,7 +46,8 @@ class Window:
         self._display = Display(self._settings, self._keyboard)
         self._canvas = Canvas()
         self._playback = Playback()
-        self._drawn_s, self._heard_s = time.monotonic(), -math.inf
+        self._drawn_s = time.monotonic() - _LOADING_REDRAW_S
+        self._heard_s = -math.inf
         self._help: bool | None = None  # None until the driver chooses
 
     def run(self) -> None:
@@ -78,12 +80,15 @@ class Window:
         now_s = time.monotonic()
         if frames:
             self._heard_s = now_s
+        self._keyboard.in_touch = now_s - self._heard_s < _SILENCE_S
+        if not (scene or frames) and now_s - self._drawn_s < _LOADING_REDRAW_S:
+            rl.PollInputEvents()
+            self._keyboard.flush()
+            return
         self._playback.add(frames)
         moment = self._playback.advance(now_s - self._drawn_s)
         self._drawn_s = now_s
         panes = screens.panes(self._settings, *self._display.size)
-
-        self._keyboard.in_touch = now_s - self._heard_s < _SILENCE_S
         in_menu = self._keyboard.in_menu = bool(self._link.page.rows)
 
         rl.BeginDrawing()
