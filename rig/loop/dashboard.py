@@ -24,10 +24,10 @@ def describe_lap(number: int, lap: Lap) -> str:
     return f"Lap {number}: {format_time(lap.time_s)}" + ("" if lap.valid else " (not valid)")
 
 
-def status_line(frame: Frame) -> str:
+def status_line(world: WorldSpec, frame: Frame) -> str:
     car = frame.cars[0]
     return (
-        f"lap {car['laps_done'] + 1} {format_time(car['lap_time_s'])}  "
+        f"{_lap_name(world, frame)} {format_time(car['lap_time_s'])}  "
         f"{car['speed_mps'] * 3.6:3.0f} km/h  gear {_gear(frame)}  {car['engine_rpm']:4.0f} rpm  "
         f"{frame.rig['torque_sent_nm']:+.1f} Nm"
     )
@@ -37,7 +37,7 @@ def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
     rig, car, spec = frame.rig, frame.cars[0], world.entries[0].car
     state = GATE_STATES[rig["gate"]]
     grid = Table.grid(padding=(0, 2))
-    grid.add_row("lap", _lap_times(frame), _lap_remark(frame))
+    grid.add_row(_lap_name(world, frame), _lap_times(frame), _lap_remark(frame))
     grid.add_row("speed", Text(f"{car['speed_mps'] * 3.6:3.0f} km/h   gear {_gear(frame)}", "bold"))
     revs = car["engine_rpm"] / spec.engine.redline_rpm
     grid.add_row("revs", _bar(0.0, revs, "yellow"), f"{car['engine_rpm']:5.0f} rpm")
@@ -63,10 +63,14 @@ def _gear(frame: Frame) -> str:
     return {-1: "R", 0: "N"}.get(gear, str(gear))
 
 
+def _lap_name(world: WorldSpec, frame: Frame) -> str:
+    return f"lap {frame.cars[0]['laps_done'] + 1}" if world.track.closed else "run"
+
+
 def _lap_times(frame: Frame) -> str:
     car = frame.cars[0]
     best = f"  best {format_time(car['best_lap_s'])}" if car["best_lap_s"] else ""
-    return f"{car['laps_done'] + 1}  {format_time(car['lap_time_s'])}{best}"
+    return f"{format_time(car['lap_time_s'])}{best}"
 
 
 def _lap_remark(frame: Frame) -> str:

@@ -101,4 +101,4 @@ class Terminal:
             else:
                 race = self._world.race
                 standing = f"  {headline(race, frame.cars[0])}" if race else ""
-                self._display.say(status_line(frame) + standing)
+                self._display.say(status_line(self._world, frame) + standing)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from rig.export.analysis.figures import lap_rows
-from rig.loop.dashboard import dashboard
+from rig.loop.dashboard import dashboard, status_line
 from rig.racing import records
 from rig.racing.standings import results_table
 from rig.replay.verify import verify
@@ -44,6 +44,7 @@ def test_a_mode_runs_from_lobby_to_results_and_its_replay_verifies(name, tmp_pat
     console = Console(record=True, width=80)
     console.print(dashboard(spec, run.frames[-1], ""))
     assert f"P{results[0].position}/{len(results)}" in console.export_text()
+    assert status_line(spec, run.frames[-1]).startswith("lap " if spec.track.closed else "run ")
 
 
 def test_each_round_of_a_tournament_can_be_analysed(tmp_path):
