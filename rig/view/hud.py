@@ -190,7 +190,8 @@ def _force_meter(canvas: Canvas, rig: Row, left: float, top: float) -> None:
         reach = -98 * min(max(rig[f"torque_{torque}_nm"] / cap_nm, -1), 1)
         canvas.bar(left + 110 + min(reach, 0), top + 35, abs(reach), 16, ink)
     canvas.bar(left + 109, top + 32, 2, 22, WHITE)
-    canvas.text(f"cap {rig['cap_nm']:.1f} Nm", left + 12, top + 68, 14, GREY)
+    cap = f"cap {cap_nm:.1f} Nm" if rig["cap_nm"] else "no motor"
+    canvas.text(cap, left + 12, top + 68, 14, GREY)
     canvas.text(
         f"clipped {clipped:.0%}", left + 208, top + 68, 14, RED if clipping else GREY, RIGHT
     )
