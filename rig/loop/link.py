@@ -6,6 +6,7 @@ import socket
 import sys
 import time
 from collections.abc import Iterator
+from itertools import islice
 
 import msgspec
 
@@ -15,6 +16,8 @@ from rig.menu.page import Page
 
 HEARTBEAT = b"\0"
 HEARTBEAT_EVERY_S = 0.2
+# A sender with a backlog refills the socket as fast as it is read.
+MAX_FRAMES_AT_ONCE = 120
 
 
 def socket_pair() -> tuple[socket.socket, socket.socket]:
@@ -102,7 +105,7 @@ class Link:
                 case _:
                     self.ended = True
         car_count = len(self.setup.world.entries)
-        messages = list(drain(self._loop))
+        messages = list(islice(drain(self._loop), None if self.ended else MAX_FRAMES_AT_ONCE))
         self.ended |= b"" in messages
         return [frame.decode(message, car_count) for message in messages if message]
 
