@@ -47,7 +47,11 @@ def bench(
     as_json: Json = False,
 ) -> None:
     """Measure rig on this computer, against its peers. It uses no real wheel."""
+    import logging
+
     from rig.bench.figure import Lengths, report
+
+    logging.getLogger("raylib").setLevel(logging.ERROR)  # It announces its import as a warning.
 
     def run(name: str) -> "list[Figure]":
         figures: list[Figure] = import_module(f"rig.bench.{name}").measure(lengths)
