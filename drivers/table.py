@@ -56,14 +56,28 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return max(known) if known and len(known) == len(self.peak_torques_nm) else None
 
 
+class DriverSetting(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    file: str
+    ids: tuple[UsbId, ...] = ()  # the devices that it acts on, if not all of the driver's
+
+    def acts_on(self, identity: Identity) -> bool:
+        return not self.ids or identity.usb_id in self.ids
+
+
 class KernelDriver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bound_as: tuple[str, ...] = ()
+    loaded_as: str = ""  # its module's name in sysfs, if another driver is bound by the same name
     module: str = ""  # for modprobe, if it ships with Linux
     source: str = ""  # where to get it, if it does not
     kernels: tuple[str, ...] = ()  # the first good release of each series; the last one onwards
     policy: UpdatePolicy = UpdatePolicy()
     range_file: str = ""
     auto_ranges: tuple[int, ...] = ()  # values of the range file that are not degrees
+    combine_file: str = ""  # above 0 while two pedals share an axis
+    invert_files: tuple[str, ...] = ()  # above 0 while any pedal is flipped
+    gain: DriverSetting | None = None  # scales all force, from 0 to 65535
+    invert_parameter: DriverSetting | None = None  # of the module: flips the pedals over evdev
+    settings_poll_s: float = 0.03  # how often its files may be read
 
 
 class _VendorFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -86,9 +100,11 @@ def update_policy(driver: str) -> UpdatePolicy:
     return bound_driver(driver).policy
 
 
-def bound_driver(driver: str) -> KernelDriver:
-    known = kernel_drivers().values()
-    return next((entry for entry in known if driver in entry.bound_as), KernelDriver())
+def bound_driver(driver: str, module: str = "") -> KernelDriver:
+    """Return the entry for a driver and its module, both as sysfs names them."""
+    named = [entry for entry in kernel_drivers().values() if driver in entry.bound_as]
+    loaded = [entry for entry in named if entry.loaded_as == module]
+    return next(iter(loaded or named), KernelDriver())
 
 
 def models() -> list[Model]:

@@ -28,18 +28,30 @@ class FakeSysfs:
         _link(self.root / "bus/usb/devices" / port, folder)
         return folder
 
+    def hid(self, usb, driver="hid-generic", interface=0, files=None):
+        """Add a HID device, as yet with no node, to a USB device's folder."""
+        usb_id = ":".join(sysfs.read_text(usb / name) for name in ("idVendor", "idProduct"))
+        name = f"0003:{usb_id.upper()}.{next(self._numbers):04X}"
+        hid = usb / f"{usb.name}:1.{interface}" / name
+        _write(hid, files or {})
+        (self.root / "drivers" / driver).mkdir(parents=True, exist_ok=True)
+        _link(hid / "driver", self.root / "drivers" / driver)
+        return hid
+
+    def module(self, driver, name, files=None):
+        """Say which module a driver comes from. Its options are files under parameters/."""
+        _write(self.root / "module" / name, {"refcnt": 0} | (files or {}))
+        _link(self.root / "drivers" / driver / "module", self.root / "module" / name)
+
     def add(self, usb_id, name="Thing", driver="hid-generic", bus=3, files=None, **capabilities):
         """Capabilities are abs, key, rel, ff and properties. Return the HID device's folder."""
-        hid, event = self.usb(usb_id) / "hid", f"event{next(self._numbers)}"
+        hid, event = self.hid(self.usb(usb_id), driver, files=files), f"event{next(self._numbers)}"
         vendor, product = usb_id.split(":")
         attributes = {"name": name, "id/bustype": f"{bus:04x}"}
         attributes |= {"id/vendor": vendor, "id/product": product}
         attributes["properties"] = bitmap(capabilities.pop("properties", ()))
         attributes |= {f"capabilities/{key}": bitmap(codes) for key, codes in capabilities.items()}
         _write(hid / "input/input0", attributes)
-        _write(hid, files or {})
-        (self.root / "drivers" / driver).mkdir(parents=True, exist_ok=True)
-        _link(hid / "driver", self.root / "drivers" / driver)
         _link(hid / "input/input0/device", hid)
         _link(self.root / "class/input" / event / "device", hid / "input/input0")
         _write(self.nodes / "input", {event: ""})
