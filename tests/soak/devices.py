@@ -82,7 +82,7 @@ class Base(UsbSerial):
     def __init__(self, sysfs, witness):
         usb_id = "{:04x}:{:04x}".format(*USB_ID)
         hid = sysfs.add_wheel(usb_id, name="Soak base", driver="hid-universal-pidff")
-        super().__init__(sysfs, hid.parent)
+        super().__init__(sysfs, hid.parents[1])
         (listed,) = (sysfs.root / "class/input").iterdir()
         self._event_folder = listed.rename(hid / "event")
         self.rim = Rim(wheel_models()["direct"])
