@@ -41,15 +41,10 @@ def nameplate(identity: Identity) -> Nameplate:
         return Nameplate(None, (), None, policy)
     torques_nm = tuple(nm for nm in model.peak_torques_nm if not isinstance(nm, str))
     known = model.peak_torque_nm is not None
-    weakest_nm = min(torques_nm, default=_weakest_direct_nm() * (model.mechanism == "direct"))
+    weakest_nm = min(torques_nm, default=table.weakest_direct_nm() * (model.mechanism == "direct"))
     return Nameplate(
         model.mechanism, torques_nm if known else (), model.polarity, policy, weakest_nm
     )
-
-
-def _weakest_direct_nm() -> float:
-    direct = (model for model in table.models() if model.mechanism == "direct")
-    return min(nm for model in direct for nm in model.peak_torques_nm if not isinstance(nm, str))
 
 
 def peak_torque_nm(plate: Nameplate, stated_nm: float | None) -> float:

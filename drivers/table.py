@@ -51,8 +51,12 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return f"{self.maker} {self.name}"
 
     @property
+    def known_torques_nm(self) -> tuple[float, ...]:
+        return tuple(torque for torque in self.peak_torques_nm if not isinstance(torque, str))
+
+    @property
     def peak_torque_nm(self) -> float | None:
-        known = [torque for torque in self.peak_torques_nm if not isinstance(torque, str)]
+        known = self.known_torques_nm
         return max(known) if known and len(known) == len(self.peak_torques_nm) else None
 
 
@@ -105,6 +109,12 @@ def bound_driver(driver: str, module: str = "") -> KernelDriver:
     named = [entry for entry in kernel_drivers().values() if driver in entry.bound_as]
     loaded = [entry for entry in named if entry.loaded_as == module]
     return next(iter(loaded or named), KernelDriver())
+
+
+def weakest_direct_nm() -> float:
+    """Of bases that share an id, only the strongest is sure to be direct drive."""
+    direct = (model for model in models() if model.mechanism == "direct")
+    return min(max(model.known_torques_nm) for model in direct if model.known_torques_nm)
 
 
 def models() -> list[Model]:
