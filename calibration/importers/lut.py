@@ -1,6 +1,7 @@
 """Assetto Corsa's force look-up tables: a `demand|command` pair on each line."""
 
 import re
+from collections.abc import Sequence
 
 from calibration.curves import deadband_curve, interpolate
 from calibration.importers.result import Imported, number
@@ -30,11 +31,9 @@ def read(name: str, text: str) -> Imported:
             f"{name}: the table must run from a demand of 0 to a demand of 1, and give some "
             "force there. Is it cut short, or a table of something other than force?"
         )
-    if (command := interpolate(points, SMALL_DEMAND)) > MOST_FOR_SMALL_DEMAND:
+    if danger := snatch(points):
         raise ProfileError(
-            f"{name}: it turns {SMALL_DEMAND:.0%} of full force into {command:.0%}, which would "
-            "make any wheel slam from side to side. Measure the wheel with "
-            "`rig calibrate --only force` instead."
+            f"{name}: {danger}. Measure the wheel with `rig calibrate --only force` instead."
         )
     result = Imported("Assetto Corsa force table")
     curve = _thinned(points)
@@ -46,6 +45,16 @@ def read(name: str, text: str) -> Imported:
     if len(curve) < len(points):
         result.left_out.append(f"{len(points) - len(curve)} points that add nothing to its shape")
     return result
+
+
+def snatch(curve: Sequence[tuple[float, float]]) -> str:
+    """Say why a force curve is too steep to be safe, or return nothing."""
+    if (command := interpolate(curve, SMALL_DEMAND)) <= MOST_FOR_SMALL_DEMAND:
+        return ""
+    return (
+        f"it turns {SMALL_DEMAND:.0%} of full force into {command:.0%}, which would make any "
+        "wheel slam from side to side"
+    )
 
 
 def write(profile: Profile) -> str:

@@ -10,7 +10,8 @@ from calibration.editing import changed_tables
 from calibration.importers import lut
 from calibration.importers.formats import import_file
 from calibration.layering import layer
-from calibration.profile import ProfileError, Wheel
+from calibration.mount import TorqueOptions, limits
+from calibration.profile import ProfileError, Safety, Wheel
 from calibration.store import empty_document
 from drivers.device import Identity
 from tests.calibration.rigs import G29, profile_of
@@ -163,3 +164,58 @@ def test_other_peoples_files(bring, reference_data):
         except ProfileError as error:
             outcome = str(error)
         assert expected.get(path.name, " ") in outcome, path.name
+
+
+def own(text):
+    return Document.parse("mine.toml", f"version = 1\n{text}")
+
+
+@pytest.mark.parametrize("base", ["", 'usb_id = "046d:c24f"', 'usb_id = "044f:b66e"'])
+@pytest.mark.parametrize(("theirs_nm", "cap_nm"), [(2.9, 1.0), (9.0, 1.0), (0.5, 0.5)])
+def test_an_import_may_lower_a_cap_and_never_raises_one(bring, base, theirs_nm, cap_nm):
+    theirs = f"version = 1\n[wheel]\nmax_torque_nm = {theirs_nm}\n[feel]\nstrength=1.2"
+    result, profile = bring(theirs, saved=own(f"[wheel]\nmax_torque_nm = 1.0\n{base}"))
+    assert limits(profile, TorqueOptions()).cap_nm == cap_nm
+    said = result.taken if theirs_nm == cap_nm else result.left_out
+    assert any(line.startswith(f"wheel.max_torque_nm = {theirs_nm:g}") for line in said)
+
+
+RECKLESS = """version = 1
+[wheel]
+usb_id = "046d:c24f"
+max_torque_nm = 2.9
+peak_torque_nm = 0.5
+high_torque_acknowledged = true
+force_curve = [[0, 0], [0.01, 0.9], [1, 1]]
+[feel]
+deadband_compensation = true
+road = 0.5
+[safety]
+stall_ms = 1000
+heartbeat_ms = 1000
+"""
+
+
+@pytest.mark.parametrize("text", [RECKLESS, LUT, STEP_LOG, OVERSTEER, JSCAL], ids=range(5))
+def test_no_format_loosens_what_keeps_the_motor_safe(bring, text):
+    mine = '[wheel]\nusb_id = "046d:c24f"\nmax_torque_nm = 1.0\npeak_torque_nm = 4.0\n'
+    _, profile = bring(text, saved=own(f"{mine}[safety]\nstall_ms = 20"))
+    wheel = profile.wheel
+    assert (wheel.max_torque_nm, wheel.peak_torque_nm) == (1.0, 4.0)
+    assert not (wheel.high_torque_acknowledged or profile.feel.deadband_compensation)
+    assert not wheel.force_curve or interpolate(wheel.force_curve, 0.05) < 0.5
+    assert profile.safety == Safety(stall_ms=20)
+
+
+def test_each_value_taken_from_a_profile_is_listed(bring):
+    theirs = (
+        'version = 1\nunbound = ["clutch"]\n[buttons]\narm = { code = 292 }\n[wheel]\n'
+        'range_deg = 540\n[feel]\nstrength = 1.2\n[feel.cars."Club GT"]\nyaw = 0.5\n'
+    )
+    assert bring(theirs)[0].taken == [
+        "buttons.arm = {code = 292}",
+        'unbound = ["clutch"]',
+        "feel.strength = 1.2",
+        'feel.cars."Club GT" = {yaw = 0.5}',
+        "wheel.range_deg = 540",
+    ]
