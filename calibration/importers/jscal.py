@@ -1,7 +1,7 @@
 """jscal's corrections: a `jscal -s` line, or the stanzas of a joystick.state file.
 
-They give each axis's ends, but number the axes in the joystick interface's order and do not say
-what any is for. That comes from the device's layout.
+They give the readings at which each axis saturates, but number the axes in the joystick
+interface's order and do not say what any is for. That comes from the device's layout.
 """
 
 import re
@@ -16,13 +16,16 @@ from calibration.document import Document
 from calibration.draft import Draft
 from calibration.editing import as_table
 from calibration.importers.result import Imported
+from calibration.layering import layer
 from calibration.layouts import identity_of
 from calibration.profile import Pedal, Profile, ProfileError, Steering
+from calibration.store import empty_document
 from drivers.device import Identity
 from drivers.discovery import Found
 
 FULL_SCALE = 32767 << 14
 HAT_SPAN = 8
+MOST_LOPSIDED = 0.1  # the difference between the two sides of a rim, as a share of its sweep
 END_KEYS = ("left", "right", "centre", "released", "pressed")
 OPTION = r"jscal\b[^\n]*?(?:-{}|--set-{})[ \t=]+(-?\d[-\d, ]*)"
 
@@ -33,6 +36,11 @@ class Correction(NamedTuple):
     high: int
     flat: int
     inverted: bool
+
+    @property
+    def is_lopsided(self) -> bool:
+        difference = (self.high - self.centre) - (self.centre - self.low)
+        return abs(difference) > MOST_LOPSIDED * (self.high - self.low)
 
 
 @dataclass(frozen=True)
@@ -50,25 +58,53 @@ def recognises(text: str) -> bool:
 def read(
     name: str, text: str, saved: Document, present: Sequence[Identity | Found], usb_id: str | None
 ) -> Imported:
-    """`usb_id` names the device where the file does not."""
-    stanzas = _stanzas(name, text)
+    """`usb_id` names the one device to take, and whose the lines are that do not say."""
     result, identities = Imported("jscal calibration"), [identity_of(one) for one in present]
-    wanted = [(stanza, stanza.usb_id or usb_id or _only_id(identities)) for stanza in stanzas]
-    absent = {one for _, one in wanted if one} - {identity.usb_id for identity in identities}
-    stand_ins = [
-        Identity("", int(one[:4], 16), int(one[5:], 16), "evdev") for one in sorted(absent)
-    ]
-    draft = Draft(saved, [*present, *stand_ins])
-    for stanza, own_id in wanted:
-        if own_id is None:
-            raise ProfileError(
-                f"{stanza.place}: jscal does not say which device this is for, so its axes cannot "
-                "be named. Add --device with the USB id, such as --device 044f:b66e."
-            )
-        device = next(one for one in draft.present if identity_of(one).usb_id == own_id)
-        _take_stanza(stanza, device, draft, result)
+    stanzas = _stanzas(name, text)
+    owners = [_owner(stanza, usb_id or _only_id(identities)) for stanza in stanzas]
+    if usb_id and owners and usb_id not in owners:
+        raise ProfileError(
+            f"{name} has no line for {usb_id}, only for {', '.join(dict.fromkeys(owners))}. "
+            "Give --device one of those."
+        )
+    devices = {one: _device(one, present) for one in owners if usb_id in (None, one)}
+    for other in _other_wheels(name, devices, present):
+        del devices[other]
+    draft = Draft(saved, [*present, *(one for one in devices.values() if one not in present)])
+    for stanza, owner in zip(stanzas, owners, strict=True):
+        if owner in devices:
+            _take_stanza(stanza, devices[owner], draft, result)
+        else:
+            result.left_out.append(f"{stanza.place}: it is for another device, {owner}")
     result.changes = draft.changes
     return result
+
+
+def _owner(stanza: Stanza, otherwise: str | None) -> str:
+    if owner := stanza.usb_id or otherwise:
+        return owner
+    raise ProfileError(
+        f"{stanza.place}: jscal does not say which device this is for, so its axes cannot "
+        "be named. Add --device with the USB id, such as --device 044f:b66e."
+    )
+
+
+def _device(usb_id: str, present: Sequence[Identity | Found]) -> Identity | Found:
+    stand_in = Identity("", int(usb_id[:4], 16), int(usb_id[5:], 16), "evdev")
+    return next((one for one in present if identity_of(one).usb_id == usb_id), stand_in)
+
+
+def _other_wheels(
+    name: str, devices: dict[str, Identity | Found], present: Sequence[Identity | Found]
+) -> list[str]:
+    """A profile has one wheel. Of several in the file, that is the one that is plugged in."""
+    wheels = [key for key, one in devices.items() if layer(empty_document(), [one]).axes.steering]
+    absent = [key for key in wheels if devices[key] not in present]
+    if len(wheels) > 1 and len(wheels) - len(absent) != 1:
+        raise ProfileError(
+            f"{name} calibrates several wheels: {', '.join(wheels)}. Choose one with --device."
+        )
+    return absent if len(wheels) > 1 else []
 
 
 def _only_id(identities: list[Identity]) -> str | None:
@@ -99,11 +135,28 @@ def _take_stanza(stanza: Stanza, device: Identity | Found, draft: Draft, result:
                 f"axis {index}: {'its direction is unknown' if name and axis else why}"
             )
             continue
+        if isinstance(control, Steering) and not control.stick:
+            result.left_out.append(_why_no_ends(axis))
+            if axis.is_lopsided:
+                continue
+        earlier = draft.taught.get(("axes", name))
         draft.teach(("axes", name), identity, control)
+        if earlier not in (None, draft.taught["axes", name]):
+            raise ProfileError(
+                f"{stanza.place}: an earlier line sets the {name} differently. "
+                "Remove the one that is out of date, or name one device with --device."
+            )
         ends = {key: value for key, value in as_table(control).items() if key in END_KEYS}
         result.taken.append(f"{name}: " + ", ".join(f"{key} {raw}" for key, raw in ends.items()))
         if axis.flat:
             result.left_out.append(f"{name}: a flat spot of {axis.flat} counts in mid-travel")
+
+
+def _why_no_ends(axis: Correction) -> str:
+    ends = f"{axis.low} and {axis.high}"
+    if axis.is_lopsided:
+        return f"steering: its ends, {ends}, do not lie evenly about its centre, {axis.centre}"
+    return f"steering: its ends, {ends}, are where a game saturates, and give no angle"
 
 
 def _roles(profile: Profile, identity: Identity, identities: list[Identity]) -> dict[int, str]:
@@ -118,6 +171,11 @@ def _roles(profile: Profile, identity: Identity, identities: list[Identity]) -> 
 
 
 def _with_ends(control: Steering | Pedal, axis: Correction) -> Steering | Pedal | None:
+    if isinstance(control, Steering) and not control.stick:
+        # A rim's ends are `range_deg` apart, so moving them would falsify every angle.
+        if axis.inverted and control.direction == 1:
+            control = replace(control, left=control.right, right=control.left)
+        return replace(control, device="wheel", centre=axis.centre)
     if isinstance(control, Steering):
         left, right = (axis.high, axis.low) if axis.inverted else (axis.low, axis.high)
         return replace(control, device="wheel", left=left, right=right, centre=axis.centre)
@@ -135,6 +193,7 @@ def _with_ends(control: Steering | Pedal, axis: Correction) -> Steering | Pedal 
 def _stanzas(name: str, text: str) -> list[Stanza]:
     stanzas = []
     ids: dict[str, str] = {}
+    mapped: dict[str, str] = {}  # the ids that `codes` came with
     codes = None
     for line_number, line in enumerate(text.split("\n"), 1):
         if line.lstrip().startswith("#"):
@@ -144,12 +203,15 @@ def _stanzas(name: str, text: str) -> list[Stanza]:
         for found in re.finditer(r'(?i)(vendor|product)\}?==?"?([0-9a-f]{4})\b', line):
             ids[found[1].lower()] = found[2].lower()
         if mapping := _option(line, "u", "mappings"):
-            codes = mapping[1 : 1 + mapping[0]]
+            codes, mapped = mapping[1 : 1 + mapping[0]], dict(ids)
         if figures := _option(line, "s", "correction"):
             place = f"{name}, line {line_number}"
             usb_id = f"{ids['vendor']}:{ids['product']}" if len(ids) == 2 else None
-            stanzas.append(Stanza(place, usb_id, codes, _corrections(place, figures)))
+            own_codes = codes if mapped in ({}, ids) else None
+            stanzas.append(Stanza(place, usb_id, own_codes, _corrections(place, figures)))
             ids, codes = {}, None
+        elif "RUN+=" in line or "MODE=" in line:  # A udev rule's ids end with it.
+            ids = ids if line.rstrip().endswith("\\") else {}
     return stanzas
 
 

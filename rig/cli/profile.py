@@ -100,7 +100,7 @@ def import_(
     file: Annotated[Path, Argument(help="The file. Its format is told from its content.")],
     profile: ProfileName = None,
     device: Annotated[
-        str | None, Option(metavar="USB_ID", help="The device that a jscal line is for.")
+        str | None, Option(metavar="USB_ID", help="The device whose jscal line to take.")
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be taken.")] = False,
     as_json: Json = False,

@@ -1,9 +1,11 @@
 import contextlib
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from calibration.axes import SteeringAxis
 from calibration.curves import interpolate
 from calibration.document import Document
 from calibration.editing import changed_tables
@@ -13,7 +15,7 @@ from calibration.layering import layer
 from calibration.mount import TorqueOptions, limits
 from calibration.profile import ProfileError, Safety, Wheel
 from calibration.store import empty_document
-from drivers.device import Identity
+from drivers.device import AxisRange, Identity
 from tests.calibration.rigs import G29, profile_of
 from tests.calibration.test_editing import SAMPLE
 
@@ -26,6 +28,7 @@ OVERSTEER = "[DEFAULT]\nrange = 540\nff_gain = 80\nspring_level = 30\n"
 PEDAL = "1,0,120,135,5368545,5368545"
 HATS = "1,0,0,0,536854528,536854528,0,0"
 JSCAL = f"jscal -s 6,1,0,32000,32100,16777,16777,{PEDAL},{PEDAL},{PEDAL},{HATS}\n"
+SAMPLES = Path(__file__).with_name("samples")
 T300 = Identity("T300", 0x044F, 0xB66E, "evdev")
 
 
@@ -93,12 +96,10 @@ def test_oversteer_gives_range_and_strength(bring):
     assert result.left_out[0].startswith("spring_level")
 
 
-def test_jscal_gives_ends_and_no_flat_spot(bring):
+def test_jscal_gives_the_centre_the_pedals_ends_and_no_flat_spot(bring):
     result, profile = bring(JSCAL)
     steering, brake = profile.axes.steering, profile.axes.brake
-    assert (steering.left, steering.centre, steering.right) == pytest.approx(
-        (0, 32050, 64100), abs=1
-    )
+    assert (steering.left, steering.centre, steering.right) == ("min", 32050, "max")
     assert (brake.code, brake.released, brake.pressed) == (5, 235, 20)
     assert any("flat spot" in line for line in result.left_out)
 
@@ -219,3 +220,41 @@ def test_each_value_taken_from_a_profile_is_listed(bring):
         'feel.cars."Club GT" = {yaw = 0.5}',
         "wheel.range_deg = 540",
     ]
+
+
+@pytest.mark.parametrize("name", ["narrow_steering.jscal", "lopsided_steering.jscal"])
+@pytest.mark.parametrize("degrees", [90, -90])
+def test_after_a_jscal_import_a_quarter_turn_still_reads_as_one(bring, name, degrees):
+    result, profile = bring((SAMPLES / name).read_text(), usb_id="046d:c24f")
+    axis = SteeringAxis(profile.axes.steering, AxisRange(0, 65535))
+    assert 450 * axis.share(round(65535 * (0.5 - degrees / 900))) == pytest.approx(degrees, abs=0.02)
+    assert any(line.startswith("steering: its ends") for line in result.left_out)
+
+
+@pytest.mark.parametrize(
+    ("present", "asked", "usb_id", "centre"),
+    [
+        ((), "044f:b66e", "044f:b66e", 32767),
+        ((), "044f:b669", "044f:b669", 32000),
+        ((T300,), None, "044f:b66e", 32767),
+    ],
+)
+def test_of_two_wheels_in_one_file_the_one_that_is_meant_is_taken(
+    bring, present, asked, usb_id, centre
+):
+    result, profile = bring((SAMPLES / "two_wheels.rules").read_text(), present, asked)
+    assert [device.usb_id for device in profile.devices.values()] == [usb_id]
+    assert profile.axes.steering.centre == centre
+    assert sum("another device" in line for line in result.left_out) == 1
+
+
+def test_a_jscal_file_is_never_settled_by_a_guess(bring):
+    two_wheels = (SAMPLES / "two_wheels.rules").read_text()
+    with pytest.raises(ProfileError, match="several wheels: 044f:b66e, 044f:b669"):
+        bring(two_wheels, present=())
+    with pytest.raises(ProfileError, match="no line for 046d:c24f"):
+        bring(two_wheels, usb_id="046d:c24f")
+    with pytest.raises(ProfileError, match="line 2: an earlier line sets the steering"):
+        bring(JSCAL + JSCAL.replace("32100", "32500"))
+    with pytest.raises(ProfileError, match="does not say which device"):
+        bring(f'ATTRS{{idVendor}}=="044f", ATTRS{{idProduct}}=="b66e", MODE="0660"\n{JSCAL}', ())
