@@ -4,6 +4,7 @@ The fields are the keys of the TOML file, so their names are public.
 """
 
 import math
+import re
 from itertools import pairwise
 from typing import Annotated, Literal, get_args
 
@@ -237,6 +238,7 @@ class CarFeel(Section, frozen=True):
     parking: Gain | None = None
     soft_lock: Gain | None = None
     damping: Gain | None = None
+    exact: bool | None = None  # true: for the car of exactly this name, and no shorthand for others
 
 
 class Feel(Section, frozen=True):
@@ -252,20 +254,38 @@ class Feel(Section, frozen=True):
     cars: dict[str, CarFeel] = {}
 
     def key_of(self, car: str) -> str:
-        """Return a car's key in `cars`: its name, or else its first word, however spelt."""
-        names = _bare(car), _bare(car.partition(" ")[0])
-        return next((key for name in names for key in self.cars if _bare(key) == name), car)
+        """Return the key of the table that a car reads: its name, or else a shorthand for it."""
+        if car in self.cars:
+            return car
+        loose = [key for key, own in self.cars.items() if not own.exact]
+        names = car, car.partition(" ")[0]
+        return next((key for name in names for key in loose if _stands_for(key, name)), car)
+
+    def settings_of(self, car: str) -> dict[str, float]:
+        """Return the settings that this car has in place of the rig's."""
+        own = asdict(self.cars.get(self.key_of(car), CarFeel()))
+        return {name: own[name] for name in FEEL_SETTINGS if own[name] is not None}
+
+    def is_per_car(self, car: str, setting: str) -> bool:
+        """Strength always is, since it is set against the car's own torque."""
+        return setting == "strength" or setting in self.settings_of(car)
 
     def for_car(self, car: str) -> "Feel":
-        own = asdict(self.cars.get(self.key_of(car), CarFeel()))
-        return replace(self, cars={}, **{key: own[key] for key in own if own[key] is not None})
+        return replace(self, cars={}, **self.settings_of(car))
+
+
+def _stands_for(key: str, name: str) -> bool:
+    """One word, such as marlin-gt, stands for a name whatever its punctuation."""
+    if re.fullmatch(r"[\w-]+", key):
+        return _bare(key) == _bare(name)
+    return key.casefold() == name.casefold()
 
 
 def _bare(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
-FEEL_SETTINGS: tuple[str, ...] = CarFeel.__struct_fields__
+FEEL_SETTINGS: tuple[str, ...] = tuple(key for key in CarFeel.__struct_fields__ if key != "exact")
 
 
 class Profile(Section, frozen=True):

@@ -43,18 +43,18 @@ class Tuner:
 def keep_feel(path: Path, saved: Feel, car: str, changed: dict[str, float]) -> str:
     """Save what was adjusted, and return a line for the user.
 
-    Strength is the car's, since it is set against the car's own torque. The gains are the rig's,
-    unless this car already has its own.
+    A car's settings go under its exact name. A table that it only shares is copied, not changed.
     """
-    car = saved.key_of(car)
-    own = saved.cars.get(car)
-    changes: Changes = {}
-    for name, value in changed.items():
-        for_car = name == "strength" or (own is not None and getattr(own, name) is not None)
-        changes[("feel", "cars", car, name) if for_car else ("feel", name)] = value
+    own: dict[str, float] = {
+        name: value for name, value in changed.items() if saved.is_per_car(car, name)
+    }
+    changes: Changes = {("feel", name): changed[name] for name in changed if name not in own}
+    if own and car not in saved.cars:
+        own = saved.settings_of(car) | own | {"exact": True}
+    changes |= {("feel", "cars", car, name): value for name, value in own.items()}
     settings = ", ".join(f"{name} = {value:g}" for name, value in changed.items())
     try:
         save_changes(path, changes)
     except ProfileError as error:
         return f"The feel ({settings}) was not saved: {error}"
-    return f"Saved the feel ({settings}) in {path}."
+    return f"Saved the feel ({settings}){f' for {car}' if own else ''} in {path}."

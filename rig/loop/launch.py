@@ -31,7 +31,7 @@ from rig.version import version
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.spec import PHYSICS_VERSION, WorldSpec
 from sim.vehicle.spec import DEFAULT_CAR, Tune
-from sim.vehicle.tuning import saved_tune_path
+from sim.vehicle.tuning import find_saved_tune
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus
@@ -146,7 +146,7 @@ def _about_the_world(request: Request, world: WorldSpec) -> Iterator[str]:
     """Say where it is not what the options alone would suggest."""
     race, car = world.race, world.entries[0].car
     if not request.take_over:
-        if car.tune != Tune() and (saved := saved_tune_path(car)).exists():
+        if car.tune != Tune() and (saved := find_saved_tune(car)):
             yield f"{car.name} starts from the tune saved in {saved}."
         most_laps = (race and race.laps) or (None if world.track.closed else 1)
         if request.laps and most_laps and most_laps < request.laps:

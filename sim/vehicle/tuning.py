@@ -10,10 +10,11 @@ import msgspec
 import platformdirs
 
 from sim.files import DATA_FOLDER, FileError, choices, read_toml, typed_path
-from sim.schema import convert
+from sim.schema import content_hash, convert
 from sim.vehicle.spec import CarSpec, Tune
 
 STOCK = "stock"
+MOST_STEM_LETTERS = 50  # of up to four bytes each, in a file name of at most 255
 PRESETS: dict[str, dict[str, Any]] = read_toml(DATA_FOLDER / "presets.toml")["presets"]
 
 
@@ -33,17 +34,28 @@ def retuned(car: CarSpec, changes: Iterable[str | Path]) -> CarSpec:
 
 
 def saved_tune_path(car: CarSpec) -> Path:
-    """Return where the tune of every car with this name is kept."""
-    stem = re.sub(r"\W+", "-", unicodedata.normalize("NFC", car.name.lower())).strip("-") or "car"
-    return platformdirs.user_config_path("rig") / "tunes" / f"{stem}.toml"
+    """Return where the tune of every car with exactly this name is saved."""
+    shared = _shared_tune_path(car)
+    mark = content_hash(unicodedata.normalize("NFC", car.name))
+    return shared.with_name(f"{shared.stem[:MOST_STEM_LETTERS]}.{mark}.toml")
+
+
+def find_saved_tune(car: CarSpec) -> Path | None:
+    return next(filter(Path.exists, (saved_tune_path(car), _shared_tune_path(car))), None)
 
 
 def with_saved_tune(car: CarSpec) -> CarSpec:
-    path = saved_tune_path(car)
+    path = find_saved_tune(car)
     try:
-        return retuned(car, [path]) if path.exists() else car
+        return retuned(car, [path]) if path else car
     except FileError as error:
         raise FileError(f"{error} To drop the saved tune, delete {path}.") from None
+
+
+def _shared_tune_path(car: CarSpec) -> Path:
+    """Where release 0.1.0 saved it. Similar names lead to one file, so it is only ever read."""
+    stem = re.sub(r"\W+", "-", unicodedata.normalize("NFC", car.name.lower())).strip("-") or "car"
+    return platformdirs.user_config_path("rig") / "tunes" / f"{stem}.toml"
 
 
 def _changed(tune: Tune, change: str | Path) -> Tune:

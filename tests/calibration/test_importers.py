@@ -227,7 +227,9 @@ def test_each_value_taken_from_a_profile_is_listed(bring):
 def test_after_a_jscal_import_a_quarter_turn_still_reads_as_one(bring, name, degrees):
     result, profile = bring((SAMPLES / name).read_text(), usb_id="046d:c24f")
     axis = SteeringAxis(profile.axes.steering, AxisRange(0, 65535))
-    assert 450 * axis.share(round(65535 * (0.5 - degrees / 900))) == pytest.approx(degrees, abs=0.02)
+    assert 450 * axis.share(round(65535 * (0.5 - degrees / 900))) == pytest.approx(
+        degrees, abs=0.02
+    )
     assert any(line.startswith("steering: its ends") for line in result.left_out)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import rig
 from rig.cli.main import main
+from sim.files import find
 from sim.options import world_spec
 from sim.vehicle.spec import load_car
 from sim.vehicle.tuning import saved_tune_path
@@ -130,3 +131,40 @@ def test_odd_names_and_files(car_command, tmp_path, monkeypatch):
     assert "it is empty" in car_command("tune", "wren", "~/empty.toml", code=2)
     assert "version is missing" in car_command("show", "~/empty.toml", code=2)
     assert "no car named" in car_command("show", "x" * 300, code=2)
+
+
+def named_car(folder, name):
+    path = folder / f"{len(list(folder.iterdir()))}.toml"
+    path.write_text(find("car", "wren").read_text().replace("Wren 1.4T", name))
+    return path
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Club GT", "Club GT+"),
+        ("Club GT", "club-gt"),
+        ("+", "++"),
+        ("\U00020000" * 60, "\U00020000" * 59),
+    ],
+    ids=range(4),
+)
+def test_cars_with_similar_names_keep_a_tune_each(car_command, tmp_path, names):
+    first, second = (named_car(tmp_path, name) for name in names)
+    car_command("tune", first, "stage-2", "--save")
+    car_command("tune", second, "brake_bias=0.7", "--save")
+
+    tunes = [car_command("tune", car, "--json")["tune"] for car in (first, second)]
+    assert [(tune["engine_level"], tune["brake_bias"]) for tune in tunes] == [(2, None), (0, 0.7)]
+
+
+def test_a_tune_under_its_first_released_name_is_found_and_never_overwritten(car_command, tmp_path):
+    first, second = (named_car(tmp_path, name) for name in ("Club GT", "Club GT+"))
+    old = saved_tune_path(load_car(first)).with_name("club-gt.toml")
+    old.parent.mkdir(parents=True)
+    old.write_text("version = 1\nengine_level = 3\n")
+
+    car_command("tune", second, "stock", "--save")
+
+    levels = [car_command("tune", car, "--json")["tune"]["engine_level"] for car in (first, second)]
+    assert levels == [3, 0]
