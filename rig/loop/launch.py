@@ -80,10 +80,13 @@ def run_plan(
         for note in notes:
             terminal.say(note)
         outcome = Supervisor(plan, setup, terminal, menus).run(request.presentation.children)
-        if changed := outcome.progress.feel_changed:
-            wheels = [emulated_identity(wheel_models()[plan.emulate])] if plan.emulate else []
-            path, car = profile_path(request.profile, wheels), plan.world.entries[0].car.name
-            terminal.say(keep_feel(path, plan.profile.feel, car, changed))
+        feels = [(plan.world.entries[0].car.name, outcome.progress.feel_changed)]
+        feels += menus.feel.changes_by_car().items() if menus else ()
+        for car, changed in feels:
+            if changed:
+                wheels = [emulated_identity(wheel_models()[plan.emulate])] if plan.emulate else []
+                path = profile_path(request.profile, wheels)
+                terminal.say(keep_feel(path, plan.profile.feel, car, changed))
     if not (outcome.progress.frames or outcome.tally.get("frames_written")):
         log.unlink(missing_ok=True)
         return outcome, None

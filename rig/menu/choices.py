@@ -50,6 +50,12 @@ class Choices:
     def changed(self) -> bool:
         return self._shown() != self._first_shown
 
+    @property
+    def car_title(self) -> str:
+        """The name of the car on show, under which its feel is kept."""
+        is_loaded = self._car_name == self._first_values[0]
+        return (self._own.car if is_loaded else _car(self._car_name)).name
+
     def request(self) -> Request:
         """Return what to launch. Raises FileError if such a drive cannot start."""
         first, (car, track, _) = self._first, self._first_values

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Literal
 
-from calibration.profile import FEEL_SETTINGS
 from rig.loop.launch import Request
 from rig.loop.plan import MenuEvent, MenuStart, Order, Plan, Progress
 from rig.menu.choices import Choices, Item, title
+from rig.menu.feel import MenuFeel
 from rig.menu.page import Page, Row
 from rig.menu.results import results_table
 from sim.channels import FRAME_HZ
@@ -15,7 +15,7 @@ from sim.files import FileError
 NEWS_FRAMES = 6 * FRAME_HZ
 Section = Literal["", "Assists", "Feel"]
 _FEEL_NOTES = {
-    "strength": "All of the car's force, for this car. The torque cap still holds.",
+    "strength": "All of the force, for the {car}. The torque cap still holds.",
     "tyre": "The front tyres' pull, which fades as they slide.",
     "yaw": "The cue that the rear is stepping out.",
     "road": "Kerbs and the surface.",
@@ -33,6 +33,7 @@ class Menus:
         self.start = start
         self.chosen: Request | None = None  # the drive to launch once this one has ended
         self.progress = Progress()
+        self.feel = MenuFeel(plan.profile.feel, plan.world.entries[0].car.name)
         self._request, self._plan, self._news = request, plan, news
         self._choices: Choices | None = None  # None while the menu is closed
         self._ended = False
@@ -99,7 +100,8 @@ class Menus:
 
     def _items(self, choices: Choices) -> list[Item]:
         if self._section:
-            rows = choices.assists() if self._section == "Assists" else self._feel_items()
+            is_feel = self._section == "Feel"
+            rows = self._feel_items(choices.car_title) if is_feel else choices.assists()
             return [*rows, Item("Back", lambda _: self._enter(""))]
         return [
             *self._ways_on(choices),
@@ -128,16 +130,22 @@ class Menus:
             [again] if self._ended else [Item("Resume", lambda _: self._resume(), "", lost), again]
         )
 
-    def _feel_items(self) -> list[Item]:
-        saved = self._plan.profile.feel.for_car(self._plan.world.entries[0].car.name)
-        values = {name: getattr(saved, name) for name in FEEL_SETTINGS} | self.progress.feel_changed
+    def _feel_items(self, car: str) -> list[Item]:
         return [
-            Item(title(name), partial(self._step_feel, name), f"{value:.0%}", _FEEL_NOTES[name])
-            for name, value in values.items()
+            Item(
+                title(name),
+                partial(self._step_feel, car, name),
+                f"{value:.0%}",
+                _FEEL_NOTES[name].format(car=car),
+            )
+            for name, value in self.feel.values(car, self.progress.feel_changed).items()
         ]
 
-    def _step_feel(self, name: str, way: int) -> None:
-        self._orders.append(Order("feel-up" if way > 0 else "feel-down", name))
+    def _step_feel(self, car: str, name: str, way: int) -> None:
+        if self.feel.is_in_use(car, name):
+            self._orders.append(Order("feel-up" if way > 0 else "feel-down", name))
+        else:
+            self.feel.step(car, name, way)
 
     def _enter(self, section: Section) -> None:
         self._section = section

@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import pytest
 
+from calibration.store import load_profile
 from rig.cli.presentation import Presentation
-from rig.loop.launch import Request, make_plan, world_for
+from rig.ffb.tuning import Tuner
+from rig.loop.launch import Request, make_plan, run_plan, world_for
 from rig.loop.plan import Lap, Order, Progress, Result
-from rig.loop.supervisor import Outcome
+from rig.loop.supervisor import Outcome, Supervisor
 from rig.menu import session
 from rig.menu.menus import Menus
 from rig.menu.results import results_table
@@ -111,16 +113,49 @@ def test_the_feel_is_changed_in_the_loop_and_shown_as_the_loop_has_it():
     assert (driver.values["Yaw"], driver.values["Road"]) == ("95%", "100%")
 
 
+def test_strength_is_saved_for_the_car_that_is_shown(monkeypatch, tmp_path):
+    profile = tmp_path / "mine.toml"
+    profile.write_text(
+        "version = 1\n[feel.cars.marlin]\nroad = 0.5\n[feel.cars.marten]\nstrength = 0.6"
+    )
+    driver, request = Driver(profile=str(profile)), Request(emulate="belt", profile=str(profile))
+    plan, _ = make_plan(request)
+    loop = Tuner(plan.profile.feel.for_car("Marlin GT"))
+
+    def adjust(*labels):
+        driver.press("Feel")
+        for order in [order for label in labels for order in driver.press(label, "left")]:
+            loop.choose(order.feel_setting)
+            loop.step(-1)
+        driver.menus.progress = Progress(feel_changed=loop.changed)
+        shown = [driver.values[label] for label in ("Strength", "Road", "Yaw")]
+        driver.press("Back")
+        return shown
+
+    assert adjust("Strength") == ["95%", "50%", "100%"]
+    driver.set("Car", "Marten R4")
+    assert adjust("Strength", "Strength", "Road", "Yaw") == ["50%", "95%", "95%"]
+    monkeypatch.setattr(Supervisor, "run", lambda *_: Outcome(progress=driver.menus.progress))
+    run_plan(request, plan, [], driver.menus)
+
+    saved = map(load_profile(str(profile), []).feel.for_car, ("Marlin GT", "Marten R4", "Jerboa"))
+    assert [(feel.strength, feel.road, feel.yaw) for feel in saved] == [
+        (0.95, 0.5, 0.95),
+        (0.5, 0.95, 0.95),
+        (1.0, 0.95, 0.95),
+    ]
+
+
 @pytest.mark.parametrize(("laps", "shown"), [((Lap(61.0, True),), "Last drive: Ruled."), ((), "")])
 def test_the_next_drive_shows_the_ruling_on_a_lap_for_six_seconds(monkeypatch, laps, shown):
     all_menus = []
 
-    def run_plan(request, plan, notes, menus):
+    def pretend(request, plan, notes, menus):
         menus.chosen = None if all_menus else request
         all_menus.append(menus)
         return Outcome(progress=Progress(laps=laps)), None
 
-    monkeypatch.setattr(session, "run_plan", run_plan)
+    monkeypatch.setattr(session, "run_plan", pretend)
     monkeypatch.setattr(session, "print_summary", lambda *_, as_json: (0, Ruling(True, "Ruled.")))
     session.drive_from_menus(Request(emulate="belt"))
 

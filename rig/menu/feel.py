@@ -1,0 +1,46 @@
+"""The feel as a menu shows it: that of the car on show, which may not be the one that is loaded."""
+
+from msgspec.structs import replace
+
+from calibration.profile import FEEL_SETTINGS, Feel
+from rig.ffb.tuning import Tuner
+
+
+class MenuFeel:
+    """The loop adjusts what the loaded car uses. Any other change waits here to be saved."""
+
+    def __init__(self, saved: Feel, loaded_car: str) -> None:
+        self._saved, self._loaded_car = saved, loaded_car
+        # By a setting's owner and name: the car that was on show, and the new value.
+        self._waiting: dict[tuple[str | None, str], tuple[str, float]] = {}
+
+    def is_in_use(self, car: str, setting: str) -> bool:
+        """Whether this setting of this car is the very one that the loaded car drives with."""
+        return self._owner(car, setting) == self._owner(self._loaded_car, setting)
+
+    def values(self, car: str, changed_in_loop: dict[str, float]) -> dict[str, float]:
+        values = {name: self._value(car, name) for name in FEEL_SETTINGS}
+        return values | {
+            name: value for name, value in changed_in_loop.items() if self.is_in_use(car, name)
+        }
+
+    def step(self, car: str, setting: str, way: int) -> None:
+        tuner = Tuner(replace(Feel(), **{setting: self._value(car, setting)}))
+        tuner.choose(setting)
+        tuner.step(way)
+        self._waiting[self._owner(car, setting), setting] = car, getattr(tuner.feel, setting)
+
+    def changes_by_car(self) -> dict[str, dict[str, float]]:
+        changes: dict[str, dict[str, float]] = {}
+        for (_, setting), (car, value) in self._waiting.items():
+            if value != getattr(self._saved.for_car(car), setting):
+                changes.setdefault(car, {})[setting] = value
+        return changes
+
+    def _value(self, car: str, setting: str) -> float:
+        saved: float = getattr(self._saved.for_car(car), setting)
+        return self._waiting.get((self._owner(car, setting), setting), (car, saved))[1]
+
+    def _owner(self, car: str, setting: str) -> str | None:
+        """None is the rig."""
+        return car if self._saved.is_per_car(car, setting) else None
