@@ -12,6 +12,7 @@ import msgspec
 
 from rig.loop import frame
 from rig.loop.messages import Banner, Keys, Listener, Report, Setup, ToChild
+from rig.loop.outbox import Joiner
 from rig.menu.page import Page
 
 HEARTBEAT = b"\0"
@@ -72,6 +73,7 @@ class Link:
         self.listener: tuple[float, float, float] | None = None
         self._next_heartbeat_s = 0.0
         self._loop, self._supervisor = loop, supervisor
+        self._joiner = Joiner()
 
     @classmethod
     def from_arguments(cls) -> "Link":
@@ -105,7 +107,8 @@ class Link:
                 case _:
                     self.ended = True
         car_count = len(self.setup.world.entries)
-        messages = list(islice(drain(self._loop), None if self.ended else MAX_FRAMES_AT_ONCE))
+        packets = islice(drain(self._loop), None if self.ended else MAX_FRAMES_AT_ONCE)
+        messages = list(self._joiner.messages(packets))
         self.ended |= b"" in messages
         return [frame.decode(message, car_count) for message in messages if message]
 

@@ -18,6 +18,7 @@ from rig.console import handling
 from rig.loop.child import Child, cause_of_death, spawn
 from rig.loop.link import drain, offer, setup_file, socket_pair
 from rig.loop.messages import STOP_SIGNALS, Banner, Notice, Ready, Setup
+from rig.loop.outbox import Joiner
 from rig.loop.plan import (
     Compiling,
     DriverName,
@@ -65,6 +66,7 @@ class Supervisor:
         self._menus, self._outcome = menus, Outcome()
         self._children: dict[str, Child] = {}
         self._line, self._loop_end = socket_pair()
+        self._joiner = Joiner()
         self._guardian: subprocess.Popen[bytes] | None = None
         self._loop_ready = False
         self._loop_silent_s = 0.0
@@ -145,7 +147,7 @@ class Supervisor:
 
     def _hear_loop(self, waited_s: float) -> None:
         before_s, self._loop_silent_s = self._loop_silent_s, self._loop_silent_s + waited_s
-        for report in waiting_reports(self._line):
+        for report in waiting_reports(self._line, self._joiner):
             self._loop_silent_s = 0.0
             match report:
                 case Compiling(what, share):
@@ -217,14 +219,14 @@ class Supervisor:
             self._outcome.tally |= child.tally
 
 
-def waiting_reports(line: socket.socket) -> list[FromLoop]:
+def waiting_reports(line: socket.socket, joiner: Joiner | None = None) -> list[FromLoop]:
     """Return what has arrived, less any progress that the next report only brings up to date.
 
     On a busy machine, drawing each would take longer than the next takes to come, and this
     process would never get back to its keys and its heartbeat.
     """
     reports: list[FromLoop] = []
-    for message in filter(None, drain(line)):
+    for message in filter(None, (joiner or Joiner()).messages(drain(line))):
         report: FromLoop = msgspec.msgpack.decode(message, type=FromLoop)
         match reports[-1:], report:
             case [Progress() as before], Progress() if before.motor == report.motor:
