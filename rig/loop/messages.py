@@ -32,6 +32,10 @@ class Ready(msgspec.Struct, frozen=True, tag=True):
     """The child is up and wants frames."""
 
 
+class Finished(msgspec.Struct, frozen=True, tag=True):
+    """The loop has let go of the devices. All that is left is to hand the recorder its backlog."""
+
+
 class Notice(msgspec.Struct, frozen=True, tag=True):
     """One plain line for the user."""
 

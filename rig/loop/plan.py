@@ -9,7 +9,7 @@ from calibration.profile import Device, Profile
 from drivers.device import Identity
 from drivers.discovery import Found
 from rig.loop.ghost import GhostLap
-from rig.loop.messages import Command, Notice, Ready
+from rig.loop.messages import Command, Finished, Notice, Ready
 from rig.loop.selection import HardwareOptions
 from sim.race.mode import Mode
 from sim.spec import WorldSpec
@@ -114,4 +114,4 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
 
 
 FromSupervisor = Start | Order
-FromLoop = Compiling | Ready | Notice | Progress | Failed | MenuPress
+FromLoop = Compiling | Ready | Notice | Progress | Failed | MenuPress | Finished

@@ -19,7 +19,7 @@ from drivers.guardian_link import GuardianLink
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from rig.loop.drive import Drive
 from rig.loop.link import drain, offer, read_setup_file
-from rig.loop.messages import STOP_SIGNALS, Keys, Notice, Ready
+from rig.loop.messages import STOP_SIGNALS, Finished, Keys, Notice, Ready
 from rig.loop.outbox import Outbox
 from rig.loop.plan import Compiling, Failed, FromLoop, FromSupervisor, MenuPress, Plan, Start
 from rig.loop.progress import report_progress
@@ -65,7 +65,7 @@ class Loop:
         self._keyframe_wanted = True
         self._message = b""
         self._published = self._heard_at = self._keys_heard_at = 0
-        self._chores: deque[Callable[[], None]] = deque()
+        self._chores: deque[Callable[[], object]] = deque()
         self._drive: Drive
 
     def run(self) -> None:
@@ -89,8 +89,9 @@ class Loop:
                     self._run_drive(start, world, station)
         except DeviceError as error:
             self._send(Failed(str(error)))
-        self._recorder.wait_until_sent(5.0)
+        self._send(Finished())
         self._supervisor.wait_until_sent(1.0)
+        self._recorder.wait_until_sent(5.0)
         if self._deserted:  # Its socket is full, but it will read why this process ended.
             sys.exit(self._deserted)
 
