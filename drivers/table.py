@@ -35,6 +35,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     maker: str = ""
     mechanism: Mechanism | None = None
     peak_torques_nm: tuple[Torque, ...] = ()  # nominal; one for each base with this id
+    torque_source: str = ""  # where the figures were read
     polarity: Literal[-1, 1] | None = None  # +1: a positive level lowers the steering's reading
     range_deg: tuple[int, int] | None = None  # the least and the most that can be set
     layout: str | None = None

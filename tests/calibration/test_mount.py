@@ -11,7 +11,7 @@ from tests.calibration.rigs import G29, profile_of
     ("usb_id", "stated_nm", "counted_nm"),
     [
         ((0x046D, 0xC24F), None, 2.2),
-        ((0x346E, 0x0000), None, 21.0),  # shared by a 16 and a 21 Nm base
+        ((0x346E, 0x0000), None, 25.0),  # shared by bases of 16, 21 and 25 Nm
         ((0x346E, 0x0000), 16.0, 16.0),
         ((0x346E, 0x0000), 1.6, 16.0),
         ((0x0EB7, 0x0020), None, 35.0),  # shared by an 8 Nm base and others of unknown torque

@@ -1,8 +1,11 @@
+import json
 import re
+from pathlib import Path
 
 import pytest
 
 from calibration.layouts import vendor_layouts
+from calibration.mount import nameplate, peak_torque_nm
 from calibration.profile import PEDALS
 from drivers import table, udev
 from drivers.device import Identity
@@ -11,6 +14,7 @@ from drivers.hid.descriptor import parse_descriptor
 from drivers.motor import UpdatePolicy
 from tests.drivers.device_page import generated
 
+SAMPLES = Path(__file__).with_name("samples")
 ENTRY = '[[models]]\nname = "A"\nids = ["1209:0001"]\nkind = "wheel"\n'
 
 
@@ -21,10 +25,40 @@ def model(usb_id):
 
 @pytest.mark.parametrize(
     ("usb_id", "peak_nm"),
-    [("046d:c24f", 2.2), ("346e:0000", 21), ("046d:c272", 11), ("0eb7:0020", None)],
+    [
+        ("046d:c24f", 2.2),
+        ("346e:0000", 25),
+        ("046d:c272", 11),
+        ("046d:c26e", 11),
+        ("046d:c266", 11),
+        ("3416:0301", 7),
+        ("0eb7:0020", None),
+    ],
 )
 def test_a_shared_id_counts_as_its_strongest_base_or_as_unknown(usb_id, peak_nm):
     assert model(usb_id).peak_torque_nm == peak_nm
+
+
+@pytest.mark.parametrize("usb_id", ["044f:b696", "044f:b66d", "046d:c26e", "046d:c266"])
+def test_an_id_that_a_direct_drive_base_shares_counts_as_direct(usb_id):
+    assert model(usb_id).mechanism == "direct"
+
+
+def test_every_rated_torque_names_its_source():
+    rated = [one for one in table.models() if set(one.peak_torques_nm) - {"unknown"}]
+    assert len(rated) > 20
+    assert [one.title for one in rated if not one.torque_source] == []
+
+
+def test_no_saved_profile_counts_its_base_as_weaker_than_the_first_release_did():
+    """The sample holds each id's torque with none stated, and the least that could be stated."""
+    first = json.loads((SAMPLES / "counted-torques-1.json").read_text())
+    for usb_id in table.models_by_id():
+        plate = nameplate(Identity("", *(int(part, 16) for part in usb_id.split(":")), "evdev"))
+        unstated_nm, least_nm = first.get(usb_id, first["unlisted"])
+        assert peak_torque_nm(plate, None) >= unstated_nm, usb_id
+        assert peak_torque_nm(plate, 0.1) >= least_nm, usb_id
+    assert first.keys() - table.models_by_id().keys() == {"unlisted"}
 
 
 def test_polarity_is_given_for_the_classic_logitech_wheels_alone():
