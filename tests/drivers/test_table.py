@@ -61,6 +61,23 @@ def test_no_saved_profile_counts_its_base_as_weaker_than_the_first_release_did()
     assert first.keys() - table.models_by_id().keys() == {"unlisted"}
 
 
+@pytest.mark.parametrize(
+    ("usb_id", "title"),
+    [
+        ("046d:c298", "Logitech Driving Force Pro"),
+        ("046d:c295", "Logitech MOMO"),
+        ("046d:ca03", "Logitech MOMO"),
+        ("0eb7:0011", "Fanatec CSR Elite"),
+        ("11ff:3245", "PXN V10"),
+        ("11ff:1212", "PXN V12"),
+        ("045b:59d7", "FFBeast Wheel"),
+    ],
+)
+def test_the_wheels_that_the_drivers_name_are_listed_and_get_udev_rules(usb_id, title):
+    assert model(usb_id).title.startswith(title)
+    assert model(usb_id).kind == "wheel" and udev.is_shipped(usb_id)
+
+
 def test_polarity_is_given_for_the_classic_logitech_wheels_alone():
     given = {key for key, one in table.models_by_id().items() if one.polarity}
     assert given == {"046d:c29a", "046d:c299", "046d:c29b", "046d:c24f"}
