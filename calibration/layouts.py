@@ -35,7 +35,7 @@ def layout_for(device: Identity | Found) -> Layout | None:
     model = table.lookup(identity)
     found = device if isinstance(device, Found) else None
     if model and not model.shared_id:
-        if model.kind == "boot-mode":
+        if (found or model).kind == "boot-mode":
             return None
         if known := vendor_layouts(model.vendor).get(model.layout or ""):
             return Layout(model.kind, _within(known, found), False)

@@ -30,7 +30,7 @@ class Finding:
 def find_faults(ways: Sequence[Found]) -> list[Finding]:
     """Return what keeps the device, or its force, from working. This opens nothing."""
     found, model = ways[0], ways[0].model
-    if model and model.kind == "boot-mode":
+    if model and found.kind == "boot-mode":
         detail = f"It is in a mode that cannot be driven ({model.name})."
         return [Finding("mode", "fault", detail, model.remedy, found.identity.name)]
     return [*_permissions(found), *_driver(found, os.uname().release)]

@@ -42,8 +42,8 @@ class Found:
     @property
     def kind(self) -> str:
         """The table's kind, or else a guess from what the device offers."""
-        if self.model and not self.model.shared_id:
-            return self.model.kind
+        if (model := self.model) and not model.shared_id:
+            return "boot-mode" if model.also_boot_mode and not self.force_feedback else model.kind
         if self.force_feedback:
             return "wheel"
         if self.identity.transport == "serial":

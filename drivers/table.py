@@ -43,6 +43,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     kernels: tuple[str, ...] = ()  # the first that know this id, if later than the driver
     serial_protocol: Literal["moza", "openffboard"] | None = None
     shared_id: bool = False  # unrelated products use the id too
+    also_boot_mode: bool = False  # other wheels start under this one's id, and offer no force there
     proof: Proof = "documents"
     remedy: str = ""  # the way out of a boot mode
     note: str = ""

@@ -10,7 +10,6 @@ from calibration.document import Document
 from calibration.layering import layer
 from calibration.mount import TorqueOptions, mount
 from calibration.profile import Device, Profile
-from drivers import discovery, table
 from drivers.base_settings import RANGE, BaseSettings, open_settings
 from drivers.device import DeviceError, Identity
 from drivers.discovery import Found
@@ -90,13 +89,11 @@ class RealHardware:
             self._settings_of(wheel).set(RANGE, round(wanted_deg))
 
     def _refuse_boot_modes(self) -> None:
-        inputs = (each.identity for each in self._survey.inputs)
-        for model in map(table.lookup, (*inputs, *discovery.scan_without_input())):
-            if model and model.kind == "boot-mode":
-                raise DeviceError(
-                    f"{model.title} cannot be calibrated in this mode, and nothing was saved. "
-                    f"{model.remedy}"
-                )
+        for model in self._survey.boot_modes():
+            raise DeviceError(
+                f"{model.title} cannot be calibrated in this mode, and nothing was saved. "
+                f"{model.remedy}"
+            )
 
     def _serial_port(self, path: str) -> Found:
         for each in self._survey.everything:

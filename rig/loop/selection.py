@@ -63,13 +63,12 @@ class Survey:
         found = twin(identity, "evdev", self.everything)
         return found if found and found.force_feedback else None
 
+    def boot_modes(self) -> list[table.Model]:
+        present = [*self.inputs, *map(at_node, discovery.scan_without_input())]
+        return [each.model for each in present if each.model and each.kind == "boot-mode"]
+
     def complaints(self) -> list[str]:
-        identities = [*(each.identity for each in self.inputs), *discovery.scan_without_input()]
-        lines = [
-            f"{model.title} cannot be used. {model.remedy}"
-            for model in map(table.lookup, identities)
-            if model and model.kind == "boot-mode"
-        ]
+        lines = [f"{model.title} cannot be used. {model.remedy}" for model in self.boot_modes()]
         lines += [
             f"{each.identity.name} may not be read. `rig doctor` gives the fix."
             for each in self.inputs

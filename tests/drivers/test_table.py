@@ -85,7 +85,7 @@ def test_polarity_is_given_for_the_classic_logitech_wheels_alone():
 
 def test_every_entry_is_whole():
     for one in table.models():
-        assert bool(one.remedy) == (one.kind == "boot-mode"), one
+        assert bool(one.remedy) == (one.kind == "boot-mode" or one.also_boot_mode), one
         assert set(one.drivers) <= set(table.kernel_drivers()), one
         assert one.layout is None or one.layout in vendor_layouts(one.vendor), one
         if one.kind == "wheel":
