@@ -39,6 +39,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     polarity: Literal[-1, 1] | None = None  # +1: a positive level lowers the steering's reading
     range_deg: tuple[int, int] | None = None  # the least and the most that can be set
     layout: str | None = None
+    layout_drivers: tuple[str, ...] = ()  # as sysfs names them, if others move or flip its axes
     drivers: tuple[str, ...] = ()  # any one of these gives force feedback
     kernels: tuple[str, ...] = ()  # the first that know this id, if later than the driver
     serial_protocol: Literal["moza", "openffboard"] | None = None

@@ -34,3 +34,32 @@ def test_a_later_wheel_that_has_yet_to_leave_that_id_is_named_and_not_used(machi
     assert not choice.has_wheel
     assert "modprobe hid-logitech" in choice.complaints[0]
     assert [fault.check for fault in find_faults(inventory()[0])] == ["mode"]
+
+
+@pytest.mark.parametrize(
+    ("usb_id", "driver", "axes"),
+    [
+        ("044f:b66e", "hid-generic", [0, 1, 5, 6]),
+        ("044f:b66e", "hid-generic", [0, 1, 2, 5, 6]),
+        ("044f:b66e", "tmff2", [0, 1, 5, 6]),
+        ("044f:b66d", "hid-generic", [0, 1, 5, 6]),  # It has no layout, so the guess is at stake.
+        ("046d:c26e", "logitech-dd", [0, 1, 2, 5]),  # This driver flips the pedals.
+        ("046d:c29a", "logitech", [0, 1]),  # Both pedals are on one axis.
+    ],
+)
+def test_a_layout_for_another_driver_or_other_axes_binds_no_pedal(machine, usb_id, driver, axes):
+    choice = plug(machine, usb_id, driver, axes)
+    assert (choice.profile.axes.steering.code, pedal_codes(choice)) == (0, {})
+    assert any("rig calibrate" in line for line in choice.complaints)
+
+
+def test_a_layout_applies_under_the_driver_that_it_was_written_for(machine):
+    choice = plug(machine, "044f:b66e", "tmff2", [0, 1, 2, 5])
+    assert pedal_codes(choice) == {"throttle": 2, "brake": 5, "clutch": 1}
+    assert not choice.profile.notes
+
+
+@pytest.mark.parametrize(("driver", "fourth"), [("fanatec", 657), ("hid-generic", 704)])
+def test_a_layouts_gears_follow_the_drivers_numbering_of_buttons(machine, driver, fourth):
+    gears = plug(machine, "0eb7:0020", driver, [0, 1, 2, 5]).profile.gears.buttons
+    assert (gears["3"], gears["4"]) == (303, fourth)
