@@ -6,7 +6,8 @@ be opened. udev's joystick tag is no use here: pedals without buttons do not get
 
 import os
 import struct
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from drivers import sysfs, table
@@ -34,10 +35,11 @@ class Found:
     writable: bool
     axes: frozenset[int]
     buttons: frozenset[int]
+    beside_motor: bool = False  # a further node of a base, to which the base's entry does not apply
 
     @property
     def model(self) -> table.Model | None:
-        return table.lookup(self.identity)
+        return None if self.beside_motor else table.lookup(self.identity)
 
     @property
     def kind(self) -> str:
@@ -57,8 +59,16 @@ class Found:
 
 def scan() -> list[Found]:
     """Return the event devices that may be part of a rig, in an order that survives a reboot."""
-    found = filter(None, map(_examine, (sysfs.ROOT / "class/input").glob("event*")))
-    return sorted(found, key=lambda each: lasting_order(each.identity))
+    found = list(filter(None, map(_examine, (sysfs.ROOT / "class/input").glob("event*"))))
+    marked = (mark_if_beside_motor(each, found) for each in found)
+    return sorted(marked, key=lambda each: lasting_order(each.identity))
+
+
+def mark_if_beside_motor(found: Found, among: Iterable[Found]) -> Found:
+    place = found.identity.usb_id, found.identity.port
+    motors = {(one.identity.usb_id, one.identity.port) for one in among if one.force_feedback}
+    beside = bool(found.identity.port) and place in motors and not found.force_feedback
+    return replace(found, beside_motor=beside)
 
 
 def scan_without_input() -> list[Identity]:

@@ -40,14 +40,16 @@ def inventory() -> list[list[Found]]:
 
 def scan_hidraw(events: Iterable[Found]) -> list[Found]:
     """Return the raw nodes of these event devices, and of controls that evdev does not offer."""
-    by_folder = {sysfs.hid_folder(each.identity): each for each in reversed(list(events))}
+    by_motor = sorted(events, key=lambda each: not each.force_feedback)
     found = []
     for entry in (sysfs.ROOT / "class/hidraw").glob("hidraw*"):
         folder = (entry / "device").resolve()
-        if folder in by_folder or not (folder / "input").exists():
+        event = next((each for each in by_motor if _carries(folder, each.identity)), None)
+        if event or not (folder / "input").exists():
             with suppress(OSError, DeviceError, KeyError, ValueError):  # gone, or undecodable
-                found += _examine_hidraw(entry.name, folder, by_folder.get(folder))
-    return sorted(found, key=lambda each: discovery.lasting_order(each.identity))
+                found += _examine_hidraw(entry.name, folder, event)
+    marked = (discovery.mark_if_beside_motor(each, by_motor) for each in found)
+    return sorted(marked, key=lambda each: discovery.lasting_order(each.identity))
 
 
 def scan_serial() -> list[Found]:
@@ -82,11 +84,22 @@ def twin(identity: Identity, transport: Transport, among: Iterable[Found]) -> Fo
             continue
         if other == identity or "serial" in (transport, identity.transport):
             return each
-        if transport != identity.transport and sysfs.hid_folder(other) == sysfs.hid_folder(
-            identity
-        ):
+        event, raw = (identity, other) if transport == "hidraw" else (other, identity)
+        if transport != identity.transport and _carries(sysfs.hid_folder(raw), event):
             return each
     return None
+
+
+def _carries(raw_folder: Path | None, event: Identity) -> bool:
+    """Whether the raw node of this HID device has the reports that become the event node's input.
+
+    hid-fanatecff moves the raw node to a second HID device, on the same USB interface.
+    """
+    folder = sysfs.hid_folder(event)
+    if folder is None or raw_folder is None or folder == raw_folder:
+        return folder == raw_folder
+    beside = bool(event.port) and folder.parent == raw_folder.parent
+    return beside and not (folder / "hidraw").exists() and not (raw_folder / "input").exists()
 
 
 def open_input(identity: Identity) -> InputDevice:

@@ -54,7 +54,15 @@ class Survey:
         """`named` holds the devices of the user's profile, whose transports are kept to."""
         self.everything = scan_all()
         self.inputs = [*self._one_way_each(named, transport), *_unlisted_ports(named)]
-        self.usable = [each for each in self.inputs if each.readable and each.kind != "boot-mode"]
+        # A profile could not tell a base from a further node of the same name.
+        names = {each.identity.name for each in self.inputs if each.force_feedback}
+        self.usable = [
+            each
+            for each in self.inputs
+            if each.readable
+            and each.kind != "boot-mode"
+            and not (each.beside_motor and each.identity.name in names)
+        ]
 
     def motor_of(self, identity: Identity | None) -> Found | None:
         """Force goes over evdev, whichever transport carries the input."""
@@ -119,7 +127,7 @@ def choose(profile_name: str | None, options: HardwareOptions) -> Choice:
         "is not plugged in."
         for key in binding.missing
     ]
-    model = table.lookup(steers) if steers else None
+    model = present[steers].model if steers else None
     if steers and model and model.kind == "wheel" and not motor:
         complaints.append(f"{steers.name} offers no force feedback. `rig doctor` says why.")
     if steers and not stick and not profile.axes.throttle:

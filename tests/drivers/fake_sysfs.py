@@ -45,17 +45,41 @@ class FakeSysfs:
 
     def add(self, usb_id, name="Thing", driver="hid-generic", bus=3, files=None, **capabilities):
         """Capabilities are abs, key, rel, ff and properties. Return the HID device's folder."""
-        hid, event = self.hid(self.usb(usb_id), driver, files=files), f"event{next(self._numbers)}"
+        hid = self.hid(self.usb(usb_id), driver, files=files)
+        self.event(hid, usb_id, name, bus, **capabilities)
+        return hid
+
+    def event(self, hid, usb_id, name="Thing", bus=3, uniq="", **capabilities):
+        """Give a HID device an event node, and return that. With no HID device, it is uinput's."""
+        number = next(self._numbers)
+        folder = (hid or self.root / "devices/virtual") / f"input/input{number}"
         vendor, product = usb_id.split(":")
-        attributes = {"name": name, "id/bustype": f"{bus:04x}"}
+        attributes = {"name": name, "uniq": uniq, "id/bustype": f"{bus:04x}"}
         attributes |= {"id/vendor": vendor, "id/product": product}
         attributes["properties"] = bitmap(capabilities.pop("properties", ()))
         attributes |= {f"capabilities/{key}": bitmap(codes) for key, codes in capabilities.items()}
-        _write(hid / "input/input0", attributes)
-        _link(hid / "input/input0/device", hid)
-        _link(self.root / "class/input" / event / "device", hid / "input/input0")
-        _write(self.nodes / "input", {event: ""})
-        return hid
+        _write(folder, attributes)
+        if hid:
+            _link(folder / "device", hid)
+        _link(self.root / f"class/input/event{number}/device", folder)
+        _write(self.nodes / "input", {f"event{number}": ""})
+        return self.nodes / f"input/event{number}"
+
+    def hidraw(self, hid, descriptor, name="Thing"):
+        node = f"hidraw{next(self._numbers)}"
+        _write(hid, {"uevent": f"HID_ID={hid.name.partition('.')[0]}\nHID_NAME={name}"})
+        (hid / "report_descriptor").write_bytes(bytes.fromhex(descriptor))
+        (hid / "hidraw" / node).mkdir(parents=True)
+        _link(self.root / "class/hidraw" / node / "device", hid)
+        _write(self.nodes, {node: ""})
+
+    def tty(self, usb, node):
+        """Give a USB device a serial port, whose node leads to a real terminal."""
+        name = f"ttyACM{next(self._numbers)}"
+        (usb / name).mkdir()
+        _link(self.root / "class/tty" / name, usb / name)
+        _link(self.nodes / name, node)
+        return self.nodes / name
 
     def add_wheel(self, usb_id, force=True, **options):
         ff = [0x52] if force else []

@@ -7,6 +7,7 @@ from drivers.base_settings import open_settings
 from drivers.diagnosis import find_faults, has_fixes
 from drivers.transports import inventory
 from tests.drivers.fake_sysfs import FakeSysfs
+from tests.drivers.hid.samples import ARRAY_SHIFTER, WHEEL
 
 PID_KERNELS = ("6.12.24", "6.13.12", "6.14.3", "6.15")
 
@@ -139,3 +140,29 @@ def test_a_wheel_in_xbox_mode_has_no_node_and_is_named_all_the_same(machine, mon
     machine.usb("046d:c261")
     machine.usb("1d6b:0002")
     assert "usb-modeswitch" in faults_on("6.15", monkeypatch)[0]
+
+
+def test_a_raw_node_on_a_second_hid_device_belongs_to_its_base(machine):
+    for _ in range(2):
+        hid = machine.add_wheel("0eb7:0020", driver="fanatec")
+        machine.hidraw(machine.hid(hid.parents[1], "fanatec"), WHEEL)
+    devices = inventory()
+    assert [[way.identity.transport for way in ways] for ways in devices] == [
+        ["evdev", "hidraw"]
+    ] * 2
+    for event, raw in devices:
+        assert raw.identity.port == event.identity.port and raw.force_feedback
+        assert find_faults([event, raw]) == []
+
+
+@pytest.mark.parametrize("node", ["evdev", "hidraw"])
+def test_a_further_interface_of_a_base_is_not_a_second_base_without_force(machine, node):
+    hid = machine.add_wheel("346e:0004", driver="hid-universal-pidff")
+    machine.hidraw(hid, WHEEL)
+    other = machine.hid(hid.parents[1], interface=1)
+    if node == "evdev":
+        machine.event(other, "346e:0004", "Rim", key=range(288, 300))
+    else:
+        machine.hidraw(other, ARRAY_SHIFTER, "Rim")
+    assert sorted(ways[0].kind for ways in inventory()) == ["buttons", "wheel"]
+    assert [fault for ways in inventory() for fault in find_faults(ways)] == []

@@ -6,6 +6,7 @@ from drivers.diagnosis import find_faults
 from drivers.transports import inventory
 from rig.loop.selection import HardwareOptions, choose
 from tests.drivers.fake_sysfs import JOYSTICK_BUTTONS, FakeSysfs
+from tests.drivers.hid.samples import WHEEL
 
 
 @pytest.fixture
@@ -63,3 +64,18 @@ def test_a_layout_applies_under_the_driver_that_it_was_written_for(machine):
 def test_a_layouts_gears_follow_the_drivers_numbering_of_buttons(machine, driver, fourth):
     gears = plug(machine, "0eb7:0020", driver, [0, 1, 2, 5]).profile.gears.buttons
     assert (gears["3"], gears["4"]) == (303, fourth)
+
+
+def test_raw_hid_on_a_second_hid_device_steers_and_the_motor_is_still_found(machine):
+    hid = machine.add_wheel("0eb7:0020", driver="fanatec")
+    machine.hidraw(machine.hid(hid.parents[1], "fanatec"), WHEEL)
+    choice = choose(None, HardwareOptions(transport="hidraw"))
+    assert [each.identity.transport for each in choice.devices.values()] == ["hidraw"]
+    assert (choice.motor.transport, choice.unused) == ("evdev", ())
+
+
+def test_a_second_node_with_the_bases_own_name_does_not_keep_it_from_being_bound(machine):
+    hid = machine.add_wheel("0eb7:0020", driver="fanatec")
+    machine.event(hid, "0eb7:0020", abs=range(6), key=JOYSTICK_BUTTONS)
+    choice = choose(None, HardwareOptions())
+    assert choice.motor and not choice.complaints
