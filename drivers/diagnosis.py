@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from drivers import sysfs, table, udev
+from drivers import node_holders, sysfs, table, udev
 from drivers.discovery import Found
 from drivers.hid.codes import KEY_MAX
 
@@ -39,7 +39,24 @@ def find_faults(ways: Sequence[Found]) -> list[Finding]:
 def find_warnings(ways: Sequence[Found]) -> list[Finding]:
     if ways[0].kind == "boot-mode":
         return []
-    return [*_setting_permissions(ways), *_dead_zones(ways[0]), *_button_limit(ways)]
+    return [
+        *find_grab(ways[0]),
+        *_setting_permissions(ways),
+        *_gain(ways[0]),
+        *_pedal_settings(ways[0]),
+        *_dead_zones(ways[0]),
+        *_button_limit(ways),
+    ]
+
+
+def find_grab(found: Found) -> list[Finding]:
+    if not node_holders.is_grabbed(found.identity):
+        return []
+    names = node_holders.programs_with_open(found.identity.node)
+    who = f" It is open in {', '.join(names)}." if names else ""
+    detail = f"Another program has grabbed it, so `rig` has to poll it, which is slower.{who}"
+    fix = "Close that program. In Boxflat, turning off the detection fix is enough."
+    return [Finding("grab", "warning", detail, fix, found.identity.name)]
 
 
 def has_fixes(release: str, kernels: Sequence[str]) -> bool:
@@ -143,6 +160,27 @@ def _upgrade(kernels: Sequence[str]) -> str:
     *earlier, last = kernels
     also = f", or in its series at least {', '.join(earlier)}" if earlier else ""
     return f"Use Linux {last} or later{also}."
+
+
+def _gain(found: Found) -> Iterator[Finding]:
+    gain = sysfs.read_gain(found.identity)
+    if gain is not None and gain < 1.0:
+        detail = f"The driver's gain scales all force to {min(gain, 0.99):.0%}."
+        path = sysfs.gain_file(found.identity)
+        fix = f"For the base's whole torque, run `echo {sysfs.FULL_GAIN} | sudo tee {path}`."
+        yield Finding("gain", "warning", detail, fix, found.identity.name)
+
+
+def _pedal_settings(found: Found) -> Iterator[Finding]:
+    combined, inverted = sysfs.read_pedal_settings(found.identity)
+    if combined:
+        detail = f"The driver puts two pedals on one axis ({combined})."
+        fix = "Set that to 0, with Oversteer or in the driver's folder in sysfs."
+        yield Finding("pedals", "warning", detail, fix, found.identity.name)
+    if inverted:
+        detail = f"The driver flips the pedals ({inverted})."
+        fix = "Run `rig calibrate`, unless you have since that was set."
+        yield Finding("pedals", "warning", detail, fix, found.identity.name)
 
 
 def _dead_zones(found: Found) -> Iterator[Finding]:

@@ -60,7 +60,7 @@ class Found:
 def scan() -> list[Found]:
     """Return the event devices that may be part of a rig, in an order that survives a reboot."""
     found = list(filter(None, map(_examine, (sysfs.ROOT / "class/input").glob("event*"))))
-    marked = (mark_if_beside_motor(each, found) for each in found)
+    marked = (mark_if_beside_motor(each, found) for each in found if not _is_copy(each, found))
     return sorted(marked, key=lambda each: lasting_order(each.identity))
 
 
@@ -87,6 +87,19 @@ def scan_without_input() -> list[Identity]:
 
 def lasting_order(identity: Identity) -> tuple[str, ...]:
     return identity.usb_id, identity.serial, identity.port, identity.name, identity.node
+
+
+def _is_copy(found: Found, among: Iterable[Found]) -> bool:
+    """Boxflat grabs pedals that have no buttons, and offers them again through uinput.
+
+    The original stays readable, and outlives the program. A copy that adds force is a driver.
+    """
+    return sysfs.hid_folder(found.identity) is None and any(
+        other.identity.usb_id == found.identity.usb_id
+        and other.force_feedback >= found.force_feedback
+        and sysfs.hid_folder(other.identity) is not None
+        for other in among
+    )
 
 
 def _examine(event: Path) -> Found | None:

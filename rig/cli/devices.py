@@ -24,7 +24,7 @@ def devices(as_json: Json = False) -> None:
 
 def _describe(ways: "list[Found]") -> dict[str, Any]:
     from drivers import sysfs
-    from drivers.diagnosis import find_faults
+    from drivers.diagnosis import find_faults, find_grab
 
     found = ways[0]
     identity, model = found.identity, found.model
@@ -46,6 +46,7 @@ def _describe(ways: "list[Found]") -> dict[str, Any]:
         "axes": sorted(found.axes),
         "buttons": sorted(found.buttons),
         "problems": [{"detail": one.detail, "fix": one.fix} for one in find_faults(ways)],
+        "grab": next((one.detail for one in find_grab(found)), None),
     }
 
 
@@ -61,6 +62,8 @@ def _as_lines(device: dict[str, Any]) -> list[str]:
     if device["range_deg"]:
         lines.append(f"  range   {device['range_deg']:g} degrees")
     lines.append(f"  at      {', '.join([*where, *device['nodes'].values()])}")
+    if device["grab"]:
+        lines.append(f"  note    {device['grab']}")
     for problem in device["problems"]:
         lines += [f"  fault   {problem['detail']}", f"  fix     {problem['fix']}"]
     return lines

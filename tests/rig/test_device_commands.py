@@ -1,5 +1,7 @@
 """The device commands without hardware. The lab runs them on real drivers."""
 
+import errno
+import fcntl
 import itertools
 import json
 import subprocess
@@ -152,3 +154,64 @@ def test_a_gamepad_steers_without_a_motor_and_yields_to_a_wheel(machine):
     choice = choose(None, HardwareOptions())
     assert choice.motor == next(one.identity for one in scan() if one.force_feedback)
     assert [one.name for one in choice.unused] == ["Pad"]
+
+
+@pytest.fixture
+def boxflat(machine, monkeypatch, tmp_path):
+    """Pedals that a script holds open and has copied. Only the grab itself is faked."""
+    pedals = machine.hid(machine.usb("346e:0003"))
+    node = machine.event(pedals, "346e:0003", "SR-P", abs=[3, 4, 5])
+    machine.event(None, "346e:0003", "SR-P", abs=[3, 4, 5], key=[288])
+    ioctl = fcntl.ioctl
+
+    def refuse_grabs(file, request, *rest):
+        if request == 0x40044590 and file.name == str(node):
+            raise OSError(errno.EBUSY, "Device or resource busy")
+        return ioctl(file, request, *rest)
+
+    monkeypatch.setattr(fcntl, "ioctl", refuse_grabs)
+    script = tmp_path / "boxflat"
+    script.write_text("import sys\nnode = open(sys.argv[1])\nprint(flush=True)\nsys.stdin.read()")
+    command = [sys.executable, script, node]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        yield node
+
+
+def findings(check):
+    return [
+        f"{one['device']}: {one['detail']}"
+        for one in json.loads(invoke("doctor", "--json").stdout)["findings"]
+        if one["check"] == check
+    ]
+
+
+def test_a_grab_is_named_with_its_program(machine, boxflat):
+    machine.add_wheel("346e:0004", name="R5", driver="hid-universal-pidff")
+    [said] = findings("grab")
+    assert said.startswith("SR-P: Another program has grabbed it") and "open in boxflat." in said
+    assert invoke("devices").stdout.count("open in boxflat.") == 1
+
+
+def test_a_programs_copy_of_the_pedals_is_neither_listed_nor_bound(boxflat):
+    [listed] = json.loads(invoke("devices", "--json").stdout)["devices"]
+    choice = choose(None, HardwareOptions())
+    assert listed["nodes"] == {"evdev": str(boxflat)}
+    assert [each.identity.node for each in choice.devices.values()] == [str(boxflat)]
+    assert (choice.unused, choice.complaints) == ((), ())
+
+
+def test_a_virtual_device_with_no_original_is_listed(machine):
+    machine.add_wheel("046d:c24f", driver="logitech")
+    machine.event(None, "346e:0003", "Pedals from afar", abs=[3, 4, 5])
+    assert [each.kind for each in scan()] == ["wheel", "pedals"]
+
+
+def test_the_doctor_names_a_low_gain_and_merged_or_flipped_pedals(machine):
+    machine.add_wheel("044f:b66e", name="T300", driver="tmff2", files={"gain": 40000})
+    machine.add_wheel("044f:b669", name="TX", driver="tmff2", files={"gain": 65535})
+    files = {"combine_pedals": 1, "invert_pedals": 7}
+    machine.add_wheel("046d:c24f", name="G29", driver="logitech", files=files)
+    assert findings("gain") == ["T300: The driver's gain scales all force to 61%."]
+    merged, flipped = findings("pedals")
+    assert "combine_pedals=1" in merged and "invert_pedals=7" in flipped
