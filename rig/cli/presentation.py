@@ -14,6 +14,7 @@ from rig.outputs.settings import OutputSettings
 from rig.view.settings import Camera, Detail, Units, ViewSettings
 
 if TYPE_CHECKING:
+    from calibration.profile import Device
     from rig.loop.messages import Setup
 
 _VIEW, _AUDIO = ViewSettings(), AudioSettings()
@@ -31,8 +32,9 @@ class Presentation(NamedTuple):
         """The names of the processes that it takes."""
         return [name for name, settings in self._asdict().items() if settings is not None]
 
-    def applied_to(self, setup: "Setup") -> "Setup":
-        return replace(setup, **{name: getattr(self, name) for name in self.children})
+    def applied_to(self, setup: "Setup", controls: "dict[str, Device] | None" = None) -> "Setup":
+        setup = replace(setup, **{name: getattr(self, name) for name in self.children})
+        return replace(setup, outputs=replace(setup.outputs, controls=controls or {}))
 
 
 @option_group("outputs", choose_outputs)

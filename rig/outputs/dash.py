@@ -3,12 +3,14 @@
 import contextlib
 import termios
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from calibration.binding import bind_devices
+from calibration.profile import Device
 from drivers.device import DeviceError
 from drivers.serial.port import Port
-from drivers.transports import scan_all
+from drivers.transports import scan_all, twin
 from rig.outputs.sample import Sample
 from rig.outputs.settings import OutputSettings
 from rig.outputs.template import Template
@@ -67,7 +69,7 @@ class Dash:
 
     def _open(self, now_s: float) -> None:
         node = self._settings.dash_port
-        _refuse_a_known_device(node)
+        _refuse_a_control(node, self._settings.controls)
         self._port = _PortAtBaud(node, self._settings.dash_baud)
         self._due_s = self._booted_s = now_s + BOOT_S
         if self._complaint:
@@ -82,9 +84,21 @@ class Dash:
         self._port, self._complaint, self._due_s = None, complaint, now_s + RETRY_S
 
 
-def _refuse_a_known_device(node: str) -> None:
-    """A wheel base takes commands on its serial port, and a dash's text must never be one."""
+def _refuse_a_control(node: str, controls: Mapping[str, Device]) -> None:
+    """A base takes commands on its port, and home-made controls need theirs to themselves."""
     path = Path(node)
-    for found in scan_all() if path.is_char_device() else ():
-        if found.identity.node == str(path.resolve()) and found.model:
-            raise DeviceError(f"{node} is the {found.model.title}. Name the dash's own port.")
+    if not path.is_char_device():
+        return
+    everything = scan_all()
+    bound = bind_devices(controls, (each.identity for each in everything)).devices
+    nodes = {key: one.node for key, one in controls.items() if one.node}
+    for key, own in (nodes | {key: one.node for key, one in bound.items()}).items():
+        if Path(own).resolve() == path.resolve():
+            raise DeviceError(f"{node} is the profile's {key}. Name the dash's own port.")
+    for found in everything:
+        if Path(found.identity.node).resolve() != path.resolve():
+            continue
+        event = twin(found.identity, "evdev", everything)
+        if (found.model and found.model.kind != "board") or (event and event.force_feedback):
+            title = found.model.title if found.model else found.identity.name
+            raise DeviceError(f"{node} is the {title}. Name the dash's own port.")

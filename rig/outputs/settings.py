@@ -5,6 +5,8 @@ import re
 
 import msgspec
 
+from calibration.profile import Device
+
 LOOPBACK = "127.0.0.1"
 # Each format's port is one that its best-known receiver listens on.
 DEFAULT_PORTS = {
@@ -38,6 +40,7 @@ class OutputSettings(msgspec.Struct, frozen=True):
     dash_line: str = DEFAULT_LINE
     dash_baud: int = 115200
     dash_hz: int = 30
+    controls: dict[str, Device] = {}  # the drive's devices, whose ports the dash must leave alone
 
 
 def parse_target(text: str) -> Target:

@@ -1,20 +1,25 @@
+import itertools
 import os
 import pty
 import select
 import socket
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lfs_insim.packets import OutGaugePack
 
+from calibration.profile import Device
+from drivers.transports import at_node, scan_serial
 from rig.outputs.dash import Dash
 from rig.outputs.sample import Sampler
 from rig.outputs.settings import OutputSettings, Target, parse_target
 from rig.outputs.template import Template
 from rig.telemetry.log import open_log
 from tests.command import run_rig
+from tests.drivers.fake_sysfs import FakeSysfs
 from tests.rig.export.recorded import two_laps
 from tests.rig.telemetry.drives import make_frames, make_world
 
@@ -91,6 +96,72 @@ def test_a_dash_is_left_to_boot_and_is_found_again_after_an_unplug(tmp_path):
             dash.send(moving(), start_s + later_s)
 
     assert ["No dash" in line for line in said] == [True, False, True]
+
+
+@pytest.fixture
+def usb_port(tmp_path, monkeypatch):
+    """Return a way to plug in a USB serial port, which gives its node and a way to read it."""
+    machine, names = FakeSysfs(tmp_path, monkeypatch), itertools.count()
+    with ExitStack() as stack:
+
+        def plug(usb_id, force=False):
+            terminal = tmp_path / f"terminal{next(names)}"
+            read = stack.enter_context(plugged_in(terminal))
+            usb = machine.add_wheel(usb_id).parents[1] if force else machine.usb(usb_id)
+            return machine.tty(usb, terminal), read
+
+        yield plug
+
+
+def complaints_of(port, **settings):
+    said = []
+    dash = Dash(OutputSettings(dash_port=str(port), **settings), said.append)
+    for now_s in (0.0, 2.1):
+        dash.send(moving(), now_s)
+    return dash, said
+
+
+@pytest.mark.parametrize("usb_id", ["2341:0043", "2341:8036", "2341:0042", "1a86:7523"])
+def test_a_listed_board_may_be_a_dash(usb_port, monkeypatch, usb_id):
+    port, read = usb_port(usb_id)
+    # Under /dev, a node is no link.
+    found = [at_node(replace(one.identity, node=str(port.resolve()))) for one in scan_serial()]
+    monkeypatch.setattr("rig.outputs.dash.scan_all", lambda: found)
+    dash, said = complaints_of(port)
+    assert (said, read(5)) == ([], b"90;R;4321\n")
+    dash.close(None, 3.0)
+
+
+@pytest.mark.parametrize(("usb_id", "force"), [("346e:0003", False), ("1209:0001", True)])
+def test_listed_pedals_and_any_base_are_never_a_dash(usb_port, usb_id, force):
+    port, read = usb_port(usb_id, force)
+    assert "Name the dash's own port" in complaints_of(port)[1][0]
+    assert read(0.05) == b""
+
+
+def test_of_two_alike_boards_the_one_that_the_profile_binds_is_refused(usb_port):
+    (pedals, _), (free, read) = usb_port("2341:0043"), usb_port("2341:0043")
+    identity = next(one.identity for one in scan_serial() if one.identity.node == str(pedals))
+    controls = {"pedals": Device.of(identity)}
+    assert "is the profile's pedals" in complaints_of(pedals, controls=controls)[1][0]
+    dash, said = complaints_of(free, controls=controls)
+    assert (said, read(5)) == ([], b"90;R;4321\n")
+    dash.close(None, 3.0)
+
+
+@pytest.mark.realtime
+def test_a_drive_keeps_the_dash_off_the_port_of_its_own_pedals(tmp_path):
+    port, profile = tmp_path / "board", tmp_path / "rig.toml"
+    profile.write_text(
+        'version = 1\n[devices.feet]\nusb_id = "0000:0000"\n'
+        f'transport = "serial"\nnode = "{port}"\n'
+    )
+    with plugged_in(port):
+        done = run_rig(
+            *("drive", "--autopilot", "--no-view", "--no-audio", "--seconds", 1),
+            *("--profile", profile, "--dash", port),
+        )
+    assert "is the profile's feet" in done.stdout + done.stderr
 
 
 @pytest.mark.realtime
