@@ -38,10 +38,9 @@ def layout_for(device: Identity | Found) -> Layout | None:
     if model and not model.shared_id:
         if (found or model).kind == "boot-mode":
             return None
-        if known := vendor_layouts(model.vendor).get(model.layout or ""):
+        if known := _stated(model, identity.driver):
             if _suits_driver(model, identity.driver) and _has_main_axes(known, found):
-                own = _renumbered(_within(known, found), model, identity.driver)
-                return Layout(model.kind, own, False)
+                return Layout(model.kind, _within(known, found), False)
             if model.kind == "wheel":
                 return Layout("wheel", _steering_alone(known, found), True)
     return _guess(found.kind if found else model.kind if model else "", found)
@@ -81,6 +80,15 @@ def _within(layout: Table, found: Found | None) -> Table:
     return layout | {
         "axes": {name: axes[name] for name in axes if axes[name]["code"] in found.axes}
     }
+
+
+def _stated(model: table.Model, driver: str) -> Table | None:
+    from calibration.user_layouts import installed_layouts  # It builds on this module.
+
+    if model.user_file and (own := installed_layouts(model.user_file).get(model.layout or "")):
+        return own
+    shipped = vendor_layouts(model.vendor).get(model.layout or "")
+    return shipped and _renumbered(shipped, model, driver)
 
 
 def _guess(kind: str, found: Found | None) -> Layout | None:

@@ -103,7 +103,7 @@ def _refusal(found: Found, status: Literal["warning", "fault"], symptom: str) ->
 
 def _why_refused(usb_id: str) -> tuple[str, str]:
     if not udev.is_installed(usb_id):
-        option = "" if udev.is_shipped(usb_id) else f" --device {usb_id}"
+        option = "" if udev.is_listed(usb_id) else f" --device {usb_id}"
         return "the udev rules for it are not installed", f"Run `rig udev --install{option}`."
     try:
         group = grp.getgrnam(udev.GROUP)
@@ -205,7 +205,7 @@ def _dead_zones(found: Found) -> Iterator[Finding]:
             f"{fuzz:.1%} of their travel. `rig` lifts both while it runs; other programs get them."
         )
         fix = "Run `rig udev --install`."
-        if not udev.is_shipped(found.identity.usb_id):
+        if not udev.is_listed(found.identity.usb_id):
             command = f"evdev-joystick --evdev {found.identity.node} --deadzone 0 --fuzz 0"
             fix = f"For their sake, run `{command}`."
         yield Finding("dead-zones", "warning", detail, fix, found.identity.name)

@@ -77,7 +77,7 @@ def scan_without_input() -> list[Identity]:
     identities = []
     for folder in (sysfs.ROOT / "bus/usb/devices").glob("*"):
         vendor, product = read_text(folder / "idVendor"), read_text(folder / "idProduct")
-        model = table.models_by_id().get(f"{vendor}:{product}")
+        model = table.lookup_id(f"{vendor}:{product}")
         if model and not model.shared_id and folder.name not in ports_with_input:
             name = read_text(folder / "product") or model.title
             ids = int(vendor, 16), int(product, 16)

@@ -17,7 +17,7 @@ Kind = Literal["wheel", "pedals", "shifter", "handbrake", "adapter", "board", "b
 Mechanism = Literal["gear", "belt", "direct"]
 Proof = Literal["kernel", "descriptor", "documents"]
 UsbId = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{4}:[0-9a-f]{4}$")]
-Torque = Annotated[float, msgspec.Meta(gt=0)] | Literal["unknown"]
+Torque = Annotated[float, msgspec.Meta(ge=0.1, le=100)] | Literal["unknown"]
 Table = TypeVar("Table")
 
 
@@ -33,6 +33,7 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     kind: Kind
     vendor: str = ""  # the table's file name, which also names the vendor's profile
     maker: str = ""
+    user_file: str = ""  # the user's own table, if it is from one or changed by one
     mechanism: Mechanism | None = None
     peak_torques_nm: tuple[Torque, ...] = ()  # nominal; one for each base with this id
     torque_source: str = ""  # where the figures were read
@@ -99,7 +100,14 @@ class _DriverFile(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def lookup(identity: Identity) -> Model | None:
-    return models_by_id().get(identity.usb_id)
+    return lookup_id(identity.usb_id)
+
+
+def lookup_id(usb_id: str) -> Model | None:
+    """Return the shipped entry, with whatever the user's own tables may add to it."""
+    from drivers import user_tables  # It builds on this module.
+
+    return user_tables.installed().models.get(usb_id) or models_by_id().get(usb_id)
 
 
 def update_policy(driver: str) -> UpdatePolicy:
@@ -121,6 +129,7 @@ def weakest_direct_nm() -> float:
 
 
 def models() -> list[Model]:
+    """Return the shipped entries alone."""
     return list(dict.fromkeys(models_by_id().values()))
 
 

@@ -4,6 +4,7 @@ They match exact USB ids, so no keyboard is exposed, and grant access to the use
 own seat and to one group, never to everyone.
 """
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -21,18 +22,29 @@ ANALOGUE_KINDS = ("wheel", "pedals", "handbrake")
 ANALOGUE_AXES = range(8)  # X to RUDDER
 
 
-def files(extra_ids: Iterable[str] = ()) -> dict[Path, str]:
+def files(
+    extra_ids: Iterable[str] = (), user_models: Mapping[str, table.Model] | None = None
+) -> dict[Path, str]:
     """Return each file's text by its path under the root.
 
-    A device in no table gets a file of its own, which installing again then leaves alone.
+    A device in no shipped table gets files of its own, which installing again then leaves alone.
     """
+    shipped = _granted(table.models_by_id())
     made = {
-        RULES_FOLDER / f"{STEM}.rules": rules({key: one.title for key, one in _granted().items()}),
-        HWDB_FOLDER / f"{STEM}.hwdb": hwdb(),
+        RULES_FOLDER / f"{STEM}.rules": rules({key: one.title for key, one in shipped.items()}),
+        HWDB_FOLDER / f"{STEM}.hwdb": hwdb(shipped),
     }
-    for usb_id in map(parse_usb_id, extra_ids):
-        name = f"{STEM}-{usb_id.replace(':', '-')}.rules"
-        made[RULES_FOLDER / name] = rules({usb_id: "Named with --device"})
+    added = {key: one for key, one in _granted(user_models or {}).items() if key not in shipped}
+    # In quotes, a name cannot end in the backslash that would join the next line to its comment.
+    titles = {
+        usb_id: f"From a user's table: {json.dumps(one.title)}" for usb_id, one in added.items()
+    }
+    titles |= dict.fromkeys(map(parse_usb_id, extra_ids), "Named with --device")
+    for usb_id, title in titles.items():
+        stem = f"{STEM}-{usb_id.replace(':', '-')}"
+        if usb_id in added and added[usb_id].kind in ANALOGUE_KINDS:
+            made[HWDB_FOLDER / f"{stem}.hwdb"] = hwdb({usb_id: added[usb_id]})
+        made[RULES_FOLDER / f"{stem}.rules"] = rules({usb_id: title})
     return made
 
 
@@ -43,7 +55,13 @@ def parse_usb_id(text: str) -> str:
 
 
 def is_shipped(usb_id: str) -> bool:
-    return usb_id in _granted()
+    return usb_id in _granted(table.models_by_id())
+
+
+def is_listed(usb_id: str) -> bool:
+    """Whether installing covers the device without being told its id."""
+    model = table.lookup_id(usb_id)
+    return is_shipped(usb_id) or bool(model and _granted({usb_id: model}))
 
 
 def is_installed(usb_id: str, root: Path = Path("/")) -> bool:
@@ -73,16 +91,19 @@ def rules(titles: Mapping[str, str]) -> str:
     return HEADER + "\n".join(lines) + "\n"
 
 
-def hwdb() -> str:
+def hwdb(models: Mapping[str, table.Model]) -> str:
     """For other programs' sake: `rig` itself needs neither the tag nor the dead zones removed."""
-    analogue = {key: one for key, one in _granted().items() if one.kind in ANALOGUE_KINDS}
-    buttonless = (key for key, one in analogue.items() if one.kind != "wheel")
-    lines = [
+    analogue = {key: one for key, one in models.items() if one.kind in ANALOGUE_KINDS}
+    buttonless = [key for key, one in analogue.items() if one.kind != "wheel"]
+    tags = [
         "# Without buttons, udev takes these for accelerometers, or for nothing.",
         *(f"id-input:modalias:input:b0003{_modalias(usb_id)}*" for usb_id in buttonless),
         " ID_INPUT_JOYSTICK=1",
         " ID_INPUT_ACCELEROMETER=0",
         "",
+    ]
+    lines = [
+        *(tags if buttonless else ()),
         "# No fuzz and no flat zone on a control that measures finely.",
         *(f"evdev:input:b0003{_modalias(usb_id)}*" for usb_id in analogue),
         *(f" EVDEV_ABS_{code:02x}=:::0:0" for code in ANALOGUE_AXES),
@@ -90,10 +111,11 @@ def hwdb() -> str:
     return HEADER + "\n" + "\n".join(lines) + "\n"
 
 
-def _granted() -> dict[str, table.Model]:
+def _granted(models: Mapping[str, table.Model]) -> dict[str, table.Model]:
     """An id that unrelated products share could be a keyboard's, so it has to be asked for."""
-    models = table.models_by_id().items()
-    return {key: one for key, one in models if one.kind != "boot-mode" and not one.shared_id}
+    return {
+        key: one for key, one in models.items() if one.kind != "boot-mode" and not one.shared_id
+    }
 
 
 def _match(usb_id: str) -> str:

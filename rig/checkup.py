@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+from calibration.user_layouts import table_errors
 from drivers.diagnosis import Finding, find_faults, find_warnings, user_name
 from drivers.guardian import PRIORITY
 from drivers.priority import ask_for_real_time, give_up_real_time
@@ -16,7 +17,13 @@ AUDIO_PROBE = "import sounddevice; print(sounddevice.query_devices(kind='output'
 
 
 def examine() -> list[Finding]:
-    return [*_devices(), check_real_time(), check_audio(), check_display()]
+    return [*_tables(), *_devices(), check_real_time(), check_audio(), check_display()]
+
+
+def _tables() -> Iterator[Finding]:
+    for error in table_errors():
+        fix = "Mend the file, or move it out of its folder. `rig devices validate FILE` checks one."
+        yield Finding("tables", "fault", error, fix)
 
 
 def _devices() -> Iterator[Finding]:

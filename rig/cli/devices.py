@@ -1,18 +1,33 @@
-"""`rig devices`: what is plugged in."""
+"""`rig devices`: what is plugged in, and the check of a device table."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
+import typer
+
+from rig.cli.errors import BAD_USAGE
 from rig.cli.options import Json
 
 if TYPE_CHECKING:
     from drivers.discovery import Found
 
+app = typer.Typer(rich_markup_mode=None, subcommand_metavar="[validate FILE]")
 
-def devices(as_json: Json = False) -> None:
+
+@app.callback(invoke_without_command=True)
+def devices(context: typer.Context, as_json: Json = False) -> None:
     """List the wheels, pedals, shifters and gamepads that are plugged in."""
+    if context.invoked_subcommand:
+        context.obj = as_json
+        return
+    from drivers import user_tables
     from drivers.transports import inventory
 
+    if user_tables.installed() != ((), {}, ()):  # Most have none, and are spared the import.
+        from calibration.user_layouts import require_sound_tables
+
+        require_sound_tables()
     listing = [_describe(ways) for ways in inventory()]
     if as_json:
         print(json.dumps({"devices": listing}))
@@ -20,6 +35,69 @@ def devices(as_json: Json = False) -> None:
         print("\n\n".join("\n".join(_as_lines(device)) for device in listing))
     else:
         print("No wheel, pedals or shifter was found. `rig doctor` looks for the cause.")
+
+
+@app.command()
+def validate(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A device table of your own.")],
+    as_json: Json = False,
+) -> None:
+    """Check a device table, and say what its devices count as."""
+    from calibration.files import at_home
+    from drivers.table import TableError
+    from drivers.user_tables import folder
+
+    path, as_json = at_home(file), as_json or context.obj
+    verdict = {"file": str(path), "valid": True, "error": None}
+    try:
+        models, notes = _check_table(path)
+    except TableError as error:
+        if not as_json:
+            raise
+        verdict |= {"valid": False, "error": str(error)}
+        print(json.dumps(verdict | {"models": [], "notes": []}))
+        raise typer.Exit(BAD_USAGE) from None
+    if as_json:
+        return print(json.dumps(verdict | {"models": models, "notes": notes}))
+    print(f"{path} is a valid device table.")
+    for model in models:
+        what = model["kind"].replace("-", " ")
+        if model["kind"] == "wheel":
+            peak = f"up to {nm:g} Nm" if (nm := model["peak_torque_nm"]) else "peak torque unknown"
+            what += f", {model['mechanism']} drive, {peak}"
+        print(f"  {model['usb_id']}  {model['model']}: {what}")
+    for note in notes:
+        print(f"Note: {note}")
+    if path.absolute().parent != folder():
+        print(f"To use it, put it in {folder()}, and run `rig udev --install`.")
+    return None
+
+
+def _check_table(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
+    from calibration.user_layouts import layouts_in
+    from drivers import user_tables
+    from drivers.table_file import read_table
+
+    file = read_table(path)
+    layouts_in(file)
+    # A copy that is yet to be installed would replace the file of its own name.
+    installed = user_tables.installed().models.items()
+    others = {key: one for key, one in installed if Path(one.user_file).name != path.name}
+    user_tables.require_no_overlap(file, others)
+    models = [
+        {
+            "usb_id": usb_id,
+            "model": model.title,
+            "kind": model.kind,
+            "mechanism": model.mechanism,
+            "peak_torque_nm": model.peak_torque_nm,
+            "layout": model.layout,
+        }
+        for usb_id, model in user_tables.counted_models(file).items()
+    ]
+    entries = ((own, usb_id) for own in file.models for usb_id in own.ids)
+    return models, [note for entry in entries for note in user_tables.passed_over(*entry)]
 
 
 def _describe(ways: "list[Found]") -> dict[str, Any]:

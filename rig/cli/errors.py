@@ -27,9 +27,10 @@ def run_plainly(command: Callable[[], object]) -> None:
 def _exit_code(error: Exception) -> int | None:
     from calibration.profile import ProfileError
     from drivers.device import DeviceError
+    from drivers.table import TableError
     from rig.telemetry.log import LogError
     from sim.files import FileError
 
-    if isinstance(error, UsageError | FileError | ProfileError | LogError):
+    if isinstance(error, UsageError | FileError | ProfileError | LogError | TableError):
         return BAD_USAGE
     return FAILED if isinstance(error, DeviceError | OSError) else None

@@ -2,8 +2,10 @@
 
 import json
 import os
+import pwd
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -24,21 +26,26 @@ def udev(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Only write the files, with DIR as the root.")
     ] = None,
+    tables: Annotated[Path | None, Option(hidden=True)] = None,  # sudo forgets whose they are
     as_json: Json = False,
 ) -> None:
     """Print or install the udev rules that let an ordinary user reach the rig."""
+    from calibration.user_layouts import require_sound_tables
+    from drivers import user_tables
     from drivers.udev import files
     from drivers.udev_install import write_files
 
     if install and out:
         raise UsageError("--install and --out exclude each other. Give one of them.")
+    tables = tables or _sudo_users_tables() or user_tables.folder()
+    require_sound_tables(tables)
     try:
-        made = files(device or ())
+        made = files(device or (), user_tables.read_folder(tables).models)
     except ValueError as error:
         raise UsageError(f"--device: {error}.") from None
     root = out or Path("/")
     if install and os.geteuid() != 0:
-        _run_again_as_root()
+        _run_again_as_root(tables)
     if install or out:
         try:
             for path in write_files(made, root):
@@ -57,14 +64,24 @@ def udev(
         print("\n".join(f"# {root / path}\n{text}" for path, text in made.items()), end="")
 
 
-def _run_again_as_root() -> None:
+def _sudo_users_tables() -> Path | None:
+    user = os.environ.get("SUDO_USER")
+    if user and os.geteuid() == 0 and not os.environ.get("XDG_CONFIG_HOME"):
+        with suppress(KeyError):
+            return Path(pwd.getpwnam(user).pw_dir) / ".config/rig/devices"
+    return None
+
+
+def _run_again_as_root(tables: Path) -> None:
     sudo = shutil.which("sudo")
     if sudo is None:
         raise UsageError("Installing needs root, and there is no sudo. Run this command as root.")
     _say("Installing needs root, so this runs again through sudo.")
     # -B, or root would leave files of its own in the user's environment. -P, or it would run
     # whatever in the current folder is named like a module.
-    os.execv(sudo, [sudo, sys.executable, "-B", "-P", "-m", "rig", *sys.argv[1:]])
+    os.execv(
+        sudo, [sudo, sys.executable, "-B", "-P", "-m", "rig", *sys.argv[1:], f"--tables={tables}"]
+    )
 
 
 def _activate() -> None:

@@ -10,6 +10,7 @@ import msgspec
 from calibration.binding import bind, steering_key
 from calibration.profile import Device, Profile
 from calibration.store import load_profile
+from calibration.user_layouts import require_sound_tables
 from drivers import discovery, table
 from drivers.base_settings import RANGE
 from drivers.device import Identity
@@ -52,6 +53,7 @@ class Survey:
 
     def __init__(self, named: Collection[Device], transport: str | None) -> None:
         """`named` holds the devices of the user's profile, whose transports are kept to."""
+        require_sound_tables()
         self.everything = scan_all()
         self.inputs = [*self._one_way_each(named, transport), *_unlisted_ports(named)]
         # A profile could not tell a base from a further node of the same name.

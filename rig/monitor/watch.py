@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from calibration.user_layouts import require_sound_tables
 from drivers.base_settings import BaseSettings, open_settings
 from drivers.device import AXIS, AxisRange, DeviceError, Event, Identity, InputDevice
 from drivers.discovery import Found
@@ -70,6 +71,7 @@ class Trace:
 
 class Watch:
     def __init__(self, wanted: str, transport: str, serial_ports: Sequence[str]) -> None:
+        require_sound_tables()
         self.traces: dict[Identity, Trace] = {}
         self.wanted = wanted
         self._transport, self._serial_ports = transport, serial_ports
