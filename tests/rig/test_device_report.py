@@ -186,3 +186,14 @@ def test_a_report_that_cannot_be_written_says_so(machine, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ProfileError, match="not a writable folder"):
         report_text(tmp_path / "file")
+
+
+def test_a_report_keeps_every_key_of_the_first_version(machine, tmp_path):
+    def keys(value):
+        if isinstance(value, list):
+            return {key for item in value for key in keys(item)}
+        items = value.items() if isinstance(value, dict) else ()
+        return {(name, *rest) for name, item in items for rest in {(), *keys(item)}}
+
+    sample = json.loads(Path(__file__).with_name("device-report-1.json").read_text())
+    assert keys(sample) <= keys(json.loads(report_text(tmp_path)))
