@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -61,8 +62,8 @@ def read_table(path: Path) -> TableFile:
         tables = _in_lower_case(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
         raise TableError(
-            f"{path} is not valid TOML: {error}. Text goes in plain quotes, and decimals take a "
-            "point."
+            f"{path} is not valid TOML: {error}. Write text in plain quotes and decimals with a "
+            "point. In a copy from a web page, retype the spaces and remove any backticks."
         ) from error
     starts = [0, *(one.start() for one in re.finditer(r"(?im)^[ \t]*\[\[ *models *]]", text))]
     models: list[Model] = []
@@ -171,11 +172,15 @@ def _is_usable(key: str, value: Any) -> bool:
         return bool(40 <= value[0] <= value[1] <= 3600)
     if key == "kernels":
         return all(re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3})*", one) for one in value)
-    return not isinstance(value, str) or value.isprintable()
+    return not isinstance(value, str) or _is_one_line(value)
 
 
 def _is_name(value: object) -> bool:
-    return isinstance(value, str) and value.isprintable() and 0 < len(value) <= MOST_NAME_CHARACTERS
+    return isinstance(value, str) and _is_one_line(value) and 0 < len(value) <= MOST_NAME_CHARACTERS
+
+
+def _is_one_line(text: str) -> bool:
+    return not any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in text)
 
 
 def _require_known(keys: Collection[str], known: Collection[str]) -> None:

@@ -70,8 +70,9 @@ def test_a_new_wheel_is_listed_driven_and_judged_from_a_users_table_alone(tmp_pa
         (SAMPLE.replace("\n", "\r\n"), "utf-8-sig"),
         (SAMPLE.replace("\n", "\r\n"), "utf-16"),
         (SAMPLE.upper().replace("ACME", "Acme").replace('NAME = "ONE"', 'NAME = "One"'), "utf-8"),
+        (SAMPLE.replace("Switch it on", "\U0001f9d1\u200d\U0001f527 Switch it on"), "utf-8"),
     ],
-    ids=["bom", "utf-16", "capitals"],
+    ids=["bom", "utf-16", "capitals", "emoji"],
 )
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, monkeypatch, text, encoding):
     install(text, "ACME.TOML", encoding)
