@@ -50,6 +50,7 @@ def bench(
     import logging
 
     from rig.bench.figure import Lengths, report
+    from rig.console import signals_interrupt
 
     logging.getLogger("raylib").setLevel(logging.ERROR)  # It announces its import as a warning.
 
@@ -59,4 +60,5 @@ def bench(
 
     lengths = Lengths(seconds, minutes, hours)
     chosen = [partial(run, name) for name in dict.fromkeys(names or USUAL)]
-    raise typer.Exit(report(chosen, as_json=as_json))
+    with signals_interrupt():  # so that its scratch logs are removed
+        raise typer.Exit(report(chosen, as_json=as_json))

@@ -1,6 +1,7 @@
 """What `rig replay` does besides taking over: verify, copy or watch, each with its report."""
 
 import json
+import os
 from pathlib import Path
 
 from rig.cli.errors import FAILED, UsageError
@@ -11,6 +12,7 @@ from rig.replay.reel import Reel
 from rig.replay.resimulation import Resimulation
 from rig.replay.verify import Verdict, verify
 from rig.replay.watch import watch
+from rig.telemetry.files import replacing
 from sim.channels import FRAME_HZ
 from sim.spec import WorldSpec
 
@@ -27,19 +29,11 @@ def report_verification(recording: Recording, *, as_json: bool) -> int:
 
 
 def write_copy(recording: Recording, path: Path, *, as_json: bool) -> None:
+    if os.path.lexists(path):
+        raise UsageError(f"{path}: cannot write the copy (File exists). Name a new file.")
     data = encode(recording)
-    try:
-        with path.open("xb") as file:
-            try:
-                file.write(data)
-                file.flush()
-            except OSError:
-                path.unlink()
-                raise
-    except OSError as error:
-        raise UsageError(
-            f"{path}: cannot write the copy ({error.strerror}). Name a new file."
-        ) from None
+    with replacing(path) as partial:
+        partial.write_bytes(data)
     facts = {"copy": str(path.absolute()), "bytes": len(data), "frames": len(recording)}
     print(json.dumps(facts) if as_json else f"Wrote {path}, {len(data) / 1000:.0f} kB.")
 

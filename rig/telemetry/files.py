@@ -1,11 +1,11 @@
 """Writing a file that is made from a log."""
 
 import os
-import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
+from calibration.files import draft_in
 from rig.telemetry.container import MAGIC
 from rig.telemetry.reader import LogError
 
@@ -17,22 +17,19 @@ def replacing(path: Path) -> Iterator[Path]:
     Raise LogError if `path` is a log, under whatever name, or cannot be written.
     """
     target = Path(os.path.realpath(path))  # A link stays a link.
-    partial = target.with_name(f".rig-{secrets.token_hex(6)}.part") if target.name else target
     try:
         _refuse_to_replace(target, path)
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch(exist_ok=False)
-        yield partial
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
-        _refuse_to_replace(target, path)
-        partial.replace(target)
+        with draft_in(target.parent) as partial:
+            partial.touch(exist_ok=False)
+            yield partial
+            with partial.open("rb") as file:
+                os.fsync(file.fileno())
+            _refuse_to_replace(target, path)
+            partial.replace(target)
     except OSError as error:
         cause = error.strerror or error
         raise LogError(f"Cannot write {path}: {cause}. Nothing was changed.") from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
 
 
 def _refuse_to_replace(target: Path, named: Path) -> None:
