@@ -20,8 +20,15 @@ def run_plainly(command: Callable[[], object]) -> None:
         code = _exit_code(error)
         if code is None:
             raise
-        print(f"rig: {error}", file=sys.stderr)
+        print(f"rig: {plain_words(error)}", file=sys.stderr)
         sys.exit(code)
+
+
+def plain_words(error: Exception) -> str:
+    """The system's own errors come with a number, and quotes about the file's name."""
+    if not (isinstance(error, OSError) and error.strerror):
+        return str(error)
+    return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
 
 
 def _exit_code(error: Exception) -> int | None:

@@ -104,10 +104,19 @@ def submit(log: Path) -> Ruling:
         with (folder() / ".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             _must_beat(path, claim)  # Another drive may have ended during the checks.
-            _replace(path.with_suffix(".replay"), encode(recording))
-            _replace(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+            # Both are written before either takes its place, so that they stay a pair.
+            with replacing(path) as summary:
+                summary.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+                with replacing(path.with_suffix(".replay")) as replay:
+                    replay.write_bytes(encode(recording))
     except scrutiny.NoRecord as refusal:
         return Ruling(False, f"No record: {str(refusal).rstrip('.')}.")
+    except OSError as error:
+        return Ruling(
+            False,
+            f"No record: it cannot be kept in {folder()} ({error.strerror}). "
+            f"Make that a writable folder, then run `rig records --add {log}`.",
+        )
     whose = " for the autopilot, kept apart from yours" * claim.by_autopilot
     return Ruling(True, f"New record{whose}: {record.describe()}.", replay_hash)
 
@@ -118,8 +127,3 @@ def _must_beat(path: Path, claim: scrutiny.Claim) -> None:
         if (claim.score_per_lap or 0.0, -claim.lap_s) <= (best.score_per_lap or 0.0, -best.time_s):
             whose = "the autopilot's" if claim.by_autopilot else "the"
             raise scrutiny.NoRecord(f"{whose} best is still {best.describe()}")
-
-
-def _replace(path: Path, contents: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(contents)

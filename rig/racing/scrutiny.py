@@ -80,6 +80,8 @@ def _why_no_lap(recording: Recording, laps: int) -> str:
     steps_m = np.diff(car["progress_m"])[car["wrong_way"][1:] == 1]
     if -steps_m.sum() > REVERSED_M:
         return "the car went the wrong way, and checkpoints count only forwards and in order"
+    if recording.gaps or recording.cut_off:
+        return "the log has a gap or is cut off, and what is left of it holds no valid lap"
     if not laps:
         return "no lap was completed"
     if np.any(car["wheels_off"] == 4):

@@ -11,8 +11,11 @@ from rig.loop.launch import Request, make_plan
 from rig.racing import records
 from rig.racing.options import RaceOptions
 from rig.replay.verify import verify
+from rig.telemetry.reader import LogError
 from sim.controls import Controls
 from sim.race.control import RaceControl
+from tests.command import run_rig
+from tests.full_disk import disk_full_at
 from tests.rig.replay.logged import LoggedDrive, frames_of, write_log
 from tests.sim.driving import straight
 from tests.sim.race.fields import RING, race_spec, with_drivers
@@ -145,3 +148,31 @@ def test_a_drift_without_points_is_no_record(tmp_path):
 def test_the_first_format_still_reads():
     record = records.read_record(Path(__file__).with_name("format-1.json"))
     assert (record.describe(), msgspec.to_builtins(record)["mode"]) == ("1:23.456", "time-trial")
+
+
+def test_a_folder_that_cannot_hold_records_is_named_with_a_remedy(clean):
+    records.folder().parent.mkdir(parents=True)
+    records.folder().touch()
+    done = run_rig("records", "--add", clean)
+    assert done.returncode == 1 and "Errno" not in done.stdout + done.stderr
+    assert f"cannot be kept in {records.folder()}" in done.stdout and "--add" in done.stdout
+
+
+def test_a_full_disk_leaves_a_record_and_its_replay_as_they_were(clean, tmp_path):
+    records.submit(drive(tmp_path / "slow.mcap", skill=20.0))
+    before = {path: path.read_bytes() for path in records.folder().iterdir()}
+    with disk_full_at(2000), pytest.raises(LogError, match="Nothing was changed"):
+        records.submit(clean)
+    assert {path: path.read_bytes() for path in records.folder().iterdir()} == before
+
+
+def test_a_cut_off_log_is_not_said_to_show_an_unfinished_lap(clean, tmp_path):
+    (tmp_path / "cut.mcap").write_bytes(clean.read_bytes()[: clean.stat().st_size // 2])
+    assert "cut off" in refusal(tmp_path / "cut.mcap")
+
+
+def test_cars_with_similar_names_keep_a_record_each(clean):
+    world, _ = frames_of(clean)
+    (entry,) = world.entries
+    entries = [replace(entry, car=replace(entry.car, name=name)) for name in ("GT", "GT+", "gt")]
+    assert len({records.record_path(replace(world, entries=(one,)), False) for one in entries}) == 3
