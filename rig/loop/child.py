@@ -1,5 +1,6 @@
 """The supervisor's hold on the recorder, the audio or the view."""
 
+import os
 import select
 import signal
 import socket
@@ -20,6 +21,7 @@ HUNG_AFTER_S = 5.0
 # A silent recorder is most often waiting for its disk, and the loop keeps its frames this long.
 RECORDER_HUNG_AFTER_S = 30.0
 DYING_S = 2.0
+QUIET_S = 1.0  # five heartbeats
 SLOWEST_START_S = 300.0
 # One that keeps dying young is given up, so that restarts do not take the machine from the loop.
 YOUNG_S, MOST_YOUNG_DEATHS = 2.0, 5
@@ -64,6 +66,7 @@ class Child:
         self.ready = self.given_up = False
         self.restarts = 0
         self.tally: dict[str, int] = {}
+        self.trouble = ""  # the cause of its last failed write, or of its last death
         self.loop_end, self._frames = socket_pair()
         self._module, self._setup_file, self._tell = module, setup_file, tell
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the child)
@@ -87,6 +90,7 @@ class Child:
         if self._drive_has_ended():
             return False
         cause = cause_of_death(code, self._errors) if self._dying_s is None else "it hung"
+        self.trouble = f"the {self.name} stopped: {cause}"
         self.line.close()
         young = not self.ready or time.monotonic() - self._started_s < YOUNG_S
         self._young_deaths = self._young_deaths + 1 if young else 0
@@ -108,12 +112,29 @@ class Child:
         with suppress(OSError):  # It may have been given up.
             self.line.shutdown(socket.SHUT_WR)
 
-    def finish(self, patience_s: float) -> None:
+    @property
+    def is_quiet(self) -> bool:
+        return self.ready and not self.given_up and self._silent_s >= QUIET_S
+
+    def resume(self) -> bool:
+        """Let it go on if a signal has stopped it, and return whether one had."""
+        with suppress(ChildProcessError):  # It has ended.
+            if os.waitid(os.P_PID, self._process.pid, os.WSTOPPED | os.WNOHANG | os.WNOWAIT):
+                self._process.send_signal(signal.SIGCONT)
+                return True
+        return False
+
+    def wait(self, patience_s: float) -> bool:
+        """Return whether it has ended within this time."""
         deadline_s = time.monotonic() + patience_s
         while self._process.poll() is None and time.monotonic() < deadline_s:
             self._take_reports()
             time.sleep(0.01)
         self._take_reports()
+        return self._process.poll() is not None
+
+    def finish(self, patience_s: float) -> None:
+        self.wait(patience_s)
         self._process.kill()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(DYING_S)
@@ -141,8 +162,11 @@ class Child:
             report: Report = msgspec.msgpack.decode(message, type=Report)
             if isinstance(report, Ready):
                 self.ready = True
-            elif isinstance(report, Notice | Unavailable):
-                self.given_up |= isinstance(report, Unavailable)
+            elif isinstance(report, Notice):
+                self.trouble = report.cause or self.trouble
+                self._tell(report.text)
+            elif isinstance(report, Unavailable):
+                self.given_up = True
                 self._tell(report.text)
             elif isinstance(report, Listener):
                 self.listener = report

@@ -40,6 +40,7 @@ class Notice(msgspec.Struct, frozen=True, tag=True):
     """One plain line for the user."""
 
     text: str
+    cause: str = ""  # of a failed write, for the summary to repeat
 
 
 class Unavailable(msgspec.Struct, frozen=True, tag=True):

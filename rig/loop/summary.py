@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from rig.cli.errors import FAILED
+from rig.cli.errors import FAILED, plain_words
 from rig.loop.clock_text import format_time
 from rig.loop.supervisor import Outcome
 from rig.racing.records import Ruling, submit
@@ -27,7 +27,7 @@ def print_summary(outcome: Outcome, log: Path | None, *, as_json: bool) -> Endin
         print(f"rig: {outcome.failure}.", file=sys.stderr)
     if log and not as_json:  # First, since a record's checks can take seconds.
         print("\n".join(_as_lines(outcome, log)), flush=True)
-    ruling = _rule_on(log) if log and outcome.progress.mode else None
+    ruling = _rule_on(log, outcome) if log and outcome.progress.mode else None
     if as_json:
         print(json.dumps(_as_object(outcome, log) | _race_keys(outcome, ruling)))
     elif ruling:
@@ -35,12 +35,15 @@ def print_summary(outcome: Outcome, log: Path | None, *, as_json: bool) -> Endin
     return Ending(FAILED if outcome.failure or outcome.progress.fault else 0, ruling)
 
 
-def _rule_on(log: Path) -> Ruling:
+def _rule_on(log: Path, outcome: Outcome) -> Ruling:
     """The drive itself went well, so a record that cannot be kept is no failure of it."""
     try:
-        return submit(log)
+        ruling = submit(log)
     except (FileError, LogError, OSError) as error:
-        return Ruling(False, f"No record: {error}")
+        ruling = Ruling(False, f"No record: {plain_words(error)}")
+    if not ruling.written and (loss := _loss(outcome)):
+        return Ruling(False, f"No record: the log {loss}.")
+    return ruling
 
 
 def _race_keys(outcome: Outcome, ruling: Ruling | None) -> dict[str, object]:
@@ -96,9 +99,17 @@ def _as_lines(outcome: Outcome, log: Path) -> list[str]:
         lines.append(f"The loop fell behind and gave up {progress.lost_time_s:.2f} s.")
     if underruns := outcome.tally.get("underruns"):
         lines.append(f"Sound dropouts: {underruns}.")
-    if lost := _frames_lost(outcome):
-        lines.append(f"The log lacks {lost} frames ({lost / FRAME_HZ:.1f} s).")
+    if loss := _loss(outcome):
+        lines.append(f"The log {loss}.")
     return [*lines, f"Log: {log}"]
+
+
+def _loss(outcome: Outcome) -> str:
+    """Say what is missing from the log, and why if that is known."""
+    lost, why = _frames_lost(outcome), f": {outcome.log_trouble}" * bool(outcome.log_trouble)
+    if lost is None and outcome.progress.frames:
+        return f"was not finished by the recorder{why}"
+    return f"lacks {lost} frames ({lost / FRAME_HZ:.1f} s){why}" if lost else ""
 
 
 def _frames_lost(outcome: Outcome) -> int | None:

@@ -15,9 +15,9 @@ import msgspec
 
 from drivers.guardian_link import start_guardian
 from rig.console import handling
-from rig.loop.child import Child, cause_of_death, spawn
+from rig.loop.child import RECORDER_HUNG_AFTER_S, Child, cause_of_death, spawn
 from rig.loop.link import drain, offer, setup_file, socket_pair
-from rig.loop.messages import STOP_SIGNALS, Banner, Notice, Ready, Setup
+from rig.loop.messages import STOP_SIGNALS, Banner, Finished, Notice, Ready, Setup
 from rig.loop.outbox import Joiner
 from rig.loop.plan import (
     Compiling,
@@ -56,6 +56,7 @@ class Outcome:
     failure: str = ""
     interrupted: bool = False  # by a signal, or from the terminal
     tally: dict[str, int] = field(default_factory=dict)
+    log_trouble: str = ""  # why the log may lack frames
 
 
 class Supervisor:
@@ -68,9 +69,10 @@ class Supervisor:
         self._line, self._loop_end = socket_pair()
         self._joiner = Joiner()
         self._guardian: subprocess.Popen[bytes] | None = None
-        self._loop_ready = False
+        self._loop_ready = self._loop_finished = False
         self._loop_silent_s = 0.0
         self._quit_at_s: float | None = None
+        self._quits = 0
         self._loop: subprocess.Popen[bytes]
 
     def run(self, presenters: list[str]) -> Outcome:
@@ -154,6 +156,9 @@ class Supervisor:
                     self._terminal.show_compiling(what, share)
                 case Ready():
                     self._loop_ready = True
+                case Finished():
+                    self._loop_finished = True
+                    self._resume_recorder()
                 case Notice(text):
                     self._terminal.say(text)
                 case Failed(text):
@@ -165,7 +170,22 @@ class Supervisor:
                         self._order(order)
                     self._show_menu(self._menus)
         if self._outcome.progress.frames and before_s < LOOP_SILENT_S <= self._loop_silent_s:
+            self._explain_silence()
+
+    def _explain_silence(self) -> None:
+        """A paced loop waits for the recorder only at its end, and an unpaced one at any time."""
+        if not (self._loop_finished or (self._plan.fast and self._children["recorder"].is_quiet)):
             self._terminal.say("The loop is not running, and its force has lapsed. Ctrl-C ends it.")
+        elif not self._resume_recorder():
+            self._say_recorder_is_slow()
+
+    def _resume_recorder(self) -> bool:
+        if was_stopped := self._children["recorder"].resume():
+            self._terminal.say("A signal had stopped the recorder. It is resumed, to save the log.")
+        return was_stopped
+
+    def _say_recorder_is_slow(self) -> None:
+        self._terminal.say("Waiting for the recorder, whose disk may be slow. Ctrl-C gives up.")
 
     def _follow(self, progress: Progress) -> None:
         self._terminal.follow(self._outcome.progress, progress)
@@ -191,6 +211,7 @@ class Supervisor:
             view.send(menus.page())
 
     def _quit(self) -> None:
+        self._quits += 1
         self._quit_at_s = self._quit_at_s or time.monotonic()
         self._order(Order("quit"))
 
@@ -214,9 +235,25 @@ class Supervisor:
             _wait_or_kill(self._guardian, 5.0)
         for child in self._children.values():
             child.ask_to_finish()
+        if recorder := self._children.get("recorder"):
+            self._wait_for_the_log(recorder)
         for child in self._children.values():
-            child.finish(30.0 if child.name == "recorder" else 3.0)
+            child.finish(0.0 if child is recorder else 3.0)
             self._outcome.tally |= child.tally
+
+    def _wait_for_the_log(self, recorder: Child) -> None:
+        self._resume_recorder()
+        began_s, quits = time.monotonic(), self._quits
+        if not recorder.wait(LOOP_SILENT_S):
+            self._say_recorder_is_slow()
+        while not recorder.wait(LOOK_EVERY_S):
+            if self._quits > quits or time.monotonic() - began_s > RECORDER_HUNG_AFTER_S:
+                self._outcome.failure = self._outcome.failure or (
+                    "the recorder did not answer, so the log was not closed. "
+                    "`rig logs repair` makes a whole copy of what it holds"
+                )
+                break
+        self._outcome.log_trouble = recorder.trouble
 
 
 def waiting_reports(line: socket.socket, joiner: Joiner | None = None) -> list[FromLoop]:

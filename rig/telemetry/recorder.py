@@ -59,7 +59,8 @@ class Recorder:
                 self._report(
                     Notice(
                         f"Cannot write the log {self._path}: {error.strerror}. The drive goes on, "
-                        "and recording resumes when there is room."
+                        "and recording resumes when there is room.",
+                        cause=error.strerror or "",
                     )
                 )
             return False
