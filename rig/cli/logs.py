@@ -51,7 +51,7 @@ def logs(
     lines += [_as_table(drives)] if drives else []
     lines += [each["problem"] for each in unreadable]
     if not all(drive["closed"] for drive in drives):
-        lines.append("* Cut off, or still being written. `rig logs repair` makes a whole copy.")
+        lines.append("* Cut off, damaged or still being written. `rig logs repair` makes a copy.")
     if older := len(paths) - len(drives) - len(unreadable):
         lines.append(f"There are {older} more; --all lists them.")
     print(printable("\n".join(lines)))
@@ -76,10 +76,13 @@ def repair(
     saved = repairing.repair(damaged, out or log.with_name(f"{log.stem}-repaired.mcap"))
     if as_json or (context.parent and context.parent.params["as_json"]):
         gaps = [gap._asdict() for gap in saved.gaps]
-        print(json.dumps({"log": str(saved.path), "frames": len(saved), "gaps": gaps}))
+        facts = {"log": str(saved.path), "frames": len(saved), "gaps": gaps}
+        print(json.dumps(facts | {"damage": damaged.damage}))
         return
     if damaged.complete:
         print(f"{log} was already whole.")
+    for finding in damaged.damage:
+        print(finding)
     print(f"Saved {len(saved)} frames ({format_time(len(saved) / FRAME_HZ)}) to {saved.path}")
     for gap in saved.gaps:
         print(f"Frames {gap.first_frame} to {gap.last_frame} are missing.")

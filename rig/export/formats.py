@@ -99,6 +99,7 @@ def _open(path: Path, car_index: int) -> Log:
 
 def _notes(log: Log) -> list[str]:
     notes = [] if log.complete else ["The log is cut off or damaged; all that is whole was used."]
+    notes += log.damage
     if missing := sum(gap.last_frame - gap.first_frame + 1 for gap in log.gaps):
         notes.append(f"The log lacks {missing} frames ({missing / FRAME_HZ:.1f} s).")
     return notes

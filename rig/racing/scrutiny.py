@@ -122,7 +122,8 @@ def check(recording: Recording, claim: Claim) -> str:
         raise NoRecord(f"its replay does not verify: {error}") from None
     if not verdict.ok:
         at = verdict.first_different_frame
-        raise NoRecord(f"its replay does not verify: at frame {at}, {verdict.reason}")
+        place = "" if at is None else f"at frame {at}, "
+        raise NoRecord(f"its replay does not verify: {place}{verdict.reason}")
     if not verdict.unbroken:
         raise NoRecord("its replay does not verify from the grid: it has a gap or was taken over")
     if np.any(recording.rig["restored_from"][slice(None) if claim.score_per_lap else claim.rows]):

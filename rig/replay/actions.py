@@ -13,6 +13,7 @@ from rig.replay.resimulation import Resimulation
 from rig.replay.verify import Verdict, verify
 from rig.replay.watch import watch
 from rig.telemetry.files import replacing
+from rig.telemetry.inspection import IN_DOUBT, MENDED
 from sim.channels import FRAME_HZ
 from sim.spec import WorldSpec
 
@@ -31,6 +32,8 @@ def report_verification(recording: Recording, *, as_json: bool) -> int:
 def write_copy(recording: Recording, path: Path, *, as_json: bool) -> None:
     if os.path.lexists(path):
         raise UsageError(f"{path}: cannot write the copy (File exists). Name a new file.")
+    if IN_DOUBT in recording.damage:
+        raise recording.damaged("its header fails its checksum, which a copy would hide")
     data = encode(recording)
     with replacing(path) as partial:
         partial.write_bytes(data)
@@ -66,8 +69,13 @@ def _row(recording: Recording, from_s: float) -> int:
 def _describe(verdict: Verdict) -> list[str]:
     if (frame := verdict.first_different_frame) is not None:
         lines = [f"Not verified: at frame {frame} ({frame / FRAME_HZ:.3f} s) {verdict.reason}."]
+    elif not verdict.ok:
+        lines = [f"Not verified: {verdict.reason}."]
     else:
         lines = [f"Verified: all {verdict.frames} frames come out the same, bit for bit."]
+    lines += verdict.damage
+    if MENDED in verdict.damage and IN_DOUBT not in verdict.damage:
+        lines.append("`rig logs repair` makes a sound copy.")
     for first, last in verdict.gaps:
         lines.append(f"Frames {first} to {last} were not recorded; the next is taken on trust.")
     if verdict.cut_off:

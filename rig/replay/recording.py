@@ -28,6 +28,7 @@ class Recording:
     keyframes: dict[int, bytes]  # the state after a frame, by its number
     cut_off: bool = False  # the file was never closed, so the drive may have gone on
     is_copy: bool = False  # then only its inputs are exact, and it has little else but poses
+    damage: tuple[str, ...] = ()  # a sentence for each kind that its log has
 
     def __post_init__(self) -> None:
         if not len(self.rig):
@@ -93,6 +94,7 @@ def read_log(path: Path) -> Recording:
     rig, *cars = tables if usable.all() else (table[usable] for table in tables)
     physics = log.metadata.get("physics_version", "")
     version = int(physics) if physics.isdecimal() else 0
+    keyframes, damage = dict(log.keyframes), tuple(log.damage)
     return Recording(
-        path, log.world, version, rig, tuple(cars), dict(log.keyframes), not reader.closed
+        path, log.world, version, rig, tuple(cars), keyframes, not reader.closed, damage=damage
     )

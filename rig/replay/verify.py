@@ -11,6 +11,7 @@ from rig.loop.timeline import TAKEN_OVER, state_checksum
 from rig.replay.copy import CAR_COLUMNS, POSE_COLUMNS, open_recording, stored_pose_rows
 from rig.replay.recording import Recording
 from rig.replay.resimulation import BLOCK_ROWS, Resimulation
+from rig.telemetry.inspection import IN_DOUBT, MENDED
 from rig.telemetry.log import Gap
 from rig.telemetry.reader import Rows
 from sim.channels import CAR_DTYPE
@@ -23,16 +24,17 @@ POSE_NAMES = {column.name for column in POSE_COLUMNS}
 class Verdict(NamedTuple):
     frames: int
     first_different_frame: int | None
-    reason: str  # what differs there
+    reason: str  # what differs there, or else what is wrong with the whole file
     gaps: list[Gap]
     cut_off: bool
     flashbacks: int
     taken_over: bool
     replay_hash: str  # of the cars, the track and every input
+    damage: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
-        return self.first_different_frame is None
+        return not self.reason
 
     @property
     def unbroken(self) -> bool:
@@ -43,7 +45,11 @@ class Verdict(NamedTuple):
 def verify(source: Recording | Path) -> Verdict:
     """Raise LogError if the file cannot be simulated at all."""
     recording = open_recording(source) if isinstance(source, Path) else source
-    row, reason = _first_difference(recording) or (None, "")
+    row: int | None
+    if {IN_DOUBT, MENDED} & set(recording.damage):
+        row, reason = None, "the log's header is damaged"
+    else:
+        row, reason = _first_difference(recording) or (None, "")
     restored = recording.rig["restored_from"]
     contents = msgspec.msgpack.encode(recording.world) + recording.inputs_hash.encode()
     return Verdict(
@@ -55,6 +61,7 @@ def verify(source: Recording | Path) -> Verdict:
         flashbacks=int(np.count_nonzero(restored > 0)),
         taken_over=bool(np.any(restored == TAKEN_OVER)),
         replay_hash=hashlib.sha256(contents).hexdigest(),
+        damage=recording.damage,
     )
 
 

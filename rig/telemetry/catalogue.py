@@ -50,7 +50,7 @@ class _Setup(msgspec.Struct):
 class _EndsReader(Reader):
     def select(self, descriptor: int) -> Iterator[Record]:
         last: deque[Record] = deque(maxlen=LAST_CHUNKS)
-        for record in super().select(descriptor):
+        for record in self.inspection.sound_records(descriptor):
             # Until the channels are known, a chunk may be what declares them.
             if record.opcode == Opcode.CHUNK and self.dtypes:
                 last.append(record)
@@ -90,6 +90,6 @@ def summarise(path: Path) -> Summary:
         float(last.get("distance_m", 0.0)),
         int(last.get("laps_done", 0)),
         float(last.get("best_lap_s", 0.0)) or None,
-        reader.closed and not reader.damaged_chunks,
+        reader.closed and not reader.damage,
         path.stat().st_size,
     )

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from rig.loop.frame import RIG_DTYPE, Frame
 from rig.telemetry import layout
+from rig.telemetry.inspection import IN_DOUBT
 from rig.telemetry.reader import LogError, Reader, Rows
 from sim.channels import CAR_DTYPE
 from sim.spec import WorldSpec
@@ -79,7 +80,8 @@ class Log:
         self.metadata: Mapping[str, str] = reader.metadata.get(layout.DRIVE_RECORD, {})
         self.started_unix_ns = reader.started_unix_ns
         self.car_count = reader.car_count
-        self.complete = reader.closed and not reader.damaged_chunks
+        self.damage = reader.damage
+        self.complete = reader.closed and not self.damage
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self._columns:
@@ -131,6 +133,11 @@ class Log:
         try:
             return msgspec.msgpack.decode(self._setup, type=_StoredWorld).world
         except (msgspec.DecodeError, ValueError) as error:
+            if IN_DOUBT in self.damage:
+                raise LogError(
+                    f"Cannot use the cars and track in {self.path}: its header is damaged. "
+                    "`rig export` still makes a table of its channels."
+                ) from None
             raise LogError(
                 f"Cannot use the cars and track in {self.path}: {error}. "
                 "Open it with the version of rig that wrote it; its channels still read here."

@@ -15,7 +15,8 @@ from mcap.opcode import Opcode
 from numpy.typing import NDArray
 
 from rig.telemetry import layout
-from rig.telemetry.container import MAGIC, MAX_RECORD_BYTES, RECORD_HEAD, Record, unpack_chunk, walk
+from rig.telemetry.container import MAGIC, MAX_RECORD_BYTES, RECORD_HEAD, Record, unpack_chunk
+from rig.telemetry.inspection import Inspection
 from sim.channels import Channel
 
 MAX_CARS = 1024
@@ -44,6 +45,7 @@ class Reader:
         self.dtypes: dict[str, np.dtype[np.void]] = {}
         self.closed = False
         self.damaged_chunks = 0
+        self.inspection = Inspection()
         self._schemas: dict[int, bytes] = {}
         self._topics: dict[int, str] = {}
 
@@ -73,7 +75,16 @@ class Reader:
 
     def select(self, descriptor: int) -> Iterator[Record]:
         """Yield the records that are to be read."""
-        return walk(descriptor)
+        yield from self.inspection.sound_records(descriptor)
+        if not self.damaged_chunks:
+            self.inspection.check_all_data(descriptor)
+
+    @property
+    def damage(self) -> list[str]:
+        """A sentence for each kind of damage that was found. Being cut off is none."""
+        chunks = self.damaged_chunks + self.inspection.lost_chunks
+        lost = [f"Damaged chunks, of about a second each, are left out: {chunks}."] * bool(chunks)
+        return [*self.inspection.findings(), *lost]
 
     def damaged(self, cause: str) -> LogError:
         return LogError(f"Cannot read the log {self.path}: it is damaged or altered ({cause}).")

@@ -16,8 +16,9 @@ from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 from mcap.writer import Writer
 
-from rig.telemetry.container import MAX_RECORD_BYTES, RECORD_HEAD, unpack_chunk, walk
+from rig.telemetry.container import MAX_RECORD_BYTES, RECORD_HEAD, unpack_chunk
 from rig.telemetry.files import replacing
+from rig.telemetry.inspection import IN_DOUBT, Inspection
 from rig.telemetry.log import Log, LogError, open_log
 
 
@@ -26,6 +27,11 @@ def repair(damaged: Log, path: Path) -> Log:
         raise LogError(f"{path} exists already. Name a new file for the repaired log.")
     if not len(damaged):
         raise LogError(f"{damaged.path} holds no whole frame, so there is nothing to save.")
+    if IN_DOUBT in damaged.damage:
+        raise LogError(
+            f"{damaged.path}: its header is damaged and has no sound copy, and a new file would "
+            "hide that. `rig export` still reads its frames."
+        )
     with replacing(path) as partial, partial.open("wb") as file, damaged.path.open("rb") as source:
         try:
             _copy(source.fileno(), file)
@@ -35,7 +41,7 @@ def repair(damaged: Log, path: Path) -> Log:
 
 
 def _copy(descriptor: int, file: BinaryIO) -> None:
-    writer = Writer(file, chunk_size=MAX_RECORD_BYTES // 2)
+    writer = Writer(file, chunk_size=MAX_RECORD_BYTES // 2, enable_data_crcs=True)
     writer.start("ros2", "rig")
     schemas: dict[int, int] = {0: 0}  # from the old file's numbers to the new one's
     channels: dict[int, int] = {}
@@ -68,7 +74,7 @@ def _copy(descriptor: int, file: BinaryIO) -> None:
 
 def _whole_records(descriptor: int) -> Iterator[tuple[int, bytes]]:
     """Yield opcodes and bodies. A sound chunk gives its contents, then itself with no body."""
-    for record in walk(descriptor):
+    for record in Inspection().sound_records(descriptor):
         if record.opcode != Opcode.CHUNK:
             yield record.opcode, record.body(descriptor)
         elif contents := unpack_chunk(record.body(descriptor)):

@@ -25,6 +25,7 @@ from rig.loop.frame import RIG_CHANNELS, Frame
 from rig.loop.messages import Setup
 from rig.telemetry import layout
 from rig.telemetry.container import CHUNK_HEAD, MAGIC, RECORD_HEAD, serialise, walk
+from rig.telemetry.inspection import OPENING, sealed
 from sim.channels import CAR_CHANNELS, FRAME_HZ
 
 _KEYFRAME_ID, _RIG_ID, _FIRST_CAR_ID = 1, 2, 3
@@ -242,8 +243,8 @@ def _build_head(setup: Setup) -> _Head:
         "cars": str(car_count),
     }
 
-    data = MAGIC + serialise(records.Header("ros2", "rig"))
-    groups = {Opcode.SCHEMA: serialise(*schemas), Opcode.CHANNEL: serialise(*channels)}
+    data = OPENING
+    groups = {Opcode.SCHEMA: serialise(*schemas), Opcode.CHANNEL: b""}
     groups[Opcode.METADATA_INDEX] = b""
     for name, values in ((layout.FORMAT_RECORD, facts), (layout.DRIVE_RECORD, setup.metadata)):
         record = serialise(records.Metadata(name, values))
@@ -258,8 +259,10 @@ def _build_head(setup: Setup) -> _Head:
     groups[Opcode.ATTACHMENT_INDEX] = serialise(
         records.AttachmentIndex(len(data), len(record), time_ns, time_ns, len(packed), *label)
     )
-    data += record + groups[Opcode.SCHEMA] + groups[Opcode.CHANNEL]
-    return _Head(data, groups, len(channels))
+    data += record + groups[Opcode.SCHEMA]
+    channels[-1] = sealed(channels[-1], data + serialise(*channels[:-1]))
+    groups[Opcode.CHANNEL] = serialise(*channels)
+    return _Head(data + groups[Opcode.CHANNEL], groups, len(channels))
 
 
 def _keyframe_payload(frame: int, state: bytes) -> NDArray[np.uint8]:
