@@ -62,6 +62,8 @@ def _is_worse(now: Measure, then: Measure, share_of_limit: float) -> bool:
 def differences(baseline: Baseline, device: Device, plan: Plan, emulated: bool) -> list[str]:
     """Return the reasons to doubt that like is compared with like."""
     notes = []
+    if not any(check.measures for check in baseline.checks):
+        return ["The baseline measured nothing, so no regression can show."]
     theirs = baseline.device
     if (theirs.name, theirs.usb_id, baseline.emulated) != (device.name, device.usb_id, emulated):
         notes.append(f"The baseline is of another wheel: {theirs.name} ({theirs.usb_id}).")

@@ -2,11 +2,13 @@
 
 import difflib
 import json
+import sys
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from dataclasses import replace as changed
 from datetime import datetime
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -18,20 +20,31 @@ from calibration.cert.checks import CHECKS
 from calibration.cert.emulated import EmulatedOperator, EmulatedSpecimen
 from calibration.cert.faults import FAULTS
 from calibration.cert.plan import GENERIC, MECHANISMS, Plan, load_plan, plan_names, plan_path
-from calibration.cert.report import PAGE_NAME, prepare_folder, report_json, write_files
+from calibration.cert.report import (
+    PAGE_NAME,
+    claim_folder,
+    prepare_folder,
+    report_json,
+    write_files,
+)
+from calibration.cert.report.unmeasured import unmeasured
+from calibration.cert.results import Report
 from calibration.cert.run import Order, run
 from calibration.cert.specimen import Operator, Specimen
 from calibration.files import read_text
 from calibration.layering import own_profile
 from calibration.mount import TorqueOptions
-from calibration.profile import Axes, Profile
+from calibration.profile import Axes, Profile, ProfileError
 from calibration.store import read_profile
 from drivers import table
+from drivers.device import DeviceError
 from rig.cert.hardware import RealSpecimen
 from rig.cert.terminal import Terminal
-from rig.cli.errors import FAILED, UsageError
+from rig.cli.errors import FAILED, UsageError, plain_words
 from rig.console import has_keyboard, printable
 from rig.version import version
+
+UNFINISHED = "The run is still going on, or it was killed, or its report could not be written"
 
 
 @dataclass(frozen=True)
@@ -54,42 +67,96 @@ class Request:
 
 
 def certify(request: Request) -> int:
-    faults = _known(request.faults, FAULTS, "fault")
-    if (faults or request.seed) and not request.emulate:
-        option = "--fault" if faults else "--seed"
-        raise UsageError(f"{option} needs an emulated wheel. Add --emulate gear, belt or direct.")
-    order = Order(
-        load_plan(request.plan or GENERIC, "direct"),  # A bad plan is refused before any device.
-        only=_known(request.only, CHECKS, "check"),
-        soak=request.soak,
-        armed=request.arm or request.emulate is not None,
-        baseline=load_baseline(request.baseline) if request.baseline else None,
-        program=f"rig {version()}",
-    )
-    terminal = Terminal()
+    terminal, program = Terminal(), f"rig {version()}"
+    plan = load_plan(GENERIC, "direct")
     with ExitStack() as stack:
         stack.enter_context(terminal.catching_signals())
-        specimen, operator, notes = _set_up(stack, request, order, faults, terminal)
-        notes += _profile_notes(specimen.profile)
-        order = changed(order, plan=_plan_for(specimen, request, notes), notes=tuple(notes))
-        folder = request.out or _new_folder()
-        prepare_folder(folder)
+        try:
+            faults = _faults(request)
+            order = _order(request, program)
+            plan = order.plan
+            specimen, operator, notes = _set_up(stack, request, order, faults, terminal)
+            notes += _profile_notes(specimen.profile)
+            order = changed(order, plan=_plan_for(specimen, request, notes), notes=tuple(notes))
+        except (DeviceError, OSError, ProfileError, UsageError) as error:
+            _report_no_start(request, error, plan, program)
+            raise
+        folder = _begin_report(request, order, specimen)
         with terminal.showing():
             terminal.say(f"Testing {specimen.identity.name} to plan {order.plan.name}.")
             for note in notes:
                 terminal.say(note)
             outcome = run(specimen, order, operator, terminal)
-        write_files(outcome, folder, order.baseline)
-    report = outcome.report
+        try:
+            write_files(outcome, folder, order.baseline, keep_earlier=False)
+        except ProfileError as error:
+            _print_report(request, outcome.report, [], len(notes))
+            raise ProfileError(f"{error} The report that is there has no result.") from None
+    _print_report(request, outcome.report, [f"Report: {folder / PAGE_NAME}"], len(notes))
+    return 0 if outcome.report.verdict == "pass" else FAILED
+
+
+def _faults(request: Request) -> tuple[str, ...]:
+    faults = _known(request.faults, FAULTS, "fault")
+    if (faults or request.seed) and not request.emulate:
+        option = "--fault" if faults else "--seed"
+        raise UsageError(f"{option} needs an emulated wheel. Add --emulate gear, belt or direct.")
+    return faults
+
+
+def _order(request: Request, program: str) -> Order:
+    return Order(
+        load_plan(request.plan or GENERIC, "direct"),  # A bad plan is refused before any device.
+        only=_known(request.only, CHECKS, "check"),
+        soak=request.soak,
+        armed=request.arm or request.emulate is not None,
+        baseline=load_baseline(request.baseline) if request.baseline else None,
+        program=program,
+    )
+
+
+def _report_no_start(request: Request, error: Exception, plan: Plan, program: str) -> None:
+    """A build server reads the folder, or the JSON, however the command ends."""
+    outcome = unmeasured(plain_words(error), plan, program, emulated=bool(request.emulate))
+    if request.as_json and (request.out or isinstance(error, DeviceError)):
+        _print(report_json(outcome.report).rstrip())
+    if request.out:
+        try:
+            prepare_folder(request.out)
+            write_files(outcome, request.out)
+        except ProfileError as trouble:
+            print(f"rig: {trouble}", file=sys.stderr)
+
+
+def _begin_report(request: Request, order: Order, specimen: Specimen) -> Path:
+    """Write what is to stand if the run is killed, and return the folder."""
+    without_result = partial(
+        unmeasured,
+        plan=order.plan,
+        program=order.program,
+        emulated=bool(request.emulate),
+        device=specimen.describe(),
+    )
+    try:
+        folder = request.out or _new_folder()
+        prepare_folder(folder)
+        write_files(without_result(UNFINISHED), folder)
+    except ProfileError as error:
+        if request.as_json:
+            _print(report_json(without_result(str(error)).report).rstrip())
+        raise
+    return folder
+
+
+def _print_report(request: Request, report: Report, last_lines: list[str], notes_said: int) -> None:
     if request.as_json:
         _print(report_json(report).rstrip())
-    else:
-        regressed = ", ".join(check.name for check in report.checks if check.regressions)
-        lines = [f"{report.verdict.upper()}: {report.statement}", *report.notes[len(notes) :]]
-        lines += [f"Worse than the baseline: {regressed}."] if regressed else []
-        lines += ["The wheel was emulated."] if report.emulated else []
-        _print("\n".join(map(printable, [*lines, f"Report: {folder / PAGE_NAME}"])))
-    return 0 if report.verdict == "pass" else FAILED
+        return
+    regressed = ", ".join(check.name for check in report.checks if check.regressions)
+    lines = [f"{report.verdict.upper()}: {report.statement}", *report.notes[notes_said:]]
+    lines += [f"Worse than the baseline: {regressed}."] if regressed else []
+    lines += ["The wheel was emulated."] if report.emulated else []
+    _print("\n".join(map(printable, [*lines, *last_lines])))
 
 
 def print_lists(as_json: bool) -> None:
@@ -178,7 +245,8 @@ def _known(typed: Iterable[str], known: Collection[str], noun: str) -> tuple[str
 def _new_folder() -> Path:
     first = platformdirs.user_data_path("rig") / "cert" / f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
     folders = (first.with_name(f"{first.name}-{n}") if n > 1 else first for n in count(1))
-    return next(folder for folder in folders if not folder.exists())
+    prepare_folder(first.parent)
+    return claim_folder(folders)
 
 
 def _print(text: str) -> None:

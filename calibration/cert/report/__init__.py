@@ -3,8 +3,10 @@
 import csv
 import heapq
 import math
+import os
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -16,11 +18,12 @@ from calibration.cert.report.page import html_page
 from calibration.cert.results import Baseline, Report
 from calibration.cert.run import Outcome
 from calibration.cert.trace import RawTrace
-from calibration.files import replace_text
+from calibration.files import draft_in
 from calibration.profile import ProfileError
 from drivers.device import AXIS
 
 PAGE_NAME, JUNIT_NAME, TRACES_NAME = "report.html", "junit.xml", "traces"
+NAMES = (TRACES_NAME, PAGE_NAME, REPORT_NAME, JUNIT_NAME)
 
 
 def prepare_folder(folder: Path) -> None:
@@ -38,10 +41,36 @@ def report_json(report: Report) -> str:
     return msgspec.json.format(msgspec.json.encode(report), indent=1).decode() + "\n"
 
 
-def write_files(outcome: Outcome, folder: Path, baseline: Baseline | None = None) -> None:
-    _set_aside(folder)
-    replace_text(folder / REPORT_NAME, report_json(outcome.report))
-    replace_text(folder / JUNIT_NAME, junit_xml(outcome.report))
+def write_files(
+    outcome: Outcome, folder: Path, baseline: Baseline | None = None, *, keep_earlier: bool = True
+) -> None:
+    """Write them all or none. An earlier report goes first, lest it be taken for this run's."""
+    aside = _set_aside(folder) if keep_earlier else None
+    try:
+        with draft_in(folder) as draft:
+            draft.mkdir()
+            _write(outcome, draft, baseline)
+            for name in NAMES:
+                (draft / name).replace(folder / name)
+    except OSError as error:
+        moved = f" The earlier report is now in {aside}." if aside else ""
+        raise ProfileError(
+            f"The report cannot be written in {folder}: {error.strerror}.{moved} "
+            "Make room, or give another folder with --out."
+        ) from error
+
+
+def _write(outcome: Outcome, folder: Path, baseline: Baseline | None) -> None:
+    texts = {
+        REPORT_NAME: report_json(outcome.report),
+        JUNIT_NAME: junit_xml(outcome.report),
+        PAGE_NAME: html_page(outcome.report, baseline),
+    }
+    for name, text in texts.items():
+        with (folder / name).open("w", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
     (folder / TRACES_NAME).mkdir()
     for name, trace in outcome.traces.items():
         if trace.angles_rad.values or trace.events or len(trace.torques_nm.values) > 1:
@@ -50,17 +79,30 @@ def write_files(outcome: Outcome, folder: Path, baseline: Baseline | None = None
                 writer = csv.writer(file, lineterminator="\n")
                 writer.writerow(["time_s", "signal", "value"])
                 writer.writerows((f"{time_s:.6f}", *rest) for time_s, *rest in _rows(trace))
-    replace_text(folder / PAGE_NAME, html_page(outcome.report, baseline))
 
 
-def _set_aside(folder: Path) -> None:
-    """Keep what an earlier run left in the same folder."""
-    paths = (folder / name for name in (REPORT_NAME, JUNIT_NAME, PAGE_NAME, TRACES_NAME))
-    if earlier := [path for path in paths if path.exists()]:
-        aside = next(one for n in count(1) if not (one := folder / f"earlier-{n}").exists())
-        aside.mkdir()
+def _set_aside(folder: Path) -> Path | None:
+    """Keep what an earlier run left in the same folder, and return where."""
+    if not (earlier := [folder / name for name in NAMES if (folder / name).exists()]):
+        return None
+    try:
+        aside = claim_folder(folder / f"earlier-{number}" for number in count(1))
         for path in earlier:
             path.rename(aside / path.name)
+    except OSError as error:
+        raise ProfileError(
+            f"The earlier report in {folder} cannot be moved aside: {error.strerror}. "
+            "What is there is not of this run. Make room, or give another folder with --out."
+        ) from error
+    return aside
+
+
+def claim_folder(candidates: Iterator[Path]) -> Path:
+    """Make the first that is free. Two runs at the same moment never get the same one."""
+    while True:
+        with suppress(FileExistsError):
+            (folder := next(candidates)).mkdir()
+            return folder
 
 
 def _rows(trace: RawTrace) -> Iterator[tuple[float, str, str]]:

@@ -5,12 +5,16 @@ import json
 import signal
 import subprocess
 import sys
+from datetime import datetime
+from xml.etree import ElementTree
 
 import pytest
 
 from drivers import sysfs
+from rig.cert import command as cert_command
 from rig.cli.main import main
 from tests.drivers.fake_sysfs import FakeSysfs
+from tests.full_disk import disk_full_at
 
 FIFTEEN = (
     "report-rate resolution noise range direction minimum-force linearity symmetry step-latency "
@@ -149,3 +153,63 @@ def test_a_signal_in_mid_run_leaves_a_partial_report(tmp_path, number):
     assert [each["verdict"] for each in result["checks"]] == ["pass", "error"]
     assert "Traceback" not in errors
     assert (tmp_path / "report.html").exists()
+
+
+def verdicts(folder):
+    """Return the JSON's verdict, and how many errors a build server would see."""
+    errors = ElementTree.parse(folder / "junit.xml").getroot().get("errors")
+    return json.loads((folder / "report.json").read_text())["verdict"], int(errors)
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "cause"),
+    [("--unattended --arm", 1, "No wheel can be read"), ("--emulate gear --plan acme", 2, "acme")],
+)
+def test_a_run_that_cannot_start_replaces_an_earlier_pass_with_an_error(
+    cert, tmp_path, line, code, cause
+):
+    cert("--emulate gear --only noise --out here")
+    got, out, _ = cert(f"{line} --out here --json")
+    assert verdicts(tmp_path / "here") == ("error", 1)
+    assert verdicts(tmp_path / "here/earlier-1") == ("pass", 0)
+    assert (got, json.loads(out)["verdict"]) == (code, "error")
+    assert all(
+        cause in (tmp_path / "here" / name).read_text() for name in ("junit.xml", "report.html")
+    )
+    assert "measured nothing" in cert("--emulate gear --only noise --baseline here")[1]
+
+
+def test_a_killed_run_does_not_leave_an_earlier_pass_standing(cert, tmp_path):
+    cert("--emulate gear --only noise --out here")
+    line = "-m rig cert --emulate gear --only soak --soak-minutes 240 --out here"
+    with subprocess.Popen(
+        [sys.executable, *line.split()], stderr=subprocess.PIPE, text=True
+    ) as run:
+        next(each for each in run.stderr if "direction" in each)
+        run.kill()
+    assert verdicts(tmp_path / "here") == ("error", 1)
+
+
+def test_a_full_disk_is_told_with_where_the_earlier_report_went(cert, tmp_path):
+    cert("--emulate gear --only noise --out here")
+    with disk_full_at(100):
+        code, out, errors = cert("--emulate gear --only noise --out here --json")
+    assert "is now in here/earlier-1" in errors and "Nothing was changed" not in errors
+    assert (code, json.loads(out)["verdict"]) == (2, "error")
+    assert [path.name for path in (tmp_path / "here").iterdir()] == ["earlier-1"]
+
+
+def test_a_result_that_the_disk_has_no_room_for_is_still_printed(cert, tmp_path):
+    with disk_full_at(8000):  # enough for a report without traces
+        code, out, errors = cert("--emulate gear --only minimum-force --out here")
+    assert (code, out[:4]) == (2, "PASS") and "has no result" in errors
+    assert verdicts(tmp_path / "here") == ("error", 1)
+    assert not list((tmp_path / "here").glob(".*"))
+
+
+def test_two_runs_that_begin_in_one_second_get_a_folder_each(monkeypatch):
+    class Frozen(datetime):
+        now = staticmethod(lambda: datetime(2030, 1, 1))
+
+    monkeypatch.setattr(cert_command, "datetime", Frozen)
+    assert cert_command._new_folder() != cert_command._new_folder()

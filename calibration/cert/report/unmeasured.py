@@ -1,0 +1,30 @@
+"""The report of a run that measured nothing, so that no earlier one is taken for it."""
+
+import platform
+from datetime import UTC, datetime
+
+from calibration.cert.plan import Plan
+from calibration.cert.results import Check, Device, Report
+from calibration.cert.run import Outcome
+
+
+def unmeasured(
+    cause: str, plan: Plan, program: str, *, emulated: bool, device: Device | None = None
+) -> Outcome:
+    cause = cause.rstrip(".")
+    report = Report(
+        version=1,
+        verdict="error",
+        statement=f"There is no result. {cause}.",
+        emulated=emulated,
+        complete=False,
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        seconds=0.0,
+        program=program,
+        device=device or Device("No wheel", "", "", "", "", platform.release(), 0.0, 0.0),
+        plan=plan,
+        tested_torque_nm=0.0,
+        tested_torque_percent=0.0,
+        checks=[Check("bench", "error", detail=cause)],
+    )
+    return Outcome(report, {})
