@@ -4,6 +4,7 @@ import os
 import select
 import socket
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from itertools import islice
@@ -50,7 +51,11 @@ def drain(link: socket.socket, size: int = frame.MAX_MESSAGE_BYTES) -> Iterator[
 
 def setup_file(setup: msgspec.Struct) -> int:
     """Put a child's setup in an anonymous file, which a restarted child can read again."""
-    descriptor = os.memfd_create("rig-setup")
+    if hasattr(os, "memfd_create"):
+        descriptor = os.memfd_create("rig-setup")
+    else:  # A Python that is built for an old glibc, as conda-forge's is, lacks it.
+        with tempfile.TemporaryFile() as unnamed:
+            descriptor = os.dup(unnamed.fileno())
     with open(descriptor, "wb", closefd=False) as file:
         file.write(msgspec.msgpack.encode(setup))
     return descriptor

@@ -1,9 +1,12 @@
 """A child's end of the sockets."""
 
+import os
+
+import msgspec
 import numpy as np
 
 from rig.loop.frame import RIG_DTYPE
-from rig.loop.link import Link, socket_pair
+from rig.loop.link import Link, read_setup_file, setup_file, socket_pair
 from sim.channels import CAR_DTYPE
 from tests.rig.telemetry.drives import make_setup
 
@@ -23,3 +26,10 @@ def test_a_backlog_comes_in_batches_and_the_end_of_the_drive_brings_the_rest(tmp
         supervisor.close()
         assert [frame.rig["frame"] for frame in link.frames()] == [3, 4, 5, 6, 7, 8, 9]
         assert link.ended
+
+
+def test_a_setup_is_handed_over_by_a_python_without_memfd_create(tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    setup = make_setup(tmp_path / "drive.mcap")
+    with os.fdopen(setup_file(setup), "rb") as file:
+        assert read_setup_file(file.fileno()) == msgspec.msgpack.encode(setup)
