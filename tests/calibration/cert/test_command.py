@@ -13,6 +13,7 @@ import pytest
 from drivers import sysfs
 from rig.cert import command as cert_command
 from rig.cli.main import main
+from tests.command import environment
 from tests.drivers.fake_sysfs import FakeSysfs
 from tests.full_disk import disk_full_at
 
@@ -183,7 +184,7 @@ def test_a_killed_run_does_not_leave_an_earlier_pass_standing(cert, tmp_path):
     cert("--emulate gear --only noise --out here")
     line = "-m rig cert --emulate gear --only soak --soak-minutes 240 --out here"
     with subprocess.Popen(
-        [sys.executable, *line.split()], stderr=subprocess.PIPE, text=True
+        [sys.executable, *line.split()], env=environment(), stderr=subprocess.PIPE, text=True
     ) as run:
         next(each for each in run.stderr if "direction" in each)
         run.kill()
