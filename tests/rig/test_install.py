@@ -13,12 +13,29 @@ from tests.command import ROOT, environment
 from tests.rig.loop.test_command import TWO_LAPS
 from tests.sweeps import ACCEPTANCE
 
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+
+
+def attempt(*command, cwd, **extra):
+    clean = {name: value for name, value in environment(**extra).items() if name != "PYTHONPATH"}
+    return subprocess.run(
+        command, cwd=cwd, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+
 
 def run(*command, cwd):
-    clean = {name: value for name, value in environment().items() if name != "PYTHONPATH"}
-    done = subprocess.run(command, cwd=cwd, env=clean, capture_output=True, text=True)
+    done = attempt(*command, cwd=cwd)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def copied_source(folder):
+    source = folder / "source"
+    for package in PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
+        shutil.copytree(ROOT / package, source / package)
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, source)
+    return source
 
 
 def built_wheel(source):
@@ -35,12 +52,7 @@ def git_url(source):
 
 @pytest.mark.parametrize("origin", [built_wheel, git_url])
 def test_an_installed_copy_drives_two_laps(origin, tmp_path):
-    source, venv = tmp_path / "source", tmp_path / "venv"
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    for package in project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
-        shutil.copytree(ROOT / package, source / package)
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
-        shutil.copy(ROOT / name, source)
+    source, venv = copied_source(tmp_path), tmp_path / "venv"
     run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=tmp_path)
     install = [sys.executable, "-m", "pip", "--python", venv, "install", origin(source)]
     if not ACCEPTANCE:  # Borrow the dependencies rather than download them again.
