@@ -3,12 +3,12 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
-from inspect import isfunction, ismodule
+from inspect import getfile, iscode, isfunction, ismodule
 from pathlib import Path
 from typing import Any
 
@@ -22,25 +22,56 @@ from sim.solver.advance import advance
 from sim.solver.settings import Advice, Course, Design, Sample
 from sim.solver.state import Inputs, State
 
-PACKAGE = Path(__file__).parent
-SOURCES = ("solver/*.py", "channels.py", "compiled.py", "controls.py", "kernel.py", "maths.py")
 BUILD_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_OPT")
 # The solver allocates nothing, so it can do without reference counts; it never divides by zero.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 CALLEES_SHARE = 0.8  # of a compile's time; the rest goes on joining them into the entry
 
 
-def cache_folder(name: str = "solver", sources: tuple[str, ...] = SOURCES) -> Path:
-    """Name the folder after all that the build depends on: numba itself watches one file only."""
-    settings = [os.environ.get(name, "") for name in BUILD_SETTINGS]
-    digest = hashlib.sha256(repr((sys.version_info[:2], version("numba"), settings)).encode())
-    for pattern in sources:
-        for path in sorted(PACKAGE.glob(pattern)):
-            digest.update(path.read_bytes())
-    return platformdirs.user_cache_path("rig") / f"{name}-{digest.hexdigest()[:16]}"
+def _named(function: Callable[..., Any]) -> list[Any]:
+    """Return what a function takes from outside: by name, through a module, or as a closure."""
+    codes = [function.__code__]
+    for code in codes:
+        codes += filter(iscode, code.co_consts)
+    names = [name for code in codes for name in code.co_names]
+    named = [function.__globals__.get(name) for name in names]
+    named += [vars(each).get(name) for each in named if ismodule(each) for name in names]
+    return named + [cell.cell_contents for cell in function.__closure__ or ()]
 
 
-def _cache(folder: Path, function: Callable[..., None] = advance) -> Any:
+def kernels_of(entry: Callable[..., Any]) -> list[Callable[..., Any]]:
+    """Return an entry, and then every kernel that it leads to."""
+    found = [entry]
+    for function in found:
+        for callee in filter(isfunction, _named(function)):
+            if callee in KERNEL_FUNCTIONS and callee not in found:
+                found.append(callee)
+    return found
+
+
+def cache_folder(entry: Callable[..., Any], signature: object) -> Path:
+    """Name the folder after all that the build depends on: numba itself watches one file only.
+
+    That is each kernel's module, the constants that it takes from any other, and the arguments.
+    """
+    kernels = kernels_of(entry)
+    named = [getattr(each, "_fields", each) for kernel in kernels for each in _named(kernel)]
+    facts = (
+        sys.version_info[:2],
+        version("numba"),
+        [os.environ.get(name, "") for name in BUILD_SETTINGS],
+        OPTIONS,
+        signature,
+        [kernel.__qualname__ for kernel in kernels],
+        [each for each in named if isinstance(each, int | float | str | tuple)],
+    )
+    digest = hashlib.sha256(repr(facts).encode())
+    for source in dict.fromkeys(map(getfile, kernels)):
+        digest.update(Path(source).read_bytes())
+    return platformdirs.user_cache_path("rig") / f"{entry.__name__}-{digest.hexdigest()[:16]}"
+
+
+def _cache(folder: Path, function: Callable[..., None]) -> Any:
     """Return a numba cache that lives in `folder` wherever the sources are, and never fails."""
     caching: Any = import_module("numba.core.caching")
 
@@ -84,23 +115,11 @@ def _register(function: Callable[..., Any]) -> None:
     import_module("numba.extending").register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function)
 
 
-def _callees(function: Callable[..., Any], found: set[Callable[..., Any]]) -> set[Any]:
-    """Return the kernels that a function leads to, whether named bare or by their module."""
-    names, scope = function.__code__.co_names, function.__globals__
-    named = [scope.get(name) for name in names]
-    named += [getattr(each, name, None) for each in named if ismodule(each) for name in names]
-    for callee in filter(isfunction, named):
-        if callee in KERNEL_FUNCTIONS and callee not in found:
-            found.add(callee)
-            _callees(callee, found)
-    return found
-
-
 @contextmanager
 def _watched(what: str, function: Callable[..., None]) -> Iterator[None]:
     """Report each kernel that numba finishes. Loading from the cache reports nothing."""
     events: Any = import_module("numba.core.event")
-    wanted: set[Any] = set()
+    wanted = kernels_of(function)[1:]
     done: set[Any] = set()
 
     def tell(share: float) -> None:
@@ -110,7 +129,6 @@ def _watched(what: str, function: Callable[..., None]) -> Iterator[None]:
     class Listener(events.Listener):  # type: ignore[misc]
         def on_start(self, event: Any) -> None:
             if event.data["dispatcher"].py_func is function:
-                _callees(function, wanted)
                 tell(0.0)
 
         def on_end(self, event: Any) -> None:
@@ -125,18 +143,26 @@ def _watched(what: str, function: Callable[..., None]) -> Iterator[None]:
         yield
 
 
+@cache
 def compile_entry(
-    what: str, function: Callable[..., None], folder: Path, arrays: Iterable[tuple[Any, int]]
+    what: str,
+    function: Callable[..., None],
+    arrays: tuple[tuple[Any, int], ...],
+    strided: bool = False,
 ) -> Callable[..., None]:
-    """Compile or load a function of arrays, each given by its type and rank, and one integer."""
+    """Compile or load a function of arrays, each given by its type and rank, and one integer.
+
+    The result checks no types: pass exactly such arrays, contiguous unless `strided`.
+    """
     numba: Any = import_module("numba")
     for callee in KERNEL_FUNCTIONS:
         _register(callee)
     dispatcher = numba.njit(no_cfunc_wrapper=True, **OPTIONS)(function)
-    dispatcher._cache = _cache(folder, function)
+    dispatcher._cache = _cache(cache_folder(function, (arrays, strided)), function)
     types = (numba.typeof(np.zeros((1,) * rank, dtype)) for dtype, rank in arrays)
+    laid_out = (each.copy(layout="A" if strided else "C") for each in types)
     with _watched(what, function):
-        entry: Callable[..., None] = dispatcher.compile((*types, numba.int64))
+        entry: Callable[..., None] = dispatcher.compile((*laid_out, numba.int64))
     return entry
 
 
@@ -153,4 +179,4 @@ def solver() -> Callable[..., None]:
         (np.float64, 2),
         (CAR_DTYPE, 1),
     )
-    return compile_entry("the solver", advance, cache_folder(), arrays)
+    return compile_entry("the solver", advance, arrays)

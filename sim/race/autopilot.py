@@ -26,15 +26,13 @@ from sim.views import INPUTS, bytes_of
 from sim.world import World
 
 EFFORT = 0.86
-SOURCES = (*compiled.SOURCES, "race/pilot.py")
 
 
 @cache
 def _pilot() -> Callable[..., None]:
     arrays = [(dtype_of(each), 1) for each in (Knowledge, Mind, Inputs)]
     plan = [(np.float64, 2), (np.float64, 1), (CAR_DTYPE, 1)]
-    folder = compiled.cache_folder("pilot", SOURCES)
-    return compiled.compile_entry("the autopilot", decide, folder, [*arrays, *plan])
+    return compiled.compile_entry("the autopilot", decide, (*arrays, *plan))
 
 
 @lru_cache(maxsize=32)

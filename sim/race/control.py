@@ -21,8 +21,6 @@ from sim.spec import WorldSpec
 from sim.track.line import racing_line
 from sim.views import INPUTS, bytes_of
 
-SOURCES = (*compiled.SOURCES, "race/kernels/*.py", "race/mode.py")
-
 
 class IllegalStep(ValueError):
     """The life cycle has no such step, and the race is unchanged."""
@@ -32,8 +30,7 @@ class IllegalStep(ValueError):
 def _director() -> Callable[..., None]:
     layouts = (Course, Sample, Design, State, Inputs, Inputs, Rules, Talent, Lanes, Race, Racer)
     arrays = [(dtype_of(each), 2 if each is Lanes else 1) for each in layouts]
-    folder = compiled.cache_folder("race", SOURCES)
-    return compiled.compile_entry("the race", direct.direct, folder, [*arrays, (CAR_DTYPE, 1)])
+    return compiled.compile_entry("the race", direct.direct, (*arrays, (CAR_DTYPE, 1)))
 
 
 def _rules(spec: WorldSpec, race: RaceSpec) -> Any:

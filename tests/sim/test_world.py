@@ -13,11 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from sim import compile_progress, compiled, maths
 from sim.controls import INPUT_CHANNELS, Controls, controls_from, quantise_pedal, quantise_steer
 from sim.files import FileError
-from sim.race import control
-from sim.race.autopilot import SOURCES as PILOT
 from sim.race.autopilot import Autopilot
 from sim.spec import Entry, WorldSpec
 from sim.vehicle.spec import Tune
@@ -197,52 +194,6 @@ def test_state_hashes_are_the_same_on_another_build(setting):
 
     assert other.stdout.decode().split() == ours
     assert len(set(ours)) == len(ours)
-
-
-@pytest.mark.parametrize(
-    ("patterns", "own"),
-    [(compiled.SOURCES, ()), (control.SOURCES, "sim.race.kernels"), (PILOT, "sim.race.pilot")],
-)
-def test_the_cache_folder_follows_every_kernel_source(tmp_path, monkeypatch, patterns, own):
-    monkeypatch.setattr(compiled, "PACKAGE", tmp_path)
-    functions = [
-        function
-        for function in compiled.KERNEL_FUNCTIONS
-        if ".race." not in function.__module__ or function.__module__.startswith(own)
-    ]
-    folders = {compiled.cache_folder("any", patterns)}
-    for function in functions:
-        source = Path(function.__code__.co_filename).resolve().relative_to(ROOT / "sim")
-        (tmp_path / source).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / source).write_text(f"{source} {function.__name__}")
-        folders.add(compiled.cache_folder("any", patterns))
-
-    assert len(folders) == len(functions) + 1
-
-
-def test_the_solver_loads_from_its_cache_and_a_missing_cache_is_no_error(tmp_path):
-    world()
-    assert any(compiled.cache_folder().glob("*.nbc"))
-    (tmp_path / "file").write_text("")
-    cache = compiled._cache(tmp_path / "file" / "below")
-    context = sys.modules["numba"].core.registry.cpu_target.target_context
-
-    assert cache.load_overload((), context) is None
-
-
-def test_a_compile_reports_its_progress_and_a_load_does_not(tmp_path, monkeypatch):
-    heard = []
-    monkeypatch.setattr(compile_progress, "watchers", [lambda *news: heard.append(news)])
-
-    for _ in range(2):
-        compiled.compile_entry("a turn", turn, tmp_path, [(np.float64, 1)])
-
-    assert [what for what, _ in heard] == ["a turn"] * 4
-    assert [share for _, share in heard] == [0.0, 0.4, 0.8, 1.0]  # sin, then cos
-
-
-def turn(values, times):
-    values[0] = maths.cos(values[0] * times)
 
 
 def test_tests_run_with_bounds_checked():

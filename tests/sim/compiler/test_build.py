@@ -1,0 +1,66 @@
+"""Compiling kernels, and the cache that keeps the result."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from sim import compile_progress, compiled, maths
+from sim.solver import collision, tyre
+from sim.solver.advance import advance
+
+NUMBERS = ((np.float64, 1),)
+
+
+def turn(values, times):
+    values[0] = maths.cos(values[0] * times)
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+
+def build():
+    """Go to the disk, as a new process would."""
+    return compiled.compile_entry.__wrapped__("a turn", turn, NUMBERS)
+
+
+def test_the_cache_folder_follows_every_kernels_source(monkeypatch):
+    kernels, read = compiled.kernels_of(advance), Path.read_bytes
+    assert {tyre.shape, collision.strike, maths.atan} < set(kernels)
+    sources = {Path(kernel.__code__.co_filename) for kernel in kernels}
+    folders = {compiled.cache_folder(advance, ())}
+    for edited in sources:
+        monkeypatch.setattr(Path, "read_bytes", lambda p, e=edited: read(p) + b"#" * (p == e))
+        folders.add(compiled.cache_folder(advance, ()))
+
+    assert len(folders) == len(sources) + 1 > 15
+
+
+def test_the_cache_folder_follows_imported_constants_and_the_arguments(monkeypatch):
+    before = compiled.cache_folder(advance, ())
+    assert before == compiled.cache_folder(advance, ()) != compiled.cache_folder(advance, NUMBERS)
+    monkeypatch.setattr(tyre, "STEP_S", 0.001)
+    assert compiled.cache_folder(advance, ()) != before
+
+
+def test_a_compile_reports_its_progress_and_a_load_does_not(empty_cache, tmp_path, monkeypatch):
+    heard = []
+    monkeypatch.setattr(compile_progress, "watchers", [lambda *news: heard.append(news)])
+
+    for _ in range(2):
+        build()
+
+    assert [what for what, _ in heard] == ["a turn"] * 4
+    assert [share for _, share in heard] == [0.0, 0.4, 0.8, 1.0]  # sin, then cos
+    assert any(tmp_path.glob("rig/turn-*/*.nbc"))
+
+
+def test_a_missing_cache_is_no_error(tmp_path):
+    (tmp_path / "file").write_text("")
+    cache = compiled._cache(tmp_path / "file" / "below", turn)
+    context = sys.modules["numba"].core.registry.cpu_target.target_context
+
+    assert cache.load_overload((), context) is None
