@@ -10,9 +10,9 @@ import numpy as np
 from sim.channels import CAR_CHANNELS, FRAME_HZ
 from sim.controls import Controls
 from sim.options import world_spec
-from sim.race.autopilot import Autopilot
 from sim.track.spec import DEFAULT_TRACK
-from sim.vehicle.spec import DEFAULT_CAR
+from sim.vehicles.car.autopilot import Autopilot
+from sim.vehicles.car.spec import DEFAULT_CAR
 from sim.world import World
 
 _NAMES = [channel.name for channel in CAR_CHANNELS]

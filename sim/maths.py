@@ -4,7 +4,7 @@ The C library's versions differ in the last place between CPUs, and a replay mag
 These run as plain Python in the loaders and compiled in the solver. Errors are under 1e-10.
 """
 
-from sim.kernel import kernel
+from sim.compiler.kernel import kernel
 
 PI = 3.141592653589793
 HALF_PI = 0.5 * PI

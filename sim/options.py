@@ -7,12 +7,12 @@ from typing import get_args
 import msgspec
 
 from sim import tables
-from sim.files import FileError
+from sim.formats.text import FileError
 from sim.spec import Entry, Gearbox, WorldSpec
 from sim.track.spec import DEFAULT_TRACK, load_track
-from sim.vehicle.handling import ASSIST_TABLE, PROFILES, resolve
-from sim.vehicle.spec import DEFAULT_CAR, load_car
-from sim.vehicle.tuning import retuned, with_saved_tune
+from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, resolve
+from sim.vehicles.car.spec import DEFAULT_CAR, load_car
+from sim.vehicles.car.tuning import retuned, with_saved_tune
 
 DEFAULT_WEATHER, DEFAULT_GEARBOX = "clear", "automatic"
 GEARBOXES: dict[str, Gearbox] = {name: name for name in get_args(Gearbox)}

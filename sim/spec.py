@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
+from sim.formats.schema import Spec, about, within
 from sim.race.mode import MAX_CARS as MAX_CARS
 from sim.race.mode import RaceSpec
-from sim.schema import Spec, about, within
 from sim.track.spec import TrackSpec
-from sim.vehicle.spec import CarSpec
+from sim.vehicles.car.spec import CarSpec
 
 # Raised whenever the same spec and controls would give another result.
 PHYSICS_VERSION = 1

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from sim.files import DATA_FOLDER, FileError, choices, read_toml
-from sim.schema import Spec, SpecT
+from sim.formats.schema import Spec, SpecT
+from sim.formats.text import DATA_FOLDER, FileError, choices, read_toml
 
 RowT = TypeVar("RowT")
 

@@ -9,23 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.channels import CAR_DTYPE, TICKS_PER_FRAME
-from sim.compiled import solver
+from sim.compiler.build import solver
+from sim.compiler.kernel import records
+from sim.compiler.views import INPUTS, bytes_of, fields_of
 from sim.controls import MAX_GEARS, NO_LEVER, Controls, quantise_pedal, quantise_steer
-from sim.course import advise, course_records, sample_records
-from sim.files import FileError
-from sim.kernel import records
+from sim.formats.schema import Spec
+from sim.formats.text import FileError
 from sim.race.control import RaceControl
-from sim.schema import Spec
-from sim.solver import engine, gearbox, upkeep
-from sim.solver.settings import STOPPED_MPS, Advice, Design
-from sim.solver.state import Inputs, State
 from sim.spec import Entry, WorldSpec
+from sim.track.course import advise, course_records, sample_records
 from sim.track.road import build_road
-from sim.vehicle.design import design_car
-from sim.vehicle.limits import reference_torque_nm
-from sim.vehicle.spec import Tune
-from sim.vehicle.tuning import with_tune
-from sim.views import INPUTS, bytes_of, fields_of
+from sim.vehicles.car import engine, gearbox, upkeep
+from sim.vehicles.car.design import design_car
+from sim.vehicles.car.limits import reference_torque_nm
+from sim.vehicles.car.settings import STOPPED_MPS, Advice, Design
+from sim.vehicles.car.spec import Tune
+from sim.vehicles.car.state import Inputs, State
+from sim.vehicles.car.tuning import with_tune
 
 GRID_GAP_M = 1.0  # from the first car's nose to the line
 GRID_PITCH_M = 4.5  # from one car to the next, which stands on the other side

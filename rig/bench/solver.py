@@ -12,7 +12,7 @@ from rig.replay.recording import Recording, read_log
 from rig.replay.verify import verify
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
-from sim.race.autopilot import Autopilot
+from sim.vehicles.car.autopilot import Autopilot
 from sim.world import World, warm_up
 
 ROUNDS = 3

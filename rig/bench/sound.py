@@ -12,7 +12,7 @@ from rig.view.procession import procession
 from sim.channels import FRAME_HZ, SURFACES
 from sim.spec import Entry, WorldSpec
 from sim.track.spec import load_track
-from sim.vehicle.spec import load_car
+from sim.vehicles.car.spec import load_car
 
 BUSIEST_CAR = "stiletto"
 

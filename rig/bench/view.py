@@ -25,10 +25,10 @@ from rig.view.scene import Scene, prepare
 from rig.view.settings import ViewSettings
 from sim.channels import FRAME_HZ, PHASES
 from sim.race.mode import load_mode
-from sim.race.start import start_race
+from sim.race_setup import start_race
 from sim.spec import Entry, WorldSpec
 from sim.track.spec import load_track
-from sim.vehicle.spec import load_car
+from sim.vehicles.car.spec import load_car
 
 TARGET_MS = 4.0
 MODES = {12: "circuit", 32: "custom"}  # by cars; the first has the fuller HUD

@@ -44,8 +44,8 @@ def show(car: CarName, as_json: Json = False) -> None:
     import msgspec
 
     from rig.garage import describe
-    from sim.vehicle.spec import load_car
-    from sim.vehicle.tuning import with_saved_tune
+    from sim.vehicles.car.spec import load_car
+    from sim.vehicles.car.tuning import with_saved_tune
 
     spec = with_saved_tune(load_car(car))
     summary, hashes = describe.car_summary(spec), spec.content_hashes()
@@ -86,8 +86,8 @@ def tune(
 
     from calibration.files import replace_text
     from rig.garage import describe
-    from sim.vehicle import tuning
-    from sim.vehicle.spec import load_car
+    from sim.vehicles.car import tuning
+    from sim.vehicles.car.spec import load_car
 
     spec, changes = load_car(car), changes or []
     path = tuning.saved_tune_path(spec)
@@ -125,8 +125,8 @@ def try_out(
     """Measure acceleration, top speed, braking, constant-radius cornering and a step steer."""
     from rig.garage import describe, trial
     from sim import tables
-    from sim.vehicle.spec import load_car
-    from sim.vehicle.tuning import retuned, with_saved_tune
+    from sim.vehicles.car.spec import load_car
+    from sim.vehicles.car.tuning import retuned, with_saved_tune
 
     if plot and not (plot.suffix.lower() in PLOT_ENDINGS and plot.parent.is_dir()):
         raise UsageError(f"--plot {plot}: give a .png, .svg or .pdf file in a folder that exists.")

@@ -36,7 +36,7 @@ def _exit_code(error: Exception) -> int | None:
     from drivers.device import DeviceError
     from drivers.table import TableError
     from rig.telemetry.log import LogError
-    from sim.files import FileError
+    from sim.formats.text import FileError
 
     if isinstance(error, UsageError | FileError | ProfileError | LogError | TableError):
         return BAD_USAGE

@@ -18,7 +18,7 @@ from rig.cli.monitor import monitor
 from rig.cli.racing import modes, records
 from rig.cli.replay import replay
 from rig.cli.udev import udev
-from sim import compile_progress
+from sim.compiler import progress as compile_progress
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -50,7 +50,7 @@ def records(
 
     from rig.console import printable
     from rig.racing.records import folder, read_record, submit
-    from sim.files import FileError
+    from sim.formats.text import FileError
 
     if add is not None:
         ruling = submit(add.absolute())

@@ -11,7 +11,7 @@ from rig.export.tables import columns_of
 from rig.telemetry.columns import WHEELS
 from rig.telemetry.log import Log
 from sim.maths import GRAVITY_MPS2
-from sim.vehicle.spec import CarSpec
+from sim.vehicles.car.spec import CarSpec
 
 DEG_PER_RAD = 180 / math.pi
 

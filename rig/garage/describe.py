@@ -9,17 +9,17 @@ import tomlkit
 
 from rig.cli.columns import columns
 from rig.racing.options import checked_mode
-from sim import files
+from sim.formats import text as files
+from sim.formats.schema import convert, fields_of
 from sim.maths import RAD_S_PER_RPM
 from sim.race.mode import Mode
-from sim.schema import convert, fields_of
 from sim.spec import Entry
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec, load_track
-from sim.vehicle.design import design_car, full_torque_nm
-from sim.vehicle.rating import performance_rating
-from sim.vehicle.spec import CarSpec, Tune, load_car, tyre_files
-from sim.vehicle.tir import read_tir
+from sim.vehicles.car.design import design_car, full_torque_nm
+from sim.vehicles.car.rating import performance_rating
+from sim.vehicles.car.spec import CarSpec, Tune, load_car, tyre_files
+from sim.vehicles.car.tir import read_tir
 
 FORMATS: dict[str, type[msgspec.Struct]] = {
     "car": CarSpec,

@@ -8,9 +8,9 @@ import numpy as np
 
 from rig.cli.columns import columns
 from rig.telemetry.files import replacing
+from sim import manoeuvres
 from sim.maths import GRAVITY_MPS2
-from sim.vehicle import manoeuvres
-from sim.vehicle.spec import CarSpec
+from sim.vehicles.car.spec import CarSpec
 
 PLOT_WIDTH, PLOT_HEIGHT = 60, 8  # in characters
 BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))

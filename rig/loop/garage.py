@@ -1,6 +1,6 @@
 """Changing the car's tune in the middle of a drive."""
 
-from sim.vehicle.tuning import PRESETS, retuned
+from sim.vehicles.car.tuning import PRESETS, retuned
 from sim.world import Refused, TuneChange, World
 
 

@@ -30,8 +30,8 @@ from rig.telemetry.reader import LogError
 from rig.version import version
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.spec import PHYSICS_VERSION, WorldSpec
-from sim.vehicle.spec import DEFAULT_CAR, Tune
-from sim.vehicle.tuning import find_saved_tune
+from sim.vehicles.car.spec import DEFAULT_CAR, Tune
+from sim.vehicles.car.tuning import find_saved_tune
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus

@@ -24,9 +24,9 @@ from rig.loop.outbox import Outbox
 from rig.loop.plan import Compiling, Failed, FromLoop, FromSupervisor, MenuPress, Plan, Start
 from rig.loop.progress import report_progress
 from rig.loop.station import Station
-from sim import compile_progress
 from sim.channels import FRAME_HZ
-from sim.race.autopilot import Autopilot
+from sim.compiler import progress as compile_progress
+from sim.vehicles.car.autopilot import Autopilot
 from sim.world import World
 
 PR_SET_PDEATHSIG = 1

@@ -11,7 +11,7 @@ from rig.loop.ghost import GhostPose
 from rig.loop.station import Station
 from rig.loop.timeline import Timeline, state_checksum
 from sim.channels import FRAME_HZ, TICK_HZ
-from sim.views import bytes_of, fields_of
+from sim.compiler.views import bytes_of, fields_of
 
 
 class RigRecord:

@@ -16,8 +16,8 @@ from rig.loop.plan import DriverName, Plan
 from rig.loop.station import Station
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
-from sim.race.autopilot import Autopilot
-from sim.vehicle.keys import KeySteering
+from sim.vehicles.car.autopilot import Autopilot
+from sim.vehicles.car.keys import KeySteering
 from sim.world import World
 
 RELEASED = Controls()

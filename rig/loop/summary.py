@@ -14,7 +14,7 @@ from rig.racing.records import Ruling, submit
 from rig.racing.standings import results_table
 from rig.telemetry.reader import LogError
 from sim.channels import FRAME_HZ
-from sim.files import FileError
+from sim.formats.text import FileError
 
 
 class Ending(NamedTuple):

@@ -11,7 +11,7 @@ from rig.loop.frame import decode
 from rig.loop.messages import Command
 from rig.loop.plan import Progress
 from rig.racing.standings import announcements, headline
-from sim import compile_progress
+from sim.compiler import progress as compile_progress
 from sim.spec import WorldSpec
 
 KEYS: dict[str, Command] = {

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, TypeVar
 
 from rig.loop.launch import Request, world_for
 from rig.racing.options import RaceOptions
-from sim.files import shipped_names
+from sim.formats.text import shipped_names
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, GEARBOXES
 from sim.race.mode import Mode, catalogue
-from sim.race.start import DEFAULT_SKILL
+from sim.race_setup import DEFAULT_SKILL
 from sim.spec import WorldSpec
 from sim.tables import WEATHER
 from sim.track.spec import DEFAULT_TRACK, load_track
-from sim.vehicle.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
-from sim.vehicle.spec import DEFAULT_CAR, load_car
+from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
+from sim.vehicles.car.spec import DEFAULT_CAR, load_car
 
 _LAPS = (1, 2, 3, 5, 10, 15, 20, 30, 50)
 _SKILLS = tuple(range(0, 101, 10))

@@ -11,9 +11,9 @@ import tomlkit
 from calibration.files import replace_text
 from rig.loop.launch import Request
 from rig.racing.options import RaceOptions
-from sim.files import read_toml
+from sim.formats.schema import VERSION, Spec, about, convert, within
+from sim.formats.text import read_toml
 from sim.race.mode import MAX_CARS, MAX_LAPS
-from sim.schema import VERSION, Spec, about, convert, within
 
 Name = Annotated[str, about("as the option of the same name takes it", 1, 200)]
 

@@ -10,7 +10,7 @@ from rig.menu.feel import MenuFeel
 from rig.menu.page import Page, Row
 from rig.menu.results import results_table
 from sim.channels import FRAME_HZ
-from sim.files import FileError
+from sim.formats.text import FileError
 
 NEWS_FRAMES = 6 * FRAME_HZ
 Section = Literal["", "Assists", "Feel"]

@@ -11,7 +11,7 @@ from rig.menu.memory import memory_path, recalled, remember
 from rig.menu.menus import Menus
 from rig.telemetry.reader import LogError
 from rig.view.settings import screen_name
-from sim.files import FileError
+from sim.formats.text import FileError
 
 
 def wants_menus(request: Request) -> bool:

@@ -13,8 +13,8 @@ from rig.loop.frame import Frame
 from sim.channels import ASSISTS, FRAME_HZ
 from sim.maths import RAD_S_PER_RPM
 from sim.spec import WorldSpec
-from sim.vehicle.design import design_car, full_torque_nm
-from sim.vehicle.spec import CarSpec
+from sim.vehicles.car.design import design_car, full_torque_nm
+from sim.vehicles.car.spec import CarSpec
 
 Floats = NDArray[np.float64]
 

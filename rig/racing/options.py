@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from sim import files
+from sim.formats import text as files
 from sim.options import world_spec
 from sim.race.mode import Mode, load_mode
-from sim.race.start import DEFAULT_SKILL, start_race
+from sim.race_setup import DEFAULT_SKILL, start_race
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK
-from sim.vehicle.spec import load_car
+from sim.vehicles.car.spec import load_car
 
 
 @dataclass(frozen=True, kw_only=True)

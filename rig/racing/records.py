@@ -14,9 +14,9 @@ from rig.racing import scrutiny
 from rig.racing.standings import format_score
 from rig.replay.copy import encode
 from rig.telemetry.files import replacing
-from sim.files import FileError, read_text
+from sim.formats.schema import content_hash
+from sim.formats.text import FileError, read_text
 from sim.race.mode import Scoring
-from sim.schema import content_hash
 from sim.spec import WorldSpec
 
 FORMAT_VERSION = 1

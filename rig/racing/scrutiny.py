@@ -11,9 +11,9 @@ from rig.replay.recording import Recording
 from rig.replay.resimulation import Resimulation
 from rig.replay.verify import verify
 from rig.telemetry.reader import LogError
+from sim.ai.lap_bound import least_sector_times_s
 from sim.channels import STATUSES
-from sim.race.possible import least_sector_times_s
-from sim.vehicle.tuning import with_tune
+from sim.vehicles.car.tuning import with_tune
 
 SCORED = ("drift-score", "speed-trap-total")
 REVERSED_M = 30.0

@@ -6,7 +6,7 @@ from typing import Any
 from rig.replay.recording import CAR_INPUTS, Recording
 from rig.telemetry.reader import LogError
 from sim.controls import controls_from
-from sim.files import FileError
+from sim.formats.text import FileError
 from sim.spec import PHYSICS_VERSION
 from sim.world import Refused, TuneChange, World
 

@@ -13,7 +13,7 @@ from rig.view.mesh import Array
 from rig.view.playback import Moment
 from rig.view.scenery import bounding_boxes, within_view
 from sim.channels import FRAME_HZ
-from sim.vehicle.spec import CarSpec
+from sim.vehicles.car.spec import CarSpec
 
 # An instance is five vec4: three rows of a transform, paint and damage, then lamps, glow and blur.
 Instances = NDArray[np.float32]

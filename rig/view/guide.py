@@ -5,13 +5,13 @@ import numpy as np
 from rig.view.effects import Sprites, no_sprites
 from rig.view.mesh import Shape, unit
 from rig.view.roadway import surface_point
-from sim.course import ADVISED_EFFORT
-from sim.race.pace import speed_limits_mps
 from sim.spec import WorldSpec
+from sim.track.course import ADVISED_EFFORT
 from sim.track.line import racing_line
 from sim.track.road import build_road
-from sim.vehicle.design import design_car
-from sim.vehicle.limits import limits_of
+from sim.vehicles.car.design import design_car
+from sim.vehicles.car.limits import limits_of
+from sim.vehicles.pace import speed_limits_mps
 
 _SPACING_M = 3.0
 _SHOWN = 70

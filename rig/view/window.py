@@ -20,7 +20,7 @@ from rig.view.menu import draw_menu
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
 from rig.view.settings import CAMERAS
-from sim.vehicle.handling import highest_dial, resolve
+from sim.vehicles.car.handling import highest_dial, resolve
 
 _HELP_S = 8.0
 _SILENCE_S = 1.0  # after this long without a frame, the last state of the motor is not shown

@@ -1,1 +1,1 @@
-"""Modes, race control and the drivers that are not people."""
+"""Modes, race control and scoring."""

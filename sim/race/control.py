@@ -6,20 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from sim import compiled
+from sim.ai.skill import brief
 from sim.channels import CAR_DTYPE, INCIDENTS, PHASES
+from sim.compiler import build as compiled
+from sim.compiler.kernel import dtype_of, records
+from sim.compiler.views import INPUTS, bytes_of
 from sim.controls import NO_LEVER, Controls, controls_from
-from sim.kernel import dtype_of, records
+from sim.race import lifecycle
+from sim.race import placement as marshals
+from sim.race import state as layout
+from sim.race import step as direct
 from sim.race.grid import grid_slots
-from sim.race.kernels import direct, layout, lifecycle, marshals
-from sim.race.kernels.layout import Lanes, Race, Racer, Rules, Talent
 from sim.race.mode import SCORINGS, RaceSpec
-from sim.race.talent import brief
-from sim.solver.settings import Course, Design, Sample
-from sim.solver.state import Inputs, State
+from sim.race.state import Lanes, Race, Racer, Rules, Talent
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
-from sim.views import INPUTS, bytes_of
+from sim.vehicles.car.settings import Course, Design, Sample
+from sim.vehicles.car.state import Inputs, State
 
 
 class IllegalStep(ValueError):

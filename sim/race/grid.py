@@ -1,6 +1,6 @@
 """Where each car stands for the start."""
 
-from sim.files import FileError
+from sim.formats.text import FileError
 from sim.race.mode import Mode
 from sim.spec import Entry
 from sim.track.road import build_road

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from sim import files
-from sim.schema import VERSION, Spec, about, content_hash, convert, within
+from sim.formats import text as files
+from sim.formats.schema import VERSION, Spec, about, content_hash, convert, within
 
 MAX_CARS = 32
 MAX_LAPS = 9999

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.files import FileError, read_text
+from sim.formats.text import FileError, read_text
 from sim.track import curve
 from sim.track.curve import Floats
 from sim.track.spec import MAX_POINTS

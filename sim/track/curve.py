@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.files import FileError
+from sim.formats.text import FileError
 from sim.maths import RAD_PER_DEG, tan
 from sim.track.spec import TrackSpec
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sim.channels import SURFACES
-from sim.files import FileError
+from sim.formats.text import FileError
 from sim.track import curve
 from sim.track.curve import Floats
 from sim.track.spec import PitBox, TrackSpec

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from sim import files
-from sim.schema import VERSION, Spec, about, convert, within
+from sim.formats import text as files
+from sim.formats.schema import VERSION, Spec, about, convert, within
 
 DEFAULT_TRACK = "larkhill"
 MAX_POINTS = 50_000

@@ -8,10 +8,10 @@ import pytest
 
 import rig
 from rig.cli.main import main
-from sim.files import find
+from sim.formats.text import find
 from sim.options import world_spec
-from sim.vehicle.spec import load_car
-from sim.vehicle.tuning import saved_tune_path
+from sim.vehicles.car.spec import load_car
+from sim.vehicles.car.tuning import saved_tune_path
 from tests.sim.driving import CARS, some
 
 SAMPLES = Path(__file__).parents[1] / "sim" / "samples"

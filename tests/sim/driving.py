@@ -6,14 +6,14 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from sim import files
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
-from sim.race.autopilot import Autopilot
+from sim.formats import text as files
+from sim.manoeuvres import PAD, Cruise
 from sim.spec import Entry, WorldSpec
 from sim.track.spec import Point, TrackSpec, load_track
-from sim.vehicle.manoeuvres import PAD, Cruise
-from sim.vehicle.spec import CarSpec, load_car
+from sim.vehicles.car.autopilot import Autopilot
+from sim.vehicles.car.spec import CarSpec, load_car
 from sim.world import World
 from tests.sweeps import ACCEPTANCE
 

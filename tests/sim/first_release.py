@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from sim import files
 from sim.controls import Controls
+from sim.formats import text as files
 from sim.options import world_spec
-from sim.race.autopilot import Autopilot
 from sim.race.mode import load_mode
-from sim.vehicle.spec import Tune
+from sim.vehicles.car.autopilot import Autopilot
+from sim.vehicles.car.spec import Tune
 from sim.world import TuneChange, World
 from tests.sim.driving import CARS, TRACKS, car, wild_controls
 from tests.sim.race.fields import RING, race_spec

@@ -4,7 +4,7 @@ import random
 import sys
 
 from sim.options import world_spec
-from sim.race.autopilot import Autopilot
+from sim.vehicles.car.autopilot import Autopilot
 from sim.world import World
 from tests.sim.driving import wild_controls
 

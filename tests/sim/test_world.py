@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from sim.controls import INPUT_CHANNELS, Controls, controls_from, quantise_pedal, quantise_steer
-from sim.files import FileError
-from sim.race.autopilot import Autopilot
+from sim.formats.text import FileError
 from sim.spec import Entry, WorldSpec
-from sim.vehicle.spec import Tune
+from sim.vehicles.car.autopilot import Autopilot
+from sim.vehicles.car.spec import Tune
 from sim.world import Refused, TuneChange, World
 from tests.lab.machine.warm import GENERIC_BUILD
 from tests.sim.driving import CARS, car, lossless, pad, run, shipped_track, wild_controls, world

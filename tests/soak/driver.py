@@ -4,7 +4,7 @@ import math
 
 from rig.telemetry.columns import column_names
 from sim.channels import CAR_CHANNELS
-from sim.race.autopilot import Autopilot
+from sim.vehicles.car.autopilot import Autopilot
 from sim.world import World
 from tests.drivers.serial.firmware import Cable
 

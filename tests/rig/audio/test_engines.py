@@ -5,7 +5,7 @@ import pytest
 
 from rig.audio.blocks import BLOCK
 from rig.audio.characters import characters
-from sim.vehicle.spec import Character
+from sim.vehicles.car.spec import Character
 from tests.rig.audio.listening import (
     COMBUSTION,
     ENGINE_OFF,

@@ -6,9 +6,9 @@ import pytest
 
 from rig.loop.launch import Request, make_plan
 from rig.racing.options import RaceOptions, checked_mode
-from sim.files import FileError
-from sim.vehicle.spec import load_car
-from sim.vehicle.tuning import saved_tune_path
+from sim.formats.text import FileError
+from sim.vehicles.car.spec import load_car
+from sim.vehicles.car.tuning import saved_tune_path
 
 SAMPLES = Path(__file__).parents[2] / "sim" / "samples"
 

@@ -8,7 +8,7 @@ from rig.loop.launch import Request
 from rig.menu.memory import memory_path, remember
 from rig.menu.session import first_drive
 from rig.racing.options import RaceOptions
-from sim.files import FileError
+from sim.formats.text import FileError
 from tests.rig.menu.test_menus import Driver
 
 SAMPLE = Path(__file__).with_name("format-1.toml").read_text()

@@ -14,7 +14,7 @@ from rig.menu.results import results_table
 from rig.menu.session import wants_menus
 from rig.racing.options import RaceOptions
 from rig.racing.records import Ruling
-from sim.files import find
+from sim.formats.text import find
 from sim.race.mode import catalogue, load_mode
 
 

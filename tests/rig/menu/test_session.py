@@ -15,7 +15,7 @@ from rig.loop.launch import Request
 from rig.menu.memory import recalled
 from rig.replay.verify import verify
 from rig.view.canvas import WHITE
-from sim.vehicle.spec import load_car
+from sim.vehicles.car.spec import load_car
 from tests.command import PATIENCE_S, RIG, Running, environment, run_rig
 from tests.pulse import null_sink
 from tests.waiting import wait_until

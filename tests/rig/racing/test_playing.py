@@ -13,8 +13,8 @@ from rig.racing import records
 from rig.racing.standings import results_table
 from rig.replay.verify import verify
 from rig.telemetry.log import open_log
-from sim import files
 from sim.channels import PHASES
+from sim.formats import text as files
 from sim.race.mode import load_mode
 from tests.command import run_rig
 from tests.rig.replay.logged import LoggedDrive

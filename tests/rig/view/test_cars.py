@@ -19,7 +19,7 @@ from rig.view.settings import ViewSettings
 from sim import tables
 from sim.channels import SURFACES
 from sim.track.road import build_road
-from sim.vehicle.spec import load_car
+from sim.vehicles.car.spec import load_car
 from tests.rig.view.worlds import world
 
 PANE = panes(ViewSettings(), 1280, 720)[0]

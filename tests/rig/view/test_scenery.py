@@ -9,7 +9,7 @@ from rig.view.mesh import Material
 from rig.view.scenery import build_scenery
 from rig.view.screens import panes
 from rig.view.settings import ViewSettings
-from sim.files import DATA_FOLDER
+from sim.formats.text import DATA_FOLDER
 from sim.track.road import build_road
 from sim.track.spec import load_track
 from tests.rig.view.worlds import BOX, track, world

@@ -2,7 +2,7 @@ from msgspec.structs import replace
 
 from sim.spec import Entry, WorldSpec
 from sim.track.spec import Point, TrackSpec
-from sim.vehicle.spec import load_car
+from sim.vehicles.car.spec import load_car
 
 MAGENTA = (255, 0, 255)
 

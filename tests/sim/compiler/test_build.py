@@ -6,9 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sim import compile_progress, compiled, maths
-from sim.solver import collision, tyre
-from sim.solver.advance import advance
+from sim import maths
+from sim.compiler import build as compiled
+from sim.compiler import progress as compile_progress
+from sim.physics import collision
+from sim.vehicles.car import tyre
+from sim.vehicles.car.step import advance
 
 NUMBERS = ((np.float64, 1),)
 

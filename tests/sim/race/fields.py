@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
 from sim.race.mode import load_mode
-from sim.race.start import start_race
+from sim.race_setup import start_race
 from sim.spec import Entry, WorldSpec
 from sim.track.spec import Point, TrackSpec
 from sim.world import World

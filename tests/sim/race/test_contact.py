@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from sim.controls import Controls
-from sim.race.kernels import contact
-from sim.solver.body import to_world
-from sim.solver.vector import each, get
+from sim.physics.body import to_world
+from sim.physics.vector import each, get
+from sim.race import contact
 from tests.sim.driving import car
 from tests.sim.race.fields import by_hand, hold
 

@@ -6,9 +6,9 @@ import math
 import pytest
 from msgspec.structs import replace
 
-from sim import files
 from sim.channels import PHASES
-from sim.files import FileError
+from sim.formats import text as files
+from sim.formats.text import FileError
 from sim.race.control import IllegalStep
 from sim.race.mode import SCORINGS, catalogue, load_mode, signature
 from sim.world import World

@@ -5,12 +5,12 @@ import itertools
 import numpy as np
 import pytest
 
-from sim.race.kernels import layout
+from sim import manoeuvres
+from sim.race import state as layout
 from sim.track.line import racing_line
 from sim.track.road import build_road
 from sim.track.spec import load_track
-from sim.vehicle import manoeuvres
-from sim.vehicle.tuning import retuned
+from sim.vehicles.car.tuning import retuned
 from sim.world import World
 from tests.sim.driving import car, shipped_track, some
 from tests.sim.race.fields import RING, STRIP, autopilot, hold, race_spec, with_drivers

@@ -5,7 +5,8 @@ import math
 import pytest
 
 from sim.controls import Controls
-from sim.race.kernels import layout, slipstream
+from sim.race import slipstream
+from sim.race import state as layout
 from sim.world import World
 from tests.sim.driving import car
 from tests.sim.race.fields import STRIP, autopilot, by_hand, hold, race_spec

@@ -1,0 +1,1 @@
+"""Turning plain functions on records into machine code."""

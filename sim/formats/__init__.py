@@ -1,0 +1,1 @@
+"""Reading and checking text files. It imports nothing else of ours."""

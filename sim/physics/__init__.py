@@ -1,0 +1,1 @@
+"""What all vehicles share: the rigid body, the ground, collisions and laps."""

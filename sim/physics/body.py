@@ -1,0 +1,89 @@
+"""The rigid body: attitude, air, and integration."""
+
+import math
+
+from sim.compiler.kernel import kernel
+from sim.maths import GRAVITY_MPS2
+from sim.physics.vector import Vec, add, cross, dot, each, get, length, push, put, scale
+from sim.vehicles.car.settings import AIR_KG_M3, STEP_S, Design
+from sim.vehicles.car.state import Body
+
+
+@kernel
+def to_body(body: Body, world: Vec) -> Vec:
+    return dot(get(body.forward), world), dot(get(body.left), world), dot(get(body.up), world)
+
+
+@kernel
+def to_world(body: Body, local: Vec) -> Vec:
+    level = add(scale(get(body.forward), local[0]), get(body.left), local[1])
+    return add(level, get(body.up), local[2])
+
+
+@kernel
+def velocity_at(body: Body, arm_m: Vec) -> Vec:
+    return add(get(body.local_mps), cross(get(body.spin_rad_s), arm_m), 1.0)
+
+
+@kernel
+def is_buried(body: Body) -> bool:
+    """Nothing holds a car whose centre is under the ground: it falls until it is recovered."""
+    return body.position_m.z < body.ground.height_m - 0.1
+
+
+@kernel
+def set_attitude(body: Body, w: float, x: float, y: float, z: float) -> None:
+    shrink = 1.0 / math.sqrt(w * w + x * x + y * y + z * z)
+    w, x, y, z = w * shrink, x * shrink, y * shrink, z * shrink
+    attitude = body.attitude
+    attitude[0], attitude[1], attitude[2], attitude[3] = w, x, y, z
+    put(body.forward, (1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)))
+    put(body.left, (2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x)))
+    put(body.up, (2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - 2.0 * (x * x + y * y)))
+    put(body.local_mps, to_body(body, get(body.velocity_mps)))
+
+
+@kernel
+def meet_air(design: Design, body: Body) -> None:
+    """Start the tick's held force and torque with drag and downforce."""
+    local_mps = get(body.local_mps)
+    body.speed_mps = length(local_mps)
+    drag_area_m2 = design.drag_area_m2 * (1.0 - body.wake)
+    put(body.tick_force_n, scale(local_mps, -0.5 * AIR_KG_M3 * drag_area_m2 * body.speed_mps))
+    pressure_pa = 0.5 * AIR_KG_M3 * local_mps[0] * max(local_mps[0], 0.0)
+    front_n, rear_n = (
+        pressure_pa * design.front_downforce_m2,
+        pressure_pa * design.rear_downforce_m2,
+    )
+    body.tick_force_n.z -= front_n + rear_n
+    pitch_nm = front_n * design.wheels[0].hub_m.x + rear_n * design.wheels[2].hub_m.x
+    put(body.tick_torque_nm, (0.0, pitch_nm, 0.0))
+
+
+@kernel
+def integrate(design: Design, body: Body) -> None:
+    """Take a semi-implicit Euler step under the gathered force and torque."""
+    push(body.frame_change_mps, get(body.force_n), STEP_S / design.mass_kg)
+    push(body.velocity_mps, to_world(body, get(body.force_n)), STEP_S / design.mass_kg)
+    body.velocity_mps.z -= GRAVITY_MPS2 * STEP_S
+    push(body.frame_change_mps, (body.forward.z, body.left.z, body.up.z), -GRAVITY_MPS2 * STEP_S)
+    push(body.position_m, get(body.velocity_mps), STEP_S)
+
+    inertia, inverse = get(design.inertia_kg_m2), get(design.inverse_inertia)
+    spin = get(body.spin_rad_s)
+    momentum = each(inertia, spin)
+    turned = add(spin, each(inverse, cross(spin, momentum)), -STEP_S)
+    # The gyroscopic term does no work, but taken explicitly it would: give the energy back.
+    kept = math.sqrt((dot(spin, momentum) + 1e-30) / (dot(turned, each(inertia, turned)) + 1e-30))
+    spin = add(scale(turned, kept), each(inverse, get(body.torque_nm)), STEP_S)
+    put(body.spin_rad_s, spin)
+
+    p, q, r = scale(spin, 0.5 * STEP_S)
+    w, x, y, z = body.attitude[0], body.attitude[1], body.attitude[2], body.attitude[3]
+    set_attitude(
+        body,
+        w - x * p - y * q - z * r,
+        x + w * p + y * r - z * q,
+        y + w * q + z * p - x * r,
+        z + w * r + x * q - y * p,
+    )

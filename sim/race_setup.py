@@ -1,0 +1,114 @@
+"""Starting a mode: an ordered plan that either gives a whole race or fails with the reason."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from sim.formats.text import FileError
+from sim.race.grid import grid_slots
+from sim.race.mode import Driver, Mode, RaceSpec
+from sim.spec import Entry, WorldSpec
+from sim.track.road import build_road
+from sim.track.spec import TrackSpec
+from sim.vehicles.car.spec import CarSpec, Tune
+
+DEFAULT_SKILL = 70.0
+AUTOPILOT_SKILL = 75.0  # leaves a margin for the lag of an emulated rim
+SKILL_SPREAD = 15.0
+STRAIGHT_PER_M = 1e-3
+QUEUE_M = 7.0  # of run-out for each car that stops behind another
+ALIKE_PAINT = 60.0  # apart in red, green and blue: no rival looks like the driver's car
+PAINTS = (
+    (205, 45, 35), (240, 190, 30), (40, 150, 75), (235, 235, 235), (240, 120, 25), (125, 60, 170),
+    (30, 175, 190), (45, 45, 50), (230, 110, 165), (150, 200, 50), (125, 80, 45),
+)  # fmt: skip
+
+
+def start_race(
+    solo: WorldSpec,
+    mode: Mode,
+    *,
+    rivals: int | None = None,
+    laps: int | None = None,
+    skill: float = DEFAULT_SKILL,
+    grid: int | None = None,
+    rival_cars: Sequence[CarSpec] = (),
+) -> WorldSpec:
+    """Put the one car of `solo` in a race. It starts last unless `grid` says otherwise."""
+    try:
+        _check_network(mode)
+        _check_track(mode, solo.track)
+        count = _field_size(mode, rivals)
+        entries = _entries(mode, solo.entries[0], count, rival_cars)
+        grid_slots(mode, solo.track, entries)
+        _check_run_out(solo.track, count)
+        drivers = _drivers(count, count if grid is None else grid, skill, solo.seed)
+    except FileError as error:
+        raise FileError(f"The {mode.id} mode cannot start. {error}") from None
+    race = RaceSpec(mode=mode, laps=_laps(mode, solo.track, count, laps), drivers=drivers)
+    return replace(solo, entries=entries, race=race)
+
+
+def _check_network(mode: Mode) -> None:
+    if mode.network in ("split-screen", "client-server"):
+        lacks = "a server" if mode.network == "client-server" else "a second seat"
+        raise FileError(f"It needs {lacks}, and there is none. Choose an offline or ghost mode.")
+
+
+def _check_track(mode: Mode, track: TrackSpec) -> None:
+    road = build_road(track)
+    is_straight = not road.closed and np.abs(road.curvature_per_m).max() < STRAIGHT_PER_M
+    if not {"any": True, "closed": road.closed, "straight": is_straight}[mode.course]:
+        raise FileError(f"It needs a {mode.course} track, and {track.name} is not. Choose another.")
+
+
+def _check_run_out(track: TrackSpec, count: int) -> None:
+    road, needed_m = build_road(track), QUEUE_M * count
+    if not road.closed and road.station_m[-1] - road.length_m < needed_m:
+        raise FileError(
+            f"{count} cars need {needed_m:g} m past the finish of {track.name} to stop in. "
+            "Enter fewer, or raise the track's run_out_m."
+        )
+
+
+def _field_size(mode: Mode, rivals: int | None) -> int:
+    band = mode.drivers
+    if rivals is None:
+        return band.usual
+    if not band.fewest <= rivals + 1 <= band.most:
+        span = f"{band.fewest - 1} to " * (band.fewest < band.most)
+        raise FileError(f"It takes {span}{band.most - 1} rivals, not {rivals}.")
+    return rivals + 1
+
+
+def _entries(mode: Mode, own: Entry, count: int, cars: Sequence[CarSpec]) -> tuple[Entry, ...]:
+    own = own if mode.toggles.damage else replace(own, damage="cosmetic")
+    cars, entries = cars or [replace(own.car, tune=Tune())], [own]
+    paints = [paint for paint in PAINTS if math.dist(paint, own.car.look.paint) > ALIKE_PAINT]
+    for index in range(count - 1):
+        car = cars[index % len(cars)]
+        car = replace(car, look=replace(car.look, paint=paints[index % len(paints)]))
+        entries.append(Entry(car, own.handling, own.dial, gearbox="sequential", damage=own.damage))
+    return tuple(entries)
+
+
+def _drivers(count: int, grid: int, skill: float, seed: int) -> tuple[Driver, ...]:
+    if not 1 <= grid <= count:
+        raise FileError(f"Its grid has places 1 to {count}, and no place {grid}.")
+    drivers = [Driver(name="You", slot=grid - 1, skill=AUTOPILOT_SKILL, human=True)]
+    for number, slot in enumerate((slot for slot in range(count) if slot != grid - 1), 1):
+        chance = hashlib.sha256(f"{seed} {number}".encode()).digest()[0] / 255.0
+        own = max(round(skill - SKILL_SPREAD * chance * (number > 1)), 0)
+        drivers.append(Driver(name=f"Rival {number}", slot=slot, skill=float(own)))
+    return tuple(drivers)
+
+
+def _laps(mode: Mode, track: TrackSpec, count: int, asked: int | None) -> int:
+    if not track.closed:
+        return 1
+    if mode.scoring == "eliminator":
+        return min(asked or mode.laps or count - 1, count - 1)
+    return asked or mode.laps

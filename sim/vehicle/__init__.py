@@ -1,1 +1,0 @@
-"""The four-wheel solver and its car files."""

@@ -1,0 +1,1 @@
+"""A folder for each kind of vehicle, and what every kind must provide."""

@@ -1,0 +1,1 @@
+"""The car: its file, its design, and a compiled module for each mechanical part."""

@@ -1,0 +1,236 @@
+"""The AI's hands and feet. It writes the same controls that a person gives, and nothing else."""
+
+import math
+from collections.abc import Sequence
+
+from sim.ai.traffic import Point, Room, waypoint
+from sim.compiler.kernel import kernel
+from sim.controls import NO_LEVER, PEDAL_STEPS, STEER_STEPS_PER_RAD
+from sim.maths import GRAVITY_MPS2, atan, atan2, clamp, sign
+from sim.race.state import SPEED_STEPS, Lanes, Mind, Talent
+from sim.vehicles.car.gearbox import rolling_rad_s
+from sim.vehicles.car.settings import AUTOMATIC, FRAME_S, H_PATTERN, Course, Design, Samples
+from sim.vehicles.car.state import State
+from sim.vehicles.car.steering import rear_slip_rad
+
+STEER_PREVIEW_S = 0.18
+PEDAL_PREVIEW_S = 0.12
+TURNED_ROUND_RAD = 1.0
+TURNING_MPS = 3.5
+BACKS_UP_AFTER_S, BACKING_S, GIVES_UP_S = 1.2, 1.8, 9.0
+SHIFTS_APART_S = 0.45
+DRIFT_AIM_RAD, FLICK_RAD, DRIFT_ROOM_M = 0.55, 0.15, 1.5
+
+
+@kernel
+def drive(
+    course: Course,
+    road: Samples,
+    lanes: Sequence[Lanes],
+    car: Design,
+    state: State,
+    talent: Talent,
+    mind: Mind,
+    room: Room,
+    drifts: bool,
+) -> None:
+    body, wish = state.body, mind.wish
+    ground, speed_mps = body.ground, body.speed_mps
+    here = waypoint(course, road, lanes, ground.station_m, mind.lane)
+    aim_m, ahead_x, ahead_y = clamp(here[0], room[0], room[1]), here[1], here[2]
+    at = road[ground.sample]
+    if aim_m != here[0] and (here[0] - aim_m) * (ahead_x * at.normal_x + ahead_y * at.normal_y) > 0:
+        ahead_x, ahead_y = at.normal_y, -at.normal_x  # The lane leads into a neighbour.
+    heading_rad = atan2(
+        ahead_x * body.forward.y - ahead_y * body.forward.x,
+        ahead_x * body.forward.x + ahead_y * body.forward.y,
+    )
+    error_m = ground.offset_m - aim_m
+    soon = waypoint(course, road, lanes, ground.station_m + STEER_PREVIEW_S * speed_mps, mind.lane)
+    angle_rad = _steer(car, state, talent, mind, here, soon, at.cross_slope, error_m, heading_rad)
+
+    span_m = max(PEDAL_PREVIEW_S * speed_mps, 2.0, course.spacing_m)
+    next_mps = waypoint(course, road, lanes, ground.station_m + span_m, mind.lane)[4]
+    # Wide of its line, it slows to leave grip for getting back.
+    wide_m = abs(error_m) * min(200.0 * abs(soon[3]) + 0.5 * state.lap.wheels_off, 1.0)
+    caution = 1.0 - 0.04 * clamp(wide_m - 0.8, 0.0, 6.0) * (speed_mps > 12.0)
+    target_mps = min(here[4], next_mps + 1.0) * caution
+    falling_mps2 = max(0.5 * (here[4] * here[4] - next_mps * next_mps) / span_m, 0.0)
+    wanted_mps2 = min(
+        3.0 * (target_mps - speed_mps) - falling_mps2, 3.0 * (room[2] - speed_mps) - room[3]
+    )
+    stopping = min(target_mps, room[2]) < 1.0
+    wanted_mps2 += talent.drag_per_m * speed_mps * speed_mps
+    wanted_mps2 += GRAVITY_MPS2 * lanes[ground.sample].climb
+    _pedals(car, state, talent, mind, -9.0 if stopping else wanted_mps2, at.cross_slope)
+    if drifts and wish.brake < 0.15 and room[2] > speed_mps + 3.0 and abs(error_m) < DRIFT_ROOM_M:
+        later = waypoint(course, road, lanes, ground.station_m + 0.8 * speed_mps, mind.lane)
+        angle_rad += _drift(state, mind, here[3], later[3])
+    wish.nitrous = int(wish.throttle > 0.95 and target_mps > speed_mps + 15.0 > 35.0)
+    wish.nitrous *= int(abs(soon[3]) < 0.002 and room[2] > speed_mps + 10.0)
+
+    lost = abs(heading_rad) > TURNED_ROUND_RAD or mind.backing_s > 0.0
+    if target_mps > 2.0 and (speed_mps < 1.0 or lost):
+        mind.stuck_s += FRAME_S
+    elif speed_mps > 5.0 or target_mps <= 2.0:
+        mind.stuck_s = 0.0
+    if mind.stuck_s > 0.0:
+        angle_rad = _recover(car, state, mind, heading_rad, angle_rad)
+    wish.reset = int(mind.stuck_s > GIVES_UP_S)
+    if wish.reset:
+        mind.stuck_s = mind.backing_s = mind.trim_rad = 0.0
+    rim_rad = clamp(angle_rad, -car.lock_rad, car.lock_rad) * car.steering_ratio
+    wish.steer_rad = math.floor(rim_rad * STEER_STEPS_PER_RAD + 0.5) / STEER_STEPS_PER_RAD
+    _work_gearbox(car, state, mind, drifts)
+
+
+@kernel
+def _steer(
+    car: Design,
+    state: State,
+    talent: Talent,
+    mind: Mind,
+    here: Point,
+    soon: Point,
+    cross_slope: float,
+    error_m: float,
+    heading_rad: float,
+) -> float:
+    """Return the road wheels' angle for the bend, and for rejoining the line without overshoot."""
+    body = state.body
+    speed_mps, yaw_rad_s = body.speed_mps, body.spin_rad_s.z
+    pace_mps, grip = max(speed_mps, 5.0), car.grip[body.ground.surface]
+    sideslip_rad = atan(body.local_mps.y / max(body.local_mps.x, 3.0))
+    reach_m = max(3.0 + 0.6 * pace_mps, min(2.0 + pace_mps, 11.0))
+    approach_rad = clamp(error_m / (1.6 * reach_m), -0.35, 0.35)
+    most_per_m = 0.5 * grip * GRAVITY_MPS2 / (pace_mps * pace_mps)
+    extra_per_m = -2.0 * (heading_rad + sideslip_rad + approach_rad) / reach_m
+    extra_per_m = clamp(extra_per_m, -most_per_m, most_per_m)
+
+    bend_per_m = soon[3] + extra_per_m
+    side_mps2 = bend_per_m * speed_mps * speed_mps + GRAVITY_MPS2 * cross_slope
+    short_rad_s = (0.7 * here[3] + 0.3 * soon[3] + extra_per_m) * speed_mps - yaw_rad_s
+    mind.trim_rad += (0.25 * short_rad_s - mind.trim_rad) * FRAME_S
+    angle_rad = car.wheelbase_m * bend_per_m + talent.understeer_rad_per_mps2 * side_mps2
+    angle_rad += mind.trim_rad + 0.12 * short_rad_s
+    # Keeping the front tyres within their peak slip also counter-steers in a slide.
+    travel_rad = sideslip_rad + car.wheels[0].hub_m.x * yaw_rad_s / pace_mps
+    peak_rad = 1.1 * talent.front_peak_slip + 0.5 * max(1.0 - speed_mps / 8.0, 0.0)
+    return clamp(angle_rad, travel_rad - peak_rad, travel_rad + peak_rad)
+
+
+@kernel
+def _pedals(
+    car: Design,
+    state: State,
+    talent: Talent,
+    mind: Mind,
+    wanted_mps2: float,
+    cross_slope: float,
+) -> None:
+    body, wish, speed_mps = state.body, mind.wish, state.body.speed_mps
+    weight_mps2 = GRAVITY_MPS2 + talent.downforce_per_m * speed_mps * speed_mps
+    weight_mps2 *= car.grip[body.ground.surface]
+    side_mps2 = body.spin_rad_s.z * speed_mps + GRAVITY_MPS2 * cross_slope
+    used = side_mps2 / (talent.cornering_friction * weight_mps2)
+    spare = math.sqrt(max(1.0 - used * used, 0.09))
+    rear_rad = abs(rear_slip_rad(car, state)) * (speed_mps > 4.0)
+    slide = clamp(2.0 * rear_rad / talent.front_peak_slip - 1.2, 0.0, 1.0)
+    least = most = 0.0
+    for index in range(4):
+        slip = state.wheels[index].along.slip
+        least, most = min(least, slip), max(most, slip)
+    wish.throttle = wish.brake = wish.handbrake = 0.0
+    if wanted_mps2 < 0.0:
+        slowing_mps2 = min(-wanted_mps2, talent.braking_friction * weight_mps2 * max(spare, 0.45))
+        locking = clamp(-5.0 * least - 0.8, 0.0, 0.7) * (speed_mps > 2.0)
+        wish.brake = slowing_mps2 / talent.brakes_mps2 * (1.0 - 0.6 * slide) * (1.0 - locking)
+        if speed_mps < 1.0:  # At rest the brake pedal would ask an automatic for reverse.
+            wish.brake, wish.handbrake = 0.0, 1.0
+    else:
+        push_mps2 = min(wanted_mps2, 1.1 * talent.traction_friction * weight_mps2 * spare)
+        full_mps2 = max(talent.drive_mps2[min(int(speed_mps), SPEED_STEPS - 1)], 0.5)
+        spinning = clamp(4.0 * most - 0.6, 0.0, 0.8)
+        wish.throttle = min(0.1 + push_mps2 / full_mps2, talent.most_throttle)
+        wish.throttle *= (1.0 - 0.8 * slide) * (1.0 - spinning)
+
+
+@kernel
+def _drift(state: State, mind: Mind, bend_per_m: float, later_per_m: float) -> float:
+    """In a long bend, flick the tail out and hold it on the throttle. Return the extra lock."""
+    body, wish, way = state.body, mind.wish, sign(bend_per_m)
+    sideslip_rad = atan(body.local_mps.y / max(body.local_mps.x, 1.0))
+    widening_rad_s = -way * (sideslip_rad - mind.sideslip_rad) / FRAME_S
+    mind.sideslip_rad = sideslip_rad
+    side_mps2 = min(way * bend_per_m, way * later_per_m) * body.speed_mps * body.speed_mps
+    if side_mps2 < 3.5 or not 10.0 < body.speed_mps < 30.0:
+        return 0.0
+    short_rad = DRIFT_AIM_RAD + way * sideslip_rad - 0.2 * clamp(widening_rad_s, -3.0, 3.0)
+    wish.throttle, wish.brake = 0.4 + 2.0 * short_rad, 0.0
+    wish.handbrake = 1.0 if -way * sideslip_rad < FLICK_RAD and widening_rad_s < 0.4 else 0.0
+    return 0.3 * way * short_rad
+
+
+@kernel
+def _recover(car: Design, state: State, mind: Mind, heading_rad: float, angle_rad: float) -> float:
+    """After a spin: stop, turn round on full lock, and back up when something is in the way."""
+    wish, body = mind.wish, state.body
+    turned = abs(heading_rad) > TURNED_ROUND_RAD
+    if turned:
+        angle_rad = -sign(heading_rad) * car.lock_rad
+    if mind.backing_s > 0.0:
+        mind.backing_s -= FRAME_S
+        angle_rad = -angle_rad
+    else:
+        mind.blocked_s = mind.blocked_s + FRAME_S if body.speed_mps < 0.5 else 0.0
+        if mind.blocked_s > BACKS_UP_AFTER_S and state.driveline.gear > 0:
+            mind.backing_s, mind.blocked_s = BACKING_S, 0.0
+    way = -1.0 if mind.backing_s > 0.0 else 1.0
+    if turned or way < 0.0 or state.driveline.gear < 0:
+        in_gear = way * state.driveline.gear > 0
+        halting = body.speed_mps > TURNING_MPS + 1.0 or way * body.local_mps.x < -0.7 or not in_gear
+        wish.brake, wish.handbrake = 0.8 * halting * (body.speed_mps > 0.7), 1.0 * (not in_gear)
+        wish.throttle = 0.0 if halting else clamp(0.3 * (TURNING_MPS - body.speed_mps), 0.0, 0.45)
+    return angle_rad
+
+
+@kernel
+def _work_gearbox(car: Design, state: State, mind: Mind, drifts: bool) -> None:
+    wish, box, gear = mind.wish, car.driveline, state.driveline.gear
+    speed_mps, redline_rad_s = state.body.speed_mps, car.engine.redline_rad_s
+    revs_rad_s, has_lever = rolling_rad_s(car, speed_mps, gear), box.mode == H_PATTERN
+    wanted = gear
+    mind.since_shift_s += FRAME_S
+    if mind.backing_s > 0.0:
+        wanted = -1
+    elif gear < 1:
+        wanted = 1
+    elif (drifts or box.mode != AUTOMATIC) and mind.since_shift_s > SHIFTS_APART_S:
+        best_rad_s = min(box.ideal_shift_rad_s[gear + 1], 0.95 * redline_rad_s)
+        if gear < box.top_gear and revs_rad_s > best_rad_s:
+            wanted = gear + 1
+        elif gear > 1:
+            lower_rad_s = 0.85 * min(box.ideal_shift_rad_s[gear], redline_rad_s)
+            wanted -= int(rolling_rad_s(car, speed_mps, gear - 1) < lower_rad_s)
+    if wanted != gear:
+        mind.since_shift_s = 0.0
+    wish.gear_lever = wanted if has_lever else NO_LEVER
+    wish.shift_up = int(wanted > gear and not (has_lever or state.inputs.shift_up))
+    wish.shift_down = int(wanted < gear and not (has_lever or state.inputs.shift_down))
+    wish.starter, wish.clutch = 1 - state.engine.running, 0.0
+    if not box.auto_clutch:
+        if wish.starter or wanted != gear:
+            wish.clutch = 1.0
+        elif abs(revs_rad_s) < 2.5 * car.engine.idle_rad_s:
+            wish.clutch = 0.85 - 0.4 * math.sqrt(wish.throttle) * min(3.0 * mind.since_shift_s, 1.0)
+        else:
+            wish.clutch = max(0.7 - 3.0 * mind.since_shift_s, 0.0)
+    if gear < 0 and box.brake_reverses and box.mode == AUTOMATIC:
+        wish.throttle, wish.brake = wish.brake, wish.throttle
+    wish.throttle, wish.brake = _pedal(wish.throttle), _pedal(wish.brake)
+    wish.clutch = _pedal(wish.clutch)
+
+
+@kernel
+def _pedal(travel: float) -> float:
+    return math.floor(clamp(travel, 0.0, 1.0) * PEDAL_STEPS + 0.5) / PEDAL_STEPS

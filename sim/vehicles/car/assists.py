@@ -1,0 +1,165 @@
+"""The assists that act on the controls, and the brakes, through which several of them work."""
+
+import math
+from collections.abc import Sequence
+
+from sim.compiler.kernel import kernel
+from sim.maths import GRAVITY_MPS2, atan, blend, clamp, sign
+from sim.physics.body import to_body
+from sim.physics.ground import sample_at
+from sim.physics.vector import add, get
+from sim.vehicles.car.settings import (
+    ABS,
+    ANTI_SPIN,
+    AUTO_BRAKE,
+    COUNTER_STEER,
+    STABILITY,
+    STEERING,
+    STEP_S,
+    TRACTION,
+    Advice,
+    Course,
+    Design,
+    Samples,
+    WheelDesign,
+)
+from sim.vehicles.car.state import State, Wheel
+from sim.vehicles.car.steering import rear_slip_rad
+
+ACTS_ABOVE_MPS = 4.0
+ABS_ACTS_ABOVE_MPS = 1.5
+ABS_RESPONSE_S = 0.012
+TRACTION_RESPONSE_S = 0.04
+SPIN_BEGINS_RAD = 0.2
+FADE_BEGINS_C = 550.0
+UNLIMITED_NM = 1e9
+
+
+@kernel
+def steering_rad(course: Course, road: Samples, car: Design, state: State) -> float:
+    """Return the road wheels' angle: the rim's over the ratio, and what the assists add."""
+    angle_rad, body = state.inputs.steer_rad / car.steering_ratio, state.body
+    state.counter_steer_rad = 0.0
+    if body.local_mps.x < ACTS_ABOVE_MPS:
+        return angle_rad
+    if car.handling.assists & STEERING:
+        aim = road[sample_at(course, road, body.ground.station_m + 6.0 + 0.5 * body.speed_mps)]
+        aim_m = add(
+            (aim.x_m, aim.y_m, aim.z_m), (aim.normal_x, aim.normal_y, 0.0), aim.line_offset_m
+        )
+        ahead_m, left_m, _ = to_body(body, add(aim_m, get(body.position_m), -1.0))
+        if ahead_m > abs(left_m):
+            pursuit = 2.0 * car.wheelbase_m * left_m / (ahead_m * ahead_m + left_m * left_m)
+            angle_rad += clamp(0.6 * (1.6 * atan(pursuit) - angle_rad), -0.1, 0.1)
+            state.assists_acting |= STEERING
+    if car.handling.assists & COUNTER_STEER:
+        slip_rad = rear_slip_rad(car, state)
+        excess_rad = abs(slip_rad) - 0.6 * state.wheels[2].across.peak_slip
+        if excess_rad > 0.0:
+            state.counter_steer_rad = sign(slip_rad) * min(1.5 * excess_rad, car.lock_rad)
+            state.assists_acting |= COUNTER_STEER
+    return angle_rad + state.counter_steer_rad
+
+
+@kernel
+def work_pedals(car: Design, state: State, advice: Sequence[Advice]) -> float:
+    """Set each wheel's brake torque, and return the throttle that the assists leave."""
+    throttle, brake, body = state.throttle, state.brake, state.body
+    assists, steadying = car.handling.assists, 0.0
+    if body.local_mps.x > ACTS_ABOVE_MPS:
+        if assists & AUTO_BRAKE:
+            excess_mps = body.speed_mps - advice[body.ground.sample].speed_mps
+            if excess_mps > -1.0:
+                throttle *= clamp(-excess_mps, 0.0, 1.0)
+                brake = max(brake, min(0.6 * excess_mps, 1.0))
+                state.assists_acting |= AUTO_BRAKE
+        if assists & STABILITY and state.inputs.handbrake < 0.1:
+            steadying = _oversteer(car, state)
+            throttle *= 1.0 - abs(steadying)
+            state.assists_acting |= STABILITY if steadying != 0.0 else 0
+    if assists & ANTI_SPIN and body.speed_mps > ACTS_ABOVE_MPS and state.driveline.gear >= 0:
+        throttle *= 1.0 - _resist_spin(car, state)
+
+    drive_nm = state.driveline.clutch_impulse * (1.0 / STEP_S)
+    drive_nm *= car.driveline.ratios[state.driveline.gear + 1]
+    for index in range(4):
+        design, wheel = car.wheels[index], state.wheels[index]
+        # Braking the outer front wheel turns the car out of a slide.
+        extra = 0.5 * max(steadying * (2.0 * index - 1.0), 0.0) if index < 2 else 0.0
+        fade = 0.5 * clamp((wheel.brake_temperature_c - FADE_BEGINS_C) / 350.0, 0.0, 1.0)
+        torque_nm = min(brake + extra, 1.0) * design.brake_nm * (1.0 - fade)
+        guarded = assists & ABS or (assists & AUTO_BRAKE and brake > state.brake) or extra > 0.0
+        if guarded and torque_nm > 0.0 and abs(wheel.ground_speed_mps) > ABS_ACTS_ABOVE_MPS:
+            most_nm = _locking_nm(design, wheel, drive_nm, 0.9 if index < 2 else 0.6)
+            state.assists_acting |= assists & ABS if most_nm < torque_nm else 0
+            torque_nm = min(torque_nm, most_nm)
+        wheel.brake_nm = torque_nm + state.inputs.handbrake * design.handbrake_nm
+    return throttle
+
+
+@kernel
+def _spare_slip(wheel: Wheel) -> float:
+    """Return the slip ratio that reaches the peak of grip, given the cornering already asked."""
+    used = wheel.across.slip / wheel.across.peak_slip
+    return min(wheel.along.peak_slip, 0.3) * math.sqrt(max(1.0 - 2.0 * used * used, 0.12))
+
+
+@kernel
+def _locking_nm(design: WheelDesign, wheel: Wheel, drive_nm: float, boldness: float) -> float:
+    """Return the brake torque that would bring the wheel to its best slip and no further."""
+    best_rad_s = wheel.ground_speed_mps * (1.0 - boldness * _spare_slip(wheel)) / design.radius_m
+    torque_nm = design.drive_share * drive_nm - wheel.along.force_n * design.radius_m
+    torque_nm += design.inertia_kg_m2 * (wheel.spin_rad_s - best_rad_s) / ABS_RESPONSE_S
+    return max(torque_nm * sign(wheel.ground_speed_mps), 0.0)
+
+
+@kernel
+def traction_limit_nm(car: Design, state: State) -> float:
+    """Return the engine torque that would bring the driven wheels to their best slip."""
+    ratio = car.driveline.ratios[state.driveline.gear + 1]
+    if not car.handling.assists & TRACTION or state.driveline.engagement <= 0.0 or ratio == 0.0:
+        return UNLIMITED_NM
+    way, torque_nm, used = sign(ratio), 0.0, 0.0
+    for index in range(4):
+        design, wheel = car.wheels[index], state.wheels[index]
+        if design.drive_share > 0.0:
+            best_mps = 0.9 * _spare_slip(wheel) * max(abs(wheel.ground_speed_mps), 5.0)
+            sliding_mps = way * (wheel.spin_rad_s * design.radius_m - wheel.ground_speed_mps)
+            inertia = car.engine.inertia_kg_m2 * ratio * ratio * design.drive_share
+            inertia += design.inertia_kg_m2
+            torque_nm += way * wheel.along.force_n * design.radius_m + wheel.brake_nm
+            torque_nm += (
+                inertia * (best_mps - sliding_mps) / (design.radius_m * TRACTION_RESPONSE_S)
+            )
+            used += design.drive_share * sliding_mps / best_mps
+    if used < 0.5:
+        return UNLIMITED_NM
+    state.assists_acting |= TRACTION if used > 0.85 and state.throttle > 0.0 else 0
+    return max(torque_nm / abs(ratio), 0.0)
+
+
+@kernel
+def _oversteer(car: Design, state: State) -> float:
+    """Return how hard to intervene, up to 1; positive when the car turns too far left."""
+    body, rear = state.body, state.wheels[2].across
+    most_rad_s = rear.friction * GRAVITY_MPS2 / body.speed_mps
+    meant_rad_s = clamp(body.speed_mps * state.steer_rad / car.wheelbase_m, -most_rad_s, most_rad_s)
+    slip_rad = rear_slip_rad(car, state)
+    way = -sign(slip_rad)
+    excess = 2.5 * max(way * (body.spin_rad_s.z - meant_rad_s) - 0.12, 0.0)
+    excess += 12.0 * max(abs(slip_rad) - 0.6 * rear.peak_slip, 0.0)
+    return way * min(excess, 1.0)
+
+
+@kernel
+def _resist_spin(car: Design, state: State) -> float:
+    """Past a wide drift, turn the body back along its path. Return how hard, up to 1."""
+    slip_rad, body = rear_slip_rad(car, state), state.body
+    share = clamp((abs(slip_rad) - SPIN_BEGINS_RAD) / SPIN_BEGINS_RAD, 0.0, 1.0)
+    if share == 0.0 or state.wheels[2].load_n + state.wheels[3].load_n <= 0.0:
+        return 0.0
+    state.assists_acting |= ANTI_SPIN
+    widening_rad_s = max(-sign(slip_rad) * body.spin_rad_s.z, 0.0)
+    turning_rad_s2 = sign(slip_rad) * blend(0.0, 2.0 + 6.0 * widening_rad_s, share)
+    body.tick_torque_nm.z += car.inertia_kg_m2.z * turning_rad_s2
+    return share

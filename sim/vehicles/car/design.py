@@ -1,0 +1,250 @@
+"""From a car's spec and tune to the figures that the solver works with."""
+
+import math
+from functools import lru_cache
+from typing import get_args
+
+import msgspec
+
+from sim import maths, tables
+from sim.channels import ASSISTS, SURFACES
+from sim.compiler.kernel import records
+from sim.maths import RAD_PER_DEG, RAD_S_PER_RPM
+from sim.physics.vector import put
+from sim.spec import Entry, Gearbox
+from sim.vehicles.car import engine as engines
+from sim.vehicles.car.grip import grip
+from sim.vehicles.car.handling import resolve
+from sim.vehicles.car.settings import Design, EngineDesign, TyreDesign, WheelDesign
+from sim.vehicles.car.spec import CarSpec, Look
+from sim.vehicles.car.tyre_spec import TyreSpec
+
+LEVEL_STEP = 0.1
+DEFAULT_CURVE = (0.62, 1.0, 0.72)  # at idle, at peak torque and at the redline
+LOCKED_NM = 1e6
+BRAKE_J_K_PER_NM = 2.4
+FURTHEST_SUMMIT = 6.0  # of B times slip; a curve that peaks later, or never, is all but flat there
+
+
+def design_car(entry: Entry, weather: str) -> Design:
+    """Return the solver's record for an entry. It is shared: copy it, and do not change it."""
+    return _design(unpainted(entry), weather)
+
+
+def unpainted(entry: Entry) -> Entry:
+    """A field of one car in many colours then needs working out only once."""
+    look = Look(visible_damage=entry.car.look.visible_damage)
+    return msgspec.structs.replace(entry, car=msgspec.structs.replace(entry.car, look=look))
+
+
+@lru_cache(maxsize=64)
+def _design(entry: Entry, weather: str) -> Design:
+    design: Design = records(Design, 1)[0]
+    _body(design, entry.car)
+    _steering(design, entry.car)
+    _tyres(design, entry.car, tables.weather(weather))
+    for index in range(4):
+        _wheel(design.wheels[index], entry.car, index)
+    _engine(design.engine, entry.car)
+    _driveline(design, entry)
+    _handling(design, entry)
+    _damage(design, entry)
+    return design
+
+
+def _body(design: Design, car: CarSpec) -> None:
+    body, (ahead_m, _, height_m) = car.body, car.centre_of_mass_m
+    design.mass_kg, design.height_m, design.wheelbase_m = body.mass_kg, height_m, body.wheelbase_m
+    # A uniform box, with the mass drawn in towards the middle as it is in a real car.
+    long, wide, tall = (
+        m * m * body.mass_kg / 12 for m in (body.length_m, body.width_m, body.height_m)
+    )
+    inertia = (
+        body.roll_inertia_kg_m2 or 0.85 * (wide + tall),
+        body.pitch_inertia_kg_m2 or 0.8 * (long + tall),
+        body.yaw_inertia_kg_m2 or 0.8 * (long + wide),
+    )
+    put(design.inertia_kg_m2, inertia)
+    put(design.inverse_inertia, (1.0 / inertia[0], 1.0 / inertia[1], 1.0 / inertia[2]))
+    design.front_downforce_m2 = car.front.downforce_area_m2 * car.tune.downforce
+    design.rear_downforce_m2 = car.rear.downforce_area_m2 * car.tune.downforce
+    wings_m2 = max(car.front.downforce_area_m2 + car.rear.downforce_area_m2, 0.0)
+    design.drag_area_m2 = body.drag_area_m2 + 0.1 * wings_m2 * (car.tune.downforce - 1.0)
+
+    # The bumpers' corners sit above the floor, and the roof is smaller than it.
+    levels = ((0.5, 0.5, 1.5 * body.clearance_m), (0.25, 0.4, body.height_m))
+    corners = [
+        (
+            along * length * body.length_m - ahead_m,
+            across * width * body.width_m,
+            level_m - body.centre_of_mass_height_m,
+        )
+        for length, width, level_m in levels
+        for along in (1, -1)
+        for across in (1, -1)
+    ]
+    for stored, corner in zip(design.hull_m, corners, strict=True):
+        put(stored, corner)
+    design.hull_radius_m = max(math.sqrt(x * x + y * y + z * z) for x, y, z in corners)
+
+
+def _steering(design: Design, car: CarSpec) -> None:
+    steering = car.steering
+    design.steering_ratio, design.lock_rad = steering.ratio, steering.lock_deg * RAD_PER_DEG
+    design.ackermann, design.mechanical_trail_m = steering.ackermann, steering.mechanical_trail_m
+    design.column_gain = (1.0 - steering.power_assist) / steering.ratio
+    design.parking_nm = steering.parking_torque_nm
+
+
+def _tyres(design: Design, car: CarSpec, weather: tables.Weather) -> None:
+    compound = tables.compound(car.tune.compound or car.compound)
+    design.best_tyre_c, design.tyre_life_j_n = compound.best_c, 1e3 * compound.life_mj_per_kn
+    for number, name in enumerate(SURFACES):
+        surface = tables.SURFACE_TABLE[name]
+        design.grip[number] = scale = grip(compound, surface, weather)
+        # Slippery ground takes less from a tyre's stiffness than from its peak.
+        design.stiffness[number] = surface.stiffness * math.sqrt(scale)
+        design.rolling_drag[number] = surface.rolling_drag
+
+
+def summit(shape: float, curvature: float) -> float:
+    """Return B times slip at the peak of a Magic Formula curve."""
+    low, high = 0.0, FURTHEST_SUMMIT
+    for _ in range(40):
+        x = 0.5 * (low + high)
+        angle_rad = shape * maths.atan(x - min(curvature, 1.0) * (x - maths.atan(x)))
+        low, high = (x, high) if angle_rad < maths.HALF_PI else (low, x)
+    return high
+
+
+def design_tyre(design: TyreDesign, spec: TyreSpec, default_load_n: float) -> None:
+    for name, value in msgspec.structs.asdict(spec).items():
+        setattr(design, name, default_load_n if value is None else value)
+    design.long_summit = summit(spec.long_shape, spec.long_curvature)
+    design.side_summit = summit(spec.side_shape, spec.side_curvature)
+
+
+def _wheel(design: WheelDesign, car: CarSpec, index: int) -> None:
+    axle, tune, front = car.axle(index), car.tune, index < 2
+    side = -1.0 if index % 2 else 1.0
+    design_tyre(design.tyre, axle.tyre, 0.25 * car.body.mass_kg * maths.GRAVITY_MPS2)
+    design.tyre.side_curvature_sign *= side
+    design.static_load_n = car.static_load_n(index)
+    design.static_compression_m = car.static_compression_m(index)
+    x_m, y_m, z_m = car.hub_m(index)
+    put(design.hub_m, (x_m, y_m, z_m + car.static_compression_m(index)))
+    design.scrub = axle.roll_centre_m / y_m
+    design.radius_m = axle.wheel_radius_m
+    design.half_width_m = min(0.5 * axle.tyre_width_m, axle.wheel_radius_m)
+    design.inertia_kg_m2 = axle.wheel_inertia_kg_m2
+    design.travel_m, design.spring_n_m = car.travel_m(index), car.spring_n_m(index)
+    damping = tune.front_damping if front else tune.rear_damping
+    design.bump_n_s_m, design.rebound_n_s_m = (
+        axle.bump_n_s_m * damping,
+        axle.rebound_n_s_m * damping,
+    )
+    design.anti_roll_n_m = axle.anti_roll_n_m * (
+        tune.front_anti_roll if front else tune.rear_anti_roll
+    )
+
+    total_nm = car.front.brake_torque_nm + car.rear.brake_torque_nm
+    bias = tune.brake_bias or car.front.brake_torque_nm / total_nm
+    upgrade = 1.0 + LEVEL_STEP * tune.brake_level
+    design.brake_nm = 0.5 * total_nm * upgrade * (bias if front else 1.0 - bias)
+    design.brake_j_k = 0.5 * axle.brake_torque_nm * upgrade * BRAKE_J_K_PER_NM
+    design.handbrake_nm = 0.0 if front else 0.5 * car.drivetrain.handbrake_torque_nm
+    shares = {"front": 1.0, "rear": 0.0, "all": car.drivetrain.front_torque_share}
+    front_share = shares.get(car.drivetrain.layout, 0.5)
+    design.drive_share = 0.5 * (front_share if front else 1.0 - front_share)
+
+
+def _engine(design: EngineDesign, car: CarSpec) -> None:
+    engine, upgrade = car.engine, 1.0 + LEVEL_STEP * car.tune.engine_level
+    speeds_rpm = (engine.idle_rpm, engine.peak_torque_rpm, engine.redline_rpm)
+    curve = [(point.rpm, point.share) for point in engine.torque_curve]
+    curve = curve or list(zip(speeds_rpm, DEFAULT_CURVE, strict=True))
+    design.is_motor, design.curve_points = engine.is_motor, len(curve)
+    design.idle_rad_s = 0.0 if engine.is_motor else engine.idle_rpm * RAD_S_PER_RPM
+    design.peak_rad_s = engine.peak_torque_rpm * RAD_S_PER_RPM
+    design.redline_rad_s = engine.redline_rpm * RAD_S_PER_RPM
+    for point, (rpm, share) in enumerate(curve):
+        design.curve_rad_s[point] = rpm * RAD_S_PER_RPM
+        design.curve_nm[point] = share * engine.peak_torque_nm * upgrade
+    boosted = 1.0 + engine.boost_kpa / engines.BOOST_TO_DOUBLE_KPA
+    design.most_nm = engine.peak_torque_nm * upgrade * boosted
+    design.braking_nm = engine.peak_torque_nm * engine.braking_share
+    design.boost_kpa, design.turbo_lag_s = engine.boost_kpa, engine.turbo_lag_s
+    design.inertia_kg_m2, design.cooling = engine.inertia_kg_m2, engine.cooling
+    design.governor_mps = (engine.governor_mps or 0.0) * upgrade
+    design.efficiency = car.drivetrain.efficiency
+    design.nitrous_s, design.nitrous_rise_s = car.nitrous.charge_s, car.nitrous.rise_s
+    design.nitrous_scale = car.nitrous.power_scale
+
+
+def full_torque_nm(engine: EngineDesign, speed_rad_s: float) -> float:
+    """Return the crank's torque at full throttle, once the turbo has caught up."""
+    boost_kpa = engine.boost_kpa * engines.spool(engine, speed_rad_s)
+    return engines.curve_nm(engine, speed_rad_s) * (1.0 + boost_kpa / engines.BOOST_TO_DOUBLE_KPA)
+
+
+def _ideal_shift_rad_s(engine: EngineDesign, step: float) -> float:
+    """Return the speed from which the next gear pulls harder, or one just short of the limiter."""
+    for percent in range(60, 98, 2):
+        speed_rad_s = 0.01 * percent * engine.redline_rad_s
+        if step * full_torque_nm(engine, step * speed_rad_s) > full_torque_nm(engine, speed_rad_s):
+            return speed_rad_s
+    return 0.97 * engine.redline_rad_s
+
+
+def _driveline(car: Design, entry: Entry) -> None:
+    design, drivetrain, tune = car.driveline, entry.car.drivetrain, entry.car.tune
+    design.mode = get_args(Gearbox).index(entry.gearbox)
+    design.auto_clutch = entry.auto_clutch or entry.gearbox == "automatic" or car.engine.is_motor
+    design.brake_reverses, design.top_gear = entry.brake_reverses, len(drivetrain.ratios)
+    ratios = (-drivetrain.reverse_ratio, 0.0, *drivetrain.ratios)
+    for index, ratio in enumerate(ratios):
+        design.ratios[index] = ratio * drivetrain.final_drive * tune.final_drive
+        if 2 <= index < len(ratios) - 1:
+            design.ideal_shift_rad_s[index] = _ideal_shift_rad_s(
+                car.engine, ratios[index + 1] / ratio
+            )
+    design.shift_time_s = drivetrain.shift_time_s
+    design.clutch_nm = 1.45 * car.engine.most_nm
+
+    for lock, wheel in zip(design.locks, (0, 2), strict=False):
+        axle, share = entry.car.axle(wheel), car.wheels[wheel].drive_share
+        if share and axle.differential == "limited-slip":
+            locking = tune.differential_lock
+            lock.share = share * (axle.differential_lock if locking is None else locking)
+            lock.preload_nm = axle.differential_preload_nm
+    if drivetrain.layout == "all":
+        design.locks[2].share = 0.25 * drivetrain.centre_lock
+    if drivetrain.layout == "locked-4x4":
+        design.locks[2].preload_nm = LOCKED_NM
+
+
+def _handling(car: Design, entry: Entry) -> None:
+    design, handling = car.handling, resolve(entry.handling, entry.dial, entry.assists)
+    coefficients = handling.coefficients
+    design.assists = sum(1 << bit for bit, name in enumerate(ASSISTS) if name in handling.assists)
+    design.helper_share, design.steering_response = (
+        handling.helper_share,
+        handling.steering_response,
+    )
+    design.steering_sensitivity_s_m = coefficients.steering_sensitivity_s_m
+    design.yaw_damping = coefficients.yaw_damping
+    design.slide_scale = handling.slide_scale * entry.car.tune.slide_helper
+    design.slide_limit_mps2 = coefficients.slide_limit_mps2
+    design.slide_envelope_mps2 = coefficients.slide_envelope_mps2
+    design.wear_effect = coefficients.wear_effect if entry.tyre_wear else 0.0
+    for index in range(4):
+        car.wheels[index].grip_scale = 1.0 if index < 2 else handling.rear_grip
+
+
+def _damage(car: Design, entry: Entry) -> None:
+    design, table = car.damage, entry.car.damage
+    design.cosmetic = entry.damage == "cosmetic"
+    design.most_visible = len(table.power_loss) - 1 if entry.car.look.visible_damage else 1
+    design.harmless_mps, design.totalling_mps = table.harmless_mps, table.totalling_mps
+    design.thresholds[:] = (*table.thresholds, 1.0)
+    design.power_loss[:] = table.power_loss

@@ -1,0 +1,131 @@
+"""What a car can do in steady state, worked out from its design without driving it."""
+
+import math
+from bisect import bisect
+from typing import NamedTuple
+
+from sim.channels import SURFACES
+from sim.compiler.kernel import records
+from sim.maths import GRAVITY_MPS2, blend
+from sim.vehicles.car import gearbox, tyre
+from sim.vehicles.car.design import full_torque_nm
+from sim.vehicles.car.settings import AIR_KG_M3, Design
+from sim.vehicles.car.state import Wheel
+
+ASPHALT = SURFACES.index("asphalt")
+FASTEST_MPS = 170
+
+
+class Limits(NamedTuple):
+    """Frictions are for a grip scale of 1; `grip` gives the scale on each surface."""
+
+    cornering_friction: float
+    braking_friction: float
+    tipping_mps2: float
+    brakes_mps2: float  # at full pedal, if the tyres allowed
+    most_braking_mps2: float
+    downforce_per_m: float  # m/s² per speed squared
+    drag_per_m: float
+    understeer_rad_per_mps2: float
+    front_peak_slip: float
+    grip: tuple[float, ...]
+
+
+def loaded_wheel(design: Design, index: int, load_n: float, surface: int = ASPHALT) -> Wheel:
+    wheel: Wheel = records(Wheel, 1)[0]
+    wheel.load_n = load_n
+    scale = design.grip[surface] * design.wheels[index].grip_scale
+    tyre.fit_curves(design.wheels[index].tyre, wheel, scale, design.stiffness[surface])
+    return wheel
+
+
+def _axle_friction(design: Design, index: int, lateral_mps2: float) -> float:
+    """Return an axle's side friction for a grip scale of 1, once its load has moved outwards."""
+    front, rear, own = design.wheels[0], design.wheels[2], design.wheels[index]
+    stiffness = [wheel.spring_n_m + 2.0 * wheel.anti_roll_n_m for wheel in (front, rear, own)]
+    moment_nm = design.mass_kg * lateral_mps2 * design.height_m
+    moved_n = moment_nm * stiffness[2] / (stiffness[0] + stiffness[1]) / (2.0 * own.hub_m.y)
+    moved_n = min(moved_n, own.static_load_n)
+    force_n = 0.0
+    for load_n in (own.static_load_n + moved_n, own.static_load_n - moved_n):
+        force_n += load_n * loaded_wheel(design, index, load_n).across.friction
+    return force_n / (2.0 * own.static_load_n * design.grip[ASPHALT])
+
+
+def limits_of(design: Design) -> Limits:
+    front, rear = design.wheels[0], design.wheels[2]
+    at_rest = [loaded_wheel(design, i, design.wheels[i].static_load_n) for i in (0, 2)]
+    lateral_mps2 = at_rest[0].across.friction * GRAVITY_MPS2
+    compliance = [
+        1.0 / (w.across.stiffness_b * w.across.shape_c * w.across.friction) for w in at_rest
+    ]
+    braked = loaded_wheel(design, 0, 1.3 * front.static_load_n)
+    brakes_n = 2.0 * (front.brake_nm / front.radius_m + rear.brake_nm / rear.radius_m)
+    air = 0.5 * AIR_KG_M3 / design.mass_kg
+    figures = (
+        min(_axle_friction(design, index, lateral_mps2) for index in (0, 2)),
+        braked.along.friction / design.grip[ASPHALT],
+        GRAVITY_MPS2 * min(front.hub_m.y, rear.hub_m.y) / design.height_m,
+        brakes_n / design.mass_kg,
+        min(brakes_n / design.mass_kg, 0.8 * GRAVITY_MPS2 * front.hub_m.x / design.height_m),
+        air * (design.front_downforce_m2 + design.rear_downforce_m2),
+        air * design.drag_area_m2,
+        (compliance[0] - compliance[1]) / GRAVITY_MPS2,
+        at_rest[0].across.peak_slip,
+    )
+    return Limits._make((*map(float, figures), tuple(map(float, design.grip))))
+
+
+def reference_torque_nm(design: Design) -> float:
+    """Return about the most that the front tyres put on the rim, cornering on asphalt."""
+    static_n, most_nm = design.wheels[0].static_load_n, 0.0
+    pair = [loaded_wheel(design, 0, share * static_n) for share in (1.45, 0.55)]
+    for tenths in range(2, 9):
+        torque_nm = 0.0
+        for wheel in pair:
+            tyre.combine(wheel, 0.0, 0.1 * tenths * pair[0].across.peak_slip)
+            torque_nm += wheel.across.force_n * (wheel.trail_m + design.mechanical_trail_m)
+        most_nm = max(most_nm, torque_nm)
+    return max(float(most_nm * design.column_gain), 0.1)
+
+
+def drive_mps2(design: Design) -> list[float]:
+    """Return the engine's push in the best gear at each whole m/s, before grip and drag."""
+    engine = design.engine
+    speeds = [engine.redline_rad_s * step / 40 for step in range(41)]
+    torques = [float(full_torque_nm(engine, speed) * engine.efficiency) for speed in speeds]
+    gearings = [
+        float(gearbox.rolling_rad_s(design, 1.0, gear))
+        for gear in range(1, design.driveline.top_gear + 1)
+    ]
+    mass_kg, launch_rad_s = float(design.mass_kg), float(0.6 * engine.peak_rad_s)
+    fastest_mps = float(engine.governor_mps) or math.inf
+
+    def push_mps2(speed_mps: float, gearing: float) -> float:
+        speed_rad_s = max(speed_mps * gearing, launch_rad_s)
+        point = bisect(speeds, speed_rad_s)
+        if point >= len(speeds) or speed_mps > fastest_mps:
+            return 0.0
+        share = (speed_rad_s - speeds[point - 1]) / speeds[1]
+        return blend(torques[point - 1], torques[point], share) * gearing / mass_kg
+
+    return [max(push_mps2(speed, each) for each in gearings) for speed in range(FASTEST_MPS + 1)]
+
+
+def traction_friction(design: Design) -> float:
+    """Return the most acceleration in g that the driven wheels give, for a grip scale of 1."""
+    front, rear = design.wheels[0], design.wheels[2]
+    driven = rear if rear.drive_share else front
+    friction, tilt = driven.tyre.long_peak, design.height_m / design.wheelbase_m
+    if front.drive_share and rear.drive_share:
+        return float(0.9 * friction)
+    share = driven.static_load_n / (front.static_load_n + rear.static_load_n)
+    return float(
+        friction * share / max(1.0 + (-tilt if rear.drive_share else tilt) * friction, 0.5)
+    )
+
+
+def top_speed_mps(pushes_mps2: list[float], drag_per_m: float) -> float:
+    """Return the highest whole speed at which the push from `drive_mps2` overcomes the air."""
+    held = [speed for speed, push in enumerate(pushes_mps2) if push > drag_per_m * speed * speed]
+    return float(max([1, *held]))

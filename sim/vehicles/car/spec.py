@@ -1,0 +1,287 @@
+"""A car file: a base spec, a tune, a look and a damage table."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from sim import tables
+from sim.formats import text as files
+from sim.formats.schema import VERSION, Spec, about, content_hash, convert, within
+from sim.maths import GRAVITY_MPS2, RAD_PER_DEG
+from sim.vehicles.car.settings import MAX_TORQUE_POINTS
+from sim.vehicles.car.tir import read_tir
+from sim.vehicles.car.tyre_spec import TyreSpec
+
+DEFAULT_CAR = "marlin"
+DAMAGE_TIERS = ("clean", "scuffed", "damaged", "wrecked", "totalled")
+
+Character = Literal[
+    "inline-4-turbo", "inline-6", "v8", "v12", "rotary", "v-twin", "boxer", "electric", "anti-grav"
+]
+Inertia = Annotated[float, within(20, 1e5, "kg m²", "if left out, estimated from the size")]
+Share = Annotated[float, within(0, 1, "", "a share")]
+Scale = Annotated[float, within(0.5, 2, "", "times the baseline")]
+Colour = Annotated[int, within(0, 255, "", "red, green, blue")]
+
+
+class Body(Spec, frozen=True, kw_only=True):
+    mass_kg: Annotated[float, within(200, 12000, "kg", "with driver and fuel")]
+    length_m: Annotated[float, within(1.5, 9, "m", "overall; centred between the axles")]
+    width_m: Annotated[float, within(0.8, 4, "m", "overall")]
+    height_m: Annotated[float, within(0.6, 4.5, "m", "of the roof above the ground")]
+    clearance_m: Annotated[float, within(0.04, 1.5, "m", "under the floor")] = 0.14
+    wheelbase_m: Annotated[float, within(1.2, 6, "m", "between the axles")]
+    front_weight_share: Annotated[float, within(0.25, 0.75, "", "weight on the front axle")]
+    centre_of_mass_height_m: Annotated[float, within(0.15, 2, "m", "above the ground, at rest")]
+    roll_inertia_kg_m2: Inertia | None = None
+    pitch_inertia_kg_m2: Inertia | None = None
+    yaw_inertia_kg_m2: Inertia | None = None
+    drag_area_m2: Annotated[float, within(0, 8, "m²", "drag coefficient times frontal area")]
+
+
+class Axle(Spec, frozen=True, kw_only=True):
+    track_m: Annotated[float, within(0.8, 3.5, "m", "between the tyres' centres")]
+    wheel_radius_m: Annotated[float, within(0.15, 1, "m", "rolling radius")]
+    tyre_width_m: Annotated[float, within(0.1, 1.2, "m", "of the tread")] = 0.225
+    wheel_inertia_kg_m2: Annotated[float, within(0.5, 150, "kg m²", "of one wheel")] = 1.4
+    spring_n_m: Annotated[float, within(3e3, 5e5, "N/m", "at one wheel")]
+    bump_n_s_m: Annotated[float, within(200, 5e4, "N s/m", "damping in compression")]
+    rebound_n_s_m: Annotated[float, within(200, 5e4, "N s/m", "damping in extension")]
+    anti_roll_n_m: Annotated[float, within(0, 3e5, "N/m", "per difference in compression")] = 0.0
+    rest_length_m: Annotated[float, within(0.1, 1.6, "m", "of the spring, unloaded")] = 0.4
+    min_length_m: Annotated[float, within(0.02, 1.2, "m", "of the spring, on its stop")] = 0.18
+    roll_centre_m: Annotated[float, within(0, 0.6, "m", "height above the ground")] = 0.06
+    brake_torque_nm: Annotated[float, within(100, 1e5, "Nm", "of the axle, at full pedal")]
+    downforce_area_m2: Annotated[float, within(-0.5, 4, "m²", "coefficient times area")] = 0.0
+    differential: Annotated[Literal["open", "limited-slip"], about("if driven")] = "open"
+    differential_preload_nm: Annotated[float, within(0, 2000, "Nm", "limited slip")] = 40.0
+    differential_lock: Annotated[float, within(0, 1, "", "share of torque that locks")] = 0.3
+    tyre: TyreSpec = TyreSpec()
+
+
+class Steering(Spec, frozen=True, kw_only=True):
+    ratio: Annotated[float, within(4, 30, "", "rim angle over road-wheel angle")] = 14.0
+    lock_deg: Annotated[float, within(10, 65, "deg", "of the road wheels, to one side")] = 32.0
+    ackermann: Annotated[float, within(0, 1, "", "0 parallel, 1 true at walking pace")] = 0.5
+    mechanical_trail_m: Annotated[float, within(0, 0.15, "m", "from caster")] = 0.02
+    power_assist: Annotated[float, within(0, 0.98, "", "share of torque taken off")] = 0.55
+    parking_torque_nm: Annotated[float, within(0, 30, "Nm", "to turn the rim at rest")] = 3.0
+
+
+class TorquePoint(Spec, frozen=True, kw_only=True):
+    rpm: Annotated[float, within(0, 25000, "rpm", "engine speed")]
+    share: Annotated[float, within(0, 1, "", "of peak torque")]
+
+
+class Engine(Spec, frozen=True, kw_only=True):
+    character: Annotated[Character, about("its voice; the last two are motors with no idle")]
+    idle_rpm: Annotated[float, within(0, 3000, "rpm", "0 for a motor")]
+    peak_torque_rpm: Annotated[float, within(500, 20000, "rpm", "top of the default curve")]
+    redline_rpm: Annotated[float, within(2000, 25000, "rpm", "where the limiter cuts")]
+    peak_torque_nm: Annotated[float, within(20, 4000, "Nm", "before boost")]
+    torque_curve: Annotated[
+        tuple[TorquePoint, ...], about("replaces the default curve", 0, MAX_TORQUE_POINTS)
+    ] = ()
+    boost_kpa: Annotated[float, within(0, 300, "kPa", "220 doubles the torque")] = 0.0
+    turbo_lag_s: Annotated[float, within(0.02, 4, "s", "time constant of the boost")] = 0.5
+    inertia_kg_m2: Annotated[float, within(0.02, 3, "kg m²", "with the flywheel")] = 0.2
+    braking_share: Annotated[float, within(0, 0.5, "", "of peak torque, at the redline")] = 0.16
+    cooling: Annotated[float, within(0.2, 4, "", "1 just copes with full power at speed")] = 1.3
+    governor_mps: Annotated[float, within(5, 170, "m/s", "target top speed")] | None = None
+
+    @property
+    def is_motor(self) -> bool:
+        return self.character in ("electric", "anti-grav")
+
+    def __post_init__(self) -> None:
+        if not self.idle_rpm < self.peak_torque_rpm < self.redline_rpm:
+            raise ValueError("idle_rpm, peak_torque_rpm and redline_rpm must rise in that order")
+        if not self.is_motor and self.idle_rpm < 400:
+            raise ValueError("idle_rpm must be at least 400 for a combustion engine")
+        speeds = [point.rpm for point in self.torque_curve]
+        if len(speeds) == 1 or any(low >= high for low, high in pairwise(speeds)):
+            raise ValueError("torque_curve needs two or more points, in rising order of rpm")
+
+
+class Drivetrain(Spec, frozen=True, kw_only=True):
+    layout: Annotated[Literal["front", "rear", "all", "locked-4x4"], about("driven wheels")]
+    ratios: Annotated[
+        tuple[Annotated[float, within(0.2, 12, "", "ratio")], ...], about("first gear first", 1, 8)
+    ]
+    reverse_ratio: Annotated[float, within(0.2, 12, "", "of reverse gear")] = 3.2
+    final_drive: Annotated[float, within(1, 25, "", "ratio")]
+    front_torque_share: Annotated[float, within(0.1, 0.9, "", "with all-wheel drive")] = 0.4
+    centre_lock: Annotated[float, within(0, 1, "", "of the centre differential; 0 is open")] = 0.3
+    efficiency: Annotated[float, within(0.5, 1, "", "share of torque that arrives")] = 0.9
+    shift_time_s: Annotated[float, within(0.02, 0.35, "s", "without drive")] = 0.14
+    handbrake_torque_nm: Annotated[float, within(0, 1e5, "Nm", "of the rear axle")] = 3500.0
+
+    def __post_init__(self) -> None:
+        if any(low <= high for low, high in pairwise(self.ratios)):
+            raise ValueError("ratios must fall from first gear to the top one")
+
+
+class Nitrous(Spec, frozen=True, kw_only=True):
+    charge_s: Annotated[float, within(0, 120, "s", "of use; 0 if none is fitted")] = 0.0
+    power_scale: Annotated[float, within(1, 1.38, "", "at the height of a burst")] = 1.22
+    rise_s: Annotated[float, within(0.05, 5, "s", "to reach that")] = 0.5
+
+
+class Tune(Spec, frozen=True, kw_only=True):
+    """Changes to the baseline. They are applied afresh each time, so they never compound."""
+
+    version: Annotated[int, VERSION] = 1
+    engine_level: Annotated[int, within(0, 4, "", "each adds 10 % torque and target speed")] = 0
+    brake_level: Annotated[int, within(0, 4, "", "each adds 10 % torque and heat capacity")] = 0
+    ride_height_offset_m: Annotated[float, within(-0.04, 0.1, "m", "from the baseline")] = 0.0
+    brake_bias: Annotated[float, within(0.3, 0.9, "", "front share of torque")] | None = None
+    compound: Annotated[str, about("replaces the car's own")] | None = None
+    differential_lock: Share | None = None
+    final_drive: Scale = 1.0
+    front_spring: Scale = 1.0
+    rear_spring: Scale = 1.0
+    front_damping: Scale = 1.0
+    rear_damping: Scale = 1.0
+    front_anti_roll: Scale = 1.0
+    rear_anti_roll: Scale = 1.0
+    downforce: Scale = 1.0
+    slide_helper: Scale = 1.0
+
+    def __post_init__(self) -> None:
+        if self.compound is not None:
+            tables.compound(self.compound)
+
+
+class Look(Spec, frozen=True, kw_only=True):
+    version: Annotated[int, VERSION] = 1
+    chassis: Annotated[str, about("chassis type")] = "coupe"
+    paint: Annotated[tuple[Colour, ...], about("red, green, blue", 3, 3)] = (200, 40, 30)
+    visible_damage: Annotated[bool, about("false shows nothing past scuffed")] = True
+
+    def __post_init__(self) -> None:
+        tables.chassis(self.chassis)
+
+
+class DamageTable(Spec, frozen=True, kw_only=True):
+    version: Annotated[int, VERSION] = 1
+    harmless_mps: Annotated[float, within(0, 20, "m/s", "closing speed that leaves no mark")] = 2.0
+    totalling_mps: Annotated[float, within(21, 200, "m/s", "one such impact totals it")] = 45.0
+    thresholds: Annotated[
+        tuple[Share, ...], about("damage at which it is scuffed, damaged, wrecked", 3, 3)
+    ] = (0.005, 0.2, 0.6)
+    power_loss: Annotated[tuple[Share, ...], about("of each tier, from clean", 5, 5)] = (
+        0.0, 0.0, 0.12, 0.35, 1.0,
+    )  # fmt: skip
+
+    def __post_init__(self) -> None:
+        if any(low >= high for low, high in pairwise((0.0, *self.thresholds, 1.0))):
+            raise ValueError("thresholds must rise, from above 0 to below 1")
+
+
+class CarSpec(Spec, frozen=True, kw_only=True):
+    version: Annotated[int, VERSION]
+    name: Annotated[str, about("shown in the view and the log", 1, 60)]
+    description: Annotated[str, about("one line", 0, 200)] = ""
+    compound: Annotated[str, about("tyre compound")] = "sport"
+    body: Body
+    front: Axle
+    rear: Axle
+    steering: Steering = Steering()
+    engine: Engine
+    drivetrain: Drivetrain
+    nitrous: Nitrous = Nitrous()
+    tune: Tune = Tune()
+    look: Look = Look()
+    damage: DamageTable = DamageTable()
+
+    def __post_init__(self) -> None:
+        tables.compound(self.compound)
+        body = self.body
+        if body.wheelbase_m >= body.length_m:
+            raise ValueError("body.wheelbase_m must be under body.length_m")
+        if not body.clearance_m < body.centre_of_mass_height_m < body.height_m:
+            raise ValueError("body.centre_of_mass_height_m must be between floor and roof")
+        for wheel, name, axle in ((0, "front", self.front), (2, "rear", self.rear)):
+            if axle.min_length_m >= axle.rest_length_m:
+                raise ValueError(f"{name}.min_length_m must be under {name}.rest_length_m")
+            if self.static_compression_m(wheel) >= self.travel_m(wheel):
+                raise ValueError(
+                    f"the {name} springs rest on their stops: the car's weight takes "
+                    f"{self.static_compression_m(wheel):.3f} m of {self.travel_m(wheel):.3f} m. "
+                    "Make them stiffer or longer"
+                )
+
+    @property
+    def lock_rad(self) -> float:
+        """Rim angle at full lock, to one side."""
+        return self.steering.lock_deg * RAD_PER_DEG * self.steering.ratio
+
+    @property
+    def centre_of_mass_m(self) -> tuple[float, float, float]:
+        """Where it is from the point on the ground midway between the axles, at rest."""
+        body = self.body
+        height_m = body.centre_of_mass_height_m + self.tune.ride_height_offset_m
+        return (body.front_weight_share - 0.5) * body.wheelbase_m, 0.0, height_m
+
+    def axle(self, wheel: int) -> Axle:
+        return self.front if wheel < 2 else self.rear
+
+    def static_load_n(self, wheel: int) -> float:
+        share = self.body.front_weight_share
+        return 0.5 * self.body.mass_kg * GRAVITY_MPS2 * (share if wheel < 2 else 1.0 - share)
+
+    def spring_n_m(self, wheel: int) -> float:
+        scale = self.tune.front_spring if wheel < 2 else self.tune.rear_spring
+        return self.axle(wheel).spring_n_m * scale
+
+    def static_compression_m(self, wheel: int) -> float:
+        return self.static_load_n(wheel) / self.spring_n_m(wheel)
+
+    def travel_m(self, wheel: int) -> float:
+        """Compression at which the spring meets its stop."""
+        axle = self.axle(wheel)
+        return axle.rest_length_m - axle.min_length_m + self.tune.ride_height_offset_m
+
+    def hub_m(self, wheel: int) -> tuple[float, float, float]:
+        """A wheel's centre from the centre of mass, in body axes; add its compression to z."""
+        axle, (ahead_m, _, height_m) = self.axle(wheel), self.centre_of_mass_m
+        return (
+            (0.5 if wheel < 2 else -0.5) * self.body.wheelbase_m - ahead_m,
+            (-0.5 if wheel % 2 else 0.5) * axle.track_m,
+            axle.wheel_radius_m - height_m - self.static_compression_m(wheel),
+        )
+
+    def content_hashes(self) -> dict[str, str]:
+        base = msgspec.structs.asdict(self)
+        parts = {part: content_hash(base.pop(part)) for part in ("tune", "look", "damage")}
+        return {"base": content_hash(base), **parts}
+
+
+def load_car(name_or_path: str | Path = DEFAULT_CAR) -> CarSpec:
+    """Load a shipped car by name, or a car file. An axle's `tyre` may name a .tir file."""
+    path = files.find("car", name_or_path)
+    table = files.read_toml(path)
+    for axle, key in _named_tyres(table):
+        try:
+            axle[key] = msgspec.to_builtins(read_tir(path.parent / axle[key]).tyre)
+        except files.FileError as error:
+            raise files.FileError(f"{path}: its {key} file cannot be used: {error}") from None
+    return convert(table, CarSpec, path)
+
+
+def tyre_files(name_or_path: str | Path) -> list[Path]:
+    """Return the .tir files that a car file names."""
+    path = files.find("car", name_or_path)
+    return sorted({path.parent / axle[key] for axle, key in _named_tyres(files.read_toml(path))})
+
+
+def _named_tyres(table: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
+    return [
+        (axle, key)
+        for name, axle in table.items()
+        if name.lower() in ("front", "rear") and isinstance(axle, dict)
+        for key, tyre in axle.items()
+        if key.lower() == "tyre" and isinstance(tyre, str) and tyre.isprintable()
+    ]
