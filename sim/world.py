@@ -17,14 +17,15 @@ from sim.formats.schema import Spec
 from sim.formats.text import FileError
 from sim.race.control import RaceControl
 from sim.spec import Entry, WorldSpec
-from sim.track.course import advise, course_records, sample_records
+from sim.track.course import course_records, sample_records
 from sim.track.road import build_road
 from sim.vehicles.car import engine, gearbox, upkeep
+from sim.vehicles.car.advice import advise
 from sim.vehicles.car.design import design_car
 from sim.vehicles.car.limits import reference_torque_nm
-from sim.vehicles.car.settings import STOPPED_MPS, Advice, Design
+from sim.vehicles.car.settings import STOPPED_MPS, Advice, CarDesign
 from sim.vehicles.car.spec import Tune
-from sim.vehicles.car.state import Inputs, State
+from sim.vehicles.car.state import CarState, SolverInputs
 from sim.vehicles.car.tuning import with_tune
 
 GRID_GAP_M = 1.0  # from the first car's nose to the line
@@ -32,7 +33,7 @@ GRID_PITCH_M = 4.5  # from one car to the next, which stands on the other side
 GRID_OFFSET_M = 2.5
 
 
-class Feel(NamedTuple):
+class ColumnForces(NamedTuple):
     """What one tick sends up the steering column. Torques are at the rim, positive to the left."""
 
     tyre_nm: float
@@ -44,10 +45,10 @@ class Feel(NamedTuple):
     speed_mps: float
 
 
-_FEEL = struct.Struct(f"{len(Feel._fields)}d")
+_FEEL = struct.Struct(f"{len(ColumnForces._fields)}d")
 
 
-class TuneChange(Spec, frozen=True):
+class Retune(Spec, frozen=True):
     """A command that a log records, and a replay passes to `World.retune` before the same frame."""
 
     car_index: int
@@ -71,12 +72,12 @@ class World:
         self.road = build_road(spec.track)
         self.entries = list(spec.entries)  # with the tunes now in force
         self.cars: NDArray[np.void] = np.zeros(count, CAR_DTYPE)
-        self.designs = records(Design, count)
-        self.states = records(State, count)
+        self.designs = records(CarDesign, count)
+        self.states = records(CarState, count)
         self._advice = records(Advice, count * len(self.road.x_m)).reshape(count, -1)
-        self._inputs = np.asarray(records(Inputs, count))
+        self._inputs = np.asarray(records(SolverInputs, count))
         self._steer_rad: Any = self._inputs["steer_rad"].data
-        self._feels = np.zeros((count, len(Feel._fields)))
+        self._feels = np.zeros((count, len(ColumnForces._fields)))
         self._state_bytes, self._input_bytes = bytes_of(self.states), bytes_of(self._inputs)
         self._feel_bytes, self._ticks = bytes_of(self._feels), 0
         self._tunes = b""  # as a snapshot holds them
@@ -142,8 +143,8 @@ class World:
         self._advance(*self._arrays, ticks)
         self._ticks += ticks
 
-    def feel(self, car_index: int) -> Feel:
-        return Feel._make(_FEEL.unpack_from(self._feel_bytes, car_index * _FEEL.size))
+    def feel(self, car_index: int) -> ColumnForces:
+        return ColumnForces._make(_FEEL.unpack_from(self._feel_bytes, car_index * _FEEL.size))
 
     def lock_rad(self, car_index: int) -> float:
         return self.entries[car_index].car.lock_rad
@@ -171,7 +172,7 @@ class World:
         state.recovery.target, state.recovery.placing, state.lap.valid = pose, 1, 0
         self._refresh()
 
-    def retune(self, change: TuneChange) -> None:
+    def retune(self, change: Retune) -> None:
         """Change a tune between frames, or raise `Refused` if a car that it touches is moving."""
         name = self.entries[change.car_index].car.name
         same_model = [index for index, entry in enumerate(self.entries) if entry.car.name == name]

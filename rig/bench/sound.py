@@ -11,7 +11,7 @@ from rig.bench.figure import Figure, Lengths
 from rig.view.procession import procession
 from sim.channels import FRAME_HZ, SURFACES
 from sim.spec import Entry, WorldSpec
-from sim.track.spec import load_track
+from sim.track.load import load_track
 from sim.vehicles.car.spec import load_car
 
 BUSIEST_CAR = "stiletto"

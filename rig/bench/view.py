@@ -27,7 +27,7 @@ from sim.channels import FRAME_HZ, PHASES
 from sim.race.mode import load_mode
 from sim.race_setup import start_race
 from sim.spec import Entry, WorldSpec
-from sim.track.spec import load_track
+from sim.track.load import load_track
 from sim.vehicles.car.spec import load_car
 
 TARGET_MS = 4.0

@@ -14,8 +14,9 @@ from sim.formats.schema import convert, fields_of
 from sim.maths import RAD_S_PER_RPM
 from sim.race.mode import Mode
 from sim.spec import Entry
+from sim.track.load import load_track
 from sim.track.road import build_road
-from sim.track.spec import TrackSpec, load_track
+from sim.track.spec import TrackSpec
 from sim.vehicles.car.design import design_car, full_torque_nm
 from sim.vehicles.car.rating import performance_rating
 from sim.vehicles.car.spec import CarSpec, Tune, load_car, tyre_files

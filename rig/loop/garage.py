@@ -1,7 +1,7 @@
 """Changing the car's tune in the middle of a drive."""
 
 from sim.vehicles.car.tuning import PRESETS, retuned
-from sim.world import Refused, TuneChange, World
+from sim.world import Refused, Retune, World
 
 
 class Garage:
@@ -18,7 +18,7 @@ class Garage:
         wanted = (self._fitted + 1) % len(self._tunes)
         name, tune = self._tunes[wanted]
         try:
-            self._world.retune(TuneChange(0, tune))
+            self._world.retune(Retune(0, tune))
         except Refused as refusal:
             return False, str(refusal)
         self._fitted = wanted

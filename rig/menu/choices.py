@@ -13,7 +13,8 @@ from sim.race.mode import Mode, catalogue
 from sim.race_setup import DEFAULT_SKILL
 from sim.spec import WorldSpec
 from sim.tables import WEATHER
-from sim.track.spec import DEFAULT_TRACK, load_track
+from sim.track.load import load_track
+from sim.track.spec import DEFAULT_TRACK
 from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
 from sim.vehicles.car.spec import DEFAULT_CAR, load_car
 

@@ -8,7 +8,7 @@ from rig.telemetry.reader import LogError
 from sim.controls import controls_from
 from sim.formats.text import FileError
 from sim.spec import PHYSICS_VERSION
-from sim.world import Refused, TuneChange, World
+from sim.world import Refused, Retune, World
 
 BLOCK_ROWS = 600  # Rows are turned into Python values in bulk, which is far quicker.
 
@@ -89,7 +89,7 @@ class Resimulation:
         if count > self.world.cars["tunes"][car]:
             try:
                 tune = self.world.tunes_in(self._keyframe(self.row))[car]
-                self.world.retune(TuneChange(car, tune))
+                self.world.retune(Retune(car, tune))
             except (Refused, ValueError, IndexError) as error:
                 raise self.recording.damaged(f"a change of tune is refused: {error}") from None
 

@@ -6,9 +6,9 @@ from rig.view.effects import Sprites, no_sprites
 from rig.view.mesh import Shape, unit
 from rig.view.roadway import surface_point
 from sim.spec import WorldSpec
-from sim.track.course import ADVISED_EFFORT
 from sim.track.line import racing_line
 from sim.track.road import build_road
+from sim.vehicles.car.advice import ADVISED_EFFORT
 from sim.vehicles.car.design import design_car
 from sim.vehicles.car.limits import limits_of
 from sim.vehicles.pace import speed_limits_mps

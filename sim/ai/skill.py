@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.compiler.kernel import records
 from sim.maths import GRAVITY_MPS2, blend
-from sim.race.state import Lanes, Talent
+from sim.race.state import Lanes, Skill
 from sim.spec import Entry
 from sim.track import curve
 from sim.track.curve import Floats
@@ -16,7 +16,7 @@ from sim.track.line import MARGINS_M, MOST_OFFSET_M, Line, line_between, racing_
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
 from sim.vehicles.car.design import design_car, unpainted
-from sim.vehicles.car.limits import Limits, drive_mps2, limits_of, traction_friction
+from sim.vehicles.car.limits import GripLimits, drive_mps2, limits_of, traction_friction
 from sim.vehicles.pace import speed_limits_mps
 
 EFFORTS = (0.6, 0.96)  # the share of grip that is used, at the least skill and at the most
@@ -41,7 +41,7 @@ def _lines(track: TrackSpec) -> tuple[Line, Line, Line]:
 
 
 @lru_cache(maxsize=32)
-def _abilities(entry: Entry, weather: str) -> tuple[Limits, list[float], float]:
+def _abilities(entry: Entry, weather: str) -> tuple[GripLimits, list[float], float]:
     design = design_car(entry, weather)
     return limits_of(design), drive_mps2(design), traction_friction(design)
 
@@ -49,7 +49,7 @@ def _abilities(entry: Entry, weather: str) -> tuple[Limits, list[float], float]:
 def brief(talent: Any, entry: Entry, track: TrackSpec, weather: str, skill: float) -> Any:
     """Fill in a `Talent`, and return its `Lanes` at every sample."""
     limits, talent.drive_mps2, talent.traction_friction = _abilities(unpainted(entry), weather)
-    for name in set(limits._fields) & set(Talent.__annotations__):
+    for name in set(limits._fields) & set(Skill.__annotations__):
         talent[name] = getattr(limits, name)
     talent.most_throttle = blend(*THROTTLES, skill / 100.0)
     talent.reaction_s = blend(*REACTIONS_S, skill / 100.0)
@@ -71,7 +71,7 @@ def _lap_s(talent: Any, limits_mps: Floats, spacing_m: float) -> float:
 
 
 @lru_cache(maxsize=32)
-def _lanes(track: TrackSpec, limits: Limits, effort: float) -> Any:
+def _lanes(track: TrackSpec, limits: GripLimits, effort: float) -> Any:
     road = build_road(track)
     lanes = records(Lanes, len(road.x_m))
     for number, line in enumerate(_lines(track)):

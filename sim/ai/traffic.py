@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2, blend, clamp, sign
 from sim.physics.ground import following, sample_at
-from sim.race.state import Designs, Lanes, Mind, States, Talent, gap_m
-from sim.vehicles.car.settings import FRAME_S, Course, Design, Samples
-from sim.vehicles.car.state import State
+from sim.race.state import Designs, Lanes, Mind, Skill, States, gap_m
+from sim.vehicles.car.settings import FRAME_S, CarDesign, Course, Samples
+from sim.vehicles.car.state import CarState
 
 ROOM_M = 0.7  # left beside another car
 HEADWAY_S = 0.12
@@ -45,7 +45,7 @@ def waypoint(
 
 
 @kernel
-def _on_road(road: Samples, car: Design, state: State) -> tuple[float, float, float, float]:
+def _on_road(road: Samples, car: CarDesign, state: CarState) -> tuple[float, float, float, float]:
     """Return a car's speed and half size, each along the road and then across it."""
     body, at = state.body, road[state.body.ground.sample]
     turned = abs(body.forward.x * at.normal_x + body.forward.y * at.normal_y)
@@ -66,7 +66,7 @@ def look_around(
     cars: Designs,
     states: States,
     number: int,
-    talents: Sequence[Talent],
+    talents: Sequence[Skill],
     mind: Mind,
 ) -> Room:
     own, car, talent = states[number], cars[number], talents[number]

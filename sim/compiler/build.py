@@ -16,10 +16,10 @@ import numpy as np
 import platformdirs
 
 from sim.channels import CAR_DTYPE
-from sim.compiler import progress as compile_progress
+from sim.compiler import progress
 from sim.compiler.kernel import KERNEL_FUNCTIONS, dtype_of
-from sim.vehicles.car.settings import Advice, Course, Design, Sample
-from sim.vehicles.car.state import Inputs, State
+from sim.vehicles.car.settings import Advice, CarDesign, Course, Sample
+from sim.vehicles.car.state import CarState, SolverInputs
 from sim.vehicles.car.step import advance
 
 BUILD_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_OPT")
@@ -123,7 +123,7 @@ def _watched(what: str, function: Callable[..., None]) -> Iterator[None]:
     done: set[Any] = set()
 
     def tell(share: float) -> None:
-        for watcher in compile_progress.watchers:
+        for watcher in progress.watchers:
             watcher(what, share)
 
     class Listener(events.Listener):  # type: ignore[misc]
@@ -172,10 +172,10 @@ def solver() -> Callable[..., None]:
     arrays = (
         (dtype_of(Course), 1),
         (dtype_of(Sample), 1),
-        (dtype_of(Design), 1),
+        (dtype_of(CarDesign), 1),
         (dtype_of(Advice), 2),
-        (dtype_of(Inputs), 1),
-        (dtype_of(State), 1),
+        (dtype_of(SolverInputs), 1),
+        (dtype_of(CarState), 1),
         (np.float64, 2),
         (CAR_DTYPE, 1),
     )

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from sim.compiler.kernel import dtype_of
-from sim.vehicles.car.state import Inputs
+from sim.vehicles.car.state import SolverInputs
 
-INPUTS = struct.Struct("".join(dtype_of(Inputs)[name].char for name in Inputs.__annotations__))
+INPUTS = struct.Struct(
+    "".join(dtype_of(SolverInputs)[name].char for name in SolverInputs.__annotations__)
+)
 
 
 def bytes_of(records: Any) -> memoryview:

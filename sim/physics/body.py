@@ -5,7 +5,7 @@ import math
 from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2
 from sim.physics.vector import Vec, add, cross, dot, each, get, length, push, put, scale
-from sim.vehicles.car.settings import AIR_KG_M3, STEP_S, Design
+from sim.vehicles.car.settings import AIR_KG_M3, STEP_S, CarDesign
 from sim.vehicles.car.state import Body
 
 
@@ -44,7 +44,7 @@ def set_attitude(body: Body, w: float, x: float, y: float, z: float) -> None:
 
 
 @kernel
-def meet_air(design: Design, body: Body) -> None:
+def meet_air(design: CarDesign, body: Body) -> None:
     """Start the tick's held force and torque with drag and downforce."""
     local_mps = get(body.local_mps)
     body.speed_mps = length(local_mps)
@@ -61,7 +61,7 @@ def meet_air(design: Design, body: Body) -> None:
 
 
 @kernel
-def integrate(design: Design, body: Body) -> None:
+def integrate(design: CarDesign, body: Body) -> None:
     """Take a semi-implicit Euler step under the gathered force and torque."""
     push(body.frame_change_mps, get(body.force_n), STEP_S / design.mass_kg)
     push(body.velocity_mps, to_world(body, get(body.force_n)), STEP_S / design.mass_kg)

@@ -18,8 +18,8 @@ from sim.physics.vector import (
     scale,
     unit,
 )
-from sim.vehicles.car.settings import HULL_POINTS, TICK_S, Course, Design, Samples
-from sim.vehicles.car.state import Body, State
+from sim.vehicles.car.settings import HULL_POINTS, TICK_S, CarDesign, Course, Samples
+from sim.vehicles.car.state import Body, CarState
 
 RESTITUTION = 0.2
 BARRIER_FRICTION = 0.3
@@ -35,7 +35,7 @@ TOTALLED = 4
 
 
 @kernel
-def collide(course: Course, road: Samples, car: Design, state: State) -> None:
+def collide(course: Course, road: Samples, car: CarDesign, state: CarState) -> None:
     body = state.body
     state.damage.impact_age_s += TICK_S
     state.damage.jolt_nm *= 1.0 - TICK_S / JOLT_DECAY_S
@@ -76,7 +76,7 @@ def collide(course: Course, road: Samples, car: Design, state: State) -> None:
 
 
 @kernel
-def _rest(car: Design, body: Body, arm_m: Vec, sunk_m: float, shear_n: Stored) -> float:
+def _rest(car: CarDesign, body: Body, arm_m: Vec, sunk_m: float, shear_n: Stored) -> float:
     """Carry a corner that touches the ground, and return how fast it is sinking."""
     if sunk_m <= 0.0:
         put(shear_n, (0.0, 0.0, 0.0))
@@ -104,13 +104,13 @@ def _at_most(vector: Vec, most: float) -> Vec:
 
 
 @kernel
-def effective_mass_kg(car: Design, arm_m: Vec, way: Vec) -> float:
+def effective_mass_kg(car: CarDesign, arm_m: Vec, way: Vec) -> float:
     lever_m = cross(arm_m, way)
     return 1.0 / (1.0 / car.mass_kg + dot(lever_m, each(get(car.inverse_inertia), lever_m)))
 
 
 @kernel
-def strike(car: Design, state: State, arm_m: Vec, impulse_n_s: Vec) -> None:
+def strike(car: CarDesign, state: CarState, arm_m: Vec, impulse_n_s: Vec) -> None:
     """Apply an impulse at a point, both in body axes, and send its jolt up the column."""
     body = state.body
     push(body.local_mps, impulse_n_s, 1.0 / car.mass_kg)
@@ -124,7 +124,7 @@ def strike(car: Design, state: State, arm_m: Vec, impulse_n_s: Vec) -> None:
 
 
 @kernel
-def _rebound(car: Design, state: State, arm_m: Vec, normal: Vec) -> float:
+def _rebound(car: CarDesign, state: CarState, arm_m: Vec, normal: Vec) -> float:
     """Bounce off a barrier, and return the closing speed."""
     closing_mps = -dot(velocity_at(state.body, arm_m), normal)
     if closing_mps <= 0.0:
@@ -141,14 +141,14 @@ def _rebound(car: Design, state: State, arm_m: Vec, normal: Vec) -> float:
 
 
 @kernel
-def _harm(car: Design, closing_mps: float) -> float:
+def _harm(car: CarDesign, closing_mps: float) -> float:
     table = car.damage
     share = max(closing_mps - table.harmless_mps, 0.0) / (table.totalling_mps - table.harmless_mps)
     return share * share
 
 
 @kernel
-def suffer(car: Design, state: State, closing_mps: float) -> None:
+def suffer(car: CarDesign, state: CarState, closing_mps: float) -> None:
     """Count an impact and take its damage, which grows with its energy."""
     damage = state.damage
     if damage.impacts == 0 or damage.impact_age_s > ONE_IMPACT_S:

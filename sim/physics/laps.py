@@ -3,7 +3,7 @@
 from sim.compiler.kernel import kernel
 from sim.maths import clamp
 from sim.vehicles.car.settings import FRAME_S, TICK_S, Course
-from sim.vehicles.car.state import Lap, State
+from sim.vehicles.car.state import CarState, Lap
 
 
 @kernel
@@ -23,7 +23,7 @@ def is_finished(course: Course, lap: Lap) -> bool:
 
 
 @kernel
-def time_lap(course: Course, state: State) -> None:
+def time_lap(course: Course, state: CarState) -> None:
     lap = state.lap
     moved_m = follow(course, lap, state.body.ground.station_m)
     lap.wheels_off = 0

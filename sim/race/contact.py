@@ -6,8 +6,8 @@ from sim.compiler.kernel import kernel
 from sim.physics import collision
 from sim.physics.body import to_body, to_world, velocity_at
 from sim.physics.vector import Vec, add, dot, get, length, push, scale, unit
-from sim.vehicles.car.settings import Design
-from sim.vehicles.car.state import State
+from sim.vehicles.car.settings import CarDesign
+from sim.vehicles.car.state import CarState
 
 FRICTION = 0.2
 SKIN_M = 0.05
@@ -16,7 +16,7 @@ Box = tuple[Vec, Vec, Vec, float, float]  # centre, level axes, half length, hal
 
 
 @kernel
-def _box(car: Design, state: State) -> Box:
+def _box(car: CarDesign, state: CarState) -> Box:
     body, nose, tail = state.body, car.hull_m[0], car.hull_m[2]
     ahead = unit((body.forward.x + 1e-9, body.forward.y, 0.0))
     centre = add((body.position_m.x, body.position_m.y, 0.0), ahead, 0.5 * (nose.x + tail.x))
@@ -55,10 +55,10 @@ def _corners_inside(a: Box, b: Box) -> tuple[Vec, float]:
 
 @kernel
 def _resist(
-    car_a: Design,
-    a: State,
-    car_b: Design,
-    b: State,
+    car_a: CarDesign,
+    a: CarState,
+    car_b: CarDesign,
+    b: CarState,
     point_m: Vec,
     way: Vec,
     share: float,
@@ -85,7 +85,7 @@ def _resist(
 
 
 @kernel
-def are_near(car_a: Design, a: State, car_b: Design, b: State) -> bool:
+def are_near(car_a: CarDesign, a: CarState, car_b: CarDesign, b: CarState) -> bool:
     apart = add(get(b.body.position_m), get(a.body.position_m), -1.0)
     reach_m = car_a.hull_radius_m + car_b.hull_radius_m
     if dot(apart, apart) > reach_m * reach_m:
@@ -94,7 +94,7 @@ def are_near(car_a: Design, a: State, car_b: Design, b: State) -> bool:
 
 
 @kernel
-def collide(car_a: Design, a: State, car_b: Design, b: State) -> float:
+def collide(car_a: CarDesign, a: CarState, car_b: CarDesign, b: CarState) -> float:
     """Return the closing speed if one ran into the back of the other: positive if it was a."""
     box_a, box_b = _box(car_a, a), _box(car_b, b)
     depth_m, normal = _overlap(box_a, box_b)

@@ -8,21 +8,20 @@ import numpy as np
 
 from sim.ai.skill import brief
 from sim.channels import CAR_DTYPE, INCIDENTS, PHASES
-from sim.compiler import build as compiled
+from sim.compiler import build
 from sim.compiler.kernel import dtype_of, records
 from sim.compiler.views import INPUTS, bytes_of
 from sim.controls import NO_LEVER, Controls, controls_from
-from sim.race import lifecycle
-from sim.race import placement as marshals
+from sim.race import lifecycle, placement
 from sim.race import state as layout
 from sim.race import step as direct
 from sim.race.grid import grid_slots
 from sim.race.mode import SCORINGS, RaceSpec
-from sim.race.state import Lanes, Race, Racer, Rules, Talent
+from sim.race.state import Lanes, Race, Racer, RaceSettings, Skill
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
-from sim.vehicles.car.settings import Course, Design, Sample
-from sim.vehicles.car.state import Inputs, State
+from sim.vehicles.car.settings import CarDesign, Course, Sample
+from sim.vehicles.car.state import CarState, SolverInputs
 
 
 class IllegalStep(ValueError):
@@ -31,13 +30,25 @@ class IllegalStep(ValueError):
 
 @cache
 def _director() -> Callable[..., None]:
-    layouts = (Course, Sample, Design, State, Inputs, Inputs, Rules, Talent, Lanes, Race, Racer)
+    layouts = (
+        Course,
+        Sample,
+        CarDesign,
+        CarState,
+        SolverInputs,
+        SolverInputs,
+        RaceSettings,
+        Skill,
+        Lanes,
+        Race,
+        Racer,
+    )
     arrays = [(dtype_of(each), 2 if each is Lanes else 1) for each in layouts]
-    return compiled.compile_entry("the race", direct.direct, (*arrays, (CAR_DTYPE, 1)))
+    return build.compile_entry("the race", direct.direct, (*arrays, (CAR_DTYPE, 1)))
 
 
 def _rules(spec: WorldSpec, race: RaceSpec) -> Any:
-    mode, rule_sets = race.mode, records(Rules, 1)
+    mode, rule_sets = race.mode, records(RaceSettings, 1)
     rules, toggles = rule_sets[0], mode.toggles
     rules.scoring, rules.laps, rules.rounds = SCORINGS.index(mode.scoring), race.laps, mode.rounds
     rules.has_lights, rules.keeps_lanes = mode.start == "lights", mode.grid == "abreast"
@@ -59,7 +70,7 @@ class RaceControl:
         count = len(spec.entries)
         self.spec, self.given = race, asked.copy()
         self._rules, self._races = _rules(spec, race), records(Race, 1)
-        self.racers, talents = records(Racer, count), records(Talent, count)
+        self.racers, talents = records(Racer, count), records(Skill, count)
         self._races.round_number = 1
         samples["line_offset_m"] = racing_line(spec.track).offset_m
         lanes = []
@@ -69,7 +80,7 @@ class RaceControl:
             racer.slot, racer.mind.wish.gear_lever = driver.slot, NO_LEVER
             racer.position = racer.place = driver.slot + 1
             car, state = designs.view(np.recarray)[index], states.view(np.recarray)[index]
-            marshals.line_up(self._rules[0], car, state, racer)
+            placement.line_up(self._rules[0], car, state, racer)
         own = (self.given, self._rules, talents, np.stack(lanes), self._races, self.racers, rows)
         self._arrays = (courses, samples, designs, states, asked, *map(np.asarray, own))
         wishes = np.asarray(self.racers)["mind"]["wish"]

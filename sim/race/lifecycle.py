@@ -2,7 +2,7 @@
 
 from sim.channels import FRAME_HZ, TICKS_PER_FRAME
 from sim.compiler.kernel import kernel
-from sim.race import placement as marshals
+from sim.race import placement
 from sim.race import state as layout
 from sim.race.state import (
     ABORTED,
@@ -18,7 +18,7 @@ from sim.race.state import (
     Designs,
     Race,
     Racers,
-    Rules,
+    RaceSettings,
     States,
 )
 from sim.vehicles.car.settings import TICK_S, Course
@@ -32,7 +32,7 @@ OFFICIATING_S = 1.0
 
 
 @kernel
-def enter(rules: Rules, race: Race, phase: int) -> bool:
+def enter(rules: RaceSettings, race: Race, phase: int) -> bool:
     """Take a step and return true, or refuse it."""
     now = race.phase
     if now == OFFICIATING and race.round_number < rules.rounds:
@@ -46,7 +46,7 @@ def enter(rules: Rules, race: Race, phase: int) -> bool:
 
 
 @kernel
-def _next_on_the_grid(rules: Rules, race: Race, course: Course, states: States) -> int:
+def _next_on_the_grid(rules: RaceSettings, race: Race, course: Course, states: States) -> int:
     seconds, throttle = race.phase_frames / FRAME_HZ, states[0].inputs.throttle
     if not rules.has_lights:
         return race.phase + 1
@@ -63,7 +63,7 @@ def _next_on_the_grid(rules: Rules, race: Race, course: Course, states: States) 
 
 
 @kernel
-def _next_on_the_road(rules: Rules, race: Race, racers: Racers) -> int:
+def _next_on_the_road(rules: RaceSettings, race: Race, racers: Racers) -> int:
     running, home, last_lap = 0, 0, False
     for index in range(len(racers)):
         running += racers[index].status == RUNNING
@@ -80,7 +80,7 @@ def _next_on_the_road(rules: Rules, race: Race, racers: Racers) -> int:
 
 @kernel
 def proceed(
-    rules: Rules, race: Race, course: Course, cars: Designs, states: States, racers: Racers
+    rules: RaceSettings, race: Race, course: Course, cars: Designs, states: States, racers: Racers
 ) -> None:
     """Once a frame. The race waits for the first car, which is the driver's."""
     race.phase_frames += 1
@@ -104,4 +104,4 @@ def proceed(
             racer.score += rules.points[racer.place - 1]
         if again:
             racer.slot = len(racers) - racer.position
-            marshals.line_up(rules, cars[index], states[index], racer)
+            placement.line_up(rules, cars[index], states[index], racer)

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from sim.formats import text as files
 from sim.formats.schema import VERSION, Spec, about, content_hash, convert, within
+from sim.formats.text import find, read_toml, shipped_names
 
 MAX_CARS = 32
 MAX_LAPS = 9999
@@ -127,12 +127,12 @@ class RaceSpec(Spec, frozen=True, kw_only=True):
 
 
 def load_mode(name_or_path: str | Path) -> Mode:
-    path = files.find("mode", name_or_path)
-    return convert(files.read_toml(path), Mode, path)
+    path = find("mode", name_or_path)
+    return convert(read_toml(path), Mode, path)
 
 
 def catalogue() -> list[Mode]:
-    return [load_mode(name) for name in files.shipped_names("mode")]
+    return [load_mode(name) for name in shipped_names("mode")]
 
 
 def signature(modes: list[Mode]) -> str:

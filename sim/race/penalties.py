@@ -2,9 +2,9 @@
 
 from sim.compiler.kernel import kernel
 from sim.race import state as layout
-from sim.race.state import Race, Racer, Rules, record_incident
+from sim.race.state import Race, Racer, RaceSettings, record_incident
 from sim.vehicles.car.settings import FRAME_S
-from sim.vehicles.car.state import State
+from sim.vehicles.car.state import CarState
 
 JUMPED_M = 0.3
 PERFECT_WITHIN_S = 0.25
@@ -16,7 +16,7 @@ RAMMING_MPS, ONE_COLLISION_S = 5.0, 2.0
 
 
 @kernel
-def watch_start(rules: Rules, race: Race, state: State, racer: Racer) -> None:
+def watch_start(rules: RaceSettings, race: Race, state: CarState, racer: Racer) -> None:
     if race.phase == layout.COUNTDOWN:
         moved_m = state.lap.progress_m - rules.slot_station_m[racer.slot]
         if moved_m > JUMPED_M and not racer.jumped:
@@ -31,7 +31,7 @@ def watch_start(rules: Rules, race: Race, state: State, racer: Racer) -> None:
 
 
 @kernel
-def watch_road(rules: Rules, state: State, racer: Racer) -> None:
+def watch_road(rules: RaceSettings, state: CarState, racer: Racer) -> None:
     made_good_m = state.lap.progress_m - racer.last_progress_m
     racer.excused_s = max(racer.excused_s - FRAME_S, 0.0)
     if state.lap.wheels_off == 4:
@@ -58,7 +58,7 @@ def watch_road(rules: Rules, state: State, racer: Racer) -> None:
 
 
 @kernel
-def blame(rules: Rules, race: Race, racer: Racer, closing_mps: float) -> None:
+def blame(rules: RaceSettings, race: Race, racer: Racer, closing_mps: float) -> None:
     """Judge a car that ran into the back of another."""
     racing = layout.is_green(race) and racer.status == layout.RUNNING
     if racing and closing_mps > RAMMING_MPS and racer.excused_s == 0.0:

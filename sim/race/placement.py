@@ -3,17 +3,17 @@
 from sim.compiler.kernel import kernel
 from sim.physics.ground import sample_at
 from sim.race import state as layout
-from sim.race.state import Designs, Racer, Rules, States, gap_m
+from sim.race.state import Designs, Racer, RaceSettings, States, gap_m
 from sim.vehicles.car import upkeep
-from sim.vehicles.car.settings import Course, Design, Samples
-from sim.vehicles.car.state import State
+from sim.vehicles.car.settings import CarDesign, Course, Samples
+from sim.vehicles.car.state import CarState
 
 CLEAR_M = 0.6
 TOWED_AFTER_S = 3.0
 
 
 @kernel
-def _move(state: State, station_m: float, offset_m: float) -> None:
+def _move(state: CarState, station_m: float, offset_m: float) -> None:
     pose = state.recovery.target
     pose.station_m, pose.offset_m = station_m, offset_m
     pose.heading_rad = pose.height_m = pose.roll_rad = pose.speed_mps = 0.0
@@ -21,7 +21,7 @@ def _move(state: State, station_m: float, offset_m: float) -> None:
 
 
 @kernel
-def line_up(rules: Rules, car: Design, state: State, racer: Racer) -> None:
+def line_up(rules: RaceSettings, car: CarDesign, state: CarState, racer: Racer) -> None:
     """Stand a car in its slot, as good as new, for a round."""
     station_m, lap = rules.slot_station_m[racer.slot], state.lap
     _move(state, station_m, rules.slot_offset_m[racer.slot])

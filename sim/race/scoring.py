@@ -3,9 +3,9 @@
 from sim.compiler.kernel import kernel
 from sim.maths import atan2, blend
 from sim.race import state as layout
-from sim.race.state import HOME, RUNNING, TIMING_MARKS, Race, Racer, Racers, Rules
+from sim.race.state import HOME, RUNNING, TIMING_MARKS, Race, Racer, Racers, RaceSettings
 from sim.vehicles.car.settings import FRAME_S, Course
-from sim.vehicles.car.state import State
+from sim.vehicles.car.state import CarState
 
 DRIFT_FROM_RAD, FULL_DRIFT_RAD, SPUN_RAD, DRIFT_MPS = 0.17, 0.8, 1.75, 8.0
 DRIFT_POINTS_PER_M_RAD = 10.0
@@ -22,7 +22,7 @@ def multiplier(racer: Racer) -> int:
 
 
 @kernel
-def _drift(state: State, racer: Racer, finishing: bool) -> None:
+def _drift(state: CarState, racer: Racer, finishing: bool) -> None:
     body = state.body
     angle_rad = abs(atan2(body.local_mps.y, body.local_mps.x)) * (body.speed_mps > 2.0)
     upset = state.damage.impacts != racer.impacts or state.recovery.resets != racer.resets
@@ -43,7 +43,9 @@ def _drift(state: State, racer: Racer, finishing: bool) -> None:
 
 
 @kernel
-def keep_score(rules: Rules, race: Race, course: Course, state: State, racer: Racer) -> None:
+def keep_score(
+    rules: RaceSettings, race: Race, course: Course, state: CarState, racer: Racer
+) -> None:
     """Once a frame, for a car that is still running."""
     lap = state.lap
     racer.laps, racer.time_s = lap.done - racer.laps_before, race.time_s
@@ -67,7 +69,7 @@ def keep_score(rules: Rules, race: Race, course: Course, state: State, racer: Ra
 
 
 @kernel
-def net_score(rules: Rules, racer: Racer) -> float:
+def net_score(rules: RaceSettings, racer: Racer) -> float:
     if rules.scoring == layout.DRIFT or rules.scoring == layout.SPEED_TRAP:
         return racer.score * max(1.0 - LOST_PER_PENALTY_S * racer.penalty_s, 0.0)
     return racer.score
@@ -81,7 +83,7 @@ def _net_progress_m(racer: Racer) -> float:
 
 
 @kernel
-def _merit(rules: Rules, course: Course, racer: Racer) -> Merit:
+def _merit(rules: RaceSettings, course: Course, racer: Racer) -> Merit:
     """Return figures that are greater for the car ahead; the first that differs decides."""
     if racer.status == HOME:
         tier, run = 2.0, -racer.time_s - racer.penalty_s
@@ -106,7 +108,7 @@ def _beats(a: Merit, b: Merit, on_a_tie: bool) -> bool:
 
 
 @kernel
-def rank(rules: Rules, course: Course, racers: Racers) -> None:
+def rank(rules: RaceSettings, course: Course, racers: Racers) -> None:
     for number in range(len(racers)):
         racer = racers[number]
         merit, racer.place = _merit(rules, course, racer), 1
@@ -124,7 +126,7 @@ def rank(rules: Rules, course: Course, racers: Racers) -> None:
 
 
 @kernel
-def eliminate(rules: Rules, race: Race, racers: Racers) -> None:
+def eliminate(rules: RaceSettings, race: Race, racers: Racers) -> None:
     """Take out the last cars once all who stay in have ended the lap."""
     running = through = 0
     for index in range(len(racers)):
@@ -149,7 +151,7 @@ def eliminate(rules: Rules, race: Race, racers: Racers) -> None:
 
 
 @kernel
-def duel(rules: Rules, racers: Racers) -> None:
+def duel(rules: RaceSettings, racers: Racers) -> None:
     """Score the lead that each has made since the grid, until one of them ends it."""
     a, b = racers[0], racers[1]
     if a.status != RUNNING and b.status != RUNNING:

@@ -6,7 +6,7 @@ from sim.physics.body import to_body
 from sim.physics.vector import Vec, add, dot, get
 from sim.race.state import RUNNING, Racer, Racers, States
 from sim.vehicles.car.settings import FRAME_S
-from sim.vehicles.car.state import State
+from sim.vehicles.car.state import CarState
 
 WAKE_BEGINS_M, WAKE_STRONGEST_M, MOST_WAKE = 42.0, 7.5, 0.24
 WAKE_CLOSES_M = 2.5
@@ -20,12 +20,12 @@ ALIGNMENT, THROTTLE, HELD_S = 0.94, 0.30, 0.18
 
 
 @kernel
-def _seen_m(own: State, other: State) -> Vec:
+def _seen_m(own: CarState, other: CarState) -> Vec:
     return to_body(own.body, add(get(other.body.position_m), get(own.body.position_m), -1.0))
 
 
 @kernel
-def wake(own: State, other: State) -> float:
+def wake(own: CarState, other: CarState) -> float:
     ahead_m, left_m, up_m = _seen_m(own, other)
     if not (WAKE_CLOSES_M < ahead_m < WAKE_BEGINS_M and abs(up_m) < WAKE_HEIGHT_M):
         return 0.0
@@ -39,14 +39,14 @@ def wake(own: State, other: State) -> float:
 
 
 @kernel
-def _is_driving_on(state: State, least_mps: float) -> bool:
+def _is_driving_on(state: CarState, least_mps: float) -> bool:
     braking = state.brake > 0.0 or state.inputs.handbrake > 0.0
     broken = state.driveline.gear < 0 or state.recovery.frozen_ticks > 0
     return state.body.local_mps.x >= least_mps and not (braking or broken)
 
 
 @kernel
-def tow(own: State, other: State) -> float:
+def tow(own: CarState, other: CarState) -> float:
     """Return the tow that is on offer. Each test is one that a bad sample fails."""
     ahead_m, left_m, up_m = _seen_m(own, other)
     if not (
@@ -80,7 +80,7 @@ def follow(states: States, racers: Racers, number: int, may_tow: bool) -> None:
 
 
 @kernel
-def _hold(own: State, racer: Racer, offered: float, source: int) -> None:
+def _hold(own: CarState, racer: Racer, offered: float, source: int) -> None:
     if offered == 0.0 or source != racer.tow_from:
         racer.tow_s = 0.0
     racer.tow_s += FRAME_S if offered > 0.0 else 0.0

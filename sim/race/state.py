@@ -6,8 +6,8 @@ from typing import Annotated
 from sim.channels import INCIDENTS, PHASES, STATUSES
 from sim.compiler.kernel import kernel
 from sim.race.mode import MAX_CARS, SCORINGS
-from sim.vehicles.car.settings import Course, Design
-from sim.vehicles.car.state import Inputs, State
+from sim.vehicles.car.settings import CarDesign, Course
+from sim.vehicles.car.state import CarState, SolverInputs
 
 LOBBY, STAGING, COUNTDOWN, RACING, FINAL_LAP, FINISHED, OFFICIATING, RESULTS, ABORTED = range(
     len(PHASES)
@@ -19,7 +19,7 @@ TIMING_MARKS = 256
 SPEED_STEPS = 171
 
 
-class Rules:
+class RaceSettings:
     scoring: int
     laps: int
     rounds: int
@@ -36,7 +36,7 @@ class Rules:
     slot_offset_m: Annotated[list[float], MAX_CARS]
 
 
-class Talent:
+class Skill:
     """Who drives a car, and what the AI knows of it: the fields of its `Limits`, and more."""
 
     human: int
@@ -84,7 +84,7 @@ class Race:
 class Mind:
     """The AI's memory, and what it will do in the next frame."""
 
-    wish: Inputs
+    wish: SolverInputs
     lane: float  # from -1, the right lane, through the racing line to 1
     side: float
     side_s: float
@@ -135,13 +135,13 @@ class Racer:
     mind: Mind
 
 
-Designs = Sequence[Design]
-States = Sequence[State]
+Designs = Sequence[CarDesign]
+States = Sequence[CarState]
 Racers = Sequence[Racer]
 
 
 @kernel
-def gap_m(course: Course, own: State, other: State) -> float:
+def gap_m(course: Course, own: CarState, other: CarState) -> float:
     """Return how far along the road the other car is ahead, whatever lap it is on."""
     ahead_m = other.body.ground.station_m - own.body.ground.station_m
     if course.closed and abs(ahead_m) > 0.5 * course.length_m:
@@ -155,7 +155,7 @@ def is_green(race: Race) -> bool:
 
 
 @kernel
-def record_incident(rules: Rules, racer: Racer, kind: int) -> None:
+def record_incident(rules: RaceSettings, racer: Racer, kind: int) -> None:
     racer.incidents[kind] += 1
     racer.last_incident = kind
     if kind != TRACK_LIMITS or racer.incidents[kind] > rules.warnings:

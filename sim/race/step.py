@@ -5,14 +5,12 @@ from typing import Any
 
 from sim.ai import traffic
 from sim.compiler.kernel import kernel
-from sim.race import contact, lifecycle, scoring, slipstream
-from sim.race import penalties as stewards
-from sim.race import placement as marshals
+from sim.race import contact, lifecycle, penalties, placement, scoring, slipstream
 from sim.race import state as layout
-from sim.race.state import RUNNING, Designs, Race, Racer, Racers, Rules, States, Talent
+from sim.race.state import RUNNING, Designs, Race, Racer, Racers, RaceSettings, Skill, States
 from sim.vehicles.car import ai as driver
 from sim.vehicles.car.settings import FRAME_S, TICK_S, Course, Samples
-from sim.vehicles.car.state import Inputs, State
+from sim.vehicles.car.state import CarState, SolverInputs
 
 BEFORE_TICK, AFTER_FRAME, REPORT = range(3)
 SAME_STRETCH_M = 60.0  # cars further apart along the road are on different levels of a crossing
@@ -20,7 +18,7 @@ PULLING_UP_MPS2 = 4.0
 
 
 @kernel
-def _allow(rules: Rules, race: Race, inputs: Inputs) -> None:
+def _allow(rules: RaceSettings, race: Race, inputs: SolverInputs) -> None:
     """Hold a car on the grid. This changes nothing if it is done twice, as in a replay."""
     inputs.nitrous *= rules.nitrous
     if rules.has_lights and race.phase < layout.RACING:
@@ -32,7 +30,7 @@ def _allow(rules: Rules, race: Race, inputs: Inputs) -> None:
 
 
 @kernel
-def _wait_for_green(rules: Rules, race: Race, talent: Talent, racer: Racer) -> None:
+def _wait_for_green(rules: RaceSettings, race: Race, talent: Skill, racer: Racer) -> None:
     wish = racer.mind.wish
     if rules.has_lights and (race.phase < layout.RACING or race.time_s < talent.reaction_s):
         wish.throttle = 0.5 * (race.phase == layout.LOBBY)
@@ -41,7 +39,9 @@ def _wait_for_green(rules: Rules, race: Race, talent: Talent, racer: Racer) -> N
 
 
 @kernel
-def _report(rules: Rules, race: Race, state: State, racers: Racers, racer: Racer, row: Any) -> None:
+def _report(
+    rules: RaceSettings, race: Race, state: CarState, racers: Racers, racer: Racer, row: Any
+) -> None:
     row.phase, row.start_lights, row.race_round = race.phase, race.lights, race.round_number
     row.race_lap = min(racer.laps + 1, rules.laps) if rules.laps else racer.laps + 1
     row.race_status, row.race_time_s, row.position = racer.status, racer.time_s, racer.position
@@ -69,10 +69,10 @@ def direct(
     road: Samples,
     cars: Designs,
     states: States,
-    asked: Sequence[Inputs],
-    given: list[Inputs],
-    rule_sets: Sequence[Rules],
-    talents: Sequence[Talent],
+    asked: Sequence[SolverInputs],
+    given: list[SolverInputs],
+    rule_sets: Sequence[RaceSettings],
+    talents: Sequence[Skill],
     lane_sets: Any,
     races: Sequence[Race],
     racers: Racers,
@@ -92,12 +92,12 @@ def direct(
                     and not (states[a].recovery.placing or states[b].recovery.placing)
                 ):
                     closing_mps = contact.collide(cars[a], states[a], cars[b], states[b])
-                    stewards.blame(
+                    penalties.blame(
                         rules, race, racers[a if closing_mps > 0.0 else b], abs(closing_mps)
                     )
             if count > 1 and states[a].recovery.resets != racers[a].resets_seen:
                 racers[a].resets_seen = states[a].recovery.resets
-                marshals.set_aside(course, road, cars, states, a, False)
+                placement.set_aside(course, road, cars, states, a, False)
         return
 
     if stage == AFTER_FRAME:
@@ -107,16 +107,16 @@ def direct(
         for number in range(count):
             state, racer = states[number], racers[number]
             if rules.has_lights:
-                stewards.watch_start(rules, race, state, racer)
+                penalties.watch_start(rules, race, state, racer)
             if green and racer.status == RUNNING:
-                stewards.watch_road(rules, state, racer)
+                penalties.watch_road(rules, state, racer)
                 scoring.keep_score(rules, race, course, state, racer)
                 racer.last_progress_m = state.lap.progress_m
             elif racer.status > layout.HOME and not racer.parked:
                 racer.since_done_s += FRAME_S * (state.body.speed_mps < 1.0)
-                if racer.since_done_s > marshals.TOWED_AFTER_S:
+                if racer.since_done_s > placement.TOWED_AFTER_S:
                     racer.parked = 1
-                    marshals.set_aside(course, road, cars, states, number, True)
+                    placement.set_aside(course, road, cars, states, number, True)
             racer.impacts, racer.resets = state.damage.impacts, state.recovery.resets
         if green and rules.scoring == layout.DUEL:
             scoring.duel(rules, racers)

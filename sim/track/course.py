@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from sim import tables
 from sim.channels import SURFACES
 from sim.compiler.kernel import records
@@ -12,13 +10,10 @@ from sim.track.line import racing_line
 from sim.track.road import KERB_SLOPE, build_road
 from sim.track.spec import TrackSpec
 from sim.vehicles.car import settings
-from sim.vehicles.car.limits import drive_mps2, limits_of, top_speed_mps
-from sim.vehicles.car.settings import Course, Design, Sample
-from sim.vehicles.pace import next_corners, speed_limits_mps
+from sim.vehicles.car.advice import ADVISED
+from sim.vehicles.car.settings import Course, Sample
 
 RIDGE_M = 0.007
-ADVISED_EFFORT = 0.85
-ADVISED = settings.AUTO_BRAKE | settings.RACING_LINE | settings.CORNER_SUGGESTION
 
 
 def course_records(spec: WorldSpec) -> Any:
@@ -47,18 +42,3 @@ def sample_records(track: TrackSpec, designs: Any) -> Any:
     if any(design.handling.assists & (ADVISED | settings.STEERING) for design in designs):
         samples["line_offset_m"] = racing_line(track).offset_m
     return samples
-
-
-def advise(advice: Any, track: TrackSpec, design: Design) -> None:
-    """Fill in one car's advice at every sample, if it has an assist that needs it."""
-    if not design.handling.assists & ADVISED:
-        return
-    road, line, limits = build_road(track), racing_line(track), limits_of(design)
-    speed_mps = speed_limits_mps(road, line, limits, ADVISED_EFFORT)
-    top_mps = top_speed_mps(drive_mps2(design), limits.drag_per_m)
-    corner = next_corners(road, speed_mps, top_mps)
-    found, count = corner >= 0, len(corner)
-    advice["speed_mps"] = speed_mps
-    advice["corner_distance_m"] = found * ((corner - np.arange(count)) % count) * road.spacing_m
-    advice["corner_speed_mps"] = found * speed_mps[corner]
-    advice["corner_turn"] = found * np.where(line.curvature_per_m[corner] < 0.0, -1, 1)

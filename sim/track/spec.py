@@ -1,10 +1,8 @@
 """A track file: a centre line with widths, height and banking, and what lies along it."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
-from sim.formats import text as files
-from sim.formats.schema import VERSION, Spec, about, convert, within
+from sim.formats.schema import VERSION, Spec, about, within
 
 DEFAULT_TRACK = "larkhill"
 MAX_POINTS = 50_000
@@ -89,19 +87,3 @@ class TrackSpec(Spec, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.closed and len(self.points) < 3:
             raise ValueError("a closed track needs at least 3 points")
-
-
-def load_track(name_or_path: str | Path = DEFAULT_TRACK) -> TrackSpec:
-    """Load a shipped track by name, a track file, or a centre line in a CSV file."""
-    # Both of these import this module.
-    from sim.track.centre_csv import read_centre_line
-    from sim.track.road import build_road
-
-    path = files.find("track", name_or_path)
-    read = files.read_toml if path.suffix.lower() == ".toml" else read_centre_line
-    spec = convert(read(path), TrackSpec, path)
-    try:
-        build_road(spec)
-    except files.FileError as error:
-        raise files.FileError(f"{path}: {error}") from None
-    return spec

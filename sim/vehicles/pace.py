@@ -9,7 +9,7 @@ from sim.track import curve
 from sim.track.curve import Floats
 from sim.track.line import Line
 from sim.track.road import Road
-from sim.vehicles.car.limits import FASTEST_MPS, Limits
+from sim.vehicles.car.limits import FASTEST_MPS, GripLimits
 
 TIPPING_MARGIN = 0.72
 CREST_UNLOADS = 0.55  # the share of its weight that a car may lose over a brow
@@ -18,7 +18,7 @@ STOPS_SHORT_M = 8.0
 CORNER_DIP_MPS = 1.5
 
 
-def speed_limits_mps(road: Road, line: Line, limits: Limits, effort: float) -> Floats:
+def speed_limits_mps(road: Road, line: Line, limits: GripLimits, effort: float) -> Floats:
     """Return the most speed at each sample from which all that follows can still be taken.
 
     `effort` is the share of the car's grip to use.

@@ -11,7 +11,8 @@ from sim.controls import Controls
 from sim.formats import text as files
 from sim.manoeuvres import PAD, Cruise
 from sim.spec import Entry, WorldSpec
-from sim.track.spec import Point, TrackSpec, load_track
+from sim.track.load import load_track
+from sim.track.spec import Point, TrackSpec
 from sim.vehicles.car.autopilot import Autopilot
 from sim.vehicles.car.spec import CarSpec, load_car
 from sim.world import World

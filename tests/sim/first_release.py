@@ -12,7 +12,7 @@ from sim.options import world_spec
 from sim.race.mode import load_mode
 from sim.vehicles.car.autopilot import Autopilot
 from sim.vehicles.car.spec import Tune
-from sim.world import TuneChange, World
+from sim.world import Retune, World
 from tests.sim.driving import CARS, TRACKS, car, wild_controls
 from tests.sim.race.fields import RING, race_spec
 
@@ -37,7 +37,7 @@ def solo(number):
             saved_tune=False,
         )
     )
-    world.retune(TuneChange(0, Tune(engine_level=number % 3)))
+    world.retune(Retune(0, Tune(engine_level=number % 3)))
     pilot, chance = Autopilot(world), random.Random(number)
     for frame in range(1500):
         controls = pilot.controls() if frame < 900 else wild_controls(chance, world.lock_rad(0))

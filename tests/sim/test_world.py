@@ -18,7 +18,7 @@ from sim.formats.text import FileError
 from sim.spec import Entry, WorldSpec
 from sim.vehicles.car.autopilot import Autopilot
 from sim.vehicles.car.spec import Tune
-from sim.world import Refused, TuneChange, World
+from sim.world import Refused, Retune, World
 from tests.lab.machine.warm import GENERIC_BUILD
 from tests.sim.driving import CARS, car, lossless, pad, run, shipped_track, wild_controls, world
 from tests.sim.hashes import hashes
@@ -82,7 +82,7 @@ def test_a_step_is_eight_ticks():
 
 def test_a_snapshot_restores_into_a_fresh_world_with_its_tune():
     first = world(track=shipped_track("larkhill"), handling="arcade", assists=None)
-    first.retune(TuneChange(0, Tune(engine_level=3, compound="wet")))
+    first.retune(Retune(0, Tune(engine_level=3, compound="wet")))
     run(first, 12, Autopilot(first).controls)
     second = World(first.spec)
     second.restore(first.snapshot())
@@ -134,10 +134,10 @@ def test_a_full_grid_lines_up_apart_and_each_car_goes_as_it_would_alone():
 
 @pytest.mark.parametrize(("speed_mps", "accepted"), [(0.6, True), (0.61, False)])
 def test_a_tune_changes_only_at_0_6_mps_or_less(speed_mps, accepted):
-    road, change = world(lossless(), speed_mps=speed_mps), TuneChange(0, Tune(engine_level=1))
+    road, change = world(lossless(), speed_mps=speed_mps), Retune(0, Tune(engine_level=1))
     before = road.state_hash()
     if accepted:
-        road.retune(msgspec.json.decode(msgspec.json.encode(change), type=TuneChange))
+        road.retune(msgspec.json.decode(msgspec.json.encode(change), type=Retune))
     else:
         with pytest.raises(Refused, match="Stop the car"):
             road.retune(change)
@@ -147,18 +147,18 @@ def test_a_tune_changes_only_at_0_6_mps_or_less(speed_mps, accepted):
 
 def test_a_tune_goes_to_one_car_or_to_its_model_and_must_be_in_range():
     grid = World(WorldSpec((Entry(car()), Entry(car("wren")), Entry(car())), pad()))
-    grid.retune(TuneChange(2, Tune(brake_level=1)))
+    grid.retune(Retune(2, Tune(brake_level=1)))
     assert grid.cars["tunes"].tolist() == [0, 0, 1]
-    grid.retune(TuneChange(0, Tune(brake_level=2), whole_model=True))
+    grid.retune(Retune(0, Tune(brake_level=2), whole_model=True))
     assert [entry.car.tune.brake_level for entry in grid.entries] == [2, 0, 2]
     with pytest.raises(Refused, match="engine_level is 9"):
-        grid.retune(TuneChange(0, Tune(engine_level=9)))
+        grid.retune(Retune(0, Tune(engine_level=9)))
 
 
 def test_ride_height_is_relative_to_the_baseline_however_often_it_is_set():
     road = world()
     for _ in range(3):
-        road.retune(TuneChange(0, Tune(ride_height_offset_m=0.03)))
+        road.retune(Retune(0, Tune(ride_height_offset_m=0.03)))
         assert run(road, 3)[-1]["z_m"] == approx(0.49, abs=0.002)
 
 

@@ -7,10 +7,10 @@ from sim.ai.traffic import Point, Room, waypoint
 from sim.compiler.kernel import kernel
 from sim.controls import NO_LEVER, PEDAL_STEPS, STEER_STEPS_PER_RAD
 from sim.maths import GRAVITY_MPS2, atan, atan2, clamp, sign
-from sim.race.state import SPEED_STEPS, Lanes, Mind, Talent
+from sim.race.state import SPEED_STEPS, Lanes, Mind, Skill
 from sim.vehicles.car.gearbox import rolling_rad_s
-from sim.vehicles.car.settings import AUTOMATIC, FRAME_S, H_PATTERN, Course, Design, Samples
-from sim.vehicles.car.state import State
+from sim.vehicles.car.settings import AUTOMATIC, FRAME_S, H_PATTERN, CarDesign, Course, Samples
+from sim.vehicles.car.state import CarState
 from sim.vehicles.car.steering import rear_slip_rad
 
 STEER_PREVIEW_S = 0.18
@@ -27,9 +27,9 @@ def drive(
     course: Course,
     road: Samples,
     lanes: Sequence[Lanes],
-    car: Design,
-    state: State,
-    talent: Talent,
+    car: CarDesign,
+    state: CarState,
+    talent: Skill,
     mind: Mind,
     room: Room,
     drifts: bool,
@@ -86,9 +86,9 @@ def drive(
 
 @kernel
 def _steer(
-    car: Design,
-    state: State,
-    talent: Talent,
+    car: CarDesign,
+    state: CarState,
+    talent: Skill,
     mind: Mind,
     here: Point,
     soon: Point,
@@ -121,9 +121,9 @@ def _steer(
 
 @kernel
 def _pedals(
-    car: Design,
-    state: State,
-    talent: Talent,
+    car: CarDesign,
+    state: CarState,
+    talent: Skill,
     mind: Mind,
     wanted_mps2: float,
     cross_slope: float,
@@ -156,7 +156,7 @@ def _pedals(
 
 
 @kernel
-def _drift(state: State, mind: Mind, bend_per_m: float, later_per_m: float) -> float:
+def _drift(state: CarState, mind: Mind, bend_per_m: float, later_per_m: float) -> float:
     """In a long bend, flick the tail out and hold it on the throttle. Return the extra lock."""
     body, wish, way = state.body, mind.wish, sign(bend_per_m)
     sideslip_rad = atan(body.local_mps.y / max(body.local_mps.x, 1.0))
@@ -172,7 +172,9 @@ def _drift(state: State, mind: Mind, bend_per_m: float, later_per_m: float) -> f
 
 
 @kernel
-def _recover(car: Design, state: State, mind: Mind, heading_rad: float, angle_rad: float) -> float:
+def _recover(
+    car: CarDesign, state: CarState, mind: Mind, heading_rad: float, angle_rad: float
+) -> float:
     """After a spin: stop, turn round on full lock, and back up when something is in the way."""
     wish, body = mind.wish, state.body
     turned = abs(heading_rad) > TURNED_ROUND_RAD
@@ -195,7 +197,7 @@ def _recover(car: Design, state: State, mind: Mind, heading_rad: float, angle_ra
 
 
 @kernel
-def _work_gearbox(car: Design, state: State, mind: Mind, drifts: bool) -> None:
+def _work_gearbox(car: CarDesign, state: CarState, mind: Mind, drifts: bool) -> None:
     wish, box, gear = mind.wish, car.driveline, state.driveline.gear
     speed_mps, redline_rad_s = state.body.speed_mps, car.engine.redline_rad_s
     revs_rad_s, has_lever = rolling_rad_s(car, speed_mps, gear), box.mode == H_PATTERN

@@ -18,12 +18,12 @@ from sim.vehicles.car.settings import (
     STEP_S,
     TRACTION,
     Advice,
+    CarDesign,
     Course,
-    Design,
     Samples,
     WheelDesign,
 )
-from sim.vehicles.car.state import State, Wheel
+from sim.vehicles.car.state import CarState, Wheel
 from sim.vehicles.car.steering import rear_slip_rad
 
 ACTS_ABOVE_MPS = 4.0
@@ -36,7 +36,7 @@ UNLIMITED_NM = 1e9
 
 
 @kernel
-def steering_rad(course: Course, road: Samples, car: Design, state: State) -> float:
+def steering_rad(course: Course, road: Samples, car: CarDesign, state: CarState) -> float:
     """Return the road wheels' angle: the rim's over the ratio, and what the assists add."""
     angle_rad, body = state.inputs.steer_rad / car.steering_ratio, state.body
     state.counter_steer_rad = 0.0
@@ -62,7 +62,7 @@ def steering_rad(course: Course, road: Samples, car: Design, state: State) -> fl
 
 
 @kernel
-def work_pedals(car: Design, state: State, advice: Sequence[Advice]) -> float:
+def work_pedals(car: CarDesign, state: CarState, advice: Sequence[Advice]) -> float:
     """Set each wheel's brake torque, and return the throttle that the assists leave."""
     throttle, brake, body = state.throttle, state.brake, state.body
     assists, steadying = car.handling.assists, 0.0
@@ -114,7 +114,7 @@ def _locking_nm(design: WheelDesign, wheel: Wheel, drive_nm: float, boldness: fl
 
 
 @kernel
-def traction_limit_nm(car: Design, state: State) -> float:
+def traction_limit_nm(car: CarDesign, state: CarState) -> float:
     """Return the engine torque that would bring the driven wheels to their best slip."""
     ratio = car.driveline.ratios[state.driveline.gear + 1]
     if not car.handling.assists & TRACTION or state.driveline.engagement <= 0.0 or ratio == 0.0:
@@ -139,7 +139,7 @@ def traction_limit_nm(car: Design, state: State) -> float:
 
 
 @kernel
-def _oversteer(car: Design, state: State) -> float:
+def _oversteer(car: CarDesign, state: CarState) -> float:
     """Return how hard to intervene, up to 1; positive when the car turns too far left."""
     body, rear = state.body, state.wheels[2].across
     most_rad_s = rear.friction * GRAVITY_MPS2 / body.speed_mps
@@ -152,7 +152,7 @@ def _oversteer(car: Design, state: State) -> float:
 
 
 @kernel
-def _resist_spin(car: Design, state: State) -> float:
+def _resist_spin(car: CarDesign, state: CarState) -> float:
     """Past a wide drift, turn the body back along its path. Return how hard, up to 1."""
     slip_rad, body = rear_slip_rad(car, state), state.body
     share = clamp((abs(slip_rad) - SPIN_BEGINS_RAD) / SPIN_BEGINS_RAD, 0.0, 1.0)

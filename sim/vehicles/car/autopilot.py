@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from sim.channels import CAR_DTYPE
-from sim.compiler import build as compiled
+from sim.compiler import build
 from sim.compiler.kernel import dtype_of, records
 from sim.compiler.views import INPUTS, bytes_of
 from sim.controls import Controls, controls_from
@@ -20,8 +20,8 @@ from sim.track.spec import TrackSpec
 from sim.vehicles.car import gearbox
 from sim.vehicles.car.design import design_car
 from sim.vehicles.car.limits import drive_mps2, limits_of, traction_friction
-from sim.vehicles.car.pilot import Knowledge, Mind, decide
-from sim.vehicles.car.state import Inputs
+from sim.vehicles.car.pilot import Knowledge, PilotMind, decide
+from sim.vehicles.car.state import SolverInputs
 from sim.vehicles.pace import speed_limits_mps
 from sim.world import World
 
@@ -30,9 +30,9 @@ EFFORT = 0.86
 
 @cache
 def _pilot() -> Callable[..., None]:
-    arrays = [(dtype_of(each), 1) for each in (Knowledge, Mind, Inputs)]
+    arrays = [(dtype_of(each), 1) for each in (Knowledge, PilotMind, SolverInputs)]
     plan = [(np.float64, 2), (np.float64, 1), (CAR_DTYPE, 1)]
-    return compiled.compile_entry("the autopilot", decide, (*arrays, *plan))
+    return build.compile_entry("the autopilot", decide, (*arrays, *plan))
 
 
 @lru_cache(maxsize=32)
@@ -77,7 +77,7 @@ class Autopilot:
 
     def __init__(self, world: World, car_index: int = 0, effort: float = EFFORT) -> None:
         known, *plan = _plan(world.spec.track, world.entries[car_index], world.spec.weather, effort)
-        mind, wish = np.asarray(records(Mind, 1)), np.asarray(records(Inputs, 1))
+        mind, wish = np.asarray(records(PilotMind, 1)), np.asarray(records(SolverInputs, 1))
         self._arguments = (known, mind, wish, *plan, world.cars, car_index)
         self._wish, self._decide = bytes_of(wish), _pilot()
 

@@ -15,11 +15,11 @@ from sim.vehicles.car.settings import (
     RACING_LINE,
     TICK_S,
     Advice,
+    CarDesign,
     Course,
-    Design,
     Samples,
 )
-from sim.vehicles.car.state import Body, State
+from sim.vehicles.car.state import Body, CarState
 
 WRONG_WAY_MPS = 2.0
 
@@ -41,7 +41,7 @@ def body_channels(body: Body, row: Any) -> None:
 
 
 @kernel
-def control_channels(state: State, row: Any) -> None:
+def control_channels(state: CarState, row: Any) -> None:
     inputs = state.inputs
     row.steer_rad, row.throttle, row.brake = inputs.steer_rad, inputs.throttle, inputs.brake
     row.clutch, row.handbrake, row.gear_lever = inputs.clutch, inputs.handbrake, inputs.gear_lever
@@ -51,7 +51,7 @@ def control_channels(state: State, row: Any) -> None:
 
 
 @kernel
-def engine_channels(car: Design, state: State, row: Any) -> None:
+def engine_channels(car: CarDesign, state: CarState, row: Any) -> None:
     engine = state.engine
     row.gear, row.perfect_shifts = state.driveline.gear, state.driveline.perfect_shifts
     row.engine_rpm = abs(engine.speed_rad_s) / RAD_S_PER_RPM
@@ -64,7 +64,7 @@ def engine_channels(car: Design, state: State, row: Any) -> None:
 
 
 @kernel
-def wheel_channels(state: State, row: Any) -> None:
+def wheel_channels(state: CarState, row: Any) -> None:
     for index in range(4):
         wheel = state.wheels[index]
         along, across = wheel.along, wheel.across
@@ -89,7 +89,7 @@ def wheel_channels(state: State, row: Any) -> None:
 
 
 @kernel
-def lap_channels(course: Course, road: Samples, state: State, row: Any) -> None:
+def lap_channels(course: Course, road: Samples, state: CarState, row: Any) -> None:
     lap, body = state.lap, state.body
     row.distance_m, row.progress_m = state.distance_m, lap.progress_m
     row.station_m, row.offset_m = body.ground.station_m, body.ground.offset_m
@@ -105,7 +105,7 @@ def lap_channels(course: Course, road: Samples, state: State, row: Any) -> None:
 
 
 @kernel
-def damage_channels(car: Design, state: State, row: Any) -> None:
+def damage_channels(car: CarDesign, state: CarState, row: Any) -> None:
     damage = state.damage
     row.impacts, row.impact_mps = damage.impacts, damage.impact_mps
     row.damage, row.visible_damage = damage.tier, min(damage.tier, car.damage.most_visible)
@@ -115,7 +115,7 @@ def damage_channels(car: Design, state: State, row: Any) -> None:
 
 @kernel
 def advice_channels(
-    road: Samples, car: Design, sample: int, advice: Sequence[Advice], row: Any
+    road: Samples, car: CarDesign, sample: int, advice: Sequence[Advice], row: Any
 ) -> None:
     here = advice[sample]
     if car.handling.assists & RACING_LINE:

@@ -15,7 +15,7 @@ from sim.spec import Entry, Gearbox
 from sim.vehicles.car import engine as engines
 from sim.vehicles.car.grip import grip
 from sim.vehicles.car.handling import resolve
-from sim.vehicles.car.settings import Design, EngineDesign, TyreDesign, WheelDesign
+from sim.vehicles.car.settings import CarDesign, EngineDesign, TyreDesign, WheelDesign
 from sim.vehicles.car.spec import CarSpec, Look
 from sim.vehicles.car.tyre_spec import TyreSpec
 
@@ -26,7 +26,7 @@ BRAKE_J_K_PER_NM = 2.4
 FURTHEST_SUMMIT = 6.0  # of B times slip; a curve that peaks later, or never, is all but flat there
 
 
-def design_car(entry: Entry, weather: str) -> Design:
+def design_car(entry: Entry, weather: str) -> CarDesign:
     """Return the solver's record for an entry. It is shared: copy it, and do not change it."""
     return _design(unpainted(entry), weather)
 
@@ -38,8 +38,8 @@ def unpainted(entry: Entry) -> Entry:
 
 
 @lru_cache(maxsize=64)
-def _design(entry: Entry, weather: str) -> Design:
-    design: Design = records(Design, 1)[0]
+def _design(entry: Entry, weather: str) -> CarDesign:
+    design: CarDesign = records(CarDesign, 1)[0]
     _body(design, entry.car)
     _steering(design, entry.car)
     _tyres(design, entry.car, tables.weather(weather))
@@ -52,7 +52,7 @@ def _design(entry: Entry, weather: str) -> Design:
     return design
 
 
-def _body(design: Design, car: CarSpec) -> None:
+def _body(design: CarDesign, car: CarSpec) -> None:
     body, (ahead_m, _, height_m) = car.body, car.centre_of_mass_m
     design.mass_kg, design.height_m, design.wheelbase_m = body.mass_kg, height_m, body.wheelbase_m
     # A uniform box, with the mass drawn in towards the middle as it is in a real car.
@@ -88,7 +88,7 @@ def _body(design: Design, car: CarSpec) -> None:
     design.hull_radius_m = max(math.sqrt(x * x + y * y + z * z) for x, y, z in corners)
 
 
-def _steering(design: Design, car: CarSpec) -> None:
+def _steering(design: CarDesign, car: CarSpec) -> None:
     steering = car.steering
     design.steering_ratio, design.lock_rad = steering.ratio, steering.lock_deg * RAD_PER_DEG
     design.ackermann, design.mechanical_trail_m = steering.ackermann, steering.mechanical_trail_m
@@ -96,7 +96,7 @@ def _steering(design: Design, car: CarSpec) -> None:
     design.parking_nm = steering.parking_torque_nm
 
 
-def _tyres(design: Design, car: CarSpec, weather: tables.Weather) -> None:
+def _tyres(design: CarDesign, car: CarSpec, weather: tables.Weather) -> None:
     compound = tables.compound(car.tune.compound or car.compound)
     design.best_tyre_c, design.tyre_life_j_n = compound.best_c, 1e3 * compound.life_mj_per_kn
     for number, name in enumerate(SURFACES):
@@ -196,7 +196,7 @@ def _ideal_shift_rad_s(engine: EngineDesign, step: float) -> float:
     return 0.97 * engine.redline_rad_s
 
 
-def _driveline(car: Design, entry: Entry) -> None:
+def _driveline(car: CarDesign, entry: Entry) -> None:
     design, drivetrain, tune = car.driveline, entry.car.drivetrain, entry.car.tune
     design.mode = get_args(Gearbox).index(entry.gearbox)
     design.auto_clutch = entry.auto_clutch or entry.gearbox == "automatic" or car.engine.is_motor
@@ -223,7 +223,7 @@ def _driveline(car: Design, entry: Entry) -> None:
         design.locks[2].preload_nm = LOCKED_NM
 
 
-def _handling(car: Design, entry: Entry) -> None:
+def _handling(car: CarDesign, entry: Entry) -> None:
     design, handling = car.handling, resolve(entry.handling, entry.dial, entry.assists)
     coefficients = handling.coefficients
     design.assists = sum(1 << bit for bit, name in enumerate(ASSISTS) if name in handling.assists)
@@ -241,7 +241,7 @@ def _handling(car: Design, entry: Entry) -> None:
         car.wheels[index].grip_scale = 1.0 if index < 2 else handling.rear_grip
 
 
-def _damage(car: Design, entry: Entry) -> None:
+def _damage(car: CarDesign, entry: Entry) -> None:
     design, table = car.damage, entry.car.damage
     design.cosmetic = entry.damage == "cosmetic"
     design.most_visible = len(table.power_loss) - 1 if entry.car.look.visible_damage else 1

@@ -7,8 +7,8 @@ closed clutch adds no stiff spring.
 
 from sim.compiler.kernel import kernel
 from sim.maths import clamp
-from sim.vehicles.car.settings import STEP_S, Design
-from sim.vehicles.car.state import State
+from sim.vehicles.car.settings import STEP_S, CarDesign
+from sim.vehicles.car.state import CarState
 
 PASSES = 3
 COAST_LOCK = 0.5  # of a limited-slip differential's locking under power
@@ -17,7 +17,7 @@ Weights = tuple[float, float, float, float]
 
 
 @kernel
-def _slip_rad_s(state: State, weights: Weights) -> float:
+def _slip_rad_s(state: CarState, weights: Weights) -> float:
     wheels = state.wheels
     front = weights[0] * wheels[0].spin_rad_s + weights[1] * wheels[1].spin_rad_s
     return front + (weights[2] * wheels[2].spin_rad_s + weights[3] * wheels[3].spin_rad_s)
@@ -25,7 +25,7 @@ def _slip_rad_s(state: State, weights: Weights) -> float:
 
 @kernel
 def _tie(
-    state: State,
+    state: CarState,
     weights: Weights,
     engine_weight: float,
     yields: tuple[float, float, float],
@@ -56,7 +56,7 @@ def _tie(
 
 
 @kernel
-def turn(car: Design, state: State) -> None:
+def turn(car: CarDesign, state: CarState) -> None:
     """Advance every spin by a step."""
     box, front, rear = state.driveline, car.wheels[0], car.wheels[2]
     yields = (1.0 / front.inertia_kg_m2, 1.0 / rear.inertia_kg_m2, 1.0 / car.engine.inertia_kg_m2)

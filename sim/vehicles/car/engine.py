@@ -2,8 +2,8 @@
 
 from sim.compiler.kernel import kernel
 from sim.maths import blend, clamp
-from sim.vehicles.car.settings import FRAME_S, TICK_S, Design, EngineDesign
-from sim.vehicles.car.state import Engine, State
+from sim.vehicles.car.settings import FRAME_S, TICK_S, CarDesign, EngineDesign
+from sim.vehicles.car.state import CarState, Engine
 
 BOOST_TO_DOUBLE_KPA = 220.0
 GOVERNOR_BAND = 0.005
@@ -44,7 +44,7 @@ def _braking_nm(design: EngineDesign, speed_rad_s: float) -> float:
 
 
 @kernel
-def burn(design: EngineDesign, state: State, throttle: float, most_nm: float) -> None:
+def burn(design: EngineDesign, state: CarState, throttle: float, most_nm: float) -> None:
     """Set the tick's torque, as it arrives after the gearbox's losses. Assists give `most_nm`."""
     engine = state.engine
     speed_rad_s = engine.speed_rad_s
@@ -85,7 +85,7 @@ def burn(design: EngineDesign, state: State, throttle: float, most_nm: float) ->
 
 
 @kernel
-def _start_or_stall(design: EngineDesign, state: State) -> None:
+def _start_or_stall(design: EngineDesign, state: CarState) -> None:
     engine = state.engine
     cranking = state.inputs.starter and engine.speed_rad_s > 0.5 * CRANKS_AT * design.idle_rad_s
     engine.cranked_s = engine.cranked_s + TICK_S if cranking else 0.0
@@ -98,7 +98,7 @@ def _start_or_stall(design: EngineDesign, state: State) -> None:
 
 
 @kernel
-def tend(car: Design, state: State, air_c: float) -> None:
+def tend(car: CarDesign, state: CarState, air_c: float) -> None:
     """Once a frame: nitrous, heat, and all that scales the power."""
     design, engine = car.engine, state.engine
     wanted = state.inputs.nitrous and state.throttle > 0.5 and state.driveline.gear > 0

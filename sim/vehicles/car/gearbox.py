@@ -3,8 +3,8 @@
 from sim.compiler.kernel import kernel
 from sim.controls import NO_LEVER
 from sim.maths import clamp
-from sim.vehicles.car.settings import AUTOMATIC, FRAME_S, TICK_S, Design
-from sim.vehicles.car.state import State
+from sim.vehicles.car.settings import AUTOMATIC, FRAME_S, TICK_S, CarDesign
+from sim.vehicles.car.state import CarState
 
 UP_AT = 0.85  # of the redline
 DOWN_AT = 0.30
@@ -19,7 +19,7 @@ MATCHED = 0.015  # of the redline
 
 
 @kernel
-def shaft_rad_s(car: Design, state: State, gear: int) -> float:
+def shaft_rad_s(car: CarDesign, state: CarState, gear: int) -> float:
     """Return the engine speed that the driven wheels would give in a gear."""
     mean_rad_s = 0.0
     for index in range(4):
@@ -28,7 +28,7 @@ def shaft_rad_s(car: Design, state: State, gear: int) -> float:
 
 
 @kernel
-def rolling_rad_s(car: Design, speed_mps: float, gear: int) -> float:
+def rolling_rad_s(car: CarDesign, speed_mps: float, gear: int) -> float:
     """Return the engine speed in a gear with no wheel slipping."""
     turns = 2.0 * car.wheels[0].drive_share / car.wheels[0].radius_m
     turns += 2.0 * car.wheels[2].drive_share / car.wheels[2].radius_m
@@ -36,7 +36,7 @@ def rolling_rad_s(car: Design, speed_mps: float, gear: int) -> float:
 
 
 @kernel
-def gear_for(car: Design, speed_mps: float) -> int:
+def gear_for(car: CarDesign, speed_mps: float) -> int:
     gear, most_rad_s = 1, 0.8 * car.engine.redline_rad_s
     while gear < car.driveline.top_gear and rolling_rad_s(car, speed_mps, gear) > most_rad_s:
         gear += 1
@@ -44,7 +44,7 @@ def gear_for(car: Design, speed_mps: float) -> int:
 
 
 @kernel
-def choose(car: Design, state: State) -> None:
+def choose(car: CarDesign, state: CarState) -> None:
     """Once a frame: take the pedals, and shift if the driver or the automatic asks."""
     box, now, before = state.driveline, state.inputs, state.last_inputs
     automatic = car.driveline.mode == AUTOMATIC
@@ -76,7 +76,7 @@ def choose(car: Design, state: State) -> None:
 
 
 @kernel
-def _automatic(car: Design, state: State) -> int:
+def _automatic(car: CarDesign, state: CarState) -> int:
     box, redline_rad_s = state.driveline, car.engine.redline_rad_s
     if _asks_to_swap(car, state):
         return 1 if box.gear < 0 else -1
@@ -93,7 +93,7 @@ def _automatic(car: Design, state: State) -> int:
 
 
 @kernel
-def _asks_to_swap(car: Design, state: State) -> bool:
+def _asks_to_swap(car: CarDesign, state: CarState) -> bool:
     """To change direction at rest, keys hold the other pedal; feet tap the brake twice."""
     box, now = state.driveline, state.inputs
     stopped = state.body.speed_mps < SWAPS_UNDER_MPS
@@ -117,7 +117,7 @@ def _asks_to_swap(car: Design, state: State) -> bool:
 
 
 @kernel
-def _may_shift(car: Design, state: State, gear: int) -> bool:
+def _may_shift(car: CarDesign, state: CarState, gear: int) -> bool:
     if gear < -1 or gear > car.driveline.top_gear:
         return False
     if gear == 0:
@@ -137,7 +137,7 @@ def _may_shift(car: Design, state: State, gear: int) -> bool:
 
 
 @kernel
-def _time_from_ideal_s(car: Design, state: State) -> float:
+def _time_from_ideal_s(car: CarDesign, state: CarState) -> float:
     """Return how long until, or since, the engine passed the best speed to change up at."""
     box, speed_rad_s = state.driveline, state.engine.speed_rad_s
     rate_rad_s2 = max((speed_rad_s - box.last_engine_rad_s) / FRAME_S, 1e-6)
@@ -154,7 +154,7 @@ def _time_from_ideal_s(car: Design, state: State) -> float:
 
 
 @kernel
-def work_clutch(car: Design, state: State, throttle: float) -> float:
+def work_clutch(car: CarDesign, state: CarState, throttle: float) -> float:
     """Once a tick: set how far the clutch grips, and return the throttle that a shift leaves."""
     box, engine = state.driveline, car.engine
     speed_rad_s, shaft = state.engine.speed_rad_s, shaft_rad_s(car, state, box.gear)

@@ -4,8 +4,8 @@ import math
 
 from sim.compiler.kernel import kernel
 from sim.maths import clamp, sign
-from sim.vehicles.car.settings import FRAME_S, STABILITY, Design, HandlingDesign
-from sim.vehicles.car.state import State
+from sim.vehicles.car.settings import FRAME_S, STABILITY, CarDesign, HandlingDesign
+from sim.vehicles.car.state import CarState
 
 SLIDE_RATE_PER_S = 8.5
 HANDBRAKE_LEAVES = 0.42
@@ -48,7 +48,7 @@ def slide_mps2(
 
 
 @kernel
-def help_body(car: Design, state: State) -> None:
+def help_body(car: CarDesign, state: CarState) -> None:
     handling, body = car.handling, state.body
     grip = tyres = 0.0
     for index in range(4):

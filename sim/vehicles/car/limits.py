@@ -9,14 +9,14 @@ from sim.compiler.kernel import records
 from sim.maths import GRAVITY_MPS2, blend
 from sim.vehicles.car import gearbox, tyre
 from sim.vehicles.car.design import full_torque_nm
-from sim.vehicles.car.settings import AIR_KG_M3, Design
+from sim.vehicles.car.settings import AIR_KG_M3, CarDesign
 from sim.vehicles.car.state import Wheel
 
 ASPHALT = SURFACES.index("asphalt")
 FASTEST_MPS = 170
 
 
-class Limits(NamedTuple):
+class GripLimits(NamedTuple):
     """Frictions are for a grip scale of 1; `grip` gives the scale on each surface."""
 
     cornering_friction: float
@@ -31,7 +31,7 @@ class Limits(NamedTuple):
     grip: tuple[float, ...]
 
 
-def loaded_wheel(design: Design, index: int, load_n: float, surface: int = ASPHALT) -> Wheel:
+def loaded_wheel(design: CarDesign, index: int, load_n: float, surface: int = ASPHALT) -> Wheel:
     wheel: Wheel = records(Wheel, 1)[0]
     wheel.load_n = load_n
     scale = design.grip[surface] * design.wheels[index].grip_scale
@@ -39,7 +39,7 @@ def loaded_wheel(design: Design, index: int, load_n: float, surface: int = ASPHA
     return wheel
 
 
-def _axle_friction(design: Design, index: int, lateral_mps2: float) -> float:
+def _axle_friction(design: CarDesign, index: int, lateral_mps2: float) -> float:
     """Return an axle's side friction for a grip scale of 1, once its load has moved outwards."""
     front, rear, own = design.wheels[0], design.wheels[2], design.wheels[index]
     stiffness = [wheel.spring_n_m + 2.0 * wheel.anti_roll_n_m for wheel in (front, rear, own)]
@@ -52,7 +52,7 @@ def _axle_friction(design: Design, index: int, lateral_mps2: float) -> float:
     return force_n / (2.0 * own.static_load_n * design.grip[ASPHALT])
 
 
-def limits_of(design: Design) -> Limits:
+def limits_of(design: CarDesign) -> GripLimits:
     front, rear = design.wheels[0], design.wheels[2]
     at_rest = [loaded_wheel(design, i, design.wheels[i].static_load_n) for i in (0, 2)]
     lateral_mps2 = at_rest[0].across.friction * GRAVITY_MPS2
@@ -73,10 +73,10 @@ def limits_of(design: Design) -> Limits:
         (compliance[0] - compliance[1]) / GRAVITY_MPS2,
         at_rest[0].across.peak_slip,
     )
-    return Limits._make((*map(float, figures), tuple(map(float, design.grip))))
+    return GripLimits._make((*map(float, figures), tuple(map(float, design.grip))))
 
 
-def reference_torque_nm(design: Design) -> float:
+def reference_torque_nm(design: CarDesign) -> float:
     """Return about the most that the front tyres put on the rim, cornering on asphalt."""
     static_n, most_nm = design.wheels[0].static_load_n, 0.0
     pair = [loaded_wheel(design, 0, share * static_n) for share in (1.45, 0.55)]
@@ -89,7 +89,7 @@ def reference_torque_nm(design: Design) -> float:
     return max(float(most_nm * design.column_gain), 0.1)
 
 
-def drive_mps2(design: Design) -> list[float]:
+def drive_mps2(design: CarDesign) -> list[float]:
     """Return the engine's push in the best gear at each whole m/s, before grip and drag."""
     engine = design.engine
     speeds = [engine.redline_rad_s * step / 40 for step in range(41)]
@@ -112,7 +112,7 @@ def drive_mps2(design: Design) -> list[float]:
     return [max(push_mps2(speed, each) for each in gearings) for speed in range(FASTEST_MPS + 1)]
 
 
-def traction_friction(design: Design) -> float:
+def traction_friction(design: CarDesign) -> float:
     """Return the most acceleration in g that the driven wheels give, for a grip scale of 1."""
     front, rear = design.wheels[0], design.wheels[2]
     driven = rear if rear.drive_share else front

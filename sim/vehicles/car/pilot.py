@@ -8,14 +8,14 @@ from sim.channels import FRAME_HZ
 from sim.compiler.kernel import kernel
 from sim.controls import MAX_GEARS, NO_LEVER
 from sim.maths import GRAVITY_MPS2, atan, atan2, blend, clamp, cos, sin
-from sim.vehicles.car.state import Inputs
+from sim.vehicles.car.state import SolverInputs
 
 STEER_PREVIEW_S = 0.2  # covers the lag of hands, rim and tyres
 PEDAL_PREVIEW_S = 0.12
 STUCK_S = 4.0
 
 
-class Waypoint(NamedTuple):
+class PilotWaypoint(NamedTuple):
     offset_m: float
     ahead_x: float
     ahead_y: float
@@ -52,13 +52,13 @@ class Knowledge:
     revs: Annotated[list[float], MAX_GEARS + 1]  # the share of it that each m/s makes, by gear
 
 
-class Mind:
+class PilotMind:
     trim_rad: float
     stuck_frames: int
     frames_since_shift: int
 
 
-class Pose(NamedTuple):
+class LineError(NamedTuple):
     """The car against its line."""
 
     station_m: float
@@ -70,18 +70,18 @@ class Pose(NamedTuple):
 
 
 @kernel
-def _waypoint(known: Knowledge, waypoints: Any, station_m: float) -> Waypoint:
+def _waypoint(known: Knowledge, waypoints: Any, station_m: float) -> PilotWaypoint:
     at, count = (station_m - known.first_station_m) / known.spacing_m, len(waypoints)
     index, t = divmod(at if known.closed else clamp(at, 0.0, count - 1.0), 1.0)
     a, b = waypoints[int(index) % count], waypoints[int(index + 1) % count]
-    return Waypoint(
+    return PilotWaypoint(
         blend(a[0], b[0], t), blend(a[1], b[1], t), blend(a[2], b[2], t), blend(a[3], b[3], t),
         blend(a[4], b[4], t), blend(a[5], b[5], t), blend(a[6], b[6], t), blend(a[7], b[7], t),
     )  # fmt: skip
 
 
 @kernel
-def _pose(known: Knowledge, waypoints: Any, row: Any) -> Pose:
+def _pose(known: Knowledge, waypoints: Any, row: Any) -> LineError:
     # Multiplying widens the channels' single precision.
     ahead_mps, left_mps = 1.0 * row.velocity_mps[0], 1.0 * row.velocity_mps[1]
     here = _waypoint(known, waypoints, 1.0 * row.station_m)
@@ -89,7 +89,7 @@ def _pose(known: Knowledge, waypoints: Any, row: Any) -> Pose:
     heading_rad = atan2(
         here.ahead_x * sine - here.ahead_y * cosine, here.ahead_x * cosine + here.ahead_y * sine
     )
-    return Pose(
+    return LineError(
         1.0 * row.station_m,
         row.offset_m - here.offset_m,
         heading_rad,
@@ -100,7 +100,9 @@ def _pose(known: Knowledge, waypoints: Any, row: Any) -> Pose:
 
 
 @kernel
-def _steer(known: Knowledge, mind: Mind, waypoints: Any, pose: Pose) -> tuple[float, float]:
+def _steer(
+    known: Knowledge, mind: PilotMind, waypoints: Any, pose: LineError
+) -> tuple[float, float]:
     """Return the road wheels' angle, and how far the tail is sliding, from 0 to 1."""
     station_m, error_m, heading_rad, drift_rad, yaw_rate_rad_s, speed_mps = pose
     pace_mps = max(speed_mps, 5.0)
@@ -132,7 +134,7 @@ def _steer(known: Knowledge, mind: Mind, waypoints: Any, pose: Pose) -> tuple[fl
 
 @kernel
 def _pedals(
-    known: Knowledge, waypoints: Any, drive_mps2: Any, pose: Pose, slide: float, slips: Any
+    known: Knowledge, waypoints: Any, drive_mps2: Any, pose: LineError, slide: float, slips: Any
 ) -> tuple[float, float, float]:
     """Return throttle, brake and the speed aimed at."""
     speed_mps = pose.speed_mps
@@ -167,7 +169,7 @@ def _pedals(
 
 
 @kernel
-def _gear(known: Knowledge, mind: Mind, gear: int, speed_mps: float) -> int:
+def _gear(known: Knowledge, mind: PilotMind, gear: int, speed_mps: float) -> int:
     mind.frames_since_shift += 1
     if mind.frames_since_shift < 0.45 * FRAME_HZ and (gear > 0 or not known.has_lever):
         return gear
@@ -185,7 +187,7 @@ def _gear(known: Knowledge, mind: Mind, gear: int, speed_mps: float) -> int:
 
 @kernel
 def _clutch(
-    known: Knowledge, mind: Mind, gear: int, wanted: int, speed_mps: float, throttle: float
+    known: Knowledge, mind: PilotMind, gear: int, wanted: int, speed_mps: float, throttle: float
 ) -> float:
     if not known.has_clutch:
         return 0.0
@@ -200,8 +202,8 @@ def _clutch(
 
 def decide(
     knowns: Sequence[Knowledge],
-    minds: Sequence[Mind],
-    wishes: Sequence[Inputs],
+    minds: Sequence[PilotMind],
+    wishes: Sequence[SolverInputs],
     waypoints: Any,
     drive_mps2: Any,
     rows: Any,

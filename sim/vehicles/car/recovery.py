@@ -9,8 +9,8 @@ from sim.physics.laps import follow
 from sim.physics.vector import add, dot, get, length, put
 from sim.vehicles.car import tyre
 from sim.vehicles.car.gearbox import gear_for, rolling_rad_s
-from sim.vehicles.car.settings import FRAME_S, H_PATTERN, HULL_POINTS, Course, Design, Samples
-from sim.vehicles.car.state import Pose, State
+from sim.vehicles.car.settings import FRAME_S, H_PATTERN, HULL_POINTS, CarDesign, Course, Samples
+from sim.vehicles.car.state import CarState, Pose
 
 FALLEN_M = 1.0
 SAFE_FOR_S = 4.0
@@ -29,7 +29,7 @@ def _set(pose: Pose, station_m: float, offset_m: float, heading_rad: float) -> N
 
 
 @kernel
-def reset(course: Course, road: Samples, state: State) -> None:
+def reset(course: Course, road: Samples, state: CarState) -> None:
     """Ask for the car to be put on the centre line, where it has got to."""
     recovery, station_m = state.recovery, state.lap.station_m
     if not course.closed:
@@ -42,7 +42,7 @@ def reset(course: Course, road: Samples, state: State) -> None:
 
 
 @kernel
-def watch(course: Course, road: Samples, state: State) -> None:
+def watch(course: Course, road: Samples, state: CarState) -> None:
     """Once a frame: remember a safe pose, and go back to it after falling through the ground."""
     recovery, body = state.recovery, state.body
     recovery.safe_age_s += FRAME_S
@@ -67,7 +67,7 @@ def watch(course: Course, road: Samples, state: State) -> None:
 
 
 @kernel
-def place(course: Course, road: Samples, car: Design, state: State) -> None:
+def place(course: Course, road: Samples, car: CarDesign, state: CarState) -> None:
     """Move the car to its target pose, square to the ground and rolling without slip."""
     pose, body = state.recovery.target, state.body
     state.recovery.placing = 0
@@ -102,7 +102,7 @@ def place(course: Course, road: Samples, car: Design, state: State) -> None:
 
 
 @kernel
-def _orient(state: State, yaw_rad: float, pitch_rad: float, roll_rad: float) -> None:
+def _orient(state: CarState, yaw_rad: float, pitch_rad: float, roll_rad: float) -> None:
     cy, sy = cos(0.5 * yaw_rad), sin(0.5 * yaw_rad)
     cp, sp = cos(0.5 * pitch_rad), sin(0.5 * pitch_rad)
     cr, sr = cos(0.5 * roll_rad), sin(0.5 * roll_rad)
@@ -116,7 +116,7 @@ def _orient(state: State, yaw_rad: float, pitch_rad: float, roll_rad: float) -> 
 
 
 @kernel
-def _set_rolling(car: Design, state: State, speed_mps: float) -> None:
+def _set_rolling(car: CarDesign, state: CarState, speed_mps: float) -> None:
     resting = state.recovery.target.height_m == 0.0
     for index in range(4):
         design, wheel = car.wheels[index], state.wheels[index]

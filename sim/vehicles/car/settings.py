@@ -190,7 +190,7 @@ class DamageDesign:
     power_loss: Annotated[list[float], 5]
 
 
-class Design:
+class CarDesign:
     mass_kg: float
     inertia_kg_m2: Stored
     inverse_inertia: Stored

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from sim import tables
-from sim.formats import text as files
 from sim.formats.schema import VERSION, Spec, about, content_hash, convert, within
+from sim.formats.text import FileError, find, read_toml
 from sim.maths import GRAVITY_MPS2, RAD_PER_DEG
 from sim.vehicles.car.settings import MAX_TORQUE_POINTS
 from sim.vehicles.car.tir import read_tir
@@ -26,7 +26,7 @@ Scale = Annotated[float, within(0.5, 2, "", "times the baseline")]
 Colour = Annotated[int, within(0, 255, "", "red, green, blue")]
 
 
-class Body(Spec, frozen=True, kw_only=True):
+class BodySpec(Spec, frozen=True, kw_only=True):
     mass_kg: Annotated[float, within(200, 12000, "kg", "with driver and fuel")]
     length_m: Annotated[float, within(1.5, 9, "m", "overall; centred between the axles")]
     width_m: Annotated[float, within(0.8, 4, "m", "overall")]
@@ -75,7 +75,7 @@ class TorquePoint(Spec, frozen=True, kw_only=True):
     share: Annotated[float, within(0, 1, "", "of peak torque")]
 
 
-class Engine(Spec, frozen=True, kw_only=True):
+class EngineSpec(Spec, frozen=True, kw_only=True):
     character: Annotated[Character, about("its voice; the last two are motors with no idle")]
     idle_rpm: Annotated[float, within(0, 3000, "rpm", "0 for a motor")]
     peak_torque_rpm: Annotated[float, within(500, 20000, "rpm", "top of the default curve")]
@@ -185,11 +185,11 @@ class CarSpec(Spec, frozen=True, kw_only=True):
     name: Annotated[str, about("shown in the view and the log", 1, 60)]
     description: Annotated[str, about("one line", 0, 200)] = ""
     compound: Annotated[str, about("tyre compound")] = "sport"
-    body: Body
+    body: BodySpec
     front: Axle
     rear: Axle
     steering: Steering = Steering()
-    engine: Engine
+    engine: EngineSpec
     drivetrain: Drivetrain
     nitrous: Nitrous = Nitrous()
     tune: Tune = Tune()
@@ -261,20 +261,20 @@ class CarSpec(Spec, frozen=True, kw_only=True):
 
 def load_car(name_or_path: str | Path = DEFAULT_CAR) -> CarSpec:
     """Load a shipped car by name, or a car file. An axle's `tyre` may name a .tir file."""
-    path = files.find("car", name_or_path)
-    table = files.read_toml(path)
+    path = find("car", name_or_path)
+    table = read_toml(path)
     for axle, key in _named_tyres(table):
         try:
             axle[key] = msgspec.to_builtins(read_tir(path.parent / axle[key]).tyre)
-        except files.FileError as error:
-            raise files.FileError(f"{path}: its {key} file cannot be used: {error}") from None
+        except FileError as error:
+            raise FileError(f"{path}: its {key} file cannot be used: {error}") from None
     return convert(table, CarSpec, path)
 
 
 def tyre_files(name_or_path: str | Path) -> list[Path]:
     """Return the .tir files that a car file names."""
-    path = files.find("car", name_or_path)
-    return sorted({path.parent / axle[key] for axle, key in _named_tyres(files.read_toml(path))})
+    path = find("car", name_or_path)
+    return sorted({path.parent / axle[key] for axle, key in _named_tyres(read_toml(path))})
 
 
 def _named_tyres(table: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:

@@ -6,7 +6,7 @@ from sim.physics.vector import Stored
 from sim.vehicles.car.settings import HULL_POINTS
 
 
-class Inputs:
+class SolverInputs:
     """`Controls`, quantised."""
 
     steer_rad: float
@@ -186,10 +186,10 @@ class Recovery:
     resets: int
 
 
-class State:
+class CarState:
     ticks: int
-    inputs: Inputs
-    last_inputs: Inputs
+    inputs: SolverInputs
+    last_inputs: SolverInputs
     throttle: float  # the pedals as the car takes them
     brake: float
     steer_rad: float  # of the road wheels

@@ -4,8 +4,8 @@ from typing import Any
 
 from sim.compiler.kernel import kernel
 from sim.maths import atan, clamp, cos, sin
-from sim.vehicles.car.settings import TICK_S, Design
-from sim.vehicles.car.state import State
+from sim.vehicles.car.settings import TICK_S, CarDesign
+from sim.vehicles.car.state import CarState
 from sim.vehicles.car.suspension import trailing
 
 TWIST_SLIPS_RAD = 0.05  # of the road wheels
@@ -15,7 +15,7 @@ BUMP_LEVER_M = 0.11  # from the kingpin to where a bump pushes the wheel back
 
 
 @kernel
-def steer(car: Design, state: State, angle_rad: float) -> None:
+def steer(car: CarDesign, state: CarState, angle_rad: float) -> None:
     angle_rad = clamp(angle_rad, -car.lock_rad, car.lock_rad)
     unwound = 1.0 + abs(state.body.local_mps.x) * TICK_S / TWIST_RELAXATION_M
     twist_rad = (state.twist_rad + angle_rad - state.steer_rad) / unwound
@@ -30,7 +30,7 @@ def steer(car: Design, state: State, angle_rad: float) -> None:
 
 
 @kernel
-def feel(car: Design, state: State, out: Any) -> None:
+def feel(car: CarDesign, state: CarState, out: Any) -> None:
     """Write the fields of a `Feel`, in order."""
     body = state.body
     aligning_nm = bump_nm = holding = 0.0
@@ -53,7 +53,7 @@ def feel(car: Design, state: State, out: Any) -> None:
 
 
 @kernel
-def rear_slip_rad(car: Design, state: State) -> float:
+def rear_slip_rad(car: CarDesign, state: CarState) -> float:
     """Return the angle from the rear axle's heading to its travel: negative in a left turn."""
     body = state.body
     sideways_mps = body.local_mps.y + body.spin_rad_s.z * car.wheels[2].hub_m.x

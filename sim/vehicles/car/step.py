@@ -11,6 +11,7 @@ from sim.physics.ground import locate
 from sim.physics.vector import dot, get, length, put
 from sim.vehicles.car import (
     assists,
+    channels,
     driveline,
     engine,
     gearbox,
@@ -20,15 +21,14 @@ from sim.vehicles.car import (
     suspension,
     upkeep,
 )
-from sim.vehicles.car import channels as report
-from sim.vehicles.car.settings import FRAME_S, STEPS_PER_TICK, TICK_S, Course, Design, Samples
-from sim.vehicles.car.state import Inputs, State
+from sim.vehicles.car.settings import FRAME_S, STEPS_PER_TICK, TICK_S, CarDesign, Course, Samples
+from sim.vehicles.car.state import CarState, SolverInputs
 
 MOST_SPEED_SQUARED = 1e6  # of m/s and rad/s together; only a solver that has diverged gets here
 
 
 @kernel
-def _step(car: Design, state: State) -> None:
+def _step(car: CarDesign, state: CarState) -> None:
     body, wheels = state.body, state.wheels
     put(body.force_n, get(body.tick_force_n))
     put(body.torque_nm, get(body.tick_torque_nm))
@@ -46,7 +46,7 @@ def _step(car: Design, state: State) -> None:
 
 
 @kernel
-def _has_diverged(state: State) -> bool:
+def _has_diverged(state: CarState) -> bool:
     velocity, spin = get(state.body.velocity_mps), get(state.body.spin_rad_s)
     return not dot(velocity, velocity) + dot(spin, spin) < MOST_SPEED_SQUARED
 
@@ -54,10 +54,10 @@ def _has_diverged(state: State) -> bool:
 def advance(
     courses: Sequence[Course],
     road: Samples,
-    designs: Sequence[Design],
+    designs: Sequence[CarDesign],
     advice: Any,
-    inputs: Sequence[Inputs],
-    states: Sequence[State],
+    inputs: Sequence[SolverInputs],
+    states: Sequence[CarState],
     feels: Any,
     rows: Any,
     ticks: int,
@@ -120,10 +120,10 @@ def advance(
             steering.feel(car, state, feels[number])
             if ends_frame or not moving:
                 row = rows[number]
-                report.body_channels(body, row)
-                report.control_channels(state, row)
-                report.engine_channels(car, state, row)
-                report.wheel_channels(state, row)
-                report.lap_channels(course, road, state, row)
-                report.damage_channels(car, state, row)
-                report.advice_channels(road, car, body.ground.sample, advice[number], row)
+                channels.body_channels(body, row)
+                channels.control_channels(state, row)
+                channels.engine_channels(car, state, row)
+                channels.wheel_channels(state, row)
+                channels.lap_channels(course, road, state, row)
+                channels.damage_channels(car, state, row)
+                channels.advice_channels(road, car, body.ground.sample, advice[number], row)

@@ -7,7 +7,7 @@ from sim.physics.body import is_buried, to_body, to_world, velocity_at
 from sim.physics.ground import locate
 from sim.physics.vector import Vec, add, cross, dot, get, push, scale, unit
 from sim.vehicles.car import tyre
-from sim.vehicles.car.settings import STEP_S, Course, Design, Samples, WheelDesign
+from sim.vehicles.car.settings import STEP_S, CarDesign, Course, Samples, WheelDesign
 from sim.vehicles.car.state import Body, Wheel
 
 STOP_STIFFNESS = 15.0  # times the spring's
@@ -22,7 +22,7 @@ def _centre_m(design: WheelDesign, wheel: Wheel) -> Vec:
 
 @kernel
 def survey(
-    course: Course, road: Samples, car: Design, design: WheelDesign, body: Body, wheel: Wheel
+    course: Course, road: Samples, car: CarDesign, design: WheelDesign, body: Body, wheel: Wheel
 ) -> None:
     """Find the plane that the wheel rolls on for this tick, and fit the tyre to it."""
     centre_m = add(get(body.position_m), to_world(body, _centre_m(design, wheel)), 1.0)

@@ -1,8 +1,8 @@
 """What changes slowly, once a frame: heat and wear of tyres and brakes, and pit stops."""
 
 from sim.compiler.kernel import kernel
-from sim.vehicles.car.settings import FRAME_S, STOPPED_MPS, Course, Design
-from sim.vehicles.car.state import State
+from sim.vehicles.car.settings import FRAME_S, STOPPED_MPS, CarDesign, Course
+from sim.vehicles.car.state import CarState
 
 TYRE_J_K_PER_N = 1.6  # heat capacity, per newton of static load
 TYRE_WINDOW_C = 45.0
@@ -11,14 +11,14 @@ FULL_REPAIR_S = 20.0
 
 
 @kernel
-def fit_new_tyres(car: Design, state: State) -> None:
+def fit_new_tyres(car: CarDesign, state: CarState) -> None:
     for index in range(4):
         wheel = state.wheels[index]
         wheel.wear, wheel.temperature_c, wheel.condition = 0.0, car.best_tyre_c, 1.0
 
 
 @kernel
-def heat_and_wear(car: Design, state: State, air_c: float) -> None:
+def heat_and_wear(car: CarDesign, state: CarState, air_c: float) -> None:
     speed_mps = state.body.speed_mps
     for index in range(4):
         design, wheel = car.wheels[index], state.wheels[index]
@@ -40,7 +40,7 @@ def heat_and_wear(car: Design, state: State, air_c: float) -> None:
 
 
 @kernel
-def serve_in_pit(course: Course, car: Design, state: State) -> None:
+def serve_in_pit(course: Course, car: CarDesign, state: CarState) -> None:
     """Work on a car that stands in the box. One that leaves early gets nothing."""
     damage, ground = state.damage, state.body.ground
     inside = (

@@ -17,7 +17,8 @@ from rig.loop.messages import Report, Setup
 from rig.telemetry.recorder import Recorder
 from sim.channels import CAR_DTYPE, FRAME_HZ
 from sim.spec import Entry, WorldSpec
-from sim.track.spec import DEFAULT_TRACK, load_track
+from sim.track.load import load_track
+from sim.track.spec import DEFAULT_TRACK
 from sim.vehicles.car.spec import DEFAULT_CAR, load_car
 
 STARTED_NS = 1_800_000_000_123_456_789

@@ -10,8 +10,8 @@ from rig.view.scenery import build_scenery
 from rig.view.screens import panes
 from rig.view.settings import ViewSettings
 from sim.formats.text import DATA_FOLDER
+from sim.track.load import load_track
 from sim.track.road import build_road
-from sim.track.spec import load_track
 from tests.rig.view.worlds import BOX, track, world
 
 FIGURE_OF_EIGHT = track(

@@ -9,6 +9,7 @@ import pytest
 from sim import maths
 from sim.compiler import build as compiled
 from sim.compiler import progress as compile_progress
+from sim.compiler.kernel import kernel
 from sim.physics import collision
 from sim.vehicles.car import tyre
 from sim.vehicles.car.step import advance
@@ -16,8 +17,18 @@ from sim.vehicles.car.step import advance
 NUMBERS = ((np.float64, 1),)
 
 
+@kernel
+def half(value):
+    return 0.5 * value
+
+
+@kernel
+def quarter(value):
+    return half(half(value))
+
+
 def turn(values, times):
-    values[0] = maths.cos(values[0] * times)
+    values[0] = quarter(values[0] * times)
 
 
 @pytest.fixture
@@ -33,7 +44,7 @@ def build():
 def test_the_cache_folder_follows_every_kernels_source(monkeypatch):
     kernels, read = compiled.kernels_of(advance), Path.read_bytes
     assert {tyre.shape, collision.strike, maths.atan} < set(kernels)
-    sources = {Path(kernel.__code__.co_filename) for kernel in kernels}
+    sources = {Path(each.__code__.co_filename) for each in kernels}
     folders = {compiled.cache_folder(advance, ())}
     for edited in sources:
         monkeypatch.setattr(Path, "read_bytes", lambda p, e=edited: read(p) + b"#" * (p == e))
@@ -57,7 +68,7 @@ def test_a_compile_reports_its_progress_and_a_load_does_not(empty_cache, tmp_pat
         build()
 
     assert [what for what, _ in heard] == ["a turn"] * 4
-    assert [share for _, share in heard] == [0.0, 0.4, 0.8, 1.0]  # sin, then cos
+    assert [share for _, share in heard] == [0.0, 0.4, 0.8, 1.0]  # half, then quarter
     assert any(tmp_path.glob("rig/turn-*/*.nbc"))
 
 

@@ -16,8 +16,9 @@ from sim.formats.schema import fields_of
 from sim.formats.text import DATA_FOLDER, FileError
 from sim.options import world_spec
 from sim.spec import WorldSpec
+from sim.track.load import load_track
 from sim.track.road import build_road
-from sim.track.spec import TrackSpec, load_track
+from sim.track.spec import TrackSpec
 from sim.vehicles.car.rating import performance_rating
 from sim.vehicles.car.spec import CarSpec, Tune, load_car
 from sim.vehicles.car.tuning import PRESETS, retuned

@@ -8,8 +8,8 @@ import pytest
 from sim import manoeuvres
 from sim.race import state as layout
 from sim.track.line import racing_line
+from sim.track.load import load_track
 from sim.track.road import build_road
-from sim.track.spec import load_track
 from sim.vehicles.car.tuning import retuned
 from sim.world import World
 from tests.sim.driving import car, shipped_track, some

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from sim.tables import WEATHER
-from sim.track.spec import load_track
+from sim.track.load import load_track
 from sim.vehicles.car.autopilot import Autopilot
 from tests.sim.driving import CARS, TRACKS, car, lap, run, shipped_track, some, world
 

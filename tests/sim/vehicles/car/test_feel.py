@@ -7,7 +7,7 @@ from pytest import approx
 from sim.controls import Controls
 from sim.manoeuvres import Cruise
 from sim.track.spec import Zone
-from sim.world import Feel
+from sim.world import ColumnForces
 from tests.sim.driving import CARS, car, cruise, run, some, straight, world
 
 
@@ -87,7 +87,7 @@ def feels(road, frames, **held):
     for _ in range(8 * frames):
         road.tick()
         trace.append(road.feel(0))
-    return Feel(*np.array(trace).T)
+    return ColumnForces(*np.array(trace).T)
 
 
 def test_a_kerb_shakes_the_rim_far_more_than_asphalt_does():
