@@ -11,7 +11,8 @@ NEAR_END = 0.15  # a worn pedal may rest this far from the end that its profile 
 MOST_DRIFT = 0.08  # less than the lightest press that anyone holds on purpose
 DRIFT_PER_S = 0.0005  # several times a load cell's creep, and far slower than a foot
 DRIFT_WORTH_TELLING = 0.02
-REST_TO_TRUST_NS = 500_000_000
+UNKNOWN_TRAVEL = 0.5  # neither released nor floored
+REST_NOISE, CATCH_UP = 0.02, 0.1
 ENGAGES_AT, LEAVES_AT = 0.6, 0.4  # shares of the lever's throw
 
 
@@ -39,39 +40,77 @@ class SteeringAxis:
 
 
 class PedalAxis:
-    """Gives 0 until it has been seen released, since a wrong guess is full throttle."""
+    """One pedal's travel, and its value once shaped. Its PedalSet says whether to believe them."""
 
     def __init__(
         self, name: str, settings: Pedal, declared: AxisRange, warn: Callable[[str], None]
     ) -> None:
+        self.code = settings.code
+        self.finds_its_ends = settings.released == settings.pressed == "auto"
+        self.raw: int | None = None
+        self.travel, self.value = UNKNOWN_TRAVEL, 0.0
         self._name, self._settings, self._declared, self._warn = name, settings, declared, warn
-        self._released = self._span = 0.0
-        self._trusted = self._told_of_drift = False
-        self._zero = self._travel = 0.0
-        self._time_ns: int | None = None
-        self._pressed_ns = self._rested_ns = 0
-        self._doubted = False
+        self._released = self._span = self._zero = 0.0
+        self._lowest = math.inf  # of its travel; no more than this may be a foot's doing
+        self._time_ns = 0
+        self._told_of_drift = False
 
-    def read(self, raw: int, time_ns: int) -> float:
-        if not self._span and not self._find_ends(raw):
+    @property
+    def has_ends(self) -> bool:
+        return bool(self._span)
+
+    @property
+    def is_centred(self) -> bool:
+        return self.raw == sum(self._declared) // 2
+
+    @property
+    def nearest_end(self) -> int | None:
+        """The end of the declared range that it is at now, if it is at one."""
+        if self.raw is None:
+            return None
+        end = min(self._declared, key=lambda end: abs(end - (self.raw or 0)))
+        low, high = self._declared
+        return end if abs(end - self.raw) <= NEAR_END * (high - low) else None
+
+    def travel_at(self, raw: int) -> float:
+        return (raw - self._released) / self._span if self._span else UNKNOWN_TRAVEL
+
+    def runs_like(self, other: "PedalAxis") -> bool:
+        return self._span * other._span > 0.0
+
+    def read(self, raw: int, time_ns: int, follows_drift: bool = True) -> float:
+        is_first, self.raw = self._lowest == math.inf, raw
+        if not self._span and not self._find_ends():
             return 0.0
-        travel = (raw - self._released) / self._span
-        elapsed_ns = 0 if self._time_ns is None else max(time_ns - self._time_ns, 0)
-        if self._trusted:
-            self._follow_drift(travel, elapsed_ns)
-        else:
-            self._weigh_trust(travel, elapsed_ns)
-        self._travel, self._time_ns = travel, time_ns
-        return self._shape(travel) if self._trusted else 0.0
+        travel = self.travel_at(raw)
+        if is_first and self._drifts() and travel <= MOST_DRIFT:
+            self._set_zero(travel - self._settings.deadzone_released / 2.0)
+        elif follows_drift:
+            self._follow_drift(travel, max(time_ns - self._time_ns, 0))
+        self.travel, self._time_ns, self._lowest = travel, time_ns, min(self._lowest, travel)
+        self.value = self._shape(travel)
+        return self.value
 
-    def _find_ends(self, raw: int) -> bool:
-        settings, (low, high) = self._settings, self._declared
+    def start_afresh(self) -> None:
+        """Forget what it has learnt, as if its last reading were its first."""
+        self._span = self._zero = self.value = 0.0
+        self._lowest, self.travel = math.inf, UNKNOWN_TRAVEL
+        if self.raw is not None:
+            self.read(self.raw, self._time_ns)
+
+    def rest_at(self, travel: float) -> None:
+        """Give nothing up to this travel, until it has been seen lower."""
+        self._lowest = min(travel, self.travel)
+        self.value = self._shape(self.travel)
+
+    def _find_ends(self) -> bool:
+        settings = self._settings
         if settings.released != "auto":
             released = place(settings.released, self._declared)
         elif settings.pressed != "auto":
             released = _farther_end(place(settings.pressed, self._declared), self._declared)
-        elif min(raw - low, high - raw) <= NEAR_END * (high - low):
-            released = low if raw - low < high - raw else high
+        elif (end := self.nearest_end) is not None:
+            released = end
         else:
             return False
         if settings.pressed == "auto":
@@ -81,26 +120,6 @@ class PedalAxis:
         self._released, self._span = released, pressed - released
         return bool(self._span)
 
-    def _weigh_trust(self, travel: float, elapsed_ns: int) -> None:
-        if self._time_ns is None and travel > NEAR_END:
-            self._doubted = travel >= 1.0 - NEAR_END
-            self._warn(
-                f"The {self._name} reads {min(travel, 1.0):.0%} and is ignored until it has been "
-                f"released. If you are not pressing it, run `rig calibrate --only {self._name}`."
-            )
-        if not self._doubted:
-            self._trusted = travel <= NEAR_END
-            if self._trusted and self._time_ns is None and self._drifts() and travel <= MOST_DRIFT:
-                self._set_zero(travel - self._settings.deadzone_released / 2.0)
-            return
-        # A pedal that a driver has flipped also visits the released end, whenever it is floored.
-        # What gives it away is where it spends most of its time.
-        if self._travel <= NEAR_END and self._time_ns is not None:
-            self._rested_ns += elapsed_ns
-        else:
-            self._pressed_ns, self._rested_ns = self._pressed_ns + elapsed_ns, 0
-        self._trusted = self._rested_ns >= REST_TO_TRUST_NS + 2 * self._pressed_ns
-
     def _drifts(self) -> bool:
         return self._settings.track_drift and self._settings.deadzone_released > 0.0
 
@@ -108,8 +127,8 @@ class PedalAxis:
         if not self._drifts():
             return
         band = self._settings.deadzone_released
-        if self._zero < self._travel <= self._zero + band:
-            self._set_zero(min(self._travel, self._zero + DRIFT_PER_S * elapsed_ns / 1e9))
+        if self._zero < self.travel <= self._zero + band:
+            self._set_zero(min(self.travel, self._zero + DRIFT_PER_S * elapsed_ns / 1e9))
         if travel < self._zero - band / 2.0:
             self._set_zero(travel + band / 2.0)
 
@@ -125,6 +144,9 @@ class PedalAxis:
     def _shape(self, travel: float) -> float:
         settings = self._settings
         start = self._zero + settings.deadzone_released
+        if self._lowest > start:  # It has never been seen at its end, so it may rest where it was.
+            rest = min(self._lowest, NEAR_END) + REST_NOISE
+            travel = min(travel, start + (rest + CATCH_UP - start) * (travel - rest) / CATCH_UP)
         value = (travel - start) / (1.0 - settings.deadzone_pressed - start)
         if value <= 0.0:
             return 0.0

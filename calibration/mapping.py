@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from calibration.axes import PedalAxis, Shifter, SteeringAxis
-from calibration.profile import DEFAULT_RANGE_DEG, Action, Button, Gears, Profile
+from calibration.pedal_set import PedalSet
+from calibration.profile import DEFAULT_RANGE_DEG, Action, Button, Device, Gears, Profile
+from drivers import table
 from drivers.device import AXIS, BUTTON, AxisRange, Event
+from drivers.settings import PedalSettings
 
 Handler = Callable[[int, int], None]  # takes a value and its time
 
@@ -36,6 +39,7 @@ class Mapper:
         self._half_range_rad = math.radians(profile.wheel.range_deg or DEFAULT_RANGE_DEG) / 2.0
         self._handlers: dict[str, dict[tuple[int, int], list[Handler]]] = {}
         self._fresh: set[str] = set()
+        self._pedal_sets: dict[str, PedalSet] = {}
         self._held: set[Action] = set()
         self._tapped: set[Action] = set()
         self._handbrake_travel = 0.0
@@ -59,10 +63,7 @@ class Mapper:
         if steering and steering.device == key and self._has("steering", steering.code, ranges):
             steer = partial(self._steer, SteeringAxis(steering, ranges[steering.code]))
             self._listen(key, AXIS, steering.code, steer)
-        for name, pedal in profile.axes.pedals().items():
-            if pedal.device == key and self._has(name, pedal.code, ranges):
-                axis = PedalAxis(name, pedal, ranges[pedal.code], self._warnings.append)
-                self._listen(key, AXIS, pedal.code, partial(self._tread, name, axis))
+        self._attach_pedals(key, ranges)
         for action, button in profile.buttons.items():
             if button.device == key:
                 kind = BUTTON if button.pressed is None else AXIS
@@ -77,6 +78,8 @@ class Mapper:
         for time_ns, kind, code, value in events:
             for handler in handlers.get((kind, code), ()):
                 handler(value, time_ns)
+        if (pedals := self._pedal_sets.get(key)) and pedals.judge():
+            self._show(pedals)
         if self._fresh:
             self._fresh.discard(key)
         if self._lever_moved and self._shifter:  # Both of its axes must be in before it is judged.
@@ -85,9 +88,22 @@ class Mapper:
             if gear or self.inputs.gear is not None:
                 self.inputs.gear = gear
 
+    def set_pedal_settings(self, key: str, settings: PedalSettings) -> None:
+        """Say what a device's kernel driver does to its pedals."""
+        if pedals := self._pedal_sets.get(key):
+            pedals.set_driver_settings(settings)
+            self._show(pedals)
+
+    def confirm_pedals_released(self) -> None:
+        """Take the user's word that no foot is on any pedal now."""
+        for pedals in self._pedal_sets.values():
+            pedals.confirm_released()
+            self._show(pedals)
+
     def detach(self, key: str) -> None:
         if self._handlers.pop(key, None) is None:
             return
+        self._pedal_sets.pop(key, None)
         profile, inputs = self.profile, self.inputs
         if profile.axes.steering and profile.axes.steering.device == key:
             inputs.steer_rad = None
@@ -123,6 +139,17 @@ class Mapper:
     def _listen(self, key: str, kind: int, code: int, handler: Handler) -> None:
         self._handlers[key].setdefault((kind, code), []).append(handler)
 
+    def _attach_pedals(self, key: str, ranges: Mapping[int, AxisRange]) -> None:
+        axes: dict[str, PedalAxis] = {
+            name: PedalAxis(name, pedal, ranges[pedal.code], self._warnings.append)
+            for name, pedal in self.profile.axes.pedals().items()
+            if pedal.device == key and self._has(name, pedal.code, ranges)
+        }
+        together = _pedals_flip_together(self.profile.devices.get(key))
+        pedals = self._pedal_sets[key] = PedalSet(axes, together, self._warnings.append)
+        for axis in axes.values():
+            self._listen(key, AXIS, axis.code, partial(pedals.take, axis))
+
     def _attach_shifter(self, key: str, gears: Gears) -> None:
         shifter = self._shifter = Shifter(gears)
         for code in gears.buttons.values():
@@ -135,8 +162,9 @@ class Mapper:
         self.inputs.steer_rad = axis.share(raw) * self._half_range_rad
         self.inputs.steer_time_ns = time_ns
 
-    def _tread(self, name: str, axis: PedalAxis, raw: int, time_ns: int) -> None:
-        self._set_pedal(name, axis.read(raw, time_ns))
+    def _show(self, pedals: PedalSet) -> None:
+        for name, value in pedals.values().items():
+            self._set_pedal(name, value)
 
     def _set_pedal(self, name: str, travel: float) -> None:
         if name == "handbrake":
@@ -168,3 +196,11 @@ class Mapper:
     def _move_lever(self, shifter: Shifter, side: str, raw: int, time_ns: int) -> None:
         setattr(shifter, side, raw)
         self._lever_moved = True
+
+
+def _pedals_flip_together(device: Device | None) -> bool:
+    """Gear and belt wheels have no settings for their pedals, so only a driver flips those."""
+    if device is None or device.transport == "emulated":
+        return device is not None
+    model = table.models_by_id().get(device.usb_id.lower())
+    return model is not None and model.mechanism in ("gear", "belt")

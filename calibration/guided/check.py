@@ -30,6 +30,8 @@ def check_rig(session: Session) -> None:
         view.follow()
         if desk.key == ENTER:
             return
+        if desk.key == "y":
+            view.confirm_pedals_released()
         name = RESPONSE_KEYS.get(desk.key or "")
         if name and (pedal := draft.profile.axes.pedals().get(name)):
             gammas = list(RESPONSES)
@@ -51,6 +53,10 @@ class _LiveView:
                 self._mapper.attach(key, device.ranges)
                 self._mapper.feed(key, self._present_state(device.identity))
         desk.bars = self._bars
+
+    def confirm_pedals_released(self) -> None:
+        self._desk.note = ""
+        self._mapper.confirm_pedals_released()
 
     def follow(self) -> None:
         for identity, events in self._desk.events:

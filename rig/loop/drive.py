@@ -120,6 +120,8 @@ class Drive:
                 self.notices.append("This mode allows no flashback.")
             case "flashback":
                 self.timeline.flash_back()
+            case "pedals-released":
+                self.station.mapper.confirm_pedals_released()
             case "tune":
                 self._tune_wanted = True
             case "quit" | "menu":

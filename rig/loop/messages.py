@@ -70,6 +70,7 @@ Key = Literal[
 Command = Literal[
     "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",
     "flashback", "tune", "menu", "menu-up", "menu-down", "menu-left", "menu-right", "menu-choose",
+    "pedals-released",
 ]  # fmt: skip
 
 

@@ -26,6 +26,7 @@ KEYS: dict[str, Command] = {
     "=": "feel-up",
     "-": "feel-down",
     "f": "feel-next",
+    "y": "pedals-released",
 }
 REDRAW_EVERY_S = 0.1
 PLAIN_STATUS_EVERY_S = 5.0

@@ -38,6 +38,7 @@ COMMANDS: dict[int, Command] = {
     rl.KEY_MINUS: "feel-down",
     rl.KEY_KP_SUBTRACT: "feel-down",
     rl.KEY_F: "feel-next",
+    rl.KEY_Y: "pedals-released",
 }
 IN_A_MENU: dict[int, Command] = {
     rl.KEY_UP: "menu-up",

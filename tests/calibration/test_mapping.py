@@ -42,11 +42,11 @@ def test_a_pedal_flipped_by_a_driver_stays_released_however_it_is_used():
     assert "rig calibrate --only throttle" in bench.mapper.take_warnings()[0]
 
 
-def test_a_pedal_held_down_at_the_start_works_once_it_has_rested():
+def test_a_brake_held_down_at_the_start_works_once_it_has_rested():
     bench = Bench()
-    bench.axis(2, 0)
-    bench.axis(2, 255, after_s=1.0)
-    assert bench.axis(2, 0, after_s=3.0).throttle == 1.0
+    bench.axis(5, 0)
+    bench.axis(5, 255, after_s=1.0)
+    assert bench.axis(5, 0, after_s=3.0).brake == 1.0
 
 
 def test_throttle_and_brake_share_an_axis():
