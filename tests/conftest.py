@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from msgspec.structs import replace
 
+from drivers.emulated.model import driver_models, wheel_models
 from tests.sweeps import ACCEPTANCE
 
 # Every test, and every process that one starts, shares a solver that checks its bounds.
@@ -23,6 +25,15 @@ def private_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("xdg")
     for name in ("CONFIG", "DATA", "STATE"):
         monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
+
+
+@pytest.fixture(params=driver_models())
+def each_driver(request, monkeypatch):
+    """Run a test with every emulated wheel behind each emulated kernel driver in turn."""
+    driver = driver_models()[request.param]
+    for name, model in wheel_models().items():
+        monkeypatch.setitem(wheel_models(), name, replace(model, driver=driver))
+    return driver
 
 
 @pytest.fixture(scope="session")

@@ -39,6 +39,7 @@ class Drive:
     def __init__(self, model: WheelModel, rim: Rim) -> None:
         self.effects: list[Effect] = []
         self.own_spring = 0.0
+        self.gain, self.polarity = model.driver.gain, model.polarity
         self._model, self._rim = model, rim
         self._steps = (1 << model.force_bits - 1) - 1
         self._time_ns: int | None = None
@@ -55,7 +56,7 @@ class Drive:
             if effect.ends_ns <= now_ns:
                 continue
             if effect.kind == "constant":
-                share += model.polarity * effect.level / FULL_LEVEL
+                share += self.polarity * effect.level / FULL_LEVEL
                 until_ns = min(until_ns, effect.ends_ns)
             else:
                 share += self._own_effect(effect, now_ns, step_s)
@@ -71,7 +72,7 @@ class Drive:
             self._driven_s += step_s if self._torque_nm else 0.0
             share *= 1.0 - model.fade * min(self._driven_s / model.warming_s, 1.0)
             until_ns = min(until_ns, now_ns + WARMING_STEP_NS)
-        torque_nm = share * model.peak_torque_nm
+        torque_nm = share * self.gain * model.peak_torque_nm
         if model.smoothing_s:
             torque_nm += (self._torque_nm - torque_nm) * math.exp(-step_s / model.smoothing_s)
             until_ns = 0
@@ -83,6 +84,7 @@ class Drive:
         if kind in WAVEFORMS:
             return most * WAVEFORMS[kind]((now_ns - effect.started_ns) / WAVE_PERIOD_NS % 1.0)
         share = condition_slope(effect.level) / FULL_LEVEL * self._movement(kind, step_s)
+        most = most if self._model.driver.limits_conditions else 1.0
         return max(-most, min(most, share if effect.kind.startswith("-") else -share))
 
     def _movement(self, kind: str, step_s: float) -> float:

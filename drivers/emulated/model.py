@@ -3,10 +3,24 @@
 import tomllib
 from functools import cache
 from importlib import resources
+from typing import Any, Literal
 
 import msgspec
 
 from drivers.motor import CONDITIONS, UpdatePolicy
+
+
+class DriverModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The kernel driver between an emulated wheel and its owner."""
+
+    one_slot_per_kind: bool = False  # so that every handle's constant effect is the same one
+    length_kept_by: Literal["firmware", "kernel", "nobody"] = "firmware"
+    skips_unchanged: bool = False  # an update to the level that the effect had is not sent
+    limits_conditions: bool = True  # false: the firmware gets no usable saturation
+    gain: float = 1.0
+    raw_hid: bool = False  # reports bear the time at which they are read, and no grab hides them
+    grabbed: bool = False
+    failure_share: float = 0.0  # of writes
 
 
 class WheelModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -21,6 +35,7 @@ class WheelModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     report_hz: float
     force_bits: int
     policy: UpdatePolicy
+    driver: DriverModel = DriverModel()
     range_deg: float = 900.0
     encoder_counts: int = 65536  # over the range
     polarity: int = 1
@@ -45,5 +60,13 @@ class WheelModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def wheel_models() -> dict[str, WheelModel]:
-    text = resources.files("drivers.emulated").joinpath("models.toml").read_text("utf-8")
-    return msgspec.convert(tomllib.loads(text), dict[str, WheelModel])
+    return msgspec.convert(_read("models.toml"), dict[str, WheelModel])
+
+
+@cache
+def driver_models() -> dict[str, DriverModel]:
+    return msgspec.convert(_read("drivers.toml"), dict[str, DriverModel])
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(resources.files("drivers.emulated").joinpath(name).read_text("utf-8"))

@@ -11,7 +11,7 @@ class Hands:
     """Arms as a mass on a spring and damper, anchored at where the driver wants the rim.
 
     The figures are guesses for a firm grip. Like a driver, the hands learn to lean against a
-    steady torque once it has moved them far enough to notice.
+    steady torque once it has moved them far enough to notice, and tremble under strain.
     """
 
     target_rad: float = 0.0
@@ -22,6 +22,10 @@ class Hands:
     fastest_rad_s: float = math.radians(1000.0)
     learning_s: float = 0.5
     unnoticed_rad: float = math.radians(1.5)
+    strain_nm: float = 3.0
+    tremor_nm: float = 0.4
+    tremor_hz: float = 9.0
+    _tremor_rad: float = 0.0
     _anchor_rad: float | None = None
     _lean_nm: float = 0.0
 
@@ -36,6 +40,9 @@ class Hands:
         spring_nm = self.stiffness_nm_per_rad * stretch_rad
         torque_nm = spring_nm + self.damping_nm_s_per_rad * (pace_rad_s - speed_rad_s)
         torque_nm += self._lean_nm
+        if not -self.strain_nm < torque_nm < self.strain_nm:
+            self._tremor_rad += math.tau * self.tremor_hz * step_s
+            torque_nm += self.tremor_nm * math.sin(self._tremor_rad)
         if not -self.strength_nm < torque_nm < self.strength_nm:
             return math.copysign(self.strength_nm, torque_nm)
         if not -self.unnoticed_rad <= stretch_rad <= self.unnoticed_rad:

@@ -16,8 +16,10 @@ from drivers.clock import Clock
 from drivers.device import AXIS, BUTTON, AxisRange, DeviceError, DeviceGone, Event, Identity
 from drivers.emulated import remote
 from drivers.emulated.drive import Drive, Effect
+from drivers.emulated.kernel_driver import KernelDriver
 from drivers.emulated.model import WheelModel
 from drivers.emulated.rim import Rim
+from drivers.grab import GrabWatch
 from drivers.motor import LEASE_NS
 
 STEER, CLUTCH, THROTTLE, BRAKE = 0, 1, 2, 5
@@ -39,6 +41,7 @@ class EmulatedWheel:
         )
         self.rim = Rim(model)
         self.plugged = True
+        self.driver = KernelDriver(model.driver, model.seed)
         self.timers: list[Callable[[int], None]] = []  # called at every step, with its time
         self._clock = clock
         self._time_ns = self._next_report_ns = clock.now_ns()
@@ -55,6 +58,8 @@ class EmulatedWheel:
         self._events: deque[Event] = deque(maxlen=4096)
         self._remotes: list[tuple[socket.socket, int]] = []
         self._remote_news = select.poll()
+        self._delivered: dict[tuple[int, int], int] = {}
+        self._grab = GrabWatch(self._look)
 
     @property
     def torque_nm(self) -> float:
@@ -65,6 +70,19 @@ class EmulatedWheel:
     @property
     def range_deg(self) -> float:
         return math.degrees(2.0 * self.rim.stop_rad)
+
+    @property
+    def grabbed(self) -> bool:
+        return self._grab.grabbed
+
+    def set_gain(self, gain: float) -> None:
+        self.advance()
+        self._drive.gain, self._steady_until_ns = gain, 0.0
+
+    def reverse_motor(self) -> None:
+        """As a base's own setting does."""
+        self.advance()
+        self._drive.polarity, self._steady_until_ns = -self._drive.polarity, 0.0
 
     def set_pedal(self, code: int, pressed: float) -> None:
         self._controls[AXIS, code] = round(255 * (1.0 - pressed))
@@ -84,13 +102,18 @@ class EmulatedWheel:
         self.plugged, self._steady_until_ns = True, 0.0
         self._drive.own_spring = self.model.spring_on_return
         self._reported.clear()
+        self._delivered.clear()
 
     def poll(self, now_ns: int) -> list[Event]:
         self._require_plugged()
         self.advance()
         events = list(self._events)
         self._events.clear()
-        return events
+        if self.model.driver.raw_hid:
+            return [Event(now_ns, *event[1:]) for event in events]
+        for _, kind, code, value in events:
+            self._delivered[kind, code] = value
+        return self._grab.complete(now_ns, events)
 
     def close(self) -> None:
         while self._remotes:
@@ -101,8 +124,12 @@ class EmulatedWheel:
     def open_motor(self, kind: str = "constant") -> "EmulatedMotor":
         if kind not in self.model.effects:
             raise DeviceError(f"{self.identity.name} has no {kind} effect")
-        self._effects.append(Effect(self.model.mistaken_effects.get(kind, kind)))
-        return EmulatedMotor(self, len(self._effects) - 1)
+        effect_id, slot = self.driver.allocate(kind)
+        if slot == len(self._effects):
+            self._effects.append(Effect(self.model.mistaken_effects.get(kind, kind)))
+        else:  # The new effect's level takes the place of whatever the slot held.
+            self._queue(self._clock.now_ns(), remote.UPDATE, effect_id, 0)
+        return EmulatedMotor(self, effect_id)
 
     def open_remote_motor(self) -> socket.socket:
         """Return a socket that another process can wrap in a RemoteMotor."""
@@ -115,7 +142,8 @@ class EmulatedWheel:
         self._require_plugged()
         self.advance()
         sent_ns = self._time_ns if self._advancing else self._clock.now_ns()
-        self._queue(sent_ns, what, effect_id, argument)
+        if self.driver.sends(sent_ns, what, effect_id, argument):
+            self._queue(sent_ns, what, effect_id, argument)
 
     def advance(self) -> None:
         """Bring the rim up to the clock's time."""
@@ -168,7 +196,15 @@ class EmulatedWheel:
             for key, value in self._controls.items():
                 if self._reported.get(key) != value:
                     self._reported[key] = value
-                    self._events.append(Event(time_ns, *key, value))
+                    if not self.driver.hides_events:
+                        self._events.append(Event(time_ns, *key, value))
+
+    def _look(self, time_ns: int) -> list[Event]:
+        if self._reported == self._delivered:
+            return []
+        known, self._delivered = self._delivered, dict(self._reported)
+        news = (item for item in self._reported.items() if known.get(item[0]) != item[1])
+        return [Event(time_ns, *key, value) for key, value in news]
 
     def _queue(self, sent_ns: int, what: bytes, effect_id: int, argument: int) -> None:
         model = self.model
@@ -180,14 +216,15 @@ class EmulatedWheel:
 
     def _obey(self, now_ns: int, what: bytes, effect_id: int, argument: int) -> None:
         # As on the least forgiving real firmware, an update does not renew the lease.
+        effect = self._effects[self.driver.slots[argument if what == remote.STOP else effect_id]]
         if what == remote.UPDATE:
-            self._effects[effect_id].level = argument
+            effect.level = argument
         elif what == remote.PLAY:
-            length_ns = LEASE_NS if self.model.honours_length else math.inf
-            self._effects[effect_id].started_ns = now_ns
-            self._effects[effect_id].ends_ns = now_ns + length_ns
+            keeper = self.model.driver.length_kept_by
+            expires = self.model.honours_length if keeper == "firmware" else keeper == "kernel"
+            effect.started_ns, effect.ends_ns = now_ns, now_ns + LEASE_NS if expires else math.inf
         else:
-            self._effects[argument].ends_ns = 0
+            effect.ends_ns = 0
 
     def _take_remote_commands(self) -> None:
         for line, effect_id in self._remotes:
@@ -223,5 +260,5 @@ class EmulatedMotor:
         return self._wheel.open_motor(kind)
 
     def close(self) -> None:
-        with suppress(DeviceGone):  # The kernel stops a closed handle's effects.
+        with suppress(DeviceError):  # The kernel stops a closed handle's effects.
             self.stop(self.effect_id)
