@@ -7,7 +7,7 @@ import msgspec
 
 from calibration.clearance import is_cleared
 from calibration.profile import DEFAULT_RANGE_DEG, Profile, ProfileError
-from drivers import table
+from drivers import sysfs, table
 from drivers.device import DeviceError, Identity
 from drivers.emulated.guardian import EmulatedGuardian
 from drivers.emulated.wheel import EmulatedWheel
@@ -17,12 +17,19 @@ from drivers.guardian_link import GuardianLink
 from drivers.motion import Mechanics
 from drivers.motor import UpdatePolicy
 
+# Estimates. A rim that seems lighter has more torque behind it than was stated. A measurement is
+# surer than the gate's probe, and so can let a lighter one pass.
+LIGHTEST_RIM_KG_M2 = {"direct": 0.015, None: 0.015, "belt": 0.006, "gear": 0.0}
+LIGHTEST_MEASURED_RIM_KG_M2 = 0.005
+LEAST_GAIN = 0.01
+
 
 class TorqueOptions(msgspec.Struct, frozen=True):
     """What the command line says; it goes before the profile."""
 
     max_torque_nm: float | None = None
     peak_torque_nm: float | None = None
+    weighs_rim: bool = False  # the command measures the rim's inertia itself
 
 
 class Nameplate(NamedTuple):
@@ -33,9 +40,31 @@ class Nameplate(NamedTuple):
     polarity: int | None
     policy: UpdatePolicy
     weakest_nm: float = 0.0  # of those whose torque is known, or else of its kind
+    gain: float = 1.0  # of its kernel driver, just now
+    limits_conditions: bool = True
 
 
 def nameplate(identity: Identity) -> Nameplate:
+    gain = sysfs.read_gain(identity)
+    return _listed(identity)._replace(
+        gain=1.0 if gain is None else usable_gain(gain),
+        limits_conditions=sysfs.kernel_driver(identity).limits_conditions,
+    )
+
+
+def usable_gain(gain: float) -> float:
+    return max(gain, LEAST_GAIN)
+
+
+def about_gain(gate: Gate) -> str:
+    advice = " Set that to 100% for the whole cap." if gate.base.gain < 1.0 else ""
+    return (
+        f"The wheel's driver has its gain at {gate.base.gain:.0%}, so the most torque is "
+        f"{gate.cap_nm:.3g} Nm.{advice}"
+    )
+
+
+def _listed(identity: Identity) -> Nameplate:
     policy, model = table.update_policy(identity.driver), table.lookup(identity)
     if model is None or model.kind != "wheel":
         return Nameplate(None, (), None, policy)
@@ -56,10 +85,11 @@ def peak_torque_nm(plate: Nameplate, stated_nm: float | None) -> float:
 
 def describe(plate: Nameplate, profile: Profile, options: TorqueOptions) -> Base:
     peak_nm = peak_torque_nm(plate, options.peak_torque_nm or profile.wheel.peak_torque_nm)
-    wheel = profile.wheel.at_peak(peak_nm)
+    wheel = profile.wheel.at_peak(peak_nm * plate.gain)
+    is_doubted = peak_nm < peak_torque_nm(plate, None)
     direction = profile.axes.steering.direction if profile.axes.steering else 0
     return Base(
-        peak_torque_nm=peak_nm,
+        peak_torque_nm=peak_nm * plate.gain,
         polarity=direction * (wheel.polarity or plate.polarity or 0) or None,
         direct_drive=plate.mechanism in ("direct", None),
         range_rad=math.radians(wheel.range_deg or DEFAULT_RANGE_DEG),
@@ -67,7 +97,19 @@ def describe(plate: Nameplate, profile: Profile, options: TorqueOptions) -> Base
         mechanics=Mechanics.estimate(
             plate.mechanism, wheel.inertia_kg_m2, wheel.friction_nm, wheel.delay_s
         ),
+        gain=plate.gain,
+        lightest_rim_kg_m2=_lightest_rim_kg_m2(plate, profile, options) if is_doubted else 0.0,
+        limits_conditions=plate.limits_conditions,
     )
+
+
+def _lightest_rim_kg_m2(plate: Nameplate, profile: Profile, options: TorqueOptions) -> float:
+    """A gear wheel is spared: none is that strong, and its backlash seems light."""
+    measured_kg_m2 = 0.0 if options.weighs_rim else profile.wheel.inertia_kg_m2
+    lightest_kg_m2 = LIGHTEST_RIM_KG_M2[plate.mechanism]
+    if measured_kg_m2 is None:
+        return lightest_kg_m2
+    return min(lightest_kg_m2, max(0.5 * measured_kg_m2, LIGHTEST_MEASURED_RIM_KG_M2))
 
 
 def limits(profile: Profile, options: TorqueOptions, identity: Identity | None = None) -> Limits:
@@ -115,4 +157,5 @@ def mount_emulated(
     else:
         guard = EmulatedGuardian(wheel, motor.effect_id, profile.safety.heartbeat_ms * 1_000_000)
     plate = Nameplate(model.mechanism, (model.peak_torque_nm,), None, model.policy)
+    plate = plate._replace(gain=model.driver.gain, limits_conditions=model.driver.limits_conditions)
     return Gate(motor, guard, describe(plate, profile, options), limits(profile, options))

@@ -13,7 +13,8 @@ from drivers import sysfs, table
 from drivers.device import DeviceError, DeviceGone, Identity
 from drivers.discovery import Found
 from drivers.hid.logitech import LED_COUNT_BY_USB_ID, LogitechCommands
-from drivers.serial.bases import SerialBase, open_base
+from drivers.rim_room import has_room
+from drivers.serial.bases import STOP, SerialBase, open_base
 from drivers.settings import SettingResult, judge_read_back, rev_led_mask
 from drivers.transports import twin
 
@@ -21,6 +22,7 @@ RANGE = "range_deg"
 READ_BACK_WAIT_S = 0.5  # hidpp queues the write, and shows the old value until the wheel answers
 FIRST_READING_WAIT_S = 0.6
 POLL_S = 0.002
+RIM_OUTSIDE = "the rim may be turned beyond that range; set it straight"
 
 
 class BaseSettings:
@@ -28,6 +30,7 @@ class BaseSettings:
 
     why_not = "this base's range is set on the base itself, or with its maker's tool"
     has_leds = False  # that are known to be there, and may be set
+    _rim: Identity | None = None  # the event device that knows the rim's angle
 
     @property
     def readings(self) -> Mapping[str, float | str]:
@@ -40,6 +43,24 @@ class BaseSettings:
     def set(self, name: str, value: int) -> SettingResult:
         detail = self.why_not if name == RANGE else "the base offers no such setting"
         return SettingResult(name, value, "unsupported", detail=detail)
+
+    def has_room_for(self, range_deg: float) -> bool:
+        """Whether the rim lies inside this range. `set` refuses any other."""
+        return has_room(self._rim, self.range_deg(), range_deg)
+
+    def engage_stop(self) -> str:
+        """After a runaway: the gate has let go, but the motor may not be obeying it.
+
+        Return what to tell the user, who alone releases this stop: the base's own button may have
+        been pressed meanwhile.
+        """
+        outcome = self.set(STOP, 1).outcome
+        if outcome == "unsupported":
+            return ""
+        return (
+            f"The base's own stop was engaged too ({outcome}). Once you know the cause, release it "
+            f"with `rig drive --base-setting {STOP}=0`, or restart the base."
+        )
 
     def set_rev_leds(self, fraction: float) -> None:
         """Light this share of the LEDs, if there are any."""
@@ -57,14 +78,15 @@ def open_settings(
 ) -> BaseSettings:
     """Name a serial `protocol` only on the user's word: the base's port will be written to."""
     present, model = list(present), table.lookup(identity)
-    nothing = BaseSettings()
+    nothing, events = BaseSettings(), twin(identity, "evdev", present)
+    rim = events.identity if events else None
     try:
         if protocol or (model and model.serial_protocol):
             if port := twin(identity, "serial", present):
-                return SerialSettings(open_base(port.identity, protocol))
+                return SerialSettings(open_base(port.identity, protocol), rim)
             nothing.why_not = "the base's serial port was not found"
         elif path := sysfs.range_file(identity):
-            return FileSettings(identity, path)
+            return FileSettings(identity, path, rim)
         elif identity.usb_id in LED_COUNT_BY_USB_ID and (raw := twin(identity, "hidraw", present)):
             return RawSettings(raw.identity)
     except DeviceError as error:
@@ -75,8 +97,8 @@ def open_settings(
 class FileSettings(BaseSettings):
     """Through the files of the kernel driver."""
 
-    def __init__(self, identity: Identity, range_file: Path) -> None:
-        self._identity, self._range_file = identity, range_file
+    def __init__(self, identity: Identity, range_file: Path, rim: Identity | None = None) -> None:
+        self._identity, self._range_file, self._rim = identity, range_file, rim
         self._original: int | None = None
         self._leds = [path for path in sysfs.rev_led_files(identity) if os.access(path, os.W_OK)]
         self.has_leds = bool(self._leds)
@@ -116,6 +138,8 @@ class FileSettings(BaseSettings):
         return int(text) if text.isdecimal() else None
 
     def _write_range(self, value: int) -> SettingResult:
+        if not self.has_room_for(value):
+            return SettingResult(RANGE, value, "unsupported", self._read(), RIM_OUTSIDE)
         try:
             _write(self._range_file, value)
         except PermissionError:
@@ -125,7 +149,7 @@ class FileSettings(BaseSettings):
             return SettingResult(RANGE, value, "unsupported", self._read(), str(error.strerror))
         deadline_s = time.monotonic() + READ_BACK_WAIT_S
         while (actual := self._read()) != value and time.monotonic() < deadline_s:
-            time.sleep(5 * POLL_S)
+            time.sleep(min(sysfs.kernel_driver(self._identity).settings_poll_s, 50 * POLL_S))
         return judge_read_back(RANGE, value, actual)
 
     def _light(self, mask: int) -> None:
@@ -155,8 +179,8 @@ class RawSettings(BaseSettings):
 
 
 class SerialSettings(BaseSettings):
-    def __init__(self, base: SerialBase) -> None:
-        self._base = base
+    def __init__(self, base: SerialBase, rim: Identity | None = None) -> None:
+        self._base, self._rim = base, rim
         self._gone = False
         deadline_s = time.monotonic() + FIRST_READING_WAIT_S
         while RANGE not in self.readings and time.monotonic() < deadline_s:
@@ -172,6 +196,8 @@ class SerialSettings(BaseSettings):
         return None if isinstance(reading, str) else reading or None
 
     def set(self, name: str, value: int) -> SettingResult:
+        if name == RANGE and not self.has_room_for(value):
+            return SettingResult(name, value, "unsupported", detail=RIM_OUTSIDE)
         self._base.request(name, value)
         while not self._gone:
             if results := self._step():

@@ -54,6 +54,10 @@ class InputDevice(Protocol):
     @property
     def ranges(self) -> Mapping[int, AxisRange]: ...
 
+    @property
+    def grabbed(self) -> bool:
+        """Whether another program takes its events, so that `poll` has to ask for its state."""
+
     def poll(self, now_ns: int) -> list[Event]:
         """Return the changes since the last call, oldest first, without ever waiting.
 

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import select
 import struct
 import time
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,7 @@ from contextlib import contextmanager, suppress
 import evdev
 
 from drivers.device import AXIS, BUTTON, AxisRange, DeviceError, DeviceGone, Event, Identity
+from drivers.grab import GrabWatch
 
 RECORD = struct.Struct("llHHi")  # struct input_event
 READ_BYTES = 256 * RECORD.size
@@ -32,6 +34,7 @@ class EvdevInput:
         self._skipping = False
         self._closed = False
         self._filters: dict[int, tuple[int, int]] = {}
+        self._grab = GrabWatch(self._look)
         # Choosing a clock empties our queue, and the kernel never repeats an unchanged value.
         # A second queue, which is left alone, shows whether a report was lost that way.
         with _opening(identity), _queue(identity.node) as witness:
@@ -44,6 +47,10 @@ class EvdevInput:
                 self.close()
                 raise
 
+    @property
+    def grabbed(self) -> bool:
+        return self._grab.grabbed
+
     def poll(self, now_ns: int) -> list[Event]:
         events: list[Event] = []
         try:
@@ -52,10 +59,13 @@ class EvdevInput:
                 if len(data) < READ_BYTES:
                     break
             if self._needs_snapshot and not self._skipping:
-                self._add_snapshot(events[-1].time_ns if events else now_ns, events)
+                self._needs_snapshot = False
+                events += self._changes(
+                    events[-1].time_ns if events else now_ns, self._read_state()
+                )
+            return self._grab.complete(now_ns, events)
         except OSError as error:
             raise _gone(self.identity) from error
-        return events
 
     def close(self) -> None:
         if self._closed:
@@ -101,18 +111,25 @@ class EvdevInput:
                     time_ns = seconds * 1_000_000_000 + microseconds * 1000
                     events.append(Event(time_ns, kind, code, value))
 
-    def _add_snapshot(self, time_ns: int, events: list[Event]) -> None:
-        """Report whatever the kernel knows and our caller does not."""
-        self._needs_snapshot = False
+    def _look(self, time_ns: int) -> list[Event]:
         state = self._read_state()
+        if select.select([self._device.fd], [], [], 0)[0]:
+            # A report came meanwhile, and its axes will be heard of with their true time. Its keys
+            # will not: asking for them took them out of the queue.
+            if not self._heard:
+                return []
+            state = {key: value for key, value in state.items() if key[0] == BUTTON}
+        return self._changes(time_ns, state)
+
+    def _changes(self, time_ns: int, state: dict[tuple[int, int], int]) -> list[Event]:
+        """Return whatever the kernel knows and our caller does not."""
         self._heard = self._heard or state != self._state_at_opening
         if not self._heard:
-            return
+            return []
         released = {key: 0 for key in self._values if key[0] == BUTTON}
-        for (kind, code), value in (released | state).items():
-            if self._values.get((kind, code)) != value:
-                self._values[kind, code] = value
-                events.append(Event(time_ns, kind, code, value))
+        news = {key: now for key, now in (released | state).items() if self._values.get(key) != now}
+        self._values |= news
+        return [Event(time_ns, *key, value) for key, value in news.items()]
 
     def _read_state(self) -> dict[tuple[int, int], int]:
         axes = {(AXIS, code): self._device.absinfo(code).value for code in self.ranges}

@@ -6,14 +6,14 @@ Torque is in Nm at the rim, positive to the left. Each tick calls `observe`, the
 import math
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Protocol
 
 from drivers.device import DeviceError
-from drivers.lease import Lease, play_zero
+from drivers.lease import Lease
 from drivers.motion import SPEED_SPAN_NS, HandSense, Mechanics, RimMotion
-from drivers.motor import FULL_LEVEL, Motor, UpdatePolicy
+from drivers.motor import CONDITIONS, FULL_LEVEL, Motor, UpdatePolicy
 from drivers.probe import PolarityProbe, ProbeFailed
 from drivers.runaway import Oscillation, Overspeed, Reversal
 
@@ -23,7 +23,10 @@ IMPACT_SHARE = 0.3
 RAMP_NS = 500_000_000
 STALL_NS = 50_000_000
 HELD_RISE_NM_PER_S = 50.0
+AT_STOP_SHARE = 0.95  # of the range. There it may be the end stop that resists.
 ABANDONED_NS = 500_000_000
+# Arms that hold back a high torque tremble, so an encoder that says nothing meanwhile may be dead.
+SILENCE_BORNE_NS, SILENCE_FADE_NS = 100_000_000, 70_000_000
 
 
 class State(StrEnum):
@@ -40,15 +43,21 @@ _ARMED = (State.RAMPING, State.LIVE)  # Each look-up of a member costs as much a
 class Base:
     """What is known of a wheel base. The defaults assume the worst."""
 
-    peak_torque_nm: float = UNKNOWN_PEAK_NM
+    peak_torque_nm: float = UNKNOWN_PEAK_NM  # what a full level gives, at the present gain
     polarity: int | None = None  # +1 if a positive level turns the rim left
     direct_drive: bool = True  # its own settings can invert force, so it is probed at each arming
     range_rad: float = math.radians(900.0)
     policy: UpdatePolicy = field(default_factory=UpdatePolicy)
     mechanics: Mechanics = field(default_factory=Mechanics)
+    gain: float = 1.0  # the kernel driver's own setting
+    # Set where the peak torque rests on the user's word: a rim that seems lighter refutes it.
+    lightest_rim_kg_m2: float = 0.0
+    limits_conditions: bool = True  # whether its own spring and the like obey a small saturation
 
     def __post_init__(self) -> None:
-        _require_positive(peak_torque_nm=self.peak_torque_nm, range_rad=self.range_rad)
+        _require_positive(
+            peak_torque_nm=self.peak_torque_nm, range_rad=self.range_rad, gain=self.gain
+        )
         if self.polarity not in (None, 1, -1):
             raise ValueError(f"polarity must be 1 or -1, not {self.polarity}")
 
@@ -84,6 +93,9 @@ class Guard(Protocol):
     def cover(self, effect_id: int) -> None:
         """Have it stop this effect too. `ready` is false until it has heard."""
 
+    def dismiss(self) -> None:
+        """Say that the wheel has been closed."""
+
     def beat(self, now_ns: int) -> str | None:
         """Say that the owner is alive. Return what is wrong with the guardian, if anything."""
 
@@ -92,32 +104,32 @@ class Gate:
     """Owns a motor from here on, and closes it."""
 
     def __init__(self, motor: Motor, guard: Guard, base: Base, limits: Limits) -> None:
-        self.base = base
-        self.cap_nm = min(limits.cap_nm, base.peak_torque_nm)
+        self._motor, self._guard, self._limits = motor, guard, limits
+        self._fit_to(base)
         self.state = State.DISARMED
         self.cause = ""  # of the latched fault
         self.runaways = 0  # faults that the rim's own movement caused
-        self.polarity = None if base.direct_drive else base.polarity
+        self.polarity = None if base.direct_drive or base.lightest_rim_kg_m2 else base.polarity
         self.sent_nm = 0.0
         self.clipped = False
         self.withheld = False  # the last request waits for the driver's turn
         self.rim = RimMotion()
         self.hands = HandSense(base.mechanics)
-        self._motor, self._guard, self._limits = motor, guard, limits
         self._lease = Lease(motor, base.policy)
         self._paused = self._angle_known = self._closed = False
         self._now_ns: int | None = None
         self._step_ns = self._ramped_ns = 0
         self._shaped_nm = 0.0
-        self._limit_nm = min(self.cap_nm, SAFE_CAP_NM)
+        self._limit_nm = self._safe_nm
         self._probe: PolarityProbe | None = None
         self._effect: Motor | None = None  # one of the device's own, on a handle of its own
         self._on_effect = False
         self._abandoned_ns: int | None = None
+        self._guardian_on_trial = False
         self._lag_ns = round(base.mechanics.delay_s * 1e9) + SPEED_SPAN_NS // 2
         self._history: deque[tuple[int, float]] = deque()
         self._watch_afresh()
-        play_zero(motor)
+        self._lease.clear(0)
 
     @property
     def armed(self) -> bool:
@@ -154,6 +166,28 @@ class Gate:
             self.state, self.cause = State.FAULTED, cause
             self._let_go()
 
+    def runaway(self, cause: str) -> None:
+        """Fault on a movement that the torque does not explain."""
+        self.forget_polarity()
+        self.runaways += 1
+        self.fault(cause)
+
+    def forget_polarity(self) -> None:
+        """Have it probed before any more torque passes."""
+        self.polarity = None
+        self.ramp_again()
+
+    def set_range(self, range_rad: float) -> None:
+        """Angles come on a new scale from here on."""
+        if range_rad != self.base.range_rad:
+            self.rim.rescale(range_rad / self.base.range_rad)
+            self._refit(replace(self.base, range_rad=range_rad))
+
+    def set_gain(self, gain: float) -> None:
+        if gain != self.base.gain:
+            peak_nm = self.base.peak_torque_nm * gain / self.base.gain
+            self._refit(replace(self.base, peak_torque_nm=peak_nm, gain=gain))
+
     def pause(self, paused: bool) -> None:
         """Hold torque at zero while paused. It ramps in afterwards."""
         self._paused = paused
@@ -173,6 +207,8 @@ class Gate:
         """
         self.ramp_again()
         self._close_effect()
+        if kind in CONDITIONS and not self.base.limits_conditions:
+            raise DeviceError(f"the wheel's driver cannot hold its {kind} to the cap")
         if kind and not self._closed:
             self._effect = self._motor.open_effect(kind)
             self._guard.cover(self._effect.effect_id)
@@ -189,24 +225,22 @@ class Gate:
         if self._on_effect:
             self._switch_to(self._motor)
 
-    def abandon(self) -> None:
+    def abandon(self, to_guardian: bool = False) -> None:
         """Leave the force as a program that froze would, or on a loaded effect, one that died.
 
-        That shows whether the wheel ends it unaided. Ticks go on, so the guardian stays out of
-        it, and the gate lets go after half a second or at any stall or fault.
+        That shows whether the wheel ends it unaided. Heartbeats go on unless it is `to_guardian`,
+        and the gate lets go after half a second or at any stall or fault.
         """
-        if self.state is State.LIVE and abs(self.sent_nm) <= SAFE_CAP_NM and not self.abandoned:
-            self._abandoned_ns = self._now_ns
+        if self.state is State.LIVE and abs(self.sent_nm) <= self._safe_nm and not self.abandoned:
+            self._abandoned_ns, self._guardian_on_trial = self._now_ns, to_guardian
             if self._on_effect:
                 self._on_effect = False
-                self._lease.forget(self._motor)
                 self._close_effect()
 
     def observe(self, now_ns: int, angle_rad: float | None, reported_ns: int) -> None:
         """Begin a tick with the rim's newest angle, or None if it has not reported yet."""
         self._keep_time(now_ns)
-        if (trouble := self._guard.beat(now_ns)) and self.armed:
-            self.fault(trouble)
+        self._mind_the_motor(now_ns)
         self._angle_known = angle_rad is not None and math.isfinite(angle_rad)
         if angle_rad is None:
             self.ramp_again()
@@ -241,8 +275,30 @@ class Gate:
             self._closed = True
             self._close_effect()
             with suppress(DeviceError):
-                play_zero(self._motor)
+                self._lease.clear(self._now_ns or 0)
             self._motor.close()
+            self._guard.dismiss()
+
+    def _fit_to(self, base: Base) -> None:
+        """The caps fall with the gain: it is anyone's to raise, and they must hold when it is."""
+        self.base = base
+        self.cap_nm = min(self._limits.cap_nm * base.gain, base.peak_torque_nm)
+        self._safe_nm = min(self.cap_nm, SAFE_CAP_NM * base.gain)
+
+    def _refit(self, base: Base) -> None:
+        self._fit_to(base)
+        self.ramp_again()
+        self._watch_afresh()
+
+    def _mind_the_motor(self, now_ns: int) -> None:
+        """While the motor is owed its zero there is no heartbeat, so the guardian has a try too."""
+        try:
+            self._lease.finish_letting_go(now_ns)
+        except DeviceError as error:
+            self.fault(str(error))
+        silent = self._lease.owes_zero or self._guardian_on_trial
+        if not silent and (trouble := self._guard.beat(now_ns)) and self.armed:
+            self.fault(trouble)
 
     def _keep_time(self, now_ns: int) -> None:
         gap_ns = 0 if self._now_ns is None else now_ns - self._now_ns
@@ -255,8 +311,8 @@ class Gate:
             probe = self._probe
             self.ramp_again()
             self._step_ns = 0
-            if probe and self.armed:  # It keeps its deadline, or stalls could prolong it for ever.
-                probe.rest(now_ns, self.rim.angle_rad)
+            if probe and self.armed:
+                probe.interrupt(now_ns)
                 self._probe = probe
         elif self._abandoned_ns is not None and now_ns - self._abandoned_ns >= ABANDONED_NS:
             self.ramp_again()
@@ -264,7 +320,7 @@ class Gate:
     def _stall_ns(self) -> int:
         """High torque may have lapsed in a long gap, and must not come back as a step."""
         stall_ns = self._limits.stall_ns
-        return min(stall_ns, STALL_NS) if abs(self.sent_nm) > SAFE_CAP_NM else stall_ns
+        return min(stall_ns, STALL_NS) if abs(self.sent_nm) > self._safe_nm else stall_ns
 
     def _switch_to(self, motor: Motor) -> None:
         self._on_effect, self.sent_nm, self._shaped_nm = motor is not self._motor, 0.0, 0.0
@@ -277,6 +333,7 @@ class Gate:
         effect, self._effect = self._effect, None
         if effect:
             effect.close()
+            self._lease.forget(effect, self._motor)
 
     def _watch(self, now_ns: int) -> None:
         history, rim = self._history, self.rim
@@ -284,22 +341,22 @@ class Gate:
         while len(history) > 1 and now_ns - history[1][0] >= self._lag_ns:
             history.popleft()
         acting_nm = history[0][1]
-        cause = self._overspeed.check(now_ns, rim.speed_rad_s)
+        cause = self._overspeed.check(now_ns, rim.steady_rad_s)
         if self.polarity is not None:
-            self.hands.update(now_ns, rim.speed_rad_s, acting_nm)
+            self.hands.update(now_ns, rim, acting_nm)
             cause = cause or self._oscillation.check(now_ns, rim.angle_rad, acting_nm)
-            cause = cause or self._reversal.check(now_ns, rim.angle_rad, rim.speed_rad_s, acting_nm)
+            cause = cause or self._reversal.check(
+                now_ns, rim.angle_rad, rim.steady_rad_s, acting_nm
+            )
         if cause:
-            self.polarity = None  # Whatever was believed of it is now in doubt.
-            self.runaways += 1
-            self.fault(cause)
+            self.runaway(cause)
 
     def _pass(self, torque_nm: float, impact_nm: float, step_ns: int) -> None:
         assert self._now_ns is not None
         if self.polarity is None:
             self._send(self._probe_torque_nm(self._now_ns), 1, step_ns)
             return
-        limit_nm = self._follow_hands(step_ns)
+        limit_nm = self._follow_hands(self._now_ns, step_ns)
         wanted_nm = torque_nm + _clamp(impact_nm, IMPACT_SHARE * self.cap_nm)
         self.clipped = abs(wanted_nm) > limit_nm
         ramp = min(self._ramped_ns / RAMP_NS, 1.0)
@@ -310,19 +367,27 @@ class Gate:
 
     def _probe_torque_nm(self, now_ns: int) -> float:
         if self._probe is None:
-            self._probe = PolarityProbe(now_ns, self.rim.angle_rad, min(self.cap_nm, SAFE_CAP_NM))
-        torque_nm = self._probe.torque_nm(now_ns, self.rim.angle_rad)
+            self._probe = PolarityProbe(
+                now_ns, self.rim, self._safe_nm, self.base.lightest_rim_kg_m2
+            )
+        torque_nm = self._probe.torque_nm(now_ns)
         if self._probe.polarity is not None:
             self.polarity = self._probe.polarity
             self._let_go()
         return torque_nm
 
-    def _follow_hands(self, step_ns: int) -> float:
+    def _follow_hands(self, now_ns: int, step_ns: int) -> float:
         """Torque above the safe cap is passed only while something is seen to resist it."""
-        if self.hands.held and not self._on_effect:
+        at_stop = abs(self.rim.angle_rad) > AT_STOP_SHARE * self.base.range_rad / 2.0
+        if self.hands.held and not (at_stop or self._on_effect):
             self._limit_nm = min(self._limit_nm + HELD_RISE_NM_PER_S * step_ns / 1e9, self.cap_nm)
         else:
-            self._limit_nm = min(self.cap_nm, SAFE_CAP_NM)
+            self._limit_nm = self._safe_nm
+        if (overdue_ns := now_ns - self.rim.reported_ns - SILENCE_BORNE_NS) > 0:
+            # It sags from what is being sent. Hands give to that at once, which ends the silence.
+            left = max(1.0 - step_ns / max(SILENCE_FADE_NS - overdue_ns, 1), 0.0)
+            above_nm = min(self._limit_nm, abs(self._shaped_nm)) - self._safe_nm
+            self._limit_nm = self._safe_nm + left * max(above_nm, 0.0)
         return self._limit_nm
 
     def _send(self, torque_nm: float, polarity: int, step_ns: int) -> None:
@@ -344,13 +409,13 @@ class Gate:
         self._probe = None
         self._watch_afresh()
         on_effect, abandoned = self._on_effect, self.abandoned
-        self._on_effect, self._abandoned_ns = False, None
+        self._on_effect, self._abandoned_ns, self._guardian_on_trial = False, None, False
         try:
             if on_effect:
                 self._lease.move_to(self._motor, self._now_ns or 0)
             self._lease.release(self._now_ns or 0)
             if abandoned:
-                play_zero(self._motor)
+                self._lease.clear(self._now_ns or 0)
         except DeviceError as error:
             self.fault(str(error))
 

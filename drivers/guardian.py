@@ -3,7 +3,8 @@
 It clears the wheel when its owner falls silent or dies. Over a packet socket the owner sends
 `watch EFFECT_ID TIMEOUT_NS NODE`, answered by `ready` or `failed CAUSE`, and then heartbeats,
 each of which is echoed. An emulated wheel sends a socket to itself in place of a node.
-`cover EFFECT_ID` names a second effect to stop, and is answered as `watch` is.
+`cover EFFECT_ID` names a second effect to stop, and is answered as `watch` is. `dismiss` says that
+the owner has closed the wheel.
 """
 
 import select
@@ -13,46 +14,61 @@ import sys
 import time
 from contextlib import suppress
 
-from drivers.device import DeviceError
+from drivers.device import DeviceError, DeviceGone
 from drivers.emulated.remote import RemoteMotor
 from drivers.evdev_motor import EvdevMotor
 from drivers.motor import Motor
 from drivers.priority import ask_for_real_time
 
-BEAT = b"."
-SECOND_TRY_NS = 30_000_000
+BEAT, DISMISS = b".", b"dismiss"
+RETRY_NS, SECOND_TRY_NS, CLEAR_EVERY_NS = 5_000_000, 30_000_000, 100_000_000
+LAST_TRIES = 400  # after the owner has gone
 # Above the loop's, so that a loop that spins cannot starve its own guardian.
 PRIORITY = 61
 
 
 class Watchdog:
-    """Clears the wheel twice, a moment apart, in case a full USB queue swallowed the first."""
+    """Clears the wheel for as long as its owner is silent.
+
+    The second time is soon, in case a full USB queue swallowed the first. The later ones are for an
+    owner that wakes just long enough to finish a write.
+    """
 
     def __init__(self, motor: Motor, owner_effect_id: int, timeout_ns: int) -> None:
         self.motor = motor
         self.second_effect_id: int | None = None
+        self.deadline_ns: int | None = None
         self._owner_effect_id, self._timeout_ns = owner_effect_id, timeout_ns
-        self._due_ns: list[int] = []
-
-    @property
-    def deadline_ns(self) -> int | None:
-        return self._due_ns[0] if self._due_ns else None
+        self._clears, self._dismissed = 0, False
 
     def feed(self, now_ns: int) -> None:
-        due_ns = now_ns + self._timeout_ns
-        self._due_ns = [due_ns, due_ns + SECOND_TRY_NS]
+        self.deadline_ns, self._clears, self._dismissed = now_ns + self._timeout_ns, 0, False
+
+    def dismiss(self, now_ns: int) -> None:
+        """The owner will write no more. Clear the wheel twice, and then leave it to others."""
+        self.deadline_ns, self._clears, self._dismissed = now_ns, 0, True
 
     def check(self, now_ns: int) -> None:
-        if self._due_ns and now_ns >= self._due_ns[0]:
-            del self._due_ns[0]
+        if self.deadline_ns is None or now_ns < self.deadline_ns:
+            return
+        try:
             self.clear()
+        except DeviceGone:  # An unplugged wheel has no force to clear.
+            self.deadline_ns = None
+        except DeviceError:
+            self.deadline_ns = now_ns + RETRY_NS
+        else:
+            self._clears += 1
+            later_ns = None if self._dismissed else now_ns + CLEAR_EVERY_NS
+            self.deadline_ns = now_ns + SECOND_TRY_NS if self._clears == 1 else later_ns
 
     def clear(self) -> None:
-        with suppress(DeviceError):  # An unplugged wheel has no force to clear.
-            self.motor.stop(self._owner_effect_id)
-            if self.second_effect_id is not None:
-                self.motor.stop(self.second_effect_id)
-            self.motor.play()
+        self.motor.stop(self._owner_effect_id)
+        if self.second_effect_id is not None:
+            self.motor.stop(self.second_effect_id)
+        # Where all constant effects share one slot, a bare play would restart the owner's level.
+        self.motor.update(0)
+        self.motor.play()
 
 
 def _open_watchdog(message: bytes, handles: list[int]) -> Watchdog:
@@ -91,6 +107,10 @@ def serve(owner: socket.socket) -> None:
                     watchdog.feed(time.monotonic_ns())
                 _reply(owner, BEAT)
                 continue
+            if message == DISMISS:
+                if watchdog:
+                    watchdog.dismiss(time.monotonic_ns())
+                continue
             if message.startswith(b"cover "):
                 if watchdog:
                     watchdog.second_effect_id = int(message.split()[1])
@@ -106,10 +126,18 @@ def serve(owner: socket.socket) -> None:
                 _reply(owner, f"failed {error}".encode())
     finally:
         if watchdog:
-            for _ in range(2):
-                watchdog.clear()
-                time.sleep(SECOND_TRY_NS / 1e9)
-            watchdog.motor.close()
+            _clear_for_good(watchdog)
+
+
+def _clear_for_good(watchdog: Watchdog) -> None:
+    watchdog.dismiss(time.monotonic_ns())
+    for _ in range(LAST_TRIES):
+        watchdog.check(time.monotonic_ns())
+        if watchdog.deadline_ns is None:
+            break
+        time.sleep(RETRY_NS / 1e9)
+    time.sleep(SECOND_TRY_NS / 1e9)  # Closing the handle could take back a zero not yet sent.
+    watchdog.motor.close()
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from drivers.device import DeviceError
-from drivers.guardian import BEAT
+from drivers.guardian import BEAT, DISMISS
 
 HEARTBEAT_TIMEOUT_NS = 100_000_000
 BEATS_PER_TIMEOUT = 10
@@ -57,6 +57,10 @@ class GuardianLink:
         self._watches_pending += 1
         with suppress(OSError):  # The next beat finds the guardian gone.
             self._line.send(f"cover {effect_id}".encode(), socket.MSG_NOSIGNAL)
+
+    def dismiss(self) -> None:
+        with suppress(OSError):
+            self._line.send(DISMISS, socket.MSG_NOSIGNAL)
 
     def beat(self, now_ns: int) -> str | None:
         if now_ns >= self._next_beat_ns:

@@ -1,10 +1,13 @@
 """The rim's speed, and what its movement says of the hands on it."""
 
 import math
+import operator
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 SPEED_SPAN_NS = 5_000_000  # shorter is noisier; longer adds delay to the damping
+LOOSE_BY_NS, LOOSE_SPAN_NS = 2_000_000, 16_000_000
 STILL_AFTER_NS = 20_000_000  # a still axis sends nothing
 
 
@@ -43,26 +46,51 @@ _GUESSES = {
 
 
 class RimMotion:
-    """Angle and speed from the encoder's reports. Positive is to the left."""
+    """Angle and speed from the encoder's reports. Positive is to the left.
+
+    A report that bears the tick's own time was stamped when it was read, as over raw HID or under a
+    grab, and may be a tick older than that. `steady_rad_s` then spans longer, to be less noisy.
+    """
 
     def __init__(self) -> None:
-        self.angle_rad = 0.0
-        self.speed_rad_s = 0.0
+        self.angle_rad = self.speed_rad_s = self.steady_rad_s = 0.0
+        self.doubt_rad_s = 0.0  # the most that `steady_rad_s` may be out by for want of true times
+        self.reported_ns = 0
         self._reports: deque[tuple[int, float]] = deque()
+        self._loose_reports: deque[tuple[int, float]] = deque()
+
+    def rescale(self, factor: float) -> None:
+        """The base's range has changed, which is no movement of the rim."""
+        self.angle_rad *= factor
+        self.speed_rad_s = self.steady_rad_s = self.doubt_rad_s = 0.0
+        self._reports.clear()
+        self._loose_reports.clear()
 
     def update(self, now_ns: int, angle_rad: float, reported_ns: int) -> None:
         # The reports' own times are used, since their rate beats against the tick rate.
-        reports = self._reports
-        self.angle_rad = angle_rad
+        reports, loose = self._reports, self._loose_reports
+        self.angle_rad, self.reported_ns = angle_rad, reported_ns
         if not reports or reported_ns > reports[-1][0]:
-            reports.append((reported_ns, angle_rad))
-            while len(reports) > 2 and reported_ns - reports[1][0] >= SPEED_SPAN_NS:
-                reports.popleft()
-            then_ns, then_rad = reports[0]
-            span_ns = max(reported_ns - then_ns, SPEED_SPAN_NS)
-            self.speed_rad_s = (angle_rad - then_rad) * 1e9 / span_ns
+            if reported_ns < now_ns:
+                loose.clear()
+            self.speed_rad_s = _speed_rad_s(reports, reported_ns, angle_rad, SPEED_SPAN_NS)
+            self.steady_rad_s, self.doubt_rad_s = self.speed_rad_s, 0.0
+            if reported_ns >= now_ns:
+                loose.extend(() if loose else list(reports)[:-1])
+                self.steady_rad_s = _speed_rad_s(loose, reported_ns, angle_rad, LOOSE_SPAN_NS)
+                self.doubt_rad_s = abs(self.steady_rad_s) * LOOSE_BY_NS / LOOSE_SPAN_NS
         elif now_ns - reported_ns > STILL_AFTER_NS:
-            self.speed_rad_s = 0.0
+            self.speed_rad_s = self.steady_rad_s = self.doubt_rad_s = 0.0
+
+
+def _speed_rad_s(
+    reports: deque[tuple[int, float]], time_ns: int, angle_rad: float, span_ns: int
+) -> float:
+    reports.append((time_ns, angle_rad))
+    while len(reports) > 2 and time_ns - reports[1][0] >= span_ns:
+        reports.popleft()
+    then_ns, then_rad = reports[0]
+    return (angle_rad - then_rad) * 1e9 / max(time_ns - then_ns, SPEED_SPAN_NS)
 
 
 class HandSense:
@@ -75,9 +103,13 @@ class HandSense:
     WINDOW_NS = 32_000_000
     HELD_FOR_NS = 500_000_000
     FREE_AFTER_NS = 20_000_000
-    HANDS_OFF_AFTER_NS = 60_000_000
+    TURNING_NS = 150_000_000
+    SWING_SAMPLES = 24  # half a window apart
+    # Of the torque's square. On emulated wheels a free rim gave 0.99, and a held one 0.85 at most.
+    LEAST_EXPLAINED = 0.96
     SETTLED_AFTER_NS = 1_000_000_000
     SWINGING_RAD_S = 0.4
+    RUNNING_RAD_S = 8.0  # Faster than this, a motor's own speed limit resists as hands do.
 
     def __init__(self, mechanics: Mechanics) -> None:
         self.held = False
@@ -87,9 +119,11 @@ class HandSense:
         self._speeds_rad_s: deque[float] = deque()
         self._torques_nm: deque[float] = deque()
         self._resisted_ns = self._unfree_ns = self._swung_ns = -self.SETTLED_AFTER_NS
-        self._undriven_ns = 0
+        self._swing: deque[tuple[float, float, float]] = deque(maxlen=self.SWING_SAMPLES)
+        self._sampled_ns = 0
 
-    def update(self, now_ns: int, speed_rad_s: float, acting_nm: float) -> None:
+    def update(self, now_ns: int, rim: RimMotion, acting_nm: float) -> None:
+        speed_rad_s = rim.steady_rad_s
         times_ns, speeds, torques = self._times_ns, self._speeds_rad_s, self._torques_nm
         times_ns.append(now_ns)
         speeds.append(speed_rad_s)
@@ -97,14 +131,17 @@ class HandSense:
         while len(times_ns) > 2 and now_ns - times_ns[1] >= self.WINDOW_NS:
             times_ns.popleft(), speeds.popleft(), torques.popleft()
         if now_ns - times_ns[0] < self.WINDOW_NS:
-            self._undriven_ns = now_ns
             return
         acceleration = (speed_rad_s - speeds[0]) * 1e9 / (now_ns - times_ns[0])
         torque_nm = sum(torques) / len(torques)
         # The delay is not known exactly, so a torque that changes fast proves less.
         doubt_nm = self._mechanics.friction_nm + 0.15 + 0.25 * (max(torques) - min(torques))
-        unexplained_nm = self._unexplained_nm(torque_nm, acceleration)
+        unexplained_nm = self._unexplained_nm(
+            torque_nm, acceleration, 2e9 * rim.doubt_rad_s / self.WINDOW_NS
+        )
 
+        if abs(speed_rad_s) > self.RUNNING_RAD_S:
+            unexplained_nm = 0.0
         if unexplained_nm > doubt_nm + 0.05 * abs(speed_rad_s):
             self._resisted_ns, self.held, self.hands_off = now_ns, True, False
         if unexplained_nm > doubt_nm or abs(torque_nm) < 2.0 * doubt_nm:
@@ -118,24 +155,47 @@ class HandSense:
     def _follow_swing(
         self, now_ns: int, speed_rad_s: float, acceleration_rad_s2: float, torque_nm: float
     ) -> None:
-        swinging = abs(speed_rad_s) > self.SWINGING_RAD_S
-        if swinging:
+        """Hands may follow the force for a moment, but not as exactly as a bare rim does."""
+        if abs(speed_rad_s) > self.SWINGING_RAD_S:
             self._swung_ns = now_ns
         elif now_ns - self._swung_ns > self.SETTLED_AFTER_NS:
             self.hands_off = False
-        # With too little torque for its acceleration, it is hands that move the rim.
-        spare_nm = abs(torque_nm) - 0.5 * self._mechanics.friction_nm
-        follows = torque_nm * acceleration_rad_s2 > 0.0 and (
-            0.5 * self._mechanics.least_inertia_kg_m2 * abs(acceleration_rad_s2) < spare_nm
-        )
-        if not (swinging and follows) or now_ns == self._resisted_ns:
-            self._undriven_ns = now_ns
-        elif now_ns - self._undriven_ns > self.HANDS_OFF_AFTER_NS:
-            self.hands_off = True
+        swing, speeds = self._swing, self._speeds_rad_s
+        if now_ns == self._resisted_ns or now_ns - self._swung_ns > self.TURNING_NS:
+            swing.clear()
+        elif not self.hands_off and now_ns - self._sampled_ns >= self.WINDOW_NS // 2:
+            self._sampled_ns = now_ns
+            sliding = sum(math.copysign(1.0, each) for each in speeds) / len(speeds)
+            swing.append((torque_nm, acceleration_rad_s2, sliding))
+            self.hands_off = len(swing) == self.SWING_SAMPLES and self._is_free_swing()
 
-    def _unexplained_nm(self, torque_nm: float, acceleration_rad_s2: float) -> float:
-        """Return the least torque that hands must be adding, whatever the true inertia is."""
-        along_nm = torque_nm * math.copysign(1.0, acceleration_rad_s2)
-        least_nm = self._mechanics.least_inertia_kg_m2 * abs(acceleration_rad_s2)
-        most_nm = self._mechanics.most_inertia_kg_m2 * abs(acceleration_rad_s2)
-        return max(least_nm - along_nm, along_nm - most_nm, 0.0)
+    def _is_free_swing(self) -> bool:
+        """Fit the torque to an inertia and a friction, across a turning point."""
+        torques, accelerations, signs = zip(*self._swing, strict=True)
+        if min(signs) > -1.0 or max(signs) < 1.0:
+            return False
+        aa, ta = _dot(accelerations, accelerations), _dot(torques, accelerations)
+        ss, ts, sa = _dot(signs, signs), _dot(torques, signs), _dot(signs, accelerations)
+        if (determinant := aa * ss - sa * sa) <= 0.0:
+            return False
+        inertia_kg_m2 = (ta * ss - ts * sa) / determinant
+        friction_nm = (ts * aa - ta * sa) / determinant
+        explained, known = inertia_kg_m2 * ta + friction_nm * ts, self._mechanics
+        return (
+            explained > self.LEAST_EXPLAINED * _dot(torques, torques)
+            and 0.8 * known.least_inertia_kg_m2 <= inertia_kg_m2 <= known.most_inertia_kg_m2
+            and 0.0 < friction_nm < 2.0 * known.friction_nm + 0.1
+        )
+
+    def _unexplained_nm(self, torque_nm: float, rad_s2: float, doubt_rad_s2: float) -> float:
+        """Return the least torque that hands must be adding, whatever the true inertia is.
+
+        Signs are left out, or a reversed motor that throws a free rim would seem to meet hands.
+        """
+        least_nm = self._mechanics.least_inertia_kg_m2 * (abs(rad_s2) - doubt_rad_s2)
+        most_nm = self._mechanics.most_inertia_kg_m2 * (abs(rad_s2) + doubt_rad_s2)
+        return max(least_nm - abs(torque_nm), abs(torque_nm) - most_nm, 0.0)
+
+
+def _dot(left: Iterable[float], right: Iterable[float]) -> float:
+    return math.fsum(map(operator.mul, left, right))

@@ -42,6 +42,7 @@ class Oscillation:
     LEAST_SWING_RAD = math.radians(10.0)
     LONGEST_CYCLE_NS = 1_600_000_000
     SWINGS = 5
+    LEAST_FRICTION_SHARE = 0.25  # of the estimate
 
     def __init__(self, now_ns: int, angle_rad: float, mechanics: Mechanics) -> None:
         self._mechanics = mechanics
@@ -70,7 +71,9 @@ class Oscillation:
         span_rad = abs(start.angle_rad - before.angle_rad)
         if not self._closed and abs(far.angle_rad - start.angle_rad) >= 0.99 * span_rad:
             self._closed = True
-            fed = span_rad >= self.LEAST_SWING_RAD and far.work_j > before.work_j
+            # A motor that keeps a rim swinging by itself must at least pay for the friction.
+            least_j = self.LEAST_FRICTION_SHARE * self._mechanics.friction_nm * 2.0 * span_rad
+            fed = span_rad >= self.LEAST_SWING_RAD and far.work_j - before.work_j > least_j
             self._count = self._count + 1 if fed and self._is_free(span_rad) else 0
 
     def _is_free(self, span_rad: float) -> bool:
@@ -78,7 +81,7 @@ class Oscillation:
         acceleration_rad_s2 = 0.5 * span_rad * (math.tau * 1e9 / cycle_ns) ** 2
         torque_nm = 0.5 * abs(self._start.torque_nm - self._before.torque_nm)
         free_nm = self._mechanics.most_inertia_kg_m2 * acceleration_rad_s2
-        return cycle_ns <= self.LONGEST_CYCLE_NS and torque_nm <= 1.5 * free_nm
+        return cycle_ns <= self.LONGEST_CYCLE_NS and torque_nm <= 1.2 * free_nm
 
 
 class Reversal:
@@ -90,12 +93,14 @@ class Reversal:
 
     RUNNING_RAD_S = 3.0
     BEYOND_HANDS_RAD_S = math.radians(1200.0)
-    LONG_RUN_RAD = math.radians(180.0)
+    LONG_RUN_RAD, SHORT_RUN_RAD = math.radians(180.0), math.radians(90.0)
     PINNED_FOR_NS = 1_500_000_000
     CAUSE = "the rim ran away against the force, so the motor may be reversed"
 
     def __init__(self, half_range_rad: float) -> None:
         self._half_range_rad = half_range_rad
+        # A narrow range leaves no room for half a turn.
+        self._long_run_rad = min(self.LONG_RUN_RAD, max(half_range_rad * 2 / 3, self.SHORT_RUN_RAD))
         self._from_rad: float | None = None
         self._fastest_rad_s = 0.0
         self._hit_ns: int | None = None
@@ -115,7 +120,7 @@ class Reversal:
             self._from_rad, self._fastest_rad_s = angle_rad, self.BEYOND_HANDS_RAD_S
         gaining = outward_rad_s > self._fastest_rad_s
         self._fastest_rad_s = max(self._fastest_rad_s, outward_rad_s)
-        if abs(angle_rad - self._from_rad) <= self.LONG_RUN_RAD:
+        if abs(angle_rad - self._from_rad) <= self._long_run_rad:
             return None
         if abs(angle_rad) >= 0.97 * self._half_range_rad:
             self._hit_ns = now_ns

@@ -86,6 +86,8 @@ class KernelDriver(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     gain: DriverSetting | None = None  # scales all force, from 0 to 65535
     invert_parameter: DriverSetting | None = None  # of the module: flips the pedals over evdev
     settings_poll_s: float = 0.03  # how often its files may be read
+    range_needs_rim_inside: bool = False  # or else the base gives no force until it is restarted
+    limits_conditions: bool = True  # it passes on a small saturation of a spring and the like
 
 
 class _VendorFile(msgspec.Struct, forbid_unknown_fields=True):

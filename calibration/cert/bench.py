@@ -17,11 +17,13 @@ from drivers.device import AXIS, BUTTON, Event
 from drivers.gate import Gate, State
 
 SLACK_TICK_NS = 8_000_000
+READ_EVERY_NS = 500_000  # where reports bear no time of their own, as over raw HID
 SPEED_OVER_S = 0.012
 STILL_WITHIN_RAD = math.radians(0.25)
 BLIND_FOR_S = 0.12
 OPERATOR_PATIENCE_S = 600.0
 UNATTENDED = "it needs an operator, and the run was unattended"
+GRABBED = "another program has grabbed the wheel, which hides its reports. `rig doctor` names it"
 
 
 class Bench:
@@ -44,6 +46,7 @@ class Bench:
         self._start_ns = self._due_ns = self._clock.now_ns()
         self._period_ns = SLACK_TICK_NS
         self._reported_ns = 0
+        self._stamped_on_reading = False
         self._anchor_rad = self._check_began_s = self._weak_s = self._sent_nm = 0.0
         self._farthest_rad = math.inf
         self._recent: deque[tuple[float, float]] = deque()
@@ -113,6 +116,9 @@ class Bench:
         if cause := self._watcher.stop_cause():
             raise Interrupted(cause)
         self._due_ns += self._period_ns
+        while self._stamped_on_reading and self._clock.now_ns() + READ_EVERY_NS < self._due_ns:
+            self._clock.sleep_until(self._clock.now_ns() + READ_EVERY_NS)
+            self._read(self._clock.now_ns())
         self._clock.sleep_until(self._due_ns)
         now_ns = self._clock.now_ns()
         if now_ns - self._due_ns > self._period_ns // 8:
@@ -126,7 +132,8 @@ class Bench:
                 self._enforce_limits(gate)
             if gate.state is State.FAULTED:
                 self._note_torque(self.now_s(), 0.0)
-                raise CheckError(f"the motor was stopped: {gate.cause}")
+                stop = self.specimen.settings.engage_stop() if gate.runaways else ""
+                raise CheckError(f"the motor was stopped: {gate.cause}. {stop}".strip())
 
     def rest(self) -> None:
         """Tick with no torque, at a moment when timing does not matter."""
@@ -184,11 +191,14 @@ class Bench:
             for event in device.poll(now_ns):
                 time_s = (event.time_ns - self._start_ns) / 1e9
                 if event.kind == AXIS and (key, event.code) == self._steering:
+                    self._stamped_on_reading = event.time_ns == now_ns
                     self._see_rim(time_s, event)
                 else:
                     self._heed_button(key, event)
                     self.values[key, event.kind, event.code] = event.value
                     self.trace.events.append((time_s, key, event))
+        if self.specimen.inputs and self.specimen.inputs[self._steering[0]].grabbed:
+            raise Interrupted(GRABBED)
         if self.time_s - self.reported_s > 3.0 * SPEED_OVER_S:
             self.speed_rad_s = 0.0
         elif len(recent := self._recent) > 1:
@@ -222,7 +232,7 @@ class Bench:
         elif abs(self.angle_rad or 0.0) > self._farthest_rad:
             gate.fault(f"the rim went past {math.degrees(self._farthest_rad):.0f} degrees")
         elif abs(math.degrees(self.speed_rad_s)) > self.limits.abort_speed_deg_s:
-            gate.fault(f"the rim went over {self.limits.abort_speed_deg_s:g} degrees a second")
+            gate.runaway(f"the rim went over {self.limits.abort_speed_deg_s:g} degrees a second")
         elif self._sent_nm and self.time_s - max(self.reported_s, self._weak_s) > BLIND_FOR_S:
             gate.fault(
                 "the rim was driven but reported no movement. It is held, or has gone silent"

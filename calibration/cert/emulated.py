@@ -47,6 +47,8 @@ class EmulatedSettings(BaseSettings):
         return self._held[RANGE]
 
     def set(self, name: str, value: int) -> SettingResult:
+        if name not in self._held:
+            return super().set(name, value)
         if name == RANGE and "ignores-range" not in self._faults:
             self._wheel.advance()
             self._wheel.rim.stop_rad *= value / self._held[RANGE]
@@ -74,6 +76,10 @@ class _Base:
             self.panel.wire(name, Sensor(code, 255, 0, noise), wheel.ranges[code])
         self._wheel, self._is_noisy = wheel, bool(throttle_noise)
         self._last: tuple[dict[str, float], dict[int, bool]] = {}, {}
+
+    @property
+    def grabbed(self) -> bool:
+        return self._wheel.grabbed
 
     def poll(self, now_ns: int) -> list[Event]:
         panel = self.panel

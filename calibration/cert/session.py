@@ -11,7 +11,7 @@ from calibration.cert.specimen import Prompt
 
 LEAST_RANGE_DEG = 360.0
 FIRST_REPORT_S = 1.5
-NUDGE_S = 0.35  # of the gate's probe, by when it has reached about a third of the cap
+NUDGE_S = 0.4  # of the gate's probe, by when it has reached about a third of the cap
 NO_SAMPLES = (
     "the wheel sent no report of the rim's angle. Turn the rim a little, and check its cable"
 )
@@ -83,7 +83,7 @@ class Session:
         if bench.angle_rad is None and remembered is not None:
             bench.angle_rad = bench.angle_of(remembered)
         bench.allow_angle(rim.angle_rad)
-        rim.gate.polarity = None
+        rim.gate.forget_polarity()
         rim.gate.arm()
         self._await_probe(rim)
         if rim.gate.waiting_for:

@@ -79,4 +79,4 @@ class Watcher:
 def bench_torque(profile: Profile, options: TorqueOptions) -> TorqueOptions:
     """The rim is free during a run, so no profile or option takes it above the safe cap."""
     cap_nm = options.max_torque_nm or profile.wheel.max_torque_nm or SAFE_CAP_NM
-    return TorqueOptions(min(cap_nm, SAFE_CAP_NM), options.peak_torque_nm)
+    return TorqueOptions(min(cap_nm, SAFE_CAP_NM), options.peak_torque_nm, weighs_rim=True)

@@ -89,8 +89,8 @@ class FreeRim:
             trace.times_s.append((self._last.time_ns - start_ns) / 1e9)
             trace.angles_rad.append(self._last.angle_rad)
         self.gate.observe(now_ns, self.angle_rad, self._last.time_ns)
-        if abs(self.angle_rad) > FARTHEST_RAD or self._is_too_fast():
-            self.gate.fault(
+        if (too_fast := self._is_too_fast()) or abs(self.angle_rad) > FARTHEST_RAD:
+            (self.gate.runaway if too_fast else self.gate.fault)(
                 "the rim went farther or faster than it should have. Keep clear of it, and check "
                 "the rated torque that was given"
             )

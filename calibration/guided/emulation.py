@@ -31,7 +31,7 @@ class EmulatedHardware:
 
     @contextmanager
     def gate(self, identity: Identity, profile: Profile) -> Iterator[Gate]:
-        wheel, options = self._rig.wheel, TorqueOptions()
+        wheel, options = self._rig.wheel, TorqueOptions(weighs_rim=True)
         motor = wheel.open_motor()
         guard = EmulatedGuardian(wheel, motor.effect_id, profile.safety.heartbeat_ms * 1_000_000)
         base = describe(nameplate(identity), profile, options)

@@ -27,6 +27,7 @@ class _Outcome(NamedTuple):
     polarity: int | None = None
     measurement: Measurement | None = None
     doubts_rating: bool = True
+    gain: float = 1.0  # of the kernel driver
 
 
 def measure_force(session: Session) -> None:
@@ -66,7 +67,7 @@ def measure_force(session: Session) -> None:
         # Nothing has tried the rating, and too low a one would lift the cap of every drive.
         return session.tell(f"Force: {direction}. Nothing else is kept, not even the rating.")
     session.draft.set(("wheel", "peak_torque_nm"), peak_nm if stated_nm else None)
-    return _keep(session, outcome.measurement, peak_nm, direction)
+    return _keep(session, outcome.measurement, peak_nm * outcome.gain, direction)
 
 
 def _ask_rating(desk: Desk, identity: Identity, saved_nm: float | None) -> float | None:
@@ -108,11 +109,13 @@ def _try_measuring(
     encoder.announce("starting")
     try:
         with session.hardware.gate(wheel, profile) as gate:
-            gate.polarity = None  # Whatever the table says, it is measured.
+            gate.forget_polarity()  # Whatever the table says, it is measured.
             rim = FreeRim(gate, encoder.sense, encoder.report(), encoder.jitter_rad)
             gate.arm()
             encoder.announce("direction")
-            return _Outcome(find_polarity(rim), measure(rim, encoder.announce), False)
+            return _Outcome(
+                find_polarity(rim), measure(rim, encoder.announce), False, gate.base.gain
+            )
     except DeviceGone:
         raise
     except (MeasurementFailed, DeviceError) as error:

@@ -20,6 +20,9 @@ class EmulatedGuardian:
     def cover(self, effect_id: int) -> None:
         self._watchdog.second_effect_id = effect_id
 
+    def dismiss(self) -> None:
+        self._watchdog.dismiss(0)
+
     def beat(self, now_ns: int) -> str | None:
         self._wheel.advance()  # A silence that has just ended still counts.
         self._watchdog.feed(now_ns)

@@ -21,6 +21,8 @@ class Sensor:
 class Panel:
     """An InputDevice. With a wheel, the sensor named `steering` follows that wheel's rim."""
 
+    grabbed = False
+
     def __init__(self, identity: Identity, seed: int, wheel: EmulatedWheel | None = None) -> None:
         self.identity = identity
         self.ranges: dict[int, AxisRange] = {}

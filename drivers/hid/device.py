@@ -57,6 +57,8 @@ def read_descriptor(handle: Handle) -> Descriptor:
 class HidrawDevice:
     """An InputDevice. It never writes to the device."""
 
+    grabbed = False
+
     def __init__(self, identity: Identity, opener: Callable[[str], Handle] = open_handle) -> None:
         self._identity = identity
         handle = opener(identity.node)

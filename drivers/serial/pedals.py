@@ -16,6 +16,8 @@ START_LIMIT_NS = 4_000_000_000
 class SerialPedals:
     """An InputDevice that never writes. Its ranges and buttons are empty until the first line."""
 
+    grabbed = False
+
     def __init__(self, identity: Identity) -> None:
         self._identity = identity
         self._port = Port(identity.node)

@@ -35,7 +35,7 @@ class RealHardware:
     ) -> None:
         named = [*layer(saved, []).devices.values()]
         named += [Device(usb_id, transport="hidraw") for usb_id in raw_hid]
-        self._stack, self._survey = stack, Survey(named, None)
+        self._stack, self._survey, self._tell = stack, Survey(named, None), tell
         self._settings: dict[Identity, BaseSettings] = {}
         self._refuse_boot_modes()
         for complaint in self._survey.complaints():
@@ -67,13 +67,18 @@ class RealHardware:
         with ExitStack() as stack:
             link = stack.enter_context(running_guardian(profile.safety.heartbeat_ms * 1_000_000))
             gate = stack.enter_context(
-                closing(mount(motor.identity, profile, TorqueOptions(), link))
+                closing(mount(motor.identity, profile, TorqueOptions(weighs_rim=True), link))
             )
+            stack.callback(self._stop_after_runaway, identity, gate)
             link.wait_until_ready()
             gc.freeze()  # A full collection would outlast a pulse.
             ask_for_real_time(OWNER_PRIORITY)
             stack.callback(give_up_real_time)
             yield gate
+
+    def _stop_after_runaway(self, identity: Identity, gate: Gate) -> None:
+        if gate.runaways and (line := self._settings_of(identity).engage_stop()):
+            self._tell(line)
 
     def _settings_of(self, identity: Identity) -> BaseSettings:
         if identity not in self._settings:
@@ -86,7 +91,9 @@ class RealHardware:
         wheel = bind(profile, identities).devices.get(steering_key(profile) or "")
         wanted_deg = profile.wheel.range_deg
         if wheel and wanted_deg and self.range_deg(wheel) not in (None, wanted_deg):
-            self._settings_of(wheel).set(RANGE, round(wanted_deg))
+            result = self._settings_of(wheel).set(RANGE, round(wanted_deg))
+            if result.outcome == "unsupported":
+                self._tell(f"Base setting {result}.")
 
     def _refuse_boot_modes(self) -> None:
         for model in self._survey.boot_modes():

@@ -24,6 +24,7 @@ class Feedback:
         self.armed_ticks = self.clipped_ticks = 0
         self._reference_nm, self._lock_rad = reference_nm, lock_rad
         self._gate: Gate | None = None
+        self._base: Base | None = None
         self._wheel = wheel
         self._chain, self._deadband = self._fit(feel)
         self._lately_clipped, self._lately_count = deque([False] * TICK_HZ), 0
@@ -33,8 +34,8 @@ class Feedback:
         return self._lately_count / TICK_HZ
 
     def tick(self, gate: Gate | None, car: CarFeedback) -> None:
-        if gate is not self._gate:
-            self._gate = gate
+        if gate is not self._gate or (gate and gate.base is not self._base):
+            self._gate, self._base = gate, gate.base if gate else None
             self._chain, self._deadband = self._fit(self.tuner.feel)
         self._chain.feel = self.tuner.feel
         if gate is None:

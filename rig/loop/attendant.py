@@ -15,6 +15,7 @@ from calibration.binding import bind, bind_devices, steering_key
 from calibration.mount import mount
 from calibration.profile import Profile, ProfileError, Wheel
 from calibration.store import load_profile
+from drivers import sysfs
 from drivers.base_settings import open_settings
 from drivers.device import DeviceError, DeviceGone, Identity, InputDevice
 from drivers.discovery import Found
@@ -23,8 +24,9 @@ from drivers.gate import SAFE_CAP_NM, Gate
 from drivers.guardian_link import GuardianLink
 from drivers.hotplug import Plugs
 from drivers.priority import ask_for_real_time
+from drivers.settings import PedalSettings
 from drivers.transports import open_input
-from rig.loop.keeper import HELPER_PRIORITY, Keeper, RangeChanged
+from rig.loop.keeper import HELPER_PRIORITY, DriverChanged, Keeper, RangeChanged
 from rig.loop.plan import Plan
 from rig.loop.selection import Survey
 
@@ -41,6 +43,8 @@ class Attached:
     device: InputDevice
     gate: Gate | None = None
     keeper: Keeper | None = None
+    pedal_settings: PedalSettings = PedalSettings()  # noqa: RUF009 - a tuple
+    told_of_grab: bool = False
 
     def close(self) -> None:
         with ExitStack() as stack:  # The motor first. hidpp takes a range only while it is open.
@@ -50,7 +54,7 @@ class Attached:
 
 
 # A Profile replaces the bindings, when a device has joined the rig.
-News = Attached | RangeChanged | Profile | str | Exception
+News = Attached | RangeChanged | DriverChanged | Profile | str | Exception
 
 
 class Attendant:
@@ -176,7 +180,9 @@ class Attendant:
 
     def _attach(self, key: str, identity: Identity, survey: Survey) -> Attached:
         steering = self._profile.axes.steering
-        attached = Attached(key, open_input(identity))
+        attached = Attached(
+            key, open_input(identity), pedal_settings=sysfs.read_pedal_settings(identity)
+        )
         if steering is None or steering.device != key or steering.stick:
             return attached
         try:
@@ -184,13 +190,11 @@ class Attendant:
             attached.gate = self._mount(survey.motor_of(identity), profile)
             hardware = self._plan.hardware
             settings = open_settings(identity, survey.everything, hardware.base_protocol)
-            attached.keeper = Keeper(settings, self.news.append)
+            attached.keeper = Keeper(settings, self.news.append, identity)
             attached.keeper.start(hardware, profile.wheel.range_deg)
         except BaseException:
             attached.close()
             raise
-        if attached.gate:
-            fit_range(attached.gate, attached.keeper.range_deg)
         return attached
 
     def _profile_for(self, identity: Identity) -> Profile:
@@ -219,10 +223,6 @@ class Attendant:
         except (DeviceError, ProfileError) as error:
             self.news.append(f"No force feedback: {str(error).rstrip('.')}.")
             return None
-
-
-def fit_range(gate: Gate, range_deg: float) -> None:
-    gate.base = with_fields(gate.base, range_rad=math.radians(range_deg))
 
 
 def _lasting(identity: Identity) -> Identity:

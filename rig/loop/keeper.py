@@ -7,12 +7,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from calibration.profile import DEFAULT_RANGE_DEG
+from drivers import sysfs
 from drivers.base_settings import RANGE, BaseSettings, FileSettings
+from drivers.device import Identity
 from drivers.priority import ask_for_real_time
-from drivers.serial.bases import STOP
+from drivers.settings import PedalSettings
 from rig.loop.selection import HardwareOptions
 
 PERIOD_S = 1 / 30
+DRIVER_EVERY_S = 0.25
 STILL_RAD, STILL_FOR_S = math.radians(1.0), 0.5
 # Below the loop's. Without it, any busy program could preempt a thread that holds the GIL.
 HELPER_PRIORITY = 10
@@ -23,17 +26,34 @@ class RangeChanged(NamedTuple):
     trouble: str  # why there must be no force now; empty once there may be
 
 
+class DriverChanged(NamedTuple):
+    gain: float | None
+    pedals: PedalSettings
+
+    @classmethod
+    def read(cls, identity: Identity) -> "DriverChanged":
+        return cls(sysfs.read_gain(identity), sysfs.read_pedal_settings(identity))
+
+
 class Keeper:
     """The tick writes `revs`, `steer_rad` and `runaways`, and hears the rest through `post`."""
 
     def __init__(
-        self, settings: BaseSettings, post: Callable[[str | RangeChanged | Exception], None]
+        self,
+        settings: BaseSettings,
+        post: Callable[[str | RangeChanged | DriverChanged | Exception], None],
+        identity: Identity | None = None,
     ) -> None:
         self.revs = 0.0  # the share of the LEDs to light
         self.steer_rad: float | None = None
         self.runaways = self._stops = 0
         self.range_deg = DEFAULT_RANGE_DEG
-        self._settings, self._post = settings, post
+        self.trouble = ""  # as in RangeChanged, at the start
+        self._settings, self._post, self._identity = settings, post, identity
+        self._driver = DriverChanged.read(identity) if identity else None
+        self._read_every_s = sysfs.kernel_driver(identity).settings_poll_s if identity else 0.0
+        self._driver_due_s = 0.0
+        self._waiting_deg: float | None = None  # a range that the rim is not inside yet
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -57,7 +77,11 @@ class Keeper:
         held_deg, wanted_deg = settings.range_deg(), asked_deg or profile_deg
         if not (wanted_deg or held_deg) and isinstance(settings, FileSettings):
             wanted_deg = DEFAULT_RANGE_DEG  # "auto" leaves it to the game
-        if wanted_deg and round(wanted_deg) != held_deg:
+        if wanted_deg and held_deg and not settings.has_room_for(round(wanted_deg)):
+            self._waiting_deg = wanted_deg
+            self.trouble = "the wheel's range is not set yet. Turn the rim straight"
+            self._post(f"Turn the rim straight: the range of {wanted_deg:g} degrees is set then.")
+        elif wanted_deg and round(wanted_deg) != held_deg:
             result = settings.set(RANGE, round(wanted_deg))
             held_deg = settings.range_deg()
             # Where the base offers no way, the profile's range is a measurement, not a wish.
@@ -73,43 +97,53 @@ class Keeper:
     def _run(self) -> None:
         ask_for_real_time(HELPER_PRIORITY)
         try:
-            while self._pause():
+            if self._waiting_deg:
+                self._set_range_when_safe(self._waiting_deg)
+            while self._pause(self._read_every_s):
                 held_deg = self._settings.range_deg()
                 if held_deg and held_deg != self.range_deg:
                     self._restore_range(held_deg)
         except Exception as error:  # The tick raises it: force must not go on unwatched.
             self._post(error)
 
-    def _pause(self) -> bool:
-        """Attend to the base and wait one period. Return False when it is time to end."""
-        if self._stops < self.runaways:
-            self._stops = self.runaways
-            self._stop_the_base()
-        self._settings.set_rev_leds(self.revs)
-        self._settings.poll()
-        return not self._closing.wait(PERIOD_S)
+    def _pause(self, at_least_s: float = 0.0) -> bool:
+        """Attend to the base for a period or more. Return False when it is time to end."""
+        for _ in range(max(round(at_least_s / PERIOD_S), 1)):
+            if self._stops < self.runaways:
+                self._stops = self.runaways
+                if line := self._settings.engage_stop():
+                    self._post(line)
+            self._settings.set_rev_leds(self.revs)
+            self._settings.poll()
+            self._watch_driver()
+            if self._closing.wait(PERIOD_S):
+                return False
+        return True
 
-    def _stop_the_base(self) -> None:
-        """The gate has let go already, but a rim that runs away may not be obeying it.
-
-        Only the user releases this stop: the base's own button may have been pressed meanwhile.
-        """
-        result = self._settings.set(STOP, 1)
-        if result.outcome != "unsupported":
-            self._post(
-                f"The base's own stop was engaged too ({result.outcome}). Once you know the cause, "
-                f"release it with --base-setting {STOP}=0, or restart the base."
-            )
+    def _watch_driver(self) -> None:
+        if self._identity and time.monotonic() >= self._driver_due_s:
+            self._driver_due_s = time.monotonic() + max(self._read_every_s, DRIVER_EVERY_S)
+            before, self._driver = self._driver, DriverChanged.read(self._identity)
+            if self._driver != before:
+                self._post(self._driver)
 
     def _restore_range(self, held_deg: float) -> None:
         change = f"changed from {self.range_deg:g} to {held_deg:g} degrees"
         self._post(RangeChanged(held_deg, f"the wheel's range was {change} from outside"))
-        self._post(f"The wheel's range was {change}. It is put back once the rim is still.")
-        if self._wait_for_still_rim():
-            result = self._settings.set(RANGE, round(self.range_deg))
-            self.range_deg = self._settings.range_deg() or self.range_deg
-            self._post(RangeChanged(self.range_deg, ""))
-            self._post(f"Base setting {result}.")
+        self._post(
+            f"The wheel's range was {change}. It is put back once the rim is straight and still."
+        )
+        self._set_range_when_safe(self.range_deg)
+
+    def _set_range_when_safe(self, range_deg: float) -> None:
+        while self._wait_for_still_rim():
+            if self._settings.has_room_for(round(range_deg)):
+                result = self._settings.set(RANGE, round(range_deg))
+                self.range_deg = self._settings.range_deg() or range_deg
+                self._post(RangeChanged(self.range_deg, ""))
+                self._post(f"Base setting {result}.")
+                return
+            self._pause(self._read_every_s)
 
     def _wait_for_still_rim(self) -> bool:
         """A new range moves the base's own end stops, which must not happen in mid-turn."""

@@ -49,12 +49,13 @@ class Start(msgspec.Struct, frozen=True, tag=True):
     driver: DriverName
     laps: int | None
     menu: MenuStart = "none"
+    window: bool = False
 
 
 class Order(msgspec.Struct, frozen=True, tag=True):
     """A key in the terminal, a signal, or a restarted recorder's need. None is a heartbeat."""
 
-    command: Command | Literal["keyframe", "resume", "no-menus"] | None = None
+    command: Command | Literal["keyframe", "resume", "no-menus", "no-window"] | None = None
     feel_setting: str = ""  # the one that a menu's feel command is about
 
 

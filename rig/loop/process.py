@@ -64,7 +64,8 @@ class Loop:
         self._deserted = ""
         self._keyframe_wanted = True
         self._message = b""
-        self._published = self._heard_at = self._keys_heard_at = 0
+        self._published = self._heard_at = 0
+        self._keys_heard_at: int | None = None  # None while there is no window
         self._chores: deque[Callable[[], object]] = deque()
         self._drive: Drive
 
@@ -110,6 +111,7 @@ class Loop:
         gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
         drive = self._drive = Drive(plan, start, world, station, self._publish, clock)
         self._forget_early_keys()
+        self._keys_heard_at = 0 if start.window else None
         if plan.arm:
             drive.obey("arm")
         if not plan.fast:
@@ -179,11 +181,10 @@ class Loop:
 
     def _mind_the_window(self) -> None:
         """Space goes through the window, so a real motor is not left armed behind a dead one."""
-        gate = self._drive.station.gate
-        if self._keys_heard_at and self._published - self._keys_heard_at > VIEW_SILENT_FRAMES:
-            self._keys_heard_at = 0
-            if self._plan.has_motor and gate and gate.armed:
-                gate.fault("the window stopped answering, and with it the Space key")
+        heard_at = self._keys_heard_at
+        silent = heard_at is not None and self._published - heard_at > VIEW_SILENT_FRAMES
+        cause = "the window stopped answering, and with it the Space key"
+        self._drive.station.forbid_force("window", cause if silent and self._plan.has_motor else "")
 
     def _forget_early_keys(self) -> None:
         """A key pressed while the solver was loading must not arm the motor now."""
@@ -198,6 +199,8 @@ class Loop:
                 self._stopping = True
             elif order.command == "keyframe":
                 self._keyframe_wanted = True
+            elif order.command == "no-window":
+                self._keys_heard_at = None
             elif order.command == "resume" or order.command == "no-menus":
                 self._drive.leave_menu(for_good=order.command == "no-menus")
             elif order.command:
@@ -206,9 +209,10 @@ class Loop:
                 self._drive.obey(order.command)
         # Counted in frames, so that a freeze of the whole command is not blamed on the supervisor.
         silent_ms = 0 if self._plan.fast else (self._published - self._heard_at) * 1000 / FRAME_HZ
-        stall_ms, gate = self._plan.profile.safety.stall_ms, self._drive.station.gate
-        if silent_ms > SUPERVISOR_SILENT_STALLS * stall_ms and gate and gate.armed:
-            gate.fault("the command's terminal stopped answering")
+        stall_ms = self._plan.profile.safety.stall_ms
+        silent = silent_ms > SUPERVISOR_SILENT_STALLS * stall_ms
+        cause = "the command's terminal stopped answering" if silent else ""
+        self._drive.station.forbid_force("terminal", cause)
         if silent_ms > SUPERVISOR_HUNG_STALLS * stall_ms and not self._stopping:
             self._stopping = True
             self._deserted = f"the command's terminal did not answer for {silent_ms / 1000:.0f} s"

@@ -3,20 +3,21 @@
 This is the tick's side. Whatever may wait on a device is the attendant's work.
 """
 
+import math
 import sys
 from collections.abc import Callable
 
 from calibration.mapping import Mapper
-from calibration.mount import mount_emulated
+from calibration.mount import about_gain, mount_emulated, usable_gain
 from calibration.profile import WHEEL_KEY, Profile
-from drivers.clock import Clock
-from drivers.device import AXIS, DeviceGone, Event
+from drivers.clock import Clock, RealClock
+from drivers.device import AXIS, DeviceError, DeviceGone, Event
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.gate import Gate, State
 from drivers.guardian_link import GuardianLink
-from rig.loop.attendant import Attached, Attendant, News, fit_range
-from rig.loop.keeper import Keeper, RangeChanged
+from rig.loop.attendant import Attached, Attendant, News
+from rig.loop.keeper import DriverChanged, Keeper, RangeChanged
 from rig.loop.plan import Plan
 
 # The longest that a tick waits for another thread to give up the GIL. Python's default is 5 ms.
@@ -38,13 +39,20 @@ class Station:
         self._latest: dict[str, dict[tuple[int, int], Event]] = {}  # of devices that have spoken
         self._lost: set[str] = set()
         self._range_deg: float | None = None
-        self._range_trouble = ""
+        self._bars: dict[str, str] = {}  # why there must be no force, by who says so
         self._unanswered_ns: int | None = None
 
     @property
     def missing(self) -> int:
         """How many devices have been lost and are not back."""
         return len(self._lost)
+
+    def forbid_force(self, who: str, cause: str) -> None:
+        """Fault the gate now and at each arming, until `who` gives an empty cause."""
+        if cause:
+            self._bars[who] = cause
+        else:
+            self._bars.pop(who, None)
 
     def open(self, clock: Clock) -> None:
         plan = self._plan
@@ -53,6 +61,8 @@ class Station:
             self.gate = mount_emulated(self.emulated, plan.profile, plan.torque, self._guardian)
             self._attached[WHEEL_KEY] = Attached(WHEEL_KEY, self.emulated, self.gate)
         elif not plan.autopilot:
+            if plan.fast or not isinstance(clock, RealClock):
+                raise DeviceError("real devices are never driven faster than real time")
             sys.setswitchinterval(SWITCH_INTERVAL_S)
             self._attendant = Attendant(plan, self._guardian)
             self._attendant.start()
@@ -72,8 +82,8 @@ class Station:
         if self._keeper:
             self._keeper.steer_rad = inputs.steer_rad
         if self.gate:
-            if self._range_trouble and self.gate.armed:
-                self.gate.fault(self._range_trouble)
+            if self._bars and self.gate.armed:
+                self.gate.fault(next(iter(self._bars.values())))
             self.gate.observe(now_ns, inputs.steer_rad, inputs.steer_time_ns)
             if self._keeper:
                 self._keeper.runaways = self.gate.runaways
@@ -119,6 +129,8 @@ class Station:
                 self._take(news)
             case RangeChanged(range_deg, trouble):
                 self._set_range(range_deg, trouble)
+            case DriverChanged():
+                self._follow_driver(news)
             case Profile():
                 self._rebind(news)
             case str():
@@ -130,7 +142,9 @@ class Station:
         self._attached[attached.key] = attached
         if attached.keeper:
             self.gate, self._keeper = attached.gate, attached.keeper
-            self._set_range(attached.keeper.range_deg, "")
+            self._set_range(attached.keeper.range_deg, attached.keeper.trouble)
+            if self.gate and self.gate.base.gain < 1.0:
+                self._tell(about_gain(self.gate))
         if attached.device.ranges:  # A serial board is not there until it speaks.
             self._note_return(attached)
 
@@ -140,18 +154,38 @@ class Station:
             self._tell(f"{attached.device.identity.name} is back.")
 
     def _set_range(self, range_deg: float, trouble: str) -> None:
-        self._range_deg, self._range_trouble = range_deg, trouble
+        self._range_deg = range_deg
+        self.forbid_force("range", trouble)
         self.mapper.set_range_deg(range_deg)
         if self.gate:
-            fit_range(self.gate, range_deg)
+            self.gate.set_range(math.radians(range_deg))
+
+    def _follow_driver(self, news: DriverChanged) -> None:
+        if self.gate and news.gain is not None and usable_gain(news.gain) != self.gate.base.gain:
+            self.gate.set_gain(usable_gain(news.gain))
+            self._tell(about_gain(self.gate))
+        for attached in self._attached.values():
+            if attached.keeper:
+                attached.pedal_settings = news.pedals
+                self.mapper.set_pedal_settings(attached.key, news.pedals)
+
+    def _attach_controls(self, attached: Attached) -> None:
+        self.mapper.attach(attached.key, attached.device.ranges)
+        self.mapper.set_pedal_settings(attached.key, attached.pedal_settings)
 
     def _feed(self, attached: Attached, events: list[Event]) -> None:
         latest = self._latest.get(attached.key)
         if latest is None:
             # Not sooner: the mapper takes its first events as how things stood, not as acts.
             latest = self._latest[attached.key] = {}
-            self.mapper.attach(attached.key, attached.device.ranges)
+            self._attach_controls(attached)
             self._note_return(attached)
+        if attached.device.grabbed and not attached.told_of_grab:
+            attached.told_of_grab = True
+            self._tell(
+                f"Another program has grabbed {attached.device.identity.name}, so it is now read "
+                "by asking, which is a little coarser. `rig doctor` names the program."
+            )
         if attached.gate and self._unanswered_ns is None:
             self._unanswered_ns = events[0].time_ns
         for event in events:
@@ -163,7 +197,7 @@ class Station:
         if self._range_deg:
             self.mapper.set_range_deg(self._range_deg)
         for key, latest in self._latest.items():
-            self.mapper.attach(key, self._attached[key].device.ranges)
+            self._attach_controls(self._attached[key])
             self.mapper.feed(key, latest.values())
 
     def _lose(self, attached: Attached, error: DeviceGone) -> None:

@@ -141,6 +141,7 @@ class Supervisor:
         if self._loop_ready and (settled or self._loop_silent_s > SLOW_CHILD_S):
             view = self._children.get("view")
             start, line = choose_driver(self._plan, has_window=bool(view and view.ready))
+            start = msgspec.structs.replace(start, window=bool(view and view.ready))
             if self._menus and view and view.ready:
                 start = msgspec.structs.replace(start, menu=self._menus.start)
             self._outcome.driver = start.driver
@@ -192,6 +193,8 @@ class Supervisor:
         self._outcome.progress = progress
         if view := self._children.get("view"):
             view.send(Banner(self._banner(progress)))
+            if view.given_up:
+                self._order(Order("no-window"))
             if audio := self._children.get("audio"):
                 audio.send(view.listener)
         if self._menus:

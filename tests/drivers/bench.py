@@ -24,44 +24,71 @@ class AbsentGuardian:
     def cover(self, effect_id):
         pass
 
+    def dismiss(self):
+        pass
+
     def beat(self, now_ns):
         return None
 
 
 class Bench:
-    """`believed` overrides what the gate is told; other keywords change the wheel itself."""
+    """`believed` overrides what the gate is told; other keywords change the wheel itself.
+
+    The torques that `run` takes and gives are as at full gain, so one test serves every driver.
+    """
 
     def __init__(self, kind="direct", limits=None, believed=None, guard=None, **truth):
         self.clock = VirtualClock()
         self.model = replace(wheel_models()[kind], **truth)
+        if "honours_length" in truth:  # The test is about the firmware, so the firmware decides.
+            driver = replace(self.model.driver, length_kept_by="firmware")
+            self.model = replace(self.model, driver=driver)
         self.wheel = EmulatedWheel(self.model, self.clock)
         self.rim = self.wheel.rim
-        motor = self.wheel.open_motor()
+        self.motor, self.gain = self.wheel.open_motor(), self.model.driver.gain
         base = {
-            "peak_torque_nm": self.model.peak_torque_nm,
+            "peak_torque_nm": self.model.peak_torque_nm * self.gain,
+            "gain": self.gain,
+            "limits_conditions": self.model.driver.limits_conditions,
             "direct_drive": kind == "direct",
             "policy": self.model.policy,
             "mechanics": Mechanics.estimate(kind),
         }
-        guard = guard or EmulatedGuardian(self.wheel, motor.effect_id)
-        self.gate = Gate(motor, guard, Base(**base | (believed or {})), limits or Limits())
+        guard = guard or EmulatedGuardian
+        self.guard = guard(self.wheel, self.motor.effect_id) if callable(guard) else guard
+        self.gate = Gate(
+            self.motor, self.guard, Base(**base | (believed or {})), limits or Limits()
+        )
         self.angle_rad, self.reported_ns = None, 0
+
+    @property
+    def torque_nm(self):
+        return self.wheel.torque_nm / self.gain
+
+    def set_range_deg(self, range_deg):
+        if self.angle_rad is not None:
+            self.angle_rad *= range_deg / self.wheel.range_deg
+        self.rim.stop_rad = math.radians(range_deg) / 2.0
+        self.gate.set_range(math.radians(range_deg))
 
     def observe(self):
         self.clock.advance(TICK_NS)
-        for event in self.wheel.poll(self.clock.now_ns()):
+        events = self.wheel.poll(self.clock.now_ns())
+        for event in events:
             if (event.kind, event.code) == (AXIS, STEER):
-                self.angle_rad = (0.5 - event.value / 65535) * math.radians(self.model.range_deg)
+                self.angle_rad = (0.5 - event.value / 65535) * 2.0 * self.rim.stop_rad
                 self.reported_ns = event.time_ns
         self.gate.observe(self.clock.now_ns(), self.angle_rad, self.reported_ns)
+        return events
 
     def run(self, seconds, torque=0.0, impact_nm=0.0):
         """Tick with a torque, or a function of the time, and return the motor's true torques."""
         torques_nm = []
         for tick in range(round(seconds * 480)):
             self.observe()
-            self.gate.request(torque(tick / 480) if callable(torque) else torque, impact_nm)
-            torques_nm.append(self.wheel.torque_nm)
+            asked_nm = torque(tick / 480) if callable(torque) else torque
+            self.gate.request(asked_nm * self.gain, impact_nm * self.gain)
+            torques_nm.append(self.torque_nm)
         return torques_nm
 
     def hold(self, **figures):

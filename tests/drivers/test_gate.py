@@ -7,6 +7,8 @@ import pytest
 from drivers.gate import Base, Limits, State
 from tests.drivers.bench import MODELS, MS, AbsentGuardian, Bench
 
+pytestmark = pytest.mark.usefixtures("each_driver")
+
 HIGH = Limits(cap_nm=12.0, high_torque_allowed=True)
 
 
@@ -76,10 +78,10 @@ def test_a_long_freeze_needs_arming_again():
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_lease_alone_ends_the_force_of_a_frozen_owner(kind):
-    bench = held(kind, guard=AbsentGuardian())
+    bench = held(kind, honours_length=True, guard=AbsentGuardian())
     assert bench.run(0.3, 2.0)[-1] > 1.9
     bench.clock.advance(115 * MS)
-    assert bench.wheel.torque_nm == 0.0
+    assert bench.torque_nm == 0.0
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -89,8 +91,8 @@ def test_the_guardian_ends_it_when_the_firmware_ignores_lengths(kind):
     for bench in (alone, guarded):
         bench.run(0.3, 2.0)
         bench.clock.advance(115 * MS)
-    assert alone.wheel.torque_nm > 1.9
-    assert guarded.wheel.torque_nm == 0.0
+    assert alone.torque_nm > 1.9
+    assert guarded.torque_nm == 0.0
 
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf, -math.inf])
@@ -193,8 +195,8 @@ def test_the_probe_finds_the_sign_with_little_torque_and_travel(kind, polarity, 
         strongest_nm = max(strongest_nm, abs(bench.run(1 / 480, 3.0)[0]))
         farthest_rad = max(farthest_rad, abs(bench.rim.angle_rad))
     assert bench.gate.polarity == polarity
-    assert bench.clock.now_ns() < 3000 * MS
-    assert strongest_nm < 1.5
+    assert bench.clock.now_ns() < 3000 * MS / bench.gain
+    assert strongest_nm * bench.gain < 1.5
     assert farthest_rad < math.radians(10.0)
 
 

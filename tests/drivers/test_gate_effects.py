@@ -6,14 +6,20 @@ import pytest
 
 from drivers.device import DeviceError
 from drivers.gate import ABANDONED_NS, Limits, State
-from drivers.motor import EFFECTS
+from drivers.motor import CONDITIONS, EFFECTS
 from tests.drivers.bench import MODELS, MS, AbsentGuardian, Bench
+
+pytestmark = pytest.mark.usefixtures("each_driver")
 
 
 def playing(kind, effect, torque_nm=2.0, **options):
     """Return a bench whose rim is held off centre, with an effect in use."""
     bench = Bench(kind, effects=EFFECTS, **options).go_live()
     bench.hold().target_rad = math.radians(200.0)
+    if effect in CONDITIONS and not bench.model.driver.limits_conditions:
+        with pytest.raises(DeviceError, match="cannot hold"):
+            bench.gate.load_effect(effect)
+        effect = "constant"
     bench.gate.load_effect(effect)
     bench.run(0.7)
     bench.gate.use_effect()
@@ -34,9 +40,9 @@ def test_an_effect_saturates_at_the_safe_cap_whatever_the_rim_does(effect):
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_an_effect_is_leased(kind):
-    bench = playing(kind, "spring", guard=AbsentGuardian())
+    bench = playing(kind, "spring", honours_length=True, guard=AbsentGuardian())
     bench.clock.advance(115 * MS)
-    assert bench.wheel.torque_nm == 0.0
+    assert bench.torque_nm == 0.0
 
 
 @pytest.mark.parametrize("effect", ["spring", "sine", "constant"])
@@ -45,8 +51,8 @@ def test_the_guardian_clears_an_effect_that_the_firmware_would_play_for_ever(eff
     guarded = playing("direct", effect, honours_length=False)
     for bench in (alone, guarded):
         bench.clock.advance(115 * MS)
-    assert alone.wheel.torque_nm != 0.0
-    assert guarded.wheel.torque_nm == 0.0
+    assert alone.torque_nm != 0.0
+    assert guarded.torque_nm == 0.0
 
 
 def test_a_refused_effect_leaves_the_constant_force_usable():
@@ -66,7 +72,7 @@ def abandoned(**truth):
 
 
 def test_an_abandoned_force_ends_with_its_lease():
-    assert abandoned().run(0.11, 1.0)[-1] == 0.0
+    assert abandoned(honours_length=True).run(0.11, 1.0)[-1] == 0.0
 
 
 def test_the_guardian_leaves_an_abandoned_force_alone_and_the_gate_ends_it():
@@ -79,7 +85,7 @@ def test_the_guardian_leaves_an_abandoned_force_alone_and_the_gate_ends_it():
 def test_the_guardian_ends_an_abandoned_force_if_the_owner_really_freezes():
     bench = abandoned(honours_length=False)
     bench.clock.advance(115 * MS)
-    assert bench.wheel.torque_nm == 0.0
+    assert bench.torque_nm == 0.0
 
 
 def test_a_force_above_the_safe_cap_is_never_abandoned():

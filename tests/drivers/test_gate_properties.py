@@ -18,6 +18,8 @@ POLICIES = [UpdatePolicy(120), UpdatePolicy(120, 30), UpdatePolicy(480, 30)]
 class Tap:
     """A motor that only takes notes, behind a gate whose rim is held fast."""
 
+    effect_id = 0
+
     def __init__(self, policy, peak_nm=25.0, limits=None):
         self.now_ns, self.level = 0, 0
         self.updates, self.plays_ns, self.effects = [], [], []
@@ -30,6 +32,9 @@ class Tap:
 
     def play(self):
         self.plays_ns.append(self.now_ns)
+
+    def stop(self, effect_id):
+        assert not self.level
 
     def open_effect(self, kind):
         self.effects.append(EffectTap(self))
@@ -60,6 +65,9 @@ class EffectTap:
 
     def play(self):
         self._tap.play()
+
+    def stop(self, effect_id):
+        assert not self.level
 
     def close(self):
         if self.level:

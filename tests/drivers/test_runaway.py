@@ -8,6 +8,8 @@ from drivers.gate import State
 from drivers.runaway import Overspeed
 from tests.drivers.bench import MODELS, MS, Bench
 
+pytestmark = pytest.mark.usefixtures("each_driver")
+
 
 @pytest.mark.parametrize("kind", MODELS)
 @pytest.mark.parametrize(("start_deg", "end_deg"), [(90, -270), (0, 400), (-360, 360), (0, 470)])
@@ -82,5 +84,5 @@ def test_overspeed_is_30_radians_a_second_for_50_ms(speed_rad_s, for_ms, faults)
 
 def test_a_rim_that_the_motor_spins_up_faults():
     bench = Bench(range_deg=2700.0, believed={"range_rad": math.radians(2700.0)}).go_live()
-    bench.run(1.0, 3.0)
+    bench.run(1.0 / bench.gain, 3.0)
     assert "faster than 30 rad/s" in bench.gate.cause

@@ -35,7 +35,7 @@ CHECKS = {
     "leds": Entry(features.leds, 4.0),
     "serial-settings": Entry(features.serial_settings, 1.0),
     "direction": Entry(force.direction, 7.0, True),
-    "fail-safe": Entry(fail_safe.fail_safe, 6.0, True),
+    "fail-safe": Entry(fail_safe.fail_safe, 8.0, True),
     "noise": Entry(encoder.noise, 5.0),
     "report-rate": Entry(encoder.report_rate, 5.0, True),
     "resolution": Entry(encoder.resolution, 3.0, True),

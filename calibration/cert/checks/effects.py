@@ -9,11 +9,12 @@ from calibration.cert.moves import LEFT, RIGHT, Rim, unstalled
 from calibration.cert.results import Finding, Measure, tallied
 from calibration.cert.session import Session
 from drivers.device import DeviceError, DeviceGone
-from drivers.motor import EFFECTS, WAVE_PERIOD_NS, WAVES
+from drivers.motor import CONDITIONS, EFFECTS, WAVE_PERIOD_NS, WAVES
 
 ACTS = "accepted, acts"
 WRONG = "accepted, wrong behaviour"
 IDLE = "accepted, no action seen"
+UNCAPPED = "not played: this driver cannot hold it to the cap"
 SPRING_AT_RAD = math.radians(90.0)
 CLEAR_TRAVEL_RAD = math.radians(4.0)
 WAVE_DRIFT_RAD = math.radians(30.0)
@@ -27,7 +28,9 @@ def effects(session: Session) -> Finding:
     measures = []
     try:
         for kind in EFFECTS:
-            if kind in advertised:
+            if kind in advertised and kind in CONDITIONS and not rim.gate.base.limits_conditions:
+                measures.append(Measure(kind, None, "", note=UNCAPPED))
+            elif kind in advertised:
                 outcome = _try(rim, kind)
                 measures.append(Measure(kind, int(outcome == ACTS), "", 1, note=outcome))
             else:

@@ -2,6 +2,7 @@
 
 The gate goes on ticking meanwhile. That keeps the guardian from clearing the force, which would
 hide firmware that ignores an effect's length, and lets the gate end the force if nothing else does.
+In the last trial the heartbeats stop too, since under some drivers a guardian can prolong a force.
 """
 
 import math
@@ -16,6 +17,7 @@ from calibration.cert.session import Session
 
 # The kernel closes a killed program's handle, so the wheel cannot tell those two apart.
 STOP, CLOSE, FREEZE = "stop", "close or kill", "freeze"
+GUARDED = "freeze under the guardian"
 START_RAD = math.radians(50.0)
 GENTLE_RAD_S2 = 5.0
 ROLLING_RAD_S = 1.2
@@ -41,7 +43,7 @@ def fail_safe(session: Session) -> Finding:
     rim, most_ms = session.rim, session.limits.fail_safe_ms
     watch_s = most_ms / 1e3 + WATCH_BEYOND_LIMIT_S
     try:
-        coasts = {ending: _trial(rim, ending, watch_s) for ending in (STOP, CLOSE, FREEZE)}
+        coasts = {ending: _trial(rim, ending, watch_s) for ending in (STOP, CLOSE, FREEZE, GUARDED)}
     finally:
         rim.gate.load_effect(None)
     measures = []
@@ -70,7 +72,7 @@ def _trial(rim: Rim, ending: str, watch_s: float) -> _Coast:
     torque_nm = _roll(rim, side)
     ended_s = rim.bench.now_s()
     if ending != STOP:
-        gate.abandon()
+        gate.abandon(to_guardian=ending == GUARDED)
         if not gate.abandoned:
             raise Stalled
     try:

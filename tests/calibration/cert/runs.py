@@ -17,6 +17,8 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 
 def specimen_of(mechanism, faults=(), seed=0, **truth):
     model = replace(emulated_model(mechanism, faults, seed), **truth)
+    if "honours_length" in truth or not model.honours_length:  # The test is about the firmware.
+        model = replace(model, driver=replace(model.driver, length_kept_by="firmware"))
     return EmulatedSpecimen(mechanism, faults, seed, model=model)
 
 

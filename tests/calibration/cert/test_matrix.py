@@ -176,6 +176,7 @@ def test_pedals_on_a_serial_board_are_waited_for_while_it_restarts():
         poll = staticmethod(base.poll)
 
     class Rim:
+        grabbed = False
         identity, ranges, poll = base.identity, steering, staticmethod(lambda _: [])
 
     axes = specimen.profile.axes

@@ -11,11 +11,29 @@ from calibration.clearance import clearance_path, is_cleared, set_cleared
 from calibration.mount import TorqueOptions, limits
 from calibration.profile import Profile, ProfileError, Safety
 from drivers.device import Identity
+from drivers.emulated.model import driver_models, wheel_models
 from drivers.emulated.remote import UPDATE
 from drivers.emulated.rim import Hands
-from tests.calibration.cert.runs import MECHANISMS, SAMPLES, certify, check_of, named, specimen_of
+from drivers.guardian import Watchdog
+from tests.calibration.cert.runs import (
+    MECHANISMS,
+    SAMPLES,
+    certify,
+    check_of,
+    measures,
+    named,
+    specimen_of,
+)
 
 REAL = Identity("Base", 0x346E, 0x0000, "evdev", "/dev/input/event7", "A17", "1-2", "hid-generic")
+DRIVERS = driver_models()
+
+
+@pytest.fixture(autouse=True, params=[name for name in DRIVERS if name != "grabbed"])
+def each_usable_driver(request, monkeypatch):
+    """Under a grab the bench does not run at all, which has a test of its own."""
+    for name, model in wheel_models().items():
+        monkeypatch.setitem(wheel_models(), name, replace(model, driver=DRIVERS[request.param]))
 
 
 class Meddler(Watcher):
@@ -74,7 +92,8 @@ def test_settings_are_put_back_when_a_run_ends_in_the_middle_of_changing_them():
 )
 def test_angle_and_speed_abort_the_run_and_nothing_arms_again(hands, cause):
     specimen = specimen_of("direct")
-    report = meddle(specimen, "linearity", lambda: setattr(specimen.rig.wheel.rim, "hands", hands))
+    rim, hands = specimen.rig.wheel.rim, dataclasses.replace(hands)
+    report = meddle(specimen, "linearity", lambda: setattr(rim, "hands", hands))
     assert cause in named(report, "linearity").detail
     assert named(report, "step-latency").verdict == "skip"
 
@@ -88,6 +107,39 @@ def test_an_encoder_that_dies_under_force_stops_the_motor():
     )
     assert "reported no movement" in named(report, "report-rate").detail
     assert max(speeds_rad_s) < math.radians(700)
+
+
+def test_a_runaway_engages_the_bases_own_stop():
+    specimen = specimen_of("direct")
+    specimen.base._held["stop"] = 0
+    rim = specimen.rig.wheel.rim
+    report = meddle(specimen, "linearity", lambda: setattr(rim, "speed_rad_s", 40.0))
+    assert specimen.base.readings["stop"] == 1
+    assert any("stop=0" in check.detail for check in report.checks)
+
+
+def test_a_grab_ends_the_run_and_is_named():
+    specimen = specimen_of("direct", driver=DRIVERS["plain"])
+    driver = specimen.rig.wheel.driver
+    report = meddle(specimen, "linearity", lambda: setattr(driver, "grabbed", True))
+    assert "grabbed the wheel" in report.statement
+
+
+def test_a_guardian_that_prolongs_the_force_fails_the_fail_safe_check(monkeypatch):
+    monkeypatch.setattr(Watchdog, "clear", lambda watchdog: watchdog.motor.play())
+    check = check_of(specimen_of("direct", driver=DRIVERS["one-slot"]), "fail-safe")
+    assert check.verdict == "fail"
+    assert "under the guardian" in check.detail
+
+
+def test_the_wheels_own_effects_stay_within_the_cap():
+    specimen = specimen_of("direct")
+    wheel, torques_nm = specimen.rig.wheel, []
+    wheel.timers.append(lambda _: torques_nm.append(abs(wheel.torque_nm)))
+    check = check_of(specimen, "effects")
+    assert check.verdict == "pass", check
+    assert max(torques_nm) <= 3.0
+    assert ("not played" in measures(check)["spring"].note) != wheel.model.driver.limits_conditions
 
 
 def test_a_held_rim_is_an_error_and_never_a_pass():
@@ -131,12 +183,12 @@ def test_a_strong_base_that_is_called_weak_is_found_out_before_any_step():
 
     def mount_as_weak():
         gate = mount()
-        gate.base, gate.cap_nm = dataclasses.replace(gate.base, peak_torque_nm=2.0), 2.0
+        gate._fit_to(dataclasses.replace(gate.base, peak_torque_nm=2.0 * gate.base.gain))
         return gate
 
     specimen.mount = mount_as_weak
     check = check_of(specimen, "direction")
-    assert "stronger than 2 Nm" in check.detail
+    assert f"stronger than {2.0 * wheel.model.driver.gain:g} Nm" in check.detail
     assert max(torques_nm) < 3.0
 
 
@@ -210,7 +262,7 @@ def test_a_base_too_weak_for_its_assumed_torque_asks_for_the_rating():
 
 
 def fail_safe_as_if_real(faults=(), **plan):
-    specimen = specimen_of("direct", faults)
+    specimen = specimen_of("direct", faults, honours_length=not faults)
     specimen.identity = REAL
     return check_of(specimen, "fail-safe", **plan).verdict
 
@@ -228,7 +280,7 @@ def test_a_pass_on_this_very_wheel_allows_a_higher_cap_until_it_fails():
 
 
 def test_neither_an_emulated_wheel_nor_a_loosened_plan_clears_anything(monkeypatch):
-    assert check_of(specimen_of("direct"), "fail-safe").verdict == "pass"
+    assert check_of(specimen_of("direct", honours_length=True), "fail-safe").verdict == "pass"
     assert not clearance_path().exists()
     set_cleared(REAL, True)
     monkeypatch.setattr("drivers.emulated.wheel.LEASE_NS", 260_000_000)

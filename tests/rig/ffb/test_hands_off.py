@@ -12,6 +12,7 @@ from sim.controls import Controls
 from sim.options import world_spec
 from sim.track.spec import Point, TrackSpec
 from tests.rig.loop.virtual import VirtualDrive
+from tests.sweeps import ACCEPTANCE
 
 PLAIN = TrackSpec(
     version=1,
@@ -116,3 +117,21 @@ def test_a_driver_who_weaves_ever_wider_does_not_fault_the_gate(start, wheel, he
         driver.steer_rad = math.radians(5.0 + 3.0 * time_s) * math.sin(math.tau * hertz * time_s)
 
     assert rig.run(7.0, weave).gate.state is State.LIVE
+
+
+@pytest.mark.parametrize("kind", ["gear", "belt", "direct"] if ACCEPTANCE else ["gear"])
+@pytest.mark.parametrize("strength", [0.25, 0.5, 1.0] if ACCEPTANCE else [0.5])
+def test_a_rim_that_is_held_for_a_lap_is_never_taken_for_a_free_one(tmp_path, kind, strength):
+    (tmp_path / "light.toml").write_text(f"version = 1\n[feel]\nstrength = {strength}\ndamping = 0")
+    rig = VirtualDrive(emulate=kind, profile=str(tmp_path / "light.toml"), laps=1)
+    rig.gate.arm()
+    assert rig.run(150.0).drive.over
+    assert not rig.channel("hands_off").any()
+    assert not rig.channel("torque_damping_nm").any()
+
+
+def test_a_rim_that_swings_by_itself_is_known_to_be_free(start):
+    rig, driver = start("field case", 160.0)
+    driver.lateral_mps2 = 4.0
+    release(rig.run(6.0), 0.6)
+    assert rig.channel("hands_off")[-1]

@@ -9,12 +9,14 @@ import pytest
 from msgspec.structs import replace
 
 from drivers.clock import RealClock, VirtualClock
+from drivers.device import DeviceError
 from rig.loop.frame import decode
 from rig.loop.launch import Request, make_plan
 from rig.loop.link import drain, socket_pair
 from rig.loop.messages import Keys
 from rig.loop.plan import FromLoop, Progress, Start
 from rig.loop.process import Lines, Loop
+from rig.loop.station import Station
 
 
 @pytest.fixture
@@ -48,6 +50,25 @@ def test_a_real_motor_is_not_left_armed_behind_a_silent_window(last_progress):
     assert not last_progress(1.9, has_motor=True).fault
     assert "window stopped answering" in last_progress(2.2, has_motor=True).fault
     assert not last_progress(2.2).fault
+
+
+def test_a_real_motor_cannot_be_armed_again_behind_a_silent_window(last_progress, monkeypatch):
+    take_keys = Loop._take_keys
+
+    def arm_again(loop):
+        take_keys(loop)
+        if loop._published == 140:
+            loop._drive.obey("disarm")
+            loop._drive.obey("arm")
+
+    monkeypatch.setattr(Loop, "_take_keys", arm_again)
+    assert "window stopped answering" in last_progress(2.5, has_motor=True).fault
+
+
+def test_real_devices_are_not_opened_for_a_drive_that_is_not_paced():
+    plan = replace(make_plan(Request(autopilot=True, fast=True))[0], autopilot=False)
+    with pytest.raises(DeviceError, match="faster than real time"):
+        Station(plan, None, print).open(VirtualClock())
 
 
 def test_waking_from_sleep_faults_the_gate_and_causes_no_burst(last_progress, monkeypatch):
