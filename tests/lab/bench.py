@@ -1,6 +1,7 @@
 """What a lab test works with: it plugs firmware into the guest and runs `rig` there."""
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -11,6 +12,7 @@ from tests.lab.machine import inside
 from tests.lab.machine.guest import PATIENCE_S
 
 MOST_TRIALS = 6
+repeats = []  # a line for each trial that was run again
 
 
 def wait_for(probe, what, timeout_s=PATIENCE_S, every_s=0.02):
@@ -27,32 +29,38 @@ def wait_for(probe, what, timeout_s=PATIENCE_S, every_s=0.02):
 class Timing(NamedTuple):
     took_s: float
     limit_s: float
-    starved_s: float  # how long the host kept the guest and the firmware waiting meanwhile
+    stalled_s: float  # how long the host kept the guest and the firmware waiting meanwhile
 
 
 class Stopwatch:
     def __init__(self, guest):
-        self._guest, self._starved_s = guest, guest.starved_s()
+        self._guest, self._load = guest, guest.host_load()
         self.start_s = time.monotonic()
 
     def timing(self, limit_s, end_s=None):
         took_s = (end_s or time.monotonic()) - self.start_s
-        return Timing(took_s, limit_s, self._guest.starved_s() - self._starved_s)
+        return Timing(took_s, limit_s, self._guest.host_load().stalled_s_since(self._load))
+
+
+def note_repeat(stalled_s):
+    repeats.append(f"{os.environ.get('PYTEST_CURRENT_TEST')}: the host stalled {stalled_s:.3f} s")
 
 
 def within_limits(trial):
     """Run a trial that returns timings, and require one run that keeps every limit.
 
-    A busy host can stop the guest for longer than any limit. A run in which it was seen to withhold
-    at least the excess proves nothing, and is repeated; so is one that returns None.
+    A busy host can stop the guest for longer than any limit. A run in which it was seen to stall
+    for at least the excess proves nothing, and only such a run is repeated.
     """
     for _ in range(MOST_TRIALS):
         timings = trial()
-        late = [one for one in timings or () if one.took_s > one.limit_s]
-        if timings and not late:
+        assert timings, "the trial measured nothing"
+        late = [one for one in timings if one.took_s > one.limit_s]
+        if not late:
             print(*timings)
             return
-        assert all(one.starved_s >= one.took_s - one.limit_s for one in late), f"too slow: {late}"
+        assert all(one.stalled_s >= one.took_s - one.limit_s for one in late), f"too slow: {late}"
+        note_repeat(max(one.stalled_s for one in late))
     raise AssertionError(f"the host was too busy for {MOST_TRIALS} trials in a row: {timings}")
 
 

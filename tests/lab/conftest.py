@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.lab.bench import Bench
+from tests.lab.bench import Bench, repeats
 from tests.lab.machine import image
 from tests.lab.machine.guest import boot
 from tests.lab.machine.warm import warm_caches
@@ -15,6 +15,13 @@ from tests.lab.udev import Udev
 
 NICENESS = -10
 _test_numbers = itertools.count()
+
+
+def pytest_terminal_summary(terminalreporter):
+    ran = [*terminalreporter.stats.get("passed", ()), *terminalreporter.stats.get("failed", ())]
+    if any("lab" in report.keywords and "tests/lab/" in report.nodeid for report in ran):
+        for line in (f"Lab trials repeated after a stall of the host: {len(repeats)}", *repeats):
+            terminalreporter.write_line(line)
 
 
 @pytest.fixture(scope="session")

@@ -60,7 +60,7 @@ class Driving:
         return sum(samples) / len(samples)
 
     def show_that_force_opposes_steering(self, pedals):
-        pedals.throttle = 0.05  # A pedal counts once it has been seen near rest.
+        pedals.throttle = 0.02  # A pedal counts once it has been seen near rest.
         time.sleep(0.2)
         pedals.throttle = 0.6
         for side in (1, -1):
@@ -82,15 +82,15 @@ class Driving:
     def time_to_slack(self, number, target):
         """Signal the "loop", the "command" or its "group" in a steady force. Return the timing."""
         call, pid = self._bench.guest.call, self._pid(target)
-        wait_for(self._is_steady, lambda: f"steady force:\n{self.program.stderr()}", 60)
-        watch = self._bench.stopwatch()
+        watch = wait_for(self._start_if_steady, lambda: f"steadiness:\n{self.program.stderr()}", 60)
         call(os.kill, pid, number)
         time.sleep(WATCH_FOR_S)
         slack_s = wait_for(self.wheel.slack_since_s, "end to the force", timeout_s=5)
         timing = watch.timing(LIMIT_S, slack_s)
         if number == signal.SIGSTOP:
             call(os.kill, pid, signal.SIGCONT)
-        return [timing] if timing.took_s > 0.0 else None  # None: it had lapsed already
+        assert timing.took_s > 0.0
+        return [timing]
 
     def finish(self):
         """Wait for every process to end, and return the summary if there is one."""
@@ -111,6 +111,10 @@ class Driving:
             family = self.program.family()
             return next(pid for pid, command in family.items() if "rig.loop.process" in command)
         return self.program.pid() * (-1 if target == "group" else 1)
+
+    def _start_if_steady(self):
+        watch = self._bench.stopwatch()
+        return self._is_steady() and watch
 
     def _is_steady(self):
         since_s = time.monotonic() - STEADY_FOR_S

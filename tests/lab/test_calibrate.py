@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from tests.lab.bench import MOST_TRIALS, wait_for
+from tests.lab.bench import MOST_TRIALS, note_repeat, wait_for
 from tests.lab.driving import Driving
 from tests.lab.firmware.accessories import Pedals
 from tests.lab.firmware.pid import PidWheel
@@ -87,13 +87,14 @@ def measure_force(bench, person, wheel):
         measured = person.sees("Force: ", "The motor is off") == "Force: "
         timing = watch.timing(0)
         print(timing)
-        undisturbed = timing.starved_s < 0.02 * timing.took_s
+        undisturbed = timing.stalled_s < 0.02 * timing.took_s
         assert measured or not undisturbed, person.program.stdout()
         if measured:
             return undisturbed
         if person.sees("measure  [K]", "measure\n") == "measure  [K]":
             person.types("k")
             return False
+        note_repeat(timing.stalled_s)
     raise AssertionError(person.program.stdout())
 
 

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from tests.drivers.serial.firmware import MozaFirmware
-from tests.lab.bench import MOST_TRIALS, wait_for
+from tests.lab.bench import MOST_TRIALS, note_repeat, wait_for
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.pid import PidWheel
 from tests.sweeps import thorough
@@ -37,11 +37,13 @@ def finish(bench, program):
 def certify(bench, wheel, checks, *options):
     """A run that could not measure while the host withheld its cores proves nothing."""
     for _ in range(MOST_TRIALS):
-        starved_s = bench.guest.starved_s()
+        watch = bench.stopwatch()
         code, report, found = finish(bench, start(bench, wheel, checks, *options))
-        if report["verdict"] != "error" or bench.guest.starved_s() - starved_s < BUSY_HOST_S:
+        assert wheel.force == 0.0
+        stalled_s = watch.timing(0.0).stalled_s
+        if report["verdict"] != "error" or stalled_s < BUSY_HOST_S:
             break
-    assert wheel.force == 0.0
+        note_repeat(stalled_s)
     return code, report, found
 
 

@@ -111,3 +111,13 @@ def test_the_monitor_follows_every_control_through_a_replug_and_restores_fuzz(be
     )
     assert onlooker.absinfo(3).fuzz == 255
     assert not any(record.force for record in wheel.records)
+
+
+def test_a_report_holds_what_the_kernel_knows_of_a_wheel_and_not_its_serial_number(bench):
+    wheel = bench.plug(G29(serial="SECRET17"))
+    bench.rig_json("doctor", "--report", bench.home / "report.json")
+    text = bench.guest.read(bench.home / "report.json")
+    print(text)
+    assert wheel.report_descriptor.hex() in text.replace(" ", "")
+    assert all(fact in text for fact in (wheel.usb_id, "hid_logitech", bench.guest.release))
+    assert "SECRET17" not in text

@@ -9,11 +9,12 @@ import pytest
 from drivers.evdev_motor import WheelInUse
 from rig.loop.selection import HardwareOptions
 from tests.drivers.serial.firmware import MozaFirmware, OpenFFBoardFirmware
-from tests.lab.bench import wait_for, within_limits
+from tests.lab.bench import Timing, wait_for, within_limits
 from tests.lab.firmware.accessories import Pedals, Shifter
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.g920 import G920
 from tests.lab.firmware.pid import PidWheel
+from tests.lab.machine import inside
 from tests.lab.machine.live_station import LiveStation
 
 pytestmark = pytest.mark.lab
@@ -74,8 +75,10 @@ def near(value, within=0.01):
 
 def press(station, pedals, role="throttle", travel=0.8):
     """A pedal counts once it has been seen near rest."""
-    pedals.throttle = 0.1
-    station.expect(**{role: near(0.1, 0.03)})
+    pedals.throttle = 0.02
+    time.sleep(0.3)
+    pedals.throttle = 0.3
+    station.expect(**{role: near(0.3, 0.03)})
     pedals.throttle = travel
     station.expect(**{role: near(travel)})
 
@@ -252,8 +255,7 @@ def test_a_range_changed_from_outside_cuts_force_and_returns_only_on_a_still_rim
         wait_for(lambda: wheel.range_deg == 900, "range")
         station.expect("range_deg = 900: applied", steer_rad=near(math.radians(20.0), 0.03))
         # A host that stops the guest for half a second makes any rim look still.
-        assert not restored or watch.timing(0.0).starved_s > 0.5
-        return None if restored else [noticed]
+        return [noticed, Timing(0.5 * restored, 0.0, watch.timing(0.0).stalled_s)]
 
     within_limits(trial)
     assert wheel.force == 0.0
@@ -336,6 +338,64 @@ def test_a_setting_that_is_accepted_and_ignored_is_found_out(bench, start):
         "range_deg = 540: unsupported (the device holds 1080)",
         steer_rad=near(math.radians(45.0), 0.02),
     )
+
+
+def test_a_g29_that_another_program_grabs_is_followed_and_the_grab_is_named(bench, start):
+    wheel = bench.plug(G29())
+    station = start()
+    station.arm(wheel)
+
+    def trial():
+        press(station, wheel)
+        grab = bench.guest.create(inside.Grab, wheel.nodes["evdev"])
+        wheel.throttle, watch = 0.0, bench.stopwatch()
+        station.expect(throttle=0.0)
+        noticed = watch.timing(0.2)
+        grab.close()
+        return [noticed]
+
+    within_limits(trial)
+    grab = bench.guest.create(inside.Grab, wheel.nodes["evdev"])
+    wheel.rim.hold(-60.0)
+    wait_for(lambda: wheel.rim.angle_deg < -50.0 and not wheel.rim.speed_rad_s, "turn")
+    wheel.buttons = {5}
+    station.expect("Another program has grabbed", steer_rad=near(wheel.rim.angle_rad, 0.05))
+    station.expect(actions={"shift_up"}, gate="live")
+    _, report = bench.rig_json("doctor")
+    assert [one["device"] for one in report["findings"] if "grab" in one["check"]], report
+    grab.close()
+
+
+def test_a_g29s_flipped_pedals_give_no_throttle_however_long_the_gas_was_held(bench, start):
+    wheel = bench.plug(G29())
+    wheel.pedals_flipped = True
+    station = start()
+    wheel.rim.hold(5.0)
+    station.expect("they have been flipped", throttle=0.0, brake=0.0)
+
+    wheel.throttle = 1.0
+    time.sleep(4.0)
+    wheel.throttle = 0.0
+    wheel.rim.hold(30.0)
+    station.expect(steer_rad=near(math.radians(30.0), 0.03), throttle=0.0, brake=0.0)
+
+
+def test_pedals_that_the_g29s_driver_merges_give_no_throttle_and_it_is_named(bench, start):
+    wheel = bench.plug(G29())
+    station = start()
+    press(station, wheel)
+
+    bench.guest.write(f"{wheel.nodes['sysfs']}/combine_pedals", "1")
+    wheel.throttle, wheel.brake = 0.0, 1.0
+    station.expect("combine_pedals=1", throttle=0.0)
+    wheel.brake = 0.0
+    wheel.rim.hold(30.0)
+    station.expect(steer_rad=near(math.radians(30.0), 0.03), throttle=0.0)
+
+    bench.guest.write(f"{wheel.nodes['sysfs']}/combine_pedals", "0")
+    wheel.rim.hold(0.0)
+    station.expect(steer_rad=near(0.0, 0.03))
+    press(station, wheel)
 
 
 def test_a_second_program_leaves_the_wheel_and_its_range_alone(bench, start):

@@ -15,6 +15,7 @@ class G29(Wheel):
     output_interval_ms = 2
     default_rim = staticmethod(gear_rim)
     leds = 0
+    pedals_flipped = False  # as some drivers' options make them
     report_descriptor = hid.collection(
         hid.JOYSTICK,
         hid.values(hid.INPUT, [hid.HAT], 4, 0, 7, flags=0x42),
@@ -28,7 +29,8 @@ class G29(Wheel):
     )
 
     def input_report(self):
-        pedals = (scale(pedal, 255, 0) for pedal in (self.throttle, self.brake, self.clutch))
+        ends = (0, 255) if self.pedals_flipped else (255, 0)
+        pedals = (scale(pedal, *ends) for pedal in (self.throttle, self.brake, self.clutch))
         switches = self.button_bits << 4 | hid.HAT_CENTRED
         return struct.pack("<IH3B3x", switches, scale(self.steering, 0, 65535), *pedals)
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.lab.machine import agent, inside
 from tests.lab.machine.image import PATH, LabUnavailable
@@ -24,6 +25,17 @@ KERNEL_OPTIONS = """
     console=ttyS0 quiet panic=-1 tsc=reliable no_timer_check usbcore.autosuspend=-1
     mitigations=off nokaslr norandmaps init_on_alloc=0 cryptomgr.notests lsm=capability audit=0
 """.split()  # noqa: SIM905
+
+
+class HostLoad(NamedTuple):
+    stolen_s: float  # from beneath the host's own scheduler, if it is virtual too
+    waited_s: float  # by QEMU's threads and ours, for one of the host's cores
+    others_s: float  # of processor time, used by anything but the lab
+
+    def stalled_s_since(self, before):
+        """The lab's threads also wait for each other, and that is no stall of the host."""
+        stolen_s, waited_s, others_s = (now - then for now, then in zip(self, before, strict=True))
+        return stolen_s + max(min(waited_s, others_s), 0.0)
 
 
 class Remote:
@@ -87,16 +99,17 @@ class Guest:
     def write(self, path, text):
         self.call(inside.write, path, text)
 
-    def starved_s(self):
-        """Return how long QEMU's threads, and ours, have waited for one of the host's cores."""
-        # On a host that is itself virtual, time is also stolen from beneath its scheduler.
-        stolen_ticks = int(Path("/proc/stat").read_text().split()[8])
-        total_ns = stolen_ticks * 1e9 / os.sysconf("SC_CLK_TCK")
+    def host_load(self):
+        """Return running totals of what the host has done to the lab, and for other programs."""
+        ticks = [int(word) for word in Path("/proc/stat").read_text().split()[1:9]]
+        busy_s, stolen_s = (each / os.sysconf("SC_CLK_TCK") for each in (sum(ticks[:3]), ticks[7]))
+        ran_ns = waited_ns = 0
         for pid in (self._qemu.pid, os.getpid()):
             for path in Path(f"/proc/{pid}/task").glob("*/schedstat"):
                 with suppress(OSError):
-                    total_ns += int(path.read_text().split()[1])
-        return total_ns / 1e9
+                    ran, waited = map(int, path.read_text().split()[:2])
+                    ran_ns, waited_ns = ran_ns + ran, waited_ns + waited
+        return HostLoad(stolen_s, waited_ns / 1e9, busy_s - ran_ns / 1e9)
 
     def close(self):
         self._qemu.kill()

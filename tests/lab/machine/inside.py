@@ -1,5 +1,6 @@
 """Things that tests do in the guest, through `Guest.call`. Import nothing slow here."""
 
+import fcntl
 import os
 import signal
 import subprocess
@@ -8,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 MARK = "RIG_LAB_PROGRAM"
+EVIOCGRAB = 0x40044590
 
 
 class Program:
@@ -77,3 +79,14 @@ def nodes_on_port(port):
         tty = next(usb.glob("*/tty/*"), None)
         return nodes | ({"serial": f"/dev/{tty.name}"} if tty else {})
     return None
+
+
+class Grab:
+    """Takes a node's events from every other reader, as Oversteer and Boxflat do."""
+
+    def __init__(self, node):
+        self._file = Path(node).open("rb", buffering=0)  # noqa: SIM115
+        fcntl.ioctl(self._file, EVIOCGRAB, 1)
+
+    def close(self):
+        self._file.close()
