@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from sim.autopilot import Autopilot
 from sim.channels import CAR_CHANNELS, FRAME_HZ
 from sim.controls import Controls
 from sim.options import world_spec
 from sim.track.spec import DEFAULT_TRACK
-from sim.vehicles.car.autopilot import Autopilot
 from sim.vehicles.car.spec import DEFAULT_CAR
 from sim.world import World
 
@@ -66,7 +66,7 @@ class Simulation:
 
     def autopilot(self) -> Controls:
         """Return what the autopilot would do in the next frame."""
-        self._autopilot = self._autopilot or Autopilot(self._world)
+        self._autopilot = self._autopilot or Autopilot(self._world, 0)
         return self._autopilot.controls()
 
     def place(self, station_m: float, offset_m: float = 0.0, *, speed_mps: float = 0.0) -> None:

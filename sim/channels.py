@@ -13,6 +13,9 @@ import numpy as np
 FRAME_HZ = 60
 TICKS_PER_FRAME = 8
 TICK_HZ = FRAME_HZ * TICKS_PER_FRAME
+FRAME_S = 1.0 / FRAME_HZ
+TICK_S = 1.0 / TICK_HZ
+MAX_CARS = 32
 SURFACES = (
     "asphalt", "wet-asphalt", "dirt", "mud", "snow", "sand", "metal", "hover-rail", "kerb", "grass",
 )  # fmt: skip

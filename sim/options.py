@@ -8,9 +8,10 @@ import msgspec
 
 from sim import tables
 from sim.formats.text import FileError
-from sim.spec import Entry, Gearbox, WorldSpec
+from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.track.spec import DEFAULT_TRACK
+from sim.vehicles.car.entry import Gearbox
 from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, resolve
 from sim.vehicles.car.spec import DEFAULT_CAR, load_car
 from sim.vehicles.car.tuning import retuned, with_saved_tune

@@ -109,6 +109,6 @@ def _drivers(count: int, grid: int, skill: float, seed: int) -> tuple[Driver, ..
 def _laps(mode: Mode, track: TrackSpec, count: int, asked: int | None) -> int:
     if not track.closed:
         return 1
-    if mode.scoring == "eliminator":
+    if mode.rule.one_lap_a_rival:
         return min(asked or mode.laps or count - 1, count - 1)
     return asked or mode.laps

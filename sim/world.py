@@ -2,31 +2,29 @@
 
 import hashlib
 import struct
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.channels import CAR_DTYPE, TICKS_PER_FRAME
-from sim.compiler.build import solver
+from sim.channels import CAR_DTYPE, SURFACES, TICKS_PER_FRAME
+from sim.compiler.build import compile_entry, signature_of
 from sim.compiler.kernel import records
-from sim.compiler.views import INPUTS, bytes_of, fields_of
+from sim.compiler.views import bytes_of, fields_of, saved_parts
 from sim.controls import MAX_GEARS, NO_LEVER, Controls, quantise_pedal, quantise_steer
 from sim.formats.schema import Spec
 from sim.formats.text import FileError
+from sim.physics.state import INPUTS, STOPPED_MPS, UNSAVED, SolverInputs
 from sim.race.control import RaceControl
 from sim.spec import Entry, WorldSpec
 from sim.track.course import course_records, sample_records
 from sim.track.road import build_road
-from sim.vehicles.car import engine, gearbox, upkeep
-from sim.vehicles.car.advice import advise
-from sim.vehicles.car.design import design_car
-from sim.vehicles.car.limits import reference_torque_nm
-from sim.vehicles.car.settings import STOPPED_MPS, Advice, CarDesign
 from sim.vehicles.car.spec import Tune
-from sim.vehicles.car.state import CarState, SolverInputs
 from sim.vehicles.car.tuning import with_tune
+from sim.vehicles.driving import Advice
+from sim.vehicles.kinds import kind_of
 
 GRID_GAP_M = 1.0  # from the first car's nose to the line
 GRID_PITCH_M = 4.5  # from one car to the next, which stands on the other side
@@ -45,7 +43,7 @@ class ColumnForces(NamedTuple):
     speed_mps: float
 
 
-_FEEL = struct.Struct(f"{len(ColumnForces._fields)}d")
+_FORCES = struct.Struct(f"{len(ColumnForces._fields)}d")
 
 
 class Retune(Spec, frozen=True):
@@ -60,40 +58,39 @@ class Refused(ValueError):
     """The world cannot do that now, and is unchanged."""
 
 
-def warm_up() -> None:
-    """Compile or load the solver. A `World` does so when built, so no tick ever compiles."""
-    solver()
-
-
 class World:
+    """Building one compiles or loads all the code that it needs, so no tick ever compiles."""
+
     def __init__(self, spec: WorldSpec) -> None:
         count = len(spec.entries)
         self.spec = spec
         self.road = build_road(spec.track)
         self.entries = list(spec.entries)  # with the tunes now in force
         self.cars: NDArray[np.void] = np.zeros(count, CAR_DTYPE)
-        self.designs = records(CarDesign, count)
-        self.states = records(CarState, count)
+        self.kind = kind = kind_of(spec.entries[0])
+        self.designs, self.states = records(kind.design, count), records(kind.state, count)
         self._advice = records(Advice, count * len(self.road.x_m)).reshape(count, -1)
         self._inputs = np.asarray(records(SolverInputs, count))
         self._steer_rad: Any = self._inputs["steer_rad"].data
-        self._feels = np.zeros((count, len(ColumnForces._fields)))
-        self._state_bytes, self._input_bytes = bytes_of(self.states), bytes_of(self._inputs)
-        self._feel_bytes, self._ticks = bytes_of(self._feels), 0
-        self._tunes = b""  # as a snapshot holds them
+        forces = np.zeros((count, len(ColumnForces._fields)))
+        self._input_bytes, self._force_bytes = bytes_of(self._inputs), bytes_of(forces)
+        self._ticks, self._tunes = 0, b""  # the tunes as a snapshot holds them
         self.car_bytes = bytes_of(self.cars)
-        self.driver = fields_of(self.cars)  # the first car's channels
-        courses = course_records(spec)
+        courses = course_records(spec.track, spec.weather, spec.seed)
         for index, entry in enumerate(spec.entries):
             self._fit(index, entry)
             self._line_up(index, courses[0].air_c)
-        samples = sample_records(spec.track, self.designs)
-        arrays = (courses, samples, self.designs, self._advice, self._inputs, self.states)
-        self._arrays = (*map(np.asarray, arrays), self._feels, self.cars)
-        self._advance = solver()
-        self.race = RaceControl(spec, spec.race, self._arrays) if spec.race else None
-        if self.race:
-            self._arrays = (*self._arrays[:4], self.race.given, *self._arrays[5:])
+        samples = sample_records(spec.track, bool(spec.race or self.designs.needs_line.any()))
+        own = (courses, samples, self.designs, self._advice, self._inputs, self.states)
+        arrays = (*map(np.asarray, own), forces, self.cars)
+        solver = compile_entry("the solver", kind.advance, signature_of(arrays))
+        self._parts = saved_parts(self.states, kind.saved_order, UNSAVED)
+        self.race = None
+        if spec.race:
+            self.race = RaceControl(spec.race, spec.entries, spec.track, spec.weather, arrays)
+            arrays = (*arrays[:4], self.race.given, *arrays[5:])
+            self._parts += self.race.parts
+        self._advance = partial(solver, *arrays)
         self._refresh()
 
     @property
@@ -128,7 +125,7 @@ class World:
     def tick(self) -> None:
         if self.race:
             self.race.before_tick()
-        self._advance(*self._arrays, 1)
+        self._advance(1)
         self._ticks += 1
         if self.race and self._ticks % TICKS_PER_FRAME == 0 and self.race.after_frame():
             self._refresh()  # A snapshot must not hold a placing, which a restore carries out.
@@ -140,18 +137,22 @@ class World:
             for _ in range(ticks):
                 self.tick()
             return
-        self._advance(*self._arrays, ticks)
+        self._advance(ticks)
         self._ticks += ticks
 
+    def channels(self, car_index: int) -> dict[str, Any]:
+        """Return live views of one car's channels. A single value is at `[0]`."""
+        return fields_of(self.cars, car_index)
+
     def feel(self, car_index: int) -> ColumnForces:
-        return ColumnForces._make(_FEEL.unpack_from(self._feel_bytes, car_index * _FEEL.size))
+        return ColumnForces._make(_FORCES.unpack_from(self._force_bytes, car_index * _FORCES.size))
 
     def lock_rad(self, car_index: int) -> float:
         return self.entries[car_index].car.lock_rad
 
     def reference_torque_nm(self, car_index: int) -> float:
         """Return about the peak of `tyre_nm` on dry asphalt, for scaling to a wheel."""
-        return reference_torque_nm(design_car(self.entries[car_index], "clear"))
+        return self.kind.reference_torque_nm(self.kind.design_of(self.entries[car_index], "clear"))
 
     def place(
         self,
@@ -177,7 +178,7 @@ class World:
         name = self.entries[change.car_index].car.name
         same_model = [index for index, entry in enumerate(self.entries) if entry.car.name == name]
         indices = same_model if change.whole_model else [change.car_index]
-        if any(self.states[index].body.speed_mps > STOPPED_MPS for index in indices):
+        if any(self.states[index].speed_mps > STOPPED_MPS for index in indices):
             raise Refused(f"A tune changes only at {STOPPED_MPS} m/s or less. Stop the car first.")
         try:
             entries = [self._tuned(index, change.tune) for index in indices]
@@ -190,36 +191,34 @@ class World:
 
     def note_pause(self) -> None:
         """Call between frames when the drive has been paused, in a replay too: it ends any tow."""
-        self.states.engine.tow_offered[:] = 0.0
+        self.states.tow_offered[:] = 0.0
         if self.race:
             self.race.note_pause()
 
     def snapshot(self) -> bytes:
         """Return all that can change: the cars' states, the race's, then any tunes that have."""
-        return b"".join((self._state_bytes, *(self.race.parts if self.race else ()), self._tunes))
+        return b"".join((*self._parts, self._tunes))
 
     def restore(self, snapshot: bytes) -> None:
         """Go back to a snapshot of a world with the same spec."""
+        before = self.snapshot()
         try:
-            tunes = self.tunes_in(snapshot)
-            states: Any = np.frombuffer(snapshot, self.states.dtype, len(self.entries))
-            self._check_indices(states.view(np.recarray))
-            pairs = zip(range(len(self.entries)), tunes, strict=True)
+            pairs = zip(range(len(self.entries)), self.tunes_in(snapshot), strict=True)
             entries = [self._tuned(index, tune) for index, tune in pairs]
-            if self.race:
-                self.race.restore(snapshot[self.states.nbytes :])
+            self._load(snapshot)
+            self._check_indices()
         except ValueError as error:
+            self._load(before)
             raise FileError(f"This is no snapshot of this world: {error}.") from None
         for index, entry in enumerate(entries):
             if entry != self.entries[index]:
                 self._fit(index, entry)
-        self.states[:] = states
-        self._inputs[:] = states["inputs"]
-        self._ticks = int(states["ticks"][0])
+        self._inputs[:] = self.states.inputs
+        self._ticks = int(self.states.ticks[0])
         self._refresh()
 
     def tunes_in(self, snapshot: bytes) -> list[Tune]:
-        size = self.states.nbytes + (self.race.size if self.race else 0)
+        size = sum(map(len, self._parts))
         tunes = msgspec.msgpack.decode(snapshot[size:], type=list[Tune])
         return tunes or [entry.car.tune for entry in self.spec.entries]
 
@@ -231,14 +230,20 @@ class World:
             a is not b and a != b for a, b in zip(self.entries, self.spec.entries, strict=True)
         )
 
-    def _check_indices(self, states: Any) -> None:
+    def _load(self, snapshot: bytes) -> None:
+        at = 0
+        for part in self._parts:
+            part[:] = snapshot[at : at + len(part)]
+            at += len(part)
+
+    def _check_indices(self) -> None:
         """The solver checks no bounds, so a damaged file must not reach it."""
-        grounds = (states.body.ground, states.wheels.ground)
-        last_sample = len(self.road.x_m) - (1 if self.road.closed else 2)
+        states, last_sample = self.states, len(self.road.x_m) - (1 if self.road.closed else 2)
         ranges = [
-            *((ground.sample, 0, last_sample) for ground in grounds),
-            *((ground.surface, 0, self.designs.grip.shape[1] - 1) for ground in grounds),
-            (states.driveline.gear, -1, self.designs.driveline.top_gear),
+            *self.kind.index_ranges(self.designs, states, last_sample),
+            *(self.race.index_ranges() if self.race else ()),
+            (states.ground.sample, 0, last_sample),
+            (states.ground.surface, 0, len(SURFACES) - 1),
             (states.damage.tier, 0, self.designs.damage.power_loss.shape[1] - 1),
             (states.ticks, max(states.ticks[0], 0), states.ticks[0]),
             (states.lap.gates, 0, 1 << 40),
@@ -256,8 +261,8 @@ class World:
 
     def _fit(self, index: int, entry: Entry) -> None:
         self.entries[index] = entry
-        self.designs[index] = design = design_car(entry, self.spec.weather)
-        advise(self._advice[index], self.spec.track, design)
+        self.designs[index] = design = self.kind.design_of(entry, self.spec.weather)
+        self.kind.advise(self._advice[index], self.spec.track, design)
         tunes = [each.car.tune for each in self.entries] if self._is_retuned() else []
         self._tunes = msgspec.msgpack.encode(tunes)
 
@@ -278,17 +283,12 @@ class World:
         state.recovery.target.offset_m = (-offset_m if index % 2 else offset_m) * (
             len(self.cars) > 1
         )
-        state.recovery.placing = state.engine.running = state.lap.valid = 1
-        state.engine.temperature_c, state.engine.power_scale = engine.WARM_C, 1.0
-        state.driveline.since_tap_s = gearbox.DOUBLE_TAP_S
-        state.driveline.since_shift_s = gearbox.SHIFTS_APART_S
-        for wheel in state.wheels:
-            wheel.steer_cos, wheel.brake_temperature_c = 1.0, air_c
-        upkeep.fit_new_tyres(design, state)
+        state.recovery.placing = state.renewing = state.lap.valid = 1
+        self.kind.prepare(state, air_c)
         self.set_controls(index, Controls())
         state.inputs = self._inputs[index]
 
     def _refresh(self) -> None:
-        self._advance(*self._arrays, 0)
+        self._advance(0)
         if self.race:
             self.race.report()

@@ -10,10 +10,11 @@ from rig.bench.command import driving, resident_mb, tell
 from rig.bench.figure import Figure, Lengths
 from rig.replay.recording import Recording, read_log
 from rig.replay.verify import verify
+from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
-from sim.vehicles.car.autopilot import Autopilot
-from sim.world import World, warm_up
+from sim.options import world_spec
+from sim.world import World
 
 ROUNDS = 3
 SOLVER_TARGET, VERIFY_TARGET = 35.0, 20.0  # times the peer's speed
@@ -23,7 +24,7 @@ SPEED = "times real time"
 def measure(lengths: Lengths) -> list[Figure]:
     minutes = lengths.minutes
     tell(f"Driving {minutes:g} minutes, unpaced.")
-    warm_up()
+    World(world_spec(saved_tune=False))  # so that the drive finds the solver compiled
     with driving("--fast", "--seconds", 60 * minutes) as drive:
         sizes_mb = _follow_memory(drive.loop_id)
         log = Path(drive.finish()["log"])
@@ -103,7 +104,7 @@ def _follow_memory(loop_id: int) -> list[float]:
 
 def _autopilot_controls(recording: Recording) -> list[Controls]:
     world, controls = World(recording.world), []
-    autopilot = Autopilot(world)
+    autopilot = Autopilot(world, 0)
     for _ in range(len(recording)):
         controls.append(autopilot.controls())
         world.set_controls(0, controls[-1])

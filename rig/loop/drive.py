@@ -50,7 +50,7 @@ class Drive:
         publish: Callable[[bytes], None],
         clock: Clock,
     ) -> None:
-        self.world, self.station = world, station
+        self.world, self.station, self._own = world, station, world.channels(0)
         self.over = self.paused = False
         self.notices: list[str] = []  # for the caller to take
         self.score = Score(world, start.laps)
@@ -220,14 +220,14 @@ class Drive:
         if gate and placings != self._placings:
             gate.ramp_again()
         self._placings = placings
-        self.station.show_revs(self.world.driver["engine_rpm"][0] / self._redline_rpm)
+        self.station.show_revs(self._own["engine_rpm"][0] / self._redline_rpm)
         self._record.finish(
             now_ns,
             self.timeline,
             self.paused,
             self.station,
             self.feedback,
-            self._ghost.pose(self.world.driver) if self._ghost else None,
+            self._ghost.pose(self._own) if self._ghost else None,
             self.schedule.lost_ticks,
         )
         out_of_time = self._last_frame is not None and self.timeline.frame >= self._last_frame

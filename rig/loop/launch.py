@@ -200,7 +200,7 @@ def world_for(request: Request, by_keys: bool) -> WorldSpec:
     )
     if mode is None:
         return solo
-    needs_an_end = request.fast and request.seconds is None and mode.scoring == "best-elapsed-time"
+    needs_an_end = request.fast and request.seconds is None and mode.rule.is_best_lap
     return request.race.start(
         solo, mode, request.laps or (1 if needs_an_end and not mode.laps else None)
     )

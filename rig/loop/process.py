@@ -24,9 +24,9 @@ from rig.loop.outbox import Outbox
 from rig.loop.plan import Compiling, Failed, FromLoop, FromSupervisor, MenuPress, Plan, Start
 from rig.loop.progress import report_progress
 from rig.loop.station import Station
+from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.compiler import progress as compile_progress
-from sim.vehicles.car.autopilot import Autopilot
 from sim.world import World
 
 PR_SET_PDEATHSIG = 1
@@ -74,7 +74,7 @@ class Loop:
         compile_progress.watchers.append(self._tell_of_compiling)
         world = World(plan.world)
         if not (plan.has_wheel or world.race):
-            Autopilot(world)  # It may be asked to drive, and keeps its plan.
+            Autopilot(world, 0)  # It may be asked to drive, and keeps its plan.
         gc.collect()
         gc.freeze()
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.

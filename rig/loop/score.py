@@ -11,7 +11,7 @@ class Score:
         self.laps: list[Lap] = []
         self._laps_before, self._distance_before_m = 0, 0.0  # in the log that was taken over
         self._cars, self._laps_to_drive = world.cars, laps_to_drive if world.road.closed else 1
-        self._laps_done, self._driver = world.cars["laps_done"].data, world.driver
+        self._laps_done, self._driver = world.cars["laps_done"].data, world.channels(0)
         self._race = world.race
         self._names = [entry.car.name for entry in world.entries]
 

@@ -14,9 +14,9 @@ from drivers.emulated.rim import Hands
 from rig.loop.keyboard import Keyboard
 from rig.loop.plan import DriverName, Plan
 from rig.loop.station import Station
+from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
-from sim.vehicles.car.autopilot import Autopilot
 from sim.vehicles.car.keys import KeySteering
 from sim.world import World
 
@@ -30,7 +30,7 @@ class Seat:
     def __init__(self, plan: Plan, driver: DriverName, world: World, station: Station) -> None:
         entry, steering = plan.world.entries[0], plan.profile.axes.steering
         self.keyboard = Keyboard()
-        self._station, self._speed_mps = station, world.driver["speed_mps"]
+        self._station, self._speed_mps = station, world.channels(0)["speed_mps"]
         self._autopilot: Callable[[], Controls] | None = None
         if driver == "autopilot":
             race = world.race

@@ -11,9 +11,10 @@ import tomlkit
 from calibration.files import replace_text
 from rig.loop.launch import Request
 from rig.racing.options import RaceOptions
+from sim.channels import MAX_CARS
 from sim.formats.schema import VERSION, Spec, about, convert, within
 from sim.formats.text import read_toml
-from sim.race.mode import MAX_CARS, MAX_LAPS
+from sim.race.mode import MAX_LAPS
 
 Name = Annotated[str, about("as the option of the same name takes it", 1, 200)]
 

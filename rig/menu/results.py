@@ -3,7 +3,7 @@
 from rig.loop.clock_text import format_time
 from rig.loop.plan import Progress, Result
 from rig.racing.standings import format_score
-from sim.race.mode import Scoring
+from sim.race.rules.table import RULES, Scoring
 
 MOST_ROWS = 14
 Table = tuple[tuple[str, ...], ...]
@@ -16,7 +16,7 @@ def results_table(progress: Progress) -> tuple[Table, int]:
     """
     mode, results, laps = progress.mode, progress.results, progress.laps
     heading: tuple[str, ...]
-    if mode and (len(results) > 1 or mode.scoring != "best-elapsed-time"):
+    if mode and (len(results) > 1 or not mode.rule.is_best_lap):
         heading = ("", "Driver", "Result", "Best lap", "Penalty")
         ranked = sorted(results, key=lambda result: result.position)
         rows, own = [_car_row(mode.scoring, result) for result in ranked], results[0].position
@@ -34,7 +34,7 @@ def results_table(progress: Progress) -> tuple[Table, int]:
 
 
 def _car_row(scoring: Scoring, result: Result) -> tuple[str, ...]:
-    counts = result.finished or scoring != "finish-order"
+    counts = result.finished or not RULES[scoring].needs_finish
     return (
         str(result.position),
         result.driver or "",

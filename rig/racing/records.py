@@ -16,7 +16,7 @@ from rig.replay.copy import encode
 from rig.telemetry.files import replacing
 from sim.formats.schema import content_hash
 from sim.formats.text import FileError, read_text
-from sim.race.mode import Scoring
+from sim.race.rules.table import SOLO, Scoring
 from sim.spec import WorldSpec
 
 FORMAT_VERSION = 1
@@ -88,7 +88,7 @@ def submit(log: Path) -> Ruling:
         record = Record(
             version=FORMAT_VERSION,
             mode=world.race.mode.id if world.race else "free",
-            scoring=world.race.mode.scoring if world.race else "best-elapsed-time",
+            scoring=world.race.mode.scoring if world.race else SOLO,
             car=world.entries[0].car.name,
             track=world.track.name,
             reverse=world.track.reverse,

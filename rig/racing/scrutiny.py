@@ -15,7 +15,6 @@ from sim.ai.lap_bound import least_sector_times_s
 from sim.channels import STATUSES
 from sim.vehicles.car.tuning import with_tune
 
-SCORED = ("drift-score", "speed-trap-total")
 REVERSED_M = 30.0
 
 
@@ -62,7 +61,7 @@ def claim_of(recording: Recording) -> Claim:
     end = min(valid.tolist(), key=rank)
     lap_s, rows = float(car["last_lap_s"][end]), rows_of(end)
     by_autopilot = "autopilot" in (rig.dtype.names or ()) and bool(rig["autopilot"].any())
-    if race and race.mode.scoring in SCORED:
+    if race and race.mode.rule.adds_up:
         if car["race_status"][-1] != STATUSES.index("finished"):
             raise NoRecord("the run was not finished")
         if len(valid) < len(ends):

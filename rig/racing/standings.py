@@ -6,7 +6,8 @@ from typing import Any
 from rig.loop.clock_text import format_time
 from rig.loop.plan import Result
 from sim.channels import INCIDENTS, PHASES, STATUSES
-from sim.race.mode import RaceSpec, Scoring
+from sim.race.mode import RaceSpec
+from sim.race.rules.table import RULES, Scoring
 
 KMH_PER_MPS = 3.6
 TOWER_ROWS = 6
@@ -20,14 +21,14 @@ CALLS = {
 
 
 def format_score(scoring: Scoring, score: float) -> str:
-    match scoring:
-        case "finish-order" | "best-elapsed-time":
+    match RULES[scoring].score_unit:
+        case "s":
             return format_time(score) if score else "no time"
-        case "speed-trap-total":
+        case "m/s":
             return f"{score * KMH_PER_MPS:.1f} km/h"
-        case "canyon-lead-distance":
+        case "m":
             return f"{score:+.1f} m"
-        case "eliminator":
+        case "laps":
             return f"{score:.0f} lap{'s' * bool(score != 1)}"
     return f"{score:.0f} points"
 
@@ -76,7 +77,7 @@ def tower(race: RaceSpec, cars: Any) -> list[str]:
     for index in order[:1] + order[first : first + TOWER_ROWS - 1]:
         car, scoring = cars[index], race.mode.scoring
         status = STATUSES[car["race_status"]]
-        by_gap = scoring in ("finish-order", "eliminator") and status == "running"
+        by_gap = race.mode.rule.shows_gaps and status == "running"
         figure = f"+{car['gap_leader_s']:.1f} s" if by_gap else format_score(scoring, car["score"])
         name = race.drivers[index].name
         lines.append(f"{car['position']:2d} {name:<9}{figure:>13} {status * (status != 'running')}")
@@ -89,7 +90,7 @@ def results_table(scoring: Scoring, results: tuple[Result, ...]) -> list[str]:
         notes = (
             [] if result.finished else [(result.status or "").replace("running", "not finished")]
         )
-        if result.best_lap_s and scoring != "best-elapsed-time":
+        if result.best_lap_s and not RULES[scoring].is_best_lap:
             notes.append(f"best lap {format_time(result.best_lap_s)}")
         notes += [f"{count} {kind}" for kind, count in (result.incidents or {}).items()]
         notes += [f"{result.penalty_s:g} s penalty"] if result.penalty_s else []

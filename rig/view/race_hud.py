@@ -8,7 +8,8 @@ from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT
 from rig.view.hud import MARGIN, Row, lap_time, paints, plain, speed
 from rig.view.settings import Units
 from sim.channels import PHASES, STATUSES
-from sim.race.mode import HudItem, RaceSpec
+from sim.race.mode import RaceSpec
+from sim.race.scoring import HudItem
 from sim.spec import WorldSpec
 
 _WIDTH, _TOP, _LINE = 250, 86, 23
@@ -77,7 +78,7 @@ def _item(item: HudItem, race: RaceSpec, car: Row, cars: Any, units: Units) -> I
 
 
 def _score(race: RaceSpec, score: float, units: Units) -> str:
-    if race.mode.scoring == "speed-trap-total":
+    if race.mode.rule.score_unit == "m/s":
         return " ".join(speed(score, units))
     return format_score(race.mode.scoring, score)
 
@@ -134,7 +135,7 @@ class RaceHud:
             figure = _score(self._race, score, self._units)
             if is_out:
                 figure = "out"
-            elif not status and self._race.mode.scoring in ("finish-order", "eliminator"):
+            elif not status and self._race.mode.rule.shows_gaps:
                 figure = "leader" if place == 1 else f"+{gap_s:.1f}"
             canvas.text(str(place), left + 30, y, 17, ink, RIGHT)
             canvas.bar(left + 36, y - 8, 5, 16, self._paints[number])

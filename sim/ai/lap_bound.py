@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from sim.maths import GRAVITY_MPS2
-from sim.spec import Entry
+from sim.physics.state import MOST_BONUS
 from sim.track.line import racing_line
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.design import design_car
-from sim.vehicles.car.engine import MOST_BONUS
-from sim.vehicles.car.limits import FASTEST_MPS, drive_mps2, limits_of
+from sim.vehicles.driving import FASTEST_MPS
+from sim.vehicles.kinds import Entry, kind_of
 from sim.vehicles.pace import speed_limits_mps
 
 MARGIN = 0.8  # for kerbs, a better line than ours, and a glancing blow from a barrier
@@ -20,10 +19,9 @@ MOST_EFFORT = 1.15
 
 def least_sector_times_s(entry: Entry, track: TrackSpec, weather: str) -> list[float]:
     """Assume more grip than the tyres have, every boost all the time, and no drag or wheelspin."""
-    road, line, design = build_road(track), racing_line(track), design_car(entry, weather)
-    limits, pushes = limits_of(design), drive_mps2(design)
-    helped = (design.handling.helper_share > 0.0) * design.handling.slide_limit_mps2 / GRAVITY_MPS2
-    limits = limits._replace(cornering_friction=max(limits.cornering_friction, float(helped)))
+    road, line = build_road(track), racing_line(track)
+    limits, pushes, _, helped = kind_of(entry).abilities(entry, weather)
+    limits = limits._replace(cornering_friction=max(limits.cornering_friction, helped))
     most_mps = speed_limits_mps(road, line, limits, MOST_EFFORT)
     if not road.closed:  # A driver need not stop before the end of the road.
         slowest = np.flatnonzero(np.diff(most_mps) > 0.0).max(initial=-1)

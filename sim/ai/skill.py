@@ -8,15 +8,13 @@ import numpy as np
 
 from sim.compiler.kernel import records
 from sim.maths import GRAVITY_MPS2, blend
-from sim.race.state import Lanes, Skill
-from sim.spec import Entry
 from sim.track import curve
 from sim.track.curve import Floats
 from sim.track.line import MARGINS_M, MOST_OFFSET_M, Line, line_between, racing_line
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.design import design_car, unpainted
-from sim.vehicles.car.limits import GripLimits, drive_mps2, limits_of, traction_friction
+from sim.vehicles.driving import GripLimits, Lanes, Skill
+from sim.vehicles.kinds import Entry, kind_of
 from sim.vehicles.pace import speed_limits_mps
 
 EFFORTS = (0.6, 0.96)  # the share of grip that is used, at the least skill and at the most
@@ -40,27 +38,21 @@ def _lines(track: TrackSpec) -> tuple[Line, Line, Line]:
     )
 
 
-@lru_cache(maxsize=32)
-def _abilities(entry: Entry, weather: str) -> tuple[GripLimits, list[float], float]:
-    design = design_car(entry, weather)
-    return limits_of(design), drive_mps2(design), traction_friction(design)
-
-
-def brief(talent: Any, entry: Entry, track: TrackSpec, weather: str, skill: float) -> Any:
-    """Fill in a `Talent`, and return its `Lanes` at every sample."""
-    limits, talent.drive_mps2, talent.traction_friction = _abilities(unpainted(entry), weather)
+def brief(skill: Any, entry: Entry, track: TrackSpec, weather: str, level: float) -> Any:
+    """Fill in a `Skill`, and return its `Lanes` at every sample."""
+    limits, skill.drive_mps2, skill.traction_friction, _ = kind_of(entry).abilities(entry, weather)
     for name in set(limits._fields) & set(Skill.__annotations__):
-        talent[name] = getattr(limits, name)
-    talent.most_throttle = blend(*THROTTLES, skill / 100.0)
-    talent.reaction_s = blend(*REACTIONS_S, skill / 100.0)
-    lanes = _lanes(track, limits, blend(*EFFORTS, skill / 100.0))
-    talent.lap_s = _lap_s(talent, lanes.points[:, 1].speed_mps, build_road(track).spacing_m)
+        skill[name] = getattr(limits, name)
+    skill.most_throttle = blend(*THROTTLES, level / 100.0)
+    skill.reaction_s = blend(*REACTIONS_S, level / 100.0)
+    lanes = _lanes(track, limits, blend(*EFFORTS, level / 100.0))
+    skill.lap_s = _lap_s(skill, lanes.points[:, 1].speed_mps, build_road(track).spacing_m)
     return lanes
 
 
-def _lap_s(talent: Any, limits_mps: Floats, spacing_m: float) -> float:
-    most_mps2, drag_per_m = GRAVITY_MPS2 * talent.traction_friction, float(talent.drag_per_m)
-    pushes_mps2 = np.minimum(talent.drive_mps2 * talent.most_throttle, most_mps2).tolist()
+def _lap_s(skill: Any, limits_mps: Floats, spacing_m: float) -> float:
+    most_mps2, drag_per_m = GRAVITY_MPS2 * skill.traction_friction, float(skill.drag_per_m)
+    pushes_mps2 = np.minimum(skill.drive_mps2 * skill.most_throttle, most_mps2).tolist()
     speed_mps = time_s = 0.0
     for limit_mps in limits_mps.tolist():
         push_mps2 = pushes_mps2[int(speed_mps)] - drag_per_m * speed_mps * speed_mps

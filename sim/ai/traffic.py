@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2, blend, clamp, sign
-from sim.physics.ground import following, sample_at
-from sim.race.state import Designs, Lanes, Mind, Skill, States, gap_m
-from sim.vehicles.car.settings import FRAME_S, CarDesign, Course, Samples
-from sim.vehicles.car.state import CarState
+from sim.physics.laps import gap_m
+from sim.physics.state import Bodies, Body, BodyDesign, BodyDesigns
+from sim.track.course import Course, Samples
+from sim.vehicles.driving import Lanes, Mind, Room, Skill, waypoint
 
 ROOM_M = 0.7  # left beside another car
 HEADWAY_S = 0.12
@@ -18,38 +19,13 @@ EVEN_PACE = 0.004  # lap times closer than this share are a match
 DOOR_OPEN_M = 7.0  # a quicker car this far behind is left the side that it has taken
 CONCEDES = 0.87  # of the speed that the corner allows
 
-Point = tuple[float, float, float, float, float]  # the fields of a `Waypoint`
-# The offsets to stay between, the most speed, and how fast that is falling.
-Room = tuple[float, float, float, float]
-
 
 @kernel
-def waypoint(
-    course: Course, road: Samples, lanes: Sequence[Lanes], station_m: float, lane: float
-) -> Point:
-    index = sample_at(course, road, station_m)
-    along = (station_m - course.first_station_m) / course.spacing_m
-    share = along - math.floor(along) if course.closed else clamp(along - index, 0.0, 1.0)
-    offset_m = ahead_x = ahead_y = bend_per_m = speed_mps = 0.0
-    for corner in range(4):
-        at = lanes[following(road, index) if corner & 1 else index]
-        point = at.points[1 if corner < 2 else (2 if lane > 0.0 else 0)]
-        weight = share if corner & 1 else 1.0 - share
-        weight *= 1.0 - abs(lane) if corner < 2 else abs(lane)
-        offset_m += weight * point.offset_m
-        ahead_x += weight * point.ahead_x
-        ahead_y += weight * point.ahead_y
-        bend_per_m += weight * point.curvature_per_m
-        speed_mps += weight * point.speed_mps
-    return offset_m, ahead_x, ahead_y, bend_per_m, speed_mps
-
-
-@kernel
-def _on_road(road: Samples, car: CarDesign, state: CarState) -> tuple[float, float, float, float]:
+def _on_road(road: Samples, design: BodyDesign, body: Body) -> tuple[float, float, float, float]:
     """Return a car's speed and half size, each along the road and then across it."""
-    body, at = state.body, road[state.body.ground.sample]
+    at = road[body.ground.sample]
     turned = abs(body.forward.x * at.normal_x + body.forward.y * at.normal_y)
-    half_m, wide_m = 0.5 * (car.hull_m[0].x - car.hull_m[2].x), car.hull_m[0].y
+    half_m, wide_m = 0.5 * (design.hull_m[0].x - design.hull_m[2].x), design.hull_m[0].y
     return (
         body.velocity_mps.x * at.normal_y - body.velocity_mps.y * at.normal_x,
         body.velocity_mps.x * at.normal_x + body.velocity_mps.y * at.normal_y,
@@ -63,31 +39,33 @@ def look_around(
     course: Course,
     road: Samples,
     lanes: Sequence[Lanes],
-    cars: Designs,
-    states: States,
+    designs: BodyDesigns,
+    bodies: Bodies,
     number: int,
-    talents: Sequence[Skill],
+    skills: Sequence[Skill],
     mind: Mind,
 ) -> Room:
-    own, car, talent = states[number], cars[number], talents[number]
-    ground = own.body.ground
-    speed_mps, across_mps, half_m, wide_m = _on_road(road, car, own)
-    braking_mps2 = 0.6 * talent.braking_friction * GRAVITY_MPS2 * car.grip[ground.surface]
+    own, design, skill = bodies[number], designs[number], skills[number]
+    ground = own.ground
+    speed_mps, across_mps, half_m, wide_m = _on_road(road, design, own)
+    braking_mps2 = 0.6 * skill.braking_friction * GRAVITY_MPS2 * design.grip[ground.surface]
     low_m, high_m, most_mps, falling_mps2 = -1e9, 1e9, 1e9, 0.0
     lane_mps = waypoint(course, road, lanes, ground.station_m, mind.lane)[4]
     beside, passing, nearest_m = 0.0, 0.0, 1e9
-    for index in range(len(states)):
-        other = states[index]
+    for index in range(len(bodies)):
+        other = bodies[index]
         ahead_m = gap_m(course, own, other)
         if index == number or not -25.0 < ahead_m < 30.0 + speed_mps * speed_mps / braking_mps2:
             continue
-        other_mps, other_across_mps, other_half_m, other_wide_m = _on_road(road, cars[index], other)
-        closing_mps, offset_m = speed_mps - other_mps, other.body.ground.offset_m
+        other_mps, other_across_mps, other_half_m, other_wide_m = _on_road(
+            road, designs[index], other
+        )
+        closing_mps, offset_m = speed_mps - other_mps, other.ground.offset_m
         clear_m, apart_m = abs(ahead_m) - half_m - other_half_m, offset_m - ground.offset_m
-        touching_m, there = wide_m + other_wide_m, road[other.body.ground.sample]
+        touching_m, there = wide_m + other_wide_m, road[other.ground.sample]
         if not -there.right_m - touching_m < offset_m < there.left_m + touching_m and clear_m > 8.0:
             continue
-        advantage = talents[index].lap_s / talent.lap_s - 1.0
+        advantage = skills[index].lap_s / skill.lap_s - 1.0
         reach_m = 1.5 + 0.8 * max(closing_mps * sign(ahead_m), 0.0)
         if ahead_m < 0.0 and advantage < -EVEN_PACE:
             reach_m += DOOR_OPEN_M
@@ -100,7 +78,7 @@ def look_around(
             if outdone and clear_m < 3.0 and closing_mps < 2.0:
                 most_mps = min(most_mps, max(other_mps - 3.0, CONCEDES * lane_mps))
         elif ahead_m > 0.0 and ahead_m < nearest_m:
-            is_slow = closing_mps > 3.0 or other_mps < 5.0 or talents[index].human == 1
+            is_slow = closing_mps > 3.0 or other_mps < 5.0 or skills[index].human == 1
             catching = clear_m < 4.0 + 0.15 * speed_mps + 2.5 * closing_mps
             if catching and closing_mps > -1.0 and (is_slow or advantage > EVEN_PACE):
                 nearest_m = ahead_m
@@ -122,7 +100,7 @@ def look_around(
         later_m = apart_m + (other_across_mps - across_mps) * soon_s
         in_the_way = min(abs(apart_m), abs(later_m)) < touching_m + 0.25 or apart_m * later_m < 0.0
         if clear_m > 15.0:
-            path_m = waypoint(course, road, lanes, other.body.ground.station_m, mind.lane)[0]
+            path_m = waypoint(course, road, lanes, other.ground.station_m, mind.lane)[0]
             in_the_way = abs(offset_m - clamp(path_m, low_m, high_m)) < touching_m + 0.25
         if in_the_way:
             onward_mps = max(other_mps, 0.0)
@@ -132,7 +110,7 @@ def look_around(
             if onward_mps < 3.0 and clear_m > 0.4 and side != 0.0:
                 limit_mps = max(limit_mps, 2.5)  # Creep round a car that has stopped.
             if limit_mps < most_mps:
-                slowing_mps2 = max(-other.body.frame_change_mps.x / FRAME_S, 0.0)
+                slowing_mps2 = max(-other.frame_change_mps.x / FRAME_S, 0.0)
                 most_mps = limit_mps
                 falling_mps2 = min(slowing_mps2, 12.0) + braking_mps2 * clamp(
                     closing_mps / max(speed_mps, 1.0), 0.0, 1.0

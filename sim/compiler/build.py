@@ -1,9 +1,9 @@
-"""Compiling the solver, and keeping the result in the user's cache folder."""
+"""Compiling an entry and its kernels, and keeping the result in the user's cache folder."""
 
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
@@ -15,12 +15,8 @@ from typing import Any
 import numpy as np
 import platformdirs
 
-from sim.channels import CAR_DTYPE
 from sim.compiler import progress
-from sim.compiler.kernel import KERNEL_FUNCTIONS, dtype_of
-from sim.vehicles.car.settings import Advice, CarDesign, Course, Sample
-from sim.vehicles.car.state import CarState, SolverInputs
-from sim.vehicles.car.step import advance
+from sim.compiler.kernel import KERNEL_FUNCTIONS
 
 BUILD_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_OPT")
 # The solver allocates nothing, so it can do without reference counts; it never divides by zero.
@@ -143,6 +139,10 @@ def _watched(what: str, function: Callable[..., None]) -> Iterator[None]:
         yield
 
 
+def signature_of(arrays: Iterable[Any]) -> tuple[tuple[Any, int], ...]:
+    return tuple((array.dtype, array.ndim) for array in arrays)
+
+
 @cache
 def compile_entry(
     what: str,
@@ -164,19 +164,3 @@ def compile_entry(
     with _watched(what, function):
         entry: Callable[..., None] = dispatcher.compile((*laid_out, numba.int64))
     return entry
-
-
-@cache
-def solver() -> Callable[..., None]:
-    """Return `advance`, compiled or loaded. It checks no types: pass exactly these arrays."""
-    arrays = (
-        (dtype_of(Course), 1),
-        (dtype_of(Sample), 1),
-        (dtype_of(CarDesign), 1),
-        (dtype_of(Advice), 2),
-        (dtype_of(SolverInputs), 1),
-        (dtype_of(CarState), 1),
-        (np.float64, 2),
-        (CAR_DTYPE, 1),
-    )
-    return compile_entry("the solver", advance, arrays)

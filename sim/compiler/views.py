@@ -4,17 +4,14 @@ After a sleep the caches are cold, and one numpy access costs as much as a solve
 plain memory views, which read and write Python numbers.
 """
 
-import struct
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from sim.compiler.kernel import dtype_of
-from sim.vehicles.car.state import SolverInputs
 
-INPUTS = struct.Struct(
-    "".join(dtype_of(SolverInputs)[name].char for name in SolverInputs.__annotations__)
-)
+Ranges = list[tuple[Any, Any, Any]]  # values, their least and their most
 
 
 def bytes_of(records: Any) -> memoryview:
@@ -29,3 +26,27 @@ def fields_of(records: Any, index: int = 0) -> dict[str, Any]:
         name: record[offset : offset + kind.itemsize].cast(kind.base.char)
         for name, (kind, offset) in dtype.fields.items()
     }
+
+
+def base_view(records: Any, base: type) -> Any:
+    """See records as the class that theirs extends. The view is strided."""
+    return np.ndarray(len(records), dtype_of(base), bytes_of(records), strides=records.strides)
+
+
+def saved_parts(records: Any, order: str, unsaved: Iterable[str] = ()) -> list[memoryview]:
+    """Return the pieces of a snapshot: of each record, the fields in `order` and then the rest.
+
+    A name in `order` that these records lack takes eight spare bytes.
+    """
+    fields, whole, parts = records.dtype.fields, bytes_of(records), []
+    names = [name for name in dict.fromkeys([*order.split(), *fields]) if name not in unsaved]
+    runs: list[list[int]] = []  # the start and end in a record; spare bytes start at -8
+    for name in names:
+        start, size = (fields[name][1], fields[name][0].itemsize) if name in fields else (-8, 8)
+        if runs and runs[-1][1] == start > 0:
+            runs[-1][1] += size
+        else:
+            runs.append([start, start + size])
+    for at in range(0, len(whole), records.itemsize):
+        parts += [whole[at + a : at + b] if a >= 0 else memoryview(bytearray(8)) for a, b in runs]
+    return parts

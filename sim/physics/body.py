@@ -1,12 +1,11 @@
-"""The rigid body: attitude, air, and integration."""
+"""The rigid body: its axes, and integration."""
 
 import math
 
 from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2
-from sim.physics.vector import Vec, add, cross, dot, each, get, length, push, put, scale
-from sim.vehicles.car.settings import AIR_KG_M3, STEP_S, CarDesign
-from sim.vehicles.car.state import Body
+from sim.physics.state import STEP_S, Body, BodyDesign
+from sim.physics.vector import Vec, add, cross, dot, each, get, push, put, scale
 
 
 @kernel
@@ -44,24 +43,7 @@ def set_attitude(body: Body, w: float, x: float, y: float, z: float) -> None:
 
 
 @kernel
-def meet_air(design: CarDesign, body: Body) -> None:
-    """Start the tick's held force and torque with drag and downforce."""
-    local_mps = get(body.local_mps)
-    body.speed_mps = length(local_mps)
-    drag_area_m2 = design.drag_area_m2 * (1.0 - body.wake)
-    put(body.tick_force_n, scale(local_mps, -0.5 * AIR_KG_M3 * drag_area_m2 * body.speed_mps))
-    pressure_pa = 0.5 * AIR_KG_M3 * local_mps[0] * max(local_mps[0], 0.0)
-    front_n, rear_n = (
-        pressure_pa * design.front_downforce_m2,
-        pressure_pa * design.rear_downforce_m2,
-    )
-    body.tick_force_n.z -= front_n + rear_n
-    pitch_nm = front_n * design.wheels[0].hub_m.x + rear_n * design.wheels[2].hub_m.x
-    put(body.tick_torque_nm, (0.0, pitch_nm, 0.0))
-
-
-@kernel
-def integrate(design: CarDesign, body: Body) -> None:
+def integrate(design: BodyDesign, body: Body) -> None:
     """Take a semi-implicit Euler step under the gathered force and torque."""
     push(body.frame_change_mps, get(body.force_n), STEP_S / design.mass_kg)
     push(body.velocity_mps, to_world(body, get(body.force_n)), STEP_S / design.mass_kg)

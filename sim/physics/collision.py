@@ -1,9 +1,11 @@
 """The hull against barriers and the ground, and the damage that comes of it."""
 
+from sim.channels import TICK_S
 from sim.compiler.kernel import kernel
 from sim.maths import clamp
 from sim.physics.body import is_buried, to_body, to_world, velocity_at
 from sim.physics.ground import locate
+from sim.physics.state import HULL_POINTS, Body, BodyDesign
 from sim.physics.vector import (
     Stored,
     Vec,
@@ -18,8 +20,7 @@ from sim.physics.vector import (
     scale,
     unit,
 )
-from sim.vehicles.car.settings import HULL_POINTS, TICK_S, CarDesign, Course, Samples
-from sim.vehicles.car.state import Body, CarState
+from sim.track.course import Course, Samples
 
 RESTITUTION = 0.2
 BARRIER_FRICTION = 0.3
@@ -35,16 +36,11 @@ TOTALLED = 4
 
 
 @kernel
-def collide(course: Course, road: Samples, car: CarDesign, state: CarState) -> None:
-    body = state.body
-    state.damage.impact_age_s += TICK_S
-    state.damage.jolt_nm *= 1.0 - TICK_S / JOLT_DECAY_S
-    on_its_wheels = True
-    for index in range(4):
-        wheel = state.wheels[index]
-        if wheel.load_n <= 0.0 or wheel.compression_m > car.wheels[index].travel_m:
-            on_its_wheels = False
-    if on_its_wheels and body.ground.gap_m > 1.5 * car.hull_radius_m:
+def collide(course: Course, road: Samples, design: BodyDesign, body: Body, held_up: bool) -> None:
+    """`held_up` says that the vehicle stands as it should, so its hull clears the ground."""
+    body.damage.impact_age_s += TICK_S
+    body.damage.jolt_nm *= 1.0 - TICK_S / JOLT_DECAY_S
+    if held_up and body.ground.gap_m > 1.5 * design.hull_radius_m:
         for index in range(HULL_POINTS):
             put(body.hull_shear_n[index], (0.0, 0.0, 0.0))
         return
@@ -53,12 +49,12 @@ def collide(course: Course, road: Samples, car: CarDesign, state: CarState) -> N
     closing_mps, depth_m, inward = 0.0, 0.0, (0.0, 0.0, 0.0)
     touching, middle_m, probe = 0.0, (0.0, 0.0, 0.0), body.probe
     for index in range(HULL_POINTS):
-        corner_m = get(car.hull_m[index])
+        corner_m = get(design.hull_m[index])
         point_m = add(get(body.position_m), to_world(body, corner_m), 1.0)
         probe.sample = body.ground.sample
         locate(course, road, probe, point_m[0], point_m[1])
         sunk_m = 0.0 if is_buried(body) else probe.plane_m - dot(get(probe.normal), point_m)
-        landing_mps = _rest(car, body, corner_m, sunk_m, body.hull_shear_n[index])
+        landing_mps = _rest(design, body, corner_m, sunk_m, body.hull_shear_n[index])
         closing_mps = max(closing_mps, 0.5 * landing_mps)
         if probe.gap_m < 0.0:
             touching -= probe.gap_m
@@ -69,22 +65,22 @@ def collide(course: Course, road: Samples, car: CarDesign, state: CarState) -> N
         # A barrier is a wall, so it meets the body at about the height of its centre.
         arm_m = to_world(body, scale(middle_m, 1.0 / touching))
         arm_m = to_body(body, (arm_m[0], arm_m[1], 0.0))
-        closing_mps = max(closing_mps, _rebound(car, state, arm_m, to_body(body, inward)))
+        closing_mps = max(closing_mps, _rebound(design, body, arm_m, to_body(body, inward)))
         push(body.position_m, inward, min(0.3 * depth_m, 0.05))
     if closing_mps > IMPACT_ABOVE_MPS:
-        suffer(car, state, closing_mps)
+        suffer(design, body, closing_mps)
 
 
 @kernel
-def _rest(car: CarDesign, body: Body, arm_m: Vec, sunk_m: float, shear_n: Stored) -> float:
+def _rest(design: BodyDesign, body: Body, arm_m: Vec, sunk_m: float, shear_n: Stored) -> float:
     """Carry a corner that touches the ground, and return how fast it is sinking."""
     if sunk_m <= 0.0:
         put(shear_n, (0.0, 0.0, 0.0))
         return 0.0
     normal, velocity_mps = to_body(body, get(body.probe.normal)), velocity_at(body, arm_m)
     sinking_mps = -dot(velocity_mps, normal)
-    stiffness_n_m = car.mass_kg * HULL_STIFFNESS_PER_S2
-    damping_n_s_m = car.mass_kg * HULL_DAMPING_PER_S
+    stiffness_n_m = design.mass_kg * HULL_STIFFNESS_PER_S2
+    damping_n_s_m = design.mass_kg * HULL_DAMPING_PER_S
     load_n = max(stiffness_n_m * sunk_m + damping_n_s_m * sinking_mps, 0.0)
     # Friction is a spring that slips, so that a car on its roof stays put on a slope.
     sliding_mps = add(velocity_mps, normal, sinking_mps)
@@ -104,60 +100,59 @@ def _at_most(vector: Vec, most: float) -> Vec:
 
 
 @kernel
-def effective_mass_kg(car: CarDesign, arm_m: Vec, way: Vec) -> float:
+def effective_mass_kg(design: BodyDesign, arm_m: Vec, way: Vec) -> float:
     lever_m = cross(arm_m, way)
-    return 1.0 / (1.0 / car.mass_kg + dot(lever_m, each(get(car.inverse_inertia), lever_m)))
+    return 1.0 / (1.0 / design.mass_kg + dot(lever_m, each(get(design.inverse_inertia), lever_m)))
 
 
 @kernel
-def strike(car: CarDesign, state: CarState, arm_m: Vec, impulse_n_s: Vec) -> None:
+def strike(design: BodyDesign, body: Body, arm_m: Vec, impulse_n_s: Vec) -> None:
     """Apply an impulse at a point, both in body axes, and send its jolt up the column."""
-    body = state.body
-    push(body.local_mps, impulse_n_s, 1.0 / car.mass_kg)
-    push(body.velocity_mps, to_world(body, impulse_n_s), 1.0 / car.mass_kg)
-    push(body.spin_rad_s, each(get(car.inverse_inertia), cross(arm_m, impulse_n_s)), 1.0)
-    push(body.frame_change_mps, impulse_n_s, 1.0 / car.mass_kg)
+    push(body.local_mps, impulse_n_s, 1.0 / design.mass_kg)
+    push(body.velocity_mps, to_world(body, impulse_n_s), 1.0 / design.mass_kg)
+    push(body.spin_rad_s, each(get(design.inverse_inertia), cross(arm_m, impulse_n_s)), 1.0)
+    push(body.frame_change_mps, impulse_n_s, 1.0 / design.mass_kg)
     # A blow from the side, or on one front corner, knocks the wheels round.
-    knock_mps = (impulse_n_s[1] - 0.5 * arm_m[1] * impulse_n_s[0]) / car.mass_kg
-    jolt_nm = state.damage.jolt_nm + JOLT_NM_PER_MPS * knock_mps
-    state.damage.jolt_nm = clamp(jolt_nm, -MOST_JOLT_NM, MOST_JOLT_NM)
+    knock_mps = (impulse_n_s[1] - 0.5 * arm_m[1] * impulse_n_s[0]) / design.mass_kg
+    jolt_nm = body.damage.jolt_nm + JOLT_NM_PER_MPS * knock_mps
+    body.damage.jolt_nm = clamp(jolt_nm, -MOST_JOLT_NM, MOST_JOLT_NM)
 
 
 @kernel
-def _rebound(car: CarDesign, state: CarState, arm_m: Vec, normal: Vec) -> float:
+def _rebound(design: BodyDesign, body: Body, arm_m: Vec, normal: Vec) -> float:
     """Bounce off a barrier, and return the closing speed."""
-    closing_mps = -dot(velocity_at(state.body, arm_m), normal)
+    closing_mps = -dot(velocity_at(body, arm_m), normal)
     if closing_mps <= 0.0:
         return 0.0
     bounce = RESTITUTION if closing_mps > IMPACT_ABOVE_MPS else 0.0
-    impulse_n_s = (1.0 + bounce) * closing_mps * effective_mass_kg(car, arm_m, normal)
-    strike(car, state, arm_m, scale(normal, impulse_n_s))
-    velocity_mps = velocity_at(state.body, arm_m)
+    impulse_n_s = (1.0 + bounce) * closing_mps * effective_mass_kg(design, arm_m, normal)
+    strike(design, body, arm_m, scale(normal, impulse_n_s))
+    velocity_mps = velocity_at(body, arm_m)
     sliding_mps = add(velocity_mps, normal, -dot(velocity_mps, normal))
     way = unit(sliding_mps)
-    stopping_n_s = length(sliding_mps) * effective_mass_kg(car, arm_m, way)
-    strike(car, state, arm_m, scale(way, -min(stopping_n_s, BARRIER_FRICTION * impulse_n_s)))
+    stopping_n_s = length(sliding_mps) * effective_mass_kg(design, arm_m, way)
+    strike(design, body, arm_m, scale(way, -min(stopping_n_s, BARRIER_FRICTION * impulse_n_s)))
     return closing_mps
 
 
 @kernel
-def _harm(car: CarDesign, closing_mps: float) -> float:
-    table = car.damage
+def _harm(design: BodyDesign, closing_mps: float) -> float:
+    table = design.damage
     share = max(closing_mps - table.harmless_mps, 0.0) / (table.totalling_mps - table.harmless_mps)
     return share * share
 
 
 @kernel
-def suffer(car: CarDesign, state: CarState, closing_mps: float) -> None:
+def suffer(design: BodyDesign, body: Body, closing_mps: float) -> None:
     """Count an impact and take its damage, which grows with its energy."""
-    damage = state.damage
+    damage = body.damage
     if damage.impacts == 0 or damage.impact_age_s > ONE_IMPACT_S:
         damage.impacts += 1
         damage.impact_mps = damage.impact_age_s = 0.0
     if closing_mps > damage.impact_mps:
-        more = _harm(car, closing_mps) - _harm(car, damage.impact_mps)
+        more = _harm(design, closing_mps) - _harm(design, damage.impact_mps)
         damage.amount = min(damage.amount + more, 1.0)
         damage.impact_mps = closing_mps
-    while damage.tier < TOTALLED and damage.amount >= car.damage.thresholds[damage.tier]:
+    while damage.tier < TOTALLED and damage.amount >= design.damage.thresholds[damage.tier]:
         damage.tier += 1
-    damage.retired = int(damage.tier == TOTALLED and not car.damage.cosmetic)
+    damage.retired = int(damage.tier == TOTALLED and not design.damage.cosmetic)

@@ -5,9 +5,9 @@ import math
 from sim.channels import SURFACES
 from sim.compiler.kernel import kernel
 from sim.maths import blend, clamp, sign
+from sim.physics.state import Ground
 from sim.physics.vector import dot, put, unit
-from sim.vehicles.car.settings import Course, Sample, Samples
-from sim.vehicles.car.state import Ground
+from sim.track.course import Course, Sample, Samples
 
 KERB = SURFACES.index("kerb")
 RIDGE_PITCH_M = 0.7

@@ -1,96 +1,102 @@
 """Race control: a race's records, and the calls that a world makes around its ticks."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sim.ai.skill import brief
-from sim.channels import CAR_DTYPE, INCIDENTS, PHASES
-from sim.compiler import build
-from sim.compiler.kernel import dtype_of, records
-from sim.compiler.views import INPUTS, bytes_of
-from sim.controls import NO_LEVER, Controls, controls_from
-from sim.race import lifecycle, placement
-from sim.race import state as layout
-from sim.race import step as direct
+from sim.channels import INCIDENTS, PHASES
+from sim.compiler.build import compile_entry, signature_of
+from sim.compiler.kernel import records
+from sim.compiler.views import Ranges, base_view, bytes_of, saved_parts
+from sim.controls import MAX_STEER_RAD, NO_LEVER, Controls, controls_from
+from sim.physics.state import INPUTS, Body, BodyDesign
+from sim.race import lifecycle, placement, scoring, step
 from sim.race.grid import grid_slots
-from sim.race.mode import SCORINGS, RaceSpec
-from sim.race.state import Lanes, Race, Racer, RaceSettings, Skill
-from sim.spec import WorldSpec
-from sim.track.line import racing_line
-from sim.vehicles.car.settings import CarDesign, Course, Sample
-from sim.vehicles.car.state import CarState, SolverInputs
+from sim.race.mode import RaceSpec
+from sim.race.rules.table import RULES
+from sim.race.state import ABORTED, ELIMINATED, SAVED_ORDER, Race, Racer, RaceSettings
+from sim.track.spec import TrackSpec
+from sim.vehicles.driving import Skill
+from sim.vehicles.kinds import Entry, kind_of
+
+_ENTRIES = {name: scoring.entry_of(rule) for name, rule in RULES.items()}
 
 
 class IllegalStep(ValueError):
     """The life cycle has no such step, and the race is unchanged."""
 
 
-@cache
-def _director() -> Callable[..., None]:
-    layouts = (
-        Course,
-        Sample,
-        CarDesign,
-        CarState,
-        SolverInputs,
-        SolverInputs,
-        RaceSettings,
-        Skill,
-        Lanes,
-        Race,
-        Racer,
-    )
-    arrays = [(dtype_of(each), 2 if each is Lanes else 1) for each in layouts]
-    return build.compile_entry("the race", direct.direct, (*arrays, (CAR_DTYPE, 1)))
+def _settings(race: RaceSpec, track: TrackSpec, entries: tuple[Entry, ...]) -> Any:
+    mode, all_settings = race.mode, records(RaceSettings, 1)
+    own, toggles = all_settings[0], mode.toggles
+    own.laps, own.rounds, own.winning_lead_m = race.laps, mode.rounds, mode.winning_lead_m
+    own.has_lights, own.keeps_lanes = mode.start == "lights", mode.grid == "abreast"
+    own.perfect_launch, own.nitrous = toggles.perfect_launch, toggles.nitrous
+    own.tow, own.warnings = toggles.tow, mode.penalties.warnings
+    own.penalty_s = [getattr(mode.penalties, f"{kind.replace('-', '_')}_s") for kind in INCIDENTS]
+    own.points[: len(mode.points)] = mode.points
+    # A race without a human goes by its first entry.
+    own.awaited[[n for n, driver in enumerate(race.drivers) if driver.human] or 0] = 1
+    for slot, pose in enumerate(grid_slots(mode, track, entries)):
+        own.slot_station_m[slot], own.slot_offset_m[slot] = pose
+    return all_settings
 
 
-def _rules(spec: WorldSpec, race: RaceSpec) -> Any:
-    mode, rule_sets = race.mode, records(RaceSettings, 1)
-    rules, toggles = rule_sets[0], mode.toggles
-    rules.scoring, rules.laps, rules.rounds = SCORINGS.index(mode.scoring), race.laps, mode.rounds
-    rules.has_lights, rules.keeps_lanes = mode.start == "lights", mode.grid == "abreast"
-    rules.perfect_launch, rules.nitrous = toggles.perfect_launch, toggles.nitrous
-    rules.tow, rules.warnings = toggles.tow, mode.penalties.warnings
-    rules.penalty_s = [getattr(mode.penalties, f"{kind.replace('-', '_')}_s") for kind in INCIDENTS]
-    rules.points[: len(mode.points)] = mode.points
-    rules.winning_lead_m = mode.winning_lead_m
-    for slot, pose in enumerate(grid_slots(mode, spec.track, spec.entries)):
-        rules.slot_station_m[slot], rules.slot_offset_m[slot] = pose
-    return rule_sets
+def _bound(what: str, entry: Callable[..., None], *arrays: Any) -> Callable[[int], None]:
+    arrays = tuple(map(np.asarray, arrays))
+    return partial(compile_entry(what, entry, signature_of(arrays), strided=True), *arrays)
 
 
 class RaceControl:
     """Stands between the controls that are asked for and those that the solver is `given`."""
 
-    def __init__(self, spec: WorldSpec, race: RaceSpec, solver_arrays: tuple[Any, ...]) -> None:
+    def __init__(
+        self,
+        race: RaceSpec,
+        entries: tuple[Entry, ...],
+        track: TrackSpec,
+        weather: str,
+        solver_arrays: tuple[Any, ...],
+    ) -> None:
         courses, samples, designs, _, asked, states, _, rows = solver_arrays
-        count = len(spec.entries)
-        self.spec, self.given = race, asked.copy()
-        self._rules, self._races = _rules(spec, race), records(Race, 1)
-        self.racers, talents = records(Racer, count), records(Skill, count)
+        count, rule, bodies = len(entries), race.mode.rule, base_view(states, Body)
+        self.spec, self.given, self._drifts = race, asked.copy(), int(rule.ai_drifts)
+        self._settings, self._races = _settings(race, track, entries), records(Race, 1)
+        self.racers, skills = records(rule.state, count), records(Skill, count)
         self._races.round_number = 1
-        samples["line_offset_m"] = racing_line(spec.track).offset_m
-        lanes = []
-        for index, (entry, driver) in enumerate(zip(spec.entries, race.drivers, strict=True)):
-            racer, talents[index].human = self.racers[index], driver.human
-            lanes.append(brief(talents[index], entry, spec.track, spec.weather, driver.skill))
+        lane_sets = []
+        for index, (entry, driver) in enumerate(zip(entries, race.drivers, strict=True)):
+            racer, skills[index].human = self.racers[index], driver.human
+            lane_sets.append(brief(skills[index], entry, track, weather, driver.skill))
             racer.slot, racer.mind.wish.gear_lever = driver.slot, NO_LEVER
             racer.position = racer.place = driver.slot + 1
-            car, state = designs.view(np.recarray)[index], states.view(np.recarray)[index]
-            placement.line_up(self._rules[0], car, state, racer)
-        own = (self.given, self._rules, talents, np.stack(lanes), self._races, self.racers, rows)
-        self._arrays = (courses, samples, designs, states, asked, *map(np.asarray, own))
-        wishes = np.asarray(self.racers)["mind"]["wish"]
-        self._wishes = [bytes_of(wishes[index : index + 1]) for index in range(count)]
-        self._placing = states["recovery"]["placing"].data
-        self.incidents = np.asarray(self.racers)["incidents"]  # by car and kind
+            placement.line_up(self._settings[0], bodies.view(np.recarray)[index], racer)
+        lanes, rooms, racers = (
+            np.stack(lane_sets),
+            np.zeros((count, 4)),
+            base_view(self.racers, Racer),
+        )
+        minds = racers["mind"]
+        self._direct = _bound(
+            "the race", step.direct, courses, samples, base_view(designs, BodyDesign), bodies,
+            asked, self.given, self._settings, skills, lanes, self._races, racers, rooms, rows,
+        )  # fmt: skip
+        self._drive = _bound(
+            "the rivals", kind_of(entries[0]).drive, courses, samples, lanes, designs, states,
+            skills, minds, rooms,
+        )  # fmt: skip
+        self._score = _bound(
+            "the scoring rule", _ENTRIES[race.mode.scoring], courses, self._settings, self._races,
+            bodies, self.racers, rows,
+        )  # fmt: skip
+        self._wishes = [bytes_of(minds["wish"][index : index + 1]) for index in range(count)]
+        self._placing = bodies["recovery"]["placing"].data
+        self.incidents = racers["incidents"]  # by car and kind
         self._phase = np.asarray(self._races)["phase"].data
-        self._direct = _director()
-        self.parts = (bytes_of(self._races), bytes_of(self.racers))  # of a snapshot
-        self.size = sum(map(len, self.parts))
+        self.parts = [bytes_of(self._races), *saved_parts(self.racers, SAVED_ORDER)]
 
     @property
     def phase(self) -> str:
@@ -98,7 +104,7 @@ class RaceControl:
 
     def enter(self, phase: str) -> None:
         """Take a step of the life cycle between frames."""
-        if not lifecycle.enter(self._rules[0], self._races[0], PHASES.index(phase)):
+        if not lifecycle.enter(self._settings[0], self._races[0], PHASES.index(phase)):
             raise IllegalStep(f"A race cannot go from {self.phase} to {phase}.")
         self.report()
 
@@ -112,35 +118,34 @@ class RaceControl:
         return controls_from(*INPUTS.unpack(self._wishes[car_index]))
 
     def before_tick(self) -> None:
-        self._direct(*self._arrays, direct.BEFORE_TICK)
+        self._direct(step.BEFORE_TICK)
 
     def after_frame(self) -> bool:
-        """Return whether the marshals want a car moved."""
-        self._direct(*self._arrays, direct.AFTER_FRAME)
+        """Return whether a vehicle is to be moved."""
+        self._direct(step.WATCH)
+        self._score(scoring.SCORE)
+        self._direct(step.PLAN)
+        self._drive(self._drifts)
+        self.report(step.HOLD)
         return any(self._placing)
 
-    def report(self) -> None:
-        self._direct(*self._arrays, direct.REPORT)
+    def report(self, stage: int = step.REPORT) -> None:
+        self._direct(stage)
+        self._score(scoring.REPORT)
 
     def note_pause(self) -> None:
         self.racers.tow_s[:] = 0.0
 
-    def restore(self, snapshot: bytes) -> None:
-        """Raise ValueError, and change nothing, if a figure that indexes an array is damaged."""
-        count = len(self.racers)
-        races: Any = np.frombuffer(snapshot, self._races.dtype, 1)
-        racers: Any = np.frombuffer(snapshot, self.racers.dtype, count, self._races.nbytes)
-        wish = racers["mind"]["wish"]
-        ranges = (
-            (races["phase"], 0, layout.ABORTED),
-            (races["marks"], 0, 1 << 40),
-            (racers["status"], 0, layout.ELIMINATED),
-            (racers["last_incident"], 0, len(INCIDENTS) - 1),
-            (racers["mind"]["lane"], -1.0, 1.0),
+    def index_ranges(self) -> Ranges:
+        """Return the figures that index an array, or that the solver takes on trust."""
+        racers, wish, slots = self.racers, self.racers.mind.wish, np.arange(len(self.racers))
+        return [
+            (self._races.phase, 0, ABORTED),
+            (self._races.marks, 0, 1 << 40),
+            (np.sort(racers.slot), slots, slots),
+            (racers.status, 0, ELIMINATED),
+            (racers.last_incident, 0, len(INCIDENTS) - 1),
+            (racers.mind.lane, -1.0, 1.0),
             *((wish[name], 0.0, 1.0) for name in ("throttle", "brake", "clutch", "handbrake")),
-            (wish["steer_rad"], -32.0, 32.0),
-        )
-        in_range = all(np.all((low <= each) & (each <= high)) for each, low, high in ranges)
-        if not in_range or sorted(racers["slot"]) != list(range(count)):
-            raise ValueError("a value of the race is out of range")
-        self._races[:], self.racers[:] = races, racers
+            (wish.steer_rad, -MAX_STEER_RAD, MAX_STEER_RAD),
+        ]

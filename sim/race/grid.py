@@ -2,9 +2,9 @@
 
 from sim.formats.text import FileError
 from sim.race.mode import Mode
-from sim.spec import Entry
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
+from sim.vehicles.kinds import Entry
 
 LINE_GAP_M = 1.0
 PITCH_M = 4.5  # from one car to the next, which stands on the other side

@@ -1,41 +1,40 @@
 """From lobby to results: the steps that are allowed, and when each is taken."""
 
-from sim.channels import FRAME_HZ, TICKS_PER_FRAME
+from sim.channels import FRAME_HZ, TICK_S, TICKS_PER_FRAME
 from sim.compiler.kernel import kernel
+from sim.physics.state import Bodies
 from sim.race import placement
-from sim.race import state as layout
 from sim.race.state import (
     ABORTED,
     COUNTDOWN,
     FINAL_LAP,
     FINISHED,
+    HOME,
     LOBBY,
     OFFICIATING,
     RACING,
     RESULTS,
     RUNNING,
     STAGING,
-    Designs,
     Race,
     Racers,
     RaceSettings,
-    States,
 )
-from sim.vehicles.car.settings import TICK_S, Course
+from sim.track.course import Course
 
 LIGHTS = 3
 SHORTEST_COUNTDOWN_FRAMES, HOLD_VARIES_FRAMES = 160, 47
 READY_THROTTLE, LIFTED_THROTTLE = 0.3, 0.1
 STAGING_S, LONGEST_STAGING_S = 1.5, 5.0
-COOL_DOWN_S = 90.0  # for the rest, once there is a winner and the driver is done
+COOL_DOWN_S = 90.0  # for the rest, once there is a winner and every human is done
 OFFICIATING_S = 1.0
 
 
 @kernel
-def enter(rules: RaceSettings, race: Race, phase: int) -> bool:
+def enter(settings: RaceSettings, race: Race, phase: int) -> bool:
     """Take a step and return true, or refuse it."""
     now = race.phase
-    if now == OFFICIATING and race.round_number < rules.rounds:
+    if now == OFFICIATING and race.round_number < settings.rounds:
         legal = phase in (STAGING, ABORTED)
     else:
         cut_short = now == RACING and phase == FINISHED
@@ -46,31 +45,36 @@ def enter(rules: RaceSettings, race: Race, phase: int) -> bool:
 
 
 @kernel
-def _next_on_the_grid(rules: RaceSettings, race: Race, course: Course, states: States) -> int:
-    seconds, throttle = race.phase_frames / FRAME_HZ, states[0].inputs.throttle
-    if not rules.has_lights:
+def _next_on_the_grid(settings: RaceSettings, race: Race, course: Course, bodies: Bodies) -> int:
+    seconds, least, most = race.phase_frames / FRAME_HZ, 1.0, 0.0
+    for index in range(len(bodies)):
+        if settings.awaited[index]:
+            throttle = bodies[index].inputs.throttle
+            least, most = min(least, throttle), max(most, throttle)
+    if not settings.has_lights:
         return race.phase + 1
     if race.phase == LOBBY:
-        return STAGING if throttle > READY_THROTTLE else LOBBY
+        return STAGING if least > READY_THROTTLE else LOBBY
     if race.phase == STAGING:
         # A foot that is still down from the lobby would jump the start.
-        wait_s = STAGING_S if throttle < LIFTED_THROTTLE else LONGEST_STAGING_S
+        wait_s = STAGING_S if most < LIFTED_THROTTLE else LONGEST_STAGING_S
         return COUNTDOWN if seconds >= wait_s else STAGING
-    began = states[0].ticks // TICKS_PER_FRAME - race.phase_frames
+    began = bodies[0].ticks // TICKS_PER_FRAME - race.phase_frames
     race.lights = min(1 + int(seconds), LIGHTS)
     hold_frames = (began * 7919 + course.seed) % HOLD_VARIES_FRAMES  # so it cannot be learnt
     return RACING if race.phase_frames >= SHORTEST_COUNTDOWN_FRAMES + hold_frames else COUNTDOWN
 
 
 @kernel
-def _next_on_the_road(rules: RaceSettings, race: Race, racers: Racers) -> int:
-    running, home, last_lap = 0, 0, False
+def _next_on_the_road(settings: RaceSettings, race: Race, racers: Racers) -> int:
+    running, awaited, home, last_lap = 0, 0, 0, False
     for index in range(len(racers)):
         running += racers[index].status == RUNNING
-        home += racers[index].status == layout.HOME
-        last_lap = last_lap or 0 < rules.laps <= racers[index].laps + 1
+        awaited += settings.awaited[index] * (racers[index].status == RUNNING)
+        home += racers[index].status == HOME
+        last_lap = last_lap or 0 < settings.laps <= racers[index].laps + 1
     if race.phase != FINISHED:
-        if racers[0].status != RUNNING:
+        if not awaited:
             return FINISHED
         return FINAL_LAP if last_lap else race.phase
     race.phase_frames *= int(home > 0)
@@ -80,28 +84,28 @@ def _next_on_the_road(rules: RaceSettings, race: Race, racers: Racers) -> int:
 
 @kernel
 def proceed(
-    rules: RaceSettings, race: Race, course: Course, cars: Designs, states: States, racers: Racers
+    settings: RaceSettings, race: Race, course: Course, bodies: Bodies, racers: Racers
 ) -> None:
-    """Once a frame. The race waits for the first car, which is the driver's."""
+    """Once a frame. The race waits for every human to be ready, and to finish."""
     race.phase_frames += 1
     wanted = race.phase
     if race.phase < RACING:
-        wanted = _next_on_the_grid(rules, race, course, states)
+        wanted = _next_on_the_grid(settings, race, course, bodies)
     elif race.phase < OFFICIATING:
-        wanted = _next_on_the_road(rules, race, racers)
+        wanted = _next_on_the_road(settings, race, racers)
     elif race.phase_frames >= OFFICIATING_S * FRAME_HZ:
-        wanted = STAGING if race.round_number < rules.rounds else RESULTS
+        wanted = STAGING if race.round_number < settings.rounds else RESULTS
     again = race.phase == OFFICIATING and wanted == STAGING
-    if wanted == race.phase or not enter(rules, race, wanted):
+    if wanted == race.phase or not enter(settings, race, wanted):
         return
     if wanted == RACING:
-        race.lights, race.green_s = 0, states[0].ticks * TICK_S
+        race.lights, race.green_s = 0, bodies[0].ticks * TICK_S
     if again:
         race.round_number, race.time_s, race.marks = race.round_number + 1, 0.0, 0
     for index in range(len(racers)):
         racer = racers[index]
-        if wanted == OFFICIATING and racer.status == layout.HOME:
-            racer.score += rules.points[racer.place - 1]
+        if wanted == OFFICIATING and racer.status == HOME:
+            racer.score += settings.points[racer.place - 1]
         if again:
             racer.slot = len(racers) - racer.position
-            placement.line_up(rules, cars[index], states[index], racer)
+            placement.line_up(settings, bodies[index], racer)

@@ -2,33 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
+from sim.channels import MAX_CARS
 from sim.formats.schema import VERSION, Spec, about, content_hash, convert, within
 from sim.formats.text import find, read_toml, shipped_names
+from sim.race.rules.table import RULES, Scoring
+from sim.race.scoring import HudItem, Rule
 
-MAX_CARS = 32
 MAX_LAPS = 9999
 
-Scoring = Literal[
-    "finish-order", "best-elapsed-time", "drift-score", "speed-trap-total", "eliminator",
-    "tournament-points", "canyon-lead-distance",
-]  # fmt: skip
-HudItem = Literal[
-    "timer", "position-tower", "objective", "laps", "gaps", "best-time", "ghost-delta",
-    "drift-meter", "speed-trap", "elimination", "points", "lead-distance", "launch", "boost",
-]  # fmt: skip
-SCORINGS: tuple[Scoring, ...] = get_args(Scoring)
 ALWAYS_SHOWN: tuple[HudItem, ...] = ("timer", "position-tower", "objective")
-SHOWN_BY_RULE: dict[Scoring, HudItem] = {
-    "finish-order": "gaps",
-    "best-elapsed-time": "best-time",
-    "drift-score": "drift-meter",
-    "speed-trap-total": "speed-trap",
-    "eliminator": "elimination",
-    "tournament-points": "points",
-    "canyon-lead-distance": "lead-distance",
-}
 
 Count = Annotated[int, within(1, MAX_CARS, "", "cars, the driver's included")]
 Penalty = Annotated[float, within(0, 600, "s", "added for each such incident")]
@@ -88,36 +72,42 @@ class Mode(Spec, frozen=True, kw_only=True):
     hud: Annotated[tuple[HudItem, ...], about("besides those of its scoring rule", 0, 20)] = ()
 
     def __post_init__(self) -> None:
-        is_series, drivers = self.scoring == "tournament-points", self.drivers
+        rule, name, drivers = self.rule, self.scoring, self.drivers
         if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", self.id):
             raise ValueError("id takes lower-case letters, digits and hyphens, as in club-race")
-        if is_series != bool(self.points) or (self.rounds > 1 and not is_series):
-            raise ValueError("tournament-points needs points, and only it takes points or rounds")
+        if rule.is_series and not self.points:
+            raise ValueError(f"{name} needs points")
+        if not rule.is_series and (self.points or self.rounds > 1):
+            raise ValueError(f"{name} takes no points or rounds")
         if list(self.points) != sorted(self.points, reverse=True):
             raise ValueError("points must not rise from one place to the next")
-        if self.scoring in ("eliminator", "tournament-points") and self.course != "closed":
-            raise ValueError(f'{self.scoring} needs course = "closed"')
-        if self.scoring == "eliminator" and drivers.fewest < 2:
-            raise ValueError("eliminator needs drivers.fewest of 2 or more")
-        if self.scoring == "canyon-lead-distance" and (drivers.fewest, drivers.most) != (2, 2):
-            raise ValueError("canyon-lead-distance needs exactly 2 drivers")
-        if self.laps == 0 and self.scoring not in ("best-elapsed-time", "eliminator"):
-            raise ValueError(f"{self.scoring} needs laps of 1 or more")
+        if rule.needs_closed_course and self.course != "closed":
+            raise ValueError(f'{name} needs course = "closed"')
+        fewest, most = rule.fewest_drivers, rule.most_drivers
+        if drivers.fewest < fewest or drivers.most > most:
+            span = "exactly" if fewest == most else f"{fewest} to"
+            raise ValueError(f"{name} needs {span} {most} drivers")
+        if self.laps == 0 and not (rule.is_best_lap or rule.one_lap_a_rival):
+            raise ValueError(f"{name} needs laps of 1 or more")
         if self.grid == "abreast" and self.course != "straight":
             raise ValueError('a grid abreast needs course = "straight"')
         if self.toggles.perfect_launch and self.start != "lights":
             raise ValueError('toggles.perfect_launch needs start = "lights"')
 
     @property
+    def rule(self) -> Rule:
+        return RULES[self.scoring]
+
+    @property
     def hud_items(self) -> tuple[HudItem, ...]:
-        return tuple(dict.fromkeys((*ALWAYS_SHOWN, SHOWN_BY_RULE[self.scoring], *self.hud)))
+        return tuple(dict.fromkeys((*ALWAYS_SHOWN, *self.rule.hud, *self.hud)))
 
 
 class Driver(Spec, frozen=True, kw_only=True):
     name: Annotated[str, about("shown in the standings", 1, 40)]
     slot: Annotated[int, within(0, MAX_CARS - 1, "", "on the grid, from the front")]
     skill: Annotated[float, within(0, 100, "", "of the AI, or of a human's autopilot")]
-    human: bool = False  # driven through `World.set_controls`
+    human: bool = False  # its controls come in each `FrameInput`
 
 
 class RaceSpec(Spec, frozen=True, kw_only=True):

@@ -2,64 +2,67 @@
 
 from sim.compiler.kernel import kernel
 from sim.physics.ground import sample_at
-from sim.race import state as layout
-from sim.race.state import Designs, Racer, RaceSettings, States, gap_m
-from sim.vehicles.car import upkeep
-from sim.vehicles.car.settings import CarDesign, Course, Samples
-from sim.vehicles.car.state import CarState
+from sim.physics.laps import gap_m
+from sim.physics.state import Bodies, Body, BodyDesigns
+from sim.race.state import RUNNING, Racer, RaceSettings
+from sim.track.course import Course, Samples
 
 CLEAR_M = 0.6
 TOWED_AFTER_S = 3.0
 
 
 @kernel
-def _move(state: CarState, station_m: float, offset_m: float) -> None:
-    pose = state.recovery.target
+def _move(body: Body, station_m: float, offset_m: float) -> None:
+    pose = body.recovery.target
     pose.station_m, pose.offset_m = station_m, offset_m
     pose.heading_rad = pose.height_m = pose.roll_rad = pose.speed_mps = 0.0
-    state.recovery.placing = 1
+    body.recovery.placing = 1
 
 
 @kernel
-def line_up(rules: RaceSettings, car: CarDesign, state: CarState, racer: Racer) -> None:
+def line_up(settings: RaceSettings, body: Body, racer: Racer) -> None:
     """Stand a car in its slot, as good as new, for a round."""
-    station_m, lap = rules.slot_station_m[racer.slot], state.lap
-    _move(state, station_m, rules.slot_offset_m[racer.slot])
+    station_m, lap = settings.slot_station_m[racer.slot], body.lap
+    _move(body, station_m, settings.slot_offset_m[racer.slot])
     lap.station_m = lap.progress_m = racer.last_progress_m = station_m
     lap.gates, lap.valid = 0, 1
-    upkeep.fit_new_tyres(car, state)
-    state.damage.amount = state.engine.nitrous_used_s = 0.0
-    state.damage.tier = state.damage.retired = 0
-    racer.status, racer.laps_before = layout.RUNNING, lap.done
+    body.damage.amount, body.renewing = 0.0, 1
+    body.damage.tier = body.damage.retired = 0
+    racer.status, racer.laps_before = RUNNING, lap.done
     racer.laps = racer.parked = racer.jumped = racer.launched = racer.perfect_launch = 0
     racer.time_s = racer.penalty_s = racer.since_done_s = racer.gap_s = racer.mind.lane = 0.0
 
 
 @kernel
 def _is_free(
-    course: Course, cars: Designs, states: States, number: int, back_m: float, offset_m: float
+    course: Course,
+    designs: BodyDesigns,
+    bodies: Bodies,
+    number: int,
+    back_m: float,
+    offset_m: float,
 ) -> bool:
-    for index in range(len(states)):
-        other = states[index]
-        ahead_m = gap_m(course, states[number], other) + back_m
-        long_m = cars[number].hull_radius_m + cars[index].hull_radius_m + CLEAR_M
-        wide_m = cars[number].hull_m[0].y + cars[index].hull_radius_m + CLEAR_M
-        beside = abs(other.body.ground.offset_m - offset_m) < wide_m
-        if index != number and beside and -long_m - other.body.speed_mps < ahead_m < long_m:
+    for index in range(len(bodies)):
+        other = bodies[index]
+        ahead_m = gap_m(course, bodies[number], other) + back_m
+        long_m = designs[number].hull_radius_m + designs[index].hull_radius_m + CLEAR_M
+        wide_m = designs[number].hull_m[0].y + designs[index].hull_radius_m + CLEAR_M
+        beside = abs(other.ground.offset_m - offset_m) < wide_m
+        if index != number and beside and -long_m - other.speed_mps < ahead_m < long_m:
             return False
     return True
 
 
 @kernel
 def set_aside(
-    course: Course, road: Samples, cars: Designs, states: States, number: int, off_road: bool
+    course: Course, road: Samples, designs: BodyDesigns, bodies: Bodies, number: int, off_road: bool
 ) -> None:
     """Move a car to the nearest free edge of the road, or of the verge. It never gains ground."""
-    state, inset_m = states[number], cars[number].hull_m[0].y + CLEAR_M
+    body, inset_m = bodies[number], designs[number].hull_m[0].y + CLEAR_M
     for attempt in range(80):
         back_m = 4.0 * (attempt // 2)
-        station_m = state.body.ground.station_m - back_m
-        if not course.closed and station_m < course.first_station_m + cars[number].hull_radius_m:
+        station_m = body.ground.station_m - back_m
+        if not course.closed and station_m < course.first_station_m + designs[number].hull_radius_m:
             return
         at = road[sample_at(course, road, station_m)]
         # The side away from the racing line comes first.
@@ -67,6 +70,6 @@ def set_aside(
             offset_m = (at.barrier_left_m if off_road else min(at.left_m, 10.0)) - inset_m
         else:
             offset_m = inset_m - (at.barrier_right_m if off_road else min(at.right_m, 10.0))
-        if _is_free(course, cars, states, number, back_m, offset_m):
-            _move(state, station_m, offset_m)
+        if _is_free(course, designs, bodies, number, back_m, offset_m):
+            _move(body, station_m, offset_m)
             return

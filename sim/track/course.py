@@ -1,24 +1,64 @@
-"""From a world's spec to the solver's records of its track, and the assists' advice."""
+"""A track as the records that compiled code reads."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 from sim import tables
 from sim.channels import SURFACES
 from sim.compiler.kernel import records
-from sim.spec import WorldSpec
 from sim.track.line import racing_line
 from sim.track.road import KERB_SLOPE, build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car import settings
-from sim.vehicles.car.advice import ADVISED
-from sim.vehicles.car.settings import Course, Sample
 
 RIDGE_M = 0.007
 
+PerSurface = Annotated[list[float], len(SURFACES)]
 
-def course_records(spec: WorldSpec) -> Any:
-    track, road = spec.track, build_road(spec.track)
-    courses = records(Course, 1)
+
+class Sample:
+    """One sample of a `Road`, whose fields these are, and the racing line's offset there."""
+
+    x_m: float
+    y_m: float
+    z_m: float
+    normal_x: float
+    normal_y: float
+    cross_slope: float
+    left_m: float
+    right_m: float
+    kerb_left_m: float
+    kerb_right_m: float
+    barrier_left_m: float
+    barrier_right_m: float
+    surface: int
+    verge_left: int
+    verge_right: int
+    line_offset_m: float
+
+
+Samples = Sequence[Sample]
+
+
+class Course:
+    closed: int
+    spacing_m: float
+    first_station_m: float
+    length_m: float
+    sectors: int
+    gates_per_sector: int
+    pit_station_m: float
+    pit_offset_m: float
+    pit_length_m: float  # 0 without a pit
+    pit_width_m: float
+    kerb_slope: float
+    ridge_m: float
+    roughness_m: PerSurface
+    seed: int
+    air_c: float
+
+
+def course_records(track: TrackSpec, weather: str, seed: int) -> Any:
+    road, courses = build_road(track), records(Course, 1)
     course: Course = courses[0]
     course.closed, course.length_m = road.closed, road.length_m
     course.spacing_m, course.first_station_m = road.spacing_m, road.station_m[0]
@@ -29,16 +69,17 @@ def course_records(spec: WorldSpec) -> Any:
     course.kerb_slope, course.ridge_m = KERB_SLOPE, RIDGE_M * track.roughness
     for number, name in enumerate(SURFACES):
         course.roughness_m[number] = tables.SURFACE_TABLE[name].roughness_m * track.roughness
-    course.seed, course.air_c = spec.seed, tables.weather(spec.weather).air_c
+    course.seed, course.air_c = seed, tables.weather(weather).air_c
     return courses
 
 
-def sample_records(track: TrackSpec, designs: Any) -> Any:
+def sample_records(track: TrackSpec, with_line: bool) -> Any:
+    """The racing line takes long to find, so it is left out unless something follows it."""
     road = build_road(track)
     samples = records(Sample, len(road.x_m))
     for name in samples.dtype.names:
         if name != "line_offset_m":
             samples[name] = getattr(road, name)
-    if any(design.handling.assists & (ADVISED | settings.STEERING) for design in designs):
+    if with_line:
         samples["line_offset_m"] = racing_line(track).offset_m
     return samples

@@ -9,7 +9,7 @@ from sim.track import curve
 from sim.track.curve import Floats
 from sim.track.line import Line
 from sim.track.road import Road
-from sim.vehicles.car.limits import FASTEST_MPS, GripLimits
+from sim.vehicles.driving import FASTEST_MPS, GripLimits
 
 TIPPING_MARGIN = 0.72
 CREST_UNLOADS = 0.55  # the share of its weight that a car may lose over a brow

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
 from sim.formats import text as files
@@ -13,7 +14,6 @@ from sim.manoeuvres import PAD, Cruise
 from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.track.spec import Point, TrackSpec
-from sim.vehicles.car.autopilot import Autopilot
 from sim.vehicles.car.spec import CarSpec, load_car
 from sim.world import World
 from tests.sweeps import ACCEPTANCE

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from sim.autopilot import Autopilot
 from sim.controls import Controls
 from sim.formats import text as files
 from sim.options import world_spec
 from sim.race.mode import load_mode
-from sim.vehicles.car.autopilot import Autopilot
 from sim.vehicles.car.spec import Tune
 from sim.world import Retune, World
 from tests.sim.driving import CARS, TRACKS, car, wild_controls
@@ -38,7 +38,7 @@ def solo(number):
         )
     )
     world.retune(Retune(0, Tune(engine_level=number % 3)))
-    pilot, chance = Autopilot(world), random.Random(number)
+    pilot, chance = Autopilot(world, 0), random.Random(number)
     for frame in range(1500):
         controls = pilot.controls() if frame < 900 else wild_controls(chance, world.lock_rad(0))
         world.set_controls(0, Controls(reset=True) if frame == 1400 else controls)

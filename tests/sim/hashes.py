@@ -3,8 +3,8 @@
 import random
 import sys
 
+from sim.autopilot import Autopilot
 from sim.options import world_spec
-from sim.vehicles.car.autopilot import Autopilot
 from sim.world import World
 from tests.sim.driving import wild_controls
 
@@ -17,7 +17,7 @@ def hashes(tracks):
         strict=False,
     ):
         world = World(world_spec(name, track, handling=handling, weather="damp"))
-        pilot, chance = Autopilot(world), random.Random(7)
+        pilot, chance = Autopilot(world, 0), random.Random(7)
         for frame in range(1500):
             world.set_controls(0, pilot.controls())
             if frame >= 900:

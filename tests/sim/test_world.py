@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from sim.autopilot import Autopilot
 from sim.controls import INPUT_CHANNELS, Controls, controls_from, quantise_pedal, quantise_steer
 from sim.formats.text import FileError
 from sim.spec import Entry, WorldSpec
-from sim.vehicles.car.autopilot import Autopilot
 from sim.vehicles.car.spec import Tune
 from sim.world import Refused, Retune, World
 from tests.lab.machine.warm import GENERIC_BUILD
@@ -83,7 +83,7 @@ def test_a_step_is_eight_ticks():
 def test_a_snapshot_restores_into_a_fresh_world_with_its_tune():
     first = world(track=shipped_track("larkhill"), handling="arcade", assists=None)
     first.retune(Retune(0, Tune(engine_level=3, compound="wet")))
-    run(first, 12, Autopilot(first).controls)
+    run(first, 12, Autopilot(first, 0).controls)
     second = World(first.spec)
     second.restore(first.snapshot())
     assert (second.frame, second.cars.tobytes()) == (first.frame, first.cars.tobytes())
@@ -99,7 +99,7 @@ def test_a_snapshot_restores_into_a_fresh_world_with_its_tune():
 def test_a_damaged_snapshot_is_refused_and_changes_nothing():
     road = world(speed_mps=10.0)
     good, other = road.snapshot(), world()
-    other.states[0].body.ground.sample = 10**9
+    other.states[0].ground.sample = 10**9
     for bad in (b"", good[:-1], good + b"x", good * 2, other.snapshot()):
         with pytest.raises(FileError, match="no snapshot"):
             road.restore(bad)
@@ -198,6 +198,6 @@ def test_state_hashes_are_the_same_on_another_build(setting):
 
 def test_tests_run_with_bounds_checked():
     road = world()
-    road.states[0].body.ground.sample = 10**6
+    road.states[0].ground.sample = 10**6
     with pytest.raises(IndexError):
         road.step()

@@ -3,8 +3,8 @@
 import math
 
 from rig.telemetry.columns import column_names
+from sim.autopilot import Autopilot
 from sim.channels import CAR_CHANNELS
-from sim.vehicles.car.autopilot import Autopilot
 from sim.world import World
 from tests.drivers.serial.firmware import Cable
 

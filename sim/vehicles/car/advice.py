@@ -7,13 +7,11 @@ import numpy as np
 from sim.track.line import racing_line
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car import settings
 from sim.vehicles.car.limits import drive_mps2, limits_of, top_speed_mps
-from sim.vehicles.car.settings import CarDesign
+from sim.vehicles.car.settings import ADVISED, CarDesign
 from sim.vehicles.pace import next_corners, speed_limits_mps
 
 ADVISED_EFFORT = 0.85
-ADVISED = settings.AUTO_BRAKE | settings.RACING_LINE | settings.CORNER_SUGGESTION
 
 
 def advise(advice: Any, track: TrackSpec, design: CarDesign) -> None:

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
-from sim.ai.traffic import Point, Room, waypoint
+from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.controls import NO_LEVER, PEDAL_STEPS, STEER_STEPS_PER_RAD
 from sim.maths import GRAVITY_MPS2, atan, atan2, clamp, sign
-from sim.race.state import SPEED_STEPS, Lanes, Mind, Skill
+from sim.track.course import Course, Samples
 from sim.vehicles.car.gearbox import rolling_rad_s
-from sim.vehicles.car.settings import AUTOMATIC, FRAME_S, H_PATTERN, CarDesign, Course, Samples
+from sim.vehicles.car.settings import AUTOMATIC, H_PATTERN, CarDesign
 from sim.vehicles.car.state import CarState
 from sim.vehicles.car.steering import rear_slip_rad
+from sim.vehicles.driving import SPEED_STEPS, LanePoint, Lanes, Mind, Room, Skill, waypoint
 
 STEER_PREVIEW_S = 0.18
 PEDAL_PREVIEW_S = 0.12
@@ -22,32 +24,51 @@ SHIFTS_APART_S = 0.45
 DRIFT_AIM_RAD, FLICK_RAD, DRIFT_ROOM_M = 0.55, 0.15, 1.5
 
 
-@kernel
 def drive(
+    courses: Sequence[Course],
+    road: Samples,
+    lanes: Any,
+    cars: Sequence[CarDesign],
+    states: Sequence[CarState],
+    skills: Sequence[Skill],
+    minds: Sequence[Mind],
+    rooms: Any,
+    drifts: int,
+) -> None:
+    """Set every mind's wish for the next frame, within the `Room` that traffic leaves it."""
+    for n in range(len(states)):
+        room = (rooms[n, 0], rooms[n, 1], rooms[n, 2], rooms[n, 3])
+        _drive(
+            courses[0], road, lanes[n], cars[n], states[n], skills[n], minds[n], room, drifts > 0
+        )
+
+
+@kernel
+def _drive(
     course: Course,
     road: Samples,
     lanes: Sequence[Lanes],
     car: CarDesign,
     state: CarState,
-    talent: Skill,
+    skill: Skill,
     mind: Mind,
     room: Room,
     drifts: bool,
 ) -> None:
-    body, wish = state.body, mind.wish
-    ground, speed_mps = body.ground, body.speed_mps
+    wish = mind.wish
+    ground, speed_mps = state.ground, state.speed_mps
     here = waypoint(course, road, lanes, ground.station_m, mind.lane)
     aim_m, ahead_x, ahead_y = clamp(here[0], room[0], room[1]), here[1], here[2]
     at = road[ground.sample]
     if aim_m != here[0] and (here[0] - aim_m) * (ahead_x * at.normal_x + ahead_y * at.normal_y) > 0:
         ahead_x, ahead_y = at.normal_y, -at.normal_x  # The lane leads into a neighbour.
     heading_rad = atan2(
-        ahead_x * body.forward.y - ahead_y * body.forward.x,
-        ahead_x * body.forward.x + ahead_y * body.forward.y,
+        ahead_x * state.forward.y - ahead_y * state.forward.x,
+        ahead_x * state.forward.x + ahead_y * state.forward.y,
     )
     error_m = ground.offset_m - aim_m
     soon = waypoint(course, road, lanes, ground.station_m + STEER_PREVIEW_S * speed_mps, mind.lane)
-    angle_rad = _steer(car, state, talent, mind, here, soon, at.cross_slope, error_m, heading_rad)
+    angle_rad = _steer(car, state, skill, mind, here, soon, at.cross_slope, error_m, heading_rad)
 
     span_m = max(PEDAL_PREVIEW_S * speed_mps, 2.0, course.spacing_m)
     next_mps = waypoint(course, road, lanes, ground.station_m + span_m, mind.lane)[4]
@@ -60,9 +81,9 @@ def drive(
         3.0 * (target_mps - speed_mps) - falling_mps2, 3.0 * (room[2] - speed_mps) - room[3]
     )
     stopping = min(target_mps, room[2]) < 1.0
-    wanted_mps2 += talent.drag_per_m * speed_mps * speed_mps
+    wanted_mps2 += skill.drag_per_m * speed_mps * speed_mps
     wanted_mps2 += GRAVITY_MPS2 * lanes[ground.sample].climb
-    _pedals(car, state, talent, mind, -9.0 if stopping else wanted_mps2, at.cross_slope)
+    _pedals(car, state, skill, mind, -9.0 if stopping else wanted_mps2, at.cross_slope)
     if drifts and wish.brake < 0.15 and room[2] > speed_mps + 3.0 and abs(error_m) < DRIFT_ROOM_M:
         later = waypoint(course, road, lanes, ground.station_m + 0.8 * speed_mps, mind.lane)
         angle_rad += _drift(state, mind, here[3], later[3])
@@ -88,19 +109,18 @@ def drive(
 def _steer(
     car: CarDesign,
     state: CarState,
-    talent: Skill,
+    skill: Skill,
     mind: Mind,
-    here: Point,
-    soon: Point,
+    here: LanePoint,
+    soon: LanePoint,
     cross_slope: float,
     error_m: float,
     heading_rad: float,
 ) -> float:
     """Return the road wheels' angle for the bend, and for rejoining the line without overshoot."""
-    body = state.body
-    speed_mps, yaw_rad_s = body.speed_mps, body.spin_rad_s.z
-    pace_mps, grip = max(speed_mps, 5.0), car.grip[body.ground.surface]
-    sideslip_rad = atan(body.local_mps.y / max(body.local_mps.x, 3.0))
+    speed_mps, yaw_rad_s = state.speed_mps, state.spin_rad_s.z
+    pace_mps, grip = max(speed_mps, 5.0), car.grip[state.ground.surface]
+    sideslip_rad = atan(state.local_mps.y / max(state.local_mps.x, 3.0))
     reach_m = max(3.0 + 0.6 * pace_mps, min(2.0 + pace_mps, 11.0))
     approach_rad = clamp(error_m / (1.6 * reach_m), -0.35, 0.35)
     most_per_m = 0.5 * grip * GRAVITY_MPS2 / (pace_mps * pace_mps)
@@ -111,11 +131,11 @@ def _steer(
     side_mps2 = bend_per_m * speed_mps * speed_mps + GRAVITY_MPS2 * cross_slope
     short_rad_s = (0.7 * here[3] + 0.3 * soon[3] + extra_per_m) * speed_mps - yaw_rad_s
     mind.trim_rad += (0.25 * short_rad_s - mind.trim_rad) * FRAME_S
-    angle_rad = car.wheelbase_m * bend_per_m + talent.understeer_rad_per_mps2 * side_mps2
+    angle_rad = car.wheelbase_m * bend_per_m + skill.understeer_rad_per_mps2 * side_mps2
     angle_rad += mind.trim_rad + 0.12 * short_rad_s
     # Keeping the front tyres within their peak slip also counter-steers in a slide.
     travel_rad = sideslip_rad + car.wheels[0].hub_m.x * yaw_rad_s / pace_mps
-    peak_rad = 1.1 * talent.front_peak_slip + 0.5 * max(1.0 - speed_mps / 8.0, 0.0)
+    peak_rad = 1.1 * skill.front_peak_slip + 0.5 * max(1.0 - speed_mps / 8.0, 0.0)
     return clamp(angle_rad, travel_rad - peak_rad, travel_rad + peak_rad)
 
 
@@ -123,47 +143,47 @@ def _steer(
 def _pedals(
     car: CarDesign,
     state: CarState,
-    talent: Skill,
+    skill: Skill,
     mind: Mind,
     wanted_mps2: float,
     cross_slope: float,
 ) -> None:
-    body, wish, speed_mps = state.body, mind.wish, state.body.speed_mps
-    weight_mps2 = GRAVITY_MPS2 + talent.downforce_per_m * speed_mps * speed_mps
-    weight_mps2 *= car.grip[body.ground.surface]
-    side_mps2 = body.spin_rad_s.z * speed_mps + GRAVITY_MPS2 * cross_slope
-    used = side_mps2 / (talent.cornering_friction * weight_mps2)
+    wish, speed_mps = mind.wish, state.speed_mps
+    weight_mps2 = GRAVITY_MPS2 + skill.downforce_per_m * speed_mps * speed_mps
+    weight_mps2 *= car.grip[state.ground.surface]
+    side_mps2 = state.spin_rad_s.z * speed_mps + GRAVITY_MPS2 * cross_slope
+    used = side_mps2 / (skill.cornering_friction * weight_mps2)
     spare = math.sqrt(max(1.0 - used * used, 0.09))
     rear_rad = abs(rear_slip_rad(car, state)) * (speed_mps > 4.0)
-    slide = clamp(2.0 * rear_rad / talent.front_peak_slip - 1.2, 0.0, 1.0)
+    slide = clamp(2.0 * rear_rad / skill.front_peak_slip - 1.2, 0.0, 1.0)
     least = most = 0.0
     for index in range(4):
         slip = state.wheels[index].along.slip
         least, most = min(least, slip), max(most, slip)
     wish.throttle = wish.brake = wish.handbrake = 0.0
     if wanted_mps2 < 0.0:
-        slowing_mps2 = min(-wanted_mps2, talent.braking_friction * weight_mps2 * max(spare, 0.45))
+        slowing_mps2 = min(-wanted_mps2, skill.braking_friction * weight_mps2 * max(spare, 0.45))
         locking = clamp(-5.0 * least - 0.8, 0.0, 0.7) * (speed_mps > 2.0)
-        wish.brake = slowing_mps2 / talent.brakes_mps2 * (1.0 - 0.6 * slide) * (1.0 - locking)
+        wish.brake = slowing_mps2 / skill.brakes_mps2 * (1.0 - 0.6 * slide) * (1.0 - locking)
         if speed_mps < 1.0:  # At rest the brake pedal would ask an automatic for reverse.
             wish.brake, wish.handbrake = 0.0, 1.0
     else:
-        push_mps2 = min(wanted_mps2, 1.1 * talent.traction_friction * weight_mps2 * spare)
-        full_mps2 = max(talent.drive_mps2[min(int(speed_mps), SPEED_STEPS - 1)], 0.5)
+        push_mps2 = min(wanted_mps2, 1.1 * skill.traction_friction * weight_mps2 * spare)
+        full_mps2 = max(skill.drive_mps2[min(int(speed_mps), SPEED_STEPS - 1)], 0.5)
         spinning = clamp(4.0 * most - 0.6, 0.0, 0.8)
-        wish.throttle = min(0.1 + push_mps2 / full_mps2, talent.most_throttle)
+        wish.throttle = min(0.1 + push_mps2 / full_mps2, skill.most_throttle)
         wish.throttle *= (1.0 - 0.8 * slide) * (1.0 - spinning)
 
 
 @kernel
 def _drift(state: CarState, mind: Mind, bend_per_m: float, later_per_m: float) -> float:
     """In a long bend, flick the tail out and hold it on the throttle. Return the extra lock."""
-    body, wish, way = state.body, mind.wish, sign(bend_per_m)
-    sideslip_rad = atan(body.local_mps.y / max(body.local_mps.x, 1.0))
+    wish, way = mind.wish, sign(bend_per_m)
+    sideslip_rad = atan(state.local_mps.y / max(state.local_mps.x, 1.0))
     widening_rad_s = -way * (sideslip_rad - mind.sideslip_rad) / FRAME_S
     mind.sideslip_rad = sideslip_rad
-    side_mps2 = min(way * bend_per_m, way * later_per_m) * body.speed_mps * body.speed_mps
-    if side_mps2 < 3.5 or not 10.0 < body.speed_mps < 30.0:
+    side_mps2 = min(way * bend_per_m, way * later_per_m) * state.speed_mps * state.speed_mps
+    if side_mps2 < 3.5 or not 10.0 < state.speed_mps < 30.0:
         return 0.0
     short_rad = DRIFT_AIM_RAD + way * sideslip_rad - 0.2 * clamp(widening_rad_s, -3.0, 3.0)
     wish.throttle, wish.brake = 0.4 + 2.0 * short_rad, 0.0
@@ -176,7 +196,7 @@ def _recover(
     car: CarDesign, state: CarState, mind: Mind, heading_rad: float, angle_rad: float
 ) -> float:
     """After a spin: stop, turn round on full lock, and back up when something is in the way."""
-    wish, body = mind.wish, state.body
+    wish = mind.wish
     turned = abs(heading_rad) > TURNED_ROUND_RAD
     if turned:
         angle_rad = -sign(heading_rad) * car.lock_rad
@@ -184,22 +204,24 @@ def _recover(
         mind.backing_s -= FRAME_S
         angle_rad = -angle_rad
     else:
-        mind.blocked_s = mind.blocked_s + FRAME_S if body.speed_mps < 0.5 else 0.0
+        mind.blocked_s = mind.blocked_s + FRAME_S if state.speed_mps < 0.5 else 0.0
         if mind.blocked_s > BACKS_UP_AFTER_S and state.driveline.gear > 0:
             mind.backing_s, mind.blocked_s = BACKING_S, 0.0
     way = -1.0 if mind.backing_s > 0.0 else 1.0
     if turned or way < 0.0 or state.driveline.gear < 0:
         in_gear = way * state.driveline.gear > 0
-        halting = body.speed_mps > TURNING_MPS + 1.0 or way * body.local_mps.x < -0.7 or not in_gear
-        wish.brake, wish.handbrake = 0.8 * halting * (body.speed_mps > 0.7), 1.0 * (not in_gear)
-        wish.throttle = 0.0 if halting else clamp(0.3 * (TURNING_MPS - body.speed_mps), 0.0, 0.45)
+        halting = (
+            state.speed_mps > TURNING_MPS + 1.0 or way * state.local_mps.x < -0.7 or not in_gear
+        )
+        wish.brake, wish.handbrake = 0.8 * halting * (state.speed_mps > 0.7), 1.0 * (not in_gear)
+        wish.throttle = 0.0 if halting else clamp(0.3 * (TURNING_MPS - state.speed_mps), 0.0, 0.45)
     return angle_rad
 
 
 @kernel
 def _work_gearbox(car: CarDesign, state: CarState, mind: Mind, drifts: bool) -> None:
     wish, box, gear = mind.wish, car.driveline, state.driveline.gear
-    speed_mps, redline_rad_s = state.body.speed_mps, car.engine.redline_rad_s
+    speed_mps, redline_rad_s = state.speed_mps, car.engine.redline_rad_s
     revs_rad_s, has_lever = rolling_rad_s(car, speed_mps, gear), box.mode == H_PATTERN
     wanted = gear
     mind.since_shift_s += FRAME_S

@@ -7,7 +7,9 @@ from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2, atan, blend, clamp, sign
 from sim.physics.body import to_body
 from sim.physics.ground import sample_at
+from sim.physics.state import STEP_S
 from sim.physics.vector import add, get
+from sim.track.course import Course, Samples
 from sim.vehicles.car.settings import (
     ABS,
     ANTI_SPIN,
@@ -15,16 +17,13 @@ from sim.vehicles.car.settings import (
     COUNTER_STEER,
     STABILITY,
     STEERING,
-    STEP_S,
     TRACTION,
-    Advice,
     CarDesign,
-    Course,
-    Samples,
     WheelDesign,
 )
 from sim.vehicles.car.state import CarState, Wheel
 from sim.vehicles.car.steering import rear_slip_rad
+from sim.vehicles.driving import Advice
 
 ACTS_ABOVE_MPS = 4.0
 ABS_ACTS_ABOVE_MPS = 1.5
@@ -38,16 +37,16 @@ UNLIMITED_NM = 1e9
 @kernel
 def steering_rad(course: Course, road: Samples, car: CarDesign, state: CarState) -> float:
     """Return the road wheels' angle: the rim's over the ratio, and what the assists add."""
-    angle_rad, body = state.inputs.steer_rad / car.steering_ratio, state.body
+    angle_rad = state.inputs.steer_rad / car.steering_ratio
     state.counter_steer_rad = 0.0
-    if body.local_mps.x < ACTS_ABOVE_MPS:
+    if state.local_mps.x < ACTS_ABOVE_MPS:
         return angle_rad
     if car.handling.assists & STEERING:
-        aim = road[sample_at(course, road, body.ground.station_m + 6.0 + 0.5 * body.speed_mps)]
+        aim = road[sample_at(course, road, state.ground.station_m + 6.0 + 0.5 * state.speed_mps)]
         aim_m = add(
             (aim.x_m, aim.y_m, aim.z_m), (aim.normal_x, aim.normal_y, 0.0), aim.line_offset_m
         )
-        ahead_m, left_m, _ = to_body(body, add(aim_m, get(body.position_m), -1.0))
+        ahead_m, left_m, _ = to_body(state, add(aim_m, get(state.position_m), -1.0))
         if ahead_m > abs(left_m):
             pursuit = 2.0 * car.wheelbase_m * left_m / (ahead_m * ahead_m + left_m * left_m)
             angle_rad += clamp(0.6 * (1.6 * atan(pursuit) - angle_rad), -0.1, 0.1)
@@ -64,11 +63,11 @@ def steering_rad(course: Course, road: Samples, car: CarDesign, state: CarState)
 @kernel
 def work_pedals(car: CarDesign, state: CarState, advice: Sequence[Advice]) -> float:
     """Set each wheel's brake torque, and return the throttle that the assists leave."""
-    throttle, brake, body = state.throttle, state.brake, state.body
+    throttle, brake = state.throttle, state.brake
     assists, steadying = car.handling.assists, 0.0
-    if body.local_mps.x > ACTS_ABOVE_MPS:
+    if state.local_mps.x > ACTS_ABOVE_MPS:
         if assists & AUTO_BRAKE:
-            excess_mps = body.speed_mps - advice[body.ground.sample].speed_mps
+            excess_mps = state.speed_mps - advice[state.ground.sample].speed_mps
             if excess_mps > -1.0:
                 throttle *= clamp(-excess_mps, 0.0, 1.0)
                 brake = max(brake, min(0.6 * excess_mps, 1.0))
@@ -77,7 +76,7 @@ def work_pedals(car: CarDesign, state: CarState, advice: Sequence[Advice]) -> fl
             steadying = _oversteer(car, state)
             throttle *= 1.0 - abs(steadying)
             state.assists_acting |= STABILITY if steadying != 0.0 else 0
-    if assists & ANTI_SPIN and body.speed_mps > ACTS_ABOVE_MPS and state.driveline.gear >= 0:
+    if assists & ANTI_SPIN and state.speed_mps > ACTS_ABOVE_MPS and state.driveline.gear >= 0:
         throttle *= 1.0 - _resist_spin(car, state)
 
     drive_nm = state.driveline.clutch_impulse * (1.0 / STEP_S)
@@ -141,12 +140,14 @@ def traction_limit_nm(car: CarDesign, state: CarState) -> float:
 @kernel
 def _oversteer(car: CarDesign, state: CarState) -> float:
     """Return how hard to intervene, up to 1; positive when the car turns too far left."""
-    body, rear = state.body, state.wheels[2].across
-    most_rad_s = rear.friction * GRAVITY_MPS2 / body.speed_mps
-    meant_rad_s = clamp(body.speed_mps * state.steer_rad / car.wheelbase_m, -most_rad_s, most_rad_s)
+    rear = state.wheels[2].across
+    most_rad_s = rear.friction * GRAVITY_MPS2 / state.speed_mps
+    meant_rad_s = clamp(
+        state.speed_mps * state.steer_rad / car.wheelbase_m, -most_rad_s, most_rad_s
+    )
     slip_rad = rear_slip_rad(car, state)
     way = -sign(slip_rad)
-    excess = 2.5 * max(way * (body.spin_rad_s.z - meant_rad_s) - 0.12, 0.0)
+    excess = 2.5 * max(way * (state.spin_rad_s.z - meant_rad_s) - 0.12, 0.0)
     excess += 12.0 * max(abs(slip_rad) - 0.6 * rear.peak_slip, 0.0)
     return way * min(excess, 1.0)
 
@@ -154,12 +155,12 @@ def _oversteer(car: CarDesign, state: CarState) -> float:
 @kernel
 def _resist_spin(car: CarDesign, state: CarState) -> float:
     """Past a wide drift, turn the body back along its path. Return how hard, up to 1."""
-    slip_rad, body = rear_slip_rad(car, state), state.body
+    slip_rad = rear_slip_rad(car, state)
     share = clamp((abs(slip_rad) - SPIN_BEGINS_RAD) / SPIN_BEGINS_RAD, 0.0, 1.0)
     if share == 0.0 or state.wheels[2].load_n + state.wheels[3].load_n <= 0.0:
         return 0.0
     state.assists_acting |= ANTI_SPIN
-    widening_rad_s = max(-sign(slip_rad) * body.spin_rad_s.z, 0.0)
+    widening_rad_s = max(-sign(slip_rad) * state.spin_rad_s.z, 0.0)
     turning_rad_s2 = sign(slip_rad) * blend(0.0, 2.0 + 6.0 * widening_rad_s, share)
-    body.tick_torque_nm.z += car.inertia_kg_m2.z * turning_rad_s2
+    state.tick_torque_nm.z += car.inertia_kg_m2.z * turning_rad_s2
     return share

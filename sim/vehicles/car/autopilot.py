@@ -1,17 +1,17 @@
 """A driver for a car alone on a track. It plans a lap here, and `pilot` follows the plan."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from sim.channels import CAR_DTYPE
-from sim.compiler import build
-from sim.compiler.kernel import dtype_of, records
-from sim.compiler.views import INPUTS, bytes_of
+from sim.compiler.build import compile_entry, signature_of
+from sim.compiler.kernel import records
+from sim.compiler.views import bytes_of
 from sim.controls import Controls, controls_from
 from sim.maths import RAD_PER_DEG
-from sim.spec import Entry
+from sim.physics.state import INPUTS, SolverInputs
 from sim.track import curve
 from sim.track.curve import Floats
 from sim.track.line import racing_line
@@ -19,20 +19,10 @@ from sim.track.road import build_road
 from sim.track.spec import TrackSpec
 from sim.vehicles.car import gearbox
 from sim.vehicles.car.design import design_car
+from sim.vehicles.car.entry import Entry
 from sim.vehicles.car.limits import drive_mps2, limits_of, traction_friction
 from sim.vehicles.car.pilot import Knowledge, PilotMind, decide
-from sim.vehicles.car.state import SolverInputs
 from sim.vehicles.pace import speed_limits_mps
-from sim.world import World
-
-EFFORT = 0.86
-
-
-@cache
-def _pilot() -> Callable[..., None]:
-    arrays = [(dtype_of(each), 1) for each in (Knowledge, PilotMind, SolverInputs)]
-    plan = [(np.float64, 2), (np.float64, 1), (CAR_DTYPE, 1)]
-    return build.compile_entry("the autopilot", decide, (*arrays, *plan))
 
 
 @lru_cache(maxsize=32)
@@ -72,15 +62,17 @@ def _plan(
     return np.asarray(knowns), np.stack(columns, axis=1), np.array(drive_mps2(design), np.float64)
 
 
-class Autopilot:
-    """Call `controls` once a frame. `effort` is the share of grip that it plans to use."""
+def autopilot(
+    track: TrackSpec, entry: Entry, weather: str, effort: float, rows: Any, index: int
+) -> Callable[[], Controls]:
+    """Return a function that gives the next frame's controls from the car's row of channels."""
+    known, *plan = _plan(track, entry, weather, effort)
+    mind, wish = np.asarray(records(PilotMind, 1)), np.asarray(records(SolverInputs, 1))
+    arrays, wish_bytes = (known, mind, wish, *plan, rows), bytes_of(wish)
+    compiled = compile_entry("the autopilot", decide, signature_of(arrays))
 
-    def __init__(self, world: World, car_index: int = 0, effort: float = EFFORT) -> None:
-        known, *plan = _plan(world.spec.track, world.entries[car_index], world.spec.weather, effort)
-        mind, wish = np.asarray(records(PilotMind, 1)), np.asarray(records(SolverInputs, 1))
-        self._arguments = (known, mind, wish, *plan, world.cars, car_index)
-        self._wish, self._decide = bytes_of(wish), _pilot()
+    def controls() -> Controls:
+        compiled(*arrays, index)
+        return controls_from(*INPUTS.unpack(wish_bytes))
 
-    def controls(self) -> Controls:
-        self._decide(*self._arguments)
-        return controls_from(*INPUTS.unpack(self._wish))
+    return controls

@@ -4,22 +4,17 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.maths import RAD_S_PER_RPM, atan, atan2
 from sim.physics.laps import is_finished
+from sim.physics.state import Body
 from sim.physics.vector import Stored
+from sim.track.course import Course, Samples
 from sim.vehicles.car.gearbox import gear_for
-from sim.vehicles.car.settings import (
-    CORNER_SUGGESTION,
-    FRAME_S,
-    RACING_LINE,
-    TICK_S,
-    Advice,
-    CarDesign,
-    Course,
-    Samples,
-)
-from sim.vehicles.car.state import Body, CarState
+from sim.vehicles.car.settings import CORNER_SUGGESTION, RACING_LINE, CarDesign
+from sim.vehicles.car.state import CarState
+from sim.vehicles.driving import Advice
 
 WRONG_WAY_MPS = 2.0
 
@@ -57,7 +52,7 @@ def engine_channels(car: CarDesign, state: CarState, row: Any) -> None:
     row.engine_rpm = abs(engine.speed_rad_s) / RAD_S_PER_RPM
     row.engine_load, row.limiter, row.boost_kpa = engine.load, engine.limiter, engine.boost_kpa
     row.engine_running, row.engine_temperature_c = engine.running, engine.temperature_c
-    row.power_bonus, row.tow_bonus = engine.nitrous_bonus + engine.tow_bonus, engine.tow_bonus
+    row.power_bonus, row.tow_bonus = engine.nitrous_bonus + state.tow_bonus, state.tow_bonus
     row.nitrous_left = (car.engine.nitrous_s - engine.nitrous_used_s) / max(
         car.engine.nitrous_s, 1e-9
     )
@@ -90,17 +85,17 @@ def wheel_channels(state: CarState, row: Any) -> None:
 
 @kernel
 def lap_channels(course: Course, road: Samples, state: CarState, row: Any) -> None:
-    lap, body = state.lap, state.body
+    lap = state.lap
     row.distance_m, row.progress_m = state.distance_m, lap.progress_m
-    row.station_m, row.offset_m = body.ground.station_m, body.ground.offset_m
+    row.station_m, row.offset_m = state.ground.station_m, state.ground.offset_m
     running = lap.gates > 0 and not is_finished(course, lap)
     row.lap_time_s = state.ticks * TICK_S - lap.start_s if running else 0.0
     row.last_lap_s, row.best_lap_s, row.last_sector_s = lap.last_s, lap.best_s, lap.last_sector_s
     row.laps_done, row.lap_valid, row.last_lap_valid = lap.done, lap.valid, lap.last_valid
     row.checkpoints, row.wheels_off = lap.gates, lap.wheels_off
     row.sector = max(lap.gates - 1, 0) // course.gates_per_sector % course.sectors
-    at = road[body.ground.sample]
-    onward_mps = body.velocity_mps.x * at.normal_y - body.velocity_mps.y * at.normal_x
+    at = road[state.ground.sample]
+    onward_mps = state.velocity_mps.x * at.normal_y - state.velocity_mps.y * at.normal_x
     row.wrong_way = int(onward_mps < -WRONG_WAY_MPS)
 
 

@@ -11,11 +11,11 @@ from sim.channels import ASSISTS, SURFACES
 from sim.compiler.kernel import records
 from sim.maths import RAD_PER_DEG, RAD_S_PER_RPM
 from sim.physics.vector import put
-from sim.spec import Entry, Gearbox
 from sim.vehicles.car import engine as engines
+from sim.vehicles.car.entry import Entry, Gearbox
 from sim.vehicles.car.grip import grip
 from sim.vehicles.car.handling import resolve
-from sim.vehicles.car.settings import CarDesign, EngineDesign, TyreDesign, WheelDesign
+from sim.vehicles.car.settings import USES_LINE, CarDesign, EngineDesign, TyreDesign, WheelDesign
 from sim.vehicles.car.spec import CarSpec, Look
 from sim.vehicles.car.tyre_spec import TyreSpec
 
@@ -237,6 +237,7 @@ def _handling(car: CarDesign, entry: Entry) -> None:
     design.slide_limit_mps2 = coefficients.slide_limit_mps2
     design.slide_envelope_mps2 = coefficients.slide_envelope_mps2
     design.wear_effect = coefficients.wear_effect if entry.tyre_wear else 0.0
+    car.takes_tow, car.needs_line = handling.helper_share > 0.0, bool(design.assists & USES_LINE)
     for index in range(4):
         car.wheels[index].grip_scale = 1.0 if index < 2 else handling.rear_grip
 

@@ -7,7 +7,8 @@ closed clutch adds no stiff spring.
 
 from sim.compiler.kernel import kernel
 from sim.maths import clamp
-from sim.vehicles.car.settings import STEP_S, CarDesign
+from sim.physics.state import STEP_S
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
 
 PASSES = 3

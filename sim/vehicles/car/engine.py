@@ -1,8 +1,10 @@
 """The engine: torque curve, turbo, idle, limiter, governor, nitrous, heat and stalling."""
 
+from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.maths import blend, clamp
-from sim.vehicles.car.settings import FRAME_S, TICK_S, CarDesign, EngineDesign
+from sim.physics.state import MOST_BONUS
+from sim.vehicles.car.settings import CarDesign, EngineDesign
 from sim.vehicles.car.state import CarState, Engine
 
 BOOST_TO_DOUBLE_KPA = 220.0
@@ -12,7 +14,6 @@ STALLS_BELOW = 0.4  # of idle speed
 CRANKS_AT = 0.33  # of idle speed
 FIRES_AFTER_S = 0.6
 SHIFT_BONUS = 0.03
-MOST_BONUS = 0.40  # of nitrous and tow together
 OVERHEATED_C = 115.0
 WARM_C = 88.0
 
@@ -69,7 +70,7 @@ def burn(design: EngineDesign, state: CarState, throttle: float, most_nm: float)
         # A motor tapers off where an engine would cut.
         most_nm = min(most_nm, full_nm * 100.0 * (1.0 - speed_rad_s / design.redline_rad_s))
     if design.governor_mps > 0.0 and torque_nm > 0.0:
-        short = 1.0 - state.body.speed_mps / design.governor_mps
+        short = 1.0 - state.speed_mps / design.governor_mps
         torque_nm *= clamp(short / GOVERNOR_BAND, 0.0, 1.0)
     torque_nm = max(min(torque_nm, most_nm), -braking_nm)
     if not design.is_motor:
@@ -109,15 +110,15 @@ def tend(car: CarDesign, state: CarState, air_c: float) -> None:
         engine.nitrous_bonus = min(engine.nitrous_bonus + rise, most)
     else:
         engine.nitrous_bonus = 0.0
-    _heat(design, engine, state.body.speed_mps, air_c)
+    _heat(design, engine, state.speed_mps, air_c)
 
-    engine.tow_bonus = min(engine.tow_offered, MOST_BONUS - engine.nitrous_bonus)
-    scale = 1.0 + engine.nitrous_bonus + engine.tow_bonus
+    state.tow_bonus = min(state.tow_offered, MOST_BONUS - engine.nitrous_bonus)
+    scale = 1.0 + engine.nitrous_bonus + state.tow_bonus
     scale *= 1.0 - 0.3 * clamp((engine.temperature_c - OVERHEATED_C) / 20.0, 0.0, 1.0)
     if not car.damage.cosmetic:
         scale *= 1.0 - car.damage.power_loss[state.damage.tier]
-    engine.power_scale = scale * (1.0 + SHIFT_BONUS if engine.shift_bonus_s > 0.0 else 1.0)
-    engine.shift_bonus_s = max(engine.shift_bonus_s - FRAME_S, 0.0)
+    engine.power_scale = scale * (1.0 + SHIFT_BONUS if state.bonus_s > 0.0 else 1.0)
+    state.bonus_s = max(state.bonus_s - FRAME_S, 0.0)
 
 
 @kernel

@@ -1,9 +1,10 @@
 """Choosing a gear, and working the clutch for a driver who has none."""
 
+from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.controls import NO_LEVER
 from sim.maths import clamp
-from sim.vehicles.car.settings import AUTOMATIC, FRAME_S, TICK_S, CarDesign
+from sim.vehicles.car.settings import AUTOMATIC, CarDesign
 from sim.vehicles.car.state import CarState
 
 UP_AT = 0.85  # of the redline
@@ -63,7 +64,7 @@ def choose(car: CarDesign, state: CarState) -> None:
         by_hand = paddle > 0 or now.gear_lever != NO_LEVER
         if by_hand and wanted == box.gear + 1 > 1 and timing_s <= 0.5 * PERFECT_WINDOW_S:
             box.perfect_shifts += 1
-            state.engine.shift_bonus_s = PERFECT_BONUS_S + car.driveline.shift_time_s
+            state.bonus_s = PERFECT_BONUS_S + car.driveline.shift_time_s
         by_pedal = now.gear_lever != NO_LEVER and not car.driveline.auto_clutch
         box.shifting_s = 0.0 if by_pedal or wanted == 0 else car.driveline.shift_time_s
         box.gear, box.since_shift_s, box.past_ideal_s = wanted, 0.0, 0.0
@@ -81,13 +82,13 @@ def _automatic(car: CarDesign, state: CarState) -> int:
     if _asks_to_swap(car, state):
         return 1 if box.gear < 0 else -1
     if box.gear == 0:
-        return gear_for(car, state.body.local_mps.x)
+        return gear_for(car, state.local_mps.x)
     if box.gear < 0 or box.since_shift_s < SHIFTS_APART_S - 1e-9:
         return box.gear
     shaft = shaft_rad_s(car, state, box.gear)
     # Wheelspin alone must not change up into a gear that would at once change down.
     if shaft >= UP_AT * redline_rad_s and box.gear < car.driveline.top_gear:
-        lands_rad_s = rolling_rad_s(car, state.body.speed_mps, box.gear + 1)
+        lands_rad_s = rolling_rad_s(car, state.speed_mps, box.gear + 1)
         return box.gear + int(lands_rad_s > DOWN_AT * redline_rad_s)
     return box.gear - int(box.gear > 1 and shaft <= DOWN_AT * redline_rad_s)
 
@@ -96,7 +97,7 @@ def _automatic(car: CarDesign, state: CarState) -> int:
 def _asks_to_swap(car: CarDesign, state: CarState) -> bool:
     """To change direction at rest, keys hold the other pedal; feet tap the brake twice."""
     box, now = state.driveline, state.inputs
-    stopped = state.body.speed_mps < SWAPS_UNDER_MPS
+    stopped = state.speed_mps < SWAPS_UNDER_MPS
     if car.driveline.brake_reverses:
         if box.gear < 0:
             return stopped and now.throttle > 0.1 and now.brake < 0.1
@@ -122,10 +123,10 @@ def _may_shift(car: CarDesign, state: CarState, gear: int) -> bool:
         return False
     if gear == 0:
         return True
-    speed_mps, redline_rad_s = state.body.local_mps.x, car.engine.redline_rad_s
+    speed_mps, redline_rad_s = state.local_mps.x, car.engine.redline_rad_s
     if speed_mps * (1.0 if gear < 0 else -1.0) >= SWAPS_UNDER_MPS:
         return False
-    if gear * state.driveline.gear < 0 and state.body.speed_mps >= SWAPS_UNDER_MPS:
+    if gear * state.driveline.gear < 0 and state.speed_mps >= SWAPS_UNDER_MPS:
         return False
     if rolling_rad_s(car, speed_mps, gear) > redline_rad_s and not gear > state.driveline.gear > 0:
         return False

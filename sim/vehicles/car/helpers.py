@@ -2,9 +2,10 @@
 
 import math
 
+from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.maths import clamp, sign
-from sim.vehicles.car.settings import FRAME_S, STABILITY, CarDesign, HandlingDesign
+from sim.vehicles.car.settings import STABILITY, CarDesign, HandlingDesign
 from sim.vehicles.car.state import CarState
 
 SLIDE_RATE_PER_S = 8.5
@@ -49,27 +50,27 @@ def slide_mps2(
 
 @kernel
 def help_body(car: CarDesign, state: CarState) -> None:
-    handling, body = car.handling, state.body
+    handling = car.handling
     grip = tyres = 0.0
     for index in range(4):
         wheel = state.wheels[index]
         tyres += 0.25 * wheel.condition
         grip += 0.25 * car.grip[wheel.ground.surface] if wheel.load_n > 0.0 else 0.0
-    if grip <= 0.0 or body.up.z < 0.5:
+    if grip <= 0.0 or state.up.z < 0.5:
         return
     # Neither may move a parked car, nor steer one that reverses the wrong way.
-    rolling = clamp(body.local_mps.x / 3.0, -1.0, 1.0)
-    reach_rad = car.lock_rad / (1.0 + body.speed_mps * handling.steering_sensitivity_s_m)
+    rolling = clamp(state.local_mps.x / 3.0, -1.0, 1.0)
+    reach_rad = car.lock_rad / (1.0 + state.speed_mps * handling.steering_sensitivity_s_m)
     steer = rolling * clamp(state.steer_rad / reach_rad, -1.0, 1.0)
-    turning = yaw_rad_s2(handling, steer, grip, body.speed_mps, body.spin_rad_s.z)
-    body.tick_torque_nm.z += handling.helper_share * car.inertia_kg_m2.z * turning
+    turning = yaw_rad_s2(handling, steer, grip, state.speed_mps, state.spin_rad_s.z)
+    state.tick_torque_nm.z += handling.helper_share * car.inertia_kg_m2.z * turning
 
     health = 1.0 if car.damage.cosmetic else 1.0 - 0.5 * state.damage.amount
     tyres_mps2 = (
-        sign(rolling) * body.tyre_force_n.x / car.mass_kg,
-        body.tyre_force_n.y / car.mass_kg,
+        sign(rolling) * state.tyre_force_n.x / car.mass_kg,
+        state.tyre_force_n.y / car.mass_kg,
     )
     sliding = slide_mps2(
-        handling, body.local_mps.y, tyres * health, grip, tyres_mps2, state.inputs.handbrake
+        handling, state.local_mps.y, tyres * health, grip, tyres_mps2, state.inputs.handbrake
     )
-    body.tick_force_n.y += handling.helper_share * car.mass_kg * sliding
+    state.tick_force_n.y += handling.helper_share * car.mass_kg * sliding

@@ -2,33 +2,19 @@
 
 import math
 from bisect import bisect
-from typing import NamedTuple
+from functools import lru_cache
 
 from sim.channels import SURFACES
 from sim.compiler.kernel import records
 from sim.maths import GRAVITY_MPS2, blend
 from sim.vehicles.car import gearbox, tyre
-from sim.vehicles.car.design import full_torque_nm
+from sim.vehicles.car.design import design_car, full_torque_nm, unpainted
+from sim.vehicles.car.entry import Entry
 from sim.vehicles.car.settings import AIR_KG_M3, CarDesign
 from sim.vehicles.car.state import Wheel
+from sim.vehicles.driving import FASTEST_MPS, Abilities, GripLimits
 
 ASPHALT = SURFACES.index("asphalt")
-FASTEST_MPS = 170
-
-
-class GripLimits(NamedTuple):
-    """Frictions are for a grip scale of 1; `grip` gives the scale on each surface."""
-
-    cornering_friction: float
-    braking_friction: float
-    tipping_mps2: float
-    brakes_mps2: float  # at full pedal, if the tyres allowed
-    most_braking_mps2: float
-    downforce_per_m: float  # m/s² per speed squared
-    drag_per_m: float
-    understeer_rad_per_mps2: float
-    front_peak_slip: float
-    grip: tuple[float, ...]
 
 
 def loaded_wheel(design: CarDesign, index: int, load_n: float, surface: int = ASPHALT) -> Wheel:
@@ -129,3 +115,16 @@ def top_speed_mps(pushes_mps2: list[float], drag_per_m: float) -> float:
     """Return the highest whole speed at which the push from `drive_mps2` overcomes the air."""
     held = [speed for speed, push in enumerate(pushes_mps2) if push > drag_per_m * speed * speed]
     return float(max([1, *held]))
+
+
+def abilities_of(entry: Entry, weather: str) -> Abilities:
+    return _abilities(unpainted(entry), weather)
+
+
+@lru_cache(maxsize=32)
+def _abilities(entry: Entry, weather: str) -> Abilities:
+    design = design_car(entry, weather)
+    helped = (design.handling.helper_share > 0.0) * design.handling.slide_limit_mps2 / GRAVITY_MPS2
+    return Abilities(
+        limits_of(design), drive_mps2(design), traction_friction(design), float(helped)
+    )

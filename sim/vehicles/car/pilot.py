@@ -8,7 +8,7 @@ from sim.channels import FRAME_HZ
 from sim.compiler.kernel import kernel
 from sim.controls import MAX_GEARS, NO_LEVER
 from sim.maths import GRAVITY_MPS2, atan, atan2, blend, clamp, cos, sin
-from sim.vehicles.car.state import SolverInputs
+from sim.physics.state import SolverInputs
 
 STEER_PREVIEW_S = 0.2  # covers the lag of hands, rim and tyres
 PEDAL_PREVIEW_S = 0.12

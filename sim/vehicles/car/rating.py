@@ -3,8 +3,8 @@
 import math
 
 from sim.maths import GRAVITY_MPS2
-from sim.spec import Entry
 from sim.vehicles.car.design import design_car
+from sim.vehicles.car.entry import Entry
 from sim.vehicles.car.limits import ASPHALT, drive_mps2, limits_of, top_speed_mps, traction_friction
 from sim.vehicles.car.spec import CarSpec
 

@@ -1,79 +1,23 @@
-"""What the solver reads and never changes: the course, and each car's design."""
+"""What the solver reads and never changes: each car's design."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
-from sim.channels import ASSISTS, FRAME_HZ, SURFACES, TICK_HZ
+from sim.channels import ASSISTS
 from sim.controls import MAX_GEARS
+from sim.physics.state import BodyDesign
 from sim.physics.vector import Stored
+from sim.track.course import PerSurface
 
-FRAME_S = 1.0 / FRAME_HZ
-TICK_S = 1.0 / TICK_HZ
-STEPS_PER_TICK = 2
-STEP_S = TICK_S / STEPS_PER_TICK
 AIR_KG_M3 = 1.2
-STOPPED_MPS = 0.6
 MAX_TORQUE_POINTS = 24
-HULL_POINTS = 8
 
 AUTOMATIC, SEQUENTIAL, H_PATTERN = range(3)
 (
     ABS, TRACTION, STABILITY, STEERING, AUTO_BRAKE, RACING_LINE, CORNER_SUGGESTION, ANTI_SPIN,
     COUNTER_STEER,
 ) = (1 << bit for bit in range(len(ASSISTS)))  # fmt: skip
-
-PerSurface = Annotated[list[float], len(SURFACES)]
-
-
-class Sample:
-    """One sample of a `Road`, whose fields these are, and the racing line's offset there."""
-
-    x_m: float
-    y_m: float
-    z_m: float
-    normal_x: float
-    normal_y: float
-    cross_slope: float
-    left_m: float
-    right_m: float
-    kerb_left_m: float
-    kerb_right_m: float
-    barrier_left_m: float
-    barrier_right_m: float
-    surface: int
-    verge_left: int
-    verge_right: int
-    line_offset_m: float
-
-
-Samples = Sequence[Sample]
-
-
-class Advice:
-    """What the assists tell one car at one sample."""
-
-    speed_mps: float
-    corner_distance_m: float
-    corner_speed_mps: float
-    corner_turn: int
-
-
-class Course:
-    closed: int
-    spacing_m: float
-    first_station_m: float
-    length_m: float
-    sectors: int
-    gates_per_sector: int
-    pit_station_m: float
-    pit_offset_m: float
-    pit_length_m: float  # 0 without a pit
-    pit_width_m: float
-    kerb_slope: float
-    ridge_m: float
-    roughness_m: PerSurface
-    seed: int
-    air_c: float
+ADVISED = AUTO_BRAKE | RACING_LINE | CORNER_SUGGESTION
+USES_LINE = ADVISED | STEERING
 
 
 class TyreDesign:
@@ -181,33 +125,17 @@ class HandlingDesign:
     wear_effect: float  # 0 keeps the tyres as new
 
 
-class DamageDesign:
-    cosmetic: int
-    most_visible: int
-    harmless_mps: float
-    totalling_mps: float
-    thresholds: Annotated[list[float], 4]
-    power_loss: Annotated[list[float], 5]
-
-
-class CarDesign:
-    mass_kg: float
-    inertia_kg_m2: Stored
-    inverse_inertia: Stored
-    height_m: float  # of the centre of mass, at rest
+class CarDesign(BodyDesign):
     wheelbase_m: float
     drag_area_m2: float
     front_downforce_m2: float
     rear_downforce_m2: float
-    hull_m: Annotated[list[Stored], HULL_POINTS]
-    hull_radius_m: float
     steering_ratio: float
     lock_rad: float  # of the road wheels
     ackermann: float
     mechanical_trail_m: float
     column_gain: float  # torque at the rim per torque about the kingpins
     parking_nm: float
-    grip: PerSurface  # of this compound in this weather
     stiffness: PerSurface
     rolling_drag: PerSurface
     best_tyre_c: float
@@ -216,4 +144,3 @@ class CarDesign:
     engine: EngineDesign
     driveline: DrivelineDesign
     handling: HandlingDesign
-    damage: DamageDesign

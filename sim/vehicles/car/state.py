@@ -1,43 +1,9 @@
-"""Everything about a car that can affect its next tick. A snapshot is these records' bytes."""
+"""Everything about a car that can affect its next tick."""
 
 from typing import Annotated
 
+from sim.physics.state import Body, Ground
 from sim.physics.vector import Stored
-from sim.vehicles.car.settings import HULL_POINTS
-
-
-class SolverInputs:
-    """`Controls`, quantised."""
-
-    steer_rad: float
-    throttle: float
-    brake: float
-    clutch: float
-    handbrake: float
-    shift_up: int
-    shift_down: int
-    gear_lever: int
-    nitrous: int
-    starter: int
-    reset: int
-
-
-class Ground:
-    """The ground under one point."""
-
-    sample: int  # where the next search starts, so a track may cross itself
-    station_m: float
-    offset_m: float
-    height_m: float
-    normal: Stored
-    plane_m: float  # the normal times any point of the plane
-    surface: int
-    off_road: int
-    gap_m: float  # to the nearest barrier; negative beyond it
-    inward_x: float  # that barrier's normal
-    inward_y: float
-    texture_x: float  # the slope of kerb and roughness alone
-    texture_y: float
 
 
 class Curve:
@@ -81,29 +47,6 @@ class Wheel:
     brake_temperature_c: float
 
 
-class Body:
-    position_m: Stored
-    velocity_mps: Stored  # in world axes
-    spin_rad_s: Stored  # in body axes, as is all below the attitude
-    attitude: Annotated[list[float], 4]
-    forward: Stored
-    left: Stored
-    up: Stored
-    local_mps: Stored
-    speed_mps: float
-    wake: float  # the share of drag that a car ahead takes away
-    tick_force_n: Stored  # from air, hull and helpers; held through a tick
-    tick_torque_nm: Stored
-    force_n: Stored
-    torque_nm: Stored
-    tyre_force_n: Stored
-    frame_change_mps: Stored  # in velocity, since the frame began
-    yaw_acceleration_rad_s2: float
-    ground: Ground
-    probe: Ground
-    hull_shear_n: Annotated[list[Stored], HULL_POINTS]
-
-
 class Engine:
     speed_rad_s: float
     running: int
@@ -116,9 +59,6 @@ class Engine:
     temperature_c: float
     nitrous_used_s: float
     nitrous_bonus: float
-    tow_offered: float
-    tow_bonus: float  # what nitrous leaves room for
-    shift_bonus_s: float
 
 
 class Driveline:
@@ -137,71 +77,23 @@ class Driveline:
     brake_lifted: int
 
 
-class Lap:
-    progress_m: float
-    station_m: float
-    gates: int
-    start_s: float
-    sector_start_s: float
-    last_sector_s: float
-    done: int
-    valid: int
-    last_valid: int
-    last_s: float
-    best_s: float
-    wheels_off: int
-
-
-class Damage:
-    amount: float
-    tier: int
-    retired: int
-    impacts: int
-    impact_mps: float
-    impact_age_s: float
-    jolt_nm: float
-    pit_elapsed_s: float
-    pit_left_s: float
-    pit_served: int
-    pit_stops: int
-
-
-class Pose:
-    station_m: float
-    offset_m: float
-    heading_rad: float  # from the track's direction
-    height_m: float  # above where the car would rest
-    roll_rad: float
-    speed_mps: float
-
-
-class Recovery:
-    placing: int  # 1 asks the solver to move the car to `target`
-    target: Pose
-    safe: Pose
-    safe_position_m: Stored
-    safe_age_s: float
-    frozen_ticks: int
-    cooldown_s: float
-    resets: int
-
-
-class CarState:
-    ticks: int
-    inputs: SolverInputs
-    last_inputs: SolverInputs
-    throttle: float  # the pedals as the car takes them
-    brake: float
+class CarState(Body):
     steer_rad: float  # of the road wheels
     counter_steer_rad: float
     twist_rad: float
     assists_acting: int
-    distance_m: float
-    tunes: int
-    body: Body
+    tyre_force_n: Stored
     wheels: Annotated[list[Wheel], 4]
     engine: Engine
+    tow_bonus: float  # what nitrous leaves room for
     driveline: Driveline
-    lap: Lap
-    damage: Damage
-    recovery: Recovery
+
+
+# Logs hold checksums of snapshots, so this order stands for as long as physics version 1 does.
+SAVED_ORDER = """
+    ticks inputs last_inputs throttle brake steer_rad counter_steer_rad twist_rad assists_acting
+    distance_m tunes position_m velocity_mps spin_rad_s attitude forward left up local_mps
+    speed_mps wake tick_force_n tick_torque_nm force_n torque_nm tyre_force_n frame_change_mps
+    yaw_acceleration_rad_s2 ground probe hull_shear_n wheels engine tow_offered tow_bonus bonus_s
+    driveline lap damage recovery
+"""

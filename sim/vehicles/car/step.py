@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sim.channels import TICKS_PER_FRAME
+from sim.channels import FRAME_S, TICK_S, TICKS_PER_FRAME
 from sim.compiler.kernel import kernel
-from sim.physics import collision, laps
-from sim.physics.body import integrate, meet_air
+from sim.physics import collision, laps, recovery
+from sim.physics.body import integrate
 from sim.physics.ground import locate
+from sim.physics.state import STEPS_PER_TICK, SolverInputs
 from sim.physics.vector import dot, get, length, put
+from sim.track.course import Course, Samples
 from sim.vehicles.car import (
     assists,
     channels,
@@ -16,23 +18,24 @@ from sim.vehicles.car import (
     engine,
     gearbox,
     helpers,
-    recovery,
     steering,
     suspension,
     upkeep,
 )
-from sim.vehicles.car.settings import FRAME_S, STEPS_PER_TICK, TICK_S, CarDesign, Course, Samples
-from sim.vehicles.car.state import CarState, SolverInputs
+from sim.vehicles.car.air import meet_air
+from sim.vehicles.car.settings import CarDesign
+from sim.vehicles.car.start import set_rolling
+from sim.vehicles.car.state import CarState
 
 MOST_SPEED_SQUARED = 1e6  # of m/s and rad/s together; only a solver that has diverged gets here
 
 
 @kernel
 def _step(car: CarDesign, state: CarState) -> None:
-    body, wheels = state.body, state.wheels
-    put(body.force_n, get(body.tick_force_n))
-    put(body.torque_nm, get(body.tick_torque_nm))
-    put(body.tyre_force_n, (0.0, 0.0, 0.0))
+    wheels = state.wheels
+    put(state.force_n, get(state.tick_force_n))
+    put(state.torque_nm, get(state.tick_torque_nm))
+    put(state.tyre_force_n, (0.0, 0.0, 0.0))
     opposite_m = (
         wheels[1].compression_m,
         wheels[0].compression_m,
@@ -40,14 +43,14 @@ def _step(car: CarDesign, state: CarState) -> None:
         wheels[2].compression_m,
     )
     for index in range(4):
-        suspension.bear(car.wheels[index], body, wheels[index], opposite_m[index])
+        suspension.bear(car.wheels[index], state, wheels[index], opposite_m[index])
     driveline.turn(car, state)
-    integrate(car, body)
+    integrate(car, state)
 
 
 @kernel
 def _has_diverged(state: CarState) -> bool:
-    velocity, spin = get(state.body.velocity_mps), get(state.body.spin_rad_s)
+    velocity, spin = get(state.velocity_mps), get(state.spin_rad_s)
     return not dot(velocity, velocity) + dot(spin, spin) < MOST_SPEED_SQUARED
 
 
@@ -58,7 +61,7 @@ def advance(
     advice: Any,
     inputs: Sequence[SolverInputs],
     states: Sequence[CarState],
-    feels: Any,
+    forces: Any,
     rows: Any,
     ticks: int,
 ) -> None:
@@ -70,12 +73,11 @@ def advance(
     for _ in range(max(ticks, 1)):
         for number in range(len(states)):
             car, state = designs[number], states[number]
-            body = state.body
             if moving and state.ticks % TICKS_PER_FRAME == 0:
                 state.last_inputs = state.inputs
                 state.inputs = inputs[number]
                 state.assists_acting = 0
-                put(body.frame_change_mps, (0.0, 0.0, 0.0))
+                put(state.frame_change_mps, (0.0, 0.0, 0.0))
                 if state.inputs.reset > state.last_inputs.reset:
                     recovery.reset(course, road, state)
                 gearbox.choose(car, state)
@@ -84,46 +86,54 @@ def advance(
             free = moving and state.recovery.frozen_ticks == 0
             for index in range(4 if free else 0):
                 wheel = state.wheels[index]
-                suspension.survey(course, road, car, car.wheels[index], body, wheel)
+                suspension.survey(course, road, car, car.wheels[index], state, wheel)
             if moving:
                 state.ticks += 1
                 state.inputs.steer_rad = inputs[number].steer_rad
                 state.recovery.frozen_ticks = max(state.recovery.frozen_ticks - 1, 0)
             if free:
-                meet_air(car, body)
-                collision.collide(course, road, car, state)
+                meet_air(car, state)
+                collision.collide(course, road, car, state, suspension.holds_up(car, state))
                 steering.steer(car, state, assists.steering_rad(course, road, car, state))
                 throttle = assists.work_pedals(car, state, advice[number])
                 throttle = gearbox.work_clutch(car, state, throttle)
                 engine.burn(car.engine, state, throttle, assists.traction_limit_nm(car, state))
                 if car.handling.helper_share > 0.0:
                     helpers.help_body(car, state)
-                yaw_rate_rad_s = body.spin_rad_s.z
+                yaw_rate_rad_s = state.spin_rad_s.z
                 for _ in range(STEPS_PER_TICK):
                     _step(car, state)
-                body.yaw_acceleration_rad_s2 = (body.spin_rad_s.z - yaw_rate_rad_s) / TICK_S
-                body.speed_mps = length(get(body.local_mps))
+                state.yaw_acceleration_rad_s2 = (state.spin_rad_s.z - yaw_rate_rad_s) / TICK_S
+                state.speed_mps = length(get(state.local_mps))
                 if _has_diverged(state):
                     recovery.reset(course, road, state)
                 else:
-                    locate(course, road, body.ground, body.position_m.x, body.position_m.y)
+                    locate(course, road, state.ground, state.position_m.x, state.position_m.y)
 
             ends_frame = moving and state.ticks % TICKS_PER_FRAME == 0
             if ends_frame and not state.recovery.placing:
-                state.distance_m += body.speed_mps * FRAME_S
+                state.distance_m += state.speed_mps * FRAME_S
                 upkeep.heat_and_wear(car, state, course.air_c)
                 upkeep.serve_in_pit(course, car, state)
+                landed, state.lap.wheels_off = True, 0
+                for index in range(4):
+                    state.lap.wheels_off += state.wheels[index].ground.off_road
+                    landed = landed and state.wheels[index].load_n > 0.0
+                state.off_track = int(state.lap.wheels_off == 4)
                 laps.time_lap(course, state)
-                recovery.watch(course, road, state)
+                recovery.watch(course, road, state, landed)
             if state.recovery.placing:
                 recovery.place(course, road, car, state)
-            steering.feel(car, state, feels[number])
+                set_rolling(car, state)
+            steering.column_forces(car, state, forces[number])
             if ends_frame or not moving:
                 row = rows[number]
-                channels.body_channels(body, row)
+                state.direction = min(state.driveline.gear, 1)
+                state.off_track = int(state.lap.wheels_off == 4)
+                channels.body_channels(state, row)
                 channels.control_channels(state, row)
                 channels.engine_channels(car, state, row)
                 channels.wheel_channels(state, row)
                 channels.lap_channels(course, road, state, row)
                 channels.damage_channels(car, state, row)
-                channels.advice_channels(road, car, body.ground.sample, advice[number], row)
+                channels.advice_channels(road, car, state.ground.sample, advice[number], row)

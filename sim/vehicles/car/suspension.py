@@ -5,10 +5,12 @@ import math
 from sim.compiler.kernel import kernel
 from sim.physics.body import is_buried, to_body, to_world, velocity_at
 from sim.physics.ground import locate
+from sim.physics.state import STEP_S
 from sim.physics.vector import Vec, add, cross, dot, get, push, scale, unit
+from sim.track.course import Course, Samples
 from sim.vehicles.car import tyre
-from sim.vehicles.car.settings import STEP_S, CarDesign, Course, Samples, WheelDesign
-from sim.vehicles.car.state import Body, Wheel
+from sim.vehicles.car.settings import CarDesign, WheelDesign
+from sim.vehicles.car.state import CarState, Wheel
 
 STOP_STIFFNESS = 15.0  # times the spring's
 STOP_DAMPING = 3.0  # times the damper's
@@ -22,7 +24,7 @@ def _centre_m(design: WheelDesign, wheel: Wheel) -> Vec:
 
 @kernel
 def survey(
-    course: Course, road: Samples, car: CarDesign, design: WheelDesign, body: Body, wheel: Wheel
+    course: Course, road: Samples, car: CarDesign, design: WheelDesign, body: CarState, wheel: Wheel
 ) -> None:
     """Find the plane that the wheel rolls on for this tick, and fit the tyre to it."""
     centre_m = add(get(body.position_m), to_world(body, _centre_m(design, wheel)), 1.0)
@@ -52,7 +54,7 @@ def _travel_m(
 
 
 @kernel
-def bear(design: WheelDesign, body: Body, wheel: Wheel, opposite_m: float) -> None:
+def bear(design: WheelDesign, body: CarState, wheel: Wheel, opposite_m: float) -> None:
     """Advance one corner by a step, and add its force to the body's. All is in body axes."""
     normal = to_body(body, get(wheel.ground.normal))
     axle = (-wheel.steer_sin, wheel.steer_cos, 0.0)
@@ -99,3 +101,13 @@ def bear(design: WheelDesign, body: Body, wheel: Wheel, opposite_m: float) -> No
 def trailing(wheel: Wheel) -> float:
     """Return 1 rolling forwards and -1 backwards: pneumatic trail needs a way of travel."""
     return wheel.ground_speed_mps / max(abs(wheel.ground_speed_mps), 1.0)
+
+
+@kernel
+def holds_up(car: CarDesign, state: CarState) -> bool:
+    """Return whether every wheel bears load, and no spring is on its stop."""
+    for index in range(4):
+        wheel = state.wheels[index]
+        if wheel.load_n <= 0.0 or wheel.compression_m > car.wheels[index].travel_m:
+            return False
+    return True

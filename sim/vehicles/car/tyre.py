@@ -4,7 +4,8 @@ import math
 
 from sim.compiler.kernel import kernel
 from sim.maths import atan, clamp, exp, sign, sin
-from sim.vehicles.car.settings import STEP_S, TyreDesign, WheelDesign
+from sim.physics.state import STEP_S
+from sim.vehicles.car.settings import TyreDesign, WheelDesign
 from sim.vehicles.car.state import Curve, Wheel
 
 SLIDING_FLOOR_MPS = 1.0  # past the peak, slip is sliding speed over at least this

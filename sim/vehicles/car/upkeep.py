@@ -1,7 +1,10 @@
 """What changes slowly, once a frame: heat and wear of tyres and brakes, and pit stops."""
 
+from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
-from sim.vehicles.car.settings import FRAME_S, STOPPED_MPS, CarDesign, Course
+from sim.physics.state import STOPPED_MPS
+from sim.track.course import Course
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
 
 TYRE_J_K_PER_N = 1.6  # heat capacity, per newton of static load
@@ -19,7 +22,7 @@ def fit_new_tyres(car: CarDesign, state: CarState) -> None:
 
 @kernel
 def heat_and_wear(car: CarDesign, state: CarState, air_c: float) -> None:
-    speed_mps = state.body.speed_mps
+    speed_mps = state.speed_mps
     for index in range(4):
         design, wheel = car.wheels[index], state.wheels[index]
         turned_rad = abs(wheel.spin_rad_s) * FRAME_S
@@ -42,14 +45,14 @@ def heat_and_wear(car: CarDesign, state: CarState, air_c: float) -> None:
 @kernel
 def serve_in_pit(course: Course, car: CarDesign, state: CarState) -> None:
     """Work on a car that stands in the box. One that leaves early gets nothing."""
-    damage, ground = state.damage, state.body.ground
+    damage, ground = state.damage, state.ground
     inside = (
         abs(ground.station_m - course.pit_station_m) < 0.5 * course.pit_length_m
         and abs(ground.offset_m - course.pit_offset_m) < 0.5 * course.pit_width_m
     )
     if not inside:
         damage.pit_served = 0
-    if not inside or state.body.speed_mps > STOPPED_MPS or damage.pit_served or damage.retired:
+    if not inside or state.speed_mps > STOPPED_MPS or damage.pit_served or damage.retired:
         damage.pit_elapsed_s = damage.pit_left_s = 0.0
         return
     damage.pit_elapsed_s += FRAME_S

@@ -15,7 +15,7 @@ def totals(world):
     """Return momentum, angular momentum about the origin, and kinetic energy."""
     momentum, angular, energy = np.zeros(3), np.zeros(3), 0.0
     for design, state in zip(world.designs, world.states, strict=True):
-        body, spin = state.body, get(state.body.spin_rad_s)
+        body, spin = state, get(state.spin_rad_s)
         own, turning = (
             design.mass_kg * np.array(get(body.velocity_mps)),
             each(get(design.inertia_kg_m2), spin),
@@ -32,9 +32,9 @@ def test_any_blow_conserves_momentum_and_makes_no_energy():
         world.place(0, 0.0, speed_mps=random.uniform(15, 40))
         place, turn = random.uniform((2.5, -1.8), (4.2, 1.8)), random.uniform(-3, 3)
         world.place(1, *place, speed_mps=random.uniform(0, 10), heading_rad=turn)
-        before, places = totals(world), world.states.body.position_m.copy()
+        before, places = totals(world), world.states.position_m.copy()
         contact.collide(world.designs[0], world.states[0], world.designs[1], world.states[1])
-        world.states.body.position_m[:] = places
+        world.states.position_m[:] = places
         after = totals(world)
         assert after[0] == pytest.approx(before[0], abs=1e-6)
         assert after[1] == pytest.approx(before[1], abs=1e-5)

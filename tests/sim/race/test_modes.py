@@ -10,7 +10,8 @@ from sim.channels import PHASES
 from sim.formats import text as files
 from sim.formats.text import FileError
 from sim.race.control import IllegalStep
-from sim.race.mode import SCORINGS, catalogue, load_mode, signature
+from sim.race.mode import catalogue, load_mode, signature
+from sim.race.rules.table import RULES
 from sim.world import World
 from tests.sim.driving import car, shipped_track, straight
 from tests.sim.race.fields import autopilot, race_spec
@@ -28,7 +29,7 @@ def test_the_catalogue():
     modes = {mode.id: mode for mode in catalogue()}
     assert list(modes) == files.shipped_names("mode")
     assert len(modes) == 12
-    assert {mode.scoring for mode in modes.values()} == set(SCORINGS)
+    assert {mode.scoring for mode in modes.values()} == set(RULES)
     usual = {"circuit": 12, "drag": 4, "drift": 8, "canyon-duel": 2}
     assert {name: modes[name].drivers.usual for name in usual} == usual
     assert (modes["circuit"].laps, modes["custom"].drivers.most) == (3, 32)

@@ -24,13 +24,10 @@ def arrange(world, gap=20.0, side=0.0, up=0.0, own=20.0, rival=20.0, alignment=1
         1, 100.0 + gap, side, speed_mps=rival, heading_rad=math.acos(alignment), height_m=up
     )
     a, b = world.states
+    a.driveline.gear, b.driveline.gear = gear, rival_gear
+    world.restore(world.snapshot())  # The bodies learn of their gears.
     a.throttle, a.brake, b.brake = throttle, brake, rival_brake
-    a.driveline.gear, b.driveline.gear, a.inputs.handbrake, b.inputs.handbrake = (
-        gear,
-        rival_gear,
-        0,
-        0,
-    )
+    a.inputs.handbrake = b.inputs.handbrake = 0
     return a, b
 
 

@@ -7,17 +7,16 @@ import pytest
 from msgspec.structs import replace
 from pytest import approx
 
+from sim.autopilot import Autopilot
 from sim.channels import SURFACES
 from sim.compiler.kernel import records
 from sim.formats.text import FileError
 from sim.physics.ground import locate
-from sim.spec import Entry, WorldSpec
+from sim.physics.state import Ground
 from sim.track.course import course_records, sample_records
 from sim.track.line import racing_line
 from sim.track.road import build_road
 from sim.track.spec import Point, TrackSpec, Zone
-from sim.vehicles.car.autopilot import Autopilot
-from sim.vehicles.car.state import Ground
 from tests.sim.driving import (
     TRACKS,
     G,
@@ -78,8 +77,8 @@ def test_a_hairpin_tighter_than_the_road_is_wide_is_narrowed_inside_and_can_be_d
 def test_the_solver_drives_on_the_surface_that_is_drawn(name):
     track = replace(shipped_track(name), roughness=0.0)
     road, chance = build_road(track), np.random.default_rng(1)
-    course = course_records(WorldSpec((Entry(car()),), track))[0]
-    samples, ground = sample_records(track, []), records(Ground, 1)[0]
+    course = course_records(track, "clear", 1337)[0]
+    samples, ground = sample_records(track, False), records(Ground, 1)[0]
     for sample in chance.integers(12, len(road.x_m) - 12, 40):
         creases_m = road.creases_m()[sample]
         offset_m = np.interp(chance.uniform(0, 7), range(8), creases_m)
@@ -179,9 +178,9 @@ def test_a_lap_counts_until_all_four_wheels_leave_the_road(offset_m, wheels_off,
 
 def test_a_reset_voids_its_lap_and_the_next_one_counts():
     road = world(track=ring(), assists=None)
-    run(road, 4, Autopilot(road).controls)
+    run(road, 4, Autopilot(road, 0).controls)
     press(road, reset=True)
-    pilot = Autopilot(road)
+    pilot = Autopilot(road, 0)
     rows = run(road, 40, pilot.controls)
 
     assert [rows["last_lap_valid"][rows["laps_done"] == n][0] for n in (1, 2)] == [0, 1]

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from sim.autopilot import Autopilot
 from sim.tables import WEATHER
 from sim.track.load import load_track
-from sim.vehicles.car.autopilot import Autopilot
 from tests.sim.driving import CARS, TRACKS, car, lap, run, shipped_track, some, world
 
 
@@ -75,7 +75,7 @@ def test_it_works_any_gearbox(options):
 
 def test_it_stops_before_the_end_of_an_open_track():
     road = as_shipped(car("stiletto"), shipped_track("drag-strip"), brake_reverses=True)
-    row = run(road, 45, Autopilot(road).controls)[-1]
+    row = run(road, 45, Autopilot(road, 0).controls)[-1]
 
     assert_clean(row)
     assert row["speed_mps"] < 0.01
@@ -84,7 +84,7 @@ def test_it_stops_before_the_end_of_an_open_track():
 def test_it_resets_a_car_that_lies_on_its_roof():
     road = as_shipped(car(), load_track())
     road.place(0, 50.0, height_m=0.6, roll_rad=np.pi)
-    row = run(road, 10, Autopilot(road).controls)[-1]
+    row = run(road, 10, Autopilot(road, 0).controls)[-1]
 
     assert row["resets"] == 1 and row["speed_mps"] > 15
 

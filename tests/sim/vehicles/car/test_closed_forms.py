@@ -52,7 +52,7 @@ def test_a_car_in_the_air_falls_freely():
 def test_bump_and_rebound_damping_act_each_in_its_own_direction():
     def drop(**damping):
         road = world(car(axles={"bump_n_s_m": 1500, "rebound_n_s_m": 1500} | damping))
-        road.states[0].body.velocity_mps.z = -0.4
+        road.states[0].velocity_mps.z = -0.4
         heights_m = run(road, 1.2)["z_m"]
         return 0.46 - heights_m.min(), heights_m.max() - 0.46
 
@@ -163,7 +163,7 @@ def test_understeer_gradient_follows_from_the_axle_stiffnesses(front, rear):
 
 def energy_j(road):
     design, state = road.designs[0], road.states[0]
-    body = state.body
+    body = state
     total = 0.5 * design.mass_kg * sum(v * v for v in body.velocity_mps.item())
     total += design.mass_kg * G * body.position_m.z
     spins = zip(design.inertia_kg_m2.item(), body.spin_rad_s.item(), strict=True)

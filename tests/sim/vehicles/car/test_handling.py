@@ -132,7 +132,7 @@ def test_the_helpers_tighten_a_corner_and_shorten_a_slide_but_leave_a_parked_car
 
     def slid_m(handling):
         road = world(track=pad(surface="dirt"), handling=handling, speed_mps=20.0)
-        road.states[0].body.velocity_mps.y = road.states[0].body.local_mps.y = 6.0
+        road.states[0].velocity_mps.y = road.states[0].local_mps.y = 6.0
         return np.abs(run(road, 1.5)["velocity_mps"][:, 1]).sum() / 60
 
     assert cornering_rad_s("arcade") > 1.05 * cornering_rad_s("simulation")

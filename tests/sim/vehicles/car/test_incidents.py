@@ -109,7 +109,7 @@ def test_nothing_is_served_beside_the_box_or_on_the_move(offset_m, speed_mps):
 
 
 def fall_through(road, ahead_m=0.0, depth_m=1.05):
-    position = road.states[0].body.position_m
+    position = road.states[0].position_m
     position.x, position.z = position.x + ahead_m, -depth_m
     return run(road, 0)[-1]
 

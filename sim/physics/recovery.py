@@ -1,16 +1,14 @@
-"""Putting a car on the road: at the start, on the driver's reset, and after a fall."""
+"""Putting a vehicle on the road: at the start, on the driver's reset, and after a fall."""
 
-from sim.channels import TICK_HZ
+from sim.channels import FRAME_S, TICK_HZ
 from sim.compiler.kernel import kernel
 from sim.maths import atan, atan2, blend, clamp, cos, sin
 from sim.physics.body import set_attitude, to_world
 from sim.physics.ground import following, locate, sample_at
 from sim.physics.laps import follow
+from sim.physics.state import HULL_POINTS, Body, BodyDesign, Pose
 from sim.physics.vector import add, dot, get, length, put
-from sim.vehicles.car import tyre
-from sim.vehicles.car.gearbox import gear_for, rolling_rad_s
-from sim.vehicles.car.settings import FRAME_S, H_PATTERN, HULL_POINTS, CarDesign, Course, Samples
-from sim.vehicles.car.state import CarState, Pose
+from sim.track.course import Course, Samples
 
 FALLEN_M = 1.0
 SAFE_FOR_S = 4.0
@@ -29,28 +27,25 @@ def _set(pose: Pose, station_m: float, offset_m: float, heading_rad: float) -> N
 
 
 @kernel
-def reset(course: Course, road: Samples, state: CarState) -> None:
+def reset(course: Course, road: Samples, body: Body) -> None:
     """Ask for the car to be put on the centre line, where it has got to."""
-    recovery, station_m = state.recovery, state.lap.station_m
+    recovery, station_m = body.recovery, body.lap.station_m
     if not course.closed:
         last_m = course.first_station_m + (len(road) - 1) * course.spacing_m
         station_m = clamp(station_m, course.first_station_m + END_MARGIN_M, last_m - END_MARGIN_M)
     _set(recovery.target, station_m, 0.0, 0.0)
     recovery.placing, recovery.frozen_ticks = 1, FROZEN_TICKS
     recovery.resets += 1
-    state.lap.valid = 0
+    body.lap.valid = 0
 
 
 @kernel
-def watch(course: Course, road: Samples, state: CarState) -> None:
+def watch(course: Course, road: Samples, body: Body, landed: bool) -> None:
     """Once a frame: remember a safe pose, and go back to it after falling through the ground."""
-    recovery, body = state.recovery, state.body
+    recovery = body.recovery
     recovery.safe_age_s += FRAME_S
     recovery.cooldown_s = max(recovery.cooldown_s - FRAME_S, 0.0)
-    safe = body.up.z > UPRIGHT
-    for index in range(4):
-        safe = safe and state.wheels[index].load_n > 0.0
-    if safe:
+    if landed and body.up.z > UPRIGHT:
         at = road[body.ground.sample]
         ahead = dot(get(body.forward), (at.normal_y, -at.normal_x, 0.0))
         left = dot(get(body.forward), (at.normal_x, at.normal_y, 0.0))
@@ -58,7 +53,7 @@ def watch(course: Course, road: Samples, state: CarState) -> None:
         put(recovery.safe_position_m, get(body.position_m))
         recovery.safe_age_s = 0.0
     elif body.position_m.z < body.ground.height_m - FALLEN_M and recovery.cooldown_s <= 0.0:
-        reset(course, road, state)
+        reset(course, road, body)
         recovery.cooldown_s = COOLDOWN_S
         away_m = length(add(get(body.position_m), get(recovery.safe_position_m), -1.0))
         if recovery.safe_age_s <= SAFE_FOR_S and away_m <= SAFE_WITHIN_M:
@@ -67,10 +62,10 @@ def watch(course: Course, road: Samples, state: CarState) -> None:
 
 
 @kernel
-def place(course: Course, road: Samples, car: CarDesign, state: CarState) -> None:
-    """Move the car to its target pose, square to the ground and rolling without slip."""
-    pose, body = state.recovery.target, state.body
-    state.recovery.placing = 0
+def place(course: Course, road: Samples, design: BodyDesign, body: Body) -> None:
+    """Move the car to its target pose, square to the ground, at that pose's speed."""
+    pose = body.recovery.target
+    body.recovery.placing = 0
     index = sample_at(course, road, pose.station_m)
     a, b = road[index], road[following(road, index)]
     t = (pose.station_m - course.first_station_m) / course.spacing_m - index
@@ -81,58 +76,34 @@ def place(course: Course, road: Samples, car: CarDesign, state: CarState) -> Non
     ground = body.ground
     ground.sample = index
     locate(course, road, ground, x_m, y_m)
-    follow(course, state.lap, ground.station_m)
+    follow(course, body.lap, ground.station_m)
 
     yaw_rad = atan2(-left_x, left_y) + pose.heading_rad
     slope_x = -ground.normal.x / ground.normal.z - ground.texture_x
     slope_y = -ground.normal.y / ground.normal.z - ground.texture_y
     pitch_rad = -atan(slope_x * cos(yaw_rad) + slope_y * sin(yaw_rad))
     roll_rad = atan((slope_y * cos(yaw_rad) - slope_x * sin(yaw_rad)) * cos(pitch_rad))
-    height_m = (car.height_m + pose.height_m) / ground.normal.z
+    height_m = (design.height_m + pose.height_m) / ground.normal.z
     put(body.position_m, (x_m, y_m, ground.height_m + height_m))
-    _orient(state, yaw_rad, pitch_rad, roll_rad + pose.roll_rad)
+    _orient(body, yaw_rad, pitch_rad, roll_rad + pose.roll_rad)
     put(body.local_mps, (pose.speed_mps, 0.0, 0.0))
     put(body.velocity_mps, to_world(body, get(body.local_mps)))
     body.speed_mps, body.yaw_acceleration_rad_s2 = abs(pose.speed_mps), 0.0
-    for stored in (body.spin_rad_s, body.tyre_force_n, body.frame_change_mps):
+    for stored in (body.spin_rad_s, body.frame_change_mps):
         put(stored, (0.0, 0.0, 0.0))
     for corner in range(HULL_POINTS):
         put(body.hull_shear_n[corner], (0.0, 0.0, 0.0))
-    _set_rolling(car, state, pose.speed_mps)
 
 
 @kernel
-def _orient(state: CarState, yaw_rad: float, pitch_rad: float, roll_rad: float) -> None:
+def _orient(body: Body, yaw_rad: float, pitch_rad: float, roll_rad: float) -> None:
     cy, sy = cos(0.5 * yaw_rad), sin(0.5 * yaw_rad)
     cp, sp = cos(0.5 * pitch_rad), sin(0.5 * pitch_rad)
     cr, sr = cos(0.5 * roll_rad), sin(0.5 * roll_rad)
     set_attitude(
-        state.body,
+        body,
         cy * cp * cr + sy * sp * sr,
         cy * cp * sr - sy * sp * cr,
         cy * sp * cr + sy * cp * sr,
         sy * cp * cr - cy * sp * sr,
     )
-
-
-@kernel
-def _set_rolling(car: CarDesign, state: CarState, speed_mps: float) -> None:
-    resting = state.recovery.target.height_m == 0.0
-    for index in range(4):
-        design, wheel = car.wheels[index], state.wheels[index]
-        tyre.let_go(wheel)
-        wheel.ground = state.body.ground
-        wheel.compression_m = design.static_compression_m
-        wheel.load_n = design.static_load_n if resting else 0.0
-        wheel.ground_speed_mps, wheel.spin_rad_s = speed_mps, speed_mps / design.radius_m
-        wheel.brake_impulse = wheel.sliding_j = wheel.trail_m = 0.0
-    box = state.driveline
-    if car.driveline.mode != H_PATTERN or speed_mps != 0.0:
-        box.gear = gear_for(car, speed_mps) if speed_mps >= 0.0 else -1
-    if speed_mps == 0.0 and not car.driveline.auto_clutch:
-        box.gear = 0
-    box.clutch_impulse = box.shifting_s = 0.0
-    for index in range(3):
-        box.lock_impulses[index] = 0.0
-    state.engine.speed_rad_s = max(rolling_rad_s(car, speed_mps, box.gear), car.engine.idle_rad_s)
-    state.engine.boost_kpa = state.twist_rad = state.damage.jolt_nm = 0.0

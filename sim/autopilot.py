@@ -1,0 +1,15 @@
+"""A driver for a vehicle alone on a track. In a race, `RaceControl.autopilot` minds the rest."""
+
+from sim.world import World
+
+EFFORT = 0.86
+
+
+class Autopilot:
+    """Call `controls` once a frame. `effort` is the share of grip that it plans to use."""
+
+    def __init__(self, world: World, car_index: int, effort: float = EFFORT) -> None:
+        spec, entry = world.spec, world.entries[car_index]
+        self.controls = world.kind.autopilot(
+            spec.track, entry, spec.weather, effort, world.cars, car_index
+        )

@@ -1,0 +1,1 @@
+"""The scoring rules: one file each, and their table."""

@@ -1,0 +1,55 @@
+"""The table of vehicle kinds. Nothing above it names a kind's own modules."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from sim.compiler.views import Ranges
+from sim.controls import Controls
+from sim.formats.schema import Spec
+from sim.physics.state import Body, BodyDesign
+from sim.track.spec import TrackSpec
+from sim.vehicles.car import advice, ai, autopilot, design, limits, start, state, step
+from sim.vehicles.car.entry import Entry as Entry
+from sim.vehicles.car.settings import CarDesign
+from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.driving import Abilities
+
+
+class VehicleKind(NamedTuple):
+    """The car's function of the same job shows what each one is passed."""
+
+    design: type[BodyDesign]
+    state: type[Body]
+    saved_order: str  # of the state's fields in a snapshot; those not named follow
+    advance: Callable[..., None]  # compiled: moves every vehicle of the kind, writes its channels
+    drive: Callable[..., None]  # compiled: the AI's hands and feet in a race
+    design_of: Callable[[Entry, str], BodyDesign]
+    prepare: Callable[[Any, float], None]
+    index_ranges: Callable[[Any, Any, int], Ranges]
+    advise: Callable[[Any, TrackSpec, Any], None]
+    abilities: Callable[[Entry, str], Abilities]
+    reference_torque_nm: Callable[[Any], float]
+    autopilot: Callable[[TrackSpec, Entry, str, float, Any, int], Callable[[], Controls]]
+
+
+# By the class that the vehicle's file is loaded as.
+KINDS: dict[type[Spec], VehicleKind] = {
+    CarSpec: VehicleKind(
+        design=CarDesign,
+        state=state.CarState,
+        saved_order=state.SAVED_ORDER,
+        advance=step.advance,
+        drive=ai.drive,
+        design_of=design.design_car,
+        prepare=start.prepare,
+        index_ranges=start.index_ranges,
+        advise=advice.advise,
+        abilities=limits.abilities_of,
+        reference_torque_nm=limits.reference_torque_nm,
+        autopilot=autopilot.autopilot,
+    ),
+}
+
+
+def kind_of(entry: Entry) -> VehicleKind:
+    return KINDS[type(entry.car)]
