@@ -10,6 +10,7 @@ import numpy as np
 from sim.autopilot import Autopilot
 from sim.channels import CAR_CHANNELS, FRAME_HZ
 from sim.controls import Controls
+from sim.frame_input import FrameInput, Place
 from sim.options import world_spec
 from sim.track.spec import DEFAULT_TRACK
 from sim.vehicles.car.spec import DEFAULT_CAR
@@ -60,8 +61,7 @@ class Simulation:
 
     def step(self, controls: Controls = Controls()) -> "State":  # noqa: B008
         """Advance one frame of 1/60 s, and return the new state."""
-        self._world.set_controls(0, controls)
-        self._world.step()
+        self._world.advance(FrameInput((controls,)))
         return self.state
 
     def autopilot(self) -> Controls:
@@ -71,7 +71,7 @@ class Simulation:
 
     def place(self, station_m: float, offset_m: float = 0.0, *, speed_mps: float = 0.0) -> None:
         """Put the car on the track, pointing along it. The lap under way no longer counts."""
-        self._world.place(0, station_m, offset_m, speed_mps=speed_mps)
+        self._world.obey(Place(0, station_m, offset_m, speed_mps=speed_mps))
 
     def snapshot(self) -> bytes:
         return self._world.snapshot()

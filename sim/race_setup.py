@@ -37,15 +37,16 @@ def start_race(
     grid: int | None = None,
     rival_cars: Sequence[CarSpec] = (),
 ) -> WorldSpec:
-    """Put the one car of `solo` in a race. It starts last unless `grid` says otherwise."""
+    """Race the entries of `solo`, each with a human. They line up from `grid`, or else last."""
+    humans = len(solo.entries)
     try:
         _check_network(mode)
         _check_track(mode, solo.track)
-        count = _field_size(mode, rivals)
-        entries = _entries(mode, solo.entries[0], count, rival_cars)
+        count = _field_size(mode, humans, rivals)
+        entries = _entries(mode, solo.entries, count, rival_cars)
         grid_slots(mode, solo.track, entries)
         _check_run_out(solo.track, count)
-        drivers = _drivers(count, count if grid is None else grid, skill, solo.seed)
+        drivers = _drivers(count, humans, grid, skill, solo.seed)
     except FileError as error:
         raise FileError(f"The {mode.id} mode cannot start. {error}") from None
     race = RaceSpec(mode=mode, laps=_laps(mode, solo.track, count, laps), drivers=drivers)
@@ -74,32 +75,52 @@ def _check_run_out(track: TrackSpec, count: int) -> None:
         )
 
 
-def _field_size(mode: Mode, rivals: int | None) -> int:
+def _field_size(mode: Mode, humans: int, rivals: int | None) -> int:
     band = mode.drivers
+    if humans > band.most:
+        raise FileError(f"It takes at most {band.most} drivers, not {humans}.")
     if rivals is None:
-        return band.usual
-    if not band.fewest <= rivals + 1 <= band.most:
-        span = f"{band.fewest - 1} to " * (band.fewest < band.most)
-        raise FileError(f"It takes {span}{band.most - 1} rivals, not {rivals}.")
-    return rivals + 1
+        return max(band.usual, humans)
+    fewest, most = max(band.fewest - humans, 0), band.most - humans
+    if not fewest <= rivals <= most:
+        raise FileError(f"It takes {f'{fewest} to ' * (fewest < most)}{most} rivals, not {rivals}.")
+    return rivals + humans
 
 
-def _entries(mode: Mode, own: Entry, count: int, cars: Sequence[CarSpec]) -> tuple[Entry, ...]:
-    own = own if mode.toggles.damage else replace(own, damage="cosmetic")
-    cars, entries = cars or [replace(own.car, tune=Tune())], [own]
-    paints = [paint for paint in PAINTS if math.dist(paint, own.car.look.paint) > ALIKE_PAINT]
-    for index in range(count - 1):
+def _entries(
+    mode: Mode, humans: Sequence[Entry], count: int, cars: Sequence[CarSpec]
+) -> tuple[Entry, ...]:
+    entries = [each if mode.toggles.damage else replace(each, damage="cosmetic") for each in humans]
+    own, taken = entries[0], [each.car.look.paint for each in humans]  # Rivals follow the first.
+    cars = cars or [replace(own.car, tune=Tune())]
+    paints = [p for p in PAINTS if all(math.dist(p, each) > ALIKE_PAINT for each in taken)] or [
+        *PAINTS
+    ]
+    for index in range(count - len(humans)):
         car = cars[index % len(cars)]
         car = replace(car, look=replace(car.look, paint=paints[index % len(paints)]))
         entries.append(Entry(car, own.handling, own.dial, gearbox="sequential", damage=own.damage))
     return tuple(entries)
 
 
-def _drivers(count: int, grid: int, skill: float, seed: int) -> tuple[Driver, ...]:
-    if not 1 <= grid <= count:
-        raise FileError(f"Its grid has places 1 to {count}, and no place {grid}.")
-    drivers = [Driver(name="You", slot=grid - 1, skill=AUTOPILOT_SKILL, human=True)]
-    for number, slot in enumerate((slot for slot in range(count) if slot != grid - 1), 1):
+def _drivers(
+    count: int, humans: int, grid: int | None, skill: float, seed: int
+) -> tuple[Driver, ...]:
+    last = count - humans + 1
+    grid = last if grid is None else grid
+    if not 1 <= grid <= last:
+        raise FileError(f"Its grid has places 1 to {last}, and no place {grid}.")
+    taken = range(grid - 1, grid - 1 + humans)
+    drivers = [
+        Driver(
+            name=f"Player {n}" if humans > 1 else "You",
+            slot=slot,
+            skill=AUTOPILOT_SKILL,
+            human=True,
+        )
+        for n, slot in enumerate(taken, 1)
+    ]
+    for number, slot in enumerate((slot for slot in range(count) if slot not in taken), 1):
         chance = hashlib.sha256(f"{seed} {number}".encode()).digest()[0] / 255.0
         own = max(round(skill - SKILL_SPREAD * chance * (number > 1)), 0)
         drivers.append(Driver(name=f"Rival {number}", slot=slot, skill=float(own)))

@@ -13,10 +13,17 @@ from sim.channels import CAR_DTYPE, SURFACES, TICKS_PER_FRAME
 from sim.compiler.build import compile_entry, signature_of
 from sim.compiler.kernel import records
 from sim.compiler.views import bytes_of, fields_of, saved_parts
-from sim.controls import MAX_GEARS, NO_LEVER, Controls, quantise_pedal, quantise_steer
-from sim.formats.schema import Spec
+from sim.controls import (
+    MAX_GEARS,
+    NO_LEVER,
+    Controls,
+    controls_from,
+    quantise_pedal,
+    quantise_steer,
+)
 from sim.formats.text import FileError
-from sim.physics.state import INPUTS, STOPPED_MPS, UNSAVED, SolverInputs
+from sim.frame_input import FrameInput, Pause, Place, Retune, WorldCommand
+from sim.physics.state import INPUTS, STOPPED_MPS, UNSAVED, Pose, SolverInputs
 from sim.race.control import RaceControl
 from sim.spec import Entry, WorldSpec
 from sim.track.course import course_records, sample_records
@@ -46,24 +53,20 @@ class ColumnForces(NamedTuple):
 _FORCES = struct.Struct(f"{len(ColumnForces._fields)}d")
 
 
-class Retune(Spec, frozen=True):
-    """A command that a log records, and a replay passes to `World.retune` before the same frame."""
-
-    car_index: int
-    tune: Tune
-    whole_model: bool = False  # every car with the same name
-
-
 class Refused(ValueError):
     """The world cannot do that now, and is unchanged."""
 
 
 class World:
-    """Building one compiles or loads all the code that it needs, so no tick ever compiles."""
+    """Building one compiles or loads all the code that it needs, so no tick ever compiles.
+
+    `advance` takes a frame's input whole. A live loop gives it in parts instead: `obey` and
+    `set_controls`, then `set_steer` and `tick` eight times. `last_input` returns it either way.
+    """
 
     def __init__(self, spec: WorldSpec) -> None:
         count = len(spec.entries)
-        self.spec = spec
+        self.spec, self.humans = spec, spec.humans
         self.road = build_road(spec.track)
         self.entries = list(spec.entries)  # with the tunes now in force
         self.cars: NDArray[np.void] = np.zeros(count, CAR_DTYPE)
@@ -75,6 +78,9 @@ class World:
         forces = np.zeros((count, len(ColumnForces._fields)))
         self._input_bytes, self._force_bytes = bytes_of(self._inputs), bytes_of(forces)
         self._ticks, self._tunes = 0, b""  # the tunes as a snapshot holds them
+        self._taken: list[bytes] = []  # every car's inputs at each tick of the frame under way
+        self._commands: list[WorldCommand] = []
+        self._last: tuple[list[bytes], list[WorldCommand]] | None = None
         self.car_bytes = bytes_of(self.cars)
         courses = course_records(spec.track, spec.weather, spec.seed)
         for index, entry in enumerate(spec.entries):
@@ -125,20 +131,47 @@ class World:
     def tick(self) -> None:
         if self.race:
             self.race.before_tick()
-        self._advance(1)
-        self._ticks += 1
-        if self.race and self._ticks % TICKS_PER_FRAME == 0 and self.race.after_frame():
+        self._run(1)
+        if self.race and not self._taken and self.race.after_frame():
             self._refresh()  # A snapshot must not hold a placing, which a restore carries out.
 
     def step(self) -> None:
         """Run to the end of the frame."""
-        ticks = TICKS_PER_FRAME - self._ticks % TICKS_PER_FRAME
+        ticks = TICKS_PER_FRAME - len(self._taken)
         if self.race:
             for _ in range(ticks):
                 self.tick()
-            return
-        self._advance(ticks)
-        self._ticks += ticks
+        else:
+            self._run(ticks)
+
+    def advance(self, frame: FrameInput) -> None:
+        """Run a whole frame. If a command is refused, those before it stand and no tick runs."""
+        humans, steering = self.humans, frame.tick_steer_rad
+        shapes: tuple[list[int], ...] = ([], [TICKS_PER_FRAME] * len(humans))
+        if self._taken or len(frame.controls) != len(humans) or [*map(len, steering)] not in shapes:
+            raise Refused(f"A frame is taken whole, with the controls of {len(humans)} humans.")
+        for command in frame.commands:
+            self.obey(command)
+        for index, controls in zip(humans, frame.controls, strict=True):
+            self.set_controls(index, controls)
+        if not steering:
+            self.step()
+        for angles_rad in zip(*steering, strict=True):
+            for index, angle_rad in zip(humans, angles_rad, strict=True):
+                self.set_steer(index, angle_rad)
+            self.tick()
+
+    def last_input(self) -> FrameInput:
+        """Return what the last frame took, quantised, whether it came whole or tick by tick."""
+        if self._last is None:
+            raise Refused("No frame has ended since the world was built or restored.")
+        taken, commands = self._last
+        rows = [[INPUTS.unpack_from(each, n * INPUTS.size) for each in taken] for n in self.humans]
+        return FrameInput(
+            tuple(controls_from(*ticks[0]) for ticks in rows),
+            tuple(tuple(tick[0] for tick in ticks) for ticks in rows),
+            tuple(commands),
+        )
 
     def channels(self, car_index: int) -> dict[str, Any]:
         """Return live views of one car's channels. A single value is at `[0]`."""
@@ -154,46 +187,25 @@ class World:
         """Return about the peak of `tyre_nm` on dry asphalt, for scaling to a wheel."""
         return self.kind.reference_torque_nm(self.kind.design_of(self.entries[car_index], "clear"))
 
-    def place(
-        self,
-        car_index: int,
-        station_m: float,
-        offset_m: float = 0.0,
-        *,
-        speed_mps: float = 0.0,
-        heading_rad: float = 0.0,
-        height_m: float = 0.0,
-        roll_rad: float = 0.0,
-    ) -> None:
-        """Put a car down, rolling in a fitting gear. Heading is from the track's direction."""
-        pose = (station_m, offset_m, heading_rad, height_m, roll_rad, speed_mps)
-        if not all(abs(value) < 1e6 for value in pose):
-            raise Refused(f"A car cannot be placed at {pose}. Give finite figures.")
-        state = self.states[car_index]
-        state.recovery.target, state.recovery.placing, state.lap.valid = pose, 1, 0
-        self._refresh()
+    def obey(self, command: WorldCommand) -> None:
+        """Carry out a command at once, as part of the next frame's input, or raise `Refused`."""
+        if self._taken:
+            raise Refused("A command must come between frames.")
+        match command:
+            case Pause():
+                self.states.tow_offered[:] = 0.0
+                if self.race:
+                    self.race.note_pause()
+            case Place() | Retune() if not 0 <= command.car_index < len(self.entries):
+                raise Refused(f"There is no car {command.car_index}.")
+            case Place():
+                self._place(command)
+            case Retune():
+                self._retune(command)
+        self._commands.append(command)
 
-    def retune(self, change: Retune) -> None:
-        """Change a tune between frames, or raise `Refused` if a car that it touches is moving."""
-        name = self.entries[change.car_index].car.name
-        same_model = [index for index, entry in enumerate(self.entries) if entry.car.name == name]
-        indices = same_model if change.whole_model else [change.car_index]
-        if any(self.states[index].speed_mps > STOPPED_MPS for index in indices):
-            raise Refused(f"A tune changes only at {STOPPED_MPS} m/s or less. Stop the car first.")
-        try:
-            entries = [self._tuned(index, change.tune) for index in indices]
-        except ValueError as error:
-            raise Refused(f"That tune does not fit {error}") from None
-        for index, entry in zip(indices, entries, strict=True):
-            self._fit(index, entry)
-            self.states[index].tunes += 1
-        self._refresh()
-
-    def note_pause(self) -> None:
-        """Call between frames when the drive has been paused, in a replay too: it ends any tow."""
-        self.states.tow_offered[:] = 0.0
-        if self.race:
-            self.race.note_pause()
+    def place(self, car_index: int, station_m: float, offset_m: float = 0.0, **pose: float) -> None:
+        self.obey(Place(car_index, station_m, offset_m, **pose))
 
     def snapshot(self) -> bytes:
         """Return all that can change: the cars' states, the race's, then any tunes that have."""
@@ -214,7 +226,8 @@ class World:
             if entry != self.entries[index]:
                 self._fit(index, entry)
         self._inputs[:] = self.states.inputs
-        self._ticks = int(self.states.ticks[0])
+        self._ticks, self._last, self._commands = int(self.states.ticks[0]), None, []
+        self._taken = [self._input_bytes.tobytes()] * (self._ticks % TICKS_PER_FRAME)
         self._refresh()
 
     def tunes_in(self, snapshot: bytes) -> list[Tune]:
@@ -224,6 +237,36 @@ class World:
 
     def state_hash(self) -> str:
         return hashlib.sha256(self.snapshot()).hexdigest()[:16]
+
+    def _run(self, ticks: int) -> None:
+        self._advance(ticks)
+        self._ticks += ticks
+        self._taken += [self._input_bytes.tobytes()] * ticks
+        if len(self._taken) == TICKS_PER_FRAME:
+            self._last, self._taken, self._commands = (self._taken, self._commands), [], []
+
+    def _place(self, place: Place) -> None:
+        pose = tuple(getattr(place, name) for name in Pose.__annotations__)
+        if not all(abs(value) < 1e6 for value in pose):
+            raise Refused(f"A car cannot be placed at {pose}. Give finite figures.")
+        state = self.states[place.car_index]
+        state.recovery.target, state.recovery.placing, state.lap.valid = pose, 1, 0
+        self._refresh()
+
+    def _retune(self, change: Retune) -> None:
+        name = self.entries[change.car_index].car.name
+        same_model = [index for index, entry in enumerate(self.entries) if entry.car.name == name]
+        indices = same_model if change.whole_model else [change.car_index]
+        if any(self.states[index].speed_mps > STOPPED_MPS for index in indices):
+            raise Refused(f"A tune changes only at {STOPPED_MPS} m/s or less. Stop the car first.")
+        try:
+            entries = [self._tuned(index, change.tune) for index in indices]
+        except ValueError as error:
+            raise Refused(f"That tune does not fit {error}") from None
+        for index, entry in zip(indices, entries, strict=True):
+            self._fit(index, entry)
+            self.states[index].tunes += 1
+        self._refresh()
 
     def _is_retuned(self) -> bool:
         return any(

@@ -17,6 +17,7 @@ from rig.loop.station import Station
 from rig.loop.timeline import TAKEN_OVER, Timeline
 from rig.menu.controls import MenuControls
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
+from sim.frame_input import Pause
 from sim.world import World
 
 BUTTON_COMMANDS: dict[str, Command] = {
@@ -188,7 +189,7 @@ class Drive:
             return
         if self._record.pauses != self._pauses:
             self._pauses = self._record.pauses
-            self.world.note_pause()
+            self.world.obey(Pause())
         if self._tune_wanted:
             self._fit_next_tune()
         self.world.set_controls(0, self._seat.controls(self._actions, self._reset_wanted))

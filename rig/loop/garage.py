@@ -1,7 +1,8 @@
 """Changing the car's tune in the middle of a drive."""
 
+from sim.frame_input import Retune
 from sim.vehicles.car.tuning import PRESETS, retuned
-from sim.world import Refused, Retune, World
+from sim.world import Refused, World
 
 
 class Garage:
@@ -18,7 +19,7 @@ class Garage:
         wanted = (self._fitted + 1) % len(self._tunes)
         name, tune = self._tunes[wanted]
         try:
-            self._world.retune(Retune(0, tune))
+            self._world.obey(Retune(0, tune))
         except Refused as refusal:
             return False, str(refusal)
         self._fitted = wanted

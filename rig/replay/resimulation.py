@@ -5,10 +5,12 @@ from typing import Any
 
 from rig.replay.recording import CAR_INPUTS, Recording
 from rig.telemetry.reader import LogError
+from sim.channels import TICKS_PER_FRAME
 from sim.controls import controls_from
 from sim.formats.text import FileError
+from sim.frame_input import FrameInput, Pause, Retune, WorldCommand
 from sim.spec import PHYSICS_VERSION
-from sim.world import Refused, Retune, World
+from sim.world import World
 
 BLOCK_ROWS = 600  # Rows are turned into Python values in bulk, which is far quicker.
 
@@ -45,17 +47,10 @@ class Resimulation:
         if self.is_restored(self.row):
             self._restore(self.row)
             return
-        world, offset = self.world, self._load_block()
-        if self._follows_a_pause():
-            world.note_pause()
-        for car, rows in enumerate(self._inputs):
-            *inputs, tunes = rows[offset]
-            if self.recording.frames[self.row] in self.recording.keyframes:
-                self._retune(car, tunes)
-            world.set_controls(car, controls_from(*inputs))
-        for steer_rad in self._steering[offset]:
-            world.set_steer(0, steer_rad)
-            world.tick()
+        try:
+            self.world.advance(self._frame_input())
+        except (ValueError, IndexError) as error:
+            raise self.recording.damaged(f"a change of tune is refused: {error}") from None
 
     def seek(self, row: int) -> None:
         before = bisect_right(self._key_rows, row)
@@ -84,14 +79,18 @@ class Resimulation:
             self._inputs = [car[rows][list(CAR_INPUTS)].tolist() for car in self.recording.cars]
         return offset
 
-    def _retune(self, car: int, count: int) -> None:
-        """A change of tune is stored in the keyframe of the frame that it came before."""
-        if count > self.world.cars["tunes"][car]:
-            try:
-                tune = self.world.tunes_in(self._keyframe(self.row))[car]
-                self.world.retune(Retune(car, tune))
-            except (Refused, ValueError, IndexError) as error:
-                raise self.recording.damaged(f"a change of tune is refused: {error}") from None
+    def _frame_input(self) -> FrameInput:
+        world, offset = self.world, self._load_block()
+        rows = [car[offset] for car in self._inputs]  # its controls, then its count of tunes
+        commands: list[WorldCommand] = [Pause()] if self._follows_a_pause() else []
+        # A change of tune is stored in the keyframe of the frame that it came before.
+        if (keyframe := self.recording.keyframes.get(self.recording.frames[self.row])) is not None:
+            retuned = [car for car, row in enumerate(rows) if row[-1] > world.cars["tunes"][car]]
+            commands += [Retune(car, world.tunes_in(keyframe)[car]) for car in retuned]
+        controls = tuple(controls_from(*rows[car][:-1]) for car in world.humans)
+        # A log holds the first human's steering by the tick, and any other's by the frame.
+        held = ((each.steer_rad,) * TICKS_PER_FRAME for each in controls[1:])
+        return FrameInput(controls, (tuple(self._steering[offset]), *held), tuple(commands))
 
     def _restore(self, row: int) -> None:
         try:

@@ -9,10 +9,11 @@ import numpy as np
 from sim.autopilot import Autopilot
 from sim.controls import Controls
 from sim.formats import text as files
+from sim.frame_input import Pause, Retune
 from sim.options import world_spec
 from sim.race.mode import load_mode
 from sim.vehicles.car.spec import Tune
-from sim.world import Retune, World
+from sim.world import World
 from tests.sim.driving import CARS, TRACKS, car, wild_controls
 from tests.sim.race.fields import RING, race_spec
 
@@ -37,7 +38,7 @@ def solo(number):
             saved_tune=False,
         )
     )
-    world.retune(Retune(0, Tune(engine_level=number % 3)))
+    world.obey(Retune(0, Tune(engine_level=number % 3)))
     pilot, chance = Autopilot(world, 0), random.Random(number)
     for frame in range(1500):
         controls = pilot.controls() if frame < 900 else wild_controls(chance, world.lock_rad(0))
@@ -69,7 +70,7 @@ def race(name, wild):
         if wild and 150 < world.frame % 1200 < 500:
             controls = wild_controls(chance, 0.5 if world.frame < 1200 else 5.0)
         if wild and world.frame % 700 == 699:
-            world.note_pause()
+            world.obey(Pause())
             controls = Controls(reset=world.frame > 1000)
         world.set_controls(0, controls)
         world.step()

@@ -16,9 +16,10 @@ from pytest import approx
 from sim.autopilot import Autopilot
 from sim.controls import INPUT_CHANNELS, Controls, controls_from, quantise_pedal, quantise_steer
 from sim.formats.text import FileError
+from sim.frame_input import Retune
 from sim.spec import Entry, WorldSpec
 from sim.vehicles.car.spec import Tune
-from sim.world import Refused, Retune, World
+from sim.world import Refused, World
 from tests.lab.machine.warm import GENERIC_BUILD
 from tests.sim.driving import CARS, car, lossless, pad, run, shipped_track, wild_controls, world
 from tests.sim.hashes import hashes
@@ -82,7 +83,7 @@ def test_a_step_is_eight_ticks():
 
 def test_a_snapshot_restores_into_a_fresh_world_with_its_tune():
     first = world(track=shipped_track("larkhill"), handling="arcade", assists=None)
-    first.retune(Retune(0, Tune(engine_level=3, compound="wet")))
+    first.obey(Retune(0, Tune(engine_level=3, compound="wet")))
     run(first, 12, Autopilot(first, 0).controls)
     second = World(first.spec)
     second.restore(first.snapshot())
@@ -137,28 +138,28 @@ def test_a_tune_changes_only_at_0_6_mps_or_less(speed_mps, accepted):
     road, change = world(lossless(), speed_mps=speed_mps), Retune(0, Tune(engine_level=1))
     before = road.state_hash()
     if accepted:
-        road.retune(msgspec.json.decode(msgspec.json.encode(change), type=Retune))
+        road.obey(msgspec.json.decode(msgspec.json.encode(change), type=Retune))
     else:
         with pytest.raises(Refused, match="Stop the car"):
-            road.retune(change)
+            road.obey(change)
 
     assert (road.state_hash() != before) == accepted == road.cars[0]["tunes"]
 
 
 def test_a_tune_goes_to_one_car_or_to_its_model_and_must_be_in_range():
     grid = World(WorldSpec((Entry(car()), Entry(car("wren")), Entry(car())), pad()))
-    grid.retune(Retune(2, Tune(brake_level=1)))
+    grid.obey(Retune(2, Tune(brake_level=1)))
     assert grid.cars["tunes"].tolist() == [0, 0, 1]
-    grid.retune(Retune(0, Tune(brake_level=2), whole_model=True))
+    grid.obey(Retune(0, Tune(brake_level=2), whole_model=True))
     assert [entry.car.tune.brake_level for entry in grid.entries] == [2, 0, 2]
     with pytest.raises(Refused, match="engine_level is 9"):
-        grid.retune(Retune(0, Tune(engine_level=9)))
+        grid.obey(Retune(0, Tune(engine_level=9)))
 
 
 def test_ride_height_is_relative_to_the_baseline_however_often_it_is_set():
     road = world()
     for _ in range(3):
-        road.retune(Retune(0, Tune(ride_height_offset_m=0.03)))
+        road.obey(Retune(0, Tune(ride_height_offset_m=0.03)))
         assert run(road, 3)[-1]["z_m"] == approx(0.49, abs=0.002)
 
 

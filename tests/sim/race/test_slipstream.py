@@ -5,6 +5,7 @@ import math
 import pytest
 
 from sim.controls import Controls
+from sim.frame_input import Pause
 from sim.race import slipstream
 from sim.race import state as layout
 from sim.world import World
@@ -100,7 +101,7 @@ def test_the_tow_needs_its_time_again_after_a_pause_or_any_break():
     # Ten frames are 0.167 s and eleven 0.183 s. The engine has it in the frame after.
     world = towed(seconds=0)
     assert frames_until_towed(world) == 10
-    world.note_pause()
+    world.obey(Pause())
     assert frames_until_towed(world) == 11
     hold(world, 0, throttle=0.2)
     assert frames_until_towed(world) == 11
