@@ -77,7 +77,8 @@ class World:
         self._steer_rad: Any = self._inputs["steer_rad"].data
         forces = np.zeros((count, len(ColumnForces._fields)))
         self._input_bytes, self._force_bytes = bytes_of(self._inputs), bytes_of(forces)
-        self._ticks, self._tunes = 0, b""  # the tunes as a snapshot holds them
+        self.frame = 0  # the count of finished frames
+        self._tunes = b""  # as a snapshot holds them
         self._taken: list[bytes] = []  # every car's inputs at each tick of the frame under way
         self._commands: list[WorldCommand] = []
         self._last: tuple[list[bytes], list[WorldCommand]] | None = None
@@ -98,11 +99,6 @@ class World:
             self._parts += self.race.parts
         self._advance = partial(solver, *arrays)
         self._refresh()
-
-    @property
-    def frame(self) -> int:
-        """The count of finished frames."""
-        return self._ticks // TICKS_PER_FRAME
 
     def set_controls(self, car_index: int, controls: Controls) -> None:
         """Set the controls that the next frame begins with. They hold until they are set again."""
@@ -131,9 +127,10 @@ class World:
     def tick(self) -> None:
         if self.race:
             self.race.before_tick()
-        self._run(1)
-        if self.race and not self._taken and self.race.after_frame():
-            self._refresh()  # A snapshot must not hold a placing, which a restore carries out.
+        self._advance(1)
+        self._taken.append(self._input_bytes.tobytes())
+        if len(self._taken) == TICKS_PER_FRAME:
+            self._end_frame()
 
     def step(self) -> None:
         """Run to the end of the frame."""
@@ -141,8 +138,10 @@ class World:
         if self.race:
             for _ in range(ticks):
                 self.tick()
-        else:
-            self._run(ticks)
+            return
+        self._advance(ticks)
+        self._taken += [self._input_bytes.tobytes()] * ticks
+        self._end_frame()
 
     def advance(self, frame: FrameInput) -> None:
         """Run a whole frame. If a command is refused, those before it stand and no tick runs."""
@@ -226,8 +225,8 @@ class World:
             if entry != self.entries[index]:
                 self._fit(index, entry)
         self._inputs[:] = self.states.inputs
-        self._ticks, self._last, self._commands = int(self.states.ticks[0]), None, []
-        self._taken = [self._input_bytes.tobytes()] * (self._ticks % TICKS_PER_FRAME)
+        self.frame, ticks = divmod(int(self.states.ticks[0]), TICKS_PER_FRAME)
+        self._last, self._taken, self._commands = None, [self._input_bytes.tobytes()] * ticks, []
         self._refresh()
 
     def tunes_in(self, snapshot: bytes) -> list[Tune]:
@@ -238,12 +237,11 @@ class World:
     def state_hash(self) -> str:
         return hashlib.sha256(self.snapshot()).hexdigest()[:16]
 
-    def _run(self, ticks: int) -> None:
-        self._advance(ticks)
-        self._ticks += ticks
-        self._taken += [self._input_bytes.tobytes()] * ticks
-        if len(self._taken) == TICKS_PER_FRAME:
-            self._last, self._taken, self._commands = (self._taken, self._commands), [], []
+    def _end_frame(self) -> None:
+        self.frame += 1
+        self._last, self._taken, self._commands = (self._taken, self._commands), [], []
+        if self.race and self.race.after_frame():
+            self._refresh()  # A snapshot must not hold a placing, which a restore carries out.
 
     def _place(self, place: Place) -> None:
         pose = tuple(getattr(place, name) for name in Pose.__annotations__)

@@ -1,5 +1,6 @@
 """Compiling an entry and its kernels, and keeping the result in the user's cache folder."""
 
+import gc
 import hashlib
 import os
 import sys
@@ -139,6 +140,18 @@ def _watched(what: str, function: Callable[..., None]) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A compile makes millions of objects, which the collector would search again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def signature_of(arrays: Iterable[Any]) -> tuple[tuple[Any, int], ...]:
     return tuple((array.dtype, array.ndim) for array in arrays)
 
@@ -161,6 +174,6 @@ def compile_entry(
     dispatcher._cache = _cache(cache_folder(function, (arrays, strided)), function)
     types = (numba.typeof(np.zeros((1,) * rank, dtype)) for dtype, rank in arrays)
     laid_out = (each.copy(layout="A" if strided else "C") for each in types)
-    with _watched(what, function):
+    with _watched(what, function), _no_collection():
         entry: Callable[..., None] = dispatcher.compile((*laid_out, numba.int64))
     return entry

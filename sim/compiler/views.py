@@ -11,6 +11,7 @@ import numpy as np
 
 from sim.compiler.kernel import dtype_of
 
+SPARE = -1
 Ranges = list[tuple[Any, Any, Any]]  # values, their least and their most
 
 
@@ -40,13 +41,16 @@ def saved_parts(records: Any, order: str, unsaved: Iterable[str] = ()) -> list[m
     """
     fields, whole, parts = records.dtype.fields, bytes_of(records), []
     names = [name for name in dict.fromkeys([*order.split(), *fields]) if name not in unsaved]
-    runs: list[list[int]] = []  # the start and end in a record; spare bytes start at -8
+    runs: list[list[int]] = []  # each one's start in a record, or SPARE, and its size
     for name in names:
-        start, size = (fields[name][1], fields[name][0].itemsize) if name in fields else (-8, 8)
-        if runs and runs[-1][1] == start > 0:
+        start, size = (fields[name][1], fields[name][0].itemsize) if name in fields else (SPARE, 8)
+        if runs and start == (SPARE if runs[-1][0] == SPARE else sum(runs[-1])):
             runs[-1][1] += size
         else:
-            runs.append([start, start + size])
+            runs.append([start, size])
     for at in range(0, len(whole), records.itemsize):
-        parts += [whole[at + a : at + b] if a >= 0 else memoryview(bytearray(8)) for a, b in runs]
+        for start, size in runs:
+            parts.append(
+                memoryview(bytearray(size)) if start == SPARE else whole[at + start :][:size]
+            )
     return parts

@@ -161,6 +161,7 @@ class Body:
     probe: Ground
     hull_shear_n: Annotated[list[Stored], HULL_POINTS]
     tow_offered: float  # the share of extra power that a vehicle ahead grants
+    tow_bonus: float  # the part of it that other boosts leave room for
     bonus_s: float  # of extra power, for a perfect launch or shift
     lap: Lap
     damage: Damage

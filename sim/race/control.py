@@ -92,6 +92,7 @@ class RaceControl:
             "the scoring rule", _ENTRIES[race.mode.scoring], courses, self._settings, self._races,
             bodies, self.racers, rows,
         )  # fmt: skip
+        self.before_tick = partial(self._direct, step.BEFORE_TICK)
         self._wishes = [bytes_of(minds["wish"][index : index + 1]) for index in range(count)]
         self._placing = bodies["recovery"]["placing"].data
         self.incidents = racers["incidents"]  # by car and kind
@@ -116,9 +117,6 @@ class RaceControl:
     def autopilot(self, car_index: int) -> Controls:
         """Return what the AI would do with a human's car in the next frame."""
         return controls_from(*INPUTS.unpack(self._wishes[car_index]))
-
-    def before_tick(self) -> None:
-        self._direct(step.BEFORE_TICK)
 
     def after_frame(self) -> bool:
         """Return whether a vehicle is to be moved."""

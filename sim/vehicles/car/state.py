@@ -85,7 +85,6 @@ class CarState(Body):
     tyre_force_n: Stored
     wheels: Annotated[list[Wheel], 4]
     engine: Engine
-    tow_bonus: float  # what nitrous leaves room for
     driveline: Driveline
 
 

@@ -70,7 +70,7 @@ def advance(
     It stays one flat function, because numba optimises a callee again in each caller above it.
     """
     course, moving = courses[0], ticks > 0
-    for _ in range(max(ticks, 1)):
+    for tick in range(max(ticks, 1)):
         for number in range(len(states)):
             car, state = designs[number], states[number]
             if moving and state.ticks % TICKS_PER_FRAME == 0:
@@ -125,7 +125,8 @@ def advance(
             if state.recovery.placing:
                 recovery.place(course, road, car, state)
                 set_rolling(car, state)
-            steering.column_forces(car, state, forces[number])
+            if tick >= ticks - 1:  # Only the last tick's can be read.
+                steering.column_forces(car, state, forces[number])
             if ends_frame or not moving:
                 row = rows[number]
                 state.direction = min(state.driveline.gear, 1)
