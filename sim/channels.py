@@ -6,7 +6,7 @@ counters, because a reader may miss frames.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,9 +16,10 @@ TICK_HZ = FRAME_HZ * TICKS_PER_FRAME
 FRAME_S = 1.0 / FRAME_HZ
 TICK_S = 1.0 / TICK_HZ
 MAX_CARS = 32
-SURFACES = (
-    "asphalt", "wet-asphalt", "dirt", "mud", "snow", "sand", "metal", "hover-rail", "kerb", "grass",
-)  # fmt: skip
+SurfaceName = Literal[
+    "asphalt", "wet-asphalt", "dirt", "mud", "snow", "sand", "metal", "hover-rail", "kerb", "grass"
+]
+SURFACES: tuple[str, ...] = get_args(SurfaceName)  # A log holds each by its number here.
 ASSISTS = (
     "abs", "traction", "stability", "steering", "auto-brake", "racing-line", "corner-suggestion",
     "anti-spin", "counter-steer",

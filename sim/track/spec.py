@@ -2,14 +2,12 @@
 
 from typing import Annotated, Literal
 
+from sim.channels import SurfaceName
 from sim.formats.schema import VERSION, Spec, about, within
 
 DEFAULT_TRACK = "larkhill"
 MAX_POINTS = 50_000
 
-SurfaceName = Literal[
-    "asphalt", "wet-asphalt", "dirt", "mud", "snow", "sand", "metal", "hover-rail", "kerb", "grass"
-]
 Coordinate = Annotated[float, within(-1e5, 1e5, "m", "in the world")]
 Station = Annotated[float, within(0, 1e5, "m", "along the centre line from its first point")]
 Width = Annotated[float, within(1, 5000, "m", "from the centre line to that edge")]

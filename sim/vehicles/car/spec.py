@@ -15,7 +15,6 @@ from sim.vehicles.car.tir import read_tir
 from sim.vehicles.car.tyre_spec import TyreSpec
 
 DEFAULT_CAR = "marlin"
-DAMAGE_TIERS = ("clean", "scuffed", "damaged", "wrecked", "totalled")
 
 Character = Literal[
     "inline-4-turbo", "inline-6", "v8", "v12", "rotary", "v-twin", "boxer", "electric", "anti-grav"

@@ -1,10 +1,13 @@
 """Compiling kernels, and the cache that keeps the result."""
 
 import sys
+import tomllib
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
 
 from sim import maths
 from sim.compiler import build as compiled
@@ -78,3 +81,15 @@ def test_a_missing_cache_is_no_error(tmp_path):
     context = sys.modules["numba"].core.registry.cpu_target.target_context
 
     assert cache.load_overload((), context) is None
+
+
+def test_numba_is_bounded_because_the_cache_extends_its_private_classes():
+    """Its own cache watches one file and fails on a folder that it cannot write.
+
+    Raise the bound once this file's tests pass with the newer numba.
+    """
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())["project"]
+    numba = next(each for each in map(Requirement, project["dependencies"]) if each.name == "numba")
+
+    assert any(clause.operator == "<" for clause in numba.specifier)
+    assert version("numba") in numba.specifier
