@@ -2,22 +2,14 @@
 
 import codecs
 import os
-import secrets
-import shutil
-import signal
 import stat
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import FrameType
 
 from calibration.profile import ProfileError
+from drivers.atomic_file import replaced
 
 MOST_BYTES = 1 << 20
 MOST_NAME_BYTES = 240
-ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-_drafts: list[Path] = []
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -61,56 +53,14 @@ def _decode(data: bytes) -> str | None:
     return None
 
 
-@contextmanager
-def draft_in(folder: Path) -> Iterator[Path]:
-    """Yield a hidden name to write under. Nothing is left there, even if a signal ends the program.
-
-    A signal that the command handles itself is left to it.
-    """
-    draft = folder / f".rig-{secrets.token_hex(6)}.part"
-    may_handle = threading.current_thread() is threading.main_thread()
-    fatal = [
-        one for one in ENDING_SIGNALS if may_handle and signal.getsignal(one) is signal.SIG_DFL
-    ]
-    _drafts.append(draft)
-    try:
-        for number in fatal:
-            signal.signal(number, _die_tidily)
-        yield draft
-    finally:
-        _remove(draft)
-        _drafts.remove(draft)
-        for number in fatal:
-            signal.signal(number, signal.SIG_DFL)
-
-
-def _die_tidily(number: int, frame: FrameType | None) -> None:
-    for draft in _drafts:
-        _remove(draft)
-    signal.signal(number, signal.SIG_DFL)
-    signal.raise_signal(number)
-
-
-def _remove(draft: Path) -> None:
-    with suppress(OSError):
-        shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
-
-
 def replace_text(path: Path, text: str) -> None:
     """Leave either the old file or the new one, whenever the program or the power is cut."""
     target = path.resolve()  # A link into someone's dotfiles stays a link.
     try:
         if target.exists() and not target.is_file():
             raise ProfileError(f"{path} is not an ordinary file. Choose another name.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft_in(target.parent) as draft:
-            draft.touch(0o600, exist_ok=False)
-            with draft.open("w", encoding="utf-8") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.chmod(stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o644)
-            draft.replace(target)
+        with replaced(target) as draft:
+            draft.write_text(text, encoding="utf-8")
     except OSError as error:
         raise ProfileError(
             f"{path} cannot be written: {error.strerror}. Nothing was changed."

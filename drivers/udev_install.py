@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from drivers.atomic_file import replaced
 from drivers.device import DeviceError
 from drivers.udev import GROUP
 
@@ -19,11 +20,8 @@ def write_files(files: Mapping[Path, str], root: Path) -> list[Path]:
     paths = []
     for relative, text in files.items():
         path = root / relative
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        partial.write_text(text, encoding="utf-8")
-        partial.chmod(0o644)
-        partial.replace(path)
+        with replaced(path, 0o644) as draft:
+            draft.write_text(text, encoding="utf-8")
         paths.append(path)
     return paths
 

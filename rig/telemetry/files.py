@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from calibration.files import draft_in
+from drivers.atomic_file import replaced
 from rig.telemetry.container import MAGIC
 from rig.telemetry.reader import LogError
 
@@ -19,14 +19,9 @@ def replacing(path: Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))  # A link stays a link.
     try:
         _refuse_to_replace(target, path)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft_in(target.parent) as partial:
-            partial.touch(exist_ok=False)
+        with replaced(target) as partial:
             yield partial
-            with partial.open("rb") as file:
-                os.fsync(file.fileno())
             _refuse_to_replace(target, path)
-            partial.replace(target)
     except OSError as error:
         cause = error.strerror or error
         raise LogError(f"Cannot write {path}: {cause}. Nothing was changed.") from None

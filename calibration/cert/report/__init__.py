@@ -18,8 +18,8 @@ from calibration.cert.report.page import html_page
 from calibration.cert.results import Baseline, Report
 from calibration.cert.run import Outcome
 from calibration.cert.trace import RawTrace
-from calibration.files import draft_in
 from calibration.profile import ProfileError
+from drivers.atomic_file import draft_in
 from drivers.device import AXIS
 
 PAGE_NAME, JUNIT_NAME, TRACES_NAME = "report.html", "junit.xml", "traces"
