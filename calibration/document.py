@@ -1,22 +1,21 @@
 """A profile file as plain tables, and errors that point at the line to mend."""
 
-import difflib
 import re
-import tomllib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import msgspec
-from msgspec import inspect
+from typing import Any, TypeVar
 
 from calibration.files import read_text
 from calibration.profile import VERSION, Profile, ProfileError
+from sim.formats.schema import SchemaError, checked, require_known
+from sim.formats.text import FileError, parse_toml
 
 Table = dict[str, Any]
+Shape = TypeVar("Shape")
 NOT_IN_FILES = ("source", "notes")
+FILE_KEYS = [key for key in Profile.__struct_fields__ if key not in NOT_IN_FILES]
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,9 @@ class Document:
     @classmethod
     def parse(cls, name: str, text: str) -> "Document":
         try:
-            document = cls(name, text, tomllib.loads(text))
-        except (ValueError, RecursionError) as error:
-            raise ProfileError(f"{name} is not valid TOML: {error}.{_hint(text, error)}") from error
+            document = cls(name, text, parse_toml(text, name))
+        except FileError as error:
+            raise ProfileError(str(error)) from error
         version = document.tables.get("version")
         if version is None:
             raise ProfileError(f"{name} has no version. Make its first line `version = {VERSION}`.")
@@ -45,93 +44,37 @@ class Document:
         return document
 
     def error(self, keys: Sequence[str], cause: str) -> ProfileError:
-        line = _line_of(self.text, keys)
-        where = f"{self.name}, line {line}" if line else self.name
-        return ProfileError(": ".join(filter(None, (where, ".".join(keys), f"{cause}."))))
+        return ProfileError(
+            ": ".join(filter(None, (self._place(keys), ".".join(keys), f"{cause}.")))
+        )
 
     def convert(self, tables: Table) -> Profile:
         """Make a profile of tables that came from this file, or blame the file."""
-        with suppress(msgspec.ValidationError):
-            if tables.keys().isdisjoint(NOT_IN_FILES):
-                return msgspec.convert(tables, Profile)
-        self._check(tables, inspect.type_info(Profile), [])
-        raise ProfileError(f"{self.name} is not a profile.")
+        self.require_known(tables, FILE_KEYS)
+        return self.require(tables, Profile)
 
-    def _check(self, value: Any, shape: inspect.Type, keys: list[str]) -> None:
-        """Go depth first, so that the innermost fault is the one named."""
-        options = shape.types if isinstance(shape, inspect.UnionType) else (shape,)
-        for option in options:
-            if isinstance(option, inspect.StructType) and isinstance(value, dict):
-                self._check_section(value, option, keys)
-            elif isinstance(option, inspect.DictType) and isinstance(value, dict):
-                for key, item in value.items():
-                    if isinstance(option.key_type, inspect.LiteralType):
-                        self._require_known(key, [str(one) for one in option.key_type.values], keys)
-                    self._check(item, option.value_type, [*keys, key])
+    def require(self, table: Table, shape: type[Shape], *keys: str) -> Shape:
+        """Convert the table that `keys` lead to."""
+        with self._blamed():
+            converted: Shape = checked(table, shape, keys)
+        return converted
 
-    def _check_section(self, table: Table, shape: inspect.StructType, keys: list[str]) -> None:
-        shapes = {field.name: field.type for field in shape.fields}
-        types = {field.name: field.type for field in msgspec.structs.fields(shape.cls)}
-        for key, item in table.items():
-            self._require_known(key, [name for name in shapes if name not in NOT_IN_FILES], keys)
-            self._check(item, shapes[key], [*keys, key])
-            try:
-                msgspec.convert(item, types[key])
-            except msgspec.ValidationError as error:
-                cause = f"{item!r:.60} will not do. Give {_wanted(shapes[key])}"
-                raise self.error([*keys, key], cause) from error
-        for field in shape.fields:
-            if field.required and field.name not in table:
-                raise self.error(keys, f"`{field.name}` is missing. Add it")
+    def require_known(self, table: Table, known: Sequence[str], *keys: str) -> None:
+        with self._blamed():
+            for key in table:
+                require_known(key, known, keys)
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
         try:
-            msgspec.convert(table, shape.cls)
-        except msgspec.ValidationError as error:
-            raise self.error(keys, str(error)) from error
+            yield
+        except SchemaError as error:
+            keys = [key for key in error.keys if isinstance(key, str)]
+            raise ProfileError(f"{self._place(keys)}: {error}") from error
 
-    def _require_known(self, key: str, known: list[str], keys: list[str]) -> None:
-        if key not in known:
-            close = difflib.get_close_matches(key.lower(), known, n=1)
-            remedy = f"Did you mean `{close[0]}`? " if close else ""
-            raise self.error([*keys, key], f"unknown key. {remedy}Known here: {', '.join(known)}")
-
-
-def _wanted(shape: inspect.Type) -> str:
-    match shape:
-        case inspect.UnionType(types=types):
-            return " or ".join(filter(None, map(_wanted, types)))
-        case inspect.IntType(ge=low, le=high):
-            return f"a whole number from {low} to {high}"
-        case inspect.FloatType(ge=low, le=high):
-            return f"a number from {low:g} to {high:g}"
-        case inspect.LiteralType(values=values):
-            return "one of " + ", ".join(msgspec.json.encode(value).decode() for value in values)
-        case inspect.BoolType():
-            return "true or false"
-        case inspect.StrType(pattern=pattern):
-            return 'a USB id in quotes, such as "046d:c24f"' if pattern else "text in quotes"
-        case inspect.TupleType(item_types=items):
-            return f"pairs [a, b], each part {_wanted(items[0])}"
-        case inspect.VarTupleType(item_type=item, max_length=most):
-            return f"a list of {f'at most {most} ' if most else 'items, each '}{_wanted(item)}"
-        case inspect.DictType(value_type=item):
-            return f"a table whose values are {_wanted(item)}"
-        case inspect.StructType():
-            return "a table"
-    return ""
-
-
-def _hint(text: str, error: Exception) -> str:
-    number = re.search(r"at line (\d+)", str(error))
-    line = text.split("\n")[int(number[1]) - 1] if number else ""
-    if line.lstrip().startswith("```"):
-        return " Remove the lines of backticks, which came with a copy from a web page."
-    if re.search(r"=\s*-?\d+,\d", line):
-        return " Write decimals with a point, not a comma."
-    if re.search("[\u201c\u201d\u2018\u2019\u00a0]", line):
-        return " Use plain quotes and spaces, not a word processor's."
-    if re.search(r"=\s*[A-Za-z]", line):
-        return " Text goes in quotes, and true and false in lower case."
-    return " Mend that place."
+    def _place(self, keys: Sequence[str]) -> str:
+        line = _line_of(self.text, keys)
+        return f"{self.name}, line {line}" if line else self.name
 
 
 def _line_of(text: str, keys: Sequence[str]) -> int | None:

@@ -1,22 +1,15 @@
 """Reading text however it was saved, and replacing a file in one step."""
 
-import codecs
 import os
 import stat
 from pathlib import Path
 
 from calibration.profile import ProfileError
 from drivers.atomic_file import replaced
+from sim.formats.text import decode
 
 MOST_BYTES = 1 << 20
 MOST_NAME_BYTES = 240
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 
 
 def at_home(path: str | Path) -> Path:
@@ -35,22 +28,9 @@ def read_text(path: Path) -> str:
         raise ProfileError(f"{path} cannot be read: {error.strerror}. Check the name.") from error
     if len(data) > MOST_BYTES:
         raise ProfileError(f"{path} is over the limit of 1 MiB. Is it the right file?")
-    text = _decode(data)
-    if text is None or "\0" in text:
+    if (text := decode(data)) is None:
         raise ProfileError(f"{path} is not a text file. Save it as UTF-8 text.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode(data: bytes) -> str | None:
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and data.count(0) > len(data) // 3:
-        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+    return text
 
 
 def replace_text(path: Path, text: str) -> None:

@@ -48,7 +48,13 @@ Gain = Annotated[float, Meta(ge=0.0, le=4.0)]
 Torque = Annotated[float, Meta(ge=0.1, le=100.0)]
 Drag = Annotated[float, Meta(ge=0.0, le=30.0)]
 Curve = Annotated[tuple[tuple[Share, Share], ...], Meta(max_length=1001)]
-UsbId = Annotated[str, Meta(pattern="^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$")]
+UsbId = Annotated[
+    str,
+    Meta(
+        pattern="^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$",
+        description='a USB id such as "046d:c24f"',
+    ),
+]
 
 
 class ProfileError(Exception):

@@ -4,8 +4,6 @@ import functools
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import inspect
-
 from calibration.document import Document, Table
 from calibration.layouts import merged, vendor_layouts
 from calibration.profile import Profile, ProfileError
@@ -23,14 +21,13 @@ class _Layouts(Document):
         keys, own = ["layouts", name], self.tables[name]
         if not isinstance(own, dict):
             raise self.error(keys, f"this must be a table, such as [layouts.{name}.axes]")
-        for key in own:
-            self._require_known(key, SECTIONS, keys)
+        self.require_known(own, SECTIONS, *keys)
         under = own.get("extends")
         if under is not None and not (isinstance(under, str) and under in earlier):
             raise self.error([*keys, "extends"], f"no layout {under!r} is above it. Name one")
         layout = merged(earlier[under] if under else {}, own)
         layout.pop("extends", None)
-        self._check(layout, inspect.type_info(Profile), keys)
+        self.require(layout, Profile, *keys)
         return layout
 
 

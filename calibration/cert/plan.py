@@ -8,10 +8,10 @@ import os
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, inspect
+from msgspec import Meta
 
 from calibration.document import Document, Table
 from calibration.files import at_home
@@ -28,7 +28,6 @@ Milliseconds = Annotated[float, Meta(ge=0.0, le=1000.0)]
 Seconds = Annotated[float, Meta(ge=0.5, le=600.0)]
 Decibels = Annotated[float, Meta(ge=0.0, le=40.0)]
 Count = Annotated[int, Meta(ge=1, le=200)]
-Shape = TypeVar("Shape")
 
 
 class Limits(Section, frozen=True):
@@ -91,10 +90,6 @@ class Plan(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class _PlanDocument(Document):
-    def require(self, table: Table, shape: type[Shape], keys: list[str]) -> Shape:
-        self._check(table, inspect.type_info(shape), keys)
-        return msgspec.convert(table, shape)
-
     def section(self, name: str) -> Table:
         section = self.tables.get(name, {})
         if not isinstance(section, dict):
@@ -121,7 +116,7 @@ def load_plan(name_or_path: str, mechanism: Mechanism) -> Plan:
     """Lay a plan over the generic one. In each, a mechanism's table goes before [all]."""
     path = plan_path(name_or_path)
     generic, own = _read(plan_path(GENERIC)), _read(path)
-    heading = own.require(own.tables, _Heading, [])
+    heading = own.require(own.tables, _Heading)
     for key in ("name", "plan_version"):
         text = getattr(heading, key)
         has_control = any(unicodedata.category(letter) == "Cc" for letter in text)
@@ -130,8 +125,8 @@ def load_plan(name_or_path: str, mechanism: Mechanism) -> Plan:
     limits = {}
     for each in MECHANISMS:
         table = generic.section("all") | generic.section(each) | own.section("all")
-        own.require(table, Limits, ["all"])
-        limits[each] = own.require(table | own.section(each), Limits, [each])
+        own.require(table, Limits, "all")
+        limits[each] = own.require(table | own.section(each), Limits, each)
     digest = hashlib.sha256(own.text.encode()).hexdigest()
     built_in = path.parent == FOLDER
     return Plan(heading.name, heading.plan_version, mechanism, built_in, digest, limits[mechanism])

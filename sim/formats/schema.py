@@ -1,10 +1,11 @@
 """Fields with units and ranges: checking a file against them, and listing them."""
 
 import hashlib
-import re
 import unicodedata
-from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from types import UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import msgspec
 from msgspec import inspect
@@ -19,6 +20,7 @@ class Spec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
 
 SpecT = TypeVar("SpecT", bound=Spec)
+Keys = tuple[str | int, ...]  # a number is a place in a list, from 1
 
 
 def within(low: float, high: float, unit: str, meaning: str) -> msgspec.Meta:
@@ -36,12 +38,110 @@ def content_hash(value: object) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(value)).hexdigest()[:16]
 
 
+class SchemaError(ValueError):
+    """A value does not fit. `keys` lead to it, and the message names it, the cause and a remedy."""
+
+    def __init__(self, keys: Keys, message: str) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
 def convert(table: object, kind: type[SpecT], source: object) -> SpecT:
     """Build `kind` from a file's table, or say what is wrong, where, and what would do."""
     try:
-        return msgspec.convert(_checked(table, inspect.type_info(kind), ""), kind)
-    except (FileError, msgspec.ValidationError) as error:
-        raise FileError(f"{source}: {str(error).replace('$.', '')}") from None
+        spec: SpecT = checked(table, kind, any_case=True)
+    except SchemaError as error:
+        raise FileError(f"{source}: {error}") from None
+    return spec
+
+
+def checked(value: Any, hint: Any, keys: Keys = (), any_case: bool = False) -> Any:
+    """Convert a value. Where msgspec refuses it, look inside for the innermost fault.
+
+    With `any_case`, keys and choices may be in capitals, and all text must be one plain line.
+    """
+    if not (any_case and _has_control_letters(value)):
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(value, hint)
+    inner = value
+    for option in _options(hint):
+        origin, parts = get_origin(option), get_args(option)
+        if isinstance(value, dict) and hasattr(option, "__struct_fields__"):
+            return _checked_table(value, option, keys, any_case)
+        if isinstance(value, dict) and origin is dict:
+            for key, item in value.items():
+                require_known(key, get_args(parts[0]) or [key], keys)
+                checked(item, parts[1], (*keys, key))
+        elif isinstance(value, list | tuple) and origin is tuple and parts[-1] is ...:
+            inner = [checked(v, parts[0], (*keys, n), any_case) for n, v in enumerate(value, 1)]
+        elif isinstance(value, str) and origin is Literal and any_case:
+            inner = value.strip().lower()
+    if inner is not value:
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(inner, hint)
+    if keys == ("version",) and type(value) is int and value > FORMAT_VERSION:
+        raise SchemaError(
+            keys, f"its format, version {value}, is newer than this program. Upgrade rig."
+        )
+    shape = inspect.type_info(hint)
+    found = (
+        f"has {len(value)} entries"
+        if inner is not value and type(inner) is list
+        else f"is {value!r:.60}"
+    )
+    remedy, is_text = accepted(shape), isinstance(value, str)
+    if is_text and isinstance(_bare(shape), inspect.FloatType | inspect.IntType):
+        remedy += ", without quotes"
+    elif not is_text and isinstance(_bare(shape), inspect.StrType):
+        remedy += ", in quotes"
+    raise SchemaError(keys, f"{_dotted(keys)} {found}. It takes {remedy}.")
+
+
+def require_known(key: str, known: Collection[str], keys: Keys) -> None:
+    if key not in known:
+        place = _dotted((*keys, key[:60]))
+        raise SchemaError((*keys, key), f"unknown key {place}. {choices(key, known)}")
+
+
+def _checked_table(table: dict[str, Any], kind: Any, keys: Keys, any_case: bool) -> Any:
+    fields = {field.name: field for field in msgspec.structs.fields(kind)}
+    values: dict[str, Any] = {}
+    # The version goes first, so that a newer file is not blamed for its new keys.
+    for written in sorted(table, key=lambda name: name.lower() != "version"):
+        name = written.lower() if any_case else written
+        require_known(name, fields, keys)
+        if name in values:
+            raise SchemaError(keys, f"{_dotted((*keys, name))} is given twice. Keep one.")
+        values[name] = checked(table[written], fields[name].type, (*keys, name), any_case)
+    for name, field in fields.items():
+        if field.required and name not in values:
+            remedy = accepted(inspect.type_info(field.type))
+            raise SchemaError(keys, f"{_dotted((*keys, name))} is missing. It takes {remedy}.")
+    try:
+        return kind(**values)
+    except ValueError as error:
+        place = f"{_dotted(keys)}: " if keys else ""
+        raise SchemaError(keys, f"{place}{str(error).rstrip('.')}.") from None
+
+
+def _dotted(keys: Keys) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)[1:]
+
+
+def _has_control_letters(value: Any) -> bool:
+    if isinstance(value, str):
+        return any(unicodedata.category(letter) in ("Cc", "Cs") for letter in value)
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, dict | list | tuple) and any(map(_has_control_letters, items))
+
+
+def _options(hint: Any) -> list[Any]:
+    """Return the types that an annotation allows, without their notes."""
+    if get_origin(hint) is Annotated:
+        return _options(get_args(hint)[0])
+    if get_origin(hint) in (Union, UnionType):
+        return [option for each in get_args(hint) for option in _options(each)]
+    return [hint]
 
 
 def _bare(kind: inspect.Type) -> inspect.Type:
@@ -49,59 +149,9 @@ def _bare(kind: inspect.Type) -> inspect.Type:
     if isinstance(kind, inspect.Metadata):
         return _bare(kind.type)
     if isinstance(kind, inspect.UnionType):
-        return _bare(kind.types[0])
+        given = [each for each in kind.types if not isinstance(each, inspect.NoneType)]
+        return _bare(given[0]) if len(given) == 1 else inspect.UnionType(tuple(given))
     return kind
-
-
-def _checked(value: Any, annotated: inspect.Type, key: str) -> Any:
-    kind = _bare(annotated)
-    if value is None:
-        return None
-    if isinstance(kind, inspect.StructType) and isinstance(value, dict):
-        return _checked_table(value, kind, f"{key}." if key else "")
-    if isinstance(kind, inspect.VarTupleType) and isinstance(value, list | tuple):
-        if (kind.min_length or 0) <= len(value) <= (kind.max_length or len(value)):
-            return [_checked(v, kind.item_type, f"{key}[{i + 1}]") for i, v in enumerate(value)]
-        raise FileError(f"{key} has {len(value)} entries. It takes {accepted(kind)}.")
-    if isinstance(kind, inspect.LiteralType) and str(value).strip().lower() in kind.values:
-        return str(value).strip().lower()
-    if _fits(value, kind):
-        return value
-    if key == "version" and type(value) is int and value > FORMAT_VERSION:
-        raise FileError(f"its format, version {value}, is newer than this program. Upgrade rig.")
-    quoted = isinstance(value, str) and isinstance(kind, inspect.FloatType | inspect.IntType)
-    remedy = ", without quotes" if quoted and re.fullmatch(r"[-+.,\d ]+", value) else ""
-    raise FileError(f"{key} is {repr(value)[:60]}. It takes {accepted(annotated)}{remedy}.")
-
-
-def _fits(value: Any, kind: inspect.Type) -> bool:
-    if isinstance(kind, inspect.FloatType | inspect.IntType):
-        types = (int, float) if isinstance(kind, inspect.FloatType) else (int,)
-        return type(value) in types and kind.ge <= value <= kind.le
-    if isinstance(kind, inspect.StrType):
-        return (
-            isinstance(value, str)
-            and (kind.min_length or 0) <= len(value) <= (kind.max_length or len(value))
-            and not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in value)
-        )
-    return isinstance(kind, inspect.BoolType) and isinstance(value, bool)
-
-
-def _checked_table(table: dict[str, Any], kind: inspect.StructType, prefix: str) -> dict[str, Any]:
-    fields = {field.name: field for field in kind.fields}
-    checked: dict[str, Any] = {}
-    # The version goes first, so that a newer file is not blamed for its new keys.
-    for written in sorted(table, key=lambda name: name.lower() != "version"):
-        name = written.lower()
-        if name not in fields:
-            raise FileError(f"unknown key {prefix}{written[:60]}. {choices(name, fields)}")
-        if name in checked:
-            raise FileError(f"{prefix}{name} is given twice. Keep one.")
-        checked[name] = _checked(table[written], fields[name].type, prefix + name)
-    for name, field in fields.items():
-        if field.required and name not in checked:
-            raise FileError(f"{prefix}{name} is missing. It takes {accepted(field.type)}.")
-    return checked
 
 
 def _notes(kind: inspect.Type) -> tuple[str, str]:
@@ -114,22 +164,31 @@ def _notes(kind: inspect.Type) -> tuple[str, str]:
 
 
 def accepted(annotated: inspect.Type) -> str:
-    kind = _bare(annotated)
-    if isinstance(kind, inspect.FloatType | inspect.IntType):
-        if kind.ge == kind.le:
-            return f"{kind.ge:g}"
-        whole = "a whole number, " if isinstance(kind, inspect.IntType) else ""
-        return f"{whole}{kind.ge:g} to {kind.le:g} {_notes(annotated)[0]}".strip()
-    if isinstance(kind, inspect.LiteralType):
-        return "one of " + ", ".join(map(str, kind.values))
-    if isinstance(kind, inspect.VarTupleType):
-        count = f"{kind.min_length or 0} to {kind.max_length}"
-        return f"a list of {count}, each {accepted(kind.item_type)}"
-    if isinstance(kind, inspect.StructType):
-        return "a table"
-    if isinstance(kind, inspect.StrType) and kind.max_length:
-        return f"one line of {kind.min_length} to {kind.max_length} characters"
-    return "true or false" if isinstance(kind, inspect.BoolType) else "a name"
+    unit, meaning = _notes(annotated)
+    match _bare(annotated):
+        case inspect.UnionType(types=types):
+            return " or ".join(map(accepted, types))
+        case inspect.IntType(ge=low, le=high) if low is not None:
+            return str(low) if low == high else f"a whole number, {low} to {high} {unit}".strip()
+        case inspect.IntType():
+            return "a whole number"
+        case inspect.FloatType(ge=low, le=high):
+            return f"{low:g} to {high:g} {unit}".strip()
+        case inspect.LiteralType(values=values):
+            return "one of " + ", ".join(map(str, values))
+        case inspect.TupleType(item_types=items):
+            return f"a pair [a, b], each {accepted(items[0])}"
+        case inspect.VarTupleType(item_type=item, min_length=fewest, max_length=most):
+            return f"a list{f' of {fewest or 0} to {most}' if most else ''}, each {accepted(item)}"
+        case inspect.StructType() | inspect.DictType():
+            return "a table"
+        case inspect.StrType(pattern=str()):
+            return meaning
+        case inspect.StrType(min_length=fewest, max_length=int(most)):
+            return f"one line of {fewest} to {most} characters"
+        case inspect.BoolType():
+            return "true or false"
+    return "a name"
 
 
 class Field(NamedTuple):

@@ -1,24 +1,36 @@
-"""Reading the text files that describe cars and tracks, however an editor saved them."""
+"""Reading text files, however an editor saved them."""
 
-import codecs
 import difflib
 import os
-import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 DATA_FOLDER = Path(__file__).parents[1] / "data"
 MAX_FILE_BYTES = 8 << 20
+ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 class FileError(ValueError):
     """A file or a name that cannot be used. The message gives the place, cause and remedy."""
 
 
+def decode(raw: bytes) -> str | None:
+    """Return text with plain line ends, whichever common encoding it has, or None if it is none."""
+    # The threshold would refuse text that is unlike prose, as a table of numbers is.
+    found = from_bytes(raw, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    # We write UTF-8 ourselves, so it wins wherever it fits, however rare its letters are.
+    plain = (m for m in found if m.encoding == "utf_8" and b"\0" not in raw)
+    match = next(plain, found.best())
+    if match is None or "\0" in str(match):
+        return None
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_text(path: Path) -> str:
-    """Return a file's text with plain line ends, whichever common encoding it has."""
     try:
         if path.exists() and not path.is_file():
             raise FileError(f"{path}: this is not a file. Give the path of a text file.")
@@ -28,33 +40,23 @@ def read_text(path: Path) -> str:
         raise FileError(f"{path}: cannot read it ({error.strerror}). Check the path.") from None
     if len(raw) > MAX_FILE_BYTES:
         raise FileError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
-    text = _decode(raw)
-    if "\0" in text:
-        raise FileError(f"{path}: this is not a text file. Save it as plain text.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").rstrip("\x1a")
+    if (text := decode(raw)) is None:
+        raise FileError(f"{path}: this is not a text file. Save it as UTF-8 text.")
+    return text.replace("\xa0", " ").rstrip("\x1a")
 
 
-def _decode(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", "replace")
-    for encoding, high_bytes in (("utf-16-le", raw[1:16:2]), ("utf-16-be", raw[0:16:2])):
-        if high_bytes and not any(high_bytes):
-            return raw.decode(encoding, "replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+def parse_toml(text: str, source: object) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        remedy = "Write `key = value`, with text in quotes and a point in decimal numbers."
-        if re.search("overwrite|twice", str(error)):
-            remedy = "That key or table is also given earlier. Keep one."
-        raise FileError(f"{path}: not valid TOML: {error}. {remedy}") from None
+        raise FileError(
+            f"{source}: it is not valid TOML: {error}. Write each key once, as `key = value`, "
+            "with text in plain quotes and with a point in decimal numbers."
+        ) from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path), path)
 
 
 def shipped_names(kind: str) -> list[str]:

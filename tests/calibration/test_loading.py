@@ -113,17 +113,20 @@ def test_every_shipped_layout_is_a_valid_profile(vendor):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("[safety]\nstall_ms = 5", "line 3: safety.stall_ms: 5 will not do.*from 10 to 1000"),
-        ("[feel]\nstrenght = 1", "line 3.*Did you mean `strength`"),
-        ("[feel]\nstrength = nan", "feel.strength: nan"),
+        (
+            "[safety]\nstall_ms = 5",
+            "line 3: safety.stall_ms is 5. It takes a whole number, 10 to 1000",
+        ),
+        ("[feel]\nstrenght = 1", "line 3.*Did you mean strength"),
+        ("[feel]\nstrength = nan", "feel.strength is nan"),
         ("[feel]\nstrength = 0,5", "line 3.*with a point"),
         ("[feel.cars.gt]\nyaw = 9", "line 3: feel.cars.gt.yaw"),
         ("[axes.steering]\ndeadzone = 0.1", "line 2.*true angle"),
         ("[axes.brake]\ncurve = [[0, 0], [0.5, 0.6], [1, 0.2]]", "must rise"),
         ('[axes.brake]\ndevice = "feet"\ncode = 1', r"no \[devices.feet\]"),
-        ("[buttons]\nhorn = { code = 1 }", "buttons.horn: unknown key"),
-        ("[buttons.arm]\ndevice = 'wheel'", "`code` is missing"),
-        ("axes = 3", "Give a table"),
+        ("[buttons]\nhorn = { code = 1 }", "unknown key buttons.horn"),
+        ("[buttons.arm]\ndevice = 'wheel'", "buttons.arm.code is missing"),
+        ("axes = 3", "axes is 3. It takes a table"),
         ("notes = []", "unknown key"),
     ],
 )
