@@ -51,7 +51,7 @@ def parse_toml(text: str, source: object) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise FileError(
             f"{source}: it is not valid TOML: {error}. Write each key once, as `key = value`, "
-            "with text in plain quotes and with a point in decimal numbers."
+            "with plain spaces, with text in plain quotes and with a point in decimal numbers."
         ) from None
 
 
