@@ -9,8 +9,8 @@ import platformdirs
 
 from calibration.files import read_text, replace_text
 from calibration.profile import ProfileError
-from drivers import sysfs
 from drivers.device import Identity
+from drivers.discovery import sysfs
 
 # A plan may be edited, so the limit that counts here is not a plan's.
 LONGEST_DRIVE_MS = 200.0

@@ -11,7 +11,7 @@ from calibration.layering import STEERING, Role, controls_in, free_key, layer, u
 from calibration.layouts import identity_of
 from calibration.profile import PEDALS, WHEEL_KEY, Device, Profile, Section
 from drivers.device import Identity
-from drivers.discovery import Found
+from drivers.discovery.scan import Found
 
 
 class Channel(NamedTuple):

@@ -11,8 +11,8 @@ from calibration.document import Document, Table
 from calibration.layouts import Layout, identity_of, layout_for, merged
 from calibration.profile import ACTIONS, PEDALS, WHEEL_KEY, Device, Profile, Wheel
 from drivers.device import Identity
-from drivers.discovery import Found
-from drivers.gate import SAFE_CAP_NM
+from drivers.discovery.scan import Found
+from drivers.safety.gate import SAFE_CAP_NM
 
 Role = tuple[str, ...]  # the keys that lead to one control's table, such as axes, brake
 ROLES: tuple[Role, ...] = (

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from calibration.document import Document, Table
 from calibration.profile import PEDALS
-from drivers import table
 from drivers.device import Identity
-from drivers.discovery import Found
-from drivers.hid.codes import joystick_button_code
+from drivers.discovery import table
+from drivers.discovery.scan import Found
+from drivers.input.hid.codes import joystick_button_code
 
 FOLDER = Path(__file__).with_name("profiles")
 GENERIC = "generic"

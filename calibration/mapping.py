@@ -8,9 +8,9 @@ from functools import partial
 from calibration.axes import PedalAxis, Shifter, SteeringAxis
 from calibration.pedal_set import PedalSet
 from calibration.profile import DEFAULT_RANGE_DEG, Action, Button, Device, Gears, Profile
-from drivers import table
+from drivers.base.setting_result import PedalSettings
 from drivers.device import AXIS, BUTTON, AxisRange, Event
-from drivers.settings import PedalSettings
+from drivers.discovery import table
 
 Handler = Callable[[int, int], None]  # takes a value and its time
 

@@ -7,15 +7,15 @@ import msgspec
 
 from calibration.clearance import is_cleared
 from calibration.profile import DEFAULT_RANGE_DEG, Profile, ProfileError
-from drivers import sysfs, table
 from drivers.device import DeviceError, Identity
+from drivers.discovery import sysfs, table
 from drivers.emulated.guardian import EmulatedGuardian
 from drivers.emulated.wheel import EmulatedWheel
-from drivers.evdev_motor import EvdevMotor
-from drivers.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM, Base, Gate, Guard, Limits
-from drivers.guardian_link import GuardianLink
-from drivers.motion import Mechanics
-from drivers.motor import UpdatePolicy
+from drivers.motor.evdev import EvdevMotor
+from drivers.motor.protocol import UpdatePolicy
+from drivers.safety.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM, Base, Gate, Guard, Limits
+from drivers.safety.guardian_link import GuardianLink
+from drivers.safety.rim_motion import Mechanics
 
 # Estimates. A rim that seems lighter has more torque behind it than was stated. A measurement is
 # surer than the gate's probe, and so can let a lighter one pass.

@@ -13,7 +13,7 @@ from calibration.layering import layer
 from calibration.layouts import identity_of
 from calibration.profile import VERSION, Profile, ProfileError
 from drivers.device import Identity
-from drivers.discovery import Found
+from drivers.discovery.scan import Found
 
 DEFAULT_NAME = "default"
 SUFFIX = ".toml"

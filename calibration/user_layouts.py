@@ -7,9 +7,9 @@ from pathlib import Path
 from calibration.document import Document, Table
 from calibration.layouts import merged, vendor_layouts
 from calibration.profile import Profile, ProfileError
-from drivers import user_tables
-from drivers.table import TableError
-from drivers.table_file import TableFile
+from drivers.discovery import user_tables
+from drivers.discovery.table import TableError
+from drivers.discovery.table_file import TableFile
 
 # No [wheel]: a torque, a cap or a polarity there would get round the table's own rules.
 SECTIONS = ["extends", "axes", "buttons", "gears"]

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator
 
 from calibration.user_layouts import table_errors
-from drivers.diagnosis import Finding, find_faults, find_warnings, user_name
-from drivers.guardian import PRIORITY
+from drivers.discovery.transports import inventory
+from drivers.permissions.diagnosis import Finding, find_faults, find_warnings, user_name
 from drivers.priority import ask_for_real_time, give_up_real_time
-from drivers.transports import inventory
+from drivers.safety.guardian import PRIORITY
 
 AUDIO_PATIENCE_S = 20
 # In a process of its own, since a sound server that is stuck takes its caller with it.

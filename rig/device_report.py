@@ -16,12 +16,12 @@ from calibration.binding import bind, steering_key
 from calibration.layering import controls_in
 from calibration.profile import ProfileError
 from calibration.store import load_profile
-from drivers import device_facts, sysfs
 from drivers.device import Identity
-from drivers.device_facts import Facts
-from drivers.diagnosis import Finding, user_name
-from drivers.discovery import Found
-from drivers.transports import at_node, inventory
+from drivers.discovery import device_facts, sysfs
+from drivers.discovery.device_facts import Facts
+from drivers.discovery.scan import Found
+from drivers.discovery.transports import at_node, inventory
+from drivers.permissions.diagnosis import Finding, user_name
 from rig.cli.errors import UsageError
 from rig.version import version
 

@@ -14,7 +14,7 @@ from calibration.cert.results import CheckError, Interrupted, Skip
 from calibration.cert.specimen import Operator, Prompt, Specimen, Watcher
 from calibration.cert.trace import RawTrace
 from drivers.device import AXIS, BUTTON, Event
-from drivers.gate import Gate, State
+from drivers.safety.gate import Gate, State
 
 SLACK_TICK_NS = 8_000_000
 READ_EVERY_NS = 500_000  # where reports bear no time of their own, as over raw HID

@@ -12,17 +12,17 @@ from calibration.cert.specimen import Prompt, bench_torque
 from calibration.mount import TorqueOptions, mount_emulated
 from calibration.profile import DEFAULT_RANGE_DEG
 from calibration.store import load_profile
-from drivers.base_settings import RANGE, BaseSettings
+from drivers.base.setting_result import SettingResult, judge_read_back
+from drivers.base.settings import RANGE, BaseSettings
 from drivers.clock import VirtualClock
 from drivers.device import AXIS, Event, InputDevice
+from drivers.discovery.table import Mechanism
 from drivers.emulated.model import WheelModel
 from drivers.emulated.operator import ENTER, NONE, Operator, Script
 from drivers.emulated.panel import Panel, Sensor
 from drivers.emulated.rigs import G29_GEARS, EmulatedRig
 from drivers.emulated.wheel import BRAKE, CLUTCH, STEER, THROTTLE, EmulatedWheel
-from drivers.gate import Gate
-from drivers.settings import SettingResult, judge_read_back
-from drivers.table import Mechanism
+from drivers.safety.gate import Gate
 
 SQUARE_RAD = math.radians(0.3)  # how far out a rim may be when set against a square
 STRENGTH = "strength_percent"

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from calibration.cert.plan import GENERIC, Limits, load_plan
+from drivers.discovery.table import Mechanism
 from drivers.emulated.model import WheelModel, wheel_models
-from drivers.table import Mechanism
 
 OVER_LIMIT = 1.5
 Changes = dict[str, Any]

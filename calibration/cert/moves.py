@@ -12,8 +12,8 @@ from calibration.cert.bench import Bench
 from calibration.cert.fits import Start, fit_start
 from calibration.cert.results import CheckError, Unsafe
 from calibration.force.fit import Array, NoFit, Trace, breakaway
-from drivers.gate import State
-from drivers.motor import LEASE_NS
+from drivers.motor.protocol import LEASE_NS
+from drivers.safety.gate import State
 
 LEFT, RIGHT = 1, -1
 SIDES = {LEFT: "left", RIGHT: "right"}

@@ -16,7 +16,7 @@ from msgspec import Meta
 from calibration.document import Document, Table
 from calibration.files import at_home
 from calibration.profile import ProfileError, Section
-from drivers.table import Mechanism
+from drivers.discovery.table import Mechanism
 
 FOLDER = Path(__file__).with_name("plans")
 GENERIC = "generic"

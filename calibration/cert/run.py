@@ -25,9 +25,9 @@ from calibration.cert.trace import RawTrace
 from calibration.clearance import LONGEST_DRIVE_MS, set_cleared
 from calibration.force.fit import NoFit
 from calibration.profile import ProfileError
-from drivers import sysfs
 from drivers.device import DeviceError, DeviceGone
-from drivers.gate import SAFE_CAP_NM, State
+from drivers.discovery import sysfs
+from drivers.safety.gate import SAFE_CAP_NM, State
 
 NO_FIT = "too few reports came, or the rim did not move as a free rim does"
 

@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol
 from calibration.cert.results import Check, Device
 from calibration.mount import TorqueOptions
 from calibration.profile import Profile
-from drivers.base_settings import BaseSettings
+from drivers.base.settings import BaseSettings
 from drivers.clock import Clock
 from drivers.device import Identity, InputDevice
-from drivers.gate import SAFE_CAP_NM, Gate
+from drivers.safety.gate import SAFE_CAP_NM, Gate
 
 
 class Specimen(Protocol):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from calibration.force.fit import Trace
-from drivers.gate import Gate, State
+from drivers.safety.gate import Gate, State
 
 FARTHEST_RAD = math.radians(70.0)
 FASTEST_RAD_S = 9.0

@@ -11,7 +11,7 @@ from drivers.device import Identity
 from drivers.emulated.guardian import EmulatedGuardian
 from drivers.emulated.operator import Operator
 from drivers.emulated.rigs import EmulatedRig
-from drivers.gate import Gate
+from drivers.safety.gate import Gate
 
 
 class EmulatedHardware:

@@ -14,7 +14,7 @@ from calibration.guided.session import Session
 from calibration.mount import nameplate, peak_torque_nm
 from calibration.profile import Profile, Wheel
 from drivers.device import AXIS, AxisRange, DeviceError, DeviceGone, Identity
-from drivers.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM
+from drivers.safety.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM
 
 ARM, KEEP = "a", "k"
 TICKS_PER_S = 480

@@ -10,8 +10,8 @@ from calibration.guided.desk import Desk
 from calibration.layering import Role
 from calibration.profile import DEFAULT_RANGE_DEG, Profile, Section
 from drivers.device import Identity, InputDevice
-from drivers.discovery import Found
-from drivers.gate import Gate
+from drivers.discovery.scan import Found
+from drivers.safety.gate import Gate
 
 
 class Hardware(Protocol):

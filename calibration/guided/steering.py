@@ -10,7 +10,7 @@ from calibration.guided.desk import ENTER, Axis, Desk, Prompt
 from calibration.guided.session import Session
 from calibration.layering import STEERING
 from calibration.profile import Steering
-from drivers.discovery import Found
+from drivers.discovery.scan import Found
 
 LEAST_TURN = 0.12  # of the axis's range
 AT_END_HOLD_S, SHORT_OF_END_HOLD_S = 0.3, 1.8  # the second outlasts a change of grip

@@ -11,7 +11,7 @@ from calibration.importers import jscal, lut, oversteer, own, wheelcheck
 from calibration.importers.result import Imported
 from calibration.profile import ProfileError
 from drivers.device import Identity
-from drivers.discovery import Found
+from drivers.discovery.scan import Found
 
 
 def import_file(

@@ -21,7 +21,7 @@ from calibration.layouts import identity_of
 from calibration.profile import Pedal, Profile, ProfileError, Steering
 from calibration.store import empty_document
 from drivers.device import Identity
-from drivers.discovery import Found
+from drivers.discovery.scan import Found
 
 FULL_SCALE = 32767 << 14
 HAT_SPAN = 8

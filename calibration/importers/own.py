@@ -11,7 +11,7 @@ from calibration.importers.lut import snatch
 from calibration.importers.result import Imported
 from calibration.layering import controls_in, free_key, layer
 from calibration.profile import WHEEL_KEY
-from drivers.gate import SAFE_CAP_NM
+from drivers.safety.gate import SAFE_CAP_NM
 
 NAMING_KEYS = ("usb_id", "serial", "driver")
 

@@ -1,8 +1,8 @@
 """The guardian's watchdog on the virtual clock, where no second process can keep time."""
 
 from drivers.emulated.wheel import EmulatedWheel
-from drivers.guardian import Watchdog
-from drivers.guardian_link import HEARTBEAT_TIMEOUT_NS
+from drivers.safety.guardian import Watchdog
+from drivers.safety.guardian_link import HEARTBEAT_TIMEOUT_NS
 
 
 class EmulatedGuardian:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from drivers.device import DeviceError
 from drivers.emulated.model import DriverModel
-from drivers.emulated.remote import UPDATE
+from drivers.motor.remote import UPDATE
 
 # Takes a write's time, and the id of the effect whose handle made it.
 WriteRule = Callable[[int, int], bool]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from drivers.motor import CONDITIONS, UpdatePolicy
+from drivers.motor.protocol import CONDITIONS, UpdatePolicy
 
 
 class DriverModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

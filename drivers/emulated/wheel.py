@@ -14,13 +14,13 @@ from functools import partial
 
 from drivers.clock import Clock
 from drivers.device import AXIS, BUTTON, AxisRange, DeviceError, DeviceGone, Event, Identity
-from drivers.emulated import remote
-from drivers.emulated.drive import Drive, Effect
+from drivers.emulated.firmware import Drive, Effect
 from drivers.emulated.kernel_driver import KernelDriver
 from drivers.emulated.model import WheelModel
 from drivers.emulated.rim import Rim
-from drivers.grab import GrabWatch
-from drivers.motor import LEASE_NS
+from drivers.input.grab import GrabWatch
+from drivers.motor import remote
+from drivers.motor.protocol import LEASE_NS
 
 STEER, CLUTCH, THROTTLE, BRAKE = 0, 1, 2, 5
 SHIFT_UP, SHIFT_DOWN = 292, 293

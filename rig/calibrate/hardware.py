@@ -10,14 +10,14 @@ from calibration.document import Document
 from calibration.layering import layer
 from calibration.mount import TorqueOptions, mount
 from calibration.profile import Device, Profile
-from drivers.base_settings import RANGE, BaseSettings, open_settings
+from drivers.base.settings import RANGE, BaseSettings, open_settings
 from drivers.device import DeviceError, Identity
-from drivers.discovery import Found
-from drivers.evdev_motor import require_free
-from drivers.gate import Gate
-from drivers.guardian_link import running_guardian
+from drivers.discovery.scan import Found
+from drivers.discovery.transports import at_node, open_input
+from drivers.motor.evdev import require_free
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
-from drivers.transports import at_node, open_input
+from drivers.safety.gate import Gate
+from drivers.safety.guardian_link import running_guardian
 from rig.cli.errors import UsageError
 from rig.loop.selection import Survey
 

@@ -36,8 +36,8 @@ from calibration.layering import own_profile
 from calibration.mount import TorqueOptions
 from calibration.profile import Axes, Profile, ProfileError
 from calibration.store import read_profile
-from drivers import table
 from drivers.device import DeviceError
+from drivers.discovery import table
 from rig.cert.hardware import RealSpecimen
 from rig.cert.terminal import Terminal
 from rig.cli.errors import FAILED, UsageError, plain_words

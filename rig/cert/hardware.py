@@ -13,16 +13,16 @@ from calibration.cert.specimen import bench_torque
 from calibration.mount import TorqueOptions, describe, mount, nameplate
 from calibration.profile import DEFAULT_RANGE_DEG
 from calibration.store import load_profile
-from drivers import sysfs
-from drivers.base_settings import BaseSettings, open_settings
+from drivers.base.settings import BaseSettings, open_settings
 from drivers.clock import RealClock
 from drivers.device import DeviceError, Identity, InputDevice
-from drivers.evdev_motor import effect_code, require_free
-from drivers.gate import Gate
-from drivers.guardian_link import GuardianLink, running_guardian
-from drivers.motor import EFFECTS
+from drivers.discovery import sysfs
+from drivers.discovery.transports import open_input
+from drivers.motor.evdev import effect_code, require_free
+from drivers.motor.protocol import EFFECTS
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
-from drivers.transports import open_input
+from drivers.safety.gate import Gate
+from drivers.safety.guardian_link import GuardianLink, running_guardian
 from rig.cli.errors import UsageError
 from rig.loop.selection import Survey
 

@@ -10,7 +10,7 @@ from rig.cli.errors import BAD_USAGE
 from rig.cli.options import Json
 
 if TYPE_CHECKING:
-    from drivers.discovery import Found
+    from drivers.discovery.scan import Found
 
 app = typer.Typer(rich_markup_mode=None, subcommand_metavar="[validate FILE]")
 
@@ -21,8 +21,8 @@ def devices(context: typer.Context, as_json: Json = False) -> None:
     if context.invoked_subcommand:
         context.obj = as_json
         return
-    from drivers import user_tables
-    from drivers.transports import inventory
+    from drivers.discovery import user_tables
+    from drivers.discovery.transports import inventory
 
     if user_tables.installed() != ((), {}, ()):  # Most have none, and are spared the import.
         from calibration.user_layouts import require_sound_tables
@@ -45,8 +45,8 @@ def validate(
 ) -> None:
     """Check a device table, and say what its devices count as."""
     from calibration.files import at_home
-    from drivers.table import TableError
-    from drivers.user_tables import folder
+    from drivers.discovery.table import TableError
+    from drivers.discovery.user_tables import folder
 
     path, as_json = at_home(file), as_json or context.obj
     verdict = {"file": str(path), "valid": True, "error": None}
@@ -76,8 +76,8 @@ def validate(
 
 def _check_table(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
     from calibration.user_layouts import layouts_in
-    from drivers import user_tables
-    from drivers.table_file import read_table
+    from drivers.discovery import user_tables
+    from drivers.discovery.table_file import read_table
 
     file = read_table(path)
     layouts_in(file)
@@ -101,8 +101,8 @@ def _check_table(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
 
 
 def _describe(ways: "list[Found]") -> dict[str, Any]:
-    from drivers import sysfs
-    from drivers.diagnosis import find_faults, find_grab
+    from drivers.discovery import sysfs
+    from drivers.permissions.diagnosis import find_faults, find_grab
 
     found = ways[0]
     identity, model = found.identity, found.model

@@ -12,7 +12,7 @@ from rig.cli.errors import FAILED, UsageError
 from rig.cli.options import Json
 
 if TYPE_CHECKING:
-    from drivers.diagnosis import Finding
+    from drivers.permissions.diagnosis import Finding
 
 
 def doctor(
@@ -60,7 +60,7 @@ def doctor(
 
 def _write_report(file: Path, findings: "list[Finding]", devices: list[str]) -> None:
     from calibration.files import at_home, replace_text, require_writable
-    from drivers.udev import parse_usb_id
+    from drivers.permissions.rules import parse_usb_id
     from rig.device_report import make_report
 
     try:

@@ -34,7 +34,7 @@ def plain_words(error: Exception) -> str:
 def _exit_code(error: Exception) -> int | None:
     from calibration.profile import ProfileError
     from drivers.device import DeviceError
-    from drivers.table import TableError
+    from drivers.discovery.table import TableError
     from rig.telemetry.log import LogError
     from sim.formats.text import FileError
 

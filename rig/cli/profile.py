@@ -13,7 +13,7 @@ from rig.cli.options import Emulate, Json, Model, ProfileName
 
 if TYPE_CHECKING:
     from drivers.device import Identity
-    from drivers.discovery import Found
+    from drivers.discovery.scan import Found
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -110,7 +110,7 @@ def import_(
     from calibration.importers.formats import import_file
     from calibration.layering import own_profile
     from calibration.store import exists, profile_path, read_or_begin
-    from drivers.udev import parse_usb_id
+    from drivers.permissions.rules import parse_usb_id
 
     try:
         usb_id = parse_usb_id(device) if device else None

@@ -31,9 +31,9 @@ def udev(
 ) -> None:
     """Print or install the udev rules that let an ordinary user reach the rig."""
     from calibration.user_layouts import require_sound_tables
-    from drivers import user_tables
-    from drivers.udev import files
-    from drivers.udev_install import write_files
+    from drivers.discovery import user_tables
+    from drivers.permissions.install import write_files
+    from drivers.permissions.rules import files
 
     if install and out:
         raise UsageError("--install and --out exclude each other. Give one of them.")
@@ -85,8 +85,8 @@ def _run_again_as_root(tables: Path) -> None:
 
 
 def _activate() -> None:
-    from drivers.udev import GROUP
-    from drivers.udev_install import activate
+    from drivers.permissions.install import activate
+    from drivers.permissions.rules import GROUP
 
     user = os.environ.get("SUDO_USER")
     user = None if user == "root" else user

@@ -4,7 +4,7 @@ import math
 
 from calibration.curves import deadband_curve, interpolate
 from calibration.profile import Wheel
-from drivers.gate import Base
+from drivers.safety.gate import Base
 
 # With all of it, the least demand would set a free rim moving, and it would hunt about centre.
 SHARE_MADE_UP = 0.8

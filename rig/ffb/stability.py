@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from drivers.gate import Base
-from drivers.motion import SPEED_SPAN_NS
+from drivers.safety.gate import Base
+from drivers.safety.rim_motion import SPEED_SPAN_NS
 from sim.channels import TICK_HZ
 
 

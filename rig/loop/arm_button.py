@@ -1,6 +1,6 @@
 """The wheel's one button for arming and disarming."""
 
-from drivers.gate import Gate
+from drivers.safety.gate import Gate
 from sim.channels import FRAME_HZ
 
 # Someone who wants the force off hammers the button, and none of those presses may bring it back.

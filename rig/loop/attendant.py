@@ -15,17 +15,17 @@ from calibration.binding import bind, bind_devices, steering_key
 from calibration.mount import mount
 from calibration.profile import Profile, ProfileError, Wheel
 from calibration.store import load_profile
-from drivers import sysfs
-from drivers.base_settings import open_settings
+from drivers.base.setting_result import PedalSettings
+from drivers.base.settings import open_settings
 from drivers.device import DeviceError, DeviceGone, Identity, InputDevice
-from drivers.discovery import Found
-from drivers.evdev_motor import WheelInUse
-from drivers.gate import SAFE_CAP_NM, Gate
-from drivers.guardian_link import GuardianLink
-from drivers.hotplug import Plugs
+from drivers.discovery import sysfs
+from drivers.discovery.hotplug import Plugs
+from drivers.discovery.scan import Found
+from drivers.discovery.transports import open_input
+from drivers.motor.evdev import WheelInUse
 from drivers.priority import ask_for_real_time
-from drivers.settings import PedalSettings
-from drivers.transports import open_input
+from drivers.safety.gate import SAFE_CAP_NM, Gate
+from drivers.safety.guardian_link import GuardianLink
 from rig.loop.keeper import HELPER_PRIORITY, DriverChanged, Keeper, RangeChanged
 from rig.loop.plan import Plan
 from rig.loop.selection import Survey

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from calibration.profile import DEFAULT_RANGE_DEG
-from drivers import sysfs
-from drivers.base_settings import RANGE, BaseSettings, FileSettings
+from drivers.base.setting_result import PedalSettings
+from drivers.base.settings import RANGE, BaseSettings, FileSettings
 from drivers.device import Identity
+from drivers.discovery import sysfs
 from drivers.priority import ask_for_real_time
-from drivers.settings import PedalSettings
 from rig.loop.selection import HardwareOptions
 
 PERIOD_S = 1 / 30

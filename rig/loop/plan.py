@@ -7,7 +7,7 @@ import msgspec
 from calibration.mount import TorqueOptions
 from calibration.profile import Device, Profile
 from drivers.device import Identity
-from drivers.discovery import Found
+from drivers.discovery.scan import Found
 from rig.loop.ghost import GhostLap
 from rig.loop.messages import Command, Finished, Notice, Ready
 from rig.loop.selection import HardwareOptions

@@ -15,8 +15,8 @@ import msgspec
 
 from drivers.clock import Clock, RealClock, VirtualClock
 from drivers.device import DeviceError
-from drivers.guardian_link import GuardianLink
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
+from drivers.safety.guardian_link import GuardianLink
 from rig.loop.drive import Drive
 from rig.loop.link import drain, offer, read_setup_file
 from rig.loop.messages import STOP_SIGNALS, Finished, Keys, Notice, Ready

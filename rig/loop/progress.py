@@ -1,6 +1,6 @@
 """A drive's state, put together for the supervisor."""
 
-from drivers.gate import Gate, State
+from drivers.safety.gate import Gate, State
 from rig.loop.drive import Drive
 from rig.loop.plan import Progress
 from sim.channels import TICK_HZ

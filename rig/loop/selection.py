@@ -11,12 +11,13 @@ from calibration.binding import bind, steering_key
 from calibration.profile import Device, Profile
 from calibration.store import load_profile
 from calibration.user_layouts import require_sound_tables
-from drivers import discovery, table
-from drivers.base_settings import RANGE
+from drivers.base.serial.bases import DIALECTS, STOP
+from drivers.base.settings import RANGE
 from drivers.device import Identity
-from drivers.discovery import Found
-from drivers.serial.bases import DIALECTS, STOP
-from drivers.transports import at_node, scan_all, twin
+from drivers.discovery import scan as discovery
+from drivers.discovery import table
+from drivers.discovery.scan import Found
+from drivers.discovery.transports import at_node, scan_all, twin
 from rig.cli.errors import UsageError
 
 

@@ -14,8 +14,8 @@ from drivers.clock import Clock, RealClock
 from drivers.device import AXIS, DeviceError, DeviceGone, Event
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
-from drivers.gate import Gate, State
-from drivers.guardian_link import GuardianLink
+from drivers.safety.gate import Gate, State
+from drivers.safety.guardian_link import GuardianLink
 from rig.loop.attendant import Attached, Attendant, News
 from rig.loop.keeper import DriverChanged, Keeper, RangeChanged
 from rig.loop.plan import Plan

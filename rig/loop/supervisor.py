@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from drivers.guardian_link import start_guardian
+from drivers.safety.guardian_link import start_guardian
 from rig.console import handling
 from rig.loop.child import RECORDER_HUNG_AFTER_S, Child, cause_of_death, spawn
 from rig.loop.link import drain, offer, setup_file, socket_pair

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from calibration.user_layouts import require_sound_tables
-from drivers.base_settings import BaseSettings, open_settings
+from drivers.base.settings import BaseSettings, open_settings
 from drivers.device import AXIS, AxisRange, DeviceError, Event, Identity, InputDevice
-from drivers.discovery import Found
-from drivers.hotplug import Plugs
-from drivers.transports import at_node, inventory, open_input
+from drivers.discovery.hotplug import Plugs
+from drivers.discovery.scan import Found
+from drivers.discovery.transports import at_node, inventory, open_input
 
 RETRY_EVERY_NS = 1_000_000_000
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from calibration.binding import bind_devices
 from calibration.profile import Device
 from drivers.device import DeviceError
-from drivers.serial.port import Port
-from drivers.transports import scan_all, twin
+from drivers.discovery.transports import scan_all, twin
+from drivers.serial_port import Port
 from rig.outputs.sample import Sample
 from rig.outputs.settings import OutputSettings
 from rig.outputs.template import Template

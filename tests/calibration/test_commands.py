@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from calibration.guided.flow import STEPS
 from calibration.store import load_profile, profile_path
 from drivers.device import Identity
-from drivers.discovery import Found
+from drivers.discovery.scan import Found
 from drivers.emulated.rigs import standard_rig
 from rig.calibrate import command, screen
 from rig.cli.calibrate import ONLY_HELP
@@ -38,7 +38,7 @@ def rig(monkeypatch, capsys):
         return leaving.value.code, *capsys.readouterr()
 
     monkeypatch.setattr("rig.loop.selection.scan_all", list)
-    monkeypatch.setattr("drivers.discovery.scan_without_input", list)
+    monkeypatch.setattr("drivers.discovery.scan.scan_without_input", list)
     return rig
 
 

@@ -8,7 +8,7 @@ from calibration.layouts import vendor_layouts, vendors
 from calibration.profile import Profile, ProfileError, Wheel
 from calibration.store import load_profile
 from drivers.device import Identity
-from drivers.discovery import Found
+from drivers.discovery.scan import Found
 from tests.calibration.rigs import EMULATED, G29, profile_of
 
 MEASURED = """

@@ -3,13 +3,13 @@
 import pytest
 
 from calibration.mount import TorqueOptions, describe, nameplate, peak_torque_nm
-from drivers import discovery
 from drivers.device import Identity
+from drivers.discovery import scan as discovery
 from drivers.emulated.model import wheel_models
-from drivers.gate import State
+from drivers.safety.gate import State
 from tests.calibration.rigs import G29, profile_of
-from tests.drivers.bench import MODELS, Bench
 from tests.drivers.fake_sysfs import FakeSysfs
+from tests.drivers.safety.bench import MODELS, Bench
 
 
 @pytest.mark.parametrize(

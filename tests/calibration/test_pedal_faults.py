@@ -5,8 +5,8 @@ import random
 import pytest
 
 from calibration.mapping import Mapper
+from drivers.base.setting_result import PedalSettings
 from drivers.device import AXIS, AxisRange, Event, Identity
-from drivers.settings import PedalSettings
 from tests.calibration.rigs import profile_of
 from tests.sweeps import seeds
 

@@ -7,7 +7,7 @@ import pytest
 from calibration.binding import bind
 from calibration.mapping import Mapper
 from drivers.emulated.rigs import ACTIONS
-from drivers.gate import SAFE_CAP_NM
+from drivers.safety.gate import SAFE_CAP_NM
 from tests.calibration.runs import Run
 from tests.sweeps import seeds
 

@@ -2,7 +2,8 @@
 
 import itertools
 
-from drivers import discovery, sysfs
+from drivers.discovery import scan as discovery
+from drivers.discovery import sysfs
 
 JOYSTICK_BUTTONS = range(288, 304)
 

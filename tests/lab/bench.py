@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from drivers import discovery
+from drivers.discovery import scan as discovery
 from tests.lab.machine import inside
 from tests.lab.machine.guest import PATIENCE_S
 

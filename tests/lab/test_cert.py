@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from tests.drivers.serial.firmware import MozaFirmware
+from tests.drivers.base.serial.firmware import MozaFirmware
 from tests.lab.bench import MOST_TRIALS, note_repeat, wait_for
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.pid import PidWheel

@@ -5,10 +5,11 @@ import time
 import evdev
 import pytest
 
-from drivers import discovery, sysfs
 from drivers.device import AXIS, BUTTON, DeviceGone
-from drivers.evdev_input import EvdevInput
-from drivers.evdev_motor import EvdevMotor
+from drivers.discovery import scan as discovery
+from drivers.discovery import sysfs
+from drivers.input.evdev import EvdevInput
+from drivers.motor.evdev import EvdevMotor
 from tests.lab.bench import wait_for
 from tests.lab.firmware import hid
 from tests.lab.firmware.accessories import Pedals, Shifter

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from drivers.hid.codes import KEY_MAX
-from drivers.hid.logitech import LogitechCommands
-from drivers.serial.bases import open_base
-from tests.drivers.hid.guest_compare import button_codes, compare
-from tests.drivers.hid.samples import SAMPLES
-from tests.drivers.serial.firmware import MozaFirmware, OpenFFBoardFirmware
+from drivers.base.logitech import LogitechCommands
+from drivers.base.serial.bases import open_base
+from drivers.input.hid.codes import KEY_MAX
+from tests.drivers.base.serial.firmware import MozaFirmware, OpenFFBoardFirmware
+from tests.drivers.input.hid.guest_compare import button_codes, compare
+from tests.drivers.input.hid.samples import SAMPLES
 from tests.lab.bench import wait_for
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.pid import PidWheel

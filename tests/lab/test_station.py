@@ -6,9 +6,9 @@ import zlib
 
 import pytest
 
-from drivers.evdev_motor import WheelInUse
+from drivers.motor.evdev import WheelInUse
 from rig.loop.selection import HardwareOptions
-from tests.drivers.serial.firmware import MozaFirmware, OpenFFBoardFirmware
+from tests.drivers.base.serial.firmware import MozaFirmware, OpenFFBoardFirmware
 from tests.lab.bench import Timing, wait_for, within_limits
 from tests.lab.firmware.accessories import Pedals, Shifter
 from tests.lab.firmware.g29 import G29

@@ -13,15 +13,15 @@ from rich.console import Console
 from typer.testing import CliRunner
 
 from drivers.device import AXIS, BUTTON, AxisRange, Event
-from drivers.discovery import scan
+from drivers.discovery.scan import scan
 from rig import checkup
 from rig.cli.errors import UsageError
 from rig.cli.main import app
 from rig.loop.selection import HardwareOptions, choose
 from rig.monitor.screen import draw
 from rig.monitor.watch import AxisTrace, Watch
+from tests.drivers.base.serial.firmware import Cable
 from tests.drivers.fake_sysfs import FakeSysfs
-from tests.drivers.serial.firmware import Cable
 from tests.waiting import wait_until
 
 

@@ -12,14 +12,14 @@ from typer.testing import CliRunner
 
 from calibration.profile import ProfileError
 from calibration.store import profile_path
-from drivers import user_tables
 from drivers.device import AXIS, BUTTON
+from drivers.discovery import user_tables
 from rig import checkup
 from rig.cli.errors import UsageError
 from rig.cli.main import app
 from rig.loop.selection import HardwareOptions, choose
 from tests.drivers.fake_sysfs import FakeSysfs
-from tests.drivers.hid.samples import WHEEL, changes, decoder_for, wheel_report
+from tests.drivers.input.hid.samples import WHEEL, changes, decoder_for, wheel_report
 
 USB_ID, SERIAL, ADDRESS = "1209:00ab", "SN4711X", "a4:c1:38:0b:7e:01"
 USB_DESCRIPTORS = "12 01 00 02 00 00 00 40 09 12 ab 00 07 01 01 02 03 01"

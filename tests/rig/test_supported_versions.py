@@ -43,7 +43,7 @@ COMMANDS = [
 # With no device to open, this is as far as raw HID goes: hidapi has all that we call.
 RAW_HID = """
 import hidraw
-from drivers.hid.device import Handle
+from drivers.input.hid.device import Handle
 print([name for name in vars(Handle) if name[0] != "_" and not hasattr(hidraw.device, name)])
 """
 

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 
 from drivers.emulated.model import wheel_models
 from drivers.emulated.rim import Hands, Rim
-from drivers.evdev_input import RECORD
-from tests.drivers.serial.firmware import Cable, MozaFirmware
+from drivers.input.evdev import RECORD
+from tests.drivers.base.serial.firmware import Cable, MozaFirmware
 from tests.soak import board
 from tests.soak.event_node import COMMAND, STATE, UPLOAD, USB_ID
 

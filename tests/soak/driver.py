@@ -6,7 +6,7 @@ from rig.telemetry.columns import column_names
 from sim.autopilot import Autopilot
 from sim.channels import CAR_CHANNELS
 from sim.world import World
-from tests.drivers.serial.firmware import Cable
+from tests.drivers.base.serial.firmware import Cable
 
 EFFORT = 0.6
 REACH_RAD = math.radians(200.0)  # Winding the rim into its stop is a fault of the gate's.

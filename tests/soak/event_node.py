@@ -14,8 +14,9 @@ from pathlib import Path
 
 import evdev
 
-from drivers import discovery, sysfs
-from drivers.evdev_input import EVIOCSCLOCKID
+from drivers.discovery import scan as discovery
+from drivers.discovery import sysfs
+from drivers.input.evdev import EVIOCSCLOCKID
 
 USB_ID = (0x346E, 0x0006)  # a Moza R12
 STATE = struct.Struct("<i")

@@ -31,7 +31,7 @@ WARM_UP_S = 60.0
 KEYS = {"arm": b"\n", "disarm": b" ", "reset": b"r", "quit": b"q"}
 MODULES = {
     "loop": "rig.loop.process",
-    "guardian": "drivers.guardian",
+    "guardian": "drivers.safety.guardian",
     "recorder": "rig.telemetry.recorder",
     "audio": "rig.audio.player",
     "view": "rig.view.window",

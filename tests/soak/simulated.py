@@ -18,12 +18,12 @@ from msgspec.structs import replace
 
 from calibration.mount import mount_emulated
 from calibration.profile import WHEEL_KEY
-from drivers.base_settings import BaseSettings
+from drivers.base.settings import BaseSettings
 from drivers.clock import VirtualClock
 from drivers.device import DeviceGone, Identity
 from drivers.emulated.rim import Hands
 from drivers.emulated.wheel import EmulatedWheel
-from drivers.serial import pedals
+from drivers.input import serial_pedals as pedals
 from rig.loop import process
 from rig.loop.attendant import Attached
 from rig.loop.frame import decode

@@ -9,7 +9,7 @@ from calibration.cert.moves import LEFT, RIGHT, Rim, unstalled
 from calibration.cert.results import Finding, Measure, tallied
 from calibration.cert.session import Session
 from drivers.device import DeviceError, DeviceGone
-from drivers.motor import CONDITIONS, EFFECTS, WAVE_PERIOD_NS, WAVES
+from drivers.motor.protocol import CONDITIONS, EFFECTS, WAVE_PERIOD_NS, WAVES
 
 ACTS = "accepted, acts"
 WRONG = "accepted, wrong behaviour"

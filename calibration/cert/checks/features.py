@@ -6,8 +6,8 @@ from calibration.cert.bench import UNATTENDED
 from calibration.cert.results import Absent, CheckError, Finding, Measure, Skip, tallied
 from calibration.cert.session import Session
 from calibration.cert.specimen import Prompt
-from drivers.base_settings import RANGE
-from drivers.settings import SettingResult
+from drivers.base.setting_result import SettingResult
+from drivers.base.settings import RANGE
 
 # Only ever lowered, so that a run cut short cannot leave a base stronger than it was.
 STRENGTHS = ("strength_percent", "power")

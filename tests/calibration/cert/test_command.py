@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from drivers import sysfs
+from drivers.discovery import sysfs
 from rig.cert import command as cert_command
 from rig.cli.main import main
 from tests.command import environment

@@ -7,7 +7,7 @@ from calibration.cert.checks import CHECKS
 from calibration.cert.faults import FAULTS
 from calibration.profile import Axes
 from drivers.device import Identity
-from drivers.motor import EFFECTS
+from drivers.motor.protocol import EFFECTS
 from tests.calibration.cert.runs import (
     MECHANISMS,
     certify,

@@ -5,7 +5,7 @@ import pytest
 from calibration.cert.plan import MECHANISMS, load_plan, plan_names, plan_path
 from calibration.document import Document
 from calibration.profile import ProfileError
-from drivers import table
+from drivers.discovery import table
 from tests.calibration.cert.runs import SAMPLES
 
 SAMPLE = (SAMPLES / "plan-1.toml").read_text()

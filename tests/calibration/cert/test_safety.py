@@ -12,9 +12,9 @@ from calibration.mount import TorqueOptions, limits
 from calibration.profile import Profile, ProfileError, Safety
 from drivers.device import Identity
 from drivers.emulated.model import driver_models, wheel_models
-from drivers.emulated.remote import UPDATE
 from drivers.emulated.rim import Hands
-from drivers.guardian import Watchdog
+from drivers.motor.remote import UPDATE
+from drivers.safety.guardian import Watchdog
 from tests.calibration.cert.runs import (
     MECHANISMS,
     SAMPLES,
@@ -300,7 +300,7 @@ def test_neither_an_emulated_wheel_nor_a_loosened_plan_clears_anything(monkeypat
 def test_a_saved_pass_counts_unless_it_is_damaged_or_for_other_firmware(
     monkeypatch, old, new, cleared
 ):
-    monkeypatch.setattr("drivers.sysfs.usb_release", lambda _: "0107")
+    monkeypatch.setattr("drivers.discovery.sysfs.usb_release", lambda _: "0107")
     sample = (SAMPLES / "fail-safe-1.json").read_text()
     clearance_path().parent.mkdir(parents=True)
     clearance_path().write_text(sample.replace(old, new))

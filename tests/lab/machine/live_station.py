@@ -8,7 +8,7 @@ from dataclasses import asdict
 from multiprocessing import get_context
 
 from drivers.clock import RealClock
-from drivers.guardian_link import GuardianLink, start_guardian
+from drivers.safety.guardian_link import GuardianLink, start_guardian
 from rig.loop.launch import Request, make_plan
 from rig.loop.station import Station
 

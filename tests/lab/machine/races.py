@@ -5,8 +5,8 @@ from unittest.mock import patch
 
 import evdev
 
-from drivers import transports
-from drivers.evdev_input import EvdevInput
+from drivers.discovery import transports
+from drivers.input.evdev import EvdevInput
 
 
 class SlowDevice(evdev.InputDevice):

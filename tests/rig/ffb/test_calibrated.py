@@ -13,15 +13,15 @@ from calibration.store import load_profile, profile_path
 from drivers.clock import VirtualClock
 from drivers.emulated.model import wheel_models
 from drivers.emulated.rigs import random_rig
-from drivers.gate import Base, State
-from drivers.motion import Mechanics
+from drivers.safety.gate import Base, State
+from drivers.safety.rim_motion import Mechanics
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT
 from rig.ffb.deadband import Deadband
 from rig.ffb.feedback import Feedback
 from rig.ffb.stability import Stability
 from rig.ffb.tuning import keep_feel
 from tests.calibration.runs import Run
-from tests.drivers.bench import Bench
+from tests.drivers.safety.bench import Bench
 from tests.rig.loop.virtual import VirtualDrive
 from tests.sweeps import seeds
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from calibration.profile import FEEL_SETTINGS, Feel
-from drivers.gate import Base
-from drivers.motion import Mechanics
+from drivers.safety.gate import Base
+from drivers.safety.rim_motion import Mechanics
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, ForceChain, Parts
 from rig.ffb.stability import Stability
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from drivers.emulated.model import wheel_models
-from drivers.gate import State
+from drivers.safety.gate import State
 from sim.controls import Controls
 from sim.options import world_spec
 from sim.track.spec import Point, TrackSpec

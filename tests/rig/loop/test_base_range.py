@@ -4,8 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from drivers import discovery, rim_room, sysfs
-from drivers.base_settings import RANGE, FileSettings, open_settings
+from drivers.base import rim_room
+from drivers.base.settings import RANGE, FileSettings, open_settings
+from drivers.discovery import scan as discovery
+from drivers.discovery import sysfs
 from rig.loop.keeper import DriverChanged, Keeper, RangeChanged
 from rig.loop.selection import HardwareOptions
 from tests.drivers.fake_sysfs import FakeSysfs

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from drivers.gate import State
+from drivers.safety.gate import State
 from rig.loop.frame import FORCE_PARTS
 from rig.loop.messages import Keys
 from tests.rig.loop.virtual import VirtualDrive

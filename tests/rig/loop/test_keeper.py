@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from drivers import base_settings
-from drivers.serial.bases import open_base
+from drivers.base import settings as base_settings
+from drivers.base.serial.bases import open_base
 from rig.loop.attendant import Attached
 from rig.loop.keeper import Keeper
 from rig.loop.selection import parse_hardware
-from tests.drivers.serial.firmware import Cable, OpenFFBoardFirmware
+from tests.drivers.base.serial.firmware import Cable, OpenFFBoardFirmware
 from tests.rig.loop.virtual import VirtualDrive
 from tests.waiting import wait_until
 

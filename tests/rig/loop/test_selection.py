@@ -2,11 +2,11 @@
 
 import pytest
 
-from drivers.diagnosis import find_faults
-from drivers.transports import inventory
+from drivers.discovery.transports import inventory
+from drivers.permissions.diagnosis import find_faults
 from rig.loop.selection import HardwareOptions, choose
 from tests.drivers.fake_sysfs import JOYSTICK_BUTTONS, FakeSysfs
-from tests.drivers.hid.samples import WHEEL
+from tests.drivers.input.hid.samples import WHEEL
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from lfs_insim.packets import OutGaugePack
 
 from calibration.profile import Device
-from drivers.transports import at_node, scan_serial
+from drivers.discovery.transports import at_node, scan_serial
 from rig.outputs.dash import Dash
 from rig.outputs.sample import Sampler
 from rig.outputs.settings import OutputSettings, Target, parse_target

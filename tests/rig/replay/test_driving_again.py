@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rig
-from drivers.gate import State
+from drivers.safety.gate import State
 from rig.replay.actions import state_at
 from rig.replay.copy import encode, open_recording
 from rig.replay.verify import verify

@@ -3,7 +3,9 @@
 import os
 import sys
 
-if {"rig", "rig.loop.process", "drivers.guardian", "rig.outputs.sender"} & set(sys.orig_argv):
+if {"rig", "rig.loop.process", "drivers.safety.guardian", "rig.outputs.sender"} & set(
+    sys.orig_argv
+):
     try:
         from tests.soak.event_node import install
 

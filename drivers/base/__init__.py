@@ -1,0 +1,1 @@
+"""A wheel base's own settings: its range, its strength and its rev LEDs."""

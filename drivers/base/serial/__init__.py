@@ -1,0 +1,1 @@
+"""Bases that take their settings over a serial port."""

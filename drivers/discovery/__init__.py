@@ -1,0 +1,1 @@
+"""What is plugged in, and what the tables say of it."""

@@ -1,0 +1,1 @@
+"""Axes and buttons, over evdev, raw HID or a serial port."""

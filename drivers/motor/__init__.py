@@ -1,0 +1,1 @@
+"""A wheel's motor as the kernel offers it, and the lease that keeps its force alive."""

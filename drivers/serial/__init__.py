@@ -1,1 +1,0 @@
-"""Serial ports: the settings of wheel bases, and home-made pedals."""

@@ -1,0 +1,203 @@
+"""No sequence of requests gets past the gate, as seen in the commands that a motor receives."""
+
+import itertools
+import math
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from drivers.motor.protocol import FULL_LEVEL, LEASE_NS, UpdatePolicy
+from drivers.safety.gate import ABANDONED_NS, SAFE_CAP_NM, Base, Gate, Limits
+from tests.drivers.safety.bench import MS, TICK_NS, AbsentGuardian
+from tests.sweeps import ACCEPTANCE
+
+POLICIES = [UpdatePolicy(120), UpdatePolicy(120, 30), UpdatePolicy(480, 30)]
+
+
+class Tap:
+    """A motor that only takes notes, behind a gate whose rim is held fast."""
+
+    effect_id = 0
+
+    def __init__(self, policy, peak_nm=25.0, limits=None):
+        self.now_ns, self.level = 0, 0
+        self.updates, self.plays_ns, self.effects = [], [], []
+        base = Base(peak_nm, polarity=1, direct_drive=False, policy=policy)
+        self.gate = Gate(self, AbsentGuardian(), base, limits or Limits())
+
+    def update(self, level):
+        self.level = level
+        self.updates.append((self.now_ns, level))
+
+    def play(self):
+        self.plays_ns.append(self.now_ns)
+
+    def stop(self, effect_id):
+        assert not self.level
+
+    def open_effect(self, kind):
+        self.effects.append(EffectTap(self))
+        return self.effects[-1]
+
+    @property
+    def levels(self):
+        """Of each effect that is making force."""
+        return [each.level for each in (self, *self.effects) if each.level]
+
+    def tick(self, torque_nm, impact_nm=0.0, step_ns=TICK_NS, angle_rad=0.0):
+        self.now_ns += step_ns
+        self.gate.observe(self.now_ns, angle_rad, self.now_ns)
+        self.gate.request(torque_nm, impact_nm)
+
+
+class EffectTap:
+    """Its commands go into the same notes, since the driver's pace counts them all."""
+
+    effect_id = 1
+
+    def __init__(self, tap):
+        self.level, self.highest, self._tap = 0, 0, tap
+
+    def update(self, level):
+        self.level, self.highest = level, max(self.highest, abs(level))
+        self._tap.updates.append((self._tap.now_ns, level))
+
+    def play(self):
+        self._tap.play()
+
+    def stop(self, effect_id):
+        assert not self.level
+
+    def close(self):
+        if self.level:
+            self.update(0)
+        self.update = self.play = None  # Using a closed handle fails the test.
+
+
+def busiest_second(times_ns):
+    return max(sum(0 <= t - start < 1000 * MS for t in times_ns) for start in times_ns[::7])
+
+
+torques = st.one_of(st.floats(-40, 40), st.floats(-40, 40), st.floats())
+bursts = st.tuples(
+    st.lists(st.tuples(torques, torques), min_size=1, max_size=3),
+    st.sampled_from([1, 8, 100, 400]),
+    st.sampled_from([TICK_NS] * 4 + [0, 1, MS // 10, 20 * MS, 49 * MS, 60 * MS, 5000 * MS]),
+    st.sampled_from([0.0] * 12 + [None, math.nan, math.inf]),
+)
+acts = st.sampled_from(["arm", "arm", "disarm", "pause", "resume"])
+trials = st.sampled_from(["effect", "effect", "use_effect", "use_constant", "abandon", "unload"])
+
+
+@given(
+    steps=st.lists(st.one_of(acts, trials, bursts, bursts), max_size=16),
+    policy=st.sampled_from(POLICIES),
+    peak_nm=st.floats(1.0, 35.0),
+    cap_nm=st.floats(0.1, 30.0),
+    slew=st.sampled_from([0.05, 1.0]),
+)
+@example(
+    [([(30.0, 0.0)], 400, TICK_NS, 0.0), ([(-1e308, -1e308)], 8, TICK_NS, 0.0)],
+    POLICIES[2],
+    35.0,
+    20.0,
+    1.0,
+)
+@example(
+    [
+        *("effect", ([(30.0, 0.0)], 400, TICK_NS, 0.0), "abandon"),
+        *(([(30.0, 0.0)], 400, TICK_NS, 0.0), "effect", "disarm", "arm"),
+        *(([(2.0, 0.0)], 400, TICK_NS, 0.0), "abandon", ([(-2.0, 0.0)], 400, TICK_NS, 0.0)),
+    ],
+    POLICIES[1],
+    35.0,
+    20.0,
+    1.0,
+)
+def test_nothing_passes_the_cap_the_slew_limit_or_the_disarmed_state(
+    steps, policy, peak_nm, cap_nm, slew
+):
+    tap = Tap(policy, peak_nm, Limits(cap_nm, True, slew))
+    armed, faulted, paused = False, False, False
+    for step in [
+        ([(2.0, 0.0)], 300, TICK_NS, 0.0),
+        "arm",
+        ([(1.0, 0.0)], 250, TICK_NS, 0.0),
+        *steps,
+    ]:
+        if step == "arm":
+            tap.gate.arm()
+            armed = not faulted
+        elif step == "disarm":
+            tap.gate.disarm()
+            armed = faulted = False
+        elif step in ("pause", "resume"):
+            tap.gate.pause(paused := step == "pause")
+        elif step == "effect":
+            tap.gate.load_effect("spring")
+            for _ in range(250):
+                tap.tick(1.0)
+            tap.gate.use_effect()
+        elif step == "unload":
+            tap.gate.load_effect(None)
+        elif step in ("use_effect", "use_constant", "abandon"):
+            getattr(tap.gate, step)()
+        else:
+            requests, count, step_ns, angle_rad = step
+            for request in itertools.islice(itertools.cycle(requests), count):
+                tap.tick(*request, step_ns, angle_rad)
+                if armed and not all(map(math.isfinite, (*request, angle_rad or 0.0))):
+                    armed, faulted = False, True
+                assert not tap.levels or (armed and not paused and angle_rad is not None)
+                if tap.gate.abandoned:
+                    assert tap.now_ns - tap.plays_ns[-1] < ABANDONED_NS + LEASE_NS or not tap.levels
+        assert not tap.levels or (armed and not paused)
+        assert len(tap.levels) <= 1
+
+    nm_per_level = peak_nm / FULL_LEVEL
+    assert all(effect.highest * nm_per_level <= SAFE_CAP_NM for effect in tap.effects)
+    assert any(level for _, level in tap.updates)
+    assert all(abs(level) * nm_per_level <= min(cap_nm, peak_nm) + 1e-9 for _, level in tap.updates)
+    for (then_ns, before), (now_ns, level) in itertools.pairwise(tap.updates):
+        if level:  # Letting go is the one change that never waits.
+            span_ms = min(now_ns - then_ns, 2e9 / policy.updates_per_s) / MS
+            assert (abs(level - before) - 1) * nm_per_level <= slew * span_ms + 1e-9
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize("step_ns", [MS // 5, TICK_NS])
+@pytest.mark.parametrize("effect", [None, "sine"])
+def test_the_drivers_rate_is_used_and_never_exceeded(policy, step_ns, effect):
+    tap = Tap(policy)
+    tap.gate.arm()
+    tap.gate.load_effect(effect)
+    while tap.now_ns < 3000 * MS:
+        tap.gate.use_effect()
+        tap.tick(2.0 + math.sin(tap.now_ns / 1e7), step_ns=step_ns)
+    updates = busiest_second([time_ns for time_ns, _ in tap.updates[1:]])
+    assert 0.97 * policy.updates_per_s <= updates <= policy.updates_per_s + 1
+    assert busiest_second(tap.plays_ns[1:]) <= (policy.plays_per_s or policy.updates_per_s) + 1
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_newest_request_wins_and_is_never_20_ms_old(policy):
+    """Field case: a driver that queues thousands of commands."""
+    tap = Tap(policy, peak_nm=3.0)
+    tap.gate.arm()
+    for tick in range(60 * 480):
+        tap.tick((tick % 2000 + 100) / FULL_LEVEL * 3.0 + 1e-9)
+        if tick > 480:
+            age_ticks = (tick - (tap.level - 100)) % 2000
+            assert age_ticks * TICK_NS < 20 * MS
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_a_steady_demand_is_renewed_before_its_lease_ends(policy):
+    """Field case: an endless effect that ends after 65.5 s."""
+    tap = Tap(policy)
+    tap.gate.arm()
+    for _ in range((600 if ACCEPTANCE else 70) * 480):
+        tap.tick(1.0)
+    assert tap.level > 0
+    assert max(b - a for a, b in itertools.pairwise([*tap.plays_ns, tap.now_ns])) < LEASE_NS / 2
