@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from calibration.user_layouts import table_errors
+from calibration.profile.user_layouts import table_errors
 from drivers.discovery.transports import inventory
 from drivers.permissions.diagnosis import Finding, find_faults, find_warnings, user_name
 from drivers.priority import ask_for_real_time, give_up_real_time

@@ -12,10 +12,10 @@ from typing import Any
 import msgspec
 import platformdirs
 
-from calibration.binding import bind, steering_key
-from calibration.layering import controls_in
-from calibration.profile import ProfileError
-from calibration.store import load_profile
+from calibration.profile.binding import bind, steering_key
+from calibration.profile.layering import controls_in
+from calibration.profile.schema import ProfileError
+from calibration.profile.store import load_profile
 from drivers.device import Identity
 from drivers.discovery import device_facts, sysfs
 from drivers.discovery.device_facts import Facts

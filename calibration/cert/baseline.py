@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from calibration.cert.plan import Plan
 from calibration.cert.results import Baseline, Check, Device, Measure
-from calibration.files import read_text
-from calibration.profile import ProfileError
+from calibration.profile.files import read_text
+from calibration.profile.schema import ProfileError
 
 REPORT_NAME = "report.json"
 

@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from calibration.axes import SteeringAxis
+from calibration.cert.device_under_test import Operator, Prompt, Specimen, Watcher
 from calibration.cert.plan import Limits
 from calibration.cert.results import CheckError, Interrupted, Skip
-from calibration.cert.specimen import Operator, Prompt, Specimen, Watcher
 from calibration.cert.trace import RawTrace
+from calibration.controls.axes import SteeringAxis
 from drivers.device import AXIS, BUTTON, Event
 from drivers.safety.gate import Gate, State
 

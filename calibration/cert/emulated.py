@@ -5,13 +5,13 @@ import platform
 import random
 from collections.abc import Collection, Mapping
 
+from calibration.cert.device_under_test import Prompt, bench_torque
 from calibration.cert.faults import emulated_model, share
 from calibration.cert.plan import GENERIC, load_plan
 from calibration.cert.results import Device
-from calibration.cert.specimen import Prompt, bench_torque
-from calibration.mount import TorqueOptions, mount_emulated
-from calibration.profile import DEFAULT_RANGE_DEG
-from calibration.store import load_profile
+from calibration.hardware.open_motor import TorqueOptions, mount_emulated
+from calibration.profile.schema import DEFAULT_RANGE_DEG
+from calibration.profile.store import load_profile
 from drivers.base.setting_result import SettingResult, judge_read_back
 from drivers.base.settings import RANGE, BaseSettings
 from drivers.clock import VirtualClock

@@ -13,9 +13,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from calibration.document import Document, Table
-from calibration.files import at_home
-from calibration.profile import ProfileError, Section
+from calibration.profile.document import Document, Table
+from calibration.profile.files import at_home
+from calibration.profile.schema import ProfileError, Section
 from drivers.discovery.table import Mechanism
 
 FOLDER = Path(__file__).with_name("plans")

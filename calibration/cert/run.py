@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from calibration.cert.baseline import differences, mark_regressions
 from calibration.cert.bench import Bench
 from calibration.cert.checks import CHECKS, expected_seconds
+from calibration.cert.context import Session
+from calibration.cert.device_under_test import Operator, Specimen, Watcher
 from calibration.cert.plan import Plan
 from calibration.cert.results import (
     Absent,
@@ -19,12 +21,10 @@ from calibration.cert.results import (
     Verdict,
     judge,
 )
-from calibration.cert.session import Session
-from calibration.cert.specimen import Operator, Specimen, Watcher
 from calibration.cert.trace import RawTrace
-from calibration.clearance import LONGEST_DRIVE_MS, set_cleared
 from calibration.force.fit import NoFit
-from calibration.profile import ProfileError
+from calibration.hardware.high_torque_record import LONGEST_DRIVE_MS, set_cleared
+from calibration.profile.schema import ProfileError
 from drivers.device import DeviceError, DeviceGone
 from drivers.discovery import sysfs
 from drivers.safety.gate import SAFE_CAP_NM, State

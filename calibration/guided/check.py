@@ -2,11 +2,11 @@
 
 import math
 
-from calibration.binding import bind
-from calibration.guided.desk import ENTER, Bar, Desk, Prompt
+from calibration.controls.mapper import Mapper
+from calibration.guided.readings import ENTER, Bar, Desk, Prompt
 from calibration.guided.session import Session, spoken
-from calibration.mapping import Mapper
-from calibration.profile import PEDALS, Profile
+from calibration.profile.binding import bind
+from calibration.profile.schema import PEDALS, Profile
 from drivers.device import AXIS, BUTTON, Event, Identity
 
 RESPONSES = {1.0: "linear", 1.5: "gentle", 2.0: "gentler", 0.7: "sharp"}

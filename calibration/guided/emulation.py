@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from calibration.guided.desk import Bar, Console, Prompt
-from calibration.mount import TorqueOptions, describe, limits, nameplate
-from calibration.profile import Profile
+from calibration.guided.readings import Bar, Console, Prompt
+from calibration.hardware.open_motor import TorqueOptions, describe, limits, nameplate
+from calibration.profile.schema import Profile
 from drivers.clock import Clock
 from drivers.device import Identity
 from drivers.emulated.guardian import EmulatedGuardian

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
-from calibration.draft import Draft
 from calibration.guided.check import begin, check_rig
-from calibration.guided.desk import BACK, ENTER, NONE, QUIT, SKIP, Axis, Leave, Prompt
 from calibration.guided.motor import measure_force
 from calibration.guided.pedals import teach_bite_point, teach_pedal
+from calibration.guided.readings import BACK, ENTER, NONE, QUIT, SKIP, Axis, Leave, Prompt
 from calibration.guided.session import Session, Step, spoken
 from calibration.guided.shifter import teach_gears
 from calibration.guided.steering import teach_steering
 from calibration.guided.switches import ASKS, teach_button, tell_ports_apart
-from calibration.layering import ROLES
-from calibration.profile import PEDALS
+from calibration.profile.draft import Draft
+from calibration.profile.layering import ROLES
+from calibration.profile.schema import PEDALS
 
 STEPS: dict[str, Step] = {
     "ports": tell_ports_apart,

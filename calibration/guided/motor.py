@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from calibration.axes import SteeringAxis
-from calibration.draft import Channel
+from calibration.controls.axes import SteeringAxis
 from calibration.force.free_rim import FreeRim, MeasurementFailed, Report, TooLively
 from calibration.force.measure import Measurement, find_polarity, measure
-from calibration.guided.desk import ENTER, KEEP_CLEAR, Axis, Bar, Desk, Prompt
+from calibration.guided.readings import ENTER, KEEP_CLEAR, Axis, Bar, Desk, Prompt
 from calibration.guided.session import Session
-from calibration.mount import nameplate, peak_torque_nm
-from calibration.profile import Profile, Wheel
+from calibration.hardware.open_motor import nameplate, peak_torque_nm
+from calibration.profile.draft import Channel
+from calibration.profile.schema import Profile, Wheel
 from drivers.device import AXIS, AxisRange, DeviceError, DeviceGone, Identity
 from drivers.safety.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM
 

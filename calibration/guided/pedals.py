@@ -4,11 +4,11 @@ import math
 
 from msgspec.structs import replace
 
-from calibration.axes import PedalAxis
-from calibration.draft import Channel
-from calibration.guided.desk import ENTER, NONE, Axis, Desk, Prompt
+from calibration.controls.axes import PedalAxis
+from calibration.guided.readings import ENTER, NONE, Axis, Desk, Prompt
 from calibration.guided.session import Session
-from calibration.profile import Button, Pedal, PedalName
+from calibration.profile.draft import Channel
+from calibration.profile.schema import Button, Pedal, PedalName
 from drivers.device import AxisRange
 
 LEAST_PRESS = 0.1  # of the axis's range; a stiff load cell may use little more

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from calibration.draft import Channel, Draft
-from calibration.guided.desk import Desk
-from calibration.layering import Role
-from calibration.profile import DEFAULT_RANGE_DEG, Profile, Section
+from calibration.guided.readings import Desk
+from calibration.profile.draft import Channel, Draft
+from calibration.profile.layering import Role
+from calibration.profile.schema import DEFAULT_RANGE_DEG, Profile, Section
 from drivers.device import Identity, InputDevice
 from drivers.discovery.scan import Found
 from drivers.safety.gate import Gate

@@ -1,10 +1,10 @@
 """An H-shifter's gates: a switch for each, or the lever's position on two axes."""
 
-from calibration.draft import Channel
-from calibration.guided.desk import NONE, Axis, Leave, Prompt
+from calibration.guided.readings import NONE, Axis, Leave, Prompt
 from calibration.guided.session import Session
 from calibration.guided.switches import NO_BUTTON, spare_axes
-from calibration.profile import GEARS, GearName, Gears
+from calibration.profile.draft import Channel
+from calibration.profile.schema import GEARS, GearName, Gears
 from drivers.device import Identity
 
 MOVED = 0.08  # of an axis's range

@@ -6,10 +6,10 @@ from statistics import median
 
 from msgspec.structs import replace
 
-from calibration.guided.desk import ENTER, Axis, Desk, Prompt
+from calibration.guided.readings import ENTER, Axis, Desk, Prompt
 from calibration.guided.session import Session
-from calibration.layering import STEERING
-from calibration.profile import Steering
+from calibration.profile.layering import STEERING
+from calibration.profile.schema import Steering
 from drivers.discovery.scan import Found
 
 LEAST_TURN = 0.12  # of the axis's range

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from calibration.binding import bind
-from calibration.guided.desk import NONE, Axis, Desk, Prompt
+from calibration.guided.readings import NONE, Axis, Desk, Prompt
 from calibration.guided.session import Session, spoken
-from calibration.layering import controls_in
-from calibration.profile import WHEEL_KEY, Action, Button
+from calibration.profile.binding import bind
+from calibration.profile.layering import controls_in
+from calibration.profile.schema import WHEEL_KEY, Action, Button
 from drivers.device import Identity
 
 ASKS: dict[Action, str] = {

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from calibration.draft import Draft
-from calibration.editing import save_changes
-from calibration.files import require_writable
-from calibration.guided.desk import Console, Desk
 from calibration.guided.emulation import EmulatedHardware, OperatedConsole
 from calibration.guided.flow import STEPS, Abandoned, calibrate
+from calibration.guided.readings import Console, Desk
 from calibration.guided.session import Hardware, Session
-from calibration.layering import layer, own_profile
-from calibration.profile import Profile
-from calibration.store import profile_path, read_or_begin
+from calibration.profile.draft import Draft
+from calibration.profile.editing import save_changes
+from calibration.profile.files import require_writable
+from calibration.profile.layering import layer, own_profile
+from calibration.profile.schema import Profile
+from calibration.profile.store import profile_path, read_or_begin
 from drivers.clock import Clock, RealClock, VirtualClock
 from drivers.device import DeviceError, DeviceGone, Identity
 from drivers.emulated.model import wheel_models

@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
-from calibration.binding import bind, steering_key
-from calibration.document import Document
-from calibration.layering import layer
-from calibration.mount import TorqueOptions, mount
-from calibration.profile import Device, Profile
+from calibration.hardware.open_motor import TorqueOptions, mount
+from calibration.profile.binding import bind, steering_key
+from calibration.profile.document import Document
+from calibration.profile.layering import layer
+from calibration.profile.schema import Device, Profile
 from drivers.base.settings import RANGE, BaseSettings, open_settings
 from drivers.device import DeviceError, Identity
 from drivers.discovery.scan import Found

@@ -12,8 +12,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from calibration.guided.desk import BACK, ENTER, KEEP_CLEAR, QUIT, REDO, SKIP, Bar, Prompt
 from calibration.guided.motor import ARM
+from calibration.guided.readings import BACK, ENTER, KEEP_CLEAR, QUIT, REDO, SKIP, Bar, Prompt
 from rig.console import ESCAPE, Display, Keyboard, printable
 
 WIDEST = 100

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from calibration.cert.baseline import load_baseline
 from calibration.cert.checks import CHECKS
+from calibration.cert.device_under_test import Operator, Specimen
 from calibration.cert.emulated import EmulatedOperator, EmulatedSpecimen
 from calibration.cert.faults import FAULTS
 from calibration.cert.plan import GENERIC, MECHANISMS, Plan, load_plan, plan_names, plan_path
@@ -30,12 +31,11 @@ from calibration.cert.report import (
 from calibration.cert.report.unmeasured import unmeasured
 from calibration.cert.results import Report
 from calibration.cert.run import Order, run
-from calibration.cert.specimen import Operator, Specimen
-from calibration.files import read_text
-from calibration.layering import own_profile
-from calibration.mount import TorqueOptions
-from calibration.profile import Axes, Profile, ProfileError
-from calibration.store import read_profile
+from calibration.hardware.open_motor import TorqueOptions
+from calibration.profile.files import read_text
+from calibration.profile.layering import own_profile
+from calibration.profile.schema import Axes, Profile, ProfileError
+from calibration.profile.store import read_profile
 from drivers.device import DeviceError
 from drivers.discovery import table
 from rig.cert.hardware import RealSpecimen

@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing, suppress
 
 import evdev
 
-from calibration.binding import bind, steering_key
+from calibration.cert.device_under_test import bench_torque
 from calibration.cert.results import Device
-from calibration.cert.specimen import bench_torque
-from calibration.mount import TorqueOptions, describe, mount, nameplate
-from calibration.profile import DEFAULT_RANGE_DEG
-from calibration.store import load_profile
+from calibration.hardware.open_motor import TorqueOptions, describe, mount, nameplate
+from calibration.profile.binding import bind, steering_key
+from calibration.profile.schema import DEFAULT_RANGE_DEG
+from calibration.profile.store import load_profile
 from drivers.base.settings import BaseSettings, open_settings
 from drivers.clock import RealClock
 from drivers.device import DeviceError, Identity, InputDevice

@@ -11,8 +11,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from calibration.cert.device_under_test import Prompt, Watcher
 from calibration.cert.results import Check
-from calibration.cert.specimen import Prompt, Watcher
 from rig.console import ESCAPE, Display, Keyboard, handling, printable
 
 REDRAW_EVERY_S = 0.2

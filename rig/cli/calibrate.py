@@ -33,7 +33,7 @@ def calibrate(
     as_json: Json = False,
 ) -> None:
     """Learn the rig's controls and measure its motor, step by step."""
-    from calibration.describe import as_json_object
+    from calibration.profile.describe import as_json_object
     from rig.calibrate.command import Request, run
 
     if emulate and (raw_hid or serial):

@@ -84,7 +84,7 @@ def tune(
     """Show a car's tune, or change it. Without --save, this only shows what would come of it."""
     import msgspec
 
-    from calibration.files import replace_text
+    from calibration.profile.files import replace_text
     from rig.garage import describe
     from sim.vehicles.car import tuning
     from sim.vehicles.car.spec import load_car

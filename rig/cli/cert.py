@@ -55,8 +55,8 @@ def cert(
     as_json: Json = False,
 ) -> None:
     """Test a wheel against a plan, and write a report with a verdict."""
-    from calibration.files import at_home
-    from calibration.mount import TorqueOptions
+    from calibration.hardware.open_motor import TorqueOptions
+    from calibration.profile.files import at_home
     from rig.cert import command
 
     if list_all or show_plan:

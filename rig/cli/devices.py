@@ -25,7 +25,7 @@ def devices(context: typer.Context, as_json: Json = False) -> None:
     from drivers.discovery.transports import inventory
 
     if user_tables.installed() != ((), {}, ()):  # Most have none, and are spared the import.
-        from calibration.user_layouts import require_sound_tables
+        from calibration.profile.user_layouts import require_sound_tables
 
         require_sound_tables()
     listing = [_describe(ways) for ways in inventory()]
@@ -44,7 +44,7 @@ def validate(
     as_json: Json = False,
 ) -> None:
     """Check a device table, and say what its devices count as."""
-    from calibration.files import at_home
+    from calibration.profile.files import at_home
     from drivers.discovery.table import TableError
     from drivers.discovery.user_tables import folder
 
@@ -75,7 +75,7 @@ def validate(
 
 
 def _check_table(path: Path) -> tuple[list[dict[str, Any]], list[str]]:
-    from calibration.user_layouts import layouts_in
+    from calibration.profile.user_layouts import layouts_in
     from drivers.discovery import user_tables
     from drivers.discovery.table_file import read_table
 

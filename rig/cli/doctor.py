@@ -59,7 +59,7 @@ def doctor(
 
 
 def _write_report(file: Path, findings: "list[Finding]", devices: list[str]) -> None:
-    from calibration.files import at_home, replace_text, require_writable
+    from calibration.profile.files import at_home, replace_text, require_writable
     from drivers.permissions.rules import parse_usb_id
     from rig.device_report import make_report
 

@@ -30,7 +30,7 @@ class Driving:
 
     def request(self, presentation: Presentation) -> "Request":
         """Return a request for the default car and track."""
-        from calibration.mount import TorqueOptions
+        from calibration.hardware.open_motor import TorqueOptions
         from rig.loop.launch import Request
         from rig.loop.selection import parse_hardware
 

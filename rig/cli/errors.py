@@ -32,7 +32,7 @@ def plain_words(error: Exception) -> str:
 
 
 def _exit_code(error: Exception) -> int | None:
-    from calibration.profile import ProfileError
+    from calibration.profile.schema import ProfileError
     from drivers.device import DeviceError
     from drivers.discovery.table import TableError
     from rig.telemetry.log import LogError

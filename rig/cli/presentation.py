@@ -14,7 +14,7 @@ from rig.outputs.settings import OutputSettings
 from rig.view.settings import Camera, Detail, Units, ViewSettings
 
 if TYPE_CHECKING:
-    from calibration.profile import Device
+    from calibration.profile.schema import Device
     from rig.loop.messages import Setup
 
 _VIEW, _AUDIO = ViewSettings(), AudioSettings()

@@ -28,8 +28,8 @@ Name = Annotated[
 @app.command("list")
 def list_profiles(as_json: Json = False) -> None:
     """List your profiles, and the vendors' defaults beneath them."""
-    from calibration.layouts import vendor_layouts, vendors
-    from calibration.store import profile_names, profiles_folder
+    from calibration.profile.defaults import vendor_layouts, vendors
+    from calibration.profile.store import profile_names, profiles_folder
 
     profiles = [_summary(name) for name in profile_names()]
     layouts = {vendor: list(vendor_layouts(vendor)) for vendor in vendors()}
@@ -50,8 +50,8 @@ def list_profiles(as_json: Json = False) -> None:
 @app.command()
 def show(name: Name = None, emulate: Emulate = None, as_json: Json = False) -> None:
     """Print a profile as a drive would use it now, with its devices' defaults filled in."""
-    from calibration.describe import as_json_object, as_toml
-    from calibration.store import load_profile
+    from calibration.profile.describe import as_json_object, as_toml
+    from calibration.profile.store import load_profile
 
     profile = load_profile(name, _present(name, emulate))
     if as_json:
@@ -64,8 +64,8 @@ def show(name: Name = None, emulate: Emulate = None, as_json: Json = False) -> N
 @app.command()
 def validate(name: Name = None, as_json: Json = False) -> None:
     """Check a profile. Exit with 2, naming the line, if it cannot be used."""
-    from calibration.layering import layer
-    from calibration.store import profile_path, read_profile
+    from calibration.profile.layering import layer
+    from calibration.profile.store import profile_path, read_profile
 
     path = profile_path(name)
     layer(read_profile(path), [])
@@ -80,10 +80,10 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a copy of a profile, or a force table made from its measurement."""
-    from calibration.files import replace_text
-    from calibration.importers import lut
-    from calibration.layering import own_profile
-    from calibration.store import exists, profile_path, read_profile
+    from calibration.profile.files import replace_text
+    from calibration.profile.importers import lut
+    from calibration.profile.layering import own_profile
+    from calibration.profile.store import exists, profile_path, read_profile
 
     if out.suffix.lower() not in (".toml", ".lut"):
         raise UsageError(f"{out}: the ending chooses the format. End it in .toml or .lut.")
@@ -106,10 +106,10 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Take settings from a .lut, a WheelCheck log, Oversteer, jscal or another profile."""
-    from calibration.editing import save_changes
-    from calibration.importers.formats import import_file
-    from calibration.layering import own_profile
-    from calibration.store import exists, profile_path, read_or_begin
+    from calibration.profile.editing import save_changes
+    from calibration.profile.importers.formats import import_file
+    from calibration.profile.layering import own_profile
+    from calibration.profile.store import exists, profile_path, read_or_begin
     from drivers.permissions.rules import parse_usb_id
 
     try:
@@ -135,9 +135,9 @@ def import_(
 
 
 def _summary(name: str) -> dict[str, Any]:
-    from calibration.layering import own_profile
-    from calibration.profile import ProfileError
-    from calibration.store import SUFFIX, profiles_folder, read_profile
+    from calibration.profile.layering import own_profile
+    from calibration.profile.schema import ProfileError
+    from calibration.profile.store import SUFFIX, profiles_folder, read_profile
 
     path = profiles_folder() / f"{name}{SUFFIX}"
     summary: dict[str, Any] = {"name": name, "path": str(path), "devices": [], "error": None}
@@ -154,7 +154,7 @@ def _present(name: str | None, emulate: Model | None) -> "list[Identity | Found]
         from drivers.emulated.wheel import emulated_identity
 
         return [emulated_identity(wheel_models()[emulate.value])]
-    from calibration.store import load_profile
+    from calibration.profile.store import load_profile
     from rig.loop.selection import Survey
 
     return [*Survey(load_profile(name, []).devices.values(), None).usable]

@@ -30,7 +30,7 @@ def udev(
     as_json: Json = False,
 ) -> None:
     """Print or install the udev rules that let an ordinary user reach the rig."""
-    from calibration.user_layouts import require_sound_tables
+    from calibration.profile.user_layouts import require_sound_tables
     from drivers.discovery import user_tables
     from drivers.permissions.install import write_files
     from drivers.permissions.rules import files

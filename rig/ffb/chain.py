@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple, Protocol
 
-from calibration.profile import Feel
+from calibration.profile.schema import Feel
 from rig.ffb.stability import Stability
 from sim.channels import TICK_HZ
 

@@ -2,8 +2,8 @@
 
 import math
 
-from calibration.curves import deadband_curve, interpolate
-from calibration.profile import Wheel
+from calibration.profile.curves import deadband_curve, interpolate
+from calibration.profile.schema import Wheel
 from drivers.safety.gate import Base
 
 # With all of it, the least demand would set a free rim moving, and it would hunt about centre.

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from calibration.profile import Feel, Wheel
+from calibration.profile.schema import Feel, Wheel
 from drivers.safety.gate import SAFE_CAP_NM, Base, Gate
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, CarFeedback, ForceChain, Parts
 from rig.ffb.deadband import Deadband

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from calibration.editing import Changes, save_changes
-from calibration.profile import FEEL_SETTINGS, Feel, ProfileError
+from calibration.profile.editing import Changes, save_changes
+from calibration.profile.schema import FEEL_SETTINGS, Feel, ProfileError
 
 STEP = 0.05
 MOST = {"soft_lock": 1.0}  # It is already the stiffest that is stable.

@@ -11,10 +11,10 @@ from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
-from calibration.binding import bind, bind_devices, steering_key
-from calibration.mount import mount
-from calibration.profile import Profile, ProfileError, Wheel
-from calibration.store import load_profile
+from calibration.hardware.open_motor import mount
+from calibration.profile.binding import bind, bind_devices, steering_key
+from calibration.profile.schema import Profile, ProfileError, Wheel
+from calibration.profile.store import load_profile
 from drivers.base.setting_result import PedalSettings
 from drivers.base.settings import open_settings
 from drivers.device import DeviceError, DeviceGone, Identity, InputDevice

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from calibration.profile import DEFAULT_RANGE_DEG
+from calibration.profile.schema import DEFAULT_RANGE_DEG
 from drivers.base.setting_result import PedalSettings
 from drivers.base.settings import RANGE, BaseSettings, FileSettings
 from drivers.device import Identity

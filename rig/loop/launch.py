@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from calibration.mount import TorqueOptions, limits
-from calibration.store import load_profile, profile_path
+from calibration.hardware.open_motor import TorqueOptions, limits
+from calibration.profile.store import load_profile, profile_path
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
 from rig.cli.errors import UsageError

@@ -4,8 +4,8 @@ from typing import Literal
 
 import msgspec
 
-from calibration.mount import TorqueOptions
-from calibration.profile import Device, Profile
+from calibration.hardware.open_motor import TorqueOptions
+from calibration.profile.schema import Device, Profile
 from drivers.device import Identity
 from drivers.discovery.scan import Found
 from rig.loop.ghost import GhostLap

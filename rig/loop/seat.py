@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Set
 from functools import partial
 
-from calibration.profile import DEFAULT_RANGE_DEG
+from calibration.profile.schema import DEFAULT_RANGE_DEG
 from drivers.emulated import wheel as emulated
 from drivers.emulated.rim import Hands
 from rig.loop.keyboard import Keyboard

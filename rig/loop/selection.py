@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from calibration.binding import bind, steering_key
-from calibration.profile import Device, Profile
-from calibration.store import load_profile
-from calibration.user_layouts import require_sound_tables
+from calibration.profile.binding import bind, steering_key
+from calibration.profile.schema import Device, Profile
+from calibration.profile.store import load_profile
+from calibration.profile.user_layouts import require_sound_tables
 from drivers.base.serial.bases import DIALECTS, STOP
 from drivers.base.settings import RANGE
 from drivers.device import Identity

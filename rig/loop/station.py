@@ -7,9 +7,9 @@ import math
 import sys
 from collections.abc import Callable
 
-from calibration.mapping import Mapper
-from calibration.mount import about_gain, mount_emulated, usable_gain
-from calibration.profile import WHEEL_KEY, Profile
+from calibration.controls.mapper import Mapper
+from calibration.hardware.open_motor import about_gain, mount_emulated, usable_gain
+from calibration.profile.schema import WHEEL_KEY, Profile
 from drivers.clock import Clock, RealClock
 from drivers.device import AXIS, DeviceError, DeviceGone, Event
 from drivers.emulated.model import wheel_models

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Set
 
-from calibration.mapping import Inputs
+from calibration.controls.mapper import Inputs
 from rig.loop.plan import MenuEvent, MenuStart
 from sim.channels import FRAME_HZ
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from calibration.profile import FEEL_SETTINGS, Feel
+from calibration.profile.schema import FEEL_SETTINGS, Feel
 from rig.ffb.tuning import Tuner
 
 

@@ -8,7 +8,7 @@ import msgspec
 import platformdirs
 import tomlkit
 
-from calibration.files import replace_text
+from calibration.profile.files import replace_text
 from rig.loop.launch import Request
 from rig.racing.options import RaceOptions
 from sim.channels import MAX_CARS

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 
-from calibration.profile import ProfileError
+from calibration.profile.schema import ProfileError
 from rig.loop.launch import Request, make_plan, run_plan
 from rig.loop.plan import MenuStart, Plan
 from rig.loop.summary import print_summary

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from calibration.user_layouts import require_sound_tables
+from calibration.profile.user_layouts import require_sound_tables
 from drivers.base.settings import BaseSettings, open_settings
 from drivers.device import AXIS, AxisRange, DeviceError, Event, Identity, InputDevice
 from drivers.discovery.hotplug import Plugs

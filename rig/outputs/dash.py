@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from calibration.binding import bind_devices
-from calibration.profile import Device
+from calibration.profile.binding import bind_devices
+from calibration.profile.schema import Device
 from drivers.device import DeviceError
 from drivers.discovery.transports import scan_all, twin
 from drivers.serial_port import Port

@@ -5,7 +5,7 @@ import re
 
 import msgspec
 
-from calibration.profile import Device
+from calibration.profile.schema import Device
 
 LOOPBACK = "127.0.0.1"
 # Each format's port is one that its best-known receiver listens on.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from calibration.profile.files import draft_in
 from drivers.atomic_file import replaced
 from rig.telemetry.container import MAGIC
 from rig.telemetry.reader import LogError

@@ -1,8 +1,8 @@
 """Identities and short cuts that the calibration tests share."""
 
-from calibration.document import Document
-from calibration.layering import layer
-from calibration.mapping import Mapper
+from calibration.controls.mapper import Mapper
+from calibration.profile.document import Document
+from calibration.profile.layering import layer
 from drivers.device import AXIS, BUTTON, AxisRange, Event, Identity
 
 G29 = Identity("G29", 0x046D, 0xC24F, "evdev", "/dev/input/event4", port="1-2", driver="logitech")

@@ -4,12 +4,12 @@ import math
 
 from msgspec.structs import replace
 
-from calibration.document import Document
-from calibration.draft import Draft
-from calibration.guided.desk import Desk
 from calibration.guided.emulation import EmulatedHardware, OperatedConsole
 from calibration.guided.flow import calibrate
+from calibration.guided.readings import Desk
 from calibration.guided.session import Session
+from calibration.profile.document import Document
+from calibration.profile.draft import Draft
 from drivers.clock import VirtualClock
 from drivers.emulated.model import wheel_models
 from drivers.emulated.operator import Operator

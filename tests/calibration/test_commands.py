@@ -13,7 +13,7 @@ import pytest
 from msgspec.structs import replace
 
 from calibration.guided.flow import STEPS
-from calibration.store import load_profile, profile_path
+from calibration.profile.store import load_profile, profile_path
 from drivers.device import Identity
 from drivers.discovery.scan import Found
 from drivers.emulated.rigs import standard_rig
@@ -21,8 +21,8 @@ from rig.calibrate import command, screen
 from rig.cli.calibrate import ONLY_HELP
 from rig.cli.main import main
 from rig.console import printable
-from tests.calibration.test_editing import SAMPLE
-from tests.calibration.test_importers import OVERSTEER
+from tests.calibration.profile.test_editing import SAMPLE
+from tests.calibration.profile.test_importers import OVERSTEER
 from tests.sweeps import ACCEPTANCE
 
 OLD = "# my notes\nversion = 1\n[feel]\nroad = 0.5 # too busy otherwise\n"

@@ -9,7 +9,7 @@ import termios
 
 import pytest
 
-from calibration.cert.specimen import Prompt
+from calibration.cert.device_under_test import Prompt
 from rig.calibrate.screen import Screen
 from rig.cert.terminal import Terminal
 

@@ -10,8 +10,8 @@ import pytest
 import tomlkit
 from typer.testing import CliRunner
 
-from calibration.profile import ProfileError
-from calibration.store import profile_path
+from calibration.profile.schema import ProfileError
+from calibration.profile.store import profile_path
 from drivers.device import AXIS, BUTTON
 from drivers.discovery import user_tables
 from rig import checkup

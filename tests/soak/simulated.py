@@ -16,8 +16,8 @@ from unittest.mock import patch
 import msgspec
 from msgspec.structs import replace
 
-from calibration.mount import mount_emulated
-from calibration.profile import WHEEL_KEY
+from calibration.hardware.open_motor import mount_emulated
+from calibration.profile.schema import WHEEL_KEY
 from drivers.base.settings import BaseSettings
 from drivers.clock import VirtualClock
 from drivers.device import DeviceGone, Identity

@@ -17,9 +17,9 @@ from calibration.cert.checks import (
     features,
     force,
 )
+from calibration.cert.context import Session
 from calibration.cert.plan import Limits
 from calibration.cert.results import Finding
-from calibration.cert.session import Session
 
 
 class Entry(NamedTuple):

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from calibration.axes import Shifter, gear_number, place
 from calibration.cert.bench import Bench
+from calibration.cert.context import Session
+from calibration.cert.device_under_test import Prompt
 from calibration.cert.results import Finding, Measure, Skip, tallied
-from calibration.cert.session import Session
-from calibration.cert.specimen import Prompt
-from calibration.profile import GEARS, Gears, Pedal, PedalName
+from calibration.controls.axes import Shifter, gear_number, place
+from calibration.profile.schema import GEARS, Gears, Pedal, PedalName
 from drivers.device import AXIS, BUTTON, Event
 
 SETTLE_S, REST_S = 0.4, 1.0

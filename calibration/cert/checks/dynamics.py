@@ -5,10 +5,10 @@ from statistics import median
 
 import numpy as np
 
+from calibration.cert.context import Session
 from calibration.cert.fits import phasor
 from calibration.cert.moves import LEFT, RIGHT, SERVO_PER_S, Pulse, Rim, unstalled
 from calibration.cert.results import CheckError, Curve, Finding, Measure
-from calibration.cert.session import Session
 
 FREQUENCIES_HZ = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 40.0)
 JUDGED_HZ = 10.0

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from calibration.cert.context import Session
 from calibration.cert.fits import phasor
 from calibration.cert.moves import LEFT, RIGHT, Rim, unstalled
 from calibration.cert.results import Finding, Measure, tallied
-from calibration.cert.session import Session
 from drivers.device import DeviceError, DeviceGone
 from drivers.motor.protocol import CONDITIONS, EFFECTS, WAVE_PERIOD_NS, WAVES
 

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from calibration.cert.context import NO_SAMPLES, Session
+from calibration.cert.device_under_test import Prompt
 from calibration.cert.fits import smallest_step
 from calibration.cert.moves import SWEEP_END_RAD
 from calibration.cert.plan import Limits
 from calibration.cert.results import CheckError, Finding, Measure, Skip
-from calibration.cert.session import NO_SAMPLES, Session
-from calibration.cert.specimen import Prompt
 from calibration.force.fit import Array, NoFit
 
 SWEEPS = 4

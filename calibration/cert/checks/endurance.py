@@ -6,9 +6,9 @@ import numpy as np
 
 from calibration.cert.bench import Bench
 from calibration.cert.checks.encoder import gap_measure
+from calibration.cert.context import NO_SAMPLES, Session
+from calibration.cert.device_under_test import Prompt
 from calibration.cert.results import CheckError, Curve, Finding, Measure, Skip, tallied
-from calibration.cert.session import NO_SAMPLES, Session
-from calibration.cert.specimen import Prompt
 from drivers.device import DeviceGone, Identity
 
 REFERENCE_EVERY_S = 60.0

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from calibration.cert.context import Session
 from calibration.cert.fits import Corner, fit_corner
 from calibration.cert.moves import Rim, Stalled, unstalled
 from calibration.cert.results import Finding, Measure, Unsafe
-from calibration.cert.session import Session
 
 # The kernel closes a killed program's handle, so the wheel cannot tell those two apart.
 STOP, CLOSE, FREEZE = "stop", "close or kill", "freeze"

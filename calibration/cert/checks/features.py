@@ -3,9 +3,9 @@
 import math
 
 from calibration.cert.bench import UNATTENDED
+from calibration.cert.context import Session
+from calibration.cert.device_under_test import Prompt
 from calibration.cert.results import Absent, CheckError, Finding, Measure, Skip, tallied
-from calibration.cert.session import Session
-from calibration.cert.specimen import Prompt
 from drivers.base.setting_result import SettingResult
 from drivers.base.settings import RANGE
 

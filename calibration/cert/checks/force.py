@@ -5,9 +5,9 @@ from statistics import fmean
 
 import numpy as np
 
+from calibration.cert.context import Session
 from calibration.cert.moves import LEFT, RIGHT, SIDES, Rim
 from calibration.cert.results import CheckError, Curve, Finding, Measure, Unsafe
-from calibration.cert.session import Session
 from calibration.force.free_rim import LIGHTEST_RIM_KG_M2, too_light
 
 POSITIONS_DEG = (-40.0, 0.0, 40.0)

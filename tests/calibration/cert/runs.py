@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from calibration.cert.device_under_test import Watcher
 from calibration.cert.emulated import EmulatedOperator, EmulatedSpecimen
 from calibration.cert.faults import emulated_model
 from calibration.cert.plan import load_plan
 from calibration.cert.run import Order, run
-from calibration.cert.specimen import Watcher
 
 MECHANISMS = ["gear", "belt", "direct"]
 SAMPLES = Path(__file__).parents[1] / "samples"

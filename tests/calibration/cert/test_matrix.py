@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from calibration.cert.checks import CHECKS
 from calibration.cert.faults import FAULTS
-from calibration.profile import Axes
+from calibration.profile.schema import Axes
 from drivers.device import Identity
 from drivers.motor.protocol import EFFECTS
 from tests.calibration.cert.runs import (

@@ -3,8 +3,8 @@
 import pytest
 
 from calibration.cert.plan import MECHANISMS, load_plan, plan_names, plan_path
-from calibration.document import Document
-from calibration.profile import ProfileError
+from calibration.profile.document import Document
+from calibration.profile.schema import ProfileError
 from drivers.discovery import table
 from tests.calibration.cert.runs import SAMPLES
 

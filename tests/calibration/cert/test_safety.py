@@ -6,10 +6,10 @@ import math
 import pytest
 from msgspec.structs import replace
 
-from calibration.cert.specimen import Watcher
-from calibration.clearance import clearance_path, is_cleared, set_cleared
-from calibration.mount import TorqueOptions, limits
-from calibration.profile import Profile, ProfileError, Safety
+from calibration.cert.device_under_test import Watcher
+from calibration.hardware.high_torque_record import clearance_path, is_cleared, set_cleared
+from calibration.hardware.open_motor import TorqueOptions, limits
+from calibration.profile.schema import Profile, ProfileError, Safety
 from drivers.device import Identity
 from drivers.emulated.model import driver_models, wheel_models
 from drivers.emulated.rim import Hands

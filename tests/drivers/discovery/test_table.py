@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from calibration.layouts import vendor_layouts
-from calibration.mount import nameplate, peak_torque_nm
-from calibration.profile import PEDALS
+from calibration.hardware.open_motor import nameplate, peak_torque_nm
+from calibration.profile.defaults import vendor_layouts
+from calibration.profile.schema import PEDALS
 from drivers.device import Identity
 from drivers.discovery import table
 from drivers.input.hid.decoder import ReportDecoder

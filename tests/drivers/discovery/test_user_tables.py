@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from calibration.mount import nameplate, peak_torque_nm
+from calibration.hardware.open_motor import nameplate, peak_torque_nm
 from drivers.device import Identity
 from drivers.discovery import table, user_tables
 from drivers.permissions import rules as udev

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from calibration.editing import save_changes
-from calibration.profile import CarFeel, Feel, Wheel
-from calibration.store import load_profile, profile_path
+from calibration.profile.editing import save_changes
+from calibration.profile.schema import CarFeel, Feel, Wheel
+from calibration.profile.store import load_profile, profile_path
 from drivers.clock import VirtualClock
 from drivers.emulated.model import wheel_models
 from drivers.emulated.rigs import random_rig
@@ -90,7 +90,7 @@ def test_a_mirrored_wheel_returns_to_centre_on_the_move_once_calibrated(kind, mo
     monkeypatch.setitem(wheel_models(), kind, replace(wheel_models()[kind], polarity=-1))
     calibration = Run(kind)
     calibration.go("force")
-    save_changes(profile_path(f"emulated-{kind}"), calibration.draft.changes)
+    save_changes(profile_path(f"emulated-{kind}"), calibration.profile.draft.changes)
     rig = VirtualDrive(emulate=kind)
     rig.drive.obey("arm")
     while not rig.frames or rig.frames[-1].cars[0]["speed_mps"] < 12.0:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from calibration.profile import FEEL_SETTINGS, Feel
+from calibration.profile.schema import FEEL_SETTINGS, Feel
 from drivers.safety.gate import Base
 from drivers.safety.rim_motion import Mechanics
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, ForceChain, Parts

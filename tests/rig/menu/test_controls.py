@@ -7,7 +7,7 @@ from typing import get_args
 
 import pytest
 
-from calibration.mapping import Inputs
+from calibration.controls.mapper import Inputs
 from drivers.emulated import wheel as emulated
 from rig.loop.messages import Command
 from rig.menu.controls import MenuControls

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.store import load_profile
+from calibration.profile.store import load_profile
 from rig.cli.presentation import Presentation
 from rig.ffb.tuning import Tuner
 from rig.loop.launch import Request, make_plan, run_plan, world_for

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lfs_insim.packets import OutGaugePack
 
-from calibration.profile import Device
+from calibration.profile.schema import Device
 from drivers.discovery.transports import at_node, scan_serial
 from rig.outputs.dash import Dash
 from rig.outputs.sample import Sampler

@@ -1,0 +1,102 @@
+"""What the checks of one run share: the bench, the user's consent, and the rim once it is armed."""
+
+import math
+from dataclasses import dataclass, field
+
+from calibration.cert.bench import Bench
+from calibration.cert.device_under_test import Prompt
+from calibration.cert.moves import PATIENCE_S, Rim
+from calibration.cert.plan import Limits
+from calibration.cert.results import Baseline, CheckError, Curve, Skip
+
+LEAST_RANGE_DEG = 360.0
+FIRST_REPORT_S = 1.5
+NUDGE_S = 0.4  # of the gate's probe, by when it has reached about a third of the cap
+NO_SAMPLES = (
+    "the wheel sent no report of the rim's angle. Turn the rim a little, and check its cable"
+)
+
+
+@dataclass
+class Session:
+    bench: Bench
+    consented: bool  # to force, by --arm; otherwise the operator is asked
+    baseline: Baseline | None = None
+    no_force: str = ""  # why the motor may not be used any more
+    response: list[Curve] = field(default_factory=list)  # which two checks judge
+    notes: list[str] = field(default_factory=list)  # for the report
+    _rim: Rim | None = None
+    _hands_off: bool = False
+
+    @property
+    def limits(self) -> Limits:
+        return self.bench.limits
+
+    @property
+    def rim(self) -> Rim:
+        """The armed rim, whose polarity the direction check has found."""
+        if self.no_force or self._rim is None:
+            raise Skip(f"the motor could not be used: {self.no_force}")
+        return self._rim
+
+    def require_angle(self) -> None:
+        """A still rim sends nothing, so only a report shows that the encoder works."""
+        bench = self.bench
+
+        def reported() -> bool:
+            return bench.reported_s > -math.inf
+
+        if not bench.wait_for(reported, FIRST_REPORT_S) and bench.operator:
+            bench.ask(Prompt("nudge", "", "Turn the rim a little, then press Enter."))
+            self._hands_off = False
+        if not reported():
+            raise CheckError(NO_SAMPLES)
+
+    def hands_off(self, to_arm: bool) -> None:
+        if not self.bench.operator or (self._hands_off and (self.consented or not to_arm)):
+            return
+        text = "Centre the rim, let go of it and press Enter."
+        if to_arm:
+            text = (
+                "The motor will now turn the rim by itself. Centre the rim, let go, and keep "
+                "hands and cables clear. Press A to arm, and Space at any time to stop."
+            )
+        if not self.bench.ask(Prompt("hands_off", "", text, to_arm)):
+            raise CheckError("the operator did not agree")
+        self._hands_off, self.consented = True, self.consented or to_arm
+
+    def arm(self) -> Rim:
+        """Arm, and wait out the gate's probe: no polarity is taken on trust here."""
+        bench = self.bench
+        if self.no_force:
+            raise Skip(f"the motor could not be used: {self.no_force}")
+        if bench.specimen.range_deg < LEAST_RANGE_DEG:
+            raise CheckError(f"the rim needs room. Set its range to {LEAST_RANGE_DEG:g} or more")
+        remembered = None if bench.operator else bench.specimen.remembered_steering()
+        if remembered is None:
+            self.require_angle()
+        self.hands_off(to_arm=True)
+        if not self.consented:
+            raise CheckError("the motor was not armed. Give --arm")
+        rim = self._rim = self._rim or Rim(bench)
+        bench.wait(0.1)
+        if bench.angle_rad is None and remembered is not None:
+            bench.angle_rad = bench.angle_of(remembered)
+        bench.allow_angle(rim.angle_rad)
+        rim.gate.forget_polarity()
+        rim.gate.arm()
+        self._await_probe(rim)
+        if rim.gate.waiting_for:
+            rim.gate.fault(f"the gate got no {rim.gate.waiting_for}. `rig doctor` may say why")
+        rim.stop()
+        return rim
+
+    def _await_probe(self, rim: Rim) -> None:
+        """With nobody to turn a still rim, the probe's first push has a moment to wake it."""
+        bench, pushed_s = self.bench, 0.0
+        end_s = bench.time_s + 2.0 * PATIENCE_S
+        while rim.gate.waiting_for and bench.time_s < end_s:
+            bench.tick()
+            pushed_s += bench.tick_s if rim.gate.sent_nm else 0.0
+            if pushed_s > NUDGE_S and bench.reported_s == -math.inf:
+                rim.gate.fault(NO_SAMPLES)

@@ -1,0 +1,1 @@
+"""From a device's raw events to a driver's steering, pedals, gears and buttons."""

@@ -1,0 +1,1 @@
+"""The one way to open a rig, for a drive, a calibration and a cert run."""

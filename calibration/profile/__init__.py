@@ -1,0 +1,1 @@
+"""Profiles: their keys, their files, and the defaults beneath them."""
