@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rig.log.log import open_log
     from rig.simulation import Simulation
-    from rig.telemetry.log import open_log
     from sim.controls import Controls
 
 __all__ = ["Controls", "Simulation", "open_log"]
@@ -14,7 +14,7 @@ __all__ = ["Controls", "Simulation", "open_log"]
 _HOMES = {
     "Controls": "sim.controls",
     "Simulation": "rig.simulation",
-    "open_log": "rig.telemetry.log",
+    "open_log": "rig.log.log",
 }
 
 

@@ -29,8 +29,8 @@ def logs(
     if context.invoked_subcommand:
         return
     from rig.console import printable
-    from rig.telemetry.catalogue import log_folder, newest_first, summarise
-    from rig.telemetry.reader import LogError
+    from rig.log.catalogue import log_folder, newest_first, summarise
+    from rig.log.reader import LogError
 
     if folder and not folder.is_dir():
         raise UsageError(f"{folder} is not a folder. Give --folder one that holds logs.")
@@ -67,9 +67,9 @@ def repair(
     as_json: Json = False,
 ) -> None:
     """Copy a cut-off or damaged log to a new file that any MCAP program opens."""
+    from rig.log import repair as repairing
+    from rig.log.log import open_log
     from rig.loop.clock_text import format_time
-    from rig.telemetry import repair as repairing
-    from rig.telemetry.log import open_log
     from sim.channels import FRAME_HZ
 
     damaged = open_log(log)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from rig.cli.errors import UsageError
-from rig.outputs.settings import DEFAULT_PORTS, OutputSettings, parse_target
+from rig.telemetry.settings import DEFAULT_PORTS, OutputSettings, parse_target
 
 _DEFAULTS = OutputSettings()
 Identifier = Annotated[
@@ -39,7 +39,7 @@ def choose_outputs(
     try:
         targets = tuple(dict.fromkeys(map(parse_target, output or ())))
         if dash:
-            from rig.outputs.template import Template
+            from rig.telemetry.template import Template
 
             Template(dash_line)
         elif dash_line != _DEFAULTS.dash_line:

@@ -10,7 +10,7 @@ from rig.audio.settings import AudioSettings
 from rig.cli.errors import UsageError
 from rig.cli.groups import option_group
 from rig.cli.outputs import choose_outputs
-from rig.outputs.settings import OutputSettings
+from rig.telemetry.settings import OutputSettings
 from rig.view.settings import Camera, Detail, Units, ViewSettings
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.cli.columns import columns
-from rig.telemetry.files import replacing
+from rig.log.files import replacing
 from sim import manoeuvres
 from sim.maths import GRAVITY_MPS2
 from sim.vehicles.car.spec import CarSpec

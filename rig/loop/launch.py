@@ -17,6 +17,8 @@ from drivers.emulated.wheel import emulated_identity
 from rig.cli.errors import UsageError
 from rig.cli.presentation import Presentation
 from rig.ffb.tuning import keep_feel
+from rig.log.catalogue import log_folder
+from rig.log.reader import LogError
 from rig.loop.messages import Setup
 from rig.loop.plan import Plan
 from rig.loop.selection import Choice, HardwareOptions, choose
@@ -25,8 +27,6 @@ from rig.loop.terminal import Terminal
 from rig.racing.options import RaceOptions
 from rig.racing.records import ghost_for
 from rig.replay.ghost_lap import load_ghost
-from rig.telemetry.catalogue import log_folder
-from rig.telemetry.reader import LogError
 from rig.version import version
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.spec import PHYSICS_VERSION, WorldSpec

@@ -7,7 +7,7 @@ import msgspec
 
 from rig.audio.settings import AudioSettings
 from rig.menu.page import Page
-from rig.outputs.settings import OutputSettings
+from rig.telemetry.settings import OutputSettings
 from rig.view.settings import ViewSettings
 from sim.spec import WorldSpec
 

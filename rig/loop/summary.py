@@ -8,11 +8,11 @@ from typing import NamedTuple
 import msgspec
 
 from rig.cli.errors import FAILED, plain_words
+from rig.log.reader import LogError
 from rig.loop.clock_text import format_time
 from rig.loop.supervisor import Outcome
 from rig.racing.records import Ruling, submit
 from rig.racing.standings import results_table
-from rig.telemetry.reader import LogError
 from sim.channels import FRAME_HZ
 from sim.formats.text import FileError
 

@@ -37,10 +37,10 @@ if TYPE_CHECKING:
     from rig.menu.menus import Menus
 
 MODULES = {
-    "recorder": "rig.telemetry.recorder",
+    "recorder": "rig.log.recorder",
     "audio": "rig.audio.player",
     "view": "rig.view.window",
-    "outputs": "rig.outputs.sender",
+    "outputs": "rig.telemetry.sender",
 }
 LOOK_EVERY_S = 0.05
 SLOW_CHILD_S = 30.0  # The drive then starts, and that child joins it when it can.

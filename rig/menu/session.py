@@ -4,12 +4,12 @@ import sys
 from dataclasses import replace
 
 from calibration.profile.schema import ProfileError
+from rig.log.reader import LogError
 from rig.loop.launch import Request, make_plan, run_plan
 from rig.loop.plan import MenuStart, Plan
 from rig.loop.summary import print_summary
 from rig.menu.memory import memory_path, recalled, remember
 from rig.menu.menus import Menus
-from rig.telemetry.reader import LogError
 from rig.view.settings import screen_name
 from sim.formats.text import FileError
 

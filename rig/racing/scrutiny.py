@@ -6,11 +6,11 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from rig.log.reader import LogError
 from rig.replay.copy import open_recording
 from rig.replay.recording import Recording
 from rig.replay.resimulation import Resimulation
 from rig.replay.verify import verify
-from rig.telemetry.reader import LogError
 from sim.ai.lap_bound import least_sector_times_s
 from sim.channels import STATUSES
 from sim.vehicles.car.tuning import with_tune

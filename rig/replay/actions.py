@@ -6,14 +6,14 @@ from pathlib import Path
 
 from rig.cli.errors import FAILED, UsageError
 from rig.cli.presentation import Presentation
+from rig.log.files import replacing
+from rig.log.inspection import IN_DOUBT, MENDED
 from rig.replay.copy import encode
 from rig.replay.recording import Recording
 from rig.replay.reel import Reel
 from rig.replay.resimulation import Resimulation
 from rig.replay.verify import Verdict, verify
 from rig.replay.watch import watch
-from rig.telemetry.files import replacing
-from rig.telemetry.inspection import IN_DOUBT, MENDED
 from sim.channels import FRAME_HZ
 from sim.spec import WorldSpec
 

@@ -16,8 +16,8 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+from rig.log.reader import LogError, Rows
 from rig.replay.recording import CAR_INPUTS, RIG_INPUTS, Recording, read_log
-from rig.telemetry.reader import LogError, Rows
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 from sim.controls import PEDAL_STEPS, STEER_STEPS_PER_RAD
 from sim.spec import WorldSpec

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from rig.log.reader import LogError
 from rig.loop.ghost import GhostLap
 from rig.replay.copy import open_recording
 from rig.replay.recording import Recording
-from rig.telemetry.reader import LogError
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
 

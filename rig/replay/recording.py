@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.telemetry import layout
-from rig.telemetry.log import Gap, open_log
-from rig.telemetry.reader import LogError, Reader, Rows
+from rig.log import layout
+from rig.log.log import Gap, open_log
+from rig.log.reader import LogError, Reader, Rows
 from sim.channels import FRAME_HZ
 from sim.controls import INPUT_CHANNELS
 from sim.spec import PHYSICS_VERSION, WorldSpec

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from rig.log.log import in_layout
 from rig.loop.clock_text import format_time
 from rig.loop.frame import RIG_DTYPE
 from rig.loop.messages import Command, Key, Keys
 from rig.replay.recording import Recording
 from rig.replay.resimulation import Resimulation
-from rig.telemetry.log import in_layout
 from sim.channels import CAR_DTYPE, FRAME_HZ
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from typing import Any
 
+from rig.log.reader import LogError
 from rig.replay.recording import CAR_INPUTS, Recording
-from rig.telemetry.reader import LogError
 from sim.channels import TICKS_PER_FRAME
 from sim.controls import controls_from
 from sim.formats.text import FileError

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from rig.log.inspection import IN_DOUBT, MENDED
+from rig.log.log import Gap
+from rig.log.reader import Rows
 from rig.loop.timeline import TAKEN_OVER, state_checksum
 from rig.replay.copy import CAR_COLUMNS, POSE_COLUMNS, open_recording, stored_pose_rows
 from rig.replay.recording import Recording
 from rig.replay.resimulation import BLOCK_ROWS, Resimulation
-from rig.telemetry.inspection import IN_DOUBT, MENDED
-from rig.telemetry.log import Gap
-from rig.telemetry.reader import Rows
 from sim.channels import CAR_DTYPE
 
 # A copy holds whole steps, and poses on some rows only.

@@ -1,1 +1,1 @@
-"""Writing and reading logs."""
+"""Live telemetry for dashes, shakers and motion platforms."""

@@ -2,7 +2,7 @@
 
 import math
 
-from rig.telemetry.columns import column_names
+from rig.log.columns import column_names
 from sim.autopilot import Autopilot
 from sim.channels import CAR_CHANNELS
 from sim.world import World

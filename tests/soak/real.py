@@ -32,10 +32,10 @@ KEYS = {"arm": b"\n", "disarm": b" ", "reset": b"r", "quit": b"q"}
 MODULES = {
     "loop": "rig.loop.process",
     "guardian": "drivers.safety.guardian",
-    "recorder": "rig.telemetry.recorder",
+    "recorder": "rig.log.recorder",
     "audio": "rig.audio.player",
     "view": "rig.view.window",
-    "outputs": "rig.outputs.sender",
+    "outputs": "rig.telemetry.sender",
 }
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 BURN = "import time\nend = time.monotonic() + {}\nwhile time.monotonic() < end: pass"

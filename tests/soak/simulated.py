@@ -24,6 +24,7 @@ from drivers.device import DeviceGone, Identity
 from drivers.emulated.rim import Hands
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.input import serial_pedals as pedals
+from rig.log.recorder import Recorder
 from rig.loop import process
 from rig.loop.attendant import Attached
 from rig.loop.frame import decode
@@ -34,7 +35,6 @@ from rig.loop.messages import Notice, Setup, Tally
 from rig.loop.plan import FromLoop, Order, Progress, Start
 from rig.loop.station import Station
 from rig.racing.options import RaceOptions
-from rig.telemetry.recorder import Recorder
 from sim.spec import PHYSICS_VERSION
 from tests.full_disk import disk_full_at
 from tests.soak import board

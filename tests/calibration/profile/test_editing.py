@@ -14,7 +14,7 @@ from calibration.profile.schema import ProfileError
 from calibration.profile.store import load_profile
 from tests.calibration.rigs import G29
 
-SAMPLE = (Path(__file__).with_name("samples") / "profile-1.toml").read_text()
+SAMPLE = (Path(__file__).parents[1].joinpath("samples") / "profile-1.toml").read_text()
 SCATTERED = """version = 1
 feel.road = 0.5 # dotted
 axes = { brake = { code = 3 } } # inline

@@ -28,7 +28,7 @@ OVERSTEER = "[DEFAULT]\nrange = 540\nff_gain = 80\nspring_level = 30\n"
 PEDAL = "1,0,120,135,5368545,5368545"
 HATS = "1,0,0,0,536854528,536854528,0,0"
 JSCAL = f"jscal -s 6,1,0,32000,32100,16777,16777,{PEDAL},{PEDAL},{PEDAL},{HATS}\n"
-SAMPLES = Path(__file__).with_name("samples")
+SAMPLES = Path(__file__).parents[1].joinpath("samples")
 T300 = Identity("T300", 0x044F, 0xB66E, "evdev")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from drivers.discovery import table
 from drivers.permissions import rules as udev
 
-PROJECT = Path(__file__).parents[2]
+PROJECT = Path(__file__).parents[3]
 PAGE = PROJECT / "docs/devices.md"
 MARK = "<!-- The rest is generated: python -m tests.drivers.discovery.device_page -->\n"
 PROOF = {"kernel": "**kernel driver**", "descriptor": "descriptor", "documents": "documents only"}

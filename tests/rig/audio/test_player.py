@@ -14,7 +14,7 @@ from rig.loop.messages import Listener, Notice, Ready, Tally, Unavailable
 from sim.channels import FRAME_HZ
 from tests.pulse import ALSA_CONFIG, null_sink
 from tests.rig.audio.listening import PULLING, band_decibels, decibels, script
-from tests.rig.telemetry.drives import child, make_setup
+from tests.rig.log.drives import child, make_setup
 from tests.sweeps import ACCEPTANCE
 
 PLAYER = "rig.audio.player"

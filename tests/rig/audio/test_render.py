@@ -7,9 +7,9 @@ from rig.audio.car import engines_of
 from rig.audio.render import render_wav
 from rig.audio.settings import AudioSettings
 from rig.audio.synthesizer import Synthesizer
-from rig.telemetry.log import LogError, open_log
+from rig.log.log import LogError, open_log
 from tests.rig.audio.listening import PULLING, decibels, during, play, script
-from tests.rig.telemetry.drives import make_setup, record
+from tests.rig.log.drives import make_setup, record
 
 FRAMES = [f._replace(keyframe=b"state") for f in script(2, PULLING, PULLING | {"y_m": 9})]
 

@@ -15,11 +15,11 @@ from rig.cli.errors import UsageError
 from rig.export.analysis import corners, figures
 from rig.export.analysis.traces import choose_traces
 from rig.export.formats import Choices, export
-from rig.telemetry.log import LogError, open_log
+from rig.log.log import LogError, open_log
 from sim.track.road import build_road
 from tests.rig.export import channel_page
 from tests.rig.export.recorded import two_laps
-from tests.rig.telemetry.drives import make_frames, make_setup, record
+from tests.rig.log.drives import make_frames, make_setup, record
 
 
 @pytest.fixture

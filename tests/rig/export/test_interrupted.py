@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.command import PATIENCE_S, RIG, environment
-from tests.rig.telemetry.drives import make_frames, make_setup, record
+from tests.rig.log.drives import make_frames, make_setup, record
 from tests.waiting import wait_until
 
 

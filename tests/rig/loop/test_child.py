@@ -9,7 +9,7 @@ import pytest
 from rig.loop.child import Child
 from rig.loop.link import setup_file
 from tests.command import ROOT, is_gone
-from tests.rig.telemetry.drives import make_setup
+from tests.rig.log.drives import make_setup
 from tests.waiting import wait_until
 
 
@@ -17,7 +17,7 @@ from tests.waiting import wait_until
 def recorder(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     setup, said = setup_file(make_setup(tmp_path / "drive.mcap")), []
-    child = Child("recorder", "rig.telemetry.recorder", setup, said.append)
+    child = Child("recorder", "rig.log.recorder", setup, said.append)
     wait_until(lambda: child.look(0.0) or child.ready)
     yield child, child._process.pid, said
     child.finish(0.0)

@@ -15,7 +15,7 @@ from tests.command import PATIENCE_S, RIG, Running, environment, running_rig
 
 pytestmark = pytest.mark.realtime
 BARE = ["drive", "--autopilot", "--no-view", "--no-audio"]
-RECORDER = "rig.telemetry.recorder"
+RECORDER = "rig.log.recorder"
 
 
 @pytest.mark.parametrize("length", [("--seconds", 4), ("--fast", "--seconds", 900)])
@@ -36,7 +36,7 @@ def test_a_recorder_that_never_closes_the_log_fails_the_drive(tmp_path):
     """Its disk is stood in for by a `close` that does not return."""
     (tmp_path / "stuck.py").write_text(
         "import time\n"
-        "from rig.telemetry.recorder import Link, Recorder, record\n"
+        "from rig.log.recorder import Link, Recorder, record\n"
         "Recorder.close = lambda self: time.sleep(100)\n"
         "record(Link.from_arguments())\n"
     )

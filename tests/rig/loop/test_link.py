@@ -8,7 +8,7 @@ import numpy as np
 from rig.loop.frame import RIG_DTYPE
 from rig.loop.link import Link, read_setup_file, setup_file, socket_pair
 from sim.channels import CAR_DTYPE
-from tests.rig.telemetry.drives import make_setup
+from tests.rig.log.drives import make_setup
 
 
 def test_a_backlog_comes_in_batches_and_the_end_of_the_drive_brings_the_rest(tmp_path, monkeypatch):

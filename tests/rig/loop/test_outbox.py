@@ -11,7 +11,7 @@ from rig.loop.link import Link, socket_pair
 from rig.loop.outbox import Joiner, Outbox
 from rig.loop.plan import Lap, Progress
 from rig.loop.supervisor import waiting_reports
-from tests.rig.telemetry.drives import make_frames, make_setup
+from tests.rig.log.drives import make_frames, make_setup
 
 FRAMES = make_frames(range(2, 6))
 

@@ -20,7 +20,7 @@ SMALL = ["--window", "320x180", "--detail", "low", "--audio-latency-ms", 200]
 CHILDREN = {
     "audio": "rig.audio.player",
     "view": "rig.view.window",
-    "recorder": "rig.telemetry.recorder",
+    "recorder": "rig.log.recorder",
 }
 
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.realtime
 
 ARMED = ["drive", "--emulate", "direct", "--autopilot", "--arm"]
 BARE = [*ARMED, "--no-view", "--no-audio"]
-LOOP, GUARDIAN, RECORDER = "rig.loop.process", "drivers.safety.guardian", "rig.telemetry.recorder"
+LOOP, GUARDIAN, RECORDER = "rig.loop.process", "drivers.safety.guardian", "rig.log.recorder"
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import rig
+from rig.log.log import LogError
 from rig.loop.timeline import state_checksum
 from rig.replay.copy import open_recording
 from rig.replay.resimulation import Resimulation
 from rig.replay.verify import verify
-from rig.telemetry.log import LogError
 from tests.command import run_rig
 from tests.lab.machine.warm import GENERIC_BUILD
 from tests.rig.replay.logged import frames_of, write_log

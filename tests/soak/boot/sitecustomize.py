@@ -3,7 +3,7 @@
 import os
 import sys
 
-if {"rig", "rig.loop.process", "drivers.safety.guardian", "rig.outputs.sender"} & set(
+if {"rig", "rig.loop.process", "drivers.safety.guardian", "rig.telemetry.sender"} & set(
     sys.orig_argv
 ):
     try:

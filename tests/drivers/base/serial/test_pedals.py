@@ -14,7 +14,7 @@ from drivers.input.serial_lines import MAX_LINE_BYTES, LineError, LineSplitter, 
 from drivers.input.serial_pedals import SerialPedals
 from tests.drivers.base.serial.firmware import TICK_NS
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[4] / "docs"
 THROTTLE, BRAKE, CLUTCH, HANDBRAKE = 2, 5, 1, 7
 
 

@@ -7,7 +7,7 @@ import math
 import struct
 
 from rig.loop.clock_text import format_time
-from rig.outputs.sample import Sample, whole, wrapped
+from rig.telemetry.sample import Sample, whole, wrapped
 from sim.maths import RAD_S_PER_RPM
 
 COUNTS_PER_M = 65536

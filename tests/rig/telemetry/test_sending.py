@@ -13,15 +13,15 @@ from lfs_insim.packets import OutGaugePack
 
 from calibration.profile.schema import Device
 from drivers.discovery.transports import at_node, scan_serial
-from rig.outputs.dash import Dash
-from rig.outputs.sample import Sampler
-from rig.outputs.settings import OutputSettings, Target, parse_target
-from rig.outputs.template import Template
-from rig.telemetry.log import open_log
+from rig.log.log import open_log
+from rig.telemetry.dash import Dash
+from rig.telemetry.sample import Sampler
+from rig.telemetry.settings import OutputSettings, Target, parse_target
+from rig.telemetry.template import Template
 from tests.command import run_rig
 from tests.drivers.fake_sysfs import FakeSysfs
 from tests.rig.export.recorded import two_laps
-from tests.rig.telemetry.drives import make_frames, make_world
+from tests.rig.log.drives import make_frames, make_world
 
 
 def moving():
@@ -126,7 +126,7 @@ def test_a_listed_board_may_be_a_dash(usb_port, monkeypatch, usb_id):
     port, read = usb_port(usb_id)
     # Under /dev, a node is no link.
     found = [at_node(replace(one.identity, node=str(port.resolve()))) for one in scan_serial()]
-    monkeypatch.setattr("rig.outputs.dash.scan_all", lambda: found)
+    monkeypatch.setattr("rig.telemetry.dash.scan_all", lambda: found)
     dash, said = complaints_of(port)
     assert (said, read(5)) == ([], b"90;R;4321\n")
     dash.close(None, 3.0)

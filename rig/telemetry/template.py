@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from rig.log.columns import column_names
 from rig.loop.clock_text import format_time
 from rig.loop.frame import RIG_CHANNELS
-from rig.outputs.sample import Sample
-from rig.telemetry.columns import column_names
+from rig.telemetry.sample import Sample
 from sim.channels import CAR_CHANNELS
 
 MAX_TEMPLATE_CHARACTERS = 500

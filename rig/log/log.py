@@ -13,10 +13,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from rig.log import layout
+from rig.log.inspection import IN_DOUBT
+from rig.log.reader import LogError, Reader, Rows
 from rig.loop.frame import RIG_DTYPE, Frame
-from rig.telemetry import layout
-from rig.telemetry.inspection import IN_DOUBT
-from rig.telemetry.reader import LogError, Reader, Rows
 from sim.channels import CAR_DTYPE
 from sim.spec import WorldSpec
 

@@ -4,10 +4,10 @@ import resource
 import numpy as np
 import pytest
 
-from rig.telemetry.log import open_log
+from rig.log.log import open_log
 from tests.command import run_rig, running_rig
-from tests.rig.telemetry.drives import make_frames, make_setup, record
-from tests.rig.telemetry.test_recorder import decode_independently
+from tests.rig.log.drives import make_frames, make_setup, record
+from tests.rig.log.test_recorder import decode_independently
 
 
 def test_a_cut_off_log_is_repaired_to_a_new_file_and_both_are_listed(tmp_path):
@@ -35,7 +35,7 @@ def test_a_full_disk_warns_and_the_drive_goes_on(tmp_path):
     words = ("drive", "--autopilot", "--no-view", "--no-audio", "--log", tmp_path / "a.mcap")
     with running_rig(tmp_path, *words) as drive:
         drive.wait_for("The autopilot drives")
-        recorder = drive.children()["rig.telemetry.recorder"]
+        recorder = drive.children()["rig.log.recorder"]
         resource.prlimit(recorder, resource.RLIMIT_FSIZE, (1, 1))
         drive.wait_for("Cannot write the log")
         assert drive.process.poll() is None

@@ -10,15 +10,15 @@ from mcap.reader import make_reader
 from mcap.records import Chunk
 from mcap.writer import CompressionType, Writer
 
+from rig.log import layout
+from rig.log.container import serialise
+from rig.log.log import Gap, LogError, open_log
 from rig.loop.frame import RIG_CHANNELS, RIG_DTYPE
 from rig.replay.recording import read_log
 from rig.replay.verify import verify
-from rig.telemetry import layout
-from rig.telemetry.container import serialise
-from rig.telemetry.log import Gap, LogError, open_log
 from sim.channels import CAR_CHANNELS, CAR_DTYPE
 from tests.command import run_rig
-from tests.rig.telemetry.drives import STARTED_NS, make_frames, make_setup, record
+from tests.rig.log.drives import STARTED_NS, make_frames, make_setup, record
 from tests.sweeps import ACCEPTANCE
 
 FRAMES = make_frames(range(1, 251), cars=2)

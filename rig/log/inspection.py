@@ -17,7 +17,7 @@ from mcap import records
 from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 
-from rig.telemetry.container import MAGIC, RECORD_HEAD, Record, serialise, walk
+from rig.log.container import MAGIC, RECORD_HEAD, Record, serialise, walk
 
 OPENING = MAGIC + serialise(records.Header("ros2", "rig"))
 IN_DOUBT = "The log's header is damaged: channels or the drive may be described wrongly."

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rig.telemetry.log import LogError, open_log
-from rig.telemetry.repair import repair
+from rig.log.log import LogError, open_log
+from rig.log.repair import repair
 from tests.command import run_rig
+from tests.rig.log.drives import make_frames, make_setup, record
+from tests.rig.log.test_log import chunk_spans
 from tests.rig.replay.logged import LoggedDrive
-from tests.rig.telemetry.drives import make_frames, make_setup, record
-from tests.rig.telemetry.test_log import chunk_spans
 from tests.sweeps import ACCEPTANCE
 
 FIRST_RELEASE = Path(__file__).with_name("drive-1.mcap")

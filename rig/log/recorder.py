@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable
 
+from rig.log.writer import LogWriter
 from rig.loop.frame import Frame
 from rig.loop.link import Link
 from rig.loop.messages import Notice, Ready, Report, Setup, Tally, Unavailable
-from rig.telemetry.writer import LogWriter
 from sim.channels import FRAME_HZ
 
 WAIT_S = 0.1

@@ -9,8 +9,8 @@ import pytest
 from lfs_insim.packets import OutGaugePack, OutSimPack, OutSimPack2
 from pytest import approx
 
-from rig.outputs import forza, lfs
-from rig.outputs.sample import Sampler
+from rig.telemetry import forza, lfs
+from rig.telemetry.sample import Sampler
 from tests.rig.export.recorded import two_laps
 
 

@@ -14,9 +14,9 @@ from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 from numpy.typing import NDArray
 
-from rig.telemetry import layout
-from rig.telemetry.container import MAGIC, MAX_RECORD_BYTES, RECORD_HEAD, Record, unpack_chunk
-from rig.telemetry.inspection import Inspection
+from rig.log import layout
+from rig.log.container import MAGIC, MAX_RECORD_BYTES, RECORD_HEAD, Record, unpack_chunk
+from rig.log.inspection import Inspection
 from sim.channels import Channel
 
 MAX_CARS = 1024

@@ -11,9 +11,9 @@ from calibration.profile.schema import Device
 from drivers.device import DeviceError
 from drivers.discovery.transports import scan_all, twin
 from drivers.serial_port import Port
-from rig.outputs.sample import Sample
-from rig.outputs.settings import OutputSettings
-from rig.outputs.template import Template
+from rig.telemetry.sample import Sample
+from rig.telemetry.settings import OutputSettings
+from rig.telemetry.template import Template
 
 BOOT_S = 2.0  # Opening the port resets many Arduinos, and their bootloader must not hear us.
 RETRY_S = 1.0

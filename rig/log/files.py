@@ -7,8 +7,8 @@ from pathlib import Path
 
 from calibration.profile.files import draft_in
 from drivers.atomic_file import replaced
-from rig.telemetry.container import MAGIC
-from rig.telemetry.reader import LogError
+from rig.log.container import MAGIC
+from rig.log.reader import LogError
 
 
 @contextmanager

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from rig.loop.link import Link
 from rig.loop.messages import Notice, Ready
-from rig.outputs.dash import Dash
-from rig.outputs.sample import Sampler
-from rig.outputs.settings import OutputSettings
-from rig.outputs.udp import Stream
+from rig.telemetry.dash import Dash
+from rig.telemetry.sample import Sampler
+from rig.telemetry.settings import OutputSettings
+from rig.telemetry.udp import Stream
 
 WAIT_S = 0.25  # after this long without a frame, receivers are told that the car has stopped
 

@@ -10,9 +10,9 @@ import msgspec
 import platformdirs
 from mcap.opcode import Opcode
 
-from rig.telemetry import layout
-from rig.telemetry.container import Record
-from rig.telemetry.reader import Reader
+from rig.log import layout
+from rig.log.container import Record
+from rig.log.reader import Reader
 
 LAST_CHUNKS = 3  # more than one, in case the very last is damaged
 

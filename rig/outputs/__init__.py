@@ -1,1 +1,0 @@
-"""Live telemetry for dashes, shakers and motion platforms."""
