@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rig.log.log import open_log
-    from rig.simulation import Simulation
+    from rig.api.simulation import Simulation
+    from rig.log.arrays import open_log
     from sim.controls import Controls
 
 __all__ = ["Controls", "Simulation", "open_log"]
@@ -13,8 +13,8 @@ __all__ = ["Controls", "Simulation", "open_log"]
 # Imported on first use, because every command imports this package and must start quickly.
 _HOMES = {
     "Controls": "sim.controls",
-    "Simulation": "rig.simulation",
-    "open_log": "rig.log.log",
+    "Simulation": "rig.api.simulation",
+    "open_log": "rig.log.arrays",
 }
 
 

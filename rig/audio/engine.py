@@ -21,7 +21,7 @@ from rig.audio.blocks import (
     rise,
 )
 from rig.audio.car import Car, Engine, Events
-from rig.audio.characters import Combustion, Tonal, characters
+from rig.protocol.engine_characters import Combustion, Tonal, characters
 
 FULL_LEVEL = 0.16  # about the RMS at full load on the redline
 LIMITER_HZ = 15.0

@@ -14,7 +14,7 @@ from rig.audio.blocks import BLOCK, RATE_HZ
 from rig.audio.car import Vector
 from rig.audio.shaker import Shaker
 from rig.audio.synthesizer import Synthesizer
-from rig.loop.frame import Frame
+from rig.protocol.frame import Frame
 
 LOST_AFTER_S = 1.5  # without a callback: some devices vanish and leave their stream "active"
 _BACKLOG = 4  # older frames than these would only cost time when it is shortest

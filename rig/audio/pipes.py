@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from rig.audio import noises
 from rig.audio.blocks import RATE_HZ, Samples
-from rig.audio.characters import Combustion
+from rig.protocol.engine_characters import Combustion
 
 HOT_GAS_MPS = 500.0  # speed of sound in the exhaust
 AIR_MPS = 343.0

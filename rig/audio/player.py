@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from rig.audio.car import engines_of
 from rig.audio.shaker import Shaker
 from rig.audio.synthesizer import Synthesizer
-from rig.loop.link import Link
-from rig.loop.messages import Notice, Ready, Tally, Unavailable
+from rig.protocol.messages import Notice, Ready, Tally, Unavailable
+from rig.protocol.sockets import Link
 
 if TYPE_CHECKING:
     from rig.audio.output import Output

@@ -8,7 +8,7 @@ from rig.audio.blocks import BLOCK, RATE_HZ, Clips, Fader, Oscillator, Samples, 
 from rig.audio.car import Car, Engine, Watcher, read_car
 from rig.audio.synthesizer import Presence
 from rig.audio.tyres import KERB_RIB_M, on_kerb, sliding
-from rig.loop.frame import Frame
+from rig.protocol.frame import Frame
 
 # Shakers work from about 20 to 90 Hz. Each cue keeps to its own part of that.
 ENGINE_HZ = (24.0, 50.0)

@@ -10,7 +10,7 @@ from rig.audio.blocks import BLOCK, BLOCK_S, SILENT, Glide, Samples, soft_limit
 from rig.audio.car import Car, Engine, Vector, read_car
 from rig.audio.space import EARSHOT_M, Flight, Mover
 from rig.audio.voice import Voice, Wind
-from rig.loop.frame import Frame
+from rig.protocol.frame import Frame
 
 MAX_RIVALS = 6
 SILENCE_AFTER_S = 0.25

@@ -112,6 +112,6 @@ def _find_loop(supervisor_id: int) -> int:
     for status in Path("/proc").glob("[0-9]*/status"):
         with suppress(OSError):
             is_child = f"\nPPid:\t{supervisor_id}\n".encode() in status.read_bytes()
-            if is_child and b"rig.loop.process" in status.with_name("cmdline").read_bytes():
+            if is_child and b"rig.loop.main" in status.with_name("cmdline").read_bytes():
                 return int(status.parent.name)
     return -1

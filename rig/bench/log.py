@@ -10,13 +10,13 @@ from pathlib import Path
 from rig.bench.command import UNPRESENTED, driving, resident_mb, tell
 from rig.bench.figure import MB, Figure, Lengths
 from rig.cli.errors import UsageError
-from rig.log.log import Log, open_log
-from rig.loop.child import cause_of_death, spawn
-from rig.loop.link import setup_file, socket_pair
-from rig.loop.messages import Setup
-from rig.loop.supervisor import MODULES
-from rig.replay.copy import encode
-from rig.replay.recording import read_log
+from rig.log.arrays import Log, open_log
+from rig.log.compact_log import encode
+from rig.log.recording import read_log
+from rig.protocol.messages import Setup
+from rig.protocol.sockets import setup_file, socket_pair
+from rig.supervisor.child import cause_of_death, spawn
+from rig.supervisor.main import MODULES
 from sim.channels import FRAME_HZ
 
 MINUTE_FRAMES, HOUR_FRAMES = 60 * FRAME_HZ, 3600 * FRAME_HZ

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rig.bench import cyclictest
 from rig.bench.command import RACE, UNPRESENTED, driving, tell
 from rig.bench.figure import Figure, Lengths
-from rig.log.log import Log, open_log
+from rig.log.arrays import Log, open_log
 from sim.channels import TICK_HZ
 
 TICK_S = 1 / TICK_HZ

@@ -8,8 +8,8 @@ from statistics import median
 from rig.bench import commonroad
 from rig.bench.command import driving, resident_mb, tell
 from rig.bench.figure import Figure, Lengths
-from rig.replay.recording import Recording, read_log
-from rig.replay.verify import verify
+from rig.log.recording import Recording, read_log
+from rig.log.verify import verify
 from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.controls import Controls

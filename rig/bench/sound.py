@@ -7,8 +7,8 @@ from rig.audio.car import engines_of
 from rig.audio.render import render
 from rig.audio.synthesizer import MAX_RIVALS, Synthesizer
 from rig.bench.command import tell
+from rig.bench.fake_frames import procession
 from rig.bench.figure import Figure, Lengths
-from rig.view.procession import procession
 from sim.channels import FRAME_HZ, SURFACES
 from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track

@@ -12,7 +12,9 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from rig.bench.command import tell
+from rig.bench.fake_frames import procession
 from rig.bench.figure import Figure, Lengths
+from rig.protocol.settings import ViewSettings
 from rig.view import gpu, notices, screens
 from rig.view.bodies import outlines
 from rig.view.canvas import Canvas
@@ -20,9 +22,7 @@ from rig.view.detail import BUDGETS
 from rig.view.display import Display
 from rig.view.keyboard import Keyboard
 from rig.view.playback import Playback
-from rig.view.procession import procession
 from rig.view.scene import Scene, prepare
-from rig.view.settings import ViewSettings
 from sim.channels import FRAME_HZ, PHASES
 from sim.race.mode import load_mode
 from sim.race_setup import start_race

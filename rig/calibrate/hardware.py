@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from calibration.hardware.open_motor import TorqueOptions, mount
+from calibration.hardware.selection import Survey
 from calibration.profile.binding import bind, steering_key
 from calibration.profile.document import Document
 from calibration.profile.layering import layer
@@ -19,7 +20,6 @@ from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_tim
 from drivers.safety.gate import Gate
 from drivers.safety.guardian_link import running_guardian
 from rig.cli.errors import UsageError
-from rig.loop.selection import Survey
 
 
 class RealHardware:

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from calibration.guided.motor import ARM
 from calibration.guided.readings import BACK, ENTER, KEEP_CLEAR, QUIT, REDO, SKIP, Bar, Prompt
-from rig.console import ESCAPE, Display, Keyboard, printable
+from rig.terminal.console import ESCAPE, Display, Keyboard, printable
 
 WIDEST = 100
 EVERYWHERE = ((SKIP, "skip"), (REDO, "redo"), (BACK, "back"), (QUIT, "quit without saving"))

@@ -41,7 +41,7 @@ from drivers.discovery import table
 from rig.cert.hardware import RealSpecimen
 from rig.cert.terminal import Terminal
 from rig.cli.errors import FAILED, UsageError, plain_words
-from rig.console import has_keyboard, printable
+from rig.terminal.console import has_keyboard, printable
 from rig.version import version
 
 UNFINISHED = "The run is still going on, or it was killed, or its report could not be written"

@@ -10,6 +10,7 @@ import evdev
 from calibration.cert.device_under_test import bench_torque
 from calibration.cert.results import Device
 from calibration.hardware.open_motor import TorqueOptions, describe, mount, nameplate
+from calibration.hardware.selection import Survey
 from calibration.profile.binding import bind, steering_key
 from calibration.profile.schema import DEFAULT_RANGE_DEG
 from calibration.profile.store import load_profile
@@ -24,7 +25,6 @@ from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_tim
 from drivers.safety.gate import Gate
 from drivers.safety.guardian_link import GuardianLink, running_guardian
 from rig.cli.errors import UsageError
-from rig.loop.selection import Survey
 
 # A wheel may pass through another mode, with another id, as it starts up.
 STRANGER_PATIENCE_S = 8.0

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from calibration.cert.device_under_test import Prompt, Watcher
 from calibration.cert.results import Check
-from rig.console import ESCAPE, Display, Keyboard, handling, printable
+from rig.terminal.console import ESCAPE, Display, Keyboard, handling, printable
 
 REDRAW_EVERY_S = 0.2
 STYLES = {"pass": "green", "fail": "bold red", "error": "bold yellow", "skip": "dim"}

@@ -50,7 +50,7 @@ def bench(
     import logging
 
     from rig.bench.figure import Lengths, report
-    from rig.console import signals_interrupt
+    from rig.terminal.console import signals_interrupt
 
     logging.getLogger("raylib").setLevel(logging.ERROR)  # It announces its import as a warning.
 

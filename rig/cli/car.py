@@ -33,7 +33,7 @@ def _print(result: dict[str, Any], text: str, as_json: bool) -> None:
 @app.command("list")
 def list_cars(as_json: Json = False) -> None:
     """List the cars and tracks that come with rig."""
-    from rig.garage import describe
+    from rig.cars import describe
 
     _print(*describe.garage(), as_json)
 
@@ -43,7 +43,7 @@ def show(car: CarName, as_json: Json = False) -> None:
     """Print a car in full, with its saved tune, as a file to start your own from."""
     import msgspec
 
-    from rig.garage import describe
+    from rig.cars import describe
     from sim.vehicles.car.spec import load_car
     from sim.vehicles.car.tuning import with_saved_tune
 
@@ -58,7 +58,7 @@ def schema(
     kind: Annotated[Format, Argument(help="The kind of file.")] = Format.CAR, as_json: Json = False
 ) -> None:
     """Print every key of a file, with its unit, range and default."""
-    from rig.garage import describe
+    from rig.cars import describe
 
     _print(*describe.schema(kind.value), as_json)
 
@@ -69,7 +69,7 @@ def validate(
     as_json: Json = False,
 ) -> None:
     """Check a file. For a .tir file, also name the terms that are not used."""
-    from rig.garage import describe
+    from rig.cars import describe
 
     _print(*describe.validate(file), as_json)
 
@@ -85,7 +85,7 @@ def tune(
     import msgspec
 
     from calibration.profile.files import replace_text
-    from rig.garage import describe
+    from rig.cars import describe
     from sim.vehicles.car import tuning
     from sim.vehicles.car.spec import load_car
 
@@ -123,7 +123,7 @@ def try_out(
     as_json: Json = False,
 ) -> None:
     """Measure acceleration, top speed, braking, constant-radius cornering and a step steer."""
-    from rig.garage import describe, trial
+    from rig.cars import describe, trial
     from sim import tables
     from sim.vehicles.car.spec import load_car
     from sim.vehicles.car.tuning import retuned, with_saved_tune

@@ -29,7 +29,7 @@ def doctor(
     """Find what keeps the rig from working, and give the fix for each."""
     from dataclasses import asdict
 
-    from rig.checkup import examine
+    from rig.doctor import examine
 
     if device and not report:
         raise UsageError("--device adds a device to a report. Name its file with --report.")

@@ -67,10 +67,10 @@ def drive(
     presentation: Presentation,
 ) -> None:
     """Drive, with force feedback, sound, a cockpit view and a log."""
-    from rig.loop.launch import launch
-    from rig.loop.summary import print_summary
-    from rig.menu.session import drive_from_menus, wants_menus
     from rig.racing.options import RaceOptions
+    from rig.supervisor.launch import launch
+    from rig.supervisor.menu_loop import drive_from_menus, wants_menus
+    from rig.terminal.summary import print_summary
 
     request = replace(
         driving.request(presentation),

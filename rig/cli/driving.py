@@ -8,7 +8,7 @@ from rig.cli.errors import UsageError
 from rig.cli.presentation import Presentation
 
 if TYPE_CHECKING:
-    from rig.loop.launch import Request
+    from rig.supervisor.launch import Request
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Driving:
     def request(self, presentation: Presentation) -> "Request":
         """Return a request for the default car and track."""
         from calibration.hardware.open_motor import TorqueOptions
-        from rig.loop.launch import Request
-        from rig.loop.selection import parse_hardware
+        from calibration.hardware.selection import parse_hardware
+        from rig.supervisor.launch import Request
 
         if self.fast and presentation.outputs:
             raise UsageError("Live outputs need a drive in real time. Leave out --fast.")

@@ -35,7 +35,7 @@ def _exit_code(error: Exception) -> int | None:
     from calibration.profile.schema import ProfileError
     from drivers.device import DeviceError
     from drivers.discovery.table import TableError
-    from rig.log.log import LogError
+    from rig.log.arrays import LogError
     from sim.formats.text import FileError
 
     if isinstance(error, UsageError | FileError | ProfileError | LogError | TableError):

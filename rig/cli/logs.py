@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from rig.cli.columns import columns
 from rig.cli.errors import UsageError
 from rig.cli.options import Json
+from rig.text.table import columns
 
 app = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
 SHOWN = 20
@@ -28,9 +28,9 @@ def logs(
     """List past drives, newest first."""
     if context.invoked_subcommand:
         return
-    from rig.console import printable
     from rig.log.catalogue import log_folder, newest_first, summarise
     from rig.log.reader import LogError
+    from rig.terminal.console import printable
 
     if folder and not folder.is_dir():
         raise UsageError(f"{folder} is not a folder. Give --folder one that holds logs.")
@@ -68,8 +68,8 @@ def repair(
 ) -> None:
     """Copy a cut-off or damaged log to a new file that any MCAP program opens."""
     from rig.log import repair as repairing
-    from rig.log.log import open_log
-    from rig.loop.clock_text import format_time
+    from rig.log.arrays import open_log
+    from rig.text.times import format_time
     from sim.channels import FRAME_HZ
 
     damaged = open_log(log)
@@ -89,7 +89,7 @@ def repair(
 
 
 def _as_table(drives: list[dict[str, Any]]) -> str:
-    from rig.loop.clock_text import format_time
+    from rig.text.times import format_time
 
     rows = [("Started", "Track", "Car", "Time", "Laps", "Best", "File")]
     for drive in drives:

@@ -10,12 +10,12 @@ from rig.audio.settings import AudioSettings
 from rig.cli.errors import UsageError
 from rig.cli.groups import option_group
 from rig.cli.outputs import choose_outputs
+from rig.protocol.settings import Camera, Detail, Units, ViewSettings
 from rig.telemetry.settings import OutputSettings
-from rig.view.settings import Camera, Detail, Units, ViewSettings
 
 if TYPE_CHECKING:
     from calibration.profile.schema import Device
-    from rig.loop.messages import Setup
+    from rig.protocol.messages import Setup
 
 _VIEW, _AUDIO = ViewSettings(), AudioSettings()
 

@@ -154,7 +154,7 @@ def _present(name: str | None, emulate: Model | None) -> "list[Identity | Found]
         from drivers.emulated.wheel import emulated_identity
 
         return [emulated_identity(wheel_models()[emulate.value])]
+    from calibration.hardware.selection import Survey
     from calibration.profile.store import load_profile
-    from rig.loop.selection import Survey
 
     return [*Survey(load_profile(name, []).devices.values(), None).usable]

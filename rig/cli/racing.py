@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from rig.cli.columns import columns
 from rig.cli.errors import BAD_USAGE, FAILED
 from rig.cli.options import Json
+from rig.text.table import columns
 
 
 def modes(
@@ -48,8 +48,8 @@ def records(
     """List personal records by mode, track and car."""
     import msgspec
 
-    from rig.console import printable
     from rig.racing.records import folder, read_record, submit
+    from rig.terminal.console import printable
     from sim.formats.text import FileError
 
     if add is not None:

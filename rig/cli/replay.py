@@ -48,10 +48,10 @@ def replay(
             "Add --take-over, or leave out the driving options."
         )
 
-    from rig.loop.launch import launch
-    from rig.loop.summary import print_summary
-    from rig.replay import actions
-    from rig.replay.copy import open_recording
+    from rig.cli import replay_reports as actions
+    from rig.log.compact_log import open_recording
+    from rig.supervisor.launch import launch
+    from rig.terminal.summary import print_summary
 
     recording = open_recording(source)
     if verify:

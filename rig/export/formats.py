@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rig.cli.errors import UsageError
 from rig.export.laps import find_lap
+from rig.log.arrays import Log, LogError, open_log
 from rig.log.files import replacing
-from rig.log.log import Log, LogError, open_log
 from sim.channels import FRAME_HZ
 
 

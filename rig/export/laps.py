@@ -1,7 +1,7 @@
 """Finding the lap that the user named."""
 
 from rig.cli.errors import UsageError
-from rig.log.log import Lap, Log
+from rig.log.arrays import Lap, Log
 
 
 def find_lap(log: Log, number: int) -> Lap:

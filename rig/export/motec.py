@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from rig.export.motec_channels import MotecChannel, motec_channels
-from rig.log.log import Log, LogError
+from rig.log.arrays import Log, LogError
 from sim.channels import FRAME_HZ
 
 HEADER_BYTES, EVENT_BYTES, VENUE_BYTES, VEHICLE_BYTES = 1762, 1154, 1100, 260

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.export.tables import columns_of
+from rig.log.arrays import Log
 from rig.log.columns import WHEELS
-from rig.log.log import Log
 from sim.maths import GRAVITY_MPS2
 from sim.vehicles.car.spec import CarSpec
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.cli.errors import UsageError
+from rig.log.arrays import Log
 from rig.log.columns import column_names
-from rig.log.log import Log
 
 FORMAT_VERSION = 1
 BLOCK_ROWS = 1000

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 
 from rig.log.writer import LogWriter
-from rig.loop.frame import Frame
-from rig.loop.link import Link
-from rig.loop.messages import Notice, Ready, Report, Setup, Tally, Unavailable
+from rig.protocol.frame import Frame
+from rig.protocol.messages import Notice, Ready, Report, Setup, Tally, Unavailable
+from rig.protocol.sockets import Link
 from sim.channels import FRAME_HZ
 
 WAIT_S = 0.1

@@ -16,10 +16,10 @@ from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 from mcap.writer import Writer
 
+from rig.log.arrays import Log, LogError, open_log
 from rig.log.container import MAX_RECORD_BYTES, RECORD_HEAD, unpack_chunk
 from rig.log.files import replacing
 from rig.log.inspection import IN_DOUBT, Inspection
-from rig.log.log import Log, LogError, open_log
 
 
 def repair(damaged: Log, path: Path) -> Log:

@@ -24,8 +24,8 @@ from numpy.typing import NDArray
 from rig.log import layout
 from rig.log.container import CHUNK_HEAD, MAGIC, RECORD_HEAD, serialise, walk
 from rig.log.inspection import OPENING, sealed
-from rig.loop.frame import RIG_CHANNELS, Frame
-from rig.loop.messages import Setup
+from rig.protocol.frame import RIG_CHANNELS, Frame
+from rig.protocol.messages import Setup
 from sim.channels import CAR_CHANNELS, FRAME_HZ
 
 _KEYFRAME_ID, _RIG_ID, _FIRST_CAR_ID = 1, 2, 3

@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 
+from calibration.hardware.connected import Station
 from drivers.clock import Clock
 from rig.ffb.feedback import Feedback
-from rig.loop.arm_button import ArmButton
-from rig.loop.garage import Garage
+from rig.loop.arming import ArmButton
+from rig.loop.frame_writer import RigRecord
 from rig.loop.ghost import Ghost
-from rig.loop.messages import Command, Keys
-from rig.loop.plan import MenuEvent, Plan, Start
-from rig.loop.record import RigRecord
+from rig.loop.lap_counter import Score
+from rig.loop.menu_input import MenuControls
+from rig.loop.player import Seat
+from rig.loop.rewind import TAKEN_OVER, Timeline
 from rig.loop.schedule import Schedule
-from rig.loop.score import Score
-from rig.loop.seat import Seat
-from rig.loop.station import Station
-from rig.loop.timeline import TAKEN_OVER, Timeline
-from rig.menu.controls import MenuControls
+from rig.loop.tune_switch import Garage
+from rig.protocol.drive_config import MenuEvent, Plan, Start
+from rig.protocol.messages import Command, Keys
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 from sim.frame_input import Pause
 from sim.world import World

@@ -2,7 +2,7 @@
 
 from drivers.safety.gate import Gate, State
 from rig.loop.drive import Drive
-from rig.loop.plan import Progress
+from rig.protocol.drive_config import Progress
 from sim.channels import TICK_HZ
 
 WAITING = {

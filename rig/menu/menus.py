@@ -3,12 +3,12 @@
 from functools import partial
 from typing import Literal
 
-from rig.loop.launch import Request
-from rig.loop.plan import MenuEvent, MenuStart, Order, Plan, Progress
 from rig.menu.choices import Choices, Item, title
 from rig.menu.feel import MenuFeel
-from rig.menu.page import Page, Row
 from rig.menu.results import results_table
+from rig.protocol.drive_config import MenuEvent, MenuStart, Order, Plan, Progress
+from rig.protocol.menu_page import Page, Row
+from rig.supervisor.launch import Request
 from sim.channels import FRAME_HZ
 from sim.formats.text import FileError
 

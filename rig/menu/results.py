@@ -1,8 +1,8 @@
 """The table that ends a drive."""
 
-from rig.loop.clock_text import format_time
-from rig.loop.plan import Progress, Result
-from rig.racing.standings import format_score
+from rig.protocol.drive_config import Progress, Result
+from rig.text.standings import format_score
+from rig.text.times import format_time
 from sim.race.rules.table import RULES, Scoring
 
 MOST_ROWS = 14

@@ -10,8 +10,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rig.console import Display, signals_interrupt
 from rig.monitor.watch import AxisTrace, Trace, Watch
+from rig.terminal.console import Display, signals_interrupt
 
 POLL_S, REDRAW_EVERY_S = 0.01, 0.05
 AXIS_NAMES = dict(enumerate("X Y Z RX RY RZ THROTTLE RUDDER WHEEL GAS BRAKE".split()))  # noqa: SIM905

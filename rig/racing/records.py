@@ -9,11 +9,11 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 import platformdirs
 
+from rig.log.compact_log import encode
 from rig.log.files import replacing
-from rig.loop.clock_text import format_time
-from rig.racing import scrutiny
-from rig.racing.standings import format_score
-from rig.replay.copy import encode
+from rig.racing import record_checks as scrutiny
+from rig.text.standings import format_score
+from rig.text.times import format_time
 from sim.formats.schema import content_hash
 from sim.formats.text import FileError, read_text
 from sim.race.rules.table import SOLO, Scoring

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from rig.log.compact_log import open_recording
 from rig.log.reader import LogError
+from rig.log.recording import Recording
 from rig.loop.ghost import GhostLap
-from rig.replay.copy import open_recording
-from rig.replay.recording import Recording
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
 

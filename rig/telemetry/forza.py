@@ -8,7 +8,7 @@ import struct
 
 import numpy as np
 
-from rig.audio.characters import Combustion, characters
+from rig.protocol.engine_characters import Combustion, characters
 from rig.telemetry.sample import Sample, whole, wrapped
 from sim.channels import SURFACES
 from sim.maths import RAD_S_PER_RPM

@@ -6,8 +6,8 @@ OutSim's world is ours, but a heading of 0 is along y. Its wheels run rear first
 import math
 import struct
 
-from rig.loop.clock_text import format_time
 from rig.telemetry.sample import Sample, whole, wrapped
+from rig.text.times import format_time
 from sim.maths import RAD_S_PER_RPM
 
 COUNTS_PER_M = 65536

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.loop.frame import Frame
+from rig.protocol.frame import Frame
 from sim.channels import ASSISTS, FRAME_HZ
 from sim.maths import RAD_S_PER_RPM
 from sim.spec import WorldSpec

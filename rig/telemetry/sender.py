@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from rig.loop.link import Link
-from rig.loop.messages import Notice, Ready
+from rig.protocol.messages import Notice, Ready
+from rig.protocol.sockets import Link
 from rig.telemetry.dash import Dash
 from rig.telemetry.sample import Sampler
 from rig.telemetry.settings import OutputSettings

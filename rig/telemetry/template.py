@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from rig.log.columns import column_names
-from rig.loop.clock_text import format_time
-from rig.loop.frame import RIG_CHANNELS
+from rig.protocol.frame import RIG_CHANNELS
 from rig.telemetry.sample import Sample
+from rig.text.times import format_time
 from sim.channels import CAR_CHANNELS
 
 MAX_TEMPLATE_CHARACTERS = 500

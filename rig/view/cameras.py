@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rig.protocol.settings import Camera
 from rig.view import cockpit
 from rig.view.fleet import Fleet
 from rig.view.mesh import Array, points
 from rig.view.playback import Moment
-from rig.view.settings import Camera
 from sim.track.road import Road
 
 _TOWER_SPACING_M = 140.0

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rig.view.settings import Detail
+from rig.protocol.settings import Detail
 
 
 class Budget(NamedTuple):

@@ -3,9 +3,9 @@
 import raylib as rl
 from raylib import defines, ffi
 
+from rig.protocol.settings import ViewSettings, screen_name
 from rig.view.gpu import GraphicsError
 from rig.view.keyboard import Keyboard
-from rig.view.settings import ViewSettings, screen_name
 
 _CONTROL_ALT_SUPER = defines.GLFW_MOD_CONTROL | defines.GLFW_MOD_ALT | defines.GLFW_MOD_SUPER
 _FASTEST_HZ = 480

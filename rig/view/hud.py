@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from rig.protocol.settings import Units
 from rig.view.canvas import (
     AMBER,
     BLUE,
@@ -19,7 +20,6 @@ from rig.view.canvas import (
 )
 from rig.view.mesh import Array
 from rig.view.playback import Moment
-from rig.view.settings import Units
 from sim.spec import WorldSpec
 from sim.track.road import Road
 

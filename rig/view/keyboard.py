@@ -6,7 +6,7 @@ from typing import Literal
 
 import raylib as rl
 
-from rig.loop.messages import Command, Key, Keys
+from rig.protocol.messages import Command, Key, Keys
 
 Action = Literal["camera", "mirror", "racing-line", "fullscreen", "help"]
 

@@ -1,6 +1,6 @@
 """Draws a menu's page over the dimmed scene."""
 
-from rig.menu.page import Page
+from rig.protocol.menu_page import Page
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREY, RIGHT, WHITE, Canvas, Ink
 from rig.view.hud import MARGIN
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.loop.frame import Frame
+from rig.protocol.frame import Frame
 from rig.view.mesh import Array, unit
 from sim.channels import FRAME_HZ
 

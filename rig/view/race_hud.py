@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rig.racing.standings import format_score
+from rig.protocol.settings import Units
+from rig.text.standings import format_score
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
 from rig.view.hud import MARGIN, Row, lap_time, paints, plain, speed
-from rig.view.settings import Units
 from sim.channels import PHASES, STATUSES
 from sim.race.mode import RaceSpec
 from sim.race.scoring import HudItem

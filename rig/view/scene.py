@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rig.protocol.settings import ViewSettings
 from rig.view import screens
 from rig.view.atmosphere import ATMOSPHERES
 from rig.view.cameras import Cameras, Eye
@@ -18,7 +19,6 @@ from rig.view.playback import Moment
 from rig.view.race_hud import RaceHud
 from rig.view.renderer import Renderer, View, view_through
 from rig.view.scenery import Scenery, build_scenery
-from rig.view.settings import ViewSettings
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
 from sim.track.road import build_road

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rig.protocol.settings import ViewSettings
 from rig.view.mesh import Array
-from rig.view.settings import ViewSettings
 
 DEFAULT_FOV_DEG = 50.0
 _TRIPLE_FOV_DEG = 35.0  # three 16:9 screens then wrap about half the horizon

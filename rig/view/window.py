@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import raylib as rl
 from msgspec.structs import replace
 
-from rig.loop.frame import GATE_STATES
-from rig.loop.link import Link
-from rig.loop.messages import Listener, Notice, Ready, Unavailable
+from rig.protocol.frame import GATE_STATES
+from rig.protocol.messages import Listener, Notice, Ready, Unavailable
+from rig.protocol.settings import CAMERAS
+from rig.protocol.sockets import Link
 from rig.view import notices, screens
 from rig.view.cameras import Eye
 from rig.view.canvas import BLACK, Canvas
@@ -19,7 +20,6 @@ from rig.view.keyboard import HELP, MENU_HELP, REPLAY_HELP, Action, Keyboard
 from rig.view.menu import draw_menu
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
-from rig.view.settings import CAMERAS
 from sim.vehicles.car.handling import highest_dial, resolve
 
 _HELP_S = 8.0

@@ -20,7 +20,7 @@ from drivers.emulated.rigs import standard_rig
 from rig.calibrate import command, screen
 from rig.cli.calibrate import ONLY_HELP
 from rig.cli.main import main
-from rig.console import printable
+from rig.terminal.console import printable
 from tests.calibration.profile.test_editing import SAMPLE
 from tests.calibration.profile.test_importers import OVERSTEER
 from tests.sweeps import ACCEPTANCE
@@ -37,7 +37,7 @@ def rig(monkeypatch, capsys):
             main()
         return leaving.value.code, *capsys.readouterr()
 
-    monkeypatch.setattr("rig.loop.selection.scan_all", list)
+    monkeypatch.setattr("calibration.hardware.selection.scan_all", list)
     monkeypatch.setattr("drivers.discovery.scan.scan_without_input", list)
     return rig
 
@@ -143,7 +143,7 @@ def test_leaving_puts_the_terminal_back(old, how):
 def test_a_wheel_in_a_boot_mode_is_named_and_nothing_is_saved(rig, monkeypatch):
     identity = Identity("Thrustmaster FFB Wheel", 0x044F, 0xB65D, "evdev")
     found = Found(identity, False, True, True, frozenset([0]), frozenset([288]))
-    monkeypatch.setattr("rig.loop.selection.scan_all", lambda: [found])
+    monkeypatch.setattr("calibration.hardware.selection.scan_all", lambda: [found])
     code, _, error = rig("calibrate")
     assert code == 1 and found.model.title in error and found.model.remedy in error
     assert not profile_path(None).exists()

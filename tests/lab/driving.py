@@ -109,7 +109,7 @@ class Driving:
     def _pid(self, target):
         if target == "loop":
             family = self.program.family()
-            return next(pid for pid, command in family.items() if "rig.loop.process" in command)
+            return next(pid for pid, command in family.items() if "rig.loop.main" in command)
         return self.program.pid() * (-1 if target == "group" else 1)
 
     def _start_if_steady(self):

@@ -6,8 +6,8 @@ import zlib
 
 import pytest
 
+from calibration.hardware.selection import HardwareOptions
 from drivers.motor.evdev import WheelInUse
-from rig.loop.selection import HardwareOptions
 from tests.drivers.base.serial.firmware import MozaFirmware, OpenFFBoardFirmware
 from tests.lab.bench import Timing, wait_for, within_limits
 from tests.lab.firmware.accessories import Pedals, Shifter

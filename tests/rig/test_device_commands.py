@@ -12,12 +12,12 @@ import pytest
 from rich.console import Console
 from typer.testing import CliRunner
 
+from calibration.hardware.selection import HardwareOptions, choose
 from drivers.device import AXIS, BUTTON, AxisRange, Event
 from drivers.discovery.scan import scan
-from rig import checkup
+from rig import doctor as checkup
 from rig.cli.errors import UsageError
 from rig.cli.main import app
-from rig.loop.selection import HardwareOptions, choose
 from rig.monitor.screen import draw
 from rig.monitor.watch import AxisTrace, Watch
 from tests.drivers.base.serial.firmware import Cable

@@ -10,14 +10,14 @@ import pytest
 import tomlkit
 from typer.testing import CliRunner
 
+from calibration.hardware.selection import HardwareOptions, choose
 from calibration.profile.schema import ProfileError
 from calibration.profile.store import profile_path
 from drivers.device import AXIS, BUTTON
 from drivers.discovery import user_tables
-from rig import checkup
+from rig import doctor as checkup
 from rig.cli.errors import UsageError
 from rig.cli.main import app
-from rig.loop.selection import HardwareOptions, choose
 from tests.drivers.fake_sysfs import FakeSysfs
 from tests.drivers.input.hid.samples import WHEEL, changes, decoder_for, wheel_report
 

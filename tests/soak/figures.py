@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import rig
-from rig.loop.frame import GATE_STATES
+from rig.protocol.frame import GATE_STATES
 from tests.command import RIG, environment
 from tests.soak import board
 from tests.soak.script import CAP_NM

@@ -15,8 +15,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from drivers.priority import ask_for_real_time, give_up_real_time
-from rig.loop.launch import Request, world_for
 from rig.racing.options import RaceOptions
+from rig.supervisor.launch import Request, world_for
 from tests.command import RIG, ROOT, Running, environment, is_gone
 from tests.soak import board
 from tests.soak.devices import Base, Pedals
@@ -30,7 +30,7 @@ START_S = 300.0  # The first drive compiles the solver.
 WARM_UP_S = 60.0
 KEYS = {"arm": b"\n", "disarm": b" ", "reset": b"r", "quit": b"q"}
 MODULES = {
-    "loop": "rig.loop.process",
+    "loop": "rig.loop.main",
     "guardian": "drivers.safety.guardian",
     "recorder": "rig.log.recorder",
     "audio": "rig.audio.player",

@@ -16,6 +16,9 @@ from unittest.mock import patch
 import msgspec
 from msgspec.structs import replace
 
+from calibration.hardware.base_thread import Keeper
+from calibration.hardware.connected import Station
+from calibration.hardware.hotplug_thread import Attached
 from calibration.hardware.open_motor import mount_emulated
 from calibration.profile.schema import WHEEL_KEY
 from drivers.base.settings import BaseSettings
@@ -25,16 +28,13 @@ from drivers.emulated.rim import Hands
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.input import serial_pedals as pedals
 from rig.log.recorder import Recorder
-from rig.loop import process
-from rig.loop.attendant import Attached
-from rig.loop.frame import decode
-from rig.loop.keeper import Keeper
-from rig.loop.launch import Request, make_plan
-from rig.loop.link import drain, socket_pair
-from rig.loop.messages import Notice, Setup, Tally
-from rig.loop.plan import FromLoop, Order, Progress, Start
-from rig.loop.station import Station
+from rig.loop import main as process
+from rig.protocol.drive_config import FromLoop, Order, Progress, Start
+from rig.protocol.frame import decode
+from rig.protocol.messages import Notice, Setup, Tally
+from rig.protocol.sockets import drain, socket_pair
 from rig.racing.options import RaceOptions
+from rig.supervisor.launch import Request, make_plan
 from sim.spec import PHYSICS_VERSION
 from tests.full_disk import disk_full_at
 from tests.soak import board

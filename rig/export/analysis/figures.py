@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.export.analysis.traces import Floats, LapTimer
-from rig.log.log import Lap, Log
-from rig.loop.frame import GATE_STATES
+from rig.log.arrays import Lap, Log
+from rig.protocol.frame import GATE_STATES
 from sim.channels import FRAME_HZ, TICK_HZ
 
 DRIVING_MPS = 3.0  # time spent parked would hide the clipping

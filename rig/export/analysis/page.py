@@ -7,8 +7,8 @@ from calibration.cert.report.page import render_template
 from calibration.cert.report.plots import svg_base64
 from rig.export.analysis import corners, figures, plots
 from rig.export.analysis.traces import Traces
-from rig.log.log import Log
-from rig.loop.clock_text import format_time
+from rig.log.arrays import Log
+from rig.text.times import format_time
 from sim.track.road import build_road
 
 MOST_LESSONS = 3

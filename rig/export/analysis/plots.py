@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from rig.export.analysis.corners import Corner
 from rig.export.analysis.figures import Force
 from rig.export.analysis.traces import Floats, Trace, Traces
-from rig.log.log import Log
+from rig.log.arrays import Log
 from sim.channels import TICK_HZ
 from sim.maths import GRAVITY_MPS2
 from sim.track.road import Road

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rig.cli.errors import UsageError
 from rig.export.laps import find_lap
-from rig.log.log import Lap, Log
+from rig.log.arrays import Lap, Log
 from sim.track.road import build_road
 
 Floats = NDArray[np.float64]

@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from calibration.hardware.open_motor import nameplate, peak_torque_nm
+from calibration.hardware.selection import HardwareOptions, choose
 from drivers.device import Identity
 from drivers.discovery import table, user_tables
 from drivers.permissions import rules as udev
 from rig.cert.command import _plan_for
 from rig.cli.main import app
-from rig.loop.selection import HardwareOptions, choose
 from tests.command import run_rig
 from tests.drivers.fake_sysfs import FakeSysfs
 

@@ -7,10 +7,10 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
 from multiprocessing import get_context
 
+from calibration.hardware.connected import Station
 from drivers.clock import RealClock
 from drivers.safety.guardian_link import GuardianLink, start_guardian
-from rig.loop.launch import Request, make_plan
-from rig.loop.station import Station
+from rig.supervisor.launch import Request, make_plan
 
 TICK_S = 0.01
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from rig.audio.blocks import RATE_HZ
 from rig.audio.car import Engine
-from rig.audio.characters import Combustion, characters
 from rig.audio.render import render
 from rig.audio.synthesizer import Synthesizer
-from rig.loop.frame import RIG_DTYPE, Frame
+from rig.protocol.engine_characters import Combustion, characters
+from rig.protocol.frame import RIG_DTYPE, Frame
 from sim.channels import CAR_DTYPE, FRAME_HZ
 
 COMBUSTION = [name for name, kind in characters().items() if isinstance(kind, Combustion)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rig.audio.blocks import BLOCK
-from rig.audio.characters import characters
+from rig.protocol.engine_characters import characters
 from sim.vehicles.car.spec import Character
 from tests.rig.audio.listening import (
     COMBUSTION,

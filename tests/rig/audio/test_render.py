@@ -7,7 +7,7 @@ from rig.audio.car import engines_of
 from rig.audio.render import render_wav
 from rig.audio.settings import AudioSettings
 from rig.audio.synthesizer import Synthesizer
-from rig.log.log import LogError, open_log
+from rig.log.arrays import LogError, open_log
 from tests.rig.audio.listening import PULLING, decibels, during, play, script
 from tests.rig.log.drives import make_setup, record
 

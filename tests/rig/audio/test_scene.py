@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from rig.audio.blocks import BLOCK, BLOCK_S, RATE_HZ
-from rig.audio.characters import characters
 from rig.audio.shaker import Shaker
 from rig.audio.space import Flight, Mover
 from rig.audio.synthesizer import Synthesizer
 from rig.audio.tyres import GROUNDS
+from rig.protocol.engine_characters import characters
 from sim.channels import CAR_DTYPE, SURFACES
 from tests.rig.audio.listening import (
     ENGINE_OFF,

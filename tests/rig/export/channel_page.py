@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rig.loop.frame import RIG_CHANNELS
+from rig.protocol.frame import RIG_CHANNELS
 from sim.channels import ASSISTS, CAR_CHANNELS, SURFACES
 
 PAGE = Path(__file__).parents[3] / "docs/channels.md"

@@ -5,7 +5,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from rig.log.log import open_log
+from rig.log.arrays import open_log
 from tests.command import run_rig
 
 

@@ -15,7 +15,7 @@ from rig.cli.errors import UsageError
 from rig.export.analysis import corners, figures
 from rig.export.analysis.traces import choose_traces
 from rig.export.formats import Choices, export
-from rig.log.log import LogError, open_log
+from rig.log.arrays import LogError, open_log
 from sim.track.road import build_road
 from tests.rig.export import channel_page
 from tests.rig.export.recorded import two_laps

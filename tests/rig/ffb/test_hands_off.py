@@ -51,7 +51,8 @@ def start(monkeypatch):
         monkeypatch.setitem(wheel_models(), kind, replace(wheel_models()[kind], **figures))
         drivers = []
         monkeypatch.setattr(
-            "rig.loop.seat.Autopilot", lambda world, _: drivers.append(Driver(world)) or drivers[0]
+            "rig.loop.player.Autopilot",
+            lambda world, _: drivers.append(Driver(world)) or drivers[0],
         )
         rig = VirtualDrive(emulate=kind, world=replace(world_spec(), track=PLAIN), **request)
         rig.run(0.1).drive.obey("arm")

@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 
 from rig.log.recorder import Recorder
-from rig.loop.frame import RIG_DTYPE, Frame
-from rig.loop.link import HEARTBEAT, setup_file, socket_pair
-from rig.loop.messages import Report, Setup
+from rig.protocol.frame import RIG_DTYPE, Frame
+from rig.protocol.messages import Report, Setup
+from rig.protocol.sockets import HEARTBEAT, setup_file, socket_pair
 from sim.channels import CAR_DTYPE, FRAME_HZ
 from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track

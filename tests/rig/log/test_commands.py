@@ -4,7 +4,7 @@ import resource
 import numpy as np
 import pytest
 
-from rig.log.log import open_log
+from rig.log.arrays import open_log
 from tests.command import run_rig, running_rig
 from tests.rig.log.drives import make_frames, make_setup, record
 from tests.rig.log.test_recorder import decode_independently

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rig.log.log import LogError, open_log
+from rig.log.arrays import LogError, open_log
 from rig.log.repair import repair
 from tests.command import run_rig
 from tests.rig.log.drives import make_frames, make_setup, record

@@ -11,11 +11,11 @@ from mcap.records import Chunk
 from mcap.writer import CompressionType, Writer
 
 from rig.log import layout
+from rig.log.arrays import Gap, LogError, open_log
 from rig.log.container import serialise
-from rig.log.log import Gap, LogError, open_log
-from rig.loop.frame import RIG_CHANNELS, RIG_DTYPE
-from rig.replay.recording import read_log
-from rig.replay.verify import verify
+from rig.log.recording import read_log
+from rig.log.verify import verify
+from rig.protocol.frame import RIG_CHANNELS, RIG_DTYPE
 from sim.channels import CAR_CHANNELS, CAR_DTYPE
 from tests.command import run_rig
 from tests.rig.log.drives import STARTED_NS, make_frames, make_setup, record

@@ -8,9 +8,9 @@ from mcap.records import Chunk, MessageIndex
 from mcap.stream_reader import StreamReader, get_chunk_data_stream
 from mcap_ros2.decoder import DecoderFactory
 
-from rig.log.log import Gap, open_log
+from rig.log.arrays import Gap, open_log
 from rig.log.recorder import Recorder
-from rig.loop.messages import Notice, Ready, Tally, Unavailable
+from rig.protocol.messages import Notice, Ready, Tally, Unavailable
 from tests.full_disk import disk_full_at
 from tests.rig.log.drives import STARTED_NS, child, make_frames, make_setup, record
 from tests.waiting import wait_until

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from drivers.safety.gate import State
-from rig.loop.frame import FORCE_PARTS
-from rig.loop.messages import Keys
+from rig.protocol.frame import FORCE_PARTS
+from rig.protocol.messages import Keys
 from tests.rig.loop.virtual import VirtualDrive
 
 MS = 1_000_000

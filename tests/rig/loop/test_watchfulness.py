@@ -8,15 +8,15 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from calibration.hardware.connected import Station
 from drivers.clock import RealClock, VirtualClock
 from drivers.device import DeviceError
-from rig.loop.frame import decode
-from rig.loop.launch import Request, make_plan
-from rig.loop.link import drain, socket_pair
-from rig.loop.messages import Keys
-from rig.loop.plan import FromLoop, Progress, Start
-from rig.loop.process import Lines, Loop
-from rig.loop.station import Station
+from rig.loop.main import Lines, Loop
+from rig.protocol.drive_config import FromLoop, Progress, Start
+from rig.protocol.frame import decode
+from rig.protocol.messages import Keys
+from rig.protocol.sockets import drain, socket_pair
+from rig.supervisor.launch import Request, make_plan
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@
 import numpy as np
 from msgspec.structs import replace
 
+from calibration.hardware.connected import Station
 from drivers.clock import VirtualClock
 from rig.loop.drive import Drive
-from rig.loop.frame import decode
-from rig.loop.launch import Request, make_plan
-from rig.loop.plan import Start
-from rig.loop.station import Station
+from rig.protocol.drive_config import Start
+from rig.protocol.frame import decode
+from rig.supervisor.launch import Request, make_plan
 from sim.world import World
 
 

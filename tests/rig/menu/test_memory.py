@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from rig.loop.launch import Request
 from rig.menu.memory import memory_path, remember
-from rig.menu.session import first_drive
 from rig.racing.options import RaceOptions
+from rig.supervisor.launch import Request
+from rig.supervisor.menu_loop import first_drive
 from sim.formats.text import FileError
 from tests.rig.menu.test_menus import Driver
 

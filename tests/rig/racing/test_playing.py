@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from rig.export.analysis.figures import lap_rows
-from rig.log.log import open_log
-from rig.loop.dashboard import dashboard, status_line
+from rig.log.arrays import open_log
+from rig.log.verify import verify
 from rig.racing import records
-from rig.racing.standings import results_table
-from rig.replay.verify import verify
+from rig.terminal.dashboard import dashboard, status_line
+from rig.text.standings import results_table
 from sim.channels import PHASES
 from sim.formats import text as files
 from sim.race.mode import load_mode

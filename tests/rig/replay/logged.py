@@ -1,8 +1,8 @@
 """Drives on the virtual clock that leave a log, and ways to tamper with one."""
 
-from rig.log.log import open_log
+from rig.log.arrays import open_log
 from rig.log.recorder import Recorder
-from rig.loop.messages import Setup
+from rig.protocol.messages import Setup
 from sim.spec import PHYSICS_VERSION
 from tests.rig.loop.virtual import VirtualDrive
 

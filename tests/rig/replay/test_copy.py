@@ -12,11 +12,11 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rig.log.log import LogError
-from rig.replay import copy
-from rig.replay.copy import MAGIC, encode, open_recording
-from rig.replay.reel import Reel
-from rig.replay.verify import verify
+from rig.log import compact_log as copy
+from rig.log.arrays import LogError
+from rig.log.compact_log import MAGIC, encode, open_recording
+from rig.log.verify import verify
+from rig.replay.seekable_frames import Reel
 from tests.command import run_rig
 
 SAMPLE = Path(__file__).with_name("format-1.replay")

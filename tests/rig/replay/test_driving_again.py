@@ -8,10 +8,10 @@ import pytest
 
 import rig
 from drivers.safety.gate import State
-from rig.log.log import LogError
-from rig.replay.actions import state_at
-from rig.replay.copy import encode, open_recording
-from rig.replay.verify import verify
+from rig.cli.replay_reports import state_at
+from rig.log.arrays import LogError
+from rig.log.compact_log import encode, open_recording
+from rig.log.verify import verify
 from tests.command import run_rig
 from tests.rig.loop.virtual import VirtualDrive
 from tests.rig.replay.logged import LoggedDrive, frames_of, write_log

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from rig.loop.frame import decode
-from rig.loop.messages import Keys
-from rig.replay.copy import encode, open_recording
-from rig.replay.reel import Reel
+from rig.log.compact_log import encode, open_recording
+from rig.protocol.frame import decode
+from rig.protocol.messages import Keys
+from rig.replay.seekable_frames import Reel
 from tests.command import running_rig
 from tests.pulse import null_sink
-from tests.rig.loop.test_presented import SMALL
+from tests.rig.supervisor.test_presented import SMALL
 from tests.waiting import wait_until
 from tests.xvfb import private_screen
 

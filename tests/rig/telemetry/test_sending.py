@@ -13,7 +13,7 @@ from lfs_insim.packets import OutGaugePack
 
 from calibration.profile.schema import Device
 from drivers.discovery.transports import at_node, scan_serial
-from rig.log.log import open_log
+from rig.log.arrays import open_log
 from rig.telemetry.dash import Dash
 from rig.telemetry.sample import Sampler
 from rig.telemetry.settings import OutputSettings, Target, parse_target

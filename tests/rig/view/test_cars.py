@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from rig.bench.fake_frames import procession
+from rig.protocol.settings import ViewSettings
 from rig.view import bodies, hud
 from rig.view.atmosphere import ATMOSPHERES
 from rig.view.cameras import Cameras
@@ -12,10 +14,8 @@ from rig.view.effects import Effects
 from rig.view.fleet import Fleet, Level, body_of
 from rig.view.mesh import Shape
 from rig.view.playback import Playback
-from rig.view.procession import procession
 from rig.view.renderer import view_through
 from rig.view.screens import panes
-from rig.view.settings import ViewSettings
 from sim import tables
 from sim.channels import SURFACES
 from sim.track.road import build_road

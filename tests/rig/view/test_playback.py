@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from rig.loop.frame import RIG_DTYPE, Frame
+from rig.protocol.frame import RIG_DTYPE, Frame
 from rig.view.playback import Playback
 from sim.channels import CAR_DTYPE
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from rig.protocol.settings import ViewSettings
 from rig.view.furniture import corners
 from rig.view.guide import Guide
 from rig.view.mesh import Material
 from rig.view.scenery import build_scenery
 from rig.view.screens import panes
-from rig.view.settings import ViewSettings
 from sim.formats.text import DATA_FOLDER
 from sim.track.load import load_track
 from sim.track.road import build_road

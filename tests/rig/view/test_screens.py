@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
+from rig.protocol.settings import ViewSettings
 from rig.view.screens import mirror_pane, panes
-from rig.view.settings import ViewSettings
 
 WIDTH_M, HEIGHT_M = 0.59773, 0.33622  # of a 27 inch, 16:9 screen
 DESK = {"screen_inches": 27, "distance_cm": 60}
@@ -74,11 +74,11 @@ def test_settings_that_cannot_be_drawn_are_refused(choices, complaint):
 
 def test_the_settings_load_nothing_heavy_and_the_view_no_compiler():
     script = """
-import sys, rig.view.settings
+import sys, rig.protocol.settings
 assert not {"numpy", "raylib"} & set(sys.modules)
 from rig.view import window
 from tests.rig.view.worlds import world
-window.prepare(world(), rig.view.settings.ViewSettings(detail="low"))
+window.prepare(world(), rig.protocol.settings.ViewSettings(detail="low"))
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -10,12 +10,12 @@ import msgspec
 import numpy as np
 import pytest
 
-from rig.loop.frame import GATE_STATES
-from rig.loop.link import HEARTBEAT, drain, offer, setup_file, socket_pair
-from rig.loop.messages import Banner, Keys, Listener, Ready, Report, Setup, Unavailable
+from rig.bench.fake_frames import procession
+from rig.protocol.frame import GATE_STATES
+from rig.protocol.messages import Banner, Keys, Listener, Ready, Report, Setup, Unavailable
+from rig.protocol.settings import ViewSettings
+from rig.protocol.sockets import HEARTBEAT, drain, offer, setup_file, socket_pair
 from rig.view.canvas import AMBER, GREEN, RED
-from rig.view.procession import procession
-from rig.view.settings import ViewSettings
 from tests.rig.view.worlds import MAGENTA, world
 from tests.waiting import wait_until
 from tests.xvfb import PATIENCE_S, private_screen

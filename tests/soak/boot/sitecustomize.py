@@ -3,9 +3,7 @@
 import os
 import sys
 
-if {"rig", "rig.loop.process", "drivers.safety.guardian", "rig.telemetry.sender"} & set(
-    sys.orig_argv
-):
+if {"rig", "rig.loop.main", "drivers.safety.guardian", "rig.telemetry.sender"} & set(sys.orig_argv):
     try:
         from tests.soak.event_node import install
 

@@ -1,0 +1,218 @@
+"""The devices of a drive: read into one set of inputs, with the wheel's motor behind its gate.
+
+This is the tick's side. Whatever may wait on a device is the attendant's work.
+"""
+
+import math
+import sys
+from collections.abc import Callable
+
+from calibration.controls.mapper import Mapper
+from calibration.hardware.base_thread import DriverChanged, Keeper, RangeChanged
+from calibration.hardware.hotplug_thread import Attached, Attendant, News
+from calibration.hardware.open_motor import about_gain, mount_emulated, usable_gain
+from calibration.profile.schema import WHEEL_KEY, Profile
+from drivers.clock import Clock, RealClock
+from drivers.device import AXIS, DeviceError, DeviceGone, Event
+from drivers.emulated.model import wheel_models
+from drivers.emulated.wheel import EmulatedWheel
+from drivers.safety.gate import Gate, State
+from drivers.safety.guardian_link import GuardianLink
+from rig.protocol.drive_config import Plan
+
+# The longest that a tick waits for another thread to give up the GIL. Python's default is 5 ms.
+SWITCH_INTERVAL_S = 0.0005
+FIRST_LED_AT, ALL_LEDS_AT = 0.7, 0.97  # shares of the redline
+
+
+class Station:
+    def __init__(
+        self, plan: Plan, guardian: GuardianLink | None, tell: Callable[[str], None]
+    ) -> None:
+        self.mapper = Mapper(plan.profile)
+        self.gate: Gate | None = None
+        self.emulated: EmulatedWheel | None = None
+        self._plan, self._guardian, self._tell = plan, guardian, tell
+        self._attendant: Attendant | None = None
+        self._keeper: Keeper | None = None
+        self._attached: dict[str, Attached] = {}
+        self._latest: dict[str, dict[tuple[int, int], Event]] = {}  # of devices that have spoken
+        self._lost: set[str] = set()
+        self._range_deg: float | None = None
+        self._bars: dict[str, str] = {}  # why there must be no force, by who says so
+        self._unanswered_ns: int | None = None
+
+    @property
+    def missing(self) -> int:
+        """How many devices have been lost and are not back."""
+        return len(self._lost)
+
+    def forbid_force(self, who: str, cause: str) -> None:
+        """Fault the gate now and at each arming, until `who` gives an empty cause."""
+        if cause:
+            self._bars[who] = cause
+        else:
+            self._bars.pop(who, None)
+
+    def open(self, clock: Clock) -> None:
+        plan = self._plan
+        if plan.emulate:
+            self.emulated = EmulatedWheel(wheel_models()[plan.emulate], clock)
+            self.gate = mount_emulated(self.emulated, plan.profile, plan.torque, self._guardian)
+            self._attached[WHEEL_KEY] = Attached(WHEEL_KEY, self.emulated, self.gate)
+        elif not plan.autopilot:
+            if plan.fast or not isinstance(clock, RealClock):
+                raise DeviceError("real devices are never driven faster than real time")
+            sys.setswitchinterval(SWITCH_INTERVAL_S)
+            self._attendant = Attendant(plan, self._guardian)
+            self._attendant.start()
+            self._take_news(self._attendant)
+
+    def poll(self, now_ns: int) -> None:
+        """Read every device, and show the gate the rim's newest angle."""
+        if self._attendant and self._attendant.news:
+            self._take_news(self._attendant)
+        for attached in tuple(self._attached.values()):
+            try:
+                if events := attached.device.poll(now_ns):
+                    self._feed(attached, events)
+            except DeviceGone as error:
+                self._lose(attached, error)
+        inputs = self.mapper.inputs
+        if self._keeper:
+            self._keeper.steer_rad = inputs.steer_rad
+        if self.gate:
+            if self._bars and self.gate.armed:
+                self.gate.fault(next(iter(self._bars.values())))
+            self.gate.observe(now_ns, inputs.steer_rad, inputs.steer_time_ns)
+            if self._keeper:
+                self._keeper.runaways = self.gate.runaways
+
+    def response_ns(self, now_ns: int) -> int:
+        """After a request: how long the wheel's oldest report waited for its torque, or else 0."""
+        gate, since_ns = self.gate, self._unanswered_ns
+        if gate is None or since_ns is None or gate.withheld:
+            return 0
+        self._unanswered_ns = None
+        return now_ns - since_ns if gate.state is State.LIVE else 0
+
+    def raw(self, axis: str) -> int:
+        """Return a control's last reading before calibration, or 0 if there is none."""
+        bound = getattr(self.mapper.profile.axes, axis)
+        event = self._latest.get(bound.device, {}).get((AXIS, bound.code)) if bound else None
+        return min(event.value, 2**31 - 1) if event else 0
+
+    def show_revs(self, share_of_redline: float) -> None:
+        if self._keeper:
+            self._keeper.revs = (share_of_redline - FIRST_LED_AT) / (ALL_LEDS_AT - FIRST_LED_AT)
+
+    def close(self) -> None:
+        if self.gate:
+            self.gate.close()
+        attached, self._attached = self._attached, {}
+        if self._attendant is None:
+            for each in attached.values():
+                each.close()
+            return
+        self._attendant.close()
+        while self._attendant.news:
+            if isinstance(line := self._attendant.news.popleft(), str):
+                self._tell(line)
+
+    def _take_news(self, attendant: Attendant) -> None:
+        while attendant.news:
+            self._heed(attendant.news.popleft())
+
+    def _heed(self, news: News) -> None:
+        match news:
+            case Attached():
+                self._take(news)
+            case RangeChanged(range_deg, trouble):
+                self._set_range(range_deg, trouble)
+            case DriverChanged():
+                self._follow_driver(news)
+            case Profile():
+                self._rebind(news)
+            case str():
+                self._tell(news)
+            case _:
+                raise news
+
+    def _take(self, attached: Attached) -> None:
+        self._attached[attached.key] = attached
+        if attached.keeper:
+            self.gate, self._keeper = attached.gate, attached.keeper
+            self._set_range(attached.keeper.range_deg, attached.keeper.trouble)
+            if self.gate and self.gate.base.gain < 1.0:
+                self._tell(about_gain(self.gate))
+        if attached.device.ranges:  # A serial board is not there until it speaks.
+            self._note_return(attached)
+
+    def _note_return(self, attached: Attached) -> None:
+        if attached.key in self._lost:
+            self._lost.remove(attached.key)
+            self._tell(f"{attached.device.identity.name} is back.")
+
+    def _set_range(self, range_deg: float, trouble: str) -> None:
+        self._range_deg = range_deg
+        self.forbid_force("range", trouble)
+        self.mapper.set_range_deg(range_deg)
+        if self.gate:
+            self.gate.set_range(math.radians(range_deg))
+
+    def _follow_driver(self, news: DriverChanged) -> None:
+        if self.gate and news.gain is not None and usable_gain(news.gain) != self.gate.base.gain:
+            self.gate.set_gain(usable_gain(news.gain))
+            self._tell(about_gain(self.gate))
+        for attached in self._attached.values():
+            if attached.keeper:
+                attached.pedal_settings = news.pedals
+                self.mapper.set_pedal_settings(attached.key, news.pedals)
+
+    def _attach_controls(self, attached: Attached) -> None:
+        self.mapper.attach(attached.key, attached.device.ranges)
+        self.mapper.set_pedal_settings(attached.key, attached.pedal_settings)
+
+    def _feed(self, attached: Attached, events: list[Event]) -> None:
+        latest = self._latest.get(attached.key)
+        if latest is None:
+            # Not sooner: the mapper takes its first events as how things stood, not as acts.
+            latest = self._latest[attached.key] = {}
+            self._attach_controls(attached)
+            self._note_return(attached)
+        if attached.device.grabbed and not attached.told_of_grab:
+            attached.told_of_grab = True
+            self._tell(
+                f"Another program has grabbed {attached.device.identity.name}, so it is now read "
+                "by asking, which is a little coarser. `rig doctor` names the program."
+            )
+        if attached.gate and self._unanswered_ns is None:
+            self._unanswered_ns = events[0].time_ns
+        for event in events:
+            latest[event.kind, event.code] = event
+        self.mapper.feed(attached.key, events)
+
+    def _rebind(self, profile: Profile) -> None:
+        self.mapper = Mapper(profile)
+        if self._range_deg:
+            self.mapper.set_range_deg(self._range_deg)
+        for key, latest in self._latest.items():
+            self._attach_controls(self._attached[key])
+            self.mapper.feed(key, latest.values())
+
+    def _lose(self, attached: Attached, error: DeviceGone) -> None:
+        del self._attached[attached.key]
+        self._latest.pop(attached.key, None)
+        self.mapper.detach(attached.key)
+        if attached.key not in self._lost:
+            self._lost.add(attached.key)
+            self._tell(str(error))
+            # Whatever it was, the driver's hands are about to be on a cable and not the rim.
+            if self.gate and self.gate.armed:
+                self.gate.disarm()
+        if attached.gate or attached.keeper:
+            self.gate = self._keeper = None
+        if self._attendant:
+            self._attendant.discard(attached)
+        else:
+            attached.close()

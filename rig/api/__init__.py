@@ -1,0 +1,1 @@
+"""What `rig` offers to Python programs."""

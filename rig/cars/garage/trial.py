@@ -1,0 +1,104 @@
+"""`rig car test`: the standard manoeuvres, as figures and as plots."""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rig.log.files import replacing
+from rig.text.table import columns
+from sim import manoeuvres
+from sim.maths import GRAVITY_MPS2
+from sim.vehicles.car.spec import CarSpec
+
+PLOT_WIDTH, PLOT_HEIGHT = 60, 8  # in characters
+BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
+
+
+class Figure(NamedTuple):
+    key: str
+    title: str
+    value: float | None  # None if the car never got there
+    text: str  # formats the value
+
+
+class Plot(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    x: manoeuvres.Floats
+    y: manoeuvres.Floats
+
+
+def run(car: CarSpec, weather: str) -> tuple[list[Figure], list[Plot]]:
+    run_up, stop = manoeuvres.accelerate(car, weather), manoeuvres.brake(car, weather)
+    circle, step = manoeuvres.circle(car, weather), manoeuvres.step_steer(car, weather)
+    lateral_g = circle.lateral_mps2 / GRAVITY_MPS2
+    figures = [
+        Figure("to_100_kmh_s", "0 to 100 km/h", run_up.to_100_kmh_s, "{:.2f} s"),
+        Figure("to_200_kmh_s", "0 to 200 km/h", run_up.to_200_kmh_s, "{:.2f} s"),
+        Figure("quarter_mile_s", "Quarter mile", run_up.quarter_mile_s, "{:.2f} s"),
+        Figure("top_speed_kmh", "Top speed", 3.6 * run_up.top_speed_mps, "{:.0f} km/h"),
+        Figure("stop_from_100_kmh_m", "100 to 0 km/h", stop.stop_m, "{:.1f} m"),
+        Figure("cornering_g", "Cornering on a 50 m radius", float(lateral_g.max()), "{:.2f} g"),
+        Figure("understeer_deg_per_g", "Understeer", circle.understeer_deg_per_g, "{:.2f} deg/g"),
+        Figure("roll_deg_per_g", "Roll", circle.roll_deg_per_g, "{:.1f} deg/g"),
+        Figure("column_peak_nm", "Peak torque at the rim", -circle.column_nm.min(), "{:.1f} Nm"),
+        Figure("step_response_s", "Step steer at 80 km/h: response", step.response_s, "{:.3f} s"),
+        Figure("step_overshoot_percent", "Overshoot", 100 * step.overshoot_share, "{:.1f} %"),
+    ]
+    rim_deg = np.degrees(circle.steer_rad) * car.steering.ratio
+    yaw_deg_s = np.degrees(step.yaw_rates_rad_s)
+    plots = [
+        Plot("Acceleration", "s", "km/h", run_up.time_s, 3.6 * run_up.speed_mps),
+        Plot("Braking", "m", "km/h", stop.distance_m, 3.6 * np.maximum(stop.speed_mps, 0.0)),
+        Plot("Constant radius: steering", "g", "deg at the rim", lateral_g, rim_deg),
+        Plot("Constant radius: feel", "g", "Nm at the rim", lateral_g, -circle.column_nm),
+        Plot("Step steer", "s", "deg/s of yaw", step.time_s[:121], yaw_deg_s[:121]),
+    ]
+    return figures, plots
+
+
+def figure_table(figures: list[Figure]) -> str:
+    return columns(
+        (figure.title, "not reached" if figure.value is None else figure.text.format(figure.value))
+        for figure in figures
+    )
+
+
+def text_plot(plot: Plot) -> str:
+    """Draw in Braille dots, eight to a character."""
+    x_low, x_high, y_low, y_high = plot.x.min(), plot.x.max(), plot.y.min(), plot.y.max()
+    cells = [[0] * PLOT_WIDTH for _ in range(PLOT_HEIGHT)]
+    samples = np.arange(len(plot.x))
+    dense = np.linspace(0, samples[-1], max(len(samples), 8 * PLOT_WIDTH))
+    for x, y in zip(
+        np.interp(dense, samples, plot.x), np.interp(dense, samples, plot.y), strict=True
+    ):
+        column = round((x - x_low) / (x_high - x_low or math.inf) * (2 * PLOT_WIDTH - 1))
+        row = round((y_high - y) / (y_high - y_low or math.inf) * (4 * PLOT_HEIGHT - 1))
+        cells[row // 4][column // 2] |= BRAILLE_DOTS[row % 4][column % 2]
+    labels = [f"{y_high:.3g}", *[""] * (PLOT_HEIGHT - 2), f"{y_low:.3g}"]
+    lines = [
+        f"{label:>7} │" + "".join(chr(0x2800 + dots) if dots else " " for dots in row).rstrip()
+        for label, row in zip(labels, cells, strict=True)
+    ]
+    axis = f"{'':9}{x_low:<10.3g}{f'{x_high:.3g} {plot.x_label}':>{PLOT_WIDTH - 10}}"
+    return "\n".join((f"{plot.title} ({plot.y_label})", *lines, axis))
+
+
+def save_plots(path: Path, title: str, figures: list[Figure], plots: list[Plot]) -> None:
+    from matplotlib.figure import Figure as Sheet
+
+    sheet = Sheet(figsize=(13, 7.5), layout="constrained")
+    sheet.suptitle(title, parse_math=False)
+    *panels, last = sheet.subplots(2, 3).flat
+    for panel, plot in zip(panels, plots, strict=True):
+        panel.plot(plot.x, plot.y)
+        panel.set(title=plot.title, xlabel=plot.x_label, ylabel=plot.y_label)
+        panel.grid(alpha=0.3)
+    last.axis("off")
+    last.text(0.0, 0.95, figure_table(figures), family="monospace", va="top", linespacing=1.6)
+    with replacing(path) as partial:
+        sheet.savefig(partial, format=path.suffix[1:].lower(), dpi=110)

@@ -1,0 +1,100 @@
+"""What a replay needs of a drive, read from its log or from a replay-only copy."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from rig.log import layout
+from rig.log.arrays import Gap, open_log
+from rig.log.reader import LogError, Reader, Rows
+from sim.channels import FRAME_HZ
+from sim.controls import INPUT_CHANNELS
+from sim.spec import PHYSICS_VERSION, WorldSpec
+
+RIG_INPUTS = ("frame", "pauses", "restored_from", "tick_steer_rad")
+CAR_INPUTS = (*INPUT_CHANNELS, "tunes")
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    path: Path
+    world: WorldSpec
+    physics_version: int
+    rig: Rows
+    cars: tuple[Rows, ...]
+    keyframes: dict[int, bytes]  # the state after a frame, by its number
+    cut_off: bool = False  # the file was never closed, so the drive may have gone on
+    is_copy: bool = False  # then only its inputs are exact, and it has little else but poses
+    damage: tuple[str, ...] = ()  # a sentence for each kind that its log has
+
+    def __post_init__(self) -> None:
+        if not len(self.rig):
+            raise LogError(f"{self.path} holds no frame to replay.")
+        lacking = {*RIG_INPUTS, "state_checksum"} - set(self.rig.dtype.names or ())
+        lacking |= set(CAR_INPUTS) - set(self.cars[0].dtype.names or ())
+        if lacking:
+            raise self.damaged(f"it has no channel {min(lacking)}")
+        if len(self.cars) != len(self.world.entries):
+            raise self.damaged("its cars are not those of its setup")
+        if self.rig["frame"][0] < 1 or np.any(np.diff(self.rig["frame"]) < 1):
+            raise self.damaged("its frames are out of order")
+
+    def __len__(self) -> int:
+        return len(self.rig)
+
+    @property
+    def same_physics(self) -> bool:
+        return self.physics_version == PHYSICS_VERSION
+
+    @cached_property
+    def frames(self) -> list[int]:
+        return [int(frame) for frame in self.rig["frame"].tolist()]
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        pairs = zip([0, *self.frames], self.frames, strict=False)
+        return [Gap(before + 1, frame - 1) for before, frame in pairs if frame > before + 1]
+
+    @cached_property
+    def inputs_hash(self) -> str:
+        """A hash of everything that the drivers did; the same for a log and its copy."""
+        columns = [self.rig[name] for name in RIG_INPUTS]
+        columns += [car[name] for car in self.cars for name in CAR_INPUTS]
+        digest = hashlib.sha256()
+        for column in columns:
+            digest.update((column.astype("<f8") + 0.0).tobytes())
+        return digest.hexdigest()
+
+    def row_at(self, time_s: float) -> int:
+        """Return the first row at or after a time, or the last."""
+        row = int(np.searchsorted(self.rig["frame"], round(time_s * FRAME_HZ)))
+        return min(row, len(self) - 1)
+
+    def damaged(self, cause: str) -> LogError:
+        return LogError(f"Cannot replay {self.path}: it is damaged or altered ({cause}).")
+
+
+def read_log(path: Path) -> Recording:
+    log, reader = open_log(path), Reader(path)
+    topics = [layout.RIG_TOPIC, *map(layout.car_topic, range(log.car_count))]
+    buffers = {topic: bytearray() for topic in topics}
+    for topic, rows in reader.tables(topics):
+        buffers[topic] += rows.data
+    tables = [np.frombuffer(buffers[topic], reader.dtypes[topic]) for topic in topics]
+    tables = [table[: min(len(log), *map(len, tables))] for table in tables]
+    # After a damaged chunk, nothing can be simulated before the next keyframe.
+    frames = tables[0]["frame"]
+    index = np.arange(len(frames))
+    last_gap = np.maximum.accumulate(np.where(np.diff(frames, prepend=0) > 1, index, -1))
+    last_key = np.maximum.accumulate(np.where(np.isin(frames, list(log.keyframes)), index, -1))
+    usable = last_key >= last_gap
+    rig, *cars = tables if usable.all() else (table[usable] for table in tables)
+    physics = log.metadata.get("physics_version", "")
+    version = int(physics) if physics.isdecimal() else 0
+    keyframes, damage = dict(log.keyframes), tuple(log.damage)
+    return Recording(
+        path, log.world, version, rig, tuple(cars), keyframes, not reader.closed, damage=damage
+    )

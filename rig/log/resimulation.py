@@ -1,0 +1,105 @@
+"""Feeds a recording's controls and commands to the solver again."""
+
+from bisect import bisect_right
+from typing import Any
+
+from rig.log.reader import LogError
+from rig.log.recording import CAR_INPUTS, Recording
+from sim.channels import TICKS_PER_FRAME
+from sim.controls import controls_from
+from sim.formats.text import FileError
+from sim.frame_input import FrameInput, Pause, Retune, WorldCommand
+from sim.spec import PHYSICS_VERSION
+from sim.world import World
+
+BLOCK_ROWS = 600  # Rows are turned into Python values in bulk, which is far quicker.
+
+
+class Resimulation:
+    """`world` is as it was after `row`; -1 is before the first."""
+
+    def __init__(self, recording: Recording) -> None:
+        if not recording.same_physics:
+            raise LogError(
+                f"{recording.path} was driven on physics version {recording.physics_version}, and "
+                f"this rig has version {PHYSICS_VERSION}. It can be watched and raced as a ghost, "
+                "but only the rig that wrote it can simulate it again."
+            )
+        self.recording = recording
+        self.world = World(recording.world)
+        self.row = -1
+        self._before_first = self.world.snapshot()
+        frames = recording.frames
+        self._key_rows = [row for row, frame in enumerate(frames) if frame in recording.keyframes]
+        self._restored = recording.rig["restored_from"].tolist()
+        self._pauses = recording.rig["pauses"].tolist()
+        self._block = -1
+        self._steering: list[list[float]] = []
+        self._inputs: list[list[tuple[Any, ...]]] = []
+
+    def is_restored(self, row: int) -> bool:
+        """Whether a row's state is its keyframe: after a gap, a flashback or a take-over."""
+        frames = self.recording.frames
+        return bool(self._restored[row]) or frames[row] != (frames[row - 1] if row else 0) + 1
+
+    def step(self) -> None:
+        self.row += 1
+        if self.is_restored(self.row):
+            self._restore(self.row)
+            return
+        try:
+            self.world.advance(self._frame_input())
+        except (ValueError, IndexError) as error:
+            raise self.recording.damaged(f"a change of tune is refused: {error}") from None
+
+    def seek(self, row: int) -> None:
+        before = bisect_right(self._key_rows, row)
+        key_row = self._key_rows[before - 1] if before else -1
+        if not key_row <= self.row <= row:
+            self.row = key_row
+            if key_row < 0:
+                self.world.restore(self._before_first)
+            else:
+                self._restore(key_row)
+        while self.row < row:
+            self.step()
+
+    def _follows_a_pause(self) -> bool:
+        """The world hears of a pause before the next frame that it simulates."""
+        before = self.row - 1
+        while before >= 0 and self._restored[before]:
+            before -= 1
+        return bool(self._pauses[self.row] != (self._pauses[before] if before >= 0 else 0))
+
+    def _load_block(self) -> int:
+        block, offset = divmod(self.row, BLOCK_ROWS)
+        if block != self._block:
+            self._block, rows = block, slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
+            self._steering = self.recording.rig["tick_steer_rad"][rows].tolist()
+            self._inputs = [car[rows][list(CAR_INPUTS)].tolist() for car in self.recording.cars]
+        return offset
+
+    def _frame_input(self) -> FrameInput:
+        world, offset = self.world, self._load_block()
+        rows = [car[offset] for car in self._inputs]  # its controls, then its count of tunes
+        commands: list[WorldCommand] = [Pause()] if self._follows_a_pause() else []
+        # A change of tune is stored in the keyframe of the frame that it came before.
+        if (keyframe := self.recording.keyframes.get(self.recording.frames[self.row])) is not None:
+            retuned = [car for car, row in enumerate(rows) if row[-1] > world.cars["tunes"][car]]
+            commands += [Retune(car, world.tunes_in(keyframe)[car]) for car in retuned]
+        controls = tuple(controls_from(*rows[car][:-1]) for car in world.humans)
+        # A log holds the first human's steering by the tick, and any other's by the frame.
+        held = ((each.steer_rad,) * TICKS_PER_FRAME for each in controls[1:])
+        return FrameInput(controls, (tuple(self._steering[offset]), *held), tuple(commands))
+
+    def _restore(self, row: int) -> None:
+        try:
+            self.world.restore(self._keyframe(row))
+        except FileError as error:
+            raise self.recording.damaged(str(error)) from None
+
+    def _keyframe(self, row: int) -> bytes:
+        frame = self.recording.frames[row]
+        if frame not in self.recording.keyframes:
+            raise self.recording.damaged(f"frame {frame} lacks its keyframe")
+        return self.recording.keyframes[frame]

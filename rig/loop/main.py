@@ -1,0 +1,256 @@
+"""The loop's process: the one place where a drive sleeps, and where it talks to the others."""
+
+import ctypes
+import gc
+import select
+import signal
+import socket
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
+from typing import NamedTuple
+
+import msgspec
+
+from calibration.hardware.connected import Station
+from drivers.clock import Clock, RealClock, VirtualClock
+from drivers.device import DeviceError
+from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
+from drivers.safety.guardian_link import GuardianLink
+from rig.loop.drive import Drive
+from rig.loop.progress import report_progress
+from rig.protocol.drive_config import (
+    Compiling,
+    Failed,
+    FromLoop,
+    FromSupervisor,
+    MenuPress,
+    Plan,
+    Start,
+)
+from rig.protocol.messages import STOP_SIGNALS, Finished, Keys, Notice, Ready
+from rig.protocol.outbox import Outbox
+from rig.protocol.sockets import drain, offer, read_setup_file
+from sim.autopilot import Autopilot
+from sim.channels import FRAME_HZ
+from sim.compiler import progress as compile_progress
+from sim.world import World
+
+PR_SET_PDEATHSIG = 1
+START_UP_GC_THRESHOLD = 100_000  # Loading numba makes many objects and little garbage.
+RECORDER_BACKLOG_FRAMES = 30 * FRAME_HZ
+PROGRESS_EVERY_FRAMES = 6
+SMALL_MESSAGE_BYTES = 4096
+# The terminal's Space key goes through the supervisor, so force needs it to be answering.
+SUPERVISOR_SILENT_STALLS, SUPERVISOR_HUNG_STALLS = 20, 100
+VIEW_SILENT_FRAMES = 2 * FRAME_HZ
+
+
+class Lines(NamedTuple):
+    """The loop's sockets, in the order of its arguments."""
+
+    supervisor: socket.socket
+    recorder: socket.socket
+    guardian: socket.socket | None
+    audio: socket.socket | None
+    view: socket.socket | None
+    outputs: socket.socket | None
+
+
+class Loop:
+    def __init__(self, plan: Plan, lines: Lines) -> None:
+        self._plan, self._lines = plan, lines
+        self._clock: Clock = VirtualClock() if plan.fast else RealClock()
+        self._supervisor = Outbox(lines.supervisor, 256)
+        self._recorder = Outbox(lines.recorder, RECORDER_BACKLOG_FRAMES)
+        self._orders: msgspec.msgpack.Decoder[FromSupervisor] = msgspec.msgpack.Decoder(
+            FromSupervisor
+        )
+        self._keys = msgspec.msgpack.Decoder(Keys)
+        self._stopping = False
+        self._deserted = ""
+        self._keyframe_wanted = True
+        self._message = b""
+        self._published = self._heard_at = 0
+        self._keys_heard_at: int | None = None  # None while there is no window
+        self._chores: deque[Callable[[], object]] = deque()
+        self._drive: Drive
+
+    def run(self) -> None:
+        plan = self._plan
+        compile_progress.watchers.append(self._tell_of_compiling)
+        world = World(plan.world)
+        if not (plan.has_wheel or world.race):
+            Autopilot(world, 0)  # It may be asked to drive, and keeps its plan.
+        gc.collect()
+        gc.freeze()
+        for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
+            signal.signal(number, self._stop)
+        line, timeout_ns = self._lines.guardian, plan.profile.safety.heartbeat_ms * 1_000_000
+        station = Station(plan, GuardianLink(line, timeout_ns) if line else None, self._tell)
+        try:
+            self._send(Ready())
+            self._supervisor.flush()
+            if start := self._wait_for_start():
+                with closing(station):
+                    station.open(self._clock)
+                    self._run_drive(start, world, station)
+        except DeviceError as error:
+            self._send(Failed(str(error)))
+        self._send(Finished())
+        self._supervisor.wait_until_sent(1.0)
+        self._recorder.wait_until_sent(5.0)
+        if self._deserted:  # Its socket is full, but it will read why this process ended.
+            sys.exit(self._deserted)
+
+    def _wait_for_start(self) -> Start | None:
+        while not self._stopping:
+            select.select([self._lines.supervisor], [], [], 0.1)
+            for message in drain(self._lines.supervisor, SMALL_MESSAGE_BYTES):
+                order = self._orders.decode(message) if message else None
+                if isinstance(order, Start):
+                    return order
+                self._stopping |= order is None or order.command == "quit"
+        return None
+
+    def _run_drive(self, start: Start, world: World, station: Station) -> None:
+        plan, clock = self._plan, self._clock
+        gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
+        drive = self._drive = Drive(plan, start, world, station, self._publish, clock)
+        self._forget_early_keys()
+        self._keys_heard_at = 0 if start.window else None
+        if plan.arm:
+            drive.obey("arm")
+        if not plan.fast:
+            ask_for_real_time(OWNER_PRIORITY)
+        while not (drive.over or self._stopping):
+            woke_ns = clock.now_ns()
+            if clock.was_suspended() and station.gate and station.gate.armed:
+                station.gate.fault("the computer was asleep")
+            drive.tick(woke_ns)
+            if self._chores and drive.is_in_mid_frame:
+                self._chores.popleft()()
+            if plan.fast:
+                self._recorder.wait_until_sent(1.0)
+            done_ns = clock.now_ns()
+            drive.note_work(done_ns - woke_ns)
+            # Even when behind it rests a little, or real-time priority would starve the others.
+            clock.sleep_until(max(drive.schedule.deadline_ns, done_ns + (done_ns - woke_ns) // 4))
+        drive.obey("quit")
+        give_up_real_time()
+        if world.race:
+            world.race.abort()
+        self._report()
+        self._send(report_progress(drive, self._message))
+
+    def _publish(self, message: bytes) -> None:
+        drive, lines = self._drive, self._lines
+        self._message = message
+        self._published += 1
+        for line in (lines.audio, lines.view, lines.outputs):
+            if line:
+                offer(line, message)
+        if not drive.paused:
+            if self._keyframe_wanted or drive.timeline.needs_keyframe:
+                message += drive.timeline.state
+            self._keyframe_wanted = not self._recorder.put(message)
+        # The rest is spread over the next frame's lighter ticks. A late loop does it here instead.
+        while self._chores:
+            self._chores.popleft()()
+        self._chores.extend(
+            (
+                self._recorder.flush,
+                self._report,
+                self._supervisor.flush,
+                self._take_orders,
+                self._take_keys,
+            )
+        )
+
+    def _report(self) -> None:
+        drive = self._drive
+        for warning in drive.station.mapper.take_warnings():
+            self._tell(warning)
+        while drive.notices:
+            self._tell(drive.notices.pop(0))
+        while drive.menu.events:
+            self._send(MenuPress(drive.menu.events.pop(0)))
+        every = FRAME_HZ if self._plan.fast else PROGRESS_EVERY_FRAMES
+        if self._published % every == 1 and not self._supervisor:
+            self._send(report_progress(drive, self._message))
+
+    def _take_keys(self) -> None:
+        for message in drain(self._lines.view, SMALL_MESSAGE_BYTES) if self._lines.view else ():
+            if message:
+                self._keys_heard_at = self._published
+                self._drive.press(self._keys.decode(message))
+        self._mind_the_window()
+
+    def _mind_the_window(self) -> None:
+        """Space goes through the window, so a real motor is not left armed behind a dead one."""
+        heard_at = self._keys_heard_at
+        silent = heard_at is not None and self._published - heard_at > VIEW_SILENT_FRAMES
+        cause = "the window stopped answering, and with it the Space key"
+        self._drive.station.forbid_force("window", cause if silent and self._plan.has_motor else "")
+
+    def _forget_early_keys(self) -> None:
+        """A key pressed while the solver was loading must not arm the motor now."""
+        for message in drain(self._lines.view, SMALL_MESSAGE_BYTES) if self._lines.view else ():
+            self._stopping |= bool(message) and "quit" in self._keys.decode(message).commands
+
+    def _take_orders(self) -> None:
+        for message in drain(self._lines.supervisor, SMALL_MESSAGE_BYTES):
+            self._heard_at = self._published
+            order = self._orders.decode(message) if message else None
+            if order is None or isinstance(order, Start):
+                self._stopping = True
+            elif order.command == "keyframe":
+                self._keyframe_wanted = True
+            elif order.command == "no-window":
+                self._keys_heard_at = None
+            elif order.command == "resume" or order.command == "no-menus":
+                self._drive.leave_menu(for_good=order.command == "no-menus")
+            elif order.command:
+                if order.feel_setting:
+                    self._drive.feedback.tuner.choose(order.feel_setting)
+                self._drive.obey(order.command)
+        # Counted in frames, so that a freeze of the whole command is not blamed on the supervisor.
+        silent_ms = 0 if self._plan.fast else (self._published - self._heard_at) * 1000 / FRAME_HZ
+        stall_ms = self._plan.profile.safety.stall_ms
+        silent = silent_ms > SUPERVISOR_SILENT_STALLS * stall_ms
+        cause = "the command's terminal stopped answering" if silent else ""
+        self._drive.station.forbid_force("terminal", cause)
+        if silent_ms > SUPERVISOR_HUNG_STALLS * stall_ms and not self._stopping:
+            self._stopping = True
+            self._deserted = f"the command's terminal did not answer for {silent_ms / 1000:.0f} s"
+
+    def _stop(self, number: int, frame: object) -> None:
+        self._stopping = True
+
+    def _tell(self, text: str) -> None:
+        self._send(Notice(text))
+
+    def _tell_of_compiling(self, what: str, share: float) -> None:
+        self._send(Compiling(what, share))
+        self._supervisor.flush()
+
+    def _send(self, message: FromLoop) -> None:
+        self._supervisor.put(msgspec.msgpack.encode(message))
+
+
+def main() -> None:
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)  # It may be busy compiling.
+    gc.set_threshold(START_UP_GC_THRESHOLD)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    plan_file, supervisor, recorder, *optional = map(int, sys.argv[1:])
+    plan = msgspec.msgpack.decode(read_setup_file(plan_file), type=Plan)
+    others = (socket.socket(fileno=number) if number >= 0 else None for number in optional)
+    Loop(
+        plan, Lines(socket.socket(fileno=supervisor), socket.socket(fileno=recorder), *others)
+    ).run()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+"""What the supervisor and the loop say to each other."""
+
+from typing import Literal
+
+import msgspec
+
+from calibration.hardware.open_motor import TorqueOptions
+from calibration.hardware.selection import HardwareOptions
+from calibration.profile.schema import Device, Profile
+from drivers.device import Identity
+from drivers.discovery.scan import Found
+from rig.loop.ghost import GhostLap
+from rig.protocol.messages import Command, Finished, Notice, Ready
+from sim.race.mode import Mode
+from sim.spec import WorldSpec
+
+DriverName = Literal["wheel", "keyboard", "autopilot"]
+MenuStart = Literal["none", "closed", "open"]
+MenuEvent = Literal["open", "results", "up", "down", "left", "right", "choose", "back"]
+
+
+class Plan(msgspec.Struct, frozen=True):
+    """A drive as it was asked for, with every file already read and checked."""
+
+    world: WorldSpec
+    profile: Profile
+    profile_name: str | None = None
+    named_devices: tuple[Device, ...] = ()  # those of the user's own file
+    devices: dict[str, Found] = {}  # the real ones to use, by their keys in the profile
+    unused: tuple[Identity, ...] = ()  # plugged in, with no role
+    complaints: tuple[str, ...] = ()  # about devices; the user has had these already
+    hardware: HardwareOptions = msgspec.field(default_factory=HardwareOptions)
+    has_wheel: bool = False  # one of them steers
+    has_motor: bool = False  # and that one offers force
+    emulate: str | None = None
+    torque: TorqueOptions = msgspec.field(default_factory=TorqueOptions)
+    autopilot: bool = False
+    arm: bool = False
+    fast: bool = False
+    laps: int | None = None
+    seconds: float | None = None
+    taken_over: bytes = b""  # a state of this world to go on from
+    ghost: GhostLap | None = None
+
+
+class Start(msgspec.Struct, frozen=True, tag=True):
+    """Sent once it is known whether there is a window, which decides who can drive."""
+
+    driver: DriverName
+    laps: int | None
+    menu: MenuStart = "none"
+    window: bool = False
+
+
+class Order(msgspec.Struct, frozen=True, tag=True):
+    """A key in the terminal, a signal, or a restarted recorder's need. None is a heartbeat."""
+
+    command: Command | Literal["keyframe", "resume", "no-menus", "no-window"] | None = None
+    feel_setting: str = ""  # the one that a menu's feel command is about
+
+
+class MenuPress(msgspec.Struct, frozen=True, tag=True):
+    event: MenuEvent
+
+
+class Lap(msgspec.Struct, frozen=True):
+    time_s: float
+    valid: bool
+
+
+class Result(msgspec.Struct, frozen=True, omit_defaults=True):
+    position: int
+    finished: bool
+    # The rest are given in a mode alone.
+    driver: str | None = None
+    car: str | None = None
+    status: str | None = None
+    score: float | None = None
+    best_lap_s: float | None = None
+    penalty_s: float | None = None
+    incidents: dict[str, int] | None = None
+
+
+class Progress(msgspec.Struct, frozen=True, tag=True):
+    """The drive so far. The last one that arrives is the summary, even if the loop then dies."""
+
+    frame: bytes = b""
+    frames: int = 0
+    distance_m: float = 0.0
+    laps: tuple[Lap, ...] = ()
+    first_lap: int = 1  # the number of the first of them; higher after a take-over
+    resets: int = 0
+    results: tuple[Result, ...] = ()
+    retired: bool = False
+    mode: Mode | None = None
+    phase: str | None = None
+    motor: str = ""  # the gate's state, in the user's words
+    fault: str = ""  # the cause of the fault that is latched now
+    clipped_share: float | None = None  # of all armed ticks
+    lost_time_s: float = 0.0
+    strength: float = 1.0
+    suggested_strength: float | None = None
+    feel_changed: dict[str, float] = {}
+
+
+class Compiling(msgspec.Struct, frozen=True, tag=True):
+    what: str
+    share: float
+
+
+class Failed(msgspec.Struct, frozen=True, tag=True):
+    """The drive could not begin."""
+
+    text: str
+
+
+FromSupervisor = Start | Order
+FromLoop = Compiling | Ready | Notice | Progress | Failed | MenuPress | Finished

@@ -1,0 +1,90 @@
+"""What the recorder, the audio and the view exchange with the supervisor and the loop."""
+
+import signal
+from typing import Literal
+
+import msgspec
+
+from rig.audio.settings import AudioSettings
+from rig.protocol.menu_page import Page
+from rig.protocol.settings import ViewSettings
+from rig.telemetry.settings import OutputSettings
+from sim.spec import WorldSpec
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)  # each ends a drive in good order
+
+
+class Setup(msgspec.Struct, frozen=True):
+    """Everything about a drive that a child needs before the first frame."""
+
+    world: WorldSpec
+    log_path: str
+    started_unix_ns: int
+    metadata: dict[str, str]  # for the log: version, mode, devices, profile
+    replay: bool = False  # a log is being watched: the keys seek and change the speed
+    menus: bool = False  # Esc opens one, in place of quitting
+    view: ViewSettings = msgspec.field(default_factory=ViewSettings)
+    audio: AudioSettings = msgspec.field(default_factory=AudioSettings)
+    outputs: OutputSettings = msgspec.field(default_factory=OutputSettings)
+
+
+class Ready(msgspec.Struct, frozen=True, tag=True):
+    """The child is up and wants frames."""
+
+
+class Finished(msgspec.Struct, frozen=True, tag=True):
+    """The loop has let go of the devices. All that is left is to hand the recorder its backlog."""
+
+
+class Notice(msgspec.Struct, frozen=True, tag=True):
+    """One plain line for the user."""
+
+    text: str
+    cause: str = ""  # of a failed write, for the summary to repeat
+
+
+class Unavailable(msgspec.Struct, frozen=True, tag=True):
+    """The child cannot work on this machine and is not to be restarted."""
+
+    text: str  # the cause and the remedy, in one line
+
+
+class Tally(msgspec.Struct, frozen=True, tag=True):
+    """Figures for the summary, such as `underruns` or `frames_lost`."""
+
+    counts: dict[str, int]
+
+
+class Listener(msgspec.Struct, frozen=True, tag=True):
+    """Where the view's camera stands, passed on to the audio. None is inside the car."""
+
+    position_m: tuple[float, float, float] | None = None
+
+
+Report = Ready | Notice | Unavailable | Tally | Listener
+
+Key = Literal[
+    "left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down", "nitrous"
+]
+# "pause" also ends a pause; "suspend" only ever begins one. "menu" opens it or goes back in it.
+Command = Literal[
+    "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",
+    "flashback", "tune", "menu", "menu-up", "menu-down", "menu-left", "menu-right", "menu-choose",
+    "pedals-released",
+]  # fmt: skip
+
+
+class Keys(msgspec.Struct, frozen=True):
+    """The view's keyboard. Sent every drawn frame; held keys lapse if the view falls silent."""
+
+    held: frozenset[Key] = frozenset()
+    commands: tuple[Command, ...] = ()
+
+
+class Banner(msgspec.Struct, frozen=True, tag=True):
+    """A line from the supervisor for the view to show, such as the cause of a fault."""
+
+    text: str
+
+
+ToChild = Banner | Listener | Page

@@ -1,0 +1,124 @@
+"""Packet sockets between the processes, and a child's end of them."""
+
+import os
+import select
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import islice
+
+import msgspec
+
+from rig.protocol import frame
+from rig.protocol.menu_page import Page
+from rig.protocol.messages import Banner, Keys, Listener, Report, Setup, ToChild
+from rig.protocol.outbox import Joiner
+
+HEARTBEAT = b"\0"
+HEARTBEAT_EVERY_S = 0.2
+# A sender with a backlog refills the socket as fast as it is read.
+MAX_FRAMES_AT_ONCE = 120
+
+
+def socket_pair() -> tuple[socket.socket, socket.socket]:
+    return socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
+
+
+def offer(link: socket.socket, message: bytes) -> bool:
+    """Send without waiting. Return False if the other side is full or gone."""
+    try:
+        link.send(message, socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
+    except OSError:
+        return False
+    return True
+
+
+def drain(link: socket.socket, size: int = frame.MAX_MESSAGE_BYTES) -> Iterator[bytes]:
+    """Yield what has arrived, without waiting. An empty message means that the peer is gone."""
+    while True:
+        try:
+            message = link.recv(size, socket.MSG_DONTWAIT)
+        except BlockingIOError:
+            return
+        except OSError:
+            message = b""
+        yield message
+        if not message:
+            return
+
+
+def setup_file(setup: msgspec.Struct) -> int:
+    """Put a child's setup in an anonymous file, which a restarted child can read again."""
+    if hasattr(os, "memfd_create"):
+        descriptor = os.memfd_create("rig-setup")
+    else:  # A Python that is built for an old glibc, as conda-forge's is, lacks it.
+        with tempfile.TemporaryFile() as unnamed:
+            descriptor = os.dup(unnamed.fileno())
+    with open(descriptor, "wb", closefd=False) as file:
+        file.write(msgspec.msgpack.encode(setup))
+    return descriptor
+
+
+def read_setup_file(descriptor: int) -> bytes:
+    return os.pread(descriptor, os.fstat(descriptor).st_size, 0)
+
+
+class Link:
+    """What the recorder, the audio or the view holds of a drive."""
+
+    def __init__(
+        self, setup: Setup, loop: socket.socket, supervisor: socket.socket, restarts: int = 0
+    ) -> None:
+        self.setup = setup
+        self.restarts = restarts  # how many of this child died before it
+        self.ended = False  # the drive is over: finish and exit
+        self.banner, self.page = "", Page()
+        self.listener: tuple[float, float, float] | None = None
+        self._next_heartbeat_s = 0.0
+        self._loop, self._supervisor = loop, supervisor
+        self._joiner = Joiner()
+
+    @classmethod
+    def from_arguments(cls) -> "Link":
+        setup, loop, supervisor, restarts = map(int, sys.argv[1:])
+        return cls(
+            msgspec.msgpack.decode(read_setup_file(setup), type=Setup),
+            socket.socket(fileno=loop),
+            socket.socket(fileno=supervisor),
+            restarts,
+        )
+
+    def frames(self, timeout_s: float = 0.0) -> list[frame.Frame]:
+        """Return the frames that have arrived, waiting up to `timeout_s` for the first.
+
+        Call it at least twice a second: it also tells the supervisor that this child is alive.
+        The call that sets `ended` still returns the last frames.
+        """
+        if (now_s := time.monotonic()) >= self._next_heartbeat_s:
+            self._next_heartbeat_s = now_s + HEARTBEAT_EVERY_S
+            offer(self._supervisor, HEARTBEAT)
+        select.select([self._loop, self._supervisor], [], [], timeout_s)
+        for message in drain(self._supervisor):
+            news = msgspec.msgpack.decode(message, type=ToChild) if message else None
+            match news:
+                case Banner(text):
+                    self.banner = text
+                case Page():
+                    self.page = news
+                case Listener(position_m):
+                    self.listener = position_m
+                case _:
+                    self.ended = True
+        car_count = len(self.setup.world.entries)
+        packets = islice(drain(self._loop), None if self.ended else MAX_FRAMES_AT_ONCE)
+        messages = list(self._joiner.messages(packets))
+        self.ended |= b"" in messages
+        return [frame.decode(message, car_count) for message in messages if message]
+
+    def report(self, message: Report) -> None:
+        offer(self._supervisor, msgspec.msgpack.encode(message))
+
+    def send_keys(self, keys: Keys) -> bool:
+        return offer(self._loop, msgspec.msgpack.encode(keys))

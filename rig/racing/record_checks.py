@@ -1,0 +1,130 @@
+"""What a recording has to show before it counts as a record."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from rig.log.compact_log import open_recording
+from rig.log.reader import LogError
+from rig.log.recording import Recording
+from rig.log.resimulation import Resimulation
+from rig.log.verify import verify
+from sim.ai.lap_bound import least_sector_times_s
+from sim.channels import STATUSES
+from sim.vehicles.car.tuning import with_tune
+
+REVERSED_M = 30.0
+
+
+class NoRecord(Exception):
+    """The message says why."""
+
+
+class Claim(NamedTuple):
+    lap_s: float  # the best valid one; point to point, the whole run with its penalties
+    score_per_lap: float | None  # in the modes whose record is a score
+    rows: slice  # of that lap
+    by_autopilot: bool
+
+
+def open_entry(path: Path) -> Recording:
+    try:
+        return open_recording(path)
+    except LogError as error:
+        # The reader checks every range as it decodes, and names the key that is outside its own.
+        if ".car.tune" in str(error):
+            cause = str(error).partition(f"{path}: ")[2].partition(". Open")[0]
+            raise NoRecord(f"the tune is out of range ({cause or error})") from None
+        raise
+
+
+def claim_of(recording: Recording) -> Claim:
+    """Return the best that the file says its driver did, unchecked."""
+    car, race = recording.cars[0], recording.world.race
+    if recording.is_copy:
+        raise NoRecord("a replay-only copy holds no sector times; use the drive's own log")
+    ends = np.flatnonzero(np.diff(car["laps_done"], prepend=0) == 1)
+    valid = ends[car["last_lap_valid"][ends] == 1]
+    if not len(valid):
+        raise NoRecord(_why_no_lap(recording, len(ends)))
+    rig = recording.rig
+
+    def rows_of(end: int) -> slice:
+        return slice(int(ends[ends < end].max(initial=-1)) + 1, end + 1)
+
+    def rank(end: int) -> tuple[bool, float]:
+        """A quicker lap with a flashback must not cost a clean one its record."""
+        return bool(rig["restored_from"][rows_of(end)].any()), float(car["last_lap_s"][end])
+
+    end = min(valid.tolist(), key=rank)
+    lap_s, rows = float(car["last_lap_s"][end]), rows_of(end)
+    by_autopilot = "autopilot" in (rig.dtype.names or ()) and bool(rig["autopilot"].any())
+    if race and race.mode.rule.adds_up:
+        if car["race_status"][-1] != STATUSES.index("finished"):
+            raise NoRecord("the run was not finished")
+        if len(valid) < len(ends):
+            raise NoRecord("a score counts only if every lap is valid")
+        if not car["score"][-1] > 0.0:
+            raise NoRecord("nothing was scored")
+        return Claim(lap_s, float(car["score"][-1]) / race.laps, rows, by_autopilot)
+    if race and not recording.world.track.closed:
+        lap_s = float(car["race_time_s"][end] + car["penalty_s"][end])
+    return Claim(lap_s, None, rows, by_autopilot)
+
+
+def _why_no_lap(recording: Recording, laps: int) -> str:
+    car = recording.cars[0]
+    steps_m = np.diff(car["progress_m"])[car["wrong_way"][1:] == 1]
+    if -steps_m.sum() > REVERSED_M:
+        return "the car went the wrong way, and checkpoints count only forwards and in order"
+    if recording.gaps or recording.cut_off:
+        return "the log has a gap or is cut off, and what is left of it holds no valid lap"
+    if not laps:
+        return "no lap was completed"
+    if np.any(car["wheels_off"] == 4):
+        return "the track was cut: no lap kept a wheel within its limits throughout"
+    return "no lap was valid: the car was reset, or went the wrong way"
+
+
+def check(recording: Recording, claim: Claim) -> str:
+    """Make the three checks, the quick ones first, and return the replay's hash."""
+    entry, world = recording.world.entries[0], recording.world
+    frame = recording.frames[claim.rows.stop - 1]
+    try:
+        reader = Resimulation(recording).world
+        kept = [state for at, state in recording.keyframes.items() if at <= frame]
+        tunes = {entry.car.tune, *(reader.tunes_in(state)[0] for state in kept)}
+        entries = [msgspec.structs.replace(entry, car=with_tune(entry.car, tune)) for tune in tunes]
+    except LogError as error:
+        raise NoRecord(f"its replay does not verify: {error}") from None
+    except ValueError as error:
+        raise NoRecord(f"the tune is out of range ({error})") from None
+
+    bounds = [least_sector_times_s(each, world.track, world.weather) for each in entries]
+    car = recording.cars[0][claim.rows]
+    for sector, least_s in enumerate(np.min(bounds, axis=0).tolist(), 1):
+        is_last = sector == world.track.sectors
+        after = (
+            car["last_sector_s"][-1:] if is_last else car["last_sector_s"][car["sector"] == sector]
+        )
+        if len(after) and not after[-1] >= least_s:
+            raise NoRecord(
+                f"sector {sector} took {after[-1]:.3f} s, and this car cannot do it in under "
+                f"{least_s:.3f} s"
+            )
+
+    try:
+        verdict = verify(recording)
+    except LogError as error:
+        raise NoRecord(f"its replay does not verify: {error}") from None
+    if not verdict.ok:
+        at = verdict.first_different_frame
+        place = "" if at is None else f"at frame {at}, "
+        raise NoRecord(f"its replay does not verify: {place}{verdict.reason}")
+    if not verdict.unbroken:
+        raise NoRecord("its replay does not verify from the grid: it has a gap or was taken over")
+    if np.any(recording.rig["restored_from"][slice(None) if claim.score_per_lap else claim.rows]):
+        raise NoRecord("a flashback was used in it")
+    return verdict.replay_hash

@@ -1,0 +1,1 @@
+"""The command's own process, which starts and watches the others."""

@@ -1,0 +1,227 @@
+"""From what the user asked for to a running drive: finds the devices and reads every file."""
+
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from calibration.hardware.open_motor import TorqueOptions, limits
+from calibration.hardware.selection import Choice, HardwareOptions, choose
+from calibration.profile.store import load_profile, profile_path
+from drivers.emulated.model import wheel_models
+from drivers.emulated.wheel import emulated_identity
+from rig.cli.errors import UsageError
+from rig.cli.presentation import Presentation
+from rig.ffb.tuning import keep_feel
+from rig.log.catalogue import log_folder
+from rig.log.reader import LogError
+from rig.protocol.drive_config import Plan
+from rig.protocol.messages import Setup
+from rig.racing.options import RaceOptions
+from rig.racing.records import ghost_for
+from rig.replay.ghost_lap import load_ghost
+from rig.supervisor.main import Outcome, Supervisor
+from rig.terminal.terminal import Terminal
+from rig.version import version
+from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
+from sim.spec import PHYSICS_VERSION, WorldSpec
+from sim.vehicles.car.spec import DEFAULT_CAR, Tune
+from sim.vehicles.car.tuning import find_saved_tune
+
+if TYPE_CHECKING:
+    from rig.menu.menus import Menus
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    car: str | None = None
+    track: str | None = None
+    handling: str | None = None
+    weather: str | None = None
+    assists: str | None = None
+    tune: tuple[str, ...] = ()
+    gearbox: str | None = None
+    manual_clutch: bool = False
+    reverse: bool = False
+    race: RaceOptions = field(default_factory=RaceOptions)
+    seed: int = 1337
+    laps: int | None = None
+    seconds: float | None = None
+    profile: str | None = None
+    arm: bool = False
+    torque: TorqueOptions = field(default_factory=TorqueOptions)
+    hardware: HardwareOptions = field(default_factory=HardwareOptions)
+    emulate: str | None = None
+    autopilot: bool = False
+    fast: bool = False
+    log: Path | None = None
+    ghost: Path | None = None
+    take_over: tuple[WorldSpec, bytes] | None = None  # a world and its state, in place of a new one
+    presentation: Presentation = field(default_factory=Presentation)
+
+
+def launch(request: Request) -> tuple[Outcome, Path | None]:
+    """Run a drive to its end. Return how it went, and its log if it got as far as a frame."""
+    return run_plan(request, *make_plan(request))
+
+
+def run_plan(
+    request: Request, plan: Plan, notes: list[str], menus: "Menus | None" = None
+) -> tuple[Outcome, Path | None]:
+    log = reserve_log(request.log, plan.world)
+    setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), menus=menus is not None)
+    setup = request.presentation.applied_to(setup, plan.profile.devices)
+    with Terminal(plan.world) as terminal:
+        for note in notes:
+            terminal.say(note)
+        outcome = Supervisor(plan, setup, terminal, menus).run(request.presentation.children)
+        feels = [(plan.world.entries[0].car.name, outcome.progress.feel_changed)]
+        feels += menus.feel.changes_by_car().items() if menus else ()
+        for car, changed in feels:
+            if changed:
+                wheels = [emulated_identity(wheel_models()[plan.emulate])] if plan.emulate else []
+                path = profile_path(request.profile, wheels)
+                terminal.say(keep_feel(path, plan.profile.feel, car, changed))
+    if not (outcome.progress.frames or outcome.tally.get("frames_written")):
+        log.unlink(missing_ok=True)
+        return outcome, None
+    return outcome, log
+
+
+def make_plan(request: Request) -> tuple[Plan, list[str]]:
+    """Return the plan, and what the user should know about it."""
+    choice = _choose_devices(request)
+    profile, has_motor = choice.profile, choice.motor is not None
+    if request.emulate or not request.autopilot:
+        # A cap that is not allowed is refused before any start.
+        limits(profile, request.torque, choice.motor)
+    stick = profile.axes.steering is not None and profile.axes.steering.stick
+    by_keys = not request.autopilot and (not choice.has_wheel or stick)
+
+    notes = [*profile.notes, *choice.complaints]
+    notes += [f"Using {each.identity.name}." for each in choice.devices.values()]
+    if request.arm and not (has_motor or request.emulate):
+        reason = (
+            "the autopilot never arms a real motor" if request.autopilot else "there is no motor"
+        )
+        notes.append(f"Nothing is armed: {reason}.")
+    open_ended = request.laps is None and request.seconds is None
+    world, taken_over = request.take_over or (world_for(request, by_keys), b"")
+    notes += _about_the_world(request, world)
+    ghost = request.ghost or ghost_for(world, by_autopilot=request.autopilot)
+    try:
+        ghost_lap = load_ghost(ghost, world.track) if ghost else None
+    except LogError as error:
+        if request.ghost:
+            raise
+        ghost_lap = None
+        notes.append(f"The record's ghost is left out. {error}")
+    plan = Plan(
+        world=world,
+        taken_over=taken_over,
+        ghost=ghost_lap,
+        profile=profile,
+        profile_name=request.profile,
+        named_devices=choice.named,
+        devices=choice.devices,
+        unused=choice.unused,
+        complaints=choice.complaints,
+        hardware=request.hardware,
+        has_wheel=choice.has_wheel,
+        has_motor=has_motor,
+        emulate=request.emulate,
+        torque=request.torque,
+        autopilot=request.autopilot,
+        arm=request.arm,
+        fast=request.fast,
+        laps=1 if request.fast and open_ended else request.laps,
+        seconds=request.seconds,
+    )
+    return plan, list(dict.fromkeys(notes))
+
+
+def _about_the_world(request: Request, world: WorldSpec) -> Iterator[str]:
+    """Say where it is not what the options alone would suggest."""
+    race, car = world.race, world.entries[0].car
+    if not request.take_over:
+        if car.tune != Tune() and (saved := find_saved_tune(car)):
+            yield f"{car.name} starts from the tune saved in {saved}."
+        most_laps = (race and race.laps) or (None if world.track.closed else 1)
+        if request.laps and most_laps and most_laps < request.laps:
+            yield f"This drive ends after lap {most_laps}, whatever --laps says."
+        if len(world.entries) == 1 and request.race.rival_cars:
+            yield "There is no rival to drive the --rival-car. Add --rivals."
+    if race:
+        yield f"{race.mode.id}: {race.mode.objective.rstrip('.')}."
+
+
+def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
+    """Create the log, empty. No log is ever overwritten."""
+    folder = log_folder()
+    names = re.sub(r"[^a-z0-9]+", "-", f"{world.track.name} {world.entries[0].car.name}".lower())
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{names[:60].strip('-')}"
+    for attempt in count(1):
+        path = wanted or folder / (f"{stem}.mcap" if attempt == 1 else f"{stem}-{attempt}.mcap")
+        try:
+            if not path.parent.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(exist_ok=False)
+            break
+        except OSError as error:
+            if wanted or not path.is_file():
+                raise UsageError(
+                    f"{path}: the log cannot be created ({error.strerror}). "
+                    "Name a new file with --log."
+                ) from None
+    return path.absolute()
+
+
+def world_for(request: Request, by_keys: bool) -> WorldSpec:
+    mode = request.race.load_mode()
+    solo = world_spec(
+        request.car or DEFAULT_CAR,
+        request.track or request.race.usual_track(mode),
+        handling=request.handling
+        or (mode and mode.handling)
+        or ("simcade" if by_keys else "simulation"),
+        weather=request.weather or DEFAULT_WEATHER,
+        assists=request.assists,
+        tune=request.tune,
+        gearbox=request.gearbox or DEFAULT_GEARBOX,
+        auto_clutch=not request.manual_clutch,
+        brake_reverses=by_keys,
+        reverse=request.reverse,
+        seed=request.seed,
+    )
+    if mode is None:
+        return solo
+    needs_an_end = request.fast and request.seconds is None and mode.rule.is_best_lap
+    return request.race.start(
+        solo, mode, request.laps or (1 if needs_an_end and not mode.laps else None)
+    )
+
+
+def _choose_devices(request: Request) -> Choice:
+    if request.emulate:
+        wheel = emulated_identity(wheel_models()[request.emulate])
+        return Choice(load_profile(request.profile, [wheel]))
+    if request.autopilot:
+        return Choice(load_profile(request.profile, []))
+    return choose(request.profile, request.hardware)
+
+
+def _metadata(plan: Plan) -> dict[str, str]:
+    identities = (each.identity for each in plan.devices.values())
+    devices = [f"{identity.name} ({identity.usb_id})" for identity in identities]
+    return {
+        "rig_version": version(),
+        "physics_version": str(PHYSICS_VERSION),
+        "mode": plan.world.race.mode.id if plan.world.race else "",
+        "devices": wheel_models()[plan.emulate].name if plan.emulate else ", ".join(devices),
+        "profile": msgspec.json.encode(plan.profile).decode(),
+    }

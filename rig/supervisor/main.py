@@ -1,0 +1,294 @@
+"""The command's own process: starts the others, relays keys and signals, and ends them in order."""
+
+import os
+import select
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from drivers.safety.guardian_link import start_guardian
+from rig.protocol.drive_config import (
+    Compiling,
+    DriverName,
+    Failed,
+    FromLoop,
+    FromSupervisor,
+    MenuPress,
+    Order,
+    Plan,
+    Progress,
+    Start,
+)
+from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Ready, Setup
+from rig.protocol.outbox import Joiner
+from rig.protocol.sockets import drain, offer, setup_file, socket_pair
+from rig.supervisor.child import RECORDER_HUNG_AFTER_S, Child, cause_of_death, spawn
+from rig.terminal.console import handling
+from rig.terminal.terminal import Terminal
+
+if TYPE_CHECKING:
+    from rig.menu.menus import Menus
+
+MODULES = {
+    "recorder": "rig.log.recorder",
+    "audio": "rig.audio.player",
+    "view": "rig.view.window",
+    "outputs": "rig.telemetry.sender",
+}
+LOOK_EVERY_S = 0.05
+SLOW_CHILD_S = 30.0  # The drive then starts, and that child joins it when it can.
+IN_TOUCH_S = 0.5
+LOOP_SILENT_S = 2.0
+LOOP_EXIT_S = 8.0
+
+
+@dataclass
+class Outcome:
+    driver: DriverName | None = None  # None if the drive never began
+    progress: Progress = field(default_factory=Progress)
+    failure: str = ""
+    interrupted: bool = False  # by a signal, or from the terminal
+    tally: dict[str, int] = field(default_factory=dict)
+    log_trouble: str = ""  # why the log may lack frames
+
+
+class Supervisor:
+    def __init__(
+        self, plan: Plan, setup: Setup, terminal: Terminal, menus: "Menus | None" = None
+    ) -> None:
+        self._plan, self._setup, self._terminal = plan, setup, terminal
+        self._menus, self._outcome = menus, Outcome()
+        self._children: dict[str, Child] = {}
+        self._line, self._loop_end = socket_pair()
+        self._joiner = Joiner()
+        self._guardian: subprocess.Popen[bytes] | None = None
+        self._loop_ready = self._loop_finished = False
+        self._loop_silent_s = 0.0
+        self._quit_at_s: float | None = None
+        self._quits = 0
+        self._loop: subprocess.Popen[bytes]
+
+    def run(self, presenters: list[str]) -> Outcome:
+        with ExitStack() as stack:
+            stack.enter_context(handling(lambda *_: self._quit(), *STOP_SIGNALS))
+            errors = stack.enter_context(tempfile.TemporaryFile())
+            setup, plan = setup_file(self._setup), setup_file(self._plan)
+            stack.callback(os.close, setup)
+            stack.callback(os.close, plan)
+            stack.callback(self._end_children)
+            for name in ("recorder", *presenters):
+                self._children[name] = Child(name, MODULES[name], setup, self._terminal.say)
+            with ExitStack() as handed_over:
+                self._loop = spawn("rig.loop.main", [plan, *self._lines(handed_over)], [], errors)
+            stack.callback(self._end_loop)
+            self._watch()
+            if self._loop.returncode and not (self._quit_at_s and self._outcome.driver is None):
+                cause = cause_of_death(self._loop.returncode, errors)
+                self._outcome.failure = f"the loop stopped ({cause})"
+        self._outcome.interrupted = self._quit_at_s is not None
+        return self._outcome
+
+    def _lines(self, handed_over: ExitStack) -> list[int]:
+        """Return the loop's sockets. Only the loop keeps them, so its death closes them all."""
+        plan, guardian = self._plan, None
+        if plan.has_motor or (plan.emulate and not plan.fast):
+            self._guardian, guardian = start_guardian()
+        ends = {name: child.loop_end for name, child in self._children.items()}
+        optional = map(ends.get, ("audio", "view", "outputs"))
+        lines = (self._loop_end, ends["recorder"], guardian, *optional)
+        return [handed_over.enter_context(line).fileno() if line else -1 for line in lines]
+
+    def _watch(self) -> None:
+        looked_s = time.monotonic()
+        while self._loop.poll() is None:
+            select.select([self._line.fileno(), *self._terminal.descriptors], [], [], LOOK_EVERY_S)
+            for command in self._terminal.commands():
+                if command == "quit":
+                    self._quit()
+                elif self._outcome.driver and (command != "arm" or self._is_in_touch()):
+                    self._order(Order(command))
+            # Time that this process itself spent frozen is no evidence against the others.
+            now_s = time.monotonic()
+            waited_s, looked_s = min(now_s - looked_s, 4 * LOOK_EVERY_S), now_s
+            self._hear_loop(waited_s)
+            if self._quit_at_s:
+                self._hasten_exit(now_s - self._quit_at_s)
+                continue
+            for child in self._children.values():
+                if child.look(waited_s) and child.name == "recorder":
+                    self._order(Order("keyframe"))
+            if self._outcome.driver:
+                self._order(Order())
+            else:
+                self._start_when_ready()
+        self._hear_loop(0.0)
+
+    def _is_in_touch(self) -> bool:
+        """An Enter that lay waiting for the loop would start the motor by surprise."""
+        return bool(self._outcome.progress.frame) and self._loop_silent_s < IN_TOUCH_S
+
+    def _start_when_ready(self) -> None:
+        settled = all(one.ready or one.given_up for one in self._children.values())
+        if self._loop_ready and (settled or self._loop_silent_s > SLOW_CHILD_S):
+            view = self._children.get("view")
+            start, line = choose_driver(self._plan, has_window=bool(view and view.ready))
+            start = msgspec.structs.replace(start, window=bool(view and view.ready))
+            if self._menus and view and view.ready:
+                start = msgspec.structs.replace(start, menu=self._menus.start)
+            self._outcome.driver = start.driver
+            self._terminal.begin_drive(line)
+            self._order(start)
+
+    def _hear_loop(self, waited_s: float) -> None:
+        before_s, self._loop_silent_s = self._loop_silent_s, self._loop_silent_s + waited_s
+        for report in waiting_reports(self._line, self._joiner):
+            self._loop_silent_s = 0.0
+            match report:
+                case Compiling(what, share):
+                    self._terminal.show_compiling(what, share)
+                case Ready():
+                    self._loop_ready = True
+                case Finished():
+                    self._loop_finished = True
+                    self._resume_recorder()
+                case Notice(text):
+                    self._terminal.say(text)
+                case Failed(text):
+                    self._outcome.failure = text
+                case Progress():
+                    self._follow(report)
+                case MenuPress(event) if self._menus:
+                    for order in self._menus.take(event):
+                        self._order(order)
+                    self._show_menu(self._menus)
+        if self._outcome.progress.frames and before_s < LOOP_SILENT_S <= self._loop_silent_s:
+            self._explain_silence()
+
+    def _explain_silence(self) -> None:
+        """A paced loop waits for the recorder only at its end, and an unpaced one at any time."""
+        if not (self._loop_finished or (self._plan.fast and self._children["recorder"].is_quiet)):
+            self._terminal.say("The loop is not running, and its force has lapsed. Ctrl-C ends it.")
+        elif not self._resume_recorder():
+            self._say_recorder_is_slow()
+
+    def _resume_recorder(self) -> bool:
+        if was_stopped := self._children["recorder"].resume():
+            self._terminal.say("A signal had stopped the recorder. It is resumed, to save the log.")
+        return was_stopped
+
+    def _say_recorder_is_slow(self) -> None:
+        self._terminal.say("Waiting for the recorder, whose disk may be slow. Ctrl-C gives up.")
+
+    def _follow(self, progress: Progress) -> None:
+        self._terminal.follow(self._outcome.progress, progress)
+        self._outcome.progress = progress
+        if view := self._children.get("view"):
+            view.send(Banner(self._banner(progress)))
+            if view.given_up:
+                self._order(Order("no-window"))
+            if audio := self._children.get("audio"):
+                audio.send(view.listener)
+        if self._menus:
+            self._menus.progress = progress
+            self._show_menu(self._menus)
+
+    def _banner(self, progress: Progress) -> str:
+        if progress.fault or progress.motor.startswith("Arming"):
+            return progress.motor
+        return f"{self._menus.news if self._menus else ''} {self._terminal.fresh_notice}".strip()
+
+    def _show_menu(self, menus: "Menus") -> None:
+        view = self._children["view"]
+        if view.given_up:
+            self._order(Order("no-menus"))
+        else:
+            view.send(menus.page())
+
+    def _quit(self) -> None:
+        self._quits += 1
+        self._quit_at_s = self._quit_at_s or time.monotonic()
+        self._order(Order("quit"))
+
+    def _hasten_exit(self, waited_s: float) -> None:
+        frozen = waited_s > 0.5 and self._loop_silent_s > LOOP_SILENT_S
+        if not self._loop_ready or waited_s > LOOP_EXIT_S:
+            self._loop.kill()
+        elif frozen:  # It still has to put the devices' settings back.
+            self._loop.terminate()
+            self._loop.send_signal(signal.SIGCONT)
+
+    def _order(self, order: FromSupervisor) -> None:
+        offer(self._line, msgspec.msgpack.encode(order))
+
+    def _end_loop(self) -> None:
+        self._line.close()
+        _wait_or_kill(self._loop, LOOP_EXIT_S)
+
+    def _end_children(self) -> None:
+        if self._guardian:
+            _wait_or_kill(self._guardian, 5.0)
+        for child in self._children.values():
+            child.ask_to_finish()
+        if recorder := self._children.get("recorder"):
+            self._wait_for_the_log(recorder)
+        for child in self._children.values():
+            child.finish(0.0 if child is recorder else 3.0)
+            self._outcome.tally |= child.tally
+
+    def _wait_for_the_log(self, recorder: Child) -> None:
+        self._resume_recorder()
+        began_s, quits = time.monotonic(), self._quits
+        if not recorder.wait(LOOP_SILENT_S):
+            self._say_recorder_is_slow()
+        while not recorder.wait(LOOK_EVERY_S):
+            if self._quits > quits or time.monotonic() - began_s > RECORDER_HUNG_AFTER_S:
+                self._outcome.failure = self._outcome.failure or (
+                    "the recorder did not answer, so the log was not closed. "
+                    "`rig logs repair` makes a whole copy of what it holds"
+                )
+                break
+        self._outcome.log_trouble = recorder.trouble
+
+
+def waiting_reports(line: socket.socket, joiner: Joiner | None = None) -> list[FromLoop]:
+    """Return what has arrived, less any progress that the next report only brings up to date.
+
+    On a busy machine, drawing each would take longer than the next takes to come, and this
+    process would never get back to its keys and its heartbeat.
+    """
+    reports: list[FromLoop] = []
+    for message in filter(None, (joiner or Joiner()).messages(drain(line))):
+        report: FromLoop = msgspec.msgpack.decode(message, type=FromLoop)
+        match reports[-1:], report:
+            case [Progress() as before], Progress() if before.motor == report.motor:
+                reports.pop()
+        reports.append(report)
+    return reports
+
+
+def choose_driver(plan: Plan, has_window: bool) -> tuple[Start, str]:
+    """Return who drives, and the line that says so."""
+    if plan.autopilot:
+        return Start("autopilot", plan.laps), "The autopilot drives."
+    if plan.has_wheel:
+        return Start("wheel", plan.laps), ""
+    if has_window:
+        reason = "The keys turn the emulated wheel" if plan.emulate else "No wheel was found"
+        line = f"{reason}: drive with the arrow keys in the window."
+        return Start("keyboard", plan.laps), line
+    laps = plan.laps or (None if plan.seconds else 1)
+    return Start("autopilot", laps), "With no wheel and no window, the autopilot drives."
+
+
+def _wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(patience_s)
+    process.kill()
+    process.wait()

@@ -1,0 +1,1 @@
+"""The terminal during and after a drive."""

@@ -1,0 +1,88 @@
+"""A frame as text, for the terminal."""
+
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from rig.protocol.drive_config import Lap
+from rig.protocol.frame import GATE_STATES, Frame
+from rig.text.standings import headline, tower
+from rig.text.times import format_time
+from sim.spec import WorldSpec
+
+BAR_CELLS = 30
+GATE_STYLES = {
+    "ramping": "black on yellow",
+    "live": "bold white on red",
+    "faulted": "bold white on magenta",
+}
+KEY_HELP = "Enter arm · Space disarm · P pause · R reset · F + - feel · Q quit"
+
+
+def describe_lap(number: int, lap: Lap) -> str:
+    return f"Lap {number}: {format_time(lap.time_s)}" + ("" if lap.valid else " (not valid)")
+
+
+def status_line(world: WorldSpec, frame: Frame) -> str:
+    car = frame.cars[0]
+    return (
+        f"{_lap_name(world, frame)} {format_time(car['lap_time_s'])}  "
+        f"{car['speed_mps'] * 3.6:3.0f} km/h  gear {_gear(frame)}  {car['engine_rpm']:4.0f} rpm  "
+        f"{frame.rig['torque_sent_nm']:+.1f} Nm"
+    )
+
+
+def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
+    rig, car, spec = frame.rig, frame.cars[0], world.entries[0].car
+    state = GATE_STATES[rig["gate"]]
+    grid = Table.grid(padding=(0, 2))
+    grid.add_row(_lap_name(world, frame), _lap_times(frame), _lap_remark(frame))
+    grid.add_row("speed", Text(f"{car['speed_mps'] * 3.6:3.0f} km/h   gear {_gear(frame)}", "bold"))
+    revs = car["engine_rpm"] / spec.engine.redline_rpm
+    grid.add_row("revs", _bar(0.0, revs, "yellow"), f"{car['engine_rpm']:5.0f} rpm")
+    for pedal, colour in (("throttle", "green"), ("brake", "red")):
+        grid.add_row(pedal, _bar(0.0, car[pedal], colour), f"{car[pedal]:6.0%}")
+    degrees = car["steer_rad"] * 57.29578
+    grid.add_row("steering", _bar(0.5, 0.5 - degrees / 360.0, "cyan"), f"{degrees:+5.0f}°")
+    if rig["cap_nm"]:
+        sent_nm = rig["torque_sent_nm"]
+        bar = _bar(0.5, 0.5 - 0.5 * sent_nm / rig["cap_nm"], "magenta")
+        grid.add_row("force", bar, f"{sent_nm:+5.1f} Nm, {rig['clipped_share']:.0%} clipped")
+    grid.add_row("motor", Text.assemble((f" {state.upper()} ", GATE_STYLES.get(state, "reverse"))))
+    body: RenderableType = grid
+    if race := world.race:
+        standing = Text("\n".join(tower(race, frame.cars)) * (len(frame.cars) > 1))
+        body = Group(Text(headline(race, car), "bold"), grid, standing)
+    title = Text(f"{spec.name} at {world.track.name}")
+    return Panel(body, title=title, subtitle=key_help, width=72)
+
+
+def _gear(frame: Frame) -> str:
+    gear = int(frame.cars[0]["gear"])
+    return {-1: "R", 0: "N"}.get(gear, str(gear))
+
+
+def _lap_name(world: WorldSpec, frame: Frame) -> str:
+    return f"lap {frame.cars[0]['laps_done'] + 1}" if world.track.closed else "run"
+
+
+def _lap_times(frame: Frame) -> str:
+    car = frame.cars[0]
+    best = f"  best {format_time(car['best_lap_s'])}" if car["best_lap_s"] else ""
+    return f"{format_time(car['lap_time_s'])}{best}"
+
+
+def _lap_remark(frame: Frame) -> str:
+    rig = frame.rig
+    if rig["countdown_s"]:
+        return f"GO IN {rig['countdown_s']:.1f}"
+    if rig["paused"]:
+        return "PAUSED"
+    return f"{rig['ghost_delta_s']:+.2f} s to the ghost" if rig["ghost"] else ""
+
+
+def _bar(start: float, end: float, colour: str) -> Text:
+    low, high = (round(BAR_CELLS * min(max(at, 0.0), 1.0)) for at in sorted((start, end)))
+    rest = BAR_CELLS - high
+    return Text.assemble(("·" * low, "dim"), ("█" * (high - low), colour), ("·" * rest, "dim"))

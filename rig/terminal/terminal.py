@@ -1,0 +1,105 @@
+"""The terminal during a drive: plain lines, a live dashboard, and the keys that arm and disarm."""
+
+import sys
+import time
+from contextlib import ExitStack
+from typing import Self
+
+from rig.protocol.drive_config import Progress
+from rig.protocol.frame import decode
+from rig.protocol.messages import Command
+from rig.terminal.console import Display, Keyboard
+from rig.terminal.dashboard import KEY_HELP, dashboard, describe_lap, status_line
+from rig.text.standings import announcements, headline
+from sim.compiler import progress as compile_progress
+from sim.spec import WorldSpec
+
+KEYS: dict[str, Command] = {
+    "\n": "arm",
+    " ": "disarm",
+    "p": "pause",
+    "r": "reset",
+    "b": "flashback",
+    "t": "tune",
+    "q": "quit",
+    "+": "feel-up",
+    "=": "feel-up",
+    "-": "feel-down",
+    "f": "feel-next",
+    "y": "pedals-released",
+}
+REDRAW_EVERY_S = 0.1
+PLAIN_STATUS_EVERY_S = 5.0
+NOTICE_FRESH_S = 6.0
+
+
+class Terminal:
+    """Writes to standard error alone, which leaves standard output to the summary."""
+
+    def __init__(self, world: WorldSpec, key_help: str = KEY_HELP) -> None:
+        self._world, self._key_help = world, key_help
+        self._display, self._keyboard = Display(sys.stderr), Keyboard()
+        self._stack = ExitStack()
+        self._notice, self._noticed_s = "", 0.0
+        self._drawn_s = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._stack.enter_context(self._display)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    @property
+    def descriptors(self) -> list[int]:
+        return self._keyboard.descriptors
+
+    @property
+    def fresh_notice(self) -> str:
+        return self._notice if time.monotonic() - self._noticed_s < NOTICE_FRESH_S else ""
+
+    def say(self, text: str) -> None:
+        self._notice, self._noticed_s = text, time.monotonic()
+        self._display.say(text)
+
+    def show_compiling(self, what: str, share: float) -> None:
+        if self._display.is_live:
+            self._display.draw(compile_progress.describe(what, share) if share < 1 else "")
+        elif not share:
+            self._display.say(compile_progress.describe(what))
+
+    def begin_drive(self, line: str) -> None:
+        if line:
+            self.say(line)
+        self._drawn_s = time.monotonic()
+        self._stack.enter_context(self._keyboard)
+
+    def commands(self) -> list[Command]:
+        typed = self._keyboard.read() or ""
+        if " " in typed:
+            return ["disarm"]
+        # Several bytes at once are a paste or an escape sequence, and must not arm.
+        return [KEYS[typed]] if typed in KEYS else []
+
+    def follow(self, before: Progress, now: Progress) -> None:
+        if now.motor and now.motor != before.motor:
+            self._display.say(now.motor)
+        for number, lap in list(enumerate(now.laps, now.first_lap))[len(before.laps) :]:
+            self._display.say(describe_lap(number, lap))
+        if self._world.race and now.phase and now.frame:
+            count = len(self._world.entries)
+            rows = [
+                decode(each.frame, count).cars[0] if each.frame else None for each in (before, now)
+            ]
+            for line in announcements(self._world.race, *rows):
+                self.say(line)
+        every_s = REDRAW_EVERY_S if self._display.is_live else PLAIN_STATUS_EVERY_S
+        if now.frame and time.monotonic() - self._drawn_s >= 0.9 * every_s:
+            self._drawn_s = time.monotonic()
+            frame = decode(now.frame, len(self._world.entries))
+            if self._display.is_live:
+                self._display.draw(dashboard(self._world, frame, self._key_help))
+            else:
+                race = self._world.race
+                standing = f"  {headline(race, frame.cars[0])}" if race else ""
+                self._display.say(status_line(self._world, frame) + standing)

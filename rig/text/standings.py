@@ -1,0 +1,102 @@
+"""A race as text: what to announce, the standing while it runs, and the results."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rig.protocol.drive_config import Result
+from rig.text.times import format_time
+from sim.channels import INCIDENTS, PHASES, STATUSES
+from sim.race.mode import RaceSpec
+from sim.race.rules.table import RULES, Scoring
+
+KMH_PER_MPS = 3.6
+TOWER_ROWS = 6
+CALLS = {
+    "lobby": "Press the throttle when you are ready.",
+    "staging": "On the grid. Lift off, and wait for the lights to go out.",
+    "racing": "Go!",
+    "final-lap": "Final lap.",
+    "finished": "Your race is over. The results follow when the rest are home, or when you quit.",
+}
+
+
+def format_score(scoring: Scoring, score: float) -> str:
+    match RULES[scoring].score_unit:
+        case "s":
+            return format_time(score) if score else "no time"
+        case "m/s":
+            return f"{score * KMH_PER_MPS:.1f} km/h"
+        case "m":
+            return f"{score:+.1f} m"
+        case "laps":
+            return f"{score:.0f} lap{'s' * bool(score != 1)}"
+    return f"{score:.0f} points"
+
+
+def _called_phase(race: RaceSpec, car: Any) -> str:
+    phase: str = PHASES[car["phase"]]
+    return "racing" if phase == "final-lap" and race.laps == 1 else phase
+
+
+def announcements(race: RaceSpec, before: Any, now: Any) -> Iterator[str]:
+    """Say what has happened between two of the driver's rows. The first has none before it."""
+    phase = _called_phase(race, now)
+    if before is None or _called_phase(race, before) != phase:
+        is_needed = race.mode.start == "lights" or phase == "final-lap"
+        if is_needed and phase in CALLS and (phase != "finished" or len(race.drivers) > 1):
+            yield CALLS[phase]
+    if before is not None and now["perfect_launch"] > before["perfect_launch"]:
+        yield f"Perfect launch: {now['reaction_s']:.3f} s."
+    if before is not None and now["incidents"] > before["incidents"]:
+        added_s = now["penalty_s"] - before["penalty_s"]
+        verdict = f"{added_s:g} s penalty" if added_s > 0.0 else "a warning"
+        yield f"{INCIDENTS[now['incident']].replace('-', ' ').capitalize()}: {verdict}."
+
+
+def headline(race: RaceSpec, car: Any) -> str:
+    phase = PHASES[car["phase"]]
+    if phase == "countdown":
+        return " ".join("●" * int(car["start_lights"]))
+    if phase in ("lobby", "staging"):
+        return phase
+    parts = [f"P{car['position']}/{len(race.drivers)}", format_time(car["race_time_s"])]
+    parts += [f"lap {car['race_lap']}/{race.laps}"] * (race.laps > 1)
+    parts += [f"round {car['race_round']}/{race.mode.rounds}"] * (race.mode.rounds > 1)
+    parts += [f"+{car['penalty_s']:g} s"] * bool(car["penalty_s"])
+    parts += [f"drift {car['drift_chain']:.0f}"] * bool(car["drift_chain"])
+    parts += [f"boost {car['power_bonus']:.0%}"] * bool(car["power_bonus"])
+    parts += ["AT RISK"] * car["at_risk"] + ["WRONG WAY"] * car["wrong_way"]
+    return "  ".join(parts)
+
+
+def tower(race: RaceSpec, cars: Any) -> list[str]:
+    """Return the leader, and the cars around the driver."""
+    order = cars["position"].argsort().tolist()
+    first = min(max(order.index(0) - TOWER_ROWS // 2 + 1, 1), max(len(order) - TOWER_ROWS + 1, 1))
+    lines = []
+    for index in order[:1] + order[first : first + TOWER_ROWS - 1]:
+        car, scoring = cars[index], race.mode.scoring
+        status = STATUSES[car["race_status"]]
+        by_gap = race.mode.rule.shows_gaps and status == "running"
+        figure = f"+{car['gap_leader_s']:.1f} s" if by_gap else format_score(scoring, car["score"])
+        name = race.drivers[index].name
+        lines.append(f"{car['position']:2d} {name:<9}{figure:>13} {status * (status != 'running')}")
+    return lines
+
+
+def results_table(scoring: Scoring, results: tuple[Result, ...]) -> list[str]:
+    lines, width = [], max(len(result.car or "") for result in results)
+    for result in sorted(results, key=lambda result: result.position):
+        notes = (
+            [] if result.finished else [(result.status or "").replace("running", "not finished")]
+        )
+        if result.best_lap_s and not RULES[scoring].is_best_lap:
+            notes.append(f"best lap {format_time(result.best_lap_s)}")
+        notes += [f"{count} {kind}" for kind, count in (result.incidents or {}).items()]
+        notes += [f"{result.penalty_s:g} s penalty"] if result.penalty_s else []
+        score = format_score(scoring, result.score or 0.0)
+        lines.append(
+            f"{result.position:2d}  {result.driver:<9} {result.car:<{width}} {score:>13}  "
+            f"{', '.join(notes)}".rstrip()
+        )
+    return lines
