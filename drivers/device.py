@@ -66,3 +66,10 @@ class InputDevice(Protocol):
 
     def close(self) -> None:
         """Put back any setting that was changed. Closing twice is harmless."""
+
+
+class PedalSettings(NamedTuple):
+    """What a kernel driver does to the pedals, each as a user would find it: combine_pedals=1."""
+
+    combined: str = ""  # while it merges two pedals on one axis
+    inverted: str = ""  # while it flips them

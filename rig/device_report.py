@@ -22,7 +22,7 @@ from drivers.discovery.device_facts import Facts
 from drivers.discovery.scan import Found
 from drivers.discovery.transports import at_node, inventory
 from drivers.permissions.diagnosis import Finding, user_name
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 from rig.version import version
 
 VERSION = 1

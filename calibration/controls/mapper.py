@@ -8,8 +8,7 @@ from functools import partial
 from calibration.controls.axes import PedalAxis, Shifter, SteeringAxis
 from calibration.controls.pedal_set import PedalSet
 from calibration.profile.schema import DEFAULT_RANGE_DEG, Action, Button, Device, Gears, Profile
-from drivers.base.setting_result import PedalSettings
-from drivers.device import AXIS, BUTTON, AxisRange, Event
+from drivers.device import AXIS, BUTTON, AxisRange, Event, PedalSettings
 from drivers.discovery import table
 
 Handler = Callable[[int, int], None]  # takes a value and its time

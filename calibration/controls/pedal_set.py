@@ -8,7 +8,7 @@ the driver's settings, or the user's word.
 from collections.abc import Callable, Mapping
 
 from calibration.controls.axes import NEAR_END, PedalAxis
-from drivers.base.setting_result import PedalSettings
+from drivers.device import PedalSettings
 
 REST_TO_TRUST_NS = 500_000_000
 FOOT_MOVES = 0.1  # the most of its travel that a foot is taken to add to a driver's change

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from calibration.hardware.selection import HardwareOptions
 from calibration.profile.schema import DEFAULT_RANGE_DEG
-from drivers.base.setting_result import PedalSettings
 from drivers.base.settings import RANGE, BaseSettings, FileSettings
-from drivers.device import Identity
+from drivers.device import Identity, PedalSettings
 from drivers.discovery import sysfs
 from drivers.priority import ask_for_real_time
 

@@ -17,9 +17,8 @@ from calibration.hardware.selection import Survey
 from calibration.profile.binding import bind, bind_devices, steering_key
 from calibration.profile.schema import Profile, ProfileError, Wheel
 from calibration.profile.store import load_profile
-from drivers.base.setting_result import PedalSettings
 from drivers.base.settings import open_settings
-from drivers.device import DeviceError, DeviceGone, Identity, InputDevice
+from drivers.device import DeviceError, DeviceGone, Identity, InputDevice, PedalSettings
 from drivers.discovery import sysfs
 from drivers.discovery.hotplug import Plugs
 from drivers.discovery.scan import Found

@@ -1,7 +1,6 @@
 """Which of the devices that are plugged in a drive uses, and by which transport."""
 
 import os
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -11,14 +10,11 @@ from calibration.profile.binding import bind, steering_key
 from calibration.profile.schema import Device, Profile
 from calibration.profile.store import load_profile
 from calibration.profile.user_layouts import require_sound_tables
-from drivers.base.serial.bases import DIALECTS, STOP
-from drivers.base.settings import RANGE
 from drivers.device import Identity
 from drivers.discovery import scan as discovery
 from drivers.discovery import table
 from drivers.discovery.scan import Found
 from drivers.discovery.transports import at_node, scan_all, twin
-from rig.cli.errors import UsageError
 
 
 class HardwareOptions(msgspec.Struct, frozen=True):
@@ -28,25 +24,6 @@ class HardwareOptions(msgspec.Struct, frozen=True):
     range_deg: int | None = None
     base_settings: dict[str, int] = {}
     base_protocol: str | None = None
-
-
-def parse_hardware(
-    transport: str, range_deg: int | None, settings: Iterable[str], protocol: str | None
-) -> HardwareOptions:
-    if protocol is not None and protocol not in DIALECTS:
-        raise UsageError(f"--base-protocol {protocol}: choose from {', '.join(DIALECTS)}.")
-    names = {name for dialect in DIALECTS.values() for name in dialect().settings}
-    names = names - {RANGE} | {STOP}
-    values = {}
-    for setting in settings:
-        match = re.fullmatch(r"(\w+)=([0-9]{1,6})", setting.replace(" ", ""))
-        if not match or match[1] not in names:
-            raise UsageError(
-                f"--base-setting {setting}: give one of {', '.join(sorted(names))}, then = and a "
-                "whole number. The rotation has --range-deg."
-            )
-        values[match[1]] = int(match[2])
-    return HardwareOptions(transport, range_deg, values, protocol)
 
 
 class Survey:

@@ -1,7 +1,7 @@
 """What became of a device setting that we asked for, over sysfs, raw HID or serial."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 Outcome = Literal["applied", "unverifiable", "unsupported"]
 
@@ -24,13 +24,6 @@ class SettingResult:
     def __str__(self) -> str:
         summary = f"{self.name} = {self.asked}: {self.outcome}"
         return f"{summary} ({self.detail})" if self.detail else summary
-
-
-class PedalSettings(NamedTuple):
-    """What a kernel driver does to the pedals, each as a user would find it: combine_pedals=1."""
-
-    combined: str = ""  # while it merges two pedals on one axis
-    inverted: str = ""  # while it flips them
 
 
 def judge_read_back(name: str, asked: int, actual: int | None) -> SettingResult:

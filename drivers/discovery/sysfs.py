@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from drivers.base.setting_result import PedalSettings
-from drivers.device import Identity
+from drivers.device import Identity, PedalSettings
 from drivers.discovery import table
 
 ROOT = Path("/sys")

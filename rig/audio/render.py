@@ -8,11 +8,11 @@ import numpy as np
 
 from rig.audio.blocks import BLOCK, RATE_HZ, Samples
 from rig.audio.car import engines_of
-from rig.audio.settings import AudioSettings
 from rig.audio.shaker import Shaker
 from rig.audio.synthesizer import Synthesizer
 from rig.log.arrays import Log, LogError
 from rig.protocol.frame import Frame
+from rig.protocol.settings import AudioSettings
 from sim.channels import FRAME_HZ
 
 SAMPLES_PER_FRAME = RATE_HZ // FRAME_HZ

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rig.cli.errors import FAILED
+from rig.errors import FAILED
 
 MB = 1e6
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rig.bench.command import UNPRESENTED, driving, resident_mb, tell
 from rig.bench.figure import MB, Figure, Lengths
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 from rig.log.arrays import Log, open_log
 from rig.log.compact_log import encode
 from rig.log.recording import read_log

@@ -25,7 +25,7 @@ from drivers.emulated.operator import Operator
 from drivers.emulated.rigs import standard_rig
 from rig.calibrate.hardware import RealHardware
 from rig.calibrate.screen import Screen
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 from rig.terminal.console import has_keyboard, signals_interrupt
 
 DEMONSTRATION_PAUSE_S = 0.012  # after each drawing, so that the emulated operator can be followed

@@ -19,7 +19,7 @@ from drivers.motor.evdev import require_free
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from drivers.safety.gate import Gate
 from drivers.safety.guardian_link import running_guardian
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 
 
 class RealHardware:

@@ -40,7 +40,7 @@ from drivers.device import DeviceError
 from drivers.discovery import table
 from rig.cert.hardware import RealSpecimen
 from rig.cert.terminal import Terminal
-from rig.cli.errors import FAILED, UsageError, plain_words
+from rig.errors import FAILED, UsageError, plain_words
 from rig.terminal.console import has_keyboard, printable
 from rig.version import version
 

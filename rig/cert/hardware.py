@@ -24,7 +24,7 @@ from drivers.motor.protocol import EFFECTS
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from drivers.safety.gate import Gate
 from drivers.safety.guardian_link import GuardianLink, running_guardian
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 
 # A wheel may pass through another mode, with another id, as it starts up.
 STRANGER_PATIENCE_S = 8.0

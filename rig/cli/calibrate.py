@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from rig.cli.errors import FAILED, UsageError
 from rig.cli.options import Emulate, Json, PeakTorque, ProfileName
+from rig.errors import FAILED, UsageError
 
 ONLY_HELP = (
     "Run only this step; may be repeated. Steps: steering, throttle, brake, clutch, bite_point, "

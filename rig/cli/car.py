@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from rig.cli.errors import UsageError
 from rig.cli.options import Json
+from rig.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True, help="List, check, tune and test cars.")
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rig.cli.errors import BAD_USAGE
 from rig.cli.options import Json
+from rig.errors import BAD_USAGE
 
 if TYPE_CHECKING:
     from drivers.discovery.scan import Found

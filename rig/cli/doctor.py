@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rig.cli.errors import FAILED, UsageError
 from rig.cli.options import Json
+from rig.errors import FAILED, UsageError
 
 if TYPE_CHECKING:
     from drivers.permissions.diagnosis import Finding

@@ -1,14 +1,17 @@
 """The options for the rig and for the length of a drive, be it a new one or a take-over."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rig.cli import options
-from rig.cli.errors import UsageError
-from rig.cli.presentation import Presentation
+from rig.errors import UsageError
+from rig.protocol.messages import Presentation
 
 if TYPE_CHECKING:
-    from rig.supervisor.launch import Request
+    from calibration.hardware.selection import HardwareOptions
+    from rig.racing.drive_request import Request
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,7 @@ class Driving:
     def request(self, presentation: Presentation) -> "Request":
         """Return a request for the default car and track."""
         from calibration.hardware.open_motor import TorqueOptions
-        from calibration.hardware.selection import parse_hardware
-        from rig.supervisor.launch import Request
+        from rig.racing.drive_request import Request
 
         if self.fast and presentation.outputs:
             raise UsageError("Live outputs need a drive in real time. Leave out --fast.")
@@ -51,3 +53,26 @@ class Driving:
             presentation=Presentation(None, None) if self.fast else presentation,
             log=self.log,
         )
+
+
+def parse_hardware(
+    transport: str, range_deg: int | None, settings: Iterable[str], protocol: str | None
+) -> "HardwareOptions":
+    from calibration.hardware.selection import HardwareOptions
+    from drivers.base.serial.bases import DIALECTS, STOP
+    from drivers.base.settings import RANGE
+
+    if protocol is not None and protocol not in DIALECTS:
+        raise UsageError(f"--base-protocol {protocol}: choose from {', '.join(DIALECTS)}.")
+    names = {name for dialect in DIALECTS.values() for name in dialect().settings}
+    names = names - {RANGE} | {STOP}
+    values = {}
+    for setting in settings:
+        match = re.fullmatch(r"(\w+)=([0-9]{1,6})", setting.replace(" ", ""))
+        if not match or match[1] not in names:
+            raise UsageError(
+                f"--base-setting {setting}: give one of {', '.join(sorted(names))}, then = and a "
+                "whole number. The rotation has --range-deg."
+            )
+        values[match[1]] = int(match[2])
+    return HardwareOptions(transport, range_deg, values, protocol)

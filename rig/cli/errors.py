@@ -4,11 +4,7 @@ import io
 import sys
 from collections.abc import Callable
 
-FAILED, BAD_USAGE = 1, 2
-
-
-class UsageError(Exception):
-    """The command cannot be carried out as given. The message says what to do instead."""
+from rig.errors import BAD_USAGE, FAILED, UsageError, plain_words
 
 
 def run_plainly(command: Callable[[], object]) -> None:
@@ -22,13 +18,6 @@ def run_plainly(command: Callable[[], object]) -> None:
             raise
         print(f"rig: {plain_words(error)}", file=sys.stderr)
         sys.exit(code)
-
-
-def plain_words(error: Exception) -> str:
-    """The system's own errors come with a number, and quotes about the file's name."""
-    if not (isinstance(error, OSError) and error.strerror):
-        return str(error)
-    return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
 
 
 def _exit_code(error: Exception) -> int | None:

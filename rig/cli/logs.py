@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from rig.cli.errors import UsageError
 from rig.cli.options import Json
+from rig.errors import UsageError
 from rig.text.table import columns
 
 app = typer.Typer(invoke_without_command=True, rich_markup_mode=None)

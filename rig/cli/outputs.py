@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from rig.cli.errors import UsageError
-from rig.telemetry.settings import DEFAULT_PORTS, OutputSettings, parse_target
+from rig.errors import UsageError
+from rig.protocol.settings import DEFAULT_PORTS, OutputSettings, parse_target
 
 _DEFAULTS = OutputSettings()
 Identifier = Annotated[

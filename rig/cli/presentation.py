@@ -1,40 +1,20 @@
 """The options for the window, the sound and live outputs, wherever a drive is shown."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
-from msgspec.structs import replace
 from typer import Option
 
-from rig.audio.settings import AudioSettings
-from rig.cli.errors import UsageError
 from rig.cli.groups import option_group
 from rig.cli.outputs import choose_outputs
-from rig.protocol.settings import Camera, Detail, Units, ViewSettings
-from rig.telemetry.settings import OutputSettings
+from rig.errors import UsageError
+from rig.protocol.messages import Presentation
+from rig.protocol.settings import AudioSettings, Camera, Detail, OutputSettings, Units, ViewSettings
 
 if TYPE_CHECKING:
-    from calibration.profile.schema import Device
-    from rig.protocol.messages import Setup
+    pass
 
 _VIEW, _AUDIO = ViewSettings(), AudioSettings()
-
-
-class Presentation(NamedTuple):
-    """None stands for no window, no sound, or no live output."""
-
-    view: ViewSettings | None = _VIEW
-    audio: AudioSettings | None = _AUDIO
-    outputs: OutputSettings | None = None
-
-    @property
-    def children(self) -> list[str]:
-        """The names of the processes that it takes."""
-        return [name for name, settings in self._asdict().items() if settings is not None]
-
-    def applied_to(self, setup: "Setup", controls: "dict[str, Device] | None" = None) -> "Setup":
-        setup = replace(setup, **{name: getattr(self, name) for name in self.children})
-        return replace(setup, outputs=replace(setup.outputs, controls=controls or {}))
 
 
 @option_group("outputs", choose_outputs)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from rig.cli.errors import UsageError
 from rig.cli.options import Emulate, Json, Model, ProfileName
+from rig.errors import UsageError
 
 if TYPE_CHECKING:
     from drivers.device import Identity

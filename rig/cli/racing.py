@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from rig.cli.errors import BAD_USAGE, FAILED
 from rig.cli.options import Json
+from rig.errors import BAD_USAGE, FAILED
 from rig.text.table import columns
 
 

@@ -8,10 +8,11 @@ import typer
 from typer import Argument, Option
 
 from rig.cli.driving import Driving
-from rig.cli.errors import UsageError
 from rig.cli.groups import option_group
 from rig.cli.options import Json, between
-from rig.cli.presentation import Presentation, choose_presentation
+from rig.cli.presentation import choose_presentation
+from rig.errors import UsageError
+from rig.protocol.messages import Presentation
 
 
 @option_group("driving", Driving)

@@ -4,14 +4,14 @@ import json
 import os
 from pathlib import Path
 
-from rig.cli.errors import FAILED, UsageError
-from rig.cli.presentation import Presentation
+from rig.errors import FAILED, UsageError
 from rig.log.compact_log import encode
 from rig.log.files import replacing
 from rig.log.inspection import IN_DOUBT, MENDED
 from rig.log.recording import Recording
 from rig.log.resimulation import Resimulation
 from rig.log.verify import Verdict, verify
+from rig.protocol.messages import Presentation
 from rig.replay.seekable_frames import Reel
 from rig.supervisor.watch_replay import watch
 from sim.channels import FRAME_HZ

@@ -11,8 +11,8 @@ from typing import Annotated
 
 from typer import Option
 
-from rig.cli.errors import UsageError
 from rig.cli.options import Json
+from rig.errors import UsageError
 
 
 def udev(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 from rig.export.laps import find_lap
 from rig.log.arrays import Log, LogError, open_log
 from rig.log.files import replacing

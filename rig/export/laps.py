@@ -1,6 +1,6 @@
 """Finding the lap that the user named."""
 
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 from rig.log.arrays import Lap, Log
 
 

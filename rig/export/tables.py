@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 from rig.log.arrays import Log
 from rig.log.columns import column_names
 

@@ -13,7 +13,7 @@ from rig.log.inspection import IN_DOUBT, MENDED
 from rig.log.reader import Rows
 from rig.log.recording import Recording
 from rig.log.resimulation import BLOCK_ROWS, Resimulation
-from rig.loop.rewind import TAKEN_OVER, state_checksum
+from rig.protocol.frame import TAKEN_OVER, state_checksum
 from sim.channels import CAR_DTYPE
 
 # A copy holds whole steps, and poses on some rows only.

@@ -11,10 +11,11 @@ from rig.loop.ghost import Ghost
 from rig.loop.lap_counter import Score
 from rig.loop.menu_input import MenuControls
 from rig.loop.player import Seat
-from rig.loop.rewind import TAKEN_OVER, Timeline
+from rig.loop.rewind import Timeline
 from rig.loop.schedule import Schedule
 from rig.loop.tune_switch import Garage
 from rig.protocol.drive_config import MenuEvent, Plan, Start
+from rig.protocol.frame import TAKEN_OVER
 from rig.protocol.messages import Command, Keys
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 from sim.frame_input import Pause

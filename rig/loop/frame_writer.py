@@ -8,8 +8,8 @@ from calibration.hardware.connected import Station
 from rig.ffb.chain import Parts
 from rig.ffb.feedback import Feedback
 from rig.loop.ghost import GhostPose
-from rig.loop.rewind import Timeline, state_checksum
-from rig.protocol.frame import GATE_STATES, RAW_AXES, RIG_DTYPE
+from rig.loop.rewind import Timeline
+from rig.protocol.frame import GATE_STATES, RAW_AXES, RIG_DTYPE, state_checksum
 from sim.channels import FRAME_HZ, TICK_HZ
 from sim.compiler.views import bytes_of, fields_of
 

@@ -4,15 +4,9 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
-SAMPLE_COLUMNS = 9  # lap time, distance along the lap, x, y, z, attitude
-
-
-class GhostLap(msgspec.Struct, frozen=True):
-    time_s: float
-    samples: bytes  # float64 rows; neither time nor distance ever falls
+from rig.protocol.drive_config import SAMPLE_COLUMNS, GhostLap
 
 
 class GhostPose(NamedTuple):

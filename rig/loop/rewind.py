@@ -1,23 +1,17 @@
 """A drive's own count of frames, which runs on when a flashback takes the world back."""
 
-import zlib
 from collections import deque
 
+from rig.protocol.frame import TAKEN_OVER
 from sim.channels import FRAME_HZ
 from sim.world import World
 
-TAKEN_OVER = -1  # in `restored_from`: the state came from another log
 KEEP_EVERY_FRAMES = FRAME_HZ // 2
 FLASHBACK_FRAMES = 5 * FRAME_HZ
 KEPT_FRAMES = 60 * FRAME_HZ
 KEYFRAME_EVERY_FRAMES = 10 * FRAME_HZ
 TAKE_OVER_COUNTDOWN_FRAMES = 3 * FRAME_HZ
 FLASHBACK_COUNTDOWN_FRAMES = 2 * FRAME_HZ
-
-
-def state_checksum(state: bytes) -> int:
-    """Return the `state_checksum` channel's value for a snapshot."""
-    return zlib.crc32(state) >> 1  # It has to fit a signed channel.
 
 
 class Timeline:

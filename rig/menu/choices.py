@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
+from rig.racing.drive_request import Request, world_for
 from rig.racing.options import RaceOptions
-from rig.supervisor.launch import Request, world_for
 from sim.formats.text import shipped_names
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, GEARBOXES
 from sim.race.mode import Mode, catalogue

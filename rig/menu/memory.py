@@ -9,8 +9,8 @@ import platformdirs
 import tomlkit
 
 from calibration.profile.files import replace_text
+from rig.racing.drive_request import Request
 from rig.racing.options import RaceOptions
-from rig.supervisor.launch import Request
 from sim.channels import MAX_CARS
 from sim.formats.schema import VERSION, Spec, about, convert, within
 from sim.formats.text import read_toml

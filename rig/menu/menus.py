@@ -8,7 +8,7 @@ from rig.menu.feel import MenuFeel
 from rig.menu.results import results_table
 from rig.protocol.drive_config import MenuEvent, MenuStart, Order, Plan, Progress
 from rig.protocol.menu_page import Page, Row
-from rig.supervisor.launch import Request
+from rig.racing.drive_request import Request
 from sim.channels import FRAME_HZ
 from sim.formats.text import FileError
 

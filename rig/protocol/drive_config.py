@@ -1,5 +1,6 @@
 """What the supervisor and the loop say to each other."""
 
+from dataclasses import dataclass, field
 from typing import Literal
 
 import msgspec
@@ -9,7 +10,6 @@ from calibration.hardware.selection import HardwareOptions
 from calibration.profile.schema import Device, Profile
 from drivers.device import Identity
 from drivers.discovery.scan import Found
-from rig.loop.ghost import GhostLap
 from rig.protocol.messages import Command, Finished, Notice, Ready
 from sim.race.mode import Mode
 from sim.spec import WorldSpec
@@ -17,6 +17,14 @@ from sim.spec import WorldSpec
 DriverName = Literal["wheel", "keyboard", "autopilot"]
 MenuStart = Literal["none", "closed", "open"]
 MenuEvent = Literal["open", "results", "up", "down", "left", "right", "choose", "back"]
+
+
+SAMPLE_COLUMNS = 9  # lap time, distance along the lap, x, y, z, attitude
+
+
+class GhostLap(msgspec.Struct, frozen=True):
+    time_s: float
+    samples: bytes  # float64 rows; neither time nor distance ever falls
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -116,3 +124,13 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
 
 FromSupervisor = Start | Order
 FromLoop = Compiling | Ready | Notice | Progress | Failed | MenuPress | Finished
+
+
+@dataclass
+class Outcome:
+    driver: DriverName | None = None  # None if the drive never began
+    progress: Progress = field(default_factory=Progress)
+    failure: str = ""
+    interrupted: bool = False  # by a signal, or from the terminal
+    tally: dict[str, int] = field(default_factory=dict)
+    log_trouble: str = ""  # why the log may lack frames

@@ -4,6 +4,7 @@ A message is the rig's record, then one record per car (the driver's first), the
 recorder alone and on some frames only, a keyframe: the world's whole state after this frame.
 """
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -77,3 +78,11 @@ def decode(message: bytes, car_count: int) -> Frame:
     rig = np.frombuffer(message, RIG_DTYPE, 1)[0]
     cars = np.frombuffer(message, CAR_DTYPE, car_count, RIG_DTYPE.itemsize)
     return Frame(rig, cars, message[RIG_DTYPE.itemsize + cars.nbytes :])
+
+
+TAKEN_OVER = -1  # in `restored_from`: the state came from another log
+
+
+def state_checksum(state: bytes) -> int:
+    """Return the `state_checksum` channel's value for a snapshot."""
+    return zlib.crc32(state) >> 1  # It has to fit a signed channel.

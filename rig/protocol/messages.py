@@ -1,14 +1,14 @@
 """What the recorder, the audio and the view exchange with the supervisor and the loop."""
 
 import signal
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from rig.audio.settings import AudioSettings
+from calibration.profile.schema import Device
 from rig.protocol.menu_page import Page
-from rig.protocol.settings import ViewSettings
-from rig.telemetry.settings import OutputSettings
+from rig.protocol.settings import AudioSettings, OutputSettings, ViewSettings
 from sim.spec import WorldSpec
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)  # each ends a drive in good order
@@ -88,3 +88,20 @@ class Banner(msgspec.Struct, frozen=True, tag=True):
 
 
 ToChild = Banner | Listener | Page
+
+
+class Presentation(NamedTuple):
+    """None stands for no window, no sound, or no live output."""
+
+    view: ViewSettings | None = ViewSettings()
+    audio: AudioSettings | None = AudioSettings()
+    outputs: OutputSettings | None = None
+
+    @property
+    def children(self) -> list[str]:
+        """The names of the processes that it takes."""
+        return [name for name, settings in self._asdict().items() if settings is not None]
+
+    def applied_to(self, setup: Setup, controls: dict[str, Device] | None = None) -> Setup:
+        setup = replace(setup, **{name: getattr(self, name) for name in self.children})
+        return replace(setup, outputs=replace(setup.outputs, controls=controls or {}))

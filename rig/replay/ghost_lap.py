@@ -7,7 +7,7 @@ import numpy as np
 from rig.log.compact_log import open_recording
 from rig.log.reader import LogError
 from rig.log.recording import Recording
-from rig.loop.ghost import GhostLap
+from rig.protocol.drive_config import GhostLap
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
 

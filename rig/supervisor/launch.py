@@ -3,66 +3,35 @@
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from calibration.hardware.open_motor import TorqueOptions, limits
-from calibration.hardware.selection import Choice, HardwareOptions, choose
+from calibration.hardware.open_motor import limits
+from calibration.hardware.selection import Choice, choose
 from calibration.profile.store import load_profile, profile_path
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
-from rig.cli.errors import UsageError
-from rig.cli.presentation import Presentation
+from rig.errors import UsageError
 from rig.ffb.tuning import keep_feel
 from rig.log.catalogue import log_folder
 from rig.log.reader import LogError
-from rig.protocol.drive_config import Plan
+from rig.protocol.drive_config import Outcome, Plan
 from rig.protocol.messages import Setup
-from rig.racing.options import RaceOptions
+from rig.racing.drive_request import Request, world_for
 from rig.racing.records import ghost_for
 from rig.replay.ghost_lap import load_ghost
-from rig.supervisor.main import Outcome, Supervisor
+from rig.supervisor.main import Supervisor
 from rig.terminal.terminal import Terminal
 from rig.version import version
-from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.spec import PHYSICS_VERSION, WorldSpec
-from sim.vehicles.car.spec import DEFAULT_CAR, Tune
+from sim.vehicles.car.spec import Tune
 from sim.vehicles.car.tuning import find_saved_tune
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    car: str | None = None
-    track: str | None = None
-    handling: str | None = None
-    weather: str | None = None
-    assists: str | None = None
-    tune: tuple[str, ...] = ()
-    gearbox: str | None = None
-    manual_clutch: bool = False
-    reverse: bool = False
-    race: RaceOptions = field(default_factory=RaceOptions)
-    seed: int = 1337
-    laps: int | None = None
-    seconds: float | None = None
-    profile: str | None = None
-    arm: bool = False
-    torque: TorqueOptions = field(default_factory=TorqueOptions)
-    hardware: HardwareOptions = field(default_factory=HardwareOptions)
-    emulate: str | None = None
-    autopilot: bool = False
-    fast: bool = False
-    log: Path | None = None
-    ghost: Path | None = None
-    take_over: tuple[WorldSpec, bytes] | None = None  # a world and its state, in place of a new one
-    presentation: Presentation = field(default_factory=Presentation)
 
 
 def launch(request: Request) -> tuple[Outcome, Path | None]:
@@ -179,31 +148,6 @@ def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
                     "Name a new file with --log."
                 ) from None
     return path.absolute()
-
-
-def world_for(request: Request, by_keys: bool) -> WorldSpec:
-    mode = request.race.load_mode()
-    solo = world_spec(
-        request.car or DEFAULT_CAR,
-        request.track or request.race.usual_track(mode),
-        handling=request.handling
-        or (mode and mode.handling)
-        or ("simcade" if by_keys else "simulation"),
-        weather=request.weather or DEFAULT_WEATHER,
-        assists=request.assists,
-        tune=request.tune,
-        gearbox=request.gearbox or DEFAULT_GEARBOX,
-        auto_clutch=not request.manual_clutch,
-        brake_reverses=by_keys,
-        reverse=request.reverse,
-        seed=request.seed,
-    )
-    if mode is None:
-        return solo
-    needs_an_end = request.fast and request.seconds is None and mode.rule.is_best_lap
-    return request.race.start(
-        solo, mode, request.laps or (1 if needs_an_end and not mode.laps else None)
-    )
 
 
 def _choose_devices(request: Request) -> Choice:

@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -16,12 +15,12 @@ import msgspec
 from drivers.safety.guardian_link import start_guardian
 from rig.protocol.drive_config import (
     Compiling,
-    DriverName,
     Failed,
     FromLoop,
     FromSupervisor,
     MenuPress,
     Order,
+    Outcome,
     Plan,
     Progress,
     Start,
@@ -47,16 +46,6 @@ SLOW_CHILD_S = 30.0  # The drive then starts, and that child joins it when it ca
 IN_TOUCH_S = 0.5
 LOOP_SILENT_S = 2.0
 LOOP_EXIT_S = 8.0
-
-
-@dataclass
-class Outcome:
-    driver: DriverName | None = None  # None if the drive never began
-    progress: Progress = field(default_factory=Progress)
-    failure: str = ""
-    interrupted: bool = False  # by a signal, or from the terminal
-    tally: dict[str, int] = field(default_factory=dict)
-    log_trouble: str = ""  # why the log may lack frames
 
 
 class Supervisor:

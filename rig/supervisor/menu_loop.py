@@ -9,7 +9,8 @@ from rig.menu.memory import memory_path, recalled, remember
 from rig.menu.menus import Menus
 from rig.protocol.drive_config import MenuStart, Plan
 from rig.protocol.settings import screen_name
-from rig.supervisor.launch import Request, make_plan, run_plan
+from rig.racing.drive_request import Request
+from rig.supervisor.launch import make_plan, run_plan
 from rig.terminal.summary import print_summary
 from sim.formats.text import FileError
 

@@ -6,9 +6,8 @@ from contextlib import ExitStack
 
 import msgspec
 
-from rig.cli.presentation import Presentation
 from rig.protocol.drive_config import Progress
-from rig.protocol.messages import STOP_SIGNALS, Banner, Keys, Setup
+from rig.protocol.messages import STOP_SIGNALS, Banner, Keys, Presentation, Setup
 from rig.protocol.sockets import drain, offer, setup_file
 from rig.replay.seekable_frames import Reel
 from rig.supervisor.child import Child

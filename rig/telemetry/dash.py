@@ -11,8 +11,8 @@ from calibration.profile.schema import Device
 from drivers.device import DeviceError
 from drivers.discovery.transports import scan_all, twin
 from drivers.serial_port import Port
+from rig.protocol.settings import OutputSettings
 from rig.telemetry.sample import Sample
-from rig.telemetry.settings import OutputSettings
 from rig.telemetry.template import Template
 
 BOOT_S = 2.0  # Opening the port resets many Arduinos, and their bootloader must not hear us.

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable
 
 from rig.protocol.messages import Notice, Ready
+from rig.protocol.settings import OutputSettings
 from rig.protocol.sockets import Link
 from rig.telemetry.dash import Dash
 from rig.telemetry.sample import Sampler
-from rig.telemetry.settings import OutputSettings
 from rig.telemetry.udp import Stream
 
 WAIT_S = 0.25  # after this long without a frame, receivers are told that the car has stopped

@@ -3,9 +3,9 @@
 import socket
 from collections.abc import Callable
 
+from rig.protocol.settings import OutputSettings, Target
 from rig.telemetry import forza, lfs
 from rig.telemetry.sample import Sample
-from rig.telemetry.settings import OutputSettings, Target
 
 ENCODERS: dict[str, Callable[[Sample, OutputSettings], bytes]] = {
     "forza-324": lambda sample, _: forza.horizon(sample),

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from rig.cli.errors import FAILED, plain_words
+from rig.errors import FAILED, plain_words
 from rig.log.reader import LogError
+from rig.protocol.drive_config import Outcome
 from rig.racing.records import Ruling, submit
-from rig.supervisor.main import Outcome
 from rig.text.standings import results_table
 from rig.text.times import format_time
 from sim.channels import FRAME_HZ

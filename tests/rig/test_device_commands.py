@@ -16,8 +16,8 @@ from calibration.hardware.selection import HardwareOptions, choose
 from drivers.device import AXIS, BUTTON, AxisRange, Event
 from drivers.discovery.scan import scan
 from rig import doctor as checkup
-from rig.cli.errors import UsageError
 from rig.cli.main import app
+from rig.errors import UsageError
 from rig.monitor.screen import draw
 from rig.monitor.watch import AxisTrace, Watch
 from tests.drivers.base.serial.firmware import Cable

@@ -16,8 +16,8 @@ from calibration.profile.store import profile_path
 from drivers.device import AXIS, BUTTON
 from drivers.discovery import user_tables
 from rig import doctor as checkup
-from rig.cli.errors import UsageError
 from rig.cli.main import app
+from rig.errors import UsageError
 from tests.drivers.fake_sysfs import FakeSysfs
 from tests.drivers.input.hid.samples import WHEEL, changes, decoder_for, wheel_report
 

@@ -15,8 +15,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from drivers.priority import ask_for_real_time, give_up_real_time
+from rig.racing.drive_request import Request, world_for
 from rig.racing.options import RaceOptions
-from rig.supervisor.launch import Request, world_for
 from tests.command import RIG, ROOT, Running, environment, is_gone
 from tests.soak import board
 from tests.soak.devices import Base, Pedals

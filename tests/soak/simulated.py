@@ -33,8 +33,9 @@ from rig.protocol.drive_config import FromLoop, Order, Progress, Start
 from rig.protocol.frame import decode
 from rig.protocol.messages import Notice, Setup, Tally
 from rig.protocol.sockets import drain, socket_pair
+from rig.racing.drive_request import Request
 from rig.racing.options import RaceOptions
-from rig.supervisor.launch import Request, make_plan
+from rig.supervisor.launch import make_plan
 from sim.spec import PHYSICS_VERSION
 from tests.full_disk import disk_full_at
 from tests.soak import board

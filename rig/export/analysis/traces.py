@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 from rig.export.laps import find_lap
 from rig.log.arrays import Lap, Log
 from sim.track.road import build_road

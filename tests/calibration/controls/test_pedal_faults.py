@@ -5,8 +5,7 @@ import random
 import pytest
 
 from calibration.controls.mapper import Mapper
-from drivers.base.setting_result import PedalSettings
-from drivers.device import AXIS, AxisRange, Event, Identity
+from drivers.device import AXIS, AxisRange, Event, Identity, PedalSettings
 from tests.calibration.rigs import profile_of
 from tests.sweeps import seeds
 

@@ -8,9 +8,9 @@ import pytest
 
 from calibration.hardware.base_thread import Keeper
 from calibration.hardware.hotplug_thread import Attached
-from calibration.hardware.selection import parse_hardware
 from drivers.base import settings as base_settings
 from drivers.base.serial.bases import open_base
+from rig.cli.driving import parse_hardware
 from tests.drivers.base.serial.firmware import Cable, OpenFFBoardFirmware
 from tests.rig.loop.virtual import VirtualDrive
 from tests.waiting import wait_until

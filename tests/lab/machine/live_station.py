@@ -10,7 +10,8 @@ from multiprocessing import get_context
 from calibration.hardware.connected import Station
 from drivers.clock import RealClock
 from drivers.safety.guardian_link import GuardianLink, start_guardian
-from rig.supervisor.launch import Request, make_plan
+from rig.racing.drive_request import Request
+from rig.supervisor.launch import make_plan
 
 TICK_S = 0.01
 

@@ -9,8 +9,8 @@ import pytest
 
 from rig.audio.blocks import RATE_HZ
 from rig.audio.car import engines_of
-from rig.audio.settings import AudioSettings
 from rig.protocol.messages import Listener, Notice, Ready, Tally, Unavailable
+from rig.protocol.settings import AudioSettings
 from sim.channels import FRAME_HZ
 from tests.pulse import ALSA_CONFIG, null_sink
 from tests.rig.audio.listening import PULLING, band_decibels, decibels, script

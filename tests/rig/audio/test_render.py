@@ -5,9 +5,9 @@ import pytest
 
 from rig.audio.car import engines_of
 from rig.audio.render import render_wav
-from rig.audio.settings import AudioSettings
 from rig.audio.synthesizer import Synthesizer
 from rig.log.arrays import LogError, open_log
+from rig.protocol.settings import AudioSettings
 from tests.rig.audio.listening import PULLING, decibels, during, play, script
 from tests.rig.log.drives import make_setup, record
 

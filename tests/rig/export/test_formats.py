@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 from pytest import approx
 
-from rig.cli.errors import UsageError
+from rig.errors import UsageError
 from rig.export.analysis import corners, figures
 from rig.export.analysis.traces import choose_traces
 from rig.export.formats import Choices, export

@@ -16,7 +16,8 @@ from rig.protocol.drive_config import FromLoop, Progress, Start
 from rig.protocol.frame import decode
 from rig.protocol.messages import Keys
 from rig.protocol.sockets import drain, socket_pair
-from rig.supervisor.launch import Request, make_plan
+from rig.racing.drive_request import Request
+from rig.supervisor.launch import make_plan
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from drivers.clock import VirtualClock
 from rig.loop.drive import Drive
 from rig.protocol.drive_config import Start
 from rig.protocol.frame import decode
-from rig.supervisor.launch import Request, make_plan
+from rig.racing.drive_request import Request
+from rig.supervisor.launch import make_plan
 from sim.world import World
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from rig.menu.memory import memory_path, remember
+from rig.racing.drive_request import Request
 from rig.racing.options import RaceOptions
-from rig.supervisor.launch import Request
 from rig.supervisor.menu_loop import first_drive
 from sim.formats.text import FileError
 from tests.rig.menu.test_menus import Driver

@@ -3,16 +3,17 @@ from dataclasses import replace
 import pytest
 
 from calibration.profile.store import load_profile
-from rig.cli.presentation import Presentation
 from rig.ffb.tuning import Tuner
 from rig.menu.menus import Menus
 from rig.menu.results import results_table
-from rig.protocol.drive_config import Lap, Order, Progress, Result
+from rig.protocol.drive_config import Lap, Order, Outcome, Progress, Result
+from rig.protocol.messages import Presentation
+from rig.racing.drive_request import Request, world_for
 from rig.racing.options import RaceOptions
 from rig.racing.records import Ruling
 from rig.supervisor import menu_loop as session
-from rig.supervisor.launch import Request, make_plan, run_plan, world_for
-from rig.supervisor.main import Outcome, Supervisor
+from rig.supervisor.launch import make_plan, run_plan
+from rig.supervisor.main import Supervisor
 from rig.supervisor.menu_loop import wants_menus
 from sim.formats.text import find
 from sim.race.mode import catalogue, load_mode

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from rig.log.reader import LogError
 from rig.log.verify import verify
 from rig.racing import records
+from rig.racing.drive_request import Request
 from rig.racing.options import RaceOptions
-from rig.supervisor.launch import Request, make_plan
+from rig.supervisor.launch import make_plan
 from sim.controls import Controls
 from sim.race.control import RaceControl
 from tests.command import run_rig

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from rig.loop.ghost import SAMPLE_COLUMNS
+from rig.protocol.drive_config import SAMPLE_COLUMNS
 from rig.replay import ghost_lap
 from sim.race.mode import load_mode
 from tests.rig.replay.logged import LoggedDrive

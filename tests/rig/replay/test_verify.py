@@ -11,7 +11,7 @@ from rig.log.arrays import LogError
 from rig.log.compact_log import open_recording
 from rig.log.resimulation import Resimulation
 from rig.log.verify import verify
-from rig.loop.rewind import state_checksum
+from rig.protocol.frame import state_checksum
 from tests.command import run_rig
 from tests.lab.machine.warm import GENERIC_BUILD
 from tests.rig.replay.logged import frames_of, write_log

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from rig.racing.drive_request import Request
 from rig.racing.options import RaceOptions, checked_mode
-from rig.supervisor.launch import Request, make_plan
+from rig.supervisor.launch import make_plan
 from sim.formats.text import FileError
 from sim.vehicles.car.spec import load_car
 from sim.vehicles.car.tuning import saved_tune_path

@@ -13,7 +13,7 @@ import rig
 from rig.log.verify import verify
 from rig.menu.memory import recalled
 from rig.protocol.frame import GATE_STATES
-from rig.supervisor.launch import Request
+from rig.racing.drive_request import Request
 from rig.view.canvas import WHITE
 from sim.vehicles.car.spec import load_car
 from tests.command import PATIENCE_S, RIG, Running, environment, run_rig

@@ -14,9 +14,9 @@ from lfs_insim.packets import OutGaugePack
 from calibration.profile.schema import Device
 from drivers.discovery.transports import at_node, scan_serial
 from rig.log.arrays import open_log
+from rig.protocol.settings import OutputSettings, Target, parse_target
 from rig.telemetry.dash import Dash
 from rig.telemetry.sample import Sampler
-from rig.telemetry.settings import OutputSettings, Target, parse_target
 from rig.telemetry.template import Template
 from tests.command import run_rig
 from tests.drivers.fake_sysfs import FakeSysfs
