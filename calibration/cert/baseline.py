@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from calibration.cert.plan import Plan
-from calibration.cert.results import Baseline, Check, Device, Measure
+from calibration.cert.plan import CertPlan
+from calibration.cert.results import Baseline, Check, Measure, WheelFacts
 from calibration.profile.files import read_text
 from calibration.profile.schema import ProfileError
 
@@ -59,7 +59,9 @@ def _is_worse(now: Measure, then: Measure, share_of_limit: float) -> bool:
     return then.value - now.value > share_of_limit * (now.least or 0.0)
 
 
-def differences(baseline: Baseline, device: Device, plan: Plan, emulated: bool) -> list[str]:
+def differences(
+    baseline: Baseline, device: WheelFacts, plan: CertPlan, emulated: bool
+) -> list[str]:
     """Return the reasons to doubt that like is compared with like."""
     notes = []
     if not any(check.measures for check in baseline.checks):

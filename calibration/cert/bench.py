@@ -8,13 +8,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from calibration.cert.device_under_test import Operator, Prompt, Specimen, Watcher
-from calibration.cert.plan import Limits
+from calibration.cert.device_under_test import DeviceUnderTest, Operator, OperatorPrompt, Watcher
+from calibration.cert.plan import CertLimits
 from calibration.cert.results import CheckError, Interrupted, Skip
 from calibration.cert.trace import RawTrace
 from calibration.controls.axes import SteeringAxis
 from drivers.device import AXIS, BUTTON, Event
-from drivers.safety.gate import Gate, State
+from drivers.safety.gate import Gate, GateState
 
 SLACK_TICK_NS = 8_000_000
 READ_EVERY_NS = 500_000  # where reports bear no time of their own, as over raw HID
@@ -28,9 +28,13 @@ GRABBED = "another program has grabbed the wheel, which hides its reports. `rig 
 
 class Bench:
     def __init__(
-        self, specimen: Specimen, limits: Limits, operator: Operator | None, watcher: Watcher
+        self,
+        unit: DeviceUnderTest,
+        limits: CertLimits,
+        operator: Operator | None,
+        watcher: Watcher,
     ) -> None:
-        self.specimen, self.limits, self.operator = specimen, limits, operator
+        self.unit, self.limits, self.operator = unit, limits, operator
         self.gate: Gate | None = None
         self.trace = RawTrace()
         self.time_s = 0.0
@@ -42,7 +46,7 @@ class Bench:
         self.gap_s = 0.0  # between the last two ticks
         self.most_sent_nm = 0.0
         self.must_move_nm = math.inf  # more than this with no report means that we are blind
-        self._watcher, self._clock = watcher, specimen.clock
+        self._watcher, self._clock = watcher, unit.clock
         self._start_ns = self._due_ns = self._clock.now_ns()
         self._period_ns = SLACK_TICK_NS
         self._reported_ns = 0
@@ -57,15 +61,15 @@ class Bench:
         return self._period_ns / 1e9
 
     def attach(self) -> None:
-        """Take up the specimen's devices, at the start and after a replug."""
-        steering = self.specimen.profile.axes.steering
+        """Take up the unit's devices, at the start and after a replug."""
+        steering = self.unit.profile.axes.steering
         assert steering is not None
-        declared = self.specimen.inputs[steering.device].ranges[steering.code]
+        declared = self.unit.inputs[steering.device].ranges[steering.code]
         self._steering, self._axis = (
             (steering.device, steering.code),
             SteeringAxis(steering, declared),
         )
-        self._half_range_rad = math.radians(self.specimen.range_deg) / 2.0
+        self._half_range_rad = math.radians(self.unit.range_deg) / 2.0
         self.count_rad = abs(self._axis.share(1) - self._axis.share(0)) * self._half_range_rad
         self.angle_rad = None
 
@@ -82,7 +86,7 @@ class Bench:
 
     def mount(self) -> Gate:
         if self.gate is None:
-            self.gate = self.specimen.mount()
+            self.gate = self.unit.mount()
             # At the driver's own pace every tick may send, and a step goes out in one piece.
             self._period_ns = -(-1_000_000_000 // self.gate.base.policy.updates_per_s)
         return self.gate
@@ -130,9 +134,9 @@ class Bench:
             gate.observe(now_ns, self.angle_rad, self._reported_ns)
             if gate.armed:
                 self._enforce_limits(gate)
-            if gate.state is State.FAULTED:
+            if gate.state is GateState.FAULTED:
                 self._note_torque(self.now_s(), 0.0)
-                stop = self.specimen.settings.engage_stop() if gate.runaways else ""
+                stop = self.unit.settings.engage_stop() if gate.runaways else ""
                 raise CheckError(f"the motor was stopped: {gate.cause}. {stop}".strip())
 
     def rest(self) -> None:
@@ -153,7 +157,7 @@ class Bench:
             self.rest()
         return True
 
-    def ask(self, prompt: Prompt, until: Callable[[], bool] | None = None) -> bool:
+    def ask(self, prompt: OperatorPrompt, until: Callable[[], bool] | None = None) -> bool:
         """Return the operator's yes or no. With `until`, that stands in for a yes."""
         if self.operator is None:
             raise Skip(UNATTENDED)
@@ -187,7 +191,7 @@ class Bench:
             self._weak_s = self.time_s
 
     def _read(self, now_ns: int) -> None:
-        for key, device in self.specimen.inputs.items():
+        for key, device in self.unit.inputs.items():
             for event in device.poll(now_ns):
                 time_s = (event.time_ns - self._start_ns) / 1e9
                 if event.kind == AXIS and (key, event.code) == self._steering:
@@ -197,7 +201,7 @@ class Bench:
                     self._heed_button(key, event)
                     self.values[key, event.kind, event.code] = event.value
                     self.trace.events.append((time_s, key, event))
-        if self.specimen.inputs and self.specimen.inputs[self._steering[0]].grabbed:
+        if self.unit.inputs and self.unit.inputs[self._steering[0]].grabbed:
             raise Interrupted(GRABBED)
         if self.time_s - self.reported_s > 3.0 * SPEED_OVER_S:
             self.speed_rad_s = 0.0
@@ -209,7 +213,7 @@ class Bench:
 
     def _heed_button(self, key: str, event: Event) -> None:
         """The button that disarms a drive stops the bench too. It never arms it."""
-        button = self.specimen.profile.buttons.get("arm")
+        button = self.unit.profile.buttons.get("arm")
         if not (button and self.gate and self.gate.armed):
             return
         kind, rest = (BUTTON, 0) if button.released is None else (AXIS, button.released)

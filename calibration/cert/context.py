@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field
 
 from calibration.cert.bench import Bench
-from calibration.cert.device_under_test import Prompt
+from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.moves import PATIENCE_S, Rim
-from calibration.cert.plan import Limits
+from calibration.cert.plan import CertLimits
 from calibration.cert.results import Baseline, CheckError, Curve, Skip
 
 LEAST_RANGE_DEG = 360.0
@@ -29,7 +29,7 @@ class Session:
     _hands_off: bool = False
 
     @property
-    def limits(self) -> Limits:
+    def limits(self) -> CertLimits:
         return self.bench.limits
 
     @property
@@ -47,7 +47,7 @@ class Session:
             return bench.reported_s > -math.inf
 
         if not bench.wait_for(reported, FIRST_REPORT_S) and bench.operator:
-            bench.ask(Prompt("nudge", "", "Turn the rim a little, then press Enter."))
+            bench.ask(OperatorPrompt("nudge", "", "Turn the rim a little, then press Enter."))
             self._hands_off = False
         if not reported():
             raise CheckError(NO_SAMPLES)
@@ -61,7 +61,7 @@ class Session:
                 "The motor will now turn the rim by itself. Centre the rim, let go, and keep "
                 "hands and cables clear. Press A to arm, and Space at any time to stop."
             )
-        if not self.bench.ask(Prompt("hands_off", "", text, to_arm)):
+        if not self.bench.ask(OperatorPrompt("hands_off", "", text, to_arm)):
             raise CheckError("the operator did not agree")
         self._hands_off, self.consented = True, self.consented or to_arm
 
@@ -70,9 +70,9 @@ class Session:
         bench = self.bench
         if self.no_force:
             raise Skip(f"the motor could not be used: {self.no_force}")
-        if bench.specimen.range_deg < LEAST_RANGE_DEG:
+        if bench.unit.range_deg < LEAST_RANGE_DEG:
             raise CheckError(f"the rim needs room. Set its range to {LEAST_RANGE_DEG:g} or more")
-        remembered = None if bench.operator else bench.specimen.remembered_steering()
+        remembered = None if bench.operator else bench.unit.remembered_steering()
         if remembered is None:
             self.require_angle()
         self.hands_off(to_arm=True)

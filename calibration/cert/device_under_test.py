@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
-from calibration.cert.results import Check, Device
+from calibration.cert.results import Check, WheelFacts
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.profile.schema import Profile
 from drivers.base.settings import BaseSettings
@@ -12,7 +12,7 @@ from drivers.device import Identity, InputDevice
 from drivers.safety.gate import SAFE_CAP_NM, Gate
 
 
-class Specimen(Protocol):
+class DeviceUnderTest(Protocol):
     """A real or an emulated rig. It shows a check nothing that a real one could not."""
 
     profile: Profile
@@ -28,7 +28,7 @@ class Specimen(Protocol):
     def inputs(self) -> Mapping[str, InputDevice]:
         """By their keys in the profile."""
 
-    def describe(self) -> Device: ...
+    def describe(self) -> WheelFacts: ...
 
     def mount(self) -> Gate: ...
 
@@ -42,7 +42,7 @@ class Specimen(Protocol):
         """Open the rig again after a replug. Return false if the wheel is not back yet."""
 
 
-class Prompt(NamedTuple):
+class OperatorPrompt(NamedTuple):
     verb: str  # with `subject`, what an emulated operator acts on
     subject: str
     text: str
@@ -50,7 +50,7 @@ class Prompt(NamedTuple):
 
 
 class Operator(Protocol):
-    def ask(self, prompt: Prompt) -> None: ...
+    def ask(self, prompt: OperatorPrompt) -> None: ...
 
     def answer(self, now_ns: int) -> bool | None:
         """Return true for done or yes, false for no, and None so far. It never waits."""

@@ -5,10 +5,10 @@ import platform
 import random
 from collections.abc import Collection, Mapping
 
-from calibration.cert.device_under_test import Prompt, bench_torque
+from calibration.cert.device_under_test import OperatorPrompt, bench_torque
 from calibration.cert.faults import emulated_model, share
 from calibration.cert.plan import GENERIC, load_plan
-from calibration.cert.results import Device
+from calibration.cert.results import WheelFacts
 from calibration.hardware.open_motor import TorqueOptions, mount_emulated
 from calibration.profile.schema import DEFAULT_RANGE_DEG
 from calibration.profile.store import load_profile
@@ -94,7 +94,7 @@ class _Base:
         self._wheel.close()
 
 
-class EmulatedSpecimen:
+class EmulatedUnit:
     def __init__(
         self,
         mechanism: Mechanism,
@@ -123,9 +123,9 @@ class EmulatedSpecimen:
         self._torque = bench_torque(self.profile, torque or TorqueOptions())
         self.reconnect()
 
-    def describe(self) -> Device:
+    def describe(self) -> WheelFacts:
         identity, peak_nm = self.identity, self.rig.wheel.model.peak_torque_nm
-        return Device(
+        return WheelFacts(
             name=identity.name,
             usb_id=identity.usb_id,
             serial=identity.serial,
@@ -158,11 +158,11 @@ class EmulatedSpecimen:
 class EmulatedOperator(Operator):
     """It also acts out the faults that lie in a pedal's or a lever's mechanism."""
 
-    def __init__(self, specimen: EmulatedSpecimen, seed: int = 0) -> None:
-        super().__init__(specimen.rig, seed)
-        self._specimen = specimen
+    def __init__(self, unit: EmulatedUnit, seed: int = 0) -> None:
+        super().__init__(unit.rig, seed)
+        self._unit = unit
 
-    def ask(self, prompt: Prompt) -> None:
+    def ask(self, prompt: OperatorPrompt) -> None:
         self.hear(prompt.verb, prompt.subject)
 
     def answer(self, now_ns: int) -> bool | None:
@@ -173,7 +173,7 @@ class EmulatedOperator(Operator):
         pass
 
     def _size(self, fault: str, limit_percent: float) -> float:
-        return share(limit_percent) if fault in self._specimen.faults else 0.0
+        return share(limit_percent) if fault in self._unit.faults else 0.0
 
     def _place(self, angle_rad: float, then_let_go: bool = False) -> Script:
         """Turn the rim, and correct it by eye."""
@@ -218,7 +218,7 @@ class EmulatedOperator(Operator):
         yield 0.0
 
     def _on_tread(self, pedal: str) -> Script:
-        limits, faulty = self._specimen.limits, pedal == "throttle"
+        limits, faulty = self._unit.limits, pedal == "throttle"
         short = faulty * self._size("short-pedal", limits.pedal_shortfall_percent)
         yield from self._move(pedal, 1.0 - short, 0.3)
         if faulty and (leak := self._size("cross-talk", limits.pedal_cross_talk_percent)):
@@ -232,7 +232,7 @@ class EmulatedOperator(Operator):
         yield from self._type(ENTER)
 
     def _on_gate(self, gear: str) -> Script:
-        faults = self._specimen.faults if gear == "3" else []
+        faults = self._unit.faults if gear == "3" else []
         steps = [[gear], [], [gear]] if "bouncing-gate" in faults else [[gear]]
         steps += [[gear, "4"]] if "two-gears" in faults else []
         for closed in [] if "dead-gate" in faults else [*steps, steps[-1], []]:
@@ -243,4 +243,4 @@ class EmulatedOperator(Operator):
         yield from self._type(ENTER)
 
     def _on_leds(self, fraction: str) -> Script:
-        yield from self._type(ENTER if self._specimen.base.lit == float(fraction) else NONE)
+        yield from self._type(ENTER if self._unit.base.lit == float(fraction) else NONE)

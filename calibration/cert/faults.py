@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from calibration.cert.plan import GENERIC, Limits, load_plan
+from calibration.cert.plan import GENERIC, CertLimits, load_plan
 from drivers.discovery.table import Mechanism
 from drivers.emulated.model import WheelModel, wheel_models
 
@@ -22,24 +22,24 @@ class Fault(NamedTuple):
     check: str  # the one that is meant to catch it
     what: str
     # Those without changes to the wheel are in its pedals, shifter or settings.
-    changes: Callable[[WheelModel, Limits], Changes] = lambda model, limits: {}
+    changes: Callable[[WheelModel, CertLimits], Changes] = lambda model, limits: {}
 
 
 def share(percent: float) -> float:
     return OVER_LIMIT * percent / 100.0
 
 
-def _deadband(model: WheelModel, limits: Limits) -> Changes:
+def _deadband(model: WheelModel, limits: CertLimits) -> Changes:
     dead = share(limits.minimum_force_percent) - model.friction_nm / model.peak_torque_nm
     return {"force_curve": ((-1.0, dead - 1.0), (-dead, 0.0), (dead, 0.0), (1.0, 1.0 - dead))}
 
 
-def _asymmetric(model: WheelModel, limits: Limits) -> Changes:
+def _asymmetric(model: WheelModel, limits: CertLimits) -> Changes:
     weaker = 1.0 - share(limits.symmetry_percent)
     return {"force_curve": ((-1.0, -weaker), (0.0, 0.0), (1.0, 1.0))}
 
 
-def _nonlinear(model: WheelModel, limits: Limits) -> Changes:
+def _nonlinear(model: WheelModel, limits: CertLimits) -> Changes:
     """A bow over the part of the scale that the bench can reach."""
     friction = model.friction_nm / model.peak_torque_nm
     top = min(limits.span_percent / 100.0, 3.0 / model.peak_torque_nm)
@@ -50,24 +50,24 @@ def _nonlinear(model: WheelModel, limits: Limits) -> Changes:
     return {"force_curve": (*((-x, -y) for x, y in reversed(half)), *half)}
 
 
-def _filtered(model: WheelModel, limits: Limits) -> Changes:
+def _filtered(model: WheelModel, limits: CertLimits) -> Changes:
     power_ratio = 10.0 ** (OVER_LIMIT * limits.gain_change_db / 10.0)  # of 2 Hz over 10 Hz
     return {"smoothing_s": math.sqrt((power_ratio - 1.0) / (100.0 - 4.0 * power_ratio)) / math.tau}
 
 
-def _queueing(model: WheelModel, limits: Limits) -> Changes:
+def _queueing(model: WheelModel, limits: CertLimits) -> Changes:
     return {
         "update_service_s": 1.02 / model.policy.updates_per_s,
         "longest_queue_s": OVER_LIMIT * limits.latency_growth_ms / 1e3,
     }
 
 
-def _dropouts(model: WheelModel, limits: Limits) -> Changes:
+def _dropouts(model: WheelModel, limits: CertLimits) -> Changes:
     gap_s = OVER_LIMIT * limits.report_gap_periods / limits.report_rate_hz
     return {"reports_between_gaps": 50, "gap_s": gap_s}
 
 
-def _slow_reports(model: WheelModel, limits: Limits) -> Changes:
+def _slow_reports(model: WheelModel, limits: CertLimits) -> Changes:
     shortfall = share(limits.report_rate_shortfall_percent)
     return {"report_hz": limits.report_rate_hz * (1.0 - shortfall)}
 

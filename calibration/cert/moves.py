@@ -13,7 +13,7 @@ from calibration.cert.fits import Start, fit_start
 from calibration.cert.results import CheckError, Unsafe
 from calibration.force.fit import Array, NoFit, Trace, breakaway
 from drivers.motor.protocol import LEASE_NS
-from drivers.safety.gate import State
+from drivers.safety.gate import GateState
 
 LEFT, RIGHT = 1, -1
 SIDES = {LEFT: "left", RIGHT: "right"}
@@ -93,7 +93,7 @@ class Rim:
         self.figures = Figures({LEFT: self.span_nm, RIGHT: self.span_nm})
         # After a longer one the lease may have run out, or the guardian may have cleared the
         # force. In the fail-safe check that would pass any wheel.
-        heartbeat_s = bench.specimen.profile.safety.heartbeat_ms / 1e3
+        heartbeat_s = bench.unit.profile.safety.heartbeat_ms / 1e3
         self._longest_gap_s = 0.65 * min(heartbeat_s, LEASE_NS / 1e9)
 
     @property
@@ -115,7 +115,7 @@ class Rim:
     def push(self, torque_nm: float) -> None:
         """Spend one tick under a torque, which must reach the motor."""
         self.bench.tick(max(-self.span_nm, min(self.span_nm, torque_nm)))
-        if self.gate.state is not State.LIVE or self.bench.gap_s > self._longest_gap_s:
+        if self.gate.state is not GateState.LIVE or self.bench.gap_s > self._longest_gap_s:
             raise Stalled
 
     def servo_nm(self, speed_rad_s: float, per_s: float = SERVO_PER_S) -> float:
@@ -137,7 +137,7 @@ class Rim:
             else:
                 quiet_s = bench.time_s - max(bench.moved_s, bench.driven_s)
                 (bench.rest if quiet_s < STILL_FOR_S / 2.0 else bench.tick)()
-            if quiet_s >= STILL_FOR_S and self.gate.state is State.LIVE:
+            if quiet_s >= STILL_FOR_S and self.gate.state is GateState.LIVE:
                 return
             if bench.time_s > end_s:
                 raise Unsafe(self._why_not_at_rest())
@@ -241,6 +241,6 @@ class Rim:
     def _why_not_at_rest(self) -> str:
         if self.gate.waiting_for == "guardian":
             return "the guardian did not start. `rig doctor` may say why"
-        if self.gate.state is not State.LIVE:
+        if self.gate.state is not GateState.LIVE:
             return "the computer kept stalling. Close other programs"
         return "the rim did not come to rest. Let go of it, and turn off the base's own spring"

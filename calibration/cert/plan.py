@@ -30,7 +30,7 @@ Decibels = Annotated[float, Meta(ge=0.0, le=40.0)]
 Count = Annotated[int, Meta(ge=1, le=200)]
 
 
-class Limits(Section, frozen=True):
+class CertLimits(Section, frozen=True):
     span_percent: Annotated[float, Meta(ge=1.0, le=100.0)]
     abort_angle_deg: Annotated[float, Meta(ge=150.0, le=360.0)]
     abort_speed_deg_s: Annotated[float, Meta(ge=500.0, le=1200.0)]
@@ -77,7 +77,7 @@ class _Heading(Section, frozen=True):
     direct: Any = None
 
 
-class Plan(msgspec.Struct, frozen=True):
+class CertPlan(msgspec.Struct, frozen=True):
     """A plan as it applies to one kind of wheel."""
 
     name: str
@@ -85,7 +85,7 @@ class Plan(msgspec.Struct, frozen=True):
     mechanism: Mechanism
     built_in: bool
     sha256: str  # of the file's text, so that an edited plan cannot pass for the original
-    limits: Limits
+    limits: CertLimits
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def plan_path(name_or_path: str) -> Path:
     return FOLDER / f"{name_or_path.lower()}.toml"
 
 
-def load_plan(name_or_path: str, mechanism: Mechanism) -> Plan:
+def load_plan(name_or_path: str, mechanism: Mechanism) -> CertPlan:
     """Lay a plan over the generic one. In each, a mechanism's table goes before [all]."""
     path = plan_path(name_or_path)
     generic, own = _read(plan_path(GENERIC)), _read(path)
@@ -125,11 +125,13 @@ def load_plan(name_or_path: str, mechanism: Mechanism) -> Plan:
     limits = {}
     for each in MECHANISMS:
         table = generic.section("all") | generic.section(each) | own.section("all")
-        own.require(table, Limits, "all")
-        limits[each] = own.require(table | own.section(each), Limits, each)
+        own.require(table, CertLimits, "all")
+        limits[each] = own.require(table | own.section(each), CertLimits, each)
     digest = hashlib.sha256(own.text.encode()).hexdigest()
     built_in = path.parent == FOLDER
-    return Plan(heading.name, heading.plan_version, mechanism, built_in, digest, limits[mechanism])
+    return CertPlan(
+        heading.name, heading.plan_version, mechanism, built_in, digest, limits[mechanism]
+    )
 
 
 def _read(path: Path) -> _PlanDocument:

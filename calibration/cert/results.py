@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from calibration.cert.plan import Plan
+from calibration.cert.plan import CertPlan
 
 Verdict = Literal["pass", "fail", "error", "skip"]
 
@@ -96,7 +96,7 @@ class Check(msgspec.Struct, frozen=True):
         return next((curve for curve in self.curves if curve.name == name), None)
 
 
-class Device(msgspec.Struct, frozen=True):
+class WheelFacts(msgspec.Struct, frozen=True):
     name: str
     usb_id: str
     serial: str
@@ -117,8 +117,8 @@ class Report(msgspec.Struct, frozen=True):
     started: str
     seconds: float
     program: str
-    device: Device
-    plan: Plan
+    device: WheelFacts
+    plan: CertPlan
     tested_torque_nm: float  # the most that was sent, each way
     tested_torque_percent: float
     checks: list[Check]
@@ -137,7 +137,7 @@ class Baseline(msgspec.Struct, frozen=True):
     version: Literal[1]
     emulated: bool
     started: str
-    device: Device
+    device: WheelFacts
     plan: PlanName
     checks: list[Check]
 

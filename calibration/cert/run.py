@@ -7,8 +7,8 @@ from calibration.cert.baseline import differences, mark_regressions
 from calibration.cert.bench import Bench
 from calibration.cert.checks import CHECKS, expected_seconds
 from calibration.cert.context import Session
-from calibration.cert.device_under_test import Operator, Specimen, Watcher
-from calibration.cert.plan import Plan
+from calibration.cert.device_under_test import DeviceUnderTest, Operator, Watcher
+from calibration.cert.plan import CertPlan
 from calibration.cert.results import (
     Absent,
     Baseline,
@@ -27,16 +27,16 @@ from calibration.hardware.high_torque_record import LONGEST_DRIVE_MS, set_cleare
 from calibration.profile.schema import ProfileError
 from drivers.device import DeviceError, DeviceGone
 from drivers.discovery import sysfs
-from drivers.safety.gate import SAFE_CAP_NM, State
+from drivers.safety.gate import SAFE_CAP_NM, GateState
 
 NO_FIT = "too few reports came, or the rim did not move as a free rim does"
 
 
 @dataclass(frozen=True)
-class Order:
+class CertRequest:
     """What the user asked for."""
 
-    plan: Plan
+    plan: CertPlan
     only: tuple[str, ...] = ()
     soak: bool = False
     armed: bool = False
@@ -61,25 +61,31 @@ class Outcome:
     traces: dict[str, RawTrace]
 
 
-def run(specimen: Specimen, order: Order, operator: Operator | None, watcher: Watcher) -> Outcome:
-    return _Run(specimen, order, operator, watcher).finish()
+def run(
+    unit: DeviceUnderTest, order: CertRequest, operator: Operator | None, watcher: Watcher
+) -> Outcome:
+    return _Run(unit, order, operator, watcher).finish()
 
 
 class _Run:
     def __init__(
-        self, specimen: Specimen, order: Order, operator: Operator | None, watcher: Watcher
+        self,
+        unit: DeviceUnderTest,
+        order: CertRequest,
+        operator: Operator | None,
+        watcher: Watcher,
     ) -> None:
-        self._specimen, self._order, self._watcher = specimen, order, watcher
+        self._unit, self._order, self._watcher = unit, order, watcher
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
         self._device, self._emulated = (
-            specimen.describe(),
-            specimen.identity.transport == "emulated",
+            unit.describe(),
+            unit.identity.transport == "emulated",
         )
-        self._bench = Bench(specimen, order.plan.limits, operator, watcher)
+        self._bench = Bench(unit, order.plan.limits, operator, watcher)
         self._session = Session(self._bench, order.armed, order.baseline, notes=list(order.notes))
         self._traces: dict[str, RawTrace] = {}
-        self._tested_identity = specimen.identity  # A replug may bring another.
-        self._tested_release = sysfs.usb_release(specimen.identity)
+        self._tested_identity = unit.identity  # A replug may bring another.
+        self._tested_release = sysfs.usb_release(unit.identity)
         self._cut_short = ""
         self._absent: set[str] = set()
 
@@ -88,7 +94,7 @@ class _Run:
             checks = self._run_checks()
         finally:
             self._bench.unmount()
-            self._session.notes += self._specimen.disconnect()
+            self._session.notes += self._unit.disconnect()
         for check in checks:
             if check.name == "fail-safe" and check.verdict == "pass":
                 self._note_fail_safe(check)
@@ -142,7 +148,7 @@ class _Run:
     def _let_go(self, name: str, unsafe: bool) -> None:
         """After a fault nothing arms again."""
         gate, session = self._bench.gate, self._session
-        if self._cut_short or unsafe or (gate and gate.state is State.FAULTED):
+        if self._cut_short or unsafe or (gate and gate.state is GateState.FAULTED):
             session.no_force = session.no_force or f"{name} ended in an error"
             self._bench.unmount()
         elif gate:
@@ -194,7 +200,7 @@ def overall_verdict(checks: list[Check], only: tuple[str, ...]) -> Verdict:
     return "skip" if unanswered or "pass" not in verdicts else "pass"
 
 
-def statement(verdict: Verdict, plan: Plan, checks: list[Check], cut_short: str) -> str:
+def statement(verdict: Verdict, plan: CertPlan, checks: list[Check], cut_short: str) -> str:
     title = f"plan {plan.name}, version {plan.version}"
     if not plan.built_in:  # An edited copy may still bear the name of the original.
         title += f" (the user's own file, SHA-256 {plan.sha256[:12]})"

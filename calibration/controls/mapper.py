@@ -15,7 +15,7 @@ Handler = Callable[[int, int], None]  # takes a value and its time
 
 
 @dataclass(slots=True)
-class Inputs:
+class RigInputs:
     steer_rad: float | None = None  # the rim's true angle, positive to the left
     steer_time_ns: int = 0
     throttle: float = 0.0
@@ -33,7 +33,7 @@ class Mapper:
     """
 
     def __init__(self, profile: Profile) -> None:
-        self.inputs = Inputs()
+        self.inputs = RigInputs()
         self.profile = profile
         self._half_range_rad = math.radians(profile.wheel.range_deg or DEFAULT_RANGE_DEG) / 2.0
         self._handlers: dict[str, dict[tuple[int, int], list[Handler]]] = {}

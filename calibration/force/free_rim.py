@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from calibration.force.fit import Trace
-from drivers.safety.gate import Gate, State
+from drivers.safety.gate import Gate, GateState
 
 FARTHEST_RAD = math.radians(70.0)
 FASTEST_RAD_S = 9.0
@@ -31,13 +31,13 @@ class Stalled(Exception):
     """The gate dropped the torque, so the movement in hand proves nothing."""
 
 
-class Report(NamedTuple):
+class AngleReport(NamedTuple):
     time_ns: int
     angle_rad: float
 
 
 # Waits for the next tick. Returns its time, and the encoder's reports since the one before.
-Sense = Callable[[], tuple[int, list[Report]]]
+Sense = Callable[[], tuple[int, list[AngleReport]]]
 
 
 def too_light(peak_torque_nm: float) -> str:
@@ -48,7 +48,7 @@ def too_light(peak_torque_nm: float) -> str:
 
 
 class FreeRim:
-    def __init__(self, gate: Gate, sense: Sense, first: Report, jitter_rad: float) -> None:
+    def __init__(self, gate: Gate, sense: Sense, first: AngleReport, jitter_rad: float) -> None:
         """`jitter_rad` is the most that the reading of a rim at rest may change by."""
         self.gate, self.jitter_rad = gate, jitter_rad
         self.most_nm = min(0.9 * gate.cap_nm, MOST_OF_PEAK * gate.base.peak_torque_nm)
@@ -75,7 +75,7 @@ class FreeRim:
     def push(self, torque_nm: float) -> None:
         """Spend one tick. Raises Stalled if the gate is not passing torque whole."""
         self.tick(torque_nm)
-        if self.gate.state is not State.LIVE or self._stalled_s == self.time_s:
+        if self.gate.state is not GateState.LIVE or self._stalled_s == self.time_s:
             raise Stalled
 
     def tick(self, torque_nm: float = 0.0) -> None:
@@ -117,7 +117,7 @@ class FreeRim:
                 continue
             still = abs(self.angle_rad - recent.popleft()[1]) <= self.jitter_rad
             still = still and abs(self.angle_rad - recent[len(recent) // 2][1]) <= self.jitter_rad
-            if still and self.gate.state is State.LIVE and self.time_s >= until_s:
+            if still and self.gate.state is GateState.LIVE and self.time_s >= until_s:
                 return
             if self.time_s > deadline_s:
                 raise MeasurementFailed(self._why_not_settled())
@@ -132,6 +132,6 @@ class FreeRim:
         return speed_rad_s > FASTEST_RAD_S and self.time_s - self._stalled_s >= RECOVERY_S
 
     def _why_not_settled(self) -> str:
-        if self.gate.state is not State.LIVE:
+        if self.gate.state is not GateState.LIVE:
             return "the computer kept stalling. Close other programs"
         return "the rim did not come to rest. Let go of it, and turn off the base's own spring"

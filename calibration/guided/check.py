@@ -3,7 +3,7 @@
 import math
 
 from calibration.controls.mapper import Mapper
-from calibration.guided.readings import ENTER, Bar, Desk, Prompt
+from calibration.guided.readings import ENTER, Bar, Prompt, Readings
 from calibration.guided.session import Session, spoken
 from calibration.profile.binding import bind
 from calibration.profile.schema import PEDALS, Profile
@@ -16,59 +16,59 @@ SHOW_ACTION_S = 0.7
 
 def begin(session: Session) -> None:
     text = "Set the wheel about straight, leave the pedals and any lever at rest, then press Enter."
-    session.desk.ask(Prompt("begin", "", text, ((ENTER, "start"),)))
-    session.desk.wait_for_key(ENTER)
+    session.readings.ask(Prompt("begin", "", text, ((ENTER, "start"),)))
+    session.readings.wait_for_key(ENTER)
 
 
 def check_rig(session: Session) -> None:
-    desk, draft = session.desk, session.draft
+    readings, draft = session.readings, session.draft
     keys = ((ENTER, "save"), ("1 2 3", "change the throttle's, brake's or clutch's response"))
-    desk.ask(Prompt("check", "", "Try everything. This is what a drive will see.", keys))
+    readings.ask(Prompt("check", "", "Try everything. This is what a drive will see.", keys))
     range_deg = session.range_deg()
-    view = _LiveView(desk, draft.profile, range_deg)
-    for _ in desk.watch():
+    view = _LiveView(readings, draft.profile, range_deg)
+    for _ in readings.watch():
         view.follow()
-        if desk.key == ENTER:
+        if readings.key == ENTER:
             return
-        if desk.key == "y":
+        if readings.key == "y":
             view.confirm_pedals_released()
-        name = RESPONSE_KEYS.get(desk.key or "")
+        name = RESPONSE_KEYS.get(readings.key or "")
         if name and (pedal := draft.profile.axes.pedals().get(name)):
             gammas = list(RESPONSES)
             place = gammas.index(pedal.gamma) if pedal.gamma in gammas else -1
             draft.set(("axes", name, "gamma"), gammas[(place + 1) % len(gammas)])
-            view = _LiveView(desk, draft.profile, range_deg)
+            view = _LiveView(readings, draft.profile, range_deg)
 
 
 class _LiveView:
-    def __init__(self, desk: Desk, profile: Profile, range_deg: float) -> None:
-        self._desk, self._profile, self._mapper = desk, profile, Mapper(profile)
+    def __init__(self, readings: Readings, profile: Profile, range_deg: float) -> None:
+        self._readings, self._profile, self._mapper = readings, profile, Mapper(profile)
         self._range_deg = range_deg
         self._mapper.set_range_deg(range_deg)
-        bound = bind(profile, (device.identity for device in desk.devices)).devices
+        bound = bind(profile, (device.identity for device in readings.devices)).devices
         self._keys: dict[Identity, str] = {identity: key for key, identity in bound.items()}
         self._seen_s: dict[str, float] = {}
-        for device in desk.devices:
+        for device in readings.devices:
             if key := self._keys.get(device.identity):
                 self._mapper.attach(key, device.ranges)
                 self._mapper.feed(key, self._present_state(device.identity))
-        desk.bars = self._bars
+        readings.bars = self._bars
 
     def confirm_pedals_released(self) -> None:
-        self._desk.note = ""
+        self._readings.note = ""
         self._mapper.confirm_pedals_released()
 
     def follow(self) -> None:
-        for identity, events in self._desk.events:
+        for identity, events in self._readings.events:
             self._mapper.feed(self._keys.get(identity, ""), events)
-        self._seen_s |= dict.fromkeys(self._mapper.take_actions(), self._desk.time_s)
+        self._seen_s |= dict.fromkeys(self._mapper.take_actions(), self._readings.time_s)
         for warning in self._mapper.take_warnings():
-            self._desk.note = warning
+            self._readings.note = warning
 
     def _present_state(self, identity: Identity) -> list[Event]:
-        desk, now_ns = self._desk, self._desk.clock.now_ns()
-        axes = [axis for channel, axis in desk.axes.items() if channel.device == identity]
-        down = [channel.code for channel in desk.down if channel.device == identity]
+        readings, now_ns = self._readings, self._readings.clock.now_ns()
+        axes = [axis for channel, axis in readings.axes.items() if channel.device == identity]
+        down = [channel.code for channel in readings.down if channel.device == identity]
         return [Event(now_ns, AXIS, axis.channel.code, round(axis.level)) for axis in axes] + [
             Event(now_ns, BUTTON, code, 1) for code in down
         ]
@@ -84,7 +84,9 @@ class _LiveView:
             gear = {None: "neutral", 0: "neutral", -1: "reverse"}.get(inputs.gear, str(inputs.gear))
             bars.append(Bar("H-shifter", None, gear, bool(inputs.gear)))
         fresh = [
-            name for name, at_s in self._seen_s.items() if self._desk.time_s - at_s < SHOW_ACTION_S
+            name
+            for name, at_s in self._seen_s.items()
+            if self._readings.time_s - at_s < SHOW_ACTION_S
         ]
         if inputs.handbrake and not profile.axes.handbrake:
             fresh.append("handbrake")

@@ -45,7 +45,7 @@ def calibrate(session: Session, only: Sequence[str] = ()) -> Draft:
     while index < len(steps):
         name, step = steps[index]
         place = f" ({counted.index(name) + 1} of {len(counted)})" if name in counted else ""
-        before, asked = session.draft.fork(), session.desk.prompts
+        before, asked = session.draft.fork(), session.readings.prompts
         key = _run(session, step, f"{spoken(name).capitalize()}{place}")
         if key == QUIT:
             raise Abandoned
@@ -55,7 +55,7 @@ def calibrate(session: Session, only: Sequence[str] = ()) -> Draft:
             index, session.draft = visited.pop()
         elif key in (None, NONE) or (key == SKIP and name != "check"):
             _conclude(session, name, key)
-            if session.desk.prompts > asked:
+            if session.readings.prompts > asked:
                 visited.append((index, before))
             index += 1
     return session.draft
@@ -63,20 +63,20 @@ def calibrate(session: Session, only: Sequence[str] = ()) -> Draft:
 
 def _run(session: Session, step: Step, title: str) -> str | None:
     """Return the key that the user left the step with, if any."""
-    desk = session.desk
-    desk.title, desk.bars = title, desk.raw_bars
+    readings = session.readings
+    readings.title, readings.bars = title, readings.raw_bars
     try:
         _wait_for_rest(session, for_steering=step is teach_steering)
         step(session)
     except Leave as leave:
         return leave.key
-    desk.mark_baselines()
+    readings.mark_baselines()
     return None
 
 
 def _wait_for_rest(session: Session, for_steering: bool) -> None:
     """A step may have been left with a pedal down, whose release would then look like a press."""
-    desk, steering = session.desk, session.steering_channel()
+    readings, steering = session.readings, session.steering_channel()
 
     def rests(axis: Axis) -> bool:
         if axis.channel != steering:
@@ -85,14 +85,14 @@ def _wait_for_rest(session: Session, for_steering: bool) -> None:
         return straight or not for_steering or abs(axis.excursion) < AT_REST
 
     def at_rest() -> bool:
-        return all(map(rests, desk.axes.values()))
+        return all(map(rests, readings.axes.values()))
 
     if not at_rest():
         text = "Put the wheel, pedals and levers back where they rest."
-        desk.ask(Prompt("begin", "", text, ((ENTER, "they are at rest"),)))
-        next(_ for _ in desk.watch() if at_rest() or desk.key == ENTER)
-        desk.wait(0.3)
-    desk.mark_baselines()
+        readings.ask(Prompt("begin", "", text, ((ENTER, "they are at rest"),)))
+        next(_ for _ in readings.watch() if at_rest() or readings.key == ENTER)
+        readings.wait(0.3)
+    readings.mark_baselines()
 
 
 def _conclude(session: Session, name: str, key: str | None) -> None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from calibration.controls.axes import SteeringAxis
-from calibration.force.free_rim import FreeRim, MeasurementFailed, Report, TooLively
+from calibration.force.free_rim import AngleReport, FreeRim, MeasurementFailed, TooLively
 from calibration.force.measure import Measurement, find_polarity, measure
-from calibration.guided.readings import ENTER, KEEP_CLEAR, Axis, Bar, Desk, Prompt
+from calibration.guided.readings import ENTER, KEEP_CLEAR, Axis, Bar, Prompt, Readings
 from calibration.guided.session import Session
 from calibration.hardware.open_motor import nameplate, peak_torque_nm
 from calibration.profile.draft import Channel
@@ -43,7 +43,7 @@ def measure_force(session: Session) -> None:
     while outcome.measurement is None:
         if outcome.doubts_rating:
             stated_nm = session.peak_torque_nm or _ask_rating(
-                session.desk, channel.device, stated_nm
+                session.readings, channel.device, stated_nm
             )
         peak_nm = peak_torque_nm(nameplate(channel.device), stated_nm)
         if stated_nm and peak_nm > stated_nm:
@@ -52,7 +52,9 @@ def measure_force(session: Session) -> None:
         unmeasured = replace(
             profile, wheel=Wheel(range_deg=range_deg, peak_torque_nm=peak_nm, max_torque_nm=cap_nm)
         )
-        encoder = _wait_for_arming(session.desk, channel, unmeasured, outcome.polarity is not None)
+        encoder = _wait_for_arming(
+            session.readings, channel, unmeasured, outcome.polarity is not None
+        )
         if encoder is None:
             break
         outcome = _try_measuring(session, channel.device, unmeasured, encoder)
@@ -70,7 +72,7 @@ def measure_force(session: Session) -> None:
     return _keep(session, outcome.measurement, peak_nm * outcome.gain, direction)
 
 
-def _ask_rating(desk: Desk, identity: Identity, saved_nm: float | None) -> float | None:
+def _ask_rating(readings: Readings, identity: Identity, saved_nm: float | None) -> float | None:
     """Return the rated torque as the user gives it, or None to go by the table."""
     ratings_nm = nameplate(identity).torques_nm
     if len(set(ratings_nm)) == 1:
@@ -85,20 +87,20 @@ def _ask_rating(desk: Desk, identity: Identity, saved_nm: float | None) -> float
     default = (
         f"keep {saved_nm:g}" if saved_nm else f"assume {max(ratings_nm or [UNKNOWN_PEAK_NM]):g}"
     )
-    desk.ask(Prompt("rating", "", text, ((ENTER, f"done (with no figure: {default})"),)))
+    readings.ask(Prompt("rating", "", text, ((ENTER, f"done (with no figure: {default})"),)))
     typed = ""
-    desk.bars = lambda: [Bar("Peak torque, Nm", None, f"{typed}_", True)]
-    for _ in desk.watch():
-        if desk.key == ENTER and not typed:
+    readings.bars = lambda: [Bar("Peak torque, Nm", None, f"{typed}_", True)]
+    for _ in readings.watch():
+        if readings.key == ENTER and not typed:
             break
-        if desk.key == ENTER:
+        if readings.key == ENTER:
             if typed.count(".") <= 1 and 0.5 <= float(f"0{typed}") <= 100.0:
                 return float(typed)
-            typed, desk.note = "", "Give a figure from 0.5 to 100."
-        elif desk.key in BACKSPACES:
+            typed, readings.note = "", "Give a figure from 0.5 to 100."
+        elif readings.key in BACKSPACES:
             typed = typed[:-1]
-        elif desk.key and desk.key in "0123456789.," and len(typed) < 8:
-            typed += desk.key.replace(",", ".")
+        elif readings.key and readings.key in "0123456789.," and len(typed) < 8:
+            typed += readings.key.replace(",", ".")
     return saved_nm
 
 
@@ -125,9 +127,9 @@ def _try_measuring(
 
 
 class _Encoder:
-    def __init__(self, desk: Desk, axis: Axis, profile: Profile) -> None:
+    def __init__(self, readings: Readings, axis: Axis, profile: Profile) -> None:
         assert profile.axes.steering and profile.wheel.range_deg
-        self._desk, self._axis = desk, axis
+        self._readings, self._axis = readings, axis
         self._steering = SteeringAxis(profile.axes.steering, AxisRange(axis.low, axis.high))
         self._half_range_rad = math.radians(profile.wheel.range_deg) / 2.0
         self.jitter_rad = 0.0
@@ -135,8 +137,8 @@ class _Encoder:
     def angle_rad(self, raw: int) -> float:
         return self._steering.share(raw) * self._half_range_rad
 
-    def report(self) -> Report:
-        return Report(self._desk.clock.now_ns(), self.angle_rad(self._axis.value))
+    def report(self) -> AngleReport:
+        return AngleReport(self._readings.clock.now_ns(), self.angle_rad(self._axis.value))
 
     def learn_jitter(self) -> None:
         count_rad = abs(self.angle_rad(1) - self.angle_rad(0))
@@ -144,18 +146,18 @@ class _Encoder:
 
     def announce(self, stage: str) -> None:
         text = f"Keep clear: the wheel is moving by itself ({stage})."
-        self._desk.console.ask(self._desk.title, Prompt(KEEP_CLEAR, stage, text))
+        self._readings.console.ask(self._readings.title, Prompt(KEEP_CLEAR, stage, text))
 
-    def sense(self) -> tuple[int, list[Report]]:
-        desk, (device, code) = self._desk, self._axis.channel
-        now_ns = desk.tick(TICKS_PER_S)
-        if desk.key or desk.pressed:
+    def sense(self) -> tuple[int, list[AngleReport]]:
+        readings, (device, code) = self._readings, self._axis.channel
+        now_ns = readings.tick(TICKS_PER_S)
+        if readings.key or readings.pressed:
             raise MeasurementFailed("you stopped it")
-        if desk.clock.was_suspended():
+        if readings.clock.was_suspended():
             raise MeasurementFailed("the computer slept")
         return now_ns, [
-            Report(event.time_ns, self.angle_rad(event.value))
-            for identity, events in desk.events
+            AngleReport(event.time_ns, self.angle_rad(event.value))
+            for identity, events in readings.events
             if identity == device
             for event in events
             if event.kind == AXIS and event.code == code
@@ -163,7 +165,7 @@ class _Encoder:
 
 
 def _wait_for_arming(
-    desk: Desk, channel: Channel, profile: Profile, may_keep: bool
+    readings: Readings, channel: Channel, profile: Profile, may_keep: bool
 ) -> _Encoder | None:
     """Return None if the user settles for the direction that an earlier try found."""
     cap_nm, peak_nm = profile.wheel.max_torque_nm, profile.wheel.peak_torque_nm
@@ -174,21 +176,21 @@ def _wait_for_arming(
         f"a base rated {peak_nm:g} Nm. Set it straight, let go, and keep hands, sleeves and cables "
         "clear."
     )
-    desk.bars = desk.raw_bars
+    readings.bars = readings.raw_bars
     keys = ((ARM, "arm the motor and measure"), (KEEP, "keep only the direction of the force"))[
         : 1 + may_keep
     ]
-    desk.ask(Prompt("let_go", "", text, keys))
-    while desk.wait_for_key(*dict(keys)) == ARM:
-        axis = desk.axes.get(channel)
-        encoder = _Encoder(desk, axis, profile) if axis else None
+    readings.ask(Prompt("let_go", "", text, keys))
+    while readings.wait_for_key(*dict(keys)) == ARM:
+        axis = readings.axes.get(channel)
+        encoder = _Encoder(readings, axis, profile) if axis else None
         if encoder is None:
-            desk.ask_again(f"The wheel has not reported yet: turn it a little. {text}")
+            readings.ask_again(f"The wheel has not reported yet: turn it a little. {text}")
         elif abs(encoder.report().angle_rad) > START_WITHIN_RAD:
-            desk.ask_again(f"The wheel is not straight. {text}")
+            readings.ask_again(f"The wheel is not straight. {text}")
         else:
-            desk.pressed.clear()
-            desk.clock.was_suspended()  # Only a sleep from here on counts.
+            readings.pressed.clear()
+            readings.clock.was_suspended()  # Only a sleep from here on counts.
             encoder.learn_jitter()
             return encoder
     return None

@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from calibration.controls.axes import PedalAxis
-from calibration.guided.readings import ENTER, NONE, Axis, Desk, Prompt
+from calibration.guided.readings import ENTER, NONE, Axis, Prompt, Readings
 from calibration.guided.session import Session
 from calibration.profile.draft import Channel
 from calibration.profile.schema import Button, Pedal, PedalName
@@ -28,18 +28,18 @@ NOTHING_MOVES = (
 
 
 def teach_pedal(name: PedalName, session: Session) -> None:
-    desk, draft = session.desk, session.draft
-    desk.ask(Prompt("press", name, ASKS[name], ((NONE, "I have none"),), NOTHING_MOVES))
+    readings, draft = session.readings, session.draft
+    readings.ask(Prompt("press", name, ASKS[name], ((NONE, "I have none"),), NOTHING_MOVES))
     found = _find_press(session, name)
-    desk.ask(Prompt("release", name, f"Let go of the {name}."))
+    readings.ask(Prompt("release", name, f"Let go of the {name}."))
     if isinstance(found, Channel):
-        next(_ for _ in desk.watch() if found not in desk.down)
+        next(_ for _ in readings.watch() if found not in readings.down)
         draft.remove(("axes", name))
         where = f"{found.device.name}, button {found.code}"
         session.teach(("buttons", name), found.device, Button(found.code), where)
         return
     axis, pressed = found
-    pedal = _measure(desk, axis, pressed)
+    pedal = _measure(readings, axis, pressed)
     if old := draft.profile.axes.pedals().get(name):  # Its response is a matter of taste.
         kept = ("gamma", "curve", "bite_point", "track_drift")
         pedal = replace(pedal, **{key: getattr(old, key) for key in kept})
@@ -52,51 +52,56 @@ def teach_pedal(name: PedalName, session: Session) -> None:
 
 
 def teach_bite_point(session: Session) -> None:
-    desk, draft = session.desk, session.draft
+    readings, draft = session.readings, session.draft
     clutch = draft.profile.axes.clutch
     channel = draft.channel(clutch.device, clutch.code) if clutch else None
     if clutch is None or channel is None:
         return
     text = "Hold the CLUTCH where you want it to bite, then press Enter."
-    desk.ask(Prompt("bite", "clutch", text, ((ENTER, "done"),)))
+    readings.ask(Prompt("bite", "clutch", text, ((ENTER, "done"),)))
     plain = replace(clutch, gamma=1.0, curve=(), bite_point=0.5, track_drift=False)
     while True:
-        desk.wait_for_key(ENTER)
-        if axis := desk.axes.get(channel):
+        readings.wait_for_key(ENTER)
+        if axis := readings.axes.get(channel):
             reader = PedalAxis("clutch", plain, AxisRange(axis.low, axis.high), lambda _: None)
             reader.read(round(axis.baseline), 0)
             if 0.05 <= (travel := round(reader.read(round(axis.level), 1), 2)) <= 0.95:
                 break
-        desk.ask_again(f"The clutch must be part of the way down. {text}")
+        readings.ask_again(f"The clutch must be part of the way down. {text}")
     draft.set(("axes", "clutch", "bite_point"), travel)
     session.tell(f"Bite point: {travel:.0%} of the clutch's travel.")
-    desk.ask(Prompt("release", "clutch", "Let go of the clutch."))
-    next(_ for _ in desk.watch() if abs(axis.excursion) < LEAST_PRESS / 2.0)
+    readings.ask(Prompt("release", "clutch", "Let go of the clutch."))
+    next(_ for _ in readings.watch() if abs(axis.excursion) < LEAST_PRESS / 2.0)
 
 
 def _find_press(session: Session, name: PedalName) -> tuple[Axis, float] | Channel:
-    desk = session.desk
+    readings = session.readings
     taken = session.draft.taught_channels(axes=True)
     steering = session.steering_channel()
-    for _ in desk.watch():
+    for _ in readings.watch():
         moved = [
             axis
-            for axis in desk.axes.values()
+            for axis in readings.axes.values()
             if axis.channel != steering and not axis.is_switch and abs(axis.excursion) > LEAST_PRESS
         ]
         for axis in sorted(moved, key=lambda one: -abs(one.excursion)):
             role = taken.get(axis.channel)
             if role and not _is_other_half(session.draft.taught[role], axis):
-                desk.note = f"That is the {role[-1]}."
+                readings.note = f"That is the {role[-1]}."
             elif (level := _held(axis)) is not None:
                 return axis, level
             else:
                 break  # Some devices repeat two pedals on a third axis, with half the travel.
-        if name == "handbrake" and not moved and desk.pressed and desk.pressed[-1] in desk.down:
-            desk.wait(0.4)  # A lever may close a switch before its axis has moved far.
-            others = (axis for axis in desk.axes.values() if axis.channel != steering)
+        if (
+            name == "handbrake"
+            and not moved
+            and readings.pressed
+            and readings.pressed[-1] in readings.down
+        ):
+            readings.wait(0.4)  # A lever may close a switch before its axis has moved far.
+            others = (axis for axis in readings.axes.values() if axis.channel != steering)
             if all(abs(axis.excursion) < LEAST_PRESS for axis in others):
-                return desk.pressed[-1]
+                return readings.pressed[-1]
     raise AssertionError
 
 
@@ -113,9 +118,9 @@ def _held(axis: Axis) -> float | None:
     return axis.held_level(HOLD_S, WOBBLE * abs(axis.level - axis.baseline))
 
 
-def _measure(desk: Desk, axis: Axis, pressed: float) -> Pedal:
+def _measure(readings: Readings, axis: Axis, pressed: float) -> Pedal:
     pressed_noise = axis.noise()
-    for _ in desk.watch():
+    for _ in readings.watch():
         travel = (axis.level - axis.baseline) / (pressed - axis.baseline)
         if travel > 1.0 + WOBBLE and (further := _held(axis)) is not None:
             pressed, pressed_noise = further, axis.noise()  # It was only a pause.

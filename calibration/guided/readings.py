@@ -104,7 +104,7 @@ class Axis:
         return median(readings[third:])
 
 
-class Desk:
+class Readings:
     def __init__(self, devices: Sequence[InputDevice], clock: Clock, console: Console) -> None:
         self.devices, self.clock, self.console = devices, clock, console
         self.axes: dict[Channel, Axis] = {}  # those that have reported

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from calibration.guided.readings import Desk
+from calibration.guided.readings import Readings
 from calibration.profile.draft import Channel, Draft
 from calibration.profile.layering import Role
 from calibration.profile.schema import DEFAULT_RANGE_DEG, Profile, Section
@@ -36,12 +36,12 @@ class Hardware(Protocol):
 @dataclass
 class Session:
     hardware: Hardware
-    desk: Desk
+    readings: Readings
     draft: Draft
     peak_torque_nm: float | None = None  # from the command line
 
     def tell(self, line: str) -> None:
-        self.desk.console.tell(line)
+        self.readings.console.tell(line)
 
     def teach(self, role: Role, identity: Identity, section: Section, found: str) -> None:
         displaced = self.draft.teach(role, identity, section)

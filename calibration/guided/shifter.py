@@ -21,8 +21,8 @@ def teach_gears(session: Session) -> None:
             break
     lesson.learn("reverse")
     gears = lesson.result()
-    session.desk.ask(Prompt("select", "neutral", "Put the lever back in NEUTRAL."))
-    next(_ for _ in session.desk.watch() if lesson.is_in_neutral())
+    session.readings.ask(Prompt("select", "neutral", "Put the lever back in NEUTRAL."))
+    next(_ for _ in session.readings.watch() if lesson.is_in_neutral())
     assert lesson.device is not None
     how = "by position" if gears.positions else "by switch"
     names = ", ".join(gears.positions or gears.buttons)
@@ -32,21 +32,21 @@ def teach_gears(session: Session) -> None:
 class _Lesson:
     def __init__(self, session: Session) -> None:
         self.device: Identity | None = None
-        self._desk, self._spare = session.desk, spare_axes(session)
+        self._readings, self._spare = session.readings, spare_axes(session)
         self._switches: dict[GearName, Channel] = {}
         self._positions: dict[GearName, Position] = {}
         self._row: Axis | None = None
 
     def learn(self, gear: GearName) -> bool:
         """Return whether the shifter has this gear."""
-        desk, ordinal = self._desk, ORDINALS[GEARS.index(gear)]
+        readings, ordinal = self._readings, ORDINALS[GEARS.index(gear)]
         lacking = "I have no H-shifter" if gear == "1" else f"there is no {ordinal.lower()}"
         text = f"Select {ordinal}{' on the H-shifter' if gear == '1' else ''} and leave it there."
         keys = () if self._positions and gear in "23" else ((NONE, lacking),)
-        desk.ask(Prompt("select", gear, text, keys, NO_BUTTON))
+        readings.ask(Prompt("select", gear, text, keys, NO_BUTTON))
         down_since_s: dict[Channel, float] = {}
         try:
-            for waited_s in desk.watch():
+            for waited_s in readings.watch():
                 down_since_s = {
                     one: down_since_s.get(one, waited_s) for one in self._new_switches()
                 }
@@ -66,7 +66,7 @@ class _Lesson:
             lever = self._positions["1"]
             resting = all(axis.held_level(0.3, 0.02 * axis.span) is not None for axis in lever)
             return resting and abs(row.excursion) < MOVED
-        return self._desk.down.isdisjoint(self._switches.values())
+        return self._readings.down.isdisjoint(self._switches.values())
 
     def result(self) -> Gears:
         buttons = {gear: channel.code for gear, channel in self._switches.items()}
@@ -89,8 +89,8 @@ class _Lesson:
     def _new_switches(self) -> list[Channel]:
         return [
             channel
-            for channel in self._desk.pressed
-            if channel in self._desk.down
+            for channel in self._readings.pressed
+            if channel in self._readings.down
             and channel not in self._switches.values()
             and self.device in (None, channel.device)
         ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from calibration.guided.readings import NONE, Axis, Desk, Prompt
+from calibration.guided.readings import NONE, Axis, Prompt, Readings
 from calibration.guided.session import Session, spoken
 from calibration.profile.binding import bind
 from calibration.profile.layering import controls_in
@@ -30,24 +30,24 @@ PULLED = 0.45  # of an axis's range: a hat moves by half of it
 
 
 def teach_button(action: Action, session: Session) -> None:
-    desk = session.desk
+    readings = session.readings
     taken, spare = session.draft.taught_channels(axes=False), spare_axes(session)
     taught_axes = session.draft.taught_channels(axes=True)
     lever = [channel for channel, role in taught_axes.items() if role == ("gears",)]
-    desk.ask(Prompt("push", action, ASKS[action], ((NONE, "I have none"),), NO_BUTTON))
-    for _ in desk.watch():
+    readings.ask(Prompt("push", action, ASKS[action], ((NONE, "I have none"),), NO_BUTTON))
+    for _ in readings.watch():
         # Only a button that is let go again counts: some devices keep a switch on for ever.
-        for channel in [one for one in desk.pressed if one not in desk.down]:
+        for channel in [one for one in readings.pressed if one not in readings.down]:
             if channel not in taken:
                 where = f"{channel.device.name}, button {channel.code}"
                 return session.teach(
                     ("buttons", action), channel.device, Button(channel.code), where
                 )
-            desk.note = f"That one is taken: {spoken(taken[channel][-1])}."
+            readings.note = f"That one is taken: {spoken(taken[channel][-1])}."
         pulled = (one for one in spare() if abs(one.excursion) >= PULLED)
         if axis := next((one for one in pulled if one.channel not in lever), None):
             identity, code = axis.channel
-            button = _follow_pull(desk, axis)
+            button = _follow_pull(readings, axis)
             return session.teach(
                 ("buttons", action), identity, button, f"{identity.name}, axis {code}"
             )
@@ -60,12 +60,12 @@ def spare_axes(session: Session) -> Callable[[], list[Axis]]:
     profile = draft.profile
     used = {draft.channel(pedal.device, pedal.code) for pedal in profile.axes.pedals().values()}
     used.add(session.steering_channel())
-    return lambda: [axis for channel, axis in session.desk.axes.items() if channel not in used]
+    return lambda: [axis for channel, axis in session.readings.axes.items() if channel not in used]
 
 
-def _follow_pull(desk: Desk, axis: Axis) -> Button:
+def _follow_pull(readings: Readings, axis: Axis) -> Button:
     farthest = axis.level
-    for _ in desk.watch():
+    for _ in readings.watch():
         farthest = max(farthest, axis.level, key=lambda level: abs(level - axis.baseline))
         if abs(axis.excursion) < PULLED / 3.0:
             break
@@ -73,7 +73,7 @@ def _follow_pull(desk: Desk, axis: Axis) -> Button:
 
 
 def tell_ports_apart(session: Session) -> None:
-    desk, draft = session.desk, session.draft
+    readings, draft = session.readings, session.draft
     while undecided := bind(draft.profile, draft.identities).undecided:
         key, candidates = next(iter(undecided.items()))
         roles = [
@@ -82,18 +82,20 @@ def tell_ports_apart(session: Session) -> None:
             if control.get("device", WHEEL_KEY) == key
         ]
         text = f"Identical devices have changed ports. Move the {(roles or [key])[0].upper()}."
-        desk.mark_baselines()
-        desk.ask(Prompt("press", (roles or [key])[0], text))
-        moved = next(one for _ in desk.watch() for one in _stirring(desk) if one in candidates)
+        readings.mark_baselines()
+        readings.ask(Prompt("press", (roles or [key])[0], text))
+        moved = next(
+            one for _ in readings.watch() for one in _stirring(readings) if one in candidates
+        )
         draft.set(("devices", key, "port"), moved.port)
         session.tell(f"{key.capitalize()}: {moved.name} on port {moved.port}.")
-        desk.ask(Prompt("release", (roles or [key])[0], "Let go."))
-        next(_ for _ in desk.watch() if moved not in _stirring(desk))
+        readings.ask(Prompt("release", (roles or [key])[0], "Let go."))
+        next(_ for _ in readings.watch() if moved not in _stirring(readings))
         if key in bind(draft.profile, draft.identities).undecided:
             session.tell("Those devices report no USB port, so they cannot be told apart.")
             return
 
 
-def _stirring(desk: Desk) -> list[Identity]:
-    axes = [channel for channel, axis in desk.axes.items() if abs(axis.excursion) > 0.15]
-    return [channel.device for channel in (*axes, *desk.down.intersection(desk.pressed))]
+def _stirring(readings: Readings) -> list[Identity]:
+    axes = [channel for channel, axis in readings.axes.items() if abs(axis.excursion) > 0.15]
+    return [channel.device for channel in (*axes, *readings.down.intersection(readings.pressed))]

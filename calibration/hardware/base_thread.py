@@ -34,7 +34,7 @@ class DriverChanged(NamedTuple):
         return cls(sysfs.read_gain(identity), sysfs.read_pedal_settings(identity))
 
 
-class Keeper:
+class BaseThread:
     """The tick writes `revs`, `steer_rad` and `runaways`, and hears the rest through `post`."""
 
     def __init__(

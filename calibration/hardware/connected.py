@@ -1,6 +1,6 @@
 """The devices of a drive: read into one set of inputs, with the wheel's motor behind its gate.
 
-This is the tick's side. Whatever may wait on a device is the attendant's work.
+This is the tick's side. Whatever may wait on a device is the hotplug's work.
 """
 
 import math
@@ -8,33 +8,33 @@ import sys
 from collections.abc import Callable
 
 from calibration.controls.mapper import Mapper
-from calibration.hardware.base_thread import DriverChanged, Keeper, RangeChanged
-from calibration.hardware.hotplug_thread import Attached, Attendant, News
+from calibration.hardware.base_thread import BaseThread, DriverChanged, RangeChanged
+from calibration.hardware.hotplug_thread import Attached, HotplugThread, News
 from calibration.hardware.open_motor import about_gain, mount_emulated, usable_gain
 from calibration.profile.schema import WHEEL_KEY, Profile
 from drivers.clock import Clock, RealClock
 from drivers.device import AXIS, DeviceError, DeviceGone, Event
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
-from drivers.safety.gate import Gate, State
+from drivers.safety.gate import Gate, GateState
 from drivers.safety.guardian_link import GuardianLink
-from rig.protocol.drive_config import Plan
+from rig.protocol.drive_config import DriveConfig
 
 # The longest that a tick waits for another thread to give up the GIL. Python's default is 5 ms.
 SWITCH_INTERVAL_S = 0.0005
 FIRST_LED_AT, ALL_LEDS_AT = 0.7, 0.97  # shares of the redline
 
 
-class Station:
+class ConnectedRig:
     def __init__(
-        self, plan: Plan, guardian: GuardianLink | None, tell: Callable[[str], None]
+        self, plan: DriveConfig, guardian: GuardianLink | None, tell: Callable[[str], None]
     ) -> None:
         self.mapper = Mapper(plan.profile)
         self.gate: Gate | None = None
         self.emulated: EmulatedWheel | None = None
         self._plan, self._guardian, self._tell = plan, guardian, tell
-        self._attendant: Attendant | None = None
-        self._keeper: Keeper | None = None
+        self._hotplug: HotplugThread | None = None
+        self._base_thread: BaseThread | None = None
         self._attached: dict[str, Attached] = {}
         self._latest: dict[str, dict[tuple[int, int], Event]] = {}  # of devices that have spoken
         self._lost: set[str] = set()
@@ -64,14 +64,14 @@ class Station:
             if plan.fast or not isinstance(clock, RealClock):
                 raise DeviceError("real devices are never driven faster than real time")
             sys.setswitchinterval(SWITCH_INTERVAL_S)
-            self._attendant = Attendant(plan, self._guardian)
-            self._attendant.start()
-            self._take_news(self._attendant)
+            self._hotplug = HotplugThread(plan, self._guardian)
+            self._hotplug.start()
+            self._take_news(self._hotplug)
 
     def poll(self, now_ns: int) -> None:
         """Read every device, and show the gate the rim's newest angle."""
-        if self._attendant and self._attendant.news:
-            self._take_news(self._attendant)
+        if self._hotplug and self._hotplug.news:
+            self._take_news(self._hotplug)
         for attached in tuple(self._attached.values()):
             try:
                 if events := attached.device.poll(now_ns):
@@ -79,14 +79,14 @@ class Station:
             except DeviceGone as error:
                 self._lose(attached, error)
         inputs = self.mapper.inputs
-        if self._keeper:
-            self._keeper.steer_rad = inputs.steer_rad
+        if self._base_thread:
+            self._base_thread.steer_rad = inputs.steer_rad
         if self.gate:
             if self._bars and self.gate.armed:
                 self.gate.fault(next(iter(self._bars.values())))
             self.gate.observe(now_ns, inputs.steer_rad, inputs.steer_time_ns)
-            if self._keeper:
-                self._keeper.runaways = self.gate.runaways
+            if self._base_thread:
+                self._base_thread.runaways = self.gate.runaways
 
     def response_ns(self, now_ns: int) -> int:
         """After a request: how long the wheel's oldest report waited for its torque, or else 0."""
@@ -94,7 +94,7 @@ class Station:
         if gate is None or since_ns is None or gate.withheld:
             return 0
         self._unanswered_ns = None
-        return now_ns - since_ns if gate.state is State.LIVE else 0
+        return now_ns - since_ns if gate.state is GateState.LIVE else 0
 
     def raw(self, axis: str) -> int:
         """Return a control's last reading before calibration, or 0 if there is none."""
@@ -103,25 +103,27 @@ class Station:
         return min(event.value, 2**31 - 1) if event else 0
 
     def show_revs(self, share_of_redline: float) -> None:
-        if self._keeper:
-            self._keeper.revs = (share_of_redline - FIRST_LED_AT) / (ALL_LEDS_AT - FIRST_LED_AT)
+        if self._base_thread:
+            self._base_thread.revs = (share_of_redline - FIRST_LED_AT) / (
+                ALL_LEDS_AT - FIRST_LED_AT
+            )
 
     def close(self) -> None:
         if self.gate:
             self.gate.close()
         attached, self._attached = self._attached, {}
-        if self._attendant is None:
+        if self._hotplug is None:
             for each in attached.values():
                 each.close()
             return
-        self._attendant.close()
-        while self._attendant.news:
-            if isinstance(line := self._attendant.news.popleft(), str):
+        self._hotplug.close()
+        while self._hotplug.news:
+            if isinstance(line := self._hotplug.news.popleft(), str):
                 self._tell(line)
 
-    def _take_news(self, attendant: Attendant) -> None:
-        while attendant.news:
-            self._heed(attendant.news.popleft())
+    def _take_news(self, hotplug: HotplugThread) -> None:
+        while hotplug.news:
+            self._heed(hotplug.news.popleft())
 
     def _heed(self, news: News) -> None:
         match news:
@@ -140,9 +142,9 @@ class Station:
 
     def _take(self, attached: Attached) -> None:
         self._attached[attached.key] = attached
-        if attached.keeper:
-            self.gate, self._keeper = attached.gate, attached.keeper
-            self._set_range(attached.keeper.range_deg, attached.keeper.trouble)
+        if attached.base_thread:
+            self.gate, self._base_thread = attached.gate, attached.base_thread
+            self._set_range(attached.base_thread.range_deg, attached.base_thread.trouble)
             if self.gate and self.gate.base.gain < 1.0:
                 self._tell(about_gain(self.gate))
         if attached.device.ranges:  # A serial board is not there until it speaks.
@@ -165,7 +167,7 @@ class Station:
             self.gate.set_gain(usable_gain(news.gain))
             self._tell(about_gain(self.gate))
         for attached in self._attached.values():
-            if attached.keeper:
+            if attached.base_thread:
                 attached.pedal_settings = news.pedals
                 self.mapper.set_pedal_settings(attached.key, news.pedals)
 
@@ -210,9 +212,9 @@ class Station:
             # Whatever it was, the driver's hands are about to be on a cable and not the rim.
             if self.gate and self.gate.armed:
                 self.gate.disarm()
-        if attached.gate or attached.keeper:
-            self.gate = self._keeper = None
-        if self._attendant:
-            self._attendant.discard(attached)
+        if attached.gate or attached.base_thread:
+            self.gate = self._base_thread = None
+        if self._hotplug:
+            self._hotplug.discard(attached)
         else:
             attached.close()

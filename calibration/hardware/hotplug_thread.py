@@ -11,7 +11,12 @@ from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
-from calibration.hardware.base_thread import HELPER_PRIORITY, DriverChanged, Keeper, RangeChanged
+from calibration.hardware.base_thread import (
+    HELPER_PRIORITY,
+    BaseThread,
+    DriverChanged,
+    RangeChanged,
+)
 from calibration.hardware.open_motor import mount
 from calibration.hardware.selection import Survey
 from calibration.profile.binding import bind, bind_devices, steering_key
@@ -27,7 +32,7 @@ from drivers.motor.evdev import WheelInUse
 from drivers.priority import ask_for_real_time
 from drivers.safety.gate import SAFE_CAP_NM, Gate
 from drivers.safety.guardian_link import GuardianLink
-from rig.protocol.drive_config import Plan
+from rig.protocol.drive_config import DriveConfig
 
 LOOK_EVERY_S = 0.25
 # A wheel passes through its boot mode, and udev takes a moment to grant access.
@@ -41,13 +46,13 @@ class Attached:
     key: str
     device: InputDevice
     gate: Gate | None = None
-    keeper: Keeper | None = None
+    base_thread: BaseThread | None = None
     pedal_settings: PedalSettings = PedalSettings()  # noqa: RUF009 - a tuple
     told_of_grab: bool = False
 
     def close(self) -> None:
         with ExitStack() as stack:  # The motor first. hidpp takes a range only while it is open.
-            for part in (self.device, self.keeper, self.gate):
+            for part in (self.device, self.base_thread, self.gate):
                 if part:
                     stack.callback(part.close)
 
@@ -56,10 +61,10 @@ class Attached:
 News = Attached | RangeChanged | DriverChanged | Profile | str | Exception
 
 
-class Attendant:
+class HotplugThread:
     """The tick takes from `news` and hands lost devices to `discard`; neither ever waits."""
 
-    def __init__(self, plan: Plan, guardian: GuardianLink | None) -> None:
+    def __init__(self, plan: DriveConfig, guardian: GuardianLink | None) -> None:
         self.news: deque[News] = deque()
         self._plan, self._profile, self._guardian = plan, plan.profile, guardian
         self._open: dict[str, Attached] = {}
@@ -189,8 +194,8 @@ class Attendant:
             attached.gate = self._mount(survey.motor_of(identity), profile)
             hardware = self._plan.hardware
             settings = open_settings(identity, survey.everything, hardware.base_protocol)
-            attached.keeper = Keeper(settings, self.news.append, identity)
-            attached.keeper.start(hardware, profile.wheel.range_deg)
+            attached.base_thread = BaseThread(settings, self.news.append, identity)
+            attached.base_thread.start(hardware, profile.wheel.range_deg)
         except BaseException:
             attached.close()
             raise

@@ -13,7 +13,7 @@ from drivers.emulated.guardian import EmulatedGuardian
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.motor.evdev import EvdevMotor
 from drivers.motor.protocol import UpdatePolicy
-from drivers.safety.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM, Base, Gate, Guard, Limits
+from drivers.safety.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM, Base, Gate, Guard, TorqueLimits
 from drivers.safety.guardian_link import GuardianLink
 from drivers.safety.rim_motion import Mechanics
 
@@ -112,7 +112,9 @@ def _lightest_rim_kg_m2(plate: Nameplate, profile: Profile, options: TorqueOptio
     return min(lightest_kg_m2, max(0.5 * measured_kg_m2, LIGHTEST_MEASURED_RIM_KG_M2))
 
 
-def limits(profile: Profile, options: TorqueOptions, identity: Identity | None = None) -> Limits:
+def limits(
+    profile: Profile, options: TorqueOptions, identity: Identity | None = None
+) -> TorqueLimits:
     """`identity` is the real wheel's, if there is one: it may have passed the fail-safe check."""
     cap_nm = options.max_torque_nm or profile.wheel.max_torque_nm or SAFE_CAP_NM
     allowed = profile.wheel.high_torque_acknowledged
@@ -125,7 +127,7 @@ def limits(profile: Profile, options: TorqueOptions, identity: Identity | None =
             "risk with `high_torque_acknowledged = true` under [wheel] "
             f"in {profile.source or 'a profile'}."
         )
-    return Limits(cap_nm, allowed, stall_ns=profile.safety.stall_ms * 1_000_000)
+    return TorqueLimits(cap_nm, allowed, stall_ns=profile.safety.stall_ms * 1_000_000)
 
 
 def mount(

@@ -247,7 +247,7 @@ class CarFeel(Section, frozen=True):
     exact: bool | None = None  # true: for the car of exactly this name, and no shorthand for others
 
 
-class Feel(Section, frozen=True):
+class FeelSettings(Section, frozen=True):
     strength: Gain = 1.0
     tyre: Gain = 1.0
     yaw: Gain = 1.0
@@ -276,7 +276,7 @@ class Feel(Section, frozen=True):
         """Strength always is, since it is set against the car's own torque."""
         return setting == "strength" or setting in self.settings_of(car)
 
-    def for_car(self, car: str) -> "Feel":
+    def for_car(self, car: str) -> "FeelSettings":
         return replace(self, cars={}, **self.settings_of(car))
 
 
@@ -303,7 +303,7 @@ class Profile(Section, frozen=True):
     gears: Gears | None = None
     # Controls that the rig lacks, although its devices' defaults bind them.
     unbound: tuple[Literal["steering", "gears"] | PedalName | Action, ...] = ()
-    feel: Feel = Feel()
+    feel: FeelSettings = FeelSettings()
     safety: Safety = Safety()
     # Filled in by loading, and not keys of the file:
     source: str = ""  # the user's file, if there is one

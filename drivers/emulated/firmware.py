@@ -35,7 +35,7 @@ class Effect:
     ends_ns: float = 0.0
 
 
-class Drive:
+class Firmware:
     def __init__(self, model: WheelModel, rim: Rim) -> None:
         self.effects: list[Effect] = []
         self.own_spring = 0.0

@@ -11,7 +11,7 @@ from drivers.motor.remote import UPDATE
 WriteRule = Callable[[int, int], bool]
 
 
-class KernelDriver:
+class EmulatedDriver:
     def __init__(self, model: DriverModel, seed: int) -> None:
         self.grabbed = model.grabbed  # by another program
         self.slots: list[int] = []  # the firmware's, by effect id

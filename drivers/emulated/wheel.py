@@ -14,8 +14,8 @@ from functools import partial
 
 from drivers.clock import Clock
 from drivers.device import AXIS, BUTTON, AxisRange, DeviceError, DeviceGone, Event, Identity
-from drivers.emulated.firmware import Drive, Effect
-from drivers.emulated.kernel_driver import KernelDriver
+from drivers.emulated.firmware import Effect, Firmware
+from drivers.emulated.kernel_driver import EmulatedDriver
 from drivers.emulated.model import WheelModel
 from drivers.emulated.rim import Rim
 from drivers.input.grab import GrabWatch
@@ -41,13 +41,13 @@ class EmulatedWheel:
         )
         self.rim = Rim(model)
         self.plugged = True
-        self.driver = KernelDriver(model.driver, model.seed)
+        self.driver = EmulatedDriver(model.driver, model.seed)
         self.timers: list[Callable[[int], None]] = []  # called at every step, with its time
         self._clock = clock
         self._time_ns = self._next_report_ns = clock.now_ns()
         self._report_period_ns = round(1e9 / model.report_hz)
         self._advancing = False
-        self._drive = Drive(model, self.rim)
+        self._drive = Firmware(model, self.rim)
         self._effects = self._drive.effects
         self._random = random.Random(model.seed)
         self._report_count = self._busy_until_ns = 0

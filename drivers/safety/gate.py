@@ -29,14 +29,14 @@ ABANDONED_NS = 500_000_000
 SILENCE_BORNE_NS, SILENCE_FADE_NS = 100_000_000, 70_000_000
 
 
-class State(StrEnum):
+class GateState(StrEnum):
     DISARMED = "disarmed"
     RAMPING = "ramping"
     LIVE = "live"
     FAULTED = "faulted"
 
 
-_ARMED = (State.RAMPING, State.LIVE)  # Each look-up of a member costs as much as a call.
+_ARMED = (GateState.RAMPING, GateState.LIVE)  # Each look-up of a member costs as much as a call.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Base:
 
 
 @dataclass(frozen=True)
-class Limits:
+class TorqueLimits:
     cap_nm: float = SAFE_CAP_NM
     high_torque_allowed: bool = False  # by a passed fail-safe check, or an acknowledgement
     slew_nm_per_ms: float = 1.0
@@ -103,10 +103,10 @@ class Guard(Protocol):
 class Gate:
     """Owns a motor from here on, and closes it."""
 
-    def __init__(self, motor: Motor, guard: Guard, base: Base, limits: Limits) -> None:
+    def __init__(self, motor: Motor, guard: Guard, base: Base, limits: TorqueLimits) -> None:
         self._motor, self._guard, self._limits = motor, guard, limits
         self._fit_to(base)
-        self.state = State.DISARMED
+        self.state = GateState.DISARMED
         self.cause = ""  # of the latched fault
         self.runaways = 0  # faults that the rim's own movement caused
         self.polarity = None if base.direct_drive or base.lightest_rim_kg_m2 else base.polarity
@@ -152,18 +152,18 @@ class Gate:
 
     def arm(self) -> None:
         """The user's act. A fault must first be acknowledged with `disarm`."""
-        if self.state is State.DISARMED and not self._closed:
-            self.state = State.RAMPING
+        if self.state is GateState.DISARMED and not self._closed:
+            self.state = GateState.RAMPING
             if self.base.direct_drive:
                 self.polarity = None
 
     def disarm(self) -> None:
-        self.state, self.cause = State.DISARMED, ""
+        self.state, self.cause = GateState.DISARMED, ""
         self._let_go()
 
     def fault(self, cause: str) -> None:
-        if self.state is not State.FAULTED:
-            self.state, self.cause = State.FAULTED, cause
+        if self.state is not GateState.FAULTED:
+            self.state, self.cause = GateState.FAULTED, cause
             self._let_go()
 
     def runaway(self, cause: str) -> None:
@@ -197,7 +197,7 @@ class Gate:
     def ramp_again(self) -> None:
         """Drop to zero and ramp in, as after a reset."""
         if self.armed:
-            self.state = State.RAMPING
+            self.state = GateState.RAMPING
             self._let_go()
 
     def load_effect(self, kind: str | None) -> None:
@@ -218,7 +218,11 @@ class Gate:
 
         The effect takes the constant force's place, so it is capped, paced and leased as that is.
         """
-        if self.state is State.LIVE and self._effect and not (self._on_effect or self.abandoned):
+        if (
+            self.state is GateState.LIVE
+            and self._effect
+            and not (self._on_effect or self.abandoned)
+        ):
             self._switch_to(self._effect)
 
     def use_constant(self) -> None:
@@ -231,7 +235,11 @@ class Gate:
         That shows whether the wheel ends it unaided. Heartbeats go on unless it is `to_guardian`,
         and the gate lets go after half a second or at any stall or fault.
         """
-        if self.state is State.LIVE and abs(self.sent_nm) <= self._safe_nm and not self.abandoned:
+        if (
+            self.state is GateState.LIVE
+            and abs(self.sent_nm) <= self._safe_nm
+            and not self.abandoned
+        ):
             self._abandoned_ns, self._guardian_on_trial = self._now_ns, to_guardian
             if self._on_effect:
                 self._on_effect = False
@@ -362,7 +370,7 @@ class Gate:
         ramp = min(self._ramped_ns / RAMP_NS, 1.0)
         self._ramped_ns += step_ns
         if ramp == 1.0:
-            self.state = State.LIVE
+            self.state = GateState.LIVE
         self._send(ramp * _clamp(wanted_nm, limit_nm), self.polarity, step_ns)
 
     def _probe_torque_nm(self, now_ns: int) -> float:

@@ -27,7 +27,7 @@ class ProbeFailed(Exception):
     pass
 
 
-class Sample(NamedTuple):
+class PushSample(NamedTuple):
     time_ns: int
     travel_rad: float
     torque_nm: float  # the highest so far, since a push goes on acting after it was ended
@@ -47,7 +47,7 @@ class PolarityProbe:
         self._since_ns, self._from_rad = now_ns, rim.angle_rad
         self._now_ns, self._share, self._impulse_s = now_ns, 0.0, 0.0
         self._origin_rad = rim.angle_rad
-        self._samples: list[Sample] = []  # of the last push, and the coast after it
+        self._samples: list[PushSample] = []  # of the last push, and the coast after it
         self._inertias_kg_m2: list[float] = []
 
     def torque_nm(self, now_ns: int) -> float:
@@ -94,7 +94,7 @@ class PolarityProbe:
         if samples and rim.reported_ns > samples[-1].time_ns:
             torque_nm = max(samples[-1].torque_nm, self._share * self._most_nm)
             samples.append(
-                Sample(rim.reported_ns, abs(rim.angle_rad - self._origin_rad), torque_nm)
+                PushSample(rim.reported_ns, abs(rim.angle_rad - self._origin_rad), torque_nm)
             )
 
     def _rest(self, now_ns: int) -> None:
@@ -114,7 +114,7 @@ class PolarityProbe:
             )
         self._rest(now_ns)
         self._pushing, self._origin_rad = True, self._from_rad
-        self._samples = [Sample(now_ns, 0.0, 0.0)] if self._lightest_kg_m2 else []
+        self._samples = [PushSample(now_ns, 0.0, 0.0)] if self._lightest_kg_m2 else []
 
     def _note_answer(self, answer: int) -> None:
         if self._answers and answer != self._answers[0]:
@@ -125,7 +125,7 @@ class PolarityProbe:
             self.polarity = answer
 
 
-def seeming_inertia_kg_m2(samples: list[Sample]) -> float:
+def seeming_inertia_kg_m2(samples: list[PushSample]) -> float:
     """Return the inertia that explains one push and its coast. Its errors are on the heavy side.
 
     Friction takes all of the push's work W, evenly over the travel. So the share of the travel that

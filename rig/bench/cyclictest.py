@@ -13,7 +13,7 @@ PERIOD_US = round(1e6 / TICK_HZ)
 LONGEST_US = 100_000  # the histogram's range; anything later counts as this
 
 
-class Unavailable(Exception):
+class CyclictestMissing(Exception):
     """The message says why, and what to do."""
 
 
@@ -21,7 +21,9 @@ def lateness_s(seconds: float) -> NDArray[np.float64]:
     """Run it at the loop's period and priority, and return how late each period began."""
     program = shutil.which("cyclictest") or shutil.which("cyclictest", path="/usr/sbin:/sbin")
     if program is None:
-        raise Unavailable("cyclictest is not installed. On Debian or Ubuntu: apt install rt-tests")
+        raise CyclictestMissing(
+            "cyclictest is not installed. On Debian or Ubuntu: apt install rt-tests"
+        )
     words = [program, "--quiet", "--default-system", f"--priority={OWNER_PRIORITY}"]
     words += [f"--interval={PERIOD_US}", f"--loops={round(seconds * TICK_HZ)}"]
     done = subprocess.run(
@@ -49,5 +51,7 @@ def read_histogram(text: str) -> NDArray[np.float64]:
                 late_us += [*range(int(micros), -1, -PERIOD_US)] * int(count)
     if not late_us:
         cause = text.strip().partition("\n")[0] or "it printed nothing"
-        raise Unavailable(f"cyclictest gave no result ({cause}). It needs real-time priority.")
+        raise CyclictestMissing(
+            f"cyclictest gave no result ({cause}). It needs real-time priority."
+        )
     return np.array([micros / 1e6 for micros in late_us])

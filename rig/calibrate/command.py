@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from calibration.guided.emulation import EmulatedHardware, OperatedConsole
 from calibration.guided.flow import STEPS, Abandoned, calibrate
-from calibration.guided.readings import Console, Desk
+from calibration.guided.readings import Console, Readings
 from calibration.guided.session import Hardware, Session
 from calibration.profile.draft import Draft
 from calibration.profile.editing import save_changes
@@ -32,7 +32,7 @@ DEMONSTRATION_PAUSE_S = 0.012  # after each drawing, so that the emulated operat
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class CalibrateOptions:
     profile: str | None = None
     emulate: str | None = None
     only: Sequence[str] = ()
@@ -42,7 +42,7 @@ class Request:
     quiet_stdout: bool = False
 
 
-def run(request: Request) -> tuple[Path, Profile | None]:
+def run(request: CalibrateOptions) -> tuple[Path, Profile | None]:
     """Return the profile's file, and the profile unless the user left without saving."""
     only = _step_names(request.only)
     clock: Clock = VirtualClock() if request.emulate else RealClock()
@@ -71,8 +71,8 @@ def run(request: Request) -> tuple[Path, Profile | None]:
                     raise UsageError("Calibration asks questions, so run it in a terminal.")
             draft = Draft(saved, hardware.present)
             _introduce(console, draft, path)
-            desk = Desk(hardware.devices, clock, console)
-            draft = calibrate(Session(hardware, desk, draft, request.peak_torque_nm), only)
+            readings = Readings(hardware.devices, clock, console)
+            draft = calibrate(Session(hardware, readings, draft, request.peak_torque_nm), only)
     except (Abandoned, KeyboardInterrupt):
         return path, None
     except DeviceGone as error:

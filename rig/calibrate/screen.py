@@ -14,7 +14,7 @@ from rich.text import Text
 
 from calibration.guided.motor import ARM
 from calibration.guided.readings import BACK, ENTER, KEEP_CLEAR, QUIT, REDO, SKIP, Bar, Prompt
-from rig.terminal.console import ESCAPE, Display, Keyboard, printable
+from rig.terminal.console import ESCAPE, TerminalDisplay, TerminalKeys, printable
 
 WIDEST = 100
 EVERYWHERE = ((SKIP, "skip"), (REDO, "redo"), (BACK, "back"), (QUIT, "quit without saving"))
@@ -24,7 +24,7 @@ class Screen:
     """A Console. Without a terminal it prints plain lines and reads no keys."""
 
     def __init__(self, stream: TextIO, pause_per_draw_s: float = 0.0) -> None:
-        self._display, self._keyboard = Display(stream), Keyboard()
+        self._display, self._keyboard = TerminalDisplay(stream), TerminalKeys()
         self._pause_per_draw_s = pause_per_draw_s
         self._stack = ExitStack()
         self._typed: deque[str] = deque()

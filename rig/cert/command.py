@@ -17,10 +17,10 @@ from msgspec.structs import replace
 
 from calibration.cert.baseline import load_baseline
 from calibration.cert.checks import CHECKS
-from calibration.cert.device_under_test import Operator, Specimen
-from calibration.cert.emulated import EmulatedOperator, EmulatedSpecimen
+from calibration.cert.device_under_test import DeviceUnderTest, Operator
+from calibration.cert.emulated import EmulatedOperator, EmulatedUnit
 from calibration.cert.faults import FAULTS
-from calibration.cert.plan import GENERIC, MECHANISMS, Plan, load_plan, plan_names, plan_path
+from calibration.cert.plan import GENERIC, MECHANISMS, CertPlan, load_plan, plan_names, plan_path
 from calibration.cert.report import (
     PAGE_NAME,
     claim_folder,
@@ -30,7 +30,7 @@ from calibration.cert.report import (
 )
 from calibration.cert.report.unmeasured import unmeasured
 from calibration.cert.results import Report
-from calibration.cert.run import Order, run
+from calibration.cert.run import CertRequest, run
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.profile.files import read_text
 from calibration.profile.layering import own_profile
@@ -38,8 +38,8 @@ from calibration.profile.schema import Axes, Profile, ProfileError
 from calibration.profile.store import read_profile
 from drivers.device import DeviceError
 from drivers.discovery import table
-from rig.cert.hardware import RealSpecimen
-from rig.cert.terminal import Terminal
+from rig.cert.hardware import RealUnit
+from rig.cert.terminal import CertTerminal
 from rig.errors import FAILED, UsageError, plain_words
 from rig.terminal.console import has_keyboard, printable
 from rig.version import version
@@ -48,7 +48,7 @@ UNFINISHED = "The run is still going on, or it was killed, or its report could n
 
 
 @dataclass(frozen=True)
-class Request:
+class CertOptions:
     plan: str | None
     only: list[str]
     soak: bool
@@ -66,8 +66,8 @@ class Request:
     as_json: bool
 
 
-def certify(request: Request) -> int:
-    terminal, program = Terminal(), f"rig {version()}"
+def certify(request: CertOptions) -> int:
+    terminal, program = CertTerminal(), f"rig {version()}"
     plan = load_plan(GENERIC, "direct")
     with ExitStack() as stack:
         stack.enter_context(terminal.catching_signals())
@@ -75,18 +75,18 @@ def certify(request: Request) -> int:
             faults = _faults(request)
             order = _order(request, program)
             plan = order.plan
-            specimen, operator, notes = _set_up(stack, request, order, faults, terminal)
-            notes += _profile_notes(specimen.profile)
-            order = changed(order, plan=_plan_for(specimen, request, notes), notes=tuple(notes))
+            unit, operator, notes = _set_up(stack, request, order, faults, terminal)
+            notes += _profile_notes(unit.profile)
+            order = changed(order, plan=_plan_for(unit, request, notes), notes=tuple(notes))
         except (DeviceError, OSError, ProfileError, UsageError) as error:
             _report_no_start(request, error, plan, program)
             raise
-        folder = _begin_report(request, order, specimen)
+        folder = _begin_report(request, order, unit)
         with terminal.showing():
-            terminal.say(f"Testing {specimen.identity.name} to plan {order.plan.name}.")
+            terminal.say(f"Testing {unit.identity.name} to plan {order.plan.name}.")
             for note in notes:
                 terminal.say(note)
-            outcome = run(specimen, order, operator, terminal)
+            outcome = run(unit, order, operator, terminal)
         try:
             write_files(outcome, folder, order.baseline, keep_earlier=False)
         except ProfileError as error:
@@ -96,7 +96,7 @@ def certify(request: Request) -> int:
     return 0 if outcome.report.verdict == "pass" else FAILED
 
 
-def _faults(request: Request) -> tuple[str, ...]:
+def _faults(request: CertOptions) -> tuple[str, ...]:
     faults = _known(request.faults, FAULTS, "fault")
     if (faults or request.seed) and not request.emulate:
         option = "--fault" if faults else "--seed"
@@ -104,8 +104,8 @@ def _faults(request: Request) -> tuple[str, ...]:
     return faults
 
 
-def _order(request: Request, program: str) -> Order:
-    return Order(
+def _order(request: CertOptions, program: str) -> CertRequest:
+    return CertRequest(
         load_plan(request.plan or GENERIC, "direct"),  # A bad plan is refused before any device.
         only=_known(request.only, CHECKS, "check"),
         soak=request.soak,
@@ -115,7 +115,7 @@ def _order(request: Request, program: str) -> Order:
     )
 
 
-def _report_no_start(request: Request, error: Exception, plan: Plan, program: str) -> None:
+def _report_no_start(request: CertOptions, error: Exception, plan: CertPlan, program: str) -> None:
     """A build server reads the folder, or the JSON, however the command ends."""
     outcome = unmeasured(plain_words(error), plan, program, emulated=bool(request.emulate))
     if request.as_json and (request.out or isinstance(error, DeviceError)):
@@ -128,14 +128,14 @@ def _report_no_start(request: Request, error: Exception, plan: Plan, program: st
             print(f"rig: {trouble}", file=sys.stderr)
 
 
-def _begin_report(request: Request, order: Order, specimen: Specimen) -> Path:
+def _begin_report(request: CertOptions, order: CertRequest, unit: DeviceUnderTest) -> Path:
     """Write what is to stand if the run is killed, and return the folder."""
     without_result = partial(
         unmeasured,
         plan=order.plan,
         program=order.program,
         emulated=bool(request.emulate),
-        device=specimen.describe(),
+        device=unit.describe(),
     )
     try:
         folder = request.out or _new_folder()
@@ -148,7 +148,9 @@ def _begin_report(request: Request, order: Order, specimen: Specimen) -> Path:
     return folder
 
 
-def _print_report(request: Request, report: Report, last_lines: list[str], notes_said: int) -> None:
+def _print_report(
+    request: CertOptions, report: Report, last_lines: list[str], notes_said: int
+) -> None:
     if request.as_json:
         _print(report_json(report).rstrip())
         return
@@ -175,19 +177,21 @@ def print_plan(name: str | None, as_json: bool) -> None:
 
 
 def _set_up(
-    stack: ExitStack, request: Request, order: Order, faults: Collection[str], terminal: Terminal
-) -> tuple[Specimen, Operator | None, list[str]]:
+    stack: ExitStack,
+    request: CertOptions,
+    order: CertRequest,
+    faults: Collection[str],
+    terminal: CertTerminal,
+) -> tuple[DeviceUnderTest, Operator | None, list[str]]:
     notes = ["Unattended: checks that need an operator are skipped."] if request.unattended else []
     if request.emulate:
         mechanism = _mechanism(request.emulate)
-        emulated = EmulatedSpecimen(
-            mechanism, faults, request.seed, request.profile, request.torque
-        )
+        emulated = EmulatedUnit(mechanism, faults, request.seed, request.profile, request.torque)
         if not emulated.inputs or emulated.profile.axes.steering is None:
             raise UsageError(f"{emulated.profile.source} binds no steering to the emulated wheel.")
         operator = None if request.unattended else EmulatedOperator(emulated, request.seed)
         return emulated, operator, notes
-    real = RealSpecimen(stack, request.profile, request.torque)
+    real = RealUnit(stack, request.profile, request.torque)
     if not (request.unattended or has_keyboard()):
         raise UsageError("There is no keyboard for the operator here. Add --unattended and --arm.")
     if request.unattended and not request.arm and "direction" in order.names:
@@ -209,8 +213,8 @@ def _profile_notes(profile: Profile) -> list[str]:
     ]
 
 
-def _plan_for(specimen: Specimen, request: Request, notes: list[str]) -> Plan:
-    model = None if request.emulate else table.lookup(specimen.identity)
+def _plan_for(unit: DeviceUnderTest, request: CertOptions, notes: list[str]) -> CertPlan:
+    model = None if request.emulate else table.lookup(unit.identity)
     known = request.emulate or (model.mechanism if model else None)
     mechanism = request.mechanism or known
     if mechanism is None:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 import evdev
 
 from calibration.cert.device_under_test import bench_torque
-from calibration.cert.results import Device
+from calibration.cert.results import WheelFacts
 from calibration.hardware.open_motor import TorqueOptions, describe, mount, nameplate
 from calibration.hardware.selection import Survey
 from calibration.profile.binding import bind, steering_key
@@ -34,7 +34,7 @@ NO_WHEEL = (
 )
 
 
-class RealSpecimen:
+class RealUnit:
     """Everything that it opens or sets is put back when `stack` closes."""
 
     def __init__(self, stack: ExitStack, profile_name: str | None, torque: TorqueOptions) -> None:
@@ -57,10 +57,10 @@ class RealSpecimen:
         self._bystanders = {each.identity for each in survey.usable} - {self._steers}
         self.notes += [*survey.complaints(), *self.profile.notes]
 
-    def describe(self) -> Device:
+    def describe(self) -> WheelFacts:
         identity = self.identity
         base = describe(nameplate(identity), self.profile, self._options)
-        return Device(
+        return WheelFacts(
             name=identity.name,
             usb_id=identity.usb_id,
             serial=identity.serial,

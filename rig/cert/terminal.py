@@ -11,9 +11,9 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from calibration.cert.device_under_test import Prompt, Watcher
+from calibration.cert.device_under_test import OperatorPrompt, Watcher
 from calibration.cert.results import Check
-from rig.terminal.console import ESCAPE, Display, Keyboard, handling, printable
+from rig.terminal.console import ESCAPE, TerminalDisplay, TerminalKeys, handling, printable
 
 REDRAW_EVERY_S = 0.2
 STYLES = {"pass": "green", "fail": "bold red", "error": "bold yellow", "skip": "dim"}
@@ -26,11 +26,11 @@ SIGNALS = {
 }
 
 
-class Terminal(Watcher):
+class CertTerminal(Watcher):
     """It is the operator's keyboard too. It writes to standard error alone."""
 
     def __init__(self) -> None:
-        self._display, self._keyboard = Display(sys.stderr), Keyboard()
+        self._display, self._keyboard = TerminalDisplay(sys.stderr), TerminalKeys()
         self._yes: tuple[str, ...] = ()
         self._stop_cause = self._name = self._prompt = ""
         self._answer: bool | None = None
@@ -78,7 +78,7 @@ class Terminal(Watcher):
             self._answer = typed != "n"
         return self._stop_cause
 
-    def ask(self, prompt: Prompt) -> None:
+    def ask(self, prompt: OperatorPrompt) -> None:
         self.stop_cause()  # An Enter from before the question is no answer to it.
         self._prompt, self._answer, self._drawn_s = prompt.text, None, 0.0
         # Every other prompt takes Enter, and one press too many must not start the motor.

@@ -34,12 +34,12 @@ def calibrate(
 ) -> None:
     """Learn the rig's controls and measure its motor, step by step."""
     from calibration.profile.describe import as_json_object
-    from rig.calibrate.command import Request, run
+    from rig.calibrate.command import CalibrateOptions, run
 
     if emulate and (raw_hid or serial):
         raise UsageError("--emulate uses no real device, so leave out --raw-hid and --serial.")
     path, result = run(
-        Request(
+        CalibrateOptions(
             profile=profile,
             emulate=emulate.value if emulate else None,
             only=only or (),

@@ -11,7 +11,7 @@ from rig.protocol.messages import Presentation
 
 if TYPE_CHECKING:
     from calibration.hardware.selection import HardwareOptions
-    from rig.racing.drive_request import Request
+    from rig.racing.drive_request import DriveRequest
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Driving:
     fast: options.Fast = False
     log: options.NewLog = None
 
-    def request(self, presentation: Presentation) -> "Request":
+    def request(self, presentation: Presentation) -> "DriveRequest":
         """Return a request for the default car and track."""
         from calibration.hardware.open_motor import TorqueOptions
-        from rig.racing.drive_request import Request
+        from rig.racing.drive_request import DriveRequest
 
         if self.fast and presentation.outputs:
             raise UsageError("Live outputs need a drive in real time. Leave out --fast.")
-        return Request(
+        return DriveRequest(
             laps=self.laps,
             seconds=self.seconds,
             profile=self.profile,

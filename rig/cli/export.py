@@ -36,7 +36,7 @@ def export(
     """Turn a log into a table, a MoTeC file, its sound, or a page of analysis."""
     from rig.export import formats
 
-    choices = formats.Choices(lap, channels, car_index, against, against_lap)
+    choices = formats.ExportOptions(lap, channels, car_index, against, against_lap)
     files, notes = formats.export(log, out, choices)
     for note in notes:
         print(note, file=sys.stderr)

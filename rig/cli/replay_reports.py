@@ -12,7 +12,7 @@ from rig.log.recording import Recording
 from rig.log.resimulation import Resimulation
 from rig.log.verify import Verdict, verify
 from rig.protocol.messages import Presentation
-from rig.replay.seekable_frames import Reel
+from rig.replay.seekable_frames import SeekableFrames
 from rig.supervisor.watch_replay import watch
 from sim.channels import FRAME_HZ
 from sim.spec import WorldSpec
@@ -44,7 +44,7 @@ def write_copy(recording: Recording, path: Path, *, as_json: bool) -> None:
 def show(
     recording: Recording, from_s: float, speed: float, presentation: Presentation, *, as_json: bool
 ) -> None:
-    reel = Reel(recording, _row(recording, from_s), speed)
+    reel = SeekableFrames(recording, _row(recording, from_s), speed)
     watch(reel, recording.world, presentation)
     if as_json:
         print(json.dumps({"stopped_at_s": reel.time_s}))

@@ -10,7 +10,7 @@ from rig.log.files import replacing
 from sim.channels import FRAME_HZ
 
 
-class Choices(NamedTuple):
+class ExportOptions(NamedTuple):
     lap: int | None = None
     channels: str | None = None
     car_index: int = 0
@@ -27,7 +27,7 @@ _CHOICES_BY_ENDING = {
 }
 
 
-def export(log_path: Path, out: Path, choices: Choices) -> tuple[list[Path], list[str]]:
+def export(log_path: Path, out: Path, choices: ExportOptions) -> tuple[list[Path], list[str]]:
     """Return the files that were written, and what the user should know about them."""
     ending = _ending(out, choices)
     log = _open(log_path, choices.car_index)
@@ -49,7 +49,7 @@ def export(log_path: Path, out: Path, choices: Choices) -> tuple[list[Path], lis
     return files, _notes(log)
 
 
-def _write(ending: str, log: Log, rows: slice, choices: Choices, path: Path) -> None:
+def _write(ending: str, log: Log, rows: slice, choices: ExportOptions, path: Path) -> None:
     if ending == ".wav":
         from rig.audio.render import render_wav
 
@@ -68,7 +68,7 @@ def _write(ending: str, log: Log, rows: slice, choices: Choices, path: Path) -> 
         write(log, tables.choose_columns(log, rows, choices.channels), path)
 
 
-def _ending(out: Path, choices: Choices) -> str:
+def _ending(out: Path, choices: ExportOptions) -> str:
     ending = out.suffix.lower()
     if ending not in _CHOICES_BY_ENDING:
         raise UsageError(

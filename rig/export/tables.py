@@ -18,7 +18,7 @@ BLOCK_ROWS = 1000
 _LEADING = ("time_s", "frame")
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     name: str
     channel: str
     unit: str
@@ -26,20 +26,20 @@ class Column(NamedTuple):
     values: NDArray[Any]
 
 
-def columns_of(log: Log, channels: Iterable[str], rows: slice) -> list[Column]:
+def columns_of(log: Log, channels: Iterable[str], rows: slice) -> list[TableColumn]:
     columns = []
     for channel in channels:
         values, (unit, meaning) = log[channel][rows], log.channels[channel]
         parts = values.reshape(len(values), -1).T
         for name, part in zip(column_names(channel, meaning, len(parts)), parts, strict=True):
-            columns.append(Column(name, channel, unit, meaning, part))
+            columns.append(TableColumn(name, channel, unit, meaning, part))
     return columns
 
 
-def choose_columns(log: Log, rows: slice, wanted: str | None) -> list[Column]:
+def choose_columns(log: Log, rows: slice, wanted: str | None) -> list[TableColumn]:
     """`wanted` lists channels or columns, and may use `*`. Without it, take them all."""
     every = columns_of(log, dict.fromkeys([*_LEADING, *log]), rows)
-    chosen: dict[str, Column] = {}
+    chosen: dict[str, TableColumn] = {}
     for pattern in (wanted or "").lower().replace(",", " ").replace(";", " ").split() or ["*"]:
         found = {
             column.name: column
@@ -54,7 +54,7 @@ def choose_columns(log: Log, rows: slice, wanted: str | None) -> list[Column]:
     return list(chosen.values())
 
 
-def write_csv(log: Log, columns: list[Column], path: Path) -> None:
+def write_csv(log: Log, columns: list[TableColumn], path: Path) -> None:
     """Nothing needs quoting: the cells are numbers, and the log's reader admits only word names."""
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(column.name for column in columns) + "\n")
@@ -63,7 +63,7 @@ def write_csv(log: Log, columns: list[Column], path: Path) -> None:
             file.writelines(",".join(row) + "\n" for row in zip(*cells, strict=True))
 
 
-def write_parquet(log: Log, columns: list[Column], path: Path) -> None:
+def write_parquet(log: Log, columns: list[TableColumn], path: Path) -> None:
     try:
         import pyarrow
         import pyarrow.parquet

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple, Protocol
 
-from calibration.profile.schema import Feel
+from calibration.profile.schema import FeelSettings
 from rig.ffb.stability import Stability
 from sim.channels import TICK_HZ
 
@@ -68,7 +68,12 @@ class Parts(NamedTuple):
 
 class ForceChain:
     def __init__(
-        self, feel: Feel, stability: Stability, cap_nm: float, reference_nm: float, lock_rad: float
+        self,
+        feel: FeelSettings,
+        stability: Stability,
+        cap_nm: float,
+        reference_nm: float,
+        lock_rad: float,
     ) -> None:
         self.feel = feel
         self._stability, self._reference_nm, self._lock_rad = stability, reference_nm, lock_rad

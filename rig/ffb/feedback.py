@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from calibration.profile.schema import Feel, Wheel
+from calibration.profile.schema import FeelSettings, Wheel
 from drivers.safety.gate import SAFE_CAP_NM, Base, Gate
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, CarFeedback, ForceChain, Parts
 from rig.ffb.deadband import Deadband
@@ -17,7 +17,9 @@ DRIVING_MPS = 3.0  # time spent parked would hide the clipping
 class Feedback:
     """Without a gate the torque is still worked out, so that every log has it."""
 
-    def __init__(self, feel: Feel, wheel: Wheel, reference_nm: float, lock_rad: float) -> None:
+    def __init__(
+        self, feel: FeelSettings, wheel: Wheel, reference_nm: float, lock_rad: float
+    ) -> None:
         self.tuner, self.headroom = Tuner(feel), Headroom()
         self.parts = Parts()
         self.asked_nm = self.sent_nm = 0.0
@@ -73,7 +75,7 @@ class Feedback:
             scaled_nm = (parts.car_nm + parts.impact) / strength
             self.headroom.note(scaled_nm, parts.damping + parts.deadband, gate.cap_nm)
 
-    def _fit(self, feel: Feel) -> tuple[ForceChain, Deadband]:
+    def _fit(self, feel: FeelSettings) -> tuple[ForceChain, Deadband]:
         base, cap_nm = (self._gate.base, self._gate.cap_nm) if self._gate else (Base(), SAFE_CAP_NM)
         stability = Stability.of(base, HANDS_ON_DAMPING_LIMIT)
         chain = ForceChain(feel, stability, cap_nm, self._reference_nm, self._lock_rad)

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from calibration.profile.editing import Changes, save_changes
-from calibration.profile.schema import FEEL_SETTINGS, Feel, ProfileError
+from calibration.profile.schema import FEEL_SETTINGS, FeelSettings, ProfileError
 
 STEP = 0.05
 MOST = {"soft_lock": 1.0}  # It is already the stiffest that is stable.
@@ -13,7 +13,7 @@ MOST_OTHERWISE = 4.0
 
 
 class Tuner:
-    def __init__(self, feel: Feel) -> None:
+    def __init__(self, feel: FeelSettings) -> None:
         self.feel = self._first = feel
         self._setting = FEEL_SETTINGS[0]
 
@@ -40,7 +40,7 @@ class Tuner:
         return f"{text}."
 
 
-def keep_feel(path: Path, saved: Feel, car: str, changed: dict[str, float]) -> str:
+def keep_feel(path: Path, saved: FeelSettings, car: str, changed: dict[str, float]) -> str:
     """Save what was adjusted, and return a line for the user.
 
     A car's settings go under its exact name. A table that it only shares is copied, not changed.

@@ -11,7 +11,7 @@ import platformdirs
 from mcap.opcode import Opcode
 
 from rig.log import layout
-from rig.log.container import Record
+from rig.log.container import RecordSpan
 from rig.log.reader import Reader
 
 LAST_CHUNKS = 3  # more than one, in case the very last is damaged
@@ -48,8 +48,8 @@ class _Setup(msgspec.Struct):
 
 
 class _EndsReader(Reader):
-    def select(self, descriptor: int) -> Iterator[Record]:
-        last: deque[Record] = deque(maxlen=LAST_CHUNKS)
+    def select(self, descriptor: int) -> Iterator[RecordSpan]:
+        last: deque[RecordSpan] = deque(maxlen=LAST_CHUNKS)
         for record in self.inspection.sound_records(descriptor):
             # Until the channels are known, a chunk may be what declares them.
             if record.opcode == Opcode.CHUNK and self.dtypes:

@@ -21,7 +21,7 @@ RECORD_HEAD = struct.Struct("<BQ")
 CHUNK_HEAD = struct.Struct("<QQQII")  # first and last time, unpacked size, CRC, codec name's size
 
 
-class Record(NamedTuple):
+class RecordSpan(NamedTuple):
     opcode: int
     start: int  # of the opcode
     end: int
@@ -31,7 +31,7 @@ class Record(NamedTuple):
         return os.pread(descriptor, min(self.end - start, limit), start)
 
 
-def walk(descriptor: int, start: int = len(MAGIC)) -> Iterator[Record]:
+def walk(descriptor: int, start: int = len(MAGIC)) -> Iterator[RecordSpan]:
     """Yield the data section's whole records. Stop quietly where the file is cut or garbled."""
     size = os.fstat(descriptor).st_size
     while len(head := os.pread(descriptor, RECORD_HEAD.size, start)) == RECORD_HEAD.size:
@@ -40,7 +40,7 @@ def walk(descriptor: int, start: int = len(MAGIC)) -> Iterator[Record]:
         # After a power cut a file may end in zeros, and no record has opcode 0.
         if opcode == 0 or length > MAX_RECORD_BYTES or end > size:
             return
-        yield Record(opcode, start, end)
+        yield RecordSpan(opcode, start, end)
         if opcode == Opcode.DATA_END:
             return
         start = end

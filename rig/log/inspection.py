@@ -17,7 +17,7 @@ from mcap import records
 from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 
-from rig.log.container import MAGIC, RECORD_HEAD, Record, serialise, walk
+from rig.log.container import MAGIC, RECORD_HEAD, RecordSpan, serialise, walk
 
 OPENING = MAGIC + serialise(records.Header("ros2", "rig"))
 IN_DOUBT = "The log's header is damaged: channels or the drive may be described wrongly."
@@ -45,7 +45,7 @@ class Inspection:
         self.lost_chunks = 0  # that the summary counts, and that were not found
         self._stated_crc = self._data_bytes = 0
 
-    def sound_records(self, descriptor: int) -> Iterator[Record]:
+    def sound_records(self, descriptor: int) -> Iterator[RecordSpan]:
         """Like `walk`, with sound records in place of damaged ones where there are any."""
         summary = _Summary(descriptor)
         offset, crc, seen = len(MAGIC), zlib.crc32(MAGIC), Counter[int]()
@@ -79,7 +79,7 @@ class Inspection:
         }
         return [text for text, is_so in found.items() if is_so]
 
-    def _mended(self, descriptor: int, summary: "_Summary") -> Iterator[Record]:
+    def _mended(self, descriptor: int, summary: "_Summary") -> Iterator[RecordSpan]:
         start, copies = summary.repeated_declarations()
         if not copies:
             yield from walk(descriptor)
@@ -131,7 +131,7 @@ class _Summary:
     def statistics(self) -> records.Statistics | None:
         return next(map(records.Statistics.read, self._streams(Opcode.STATISTICS)), None)
 
-    def repeated_declarations(self) -> tuple[int, list[Record]]:
+    def repeated_declarations(self) -> tuple[int, list[RecordSpan]]:
         """Return where the head's schemas and channels start, and the summary's copies of them.
 
         There are none unless the recorder laid this file out, with them just after the attachment.
@@ -147,7 +147,7 @@ class _Summary:
         start = setup.offset + setup.length
         return (start, copies) if end - start == copies[-1].end - copies[0].start else (0, [])
 
-    def _group(self, opcode: Opcode) -> Iterator[Record]:
+    def _group(self, opcode: Opcode) -> Iterator[RecordSpan]:
         if group := self._groups.get(opcode):
             end = group.group_start + group.group_length
             yield from takewhile(
@@ -158,7 +158,7 @@ class _Summary:
         return (_stream(self._descriptor, record) for record in self._group(opcode))
 
 
-def _stream(descriptor: int, record: Record) -> ReadDataStream:
+def _stream(descriptor: int, record: RecordSpan) -> ReadDataStream:
     return ReadDataStream(io.BytesIO(record.body(descriptor)))
 
 

@@ -15,7 +15,7 @@ from mcap.opcode import Opcode
 from numpy.typing import NDArray
 
 from rig.log import layout
-from rig.log.container import MAGIC, MAX_RECORD_BYTES, RECORD_HEAD, Record, unpack_chunk
+from rig.log.container import MAGIC, MAX_RECORD_BYTES, RECORD_HEAD, RecordSpan, unpack_chunk
 from rig.log.inspection import Inspection
 from sim.channels import Channel
 
@@ -73,7 +73,7 @@ class Reader:
                 raise self.damaged(f"messages on {topic} do not match their schema")
             yield topic, run.copy().view(dtype)[:, 0]
 
-    def select(self, descriptor: int) -> Iterator[Record]:
+    def select(self, descriptor: int) -> Iterator[RecordSpan]:
         """Yield the records that are to be read."""
         yield from self.inspection.sound_records(descriptor)
         if not self.damaged_chunks:

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
-from calibration.hardware.connected import Station
+from calibration.hardware.connected import ConnectedRig
 from drivers.clock import Clock
 from rig.ffb.feedback import Feedback
 from rig.loop.arming import ArmButton
-from rig.loop.frame_writer import RigRecord
+from rig.loop.frame_writer import FrameWriter
 from rig.loop.ghost import Ghost
-from rig.loop.lap_counter import Score
-from rig.loop.menu_input import MenuControls
+from rig.loop.lap_counter import LapCounter
+from rig.loop.menu_input import MenuInput
 from rig.loop.player import Seat
 from rig.loop.rewind import Timeline
 from rig.loop.schedule import Schedule
-from rig.loop.tune_switch import Garage
-from rig.protocol.drive_config import MenuEvent, Plan, Start
+from rig.loop.tune_switch import TuneSwitch
+from rig.protocol.drive_config import DriveConfig, MenuEvent, Start
 from rig.protocol.frame import TAKEN_OVER
 from rig.protocol.messages import Command, Keys
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
@@ -45,29 +45,29 @@ class Drive:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: DriveConfig,
         start: Start,
         world: World,
-        station: Station,
+        station: ConnectedRig,
         publish: Callable[[bytes], None],
         clock: Clock,
     ) -> None:
         self.world, self.station, self._own = world, station, world.channels(0)
         self.over = self.paused = False
         self.notices: list[str] = []  # for the caller to take
-        self.score = Score(world, start.laps)
+        self.score = LapCounter(world, start.laps)
         feel = plan.profile.feel.for_car(plan.world.entries[0].car.name)
         self.feedback = Feedback(
             feel, plan.profile.wheel, world.reference_torque_nm(0), world.lock_rad(0)
         )
         self.timeline = Timeline(world, plan.taken_over)
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
-        self.menu = MenuControls(start.menu)
-        self._garage, self._arm_button = Garage(world), ArmButton()
+        self.menu = MenuInput(start.menu)
+        self._garage, self._arm_button = TuneSwitch(world), ArmButton()
         self._seat = Seat(plan, start.driver, world, station)
         start_ns = clock.now_ns()
         self.schedule = Schedule(start_ns)
-        self._record = RigRecord(start_ns, start.driver == "autopilot")
+        self._record = FrameWriter(start_ns, start.driver == "autopilot")
         self._publish, self._clock = publish, clock
         self._ticks = self._work_ns = 0  # of the last wake-up, and for each of them
         self._redline_rpm = plan.world.entries[0].car.engine.redline_rpm

@@ -4,7 +4,7 @@ from array import array
 
 import numpy as np
 
-from calibration.hardware.connected import Station
+from calibration.hardware.connected import ConnectedRig
 from rig.ffb.chain import Parts
 from rig.ffb.feedback import Feedback
 from rig.loop.ghost import GhostPose
@@ -14,7 +14,7 @@ from sim.channels import FRAME_HZ, TICK_HZ
 from sim.compiler.views import bytes_of, fields_of
 
 
-class RigRecord:
+class FrameWriter:
     def __init__(self, start_ns: int, autopilot: bool) -> None:
         row = np.zeros(1, RIG_DTYPE)
         self.bytes, self._fields = bytes_of(row), fields_of(row)
@@ -47,7 +47,7 @@ class RigRecord:
         now_ns: int,
         timeline: Timeline,
         paused: bool,
-        station: Station,
+        station: ConnectedRig,
         feedback: Feedback,
         ghost: GhostPose | None,
         lost_ticks: int,

@@ -9,7 +9,7 @@ PEDAL_PRESS_S = 0.15
 PEDAL_RELEASE_S = 0.08
 
 
-class Keyboard:
+class KeyInput:
     def __init__(self) -> None:
         self.down: frozenset[Key] = frozenset()
         self.throttle = self.brake = 0.0

@@ -1,14 +1,14 @@
 """The driver's laps and everyone's standing, followed from frame to frame."""
 
-from rig.protocol.drive_config import Lap, Result
+from rig.protocol.drive_config import LapTime, Result
 from sim.channels import INCIDENTS, STATUSES
 from sim.race.control import RaceControl
 from sim.world import World
 
 
-class Score:
+class LapCounter:
     def __init__(self, world: World, laps_to_drive: int | None) -> None:
-        self.laps: list[Lap] = []
+        self.laps: list[LapTime] = []
         self._laps_before, self._distance_before_m = 0, 0.0  # in the log that was taken over
         self._cars, self._laps_to_drive = world.cars, laps_to_drive if world.road.closed else 1
         self._laps_done, self._driver = world.cars["laps_done"].data, world.channels(0)
@@ -54,7 +54,7 @@ class Score:
     def follow(self) -> None:
         if self._laps_done[0] > self._laps_before + len(self.laps):
             car = self._cars[0]
-            self.laps.append(Lap(float(car["last_lap_s"]), bool(car["last_lap_valid"])))
+            self.laps.append(LapTime(float(car["last_lap_s"]), bool(car["last_lap_valid"])))
 
     def results(self) -> tuple[Result, ...]:
         if self._race:

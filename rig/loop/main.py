@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from calibration.hardware.connected import Station
+from calibration.hardware.connected import ConnectedRig
 from drivers.clock import Clock, RealClock, VirtualClock
 from drivers.device import DeviceError
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
@@ -22,11 +22,11 @@ from rig.loop.drive import Drive
 from rig.loop.progress import report_progress
 from rig.protocol.drive_config import (
     Compiling,
+    DriveConfig,
     Failed,
     FromLoop,
     FromSupervisor,
     MenuPress,
-    Plan,
     Start,
 )
 from rig.protocol.messages import STOP_SIGNALS, Finished, Keys, Notice, Ready
@@ -59,7 +59,7 @@ class Lines(NamedTuple):
 
 
 class Loop:
-    def __init__(self, plan: Plan, lines: Lines) -> None:
+    def __init__(self, plan: DriveConfig, lines: Lines) -> None:
         self._plan, self._lines = plan, lines
         self._clock: Clock = VirtualClock() if plan.fast else RealClock()
         self._supervisor = Outbox(lines.supervisor, 256)
@@ -88,7 +88,7 @@ class Loop:
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
             signal.signal(number, self._stop)
         line, timeout_ns = self._lines.guardian, plan.profile.safety.heartbeat_ms * 1_000_000
-        station = Station(plan, GuardianLink(line, timeout_ns) if line else None, self._tell)
+        station = ConnectedRig(plan, GuardianLink(line, timeout_ns) if line else None, self._tell)
         try:
             self._send(Ready())
             self._supervisor.flush()
@@ -114,7 +114,7 @@ class Loop:
                 self._stopping |= order is None or order.command == "quit"
         return None
 
-    def _run_drive(self, start: Start, world: World, station: Station) -> None:
+    def _run_drive(self, start: Start, world: World, station: ConnectedRig) -> None:
         plan, clock = self._plan, self._clock
         gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
         drive = self._drive = Drive(plan, start, world, station, self._publish, clock)
@@ -245,7 +245,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     plan_file, supervisor, recorder, *optional = map(int, sys.argv[1:])
-    plan = msgspec.msgpack.decode(read_setup_file(plan_file), type=Plan)
+    plan = msgspec.msgpack.decode(read_setup_file(plan_file), type=DriveConfig)
     others = (socket.socket(fileno=number) if number >= 0 else None for number in optional)
     Loop(
         plan, Lines(socket.socket(fileno=supervisor), socket.socket(fileno=recorder), *others)

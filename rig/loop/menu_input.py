@@ -3,7 +3,7 @@
 import math
 from collections.abc import Set
 
-from calibration.controls.mapper import Inputs
+from calibration.controls.mapper import RigInputs
 from rig.protocol.drive_config import MenuEvent, MenuStart
 from sim.channels import FRAME_HZ
 
@@ -17,7 +17,7 @@ PRESS_TRAVEL = 0.5
 RELEASE_SHARE = 0.5  # of the turn or the travel that counts as a press
 
 
-class MenuControls:
+class MenuInput:
     def __init__(self, start: MenuStart) -> None:
         self.enabled = start != "none"
         self.is_open = False
@@ -55,7 +55,7 @@ class MenuControls:
             self._quiet_left = QUIET_FRAMES
         return refused
 
-    def next_frame(self, inputs: Inputs, actions: Set[str]) -> None:
+    def next_frame(self, inputs: RigInputs, actions: Set[str]) -> None:
         if not self.is_open:
             self._quiet_left = max(self._quiet_left - 1, 0)
             return

@@ -8,12 +8,12 @@ import math
 from collections.abc import Callable, Set
 from functools import partial
 
-from calibration.hardware.connected import Station
+from calibration.hardware.connected import ConnectedRig
 from calibration.profile.schema import DEFAULT_RANGE_DEG
 from drivers.emulated import wheel as emulated
 from drivers.emulated.rim import Hands
-from rig.loop.key_input import Keyboard
-from rig.protocol.drive_config import DriverName, Plan
+from rig.loop.key_input import KeyInput
+from rig.protocol.drive_config import DriveConfig, DriverName
 from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
@@ -27,9 +27,11 @@ LET_PASS_RAD = math.radians(10.0)  # Correcting less than this would fight the p
 
 
 class Seat:
-    def __init__(self, plan: Plan, driver: DriverName, world: World, station: Station) -> None:
+    def __init__(
+        self, plan: DriveConfig, driver: DriverName, world: World, station: ConnectedRig
+    ) -> None:
         entry, steering = plan.world.entries[0], plan.profile.axes.steering
-        self.keyboard = Keyboard()
+        self.keyboard = KeyInput()
         self._station, self._speed_mps = station, world.channels(0)["speed_mps"]
         self._autopilot: Callable[[], Controls] | None = None
         if driver == "autopilot":

@@ -1,6 +1,6 @@
 """A drive's state, put together for the supervisor."""
 
-from drivers.safety.gate import Gate, State
+from drivers.safety.gate import Gate, GateState
 from rig.loop.drive import Drive
 from rig.protocol.drive_config import Progress
 from sim.channels import TICK_HZ
@@ -39,9 +39,9 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
 
 
 def _describe(gate: Gate, paused: bool) -> str:
-    if gate.state is State.FAULTED:
+    if gate.state is GateState.FAULTED:
         return f"Motor fault: {gate.cause}. Space clears the fault."
-    if gate.state is State.DISARMED:
+    if gate.state is GateState.DISARMED:
         return "Motor disarmed. Enter arms it."
     if paused and gate.waiting_for == "polarity":
         return "Arming: it goes on after the pause."

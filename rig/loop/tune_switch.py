@@ -5,7 +5,7 @@ from sim.vehicles.car.tuning import PRESETS, retuned
 from sim.world import Refused, World
 
 
-class Garage:
+class TuneSwitch:
     """Steps through the presets, and then back to the tune that the drive began with."""
 
     def __init__(self, world: World) -> None:

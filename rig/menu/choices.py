@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from rig.racing.drive_request import Request, world_for
+from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.options import RaceOptions
 from sim.formats.text import shipped_names
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, GEARBOXES
@@ -40,7 +40,7 @@ def title(name: str) -> str:
 class Choices:
     """Starts from the request and the world of the present drive."""
 
-    def __init__(self, request: Request, world: WorldSpec) -> None:
+    def __init__(self, request: DriveRequest, world: WorldSpec) -> None:
         self._first = self._request = request
         self._own = world.entries[0]
         self._mode = world.race.mode if world.race else None
@@ -57,7 +57,7 @@ class Choices:
         is_loaded = self._car_name == self._first_values[0]
         return (self._own.car if is_loaded else _car(self._car_name)).name
 
-    def request(self) -> Request:
+    def request(self) -> DriveRequest:
         """Return what to launch. Raises FileError if such a drive cannot start."""
         first, (car, track, _) = self._first, self._first_values
         request = replace(

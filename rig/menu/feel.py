@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from calibration.profile.schema import FEEL_SETTINGS, Feel
+from calibration.profile.schema import FEEL_SETTINGS, FeelSettings
 from rig.ffb.tuning import Tuner
 
 
 class MenuFeel:
     """The loop adjusts what the loaded car uses. Any other change waits here to be saved."""
 
-    def __init__(self, saved: Feel, loaded_car: str) -> None:
+    def __init__(self, saved: FeelSettings, loaded_car: str) -> None:
         self._saved, self._loaded_car = saved, loaded_car
         # By a setting's owner and name: the car that was on show, and the new value.
         self._waiting: dict[tuple[str | None, str], tuple[str, float]] = {}
@@ -25,7 +25,7 @@ class MenuFeel:
         }
 
     def step(self, car: str, setting: str, way: int) -> None:
-        tuner = Tuner(replace(Feel(), **{setting: self._value(car, setting)}))
+        tuner = Tuner(replace(FeelSettings(), **{setting: self._value(car, setting)}))
         tuner.choose(setting)
         tuner.step(way)
         self._waiting[self._owner(car, setting), setting] = car, getattr(tuner.feel, setting)

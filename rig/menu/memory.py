@@ -9,7 +9,7 @@ import platformdirs
 import tomlkit
 
 from calibration.profile.files import replace_text
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions
 from sim.channels import MAX_CARS
 from sim.formats.schema import VERSION, Spec, about, convert, within
@@ -37,7 +37,7 @@ def memory_path() -> Path:
     return platformdirs.user_config_path("rig") / "menu.toml"
 
 
-def remember(request: Request) -> None:
+def remember(request: DriveRequest) -> None:
     """Raises ProfileError if the file cannot be written."""
     choices = Remembered(
         version=1,
@@ -55,7 +55,7 @@ def remember(request: Request) -> None:
     replace_text(memory_path(), tomlkit.dumps(msgspec.to_builtins(choices)))
 
 
-def recalled(request: Request) -> Request:
+def recalled(request: DriveRequest) -> DriveRequest:
     """Fill in what the command line left open. Raises FileError if the file is unreadable."""
     path = memory_path()
     if not path.exists():

@@ -6,9 +6,9 @@ from typing import Literal
 from rig.menu.choices import Choices, Item, title
 from rig.menu.feel import MenuFeel
 from rig.menu.results import results_table
-from rig.protocol.drive_config import MenuEvent, MenuStart, Order, Plan, Progress
+from rig.protocol.drive_config import DriveConfig, LoopCommand, MenuEvent, MenuStart, Progress
 from rig.protocol.menu_page import Page, Row
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from sim.channels import FRAME_HZ
 from sim.formats.text import FileError
 
@@ -29,9 +29,11 @@ _FEEL_NOTES = {
 class Menus:
     """Nothing here can arm the motor: its orders resume, quit or change the feel."""
 
-    def __init__(self, request: Request, plan: Plan, start: MenuStart, news: str = "") -> None:
+    def __init__(
+        self, request: DriveRequest, plan: DriveConfig, start: MenuStart, news: str = ""
+    ) -> None:
         self.start = start
-        self.chosen: Request | None = None  # the drive to launch once this one has ended
+        self.chosen: DriveRequest | None = None  # the drive to launch once this one has ended
         self.progress = Progress()
         self.feel = MenuFeel(plan.profile.feel, plan.world.entries[0].car.name)
         self._request, self._plan, self._news = request, plan, news
@@ -40,14 +42,14 @@ class Menus:
         self._section: Section = ""
         self._cursors: dict[Section, int] = {}
         self._trouble = ""
-        self._orders: list[Order] = []
+        self._orders: list[LoopCommand] = []
 
     @property
     def news(self) -> str:
         """The ruling on the last drive's record, while fresh. The window may hide the terminal."""
         return self._news if self.progress.frames < NEWS_FRAMES else ""
 
-    def take(self, event: MenuEvent) -> list[Order]:
+    def take(self, event: MenuEvent) -> list[LoopCommand]:
         """Act on a press, and return what the loop is to be told."""
         self._trouble, self._orders = "", []
         if event in ("open", "results"):
@@ -110,7 +112,7 @@ class Menus:
                 "Assists", lambda _: self._enter("Assists"), note="Those that the handling allows."
             ),
             Item("Feel", lambda _: self._enter("Feel"), note="Kept in the profile."),
-            Item("Quit", lambda _: self._orders.append(Order("quit"))),
+            Item("Quit", lambda _: self._orders.append(LoopCommand("quit"))),
         ]
 
     def _ways_on(self, choices: Choices) -> list[Item]:
@@ -143,7 +145,7 @@ class Menus:
 
     def _step_feel(self, car: str, name: str, way: int) -> None:
         if self.feel.is_in_use(car, name):
-            self._orders.append(Order("feel-up" if way > 0 else "feel-down", name))
+            self._orders.append(LoopCommand("feel-up" if way > 0 else "feel-down", name))
         else:
             self.feel.step(car, name, way)
 
@@ -153,7 +155,7 @@ class Menus:
 
     def _resume(self) -> None:
         self._choices = None
-        self._orders.append(Order("resume"))
+        self._orders.append(LoopCommand("resume"))
 
     def _launch(self, choices: Choices) -> None:
         try:
@@ -161,4 +163,4 @@ class Menus:
         except FileError as error:
             self._trouble = str(error)
         else:
-            self._orders.append(Order("quit"))
+            self._orders.append(LoopCommand("quit"))

@@ -10,8 +10,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rig.monitor.watch import AxisTrace, Trace, Watch
-from rig.terminal.console import Display, signals_interrupt
+from rig.monitor.watch import AxisHistory, AxisTrace, Watch
+from rig.terminal.console import TerminalDisplay, signals_interrupt
 
 POLL_S, REDRAW_EVERY_S = 0.01, 0.05
 AXIS_NAMES = dict(enumerate("X Y Z RX RY RZ THROTTLE RUDDER WHEEL GAS BRAKE".split()))  # noqa: SIM905
@@ -20,7 +20,7 @@ AXIS_NAMES |= {16 + n: f"HAT{n // 2}{'XY'[n % 2]}" for n in range(8)}
 
 def show(watch: Watch, seconds: float | None, *, quiet: bool) -> None:
     """Run until the time is up or a signal comes. Without a terminal, print only the end state."""
-    display = Display(sys.stdout)
+    display = TerminalDisplay(sys.stdout)
     end_s, drawn_s = time.monotonic() + (seconds or math.inf), 0.0
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         stack.callback(watch.close)  # It puts the kernel's filters back.
@@ -46,7 +46,7 @@ def draw(watch: Watch) -> RenderableType:
     return Group(*map(_draw_device, watch.traces.values()))
 
 
-def _draw_device(trace: Trace) -> RenderableType:
+def _draw_device(trace: AxisHistory) -> RenderableType:
     identity = trace.found.identity
     parts: list[RenderableType] = [
         Text.assemble((identity.name, "bold"), (f"  {identity.usb_id}  {identity.node}", "dim"))
@@ -73,7 +73,7 @@ def _draw_axis(axis: AxisTrace) -> tuple[RenderableType, str, str]:
     return bar, str(axis.value), f"seen {axis.least}..{axis.most} of {low}..{high}"
 
 
-def _draw_buttons(trace: Trace) -> list[Text]:
+def _draw_buttons(trace: AxisHistory) -> list[Text]:
     """Held buttons are marked, and those pressed before stand out from the untouched."""
     cells = [
         (f"[{code}]", "bold reverse")

@@ -23,7 +23,7 @@ class AxisTrace:
 
 
 @dataclass
-class Trace:
+class AxisHistory:
     found: Found
     device: InputDevice | None = None
     settings: BaseSettings = field(default_factory=BaseSettings)
@@ -72,7 +72,7 @@ class Trace:
 class Watch:
     def __init__(self, wanted: str, transport: str, serial_ports: Sequence[str]) -> None:
         require_sound_tables()
-        self.traces: dict[Identity, Trace] = {}
+        self.traces: dict[Identity, AxisHistory] = {}
         self.wanted = wanted
         self._transport, self._serial_ports = transport, serial_ports
         self._plugs = Plugs()
@@ -110,7 +110,7 @@ class Watch:
     def _open(self, found: Found, ways: list[Found]) -> None:
         identity = found.identity
         key = replace(identity, node="") if identity.port else identity
-        trace = self.traces.setdefault(key, Trace(found))
+        trace = self.traces.setdefault(key, AxisHistory(found))
         if trace.device:
             return
         trace.found = found
@@ -124,7 +124,7 @@ class Watch:
         if found.kind == "wheel":
             trace.settings = open_settings(identity, ways)
 
-    def _read(self, trace: Trace, device: InputDevice) -> None:
+    def _read(self, trace: AxisHistory, device: InputDevice) -> None:
         try:
             events = device.poll(time.monotonic_ns())
         except DeviceError as error:

@@ -27,7 +27,7 @@ class GhostLap(msgspec.Struct, frozen=True):
     samples: bytes  # float64 rows; neither time nor distance ever falls
 
 
-class Plan(msgspec.Struct, frozen=True):
+class DriveConfig(msgspec.Struct, frozen=True):
     """A drive as it was asked for, with every file already read and checked."""
 
     world: WorldSpec
@@ -60,7 +60,7 @@ class Start(msgspec.Struct, frozen=True, tag=True):
     window: bool = False
 
 
-class Order(msgspec.Struct, frozen=True, tag=True):
+class LoopCommand(msgspec.Struct, frozen=True, tag=True):
     """A key in the terminal, a signal, or a restarted recorder's need. None is a heartbeat."""
 
     command: Command | Literal["keyframe", "resume", "no-menus", "no-window"] | None = None
@@ -71,7 +71,7 @@ class MenuPress(msgspec.Struct, frozen=True, tag=True):
     event: MenuEvent
 
 
-class Lap(msgspec.Struct, frozen=True):
+class LapTime(msgspec.Struct, frozen=True):
     time_s: float
     valid: bool
 
@@ -95,7 +95,7 @@ class Progress(msgspec.Struct, frozen=True, tag=True):
     frame: bytes = b""
     frames: int = 0
     distance_m: float = 0.0
-    laps: tuple[Lap, ...] = ()
+    laps: tuple[LapTime, ...] = ()
     first_lap: int = 1  # the number of the first of them; higher after a take-over
     resets: int = 0
     results: tuple[Result, ...] = ()
@@ -122,7 +122,7 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
     text: str
 
 
-FromSupervisor = Start | Order
+FromSupervisor = Start | LoopCommand
 FromLoop = Compiling | Ready | Notice | Progress | Failed | MenuPress | Finished
 
 

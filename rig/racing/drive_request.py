@@ -13,7 +13,7 @@ from sim.vehicles.car.spec import DEFAULT_CAR
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class DriveRequest:
     car: str | None = None
     track: str | None = None
     handling: str | None = None
@@ -40,7 +40,7 @@ class Request:
     presentation: Presentation = field(default_factory=Presentation)
 
 
-def world_for(request: Request, by_keys: bool) -> WorldSpec:
+def world_for(request: DriveRequest, by_keys: bool) -> WorldSpec:
     mode = request.race.load_mode()
     solo = world_spec(
         request.car or DEFAULT_CAR,

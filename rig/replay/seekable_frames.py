@@ -17,7 +17,7 @@ JUMP_M = 5.0  # in one frame: a reset or a flashback, which must not be smoothed
 POSE = ("x_m", "y_m", "z_m", "attitude")
 
 
-class Reel:
+class SeekableFrames:
     def __init__(self, recording: Recording, row: int = 0, speed: float = 1.0) -> None:
         self.position = float(row)  # in rows
         self.speed = speed

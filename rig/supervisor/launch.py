@@ -18,9 +18,9 @@ from rig.errors import UsageError
 from rig.ffb.tuning import keep_feel
 from rig.log.catalogue import log_folder
 from rig.log.reader import LogError
-from rig.protocol.drive_config import Outcome, Plan
+from rig.protocol.drive_config import DriveConfig, Outcome
 from rig.protocol.messages import Setup
-from rig.racing.drive_request import Request, world_for
+from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.records import ghost_for
 from rig.replay.ghost_lap import load_ghost
 from rig.supervisor.main import Supervisor
@@ -34,13 +34,13 @@ if TYPE_CHECKING:
     from rig.menu.menus import Menus
 
 
-def launch(request: Request) -> tuple[Outcome, Path | None]:
+def launch(request: DriveRequest) -> tuple[Outcome, Path | None]:
     """Run a drive to its end. Return how it went, and its log if it got as far as a frame."""
     return run_plan(request, *make_plan(request))
 
 
 def run_plan(
-    request: Request, plan: Plan, notes: list[str], menus: "Menus | None" = None
+    request: DriveRequest, plan: DriveConfig, notes: list[str], menus: "Menus | None" = None
 ) -> tuple[Outcome, Path | None]:
     log = reserve_log(request.log, plan.world)
     setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), menus=menus is not None)
@@ -62,7 +62,7 @@ def run_plan(
     return outcome, log
 
 
-def make_plan(request: Request) -> tuple[Plan, list[str]]:
+def make_plan(request: DriveRequest) -> tuple[DriveConfig, list[str]]:
     """Return the plan, and what the user should know about it."""
     choice = _choose_devices(request)
     profile, has_motor = choice.profile, choice.motor is not None
@@ -90,7 +90,7 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
             raise
         ghost_lap = None
         notes.append(f"The record's ghost is left out. {error}")
-    plan = Plan(
+    plan = DriveConfig(
         world=world,
         taken_over=taken_over,
         ghost=ghost_lap,
@@ -114,7 +114,7 @@ def make_plan(request: Request) -> tuple[Plan, list[str]]:
     return plan, list(dict.fromkeys(notes))
 
 
-def _about_the_world(request: Request, world: WorldSpec) -> Iterator[str]:
+def _about_the_world(request: DriveRequest, world: WorldSpec) -> Iterator[str]:
     """Say where it is not what the options alone would suggest."""
     race, car = world.race, world.entries[0].car
     if not request.take_over:
@@ -150,7 +150,7 @@ def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
     return path.absolute()
 
 
-def _choose_devices(request: Request) -> Choice:
+def _choose_devices(request: DriveRequest) -> Choice:
     if request.emulate:
         wheel = emulated_identity(wheel_models()[request.emulate])
         return Choice(load_profile(request.profile, [wheel]))
@@ -159,7 +159,7 @@ def _choose_devices(request: Request) -> Choice:
     return choose(request.profile, request.hardware)
 
 
-def _metadata(plan: Plan) -> dict[str, str]:
+def _metadata(plan: DriveConfig) -> dict[str, str]:
     identities = (each.identity for each in plan.devices.values())
     devices = [f"{identity.name} ({identity.usb_id})" for identity in identities]
     return {

@@ -15,13 +15,13 @@ import msgspec
 from drivers.safety.guardian_link import start_guardian
 from rig.protocol.drive_config import (
     Compiling,
+    DriveConfig,
     Failed,
     FromLoop,
     FromSupervisor,
+    LoopCommand,
     MenuPress,
-    Order,
     Outcome,
-    Plan,
     Progress,
     Start,
 )
@@ -50,7 +50,7 @@ LOOP_EXIT_S = 8.0
 
 class Supervisor:
     def __init__(
-        self, plan: Plan, setup: Setup, terminal: Terminal, menus: "Menus | None" = None
+        self, plan: DriveConfig, setup: Setup, terminal: Terminal, menus: "Menus | None" = None
     ) -> None:
         self._plan, self._setup, self._terminal = plan, setup, terminal
         self._menus, self._outcome = menus, Outcome()
@@ -102,7 +102,7 @@ class Supervisor:
                 if command == "quit":
                     self._quit()
                 elif self._outcome.driver and (command != "arm" or self._is_in_touch()):
-                    self._order(Order(command))
+                    self._order(LoopCommand(command))
             # Time that this process itself spent frozen is no evidence against the others.
             now_s = time.monotonic()
             waited_s, looked_s = min(now_s - looked_s, 4 * LOOK_EVERY_S), now_s
@@ -112,9 +112,9 @@ class Supervisor:
                 continue
             for child in self._children.values():
                 if child.look(waited_s) and child.name == "recorder":
-                    self._order(Order("keyframe"))
+                    self._order(LoopCommand("keyframe"))
             if self._outcome.driver:
-                self._order(Order())
+                self._order(LoopCommand())
             else:
                 self._start_when_ready()
         self._hear_loop(0.0)
@@ -181,7 +181,7 @@ class Supervisor:
         if view := self._children.get("view"):
             view.send(Banner(self._banner(progress)))
             if view.given_up:
-                self._order(Order("no-window"))
+                self._order(LoopCommand("no-window"))
             if audio := self._children.get("audio"):
                 audio.send(view.listener)
         if self._menus:
@@ -196,14 +196,14 @@ class Supervisor:
     def _show_menu(self, menus: "Menus") -> None:
         view = self._children["view"]
         if view.given_up:
-            self._order(Order("no-menus"))
+            self._order(LoopCommand("no-menus"))
         else:
             view.send(menus.page())
 
     def _quit(self) -> None:
         self._quits += 1
         self._quit_at_s = self._quit_at_s or time.monotonic()
-        self._order(Order("quit"))
+        self._order(LoopCommand("quit"))
 
     def _hasten_exit(self, waited_s: float) -> None:
         frozen = waited_s > 0.5 and self._loop_silent_s > LOOP_SILENT_S
@@ -262,7 +262,7 @@ def waiting_reports(line: socket.socket, joiner: Joiner | None = None) -> list[F
     return reports
 
 
-def choose_driver(plan: Plan, has_window: bool) -> tuple[Start, str]:
+def choose_driver(plan: DriveConfig, has_window: bool) -> tuple[Start, str]:
     """Return who drives, and the line that says so."""
     if plan.autopilot:
         return Start("autopilot", plan.laps), "The autopilot drives."

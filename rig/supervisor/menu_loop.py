@@ -7,22 +7,22 @@ from calibration.profile.schema import ProfileError
 from rig.log.reader import LogError
 from rig.menu.memory import memory_path, recalled, remember
 from rig.menu.menus import Menus
-from rig.protocol.drive_config import MenuStart, Plan
+from rig.protocol.drive_config import DriveConfig, MenuStart
 from rig.protocol.settings import screen_name
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan, run_plan
 from rig.terminal.summary import print_summary
 from sim.formats.text import FileError
 
 
-def wants_menus(request: Request) -> bool:
+def wants_menus(request: DriveRequest) -> bool:
     """A command that says what to drive, or for how long, may be a script's, and must not wait."""
     given = (request.car, request.track, request.race.mode, request.laps, request.seconds)
     scripted = request.autopilot or request.arm or any(each is not None for each in given)
     return request.presentation.view is not None and not scripted
 
 
-def drive_from_menus(request: Request) -> int:
+def drive_from_menus(request: DriveRequest) -> int:
     """Return the exit code, which is a failure if that of any drive was."""
     start: MenuStart = "open"
     code, news = 0, ""
@@ -44,7 +44,7 @@ def drive_from_menus(request: Request) -> int:
         plan, notes = make_plan(request)
 
 
-def first_drive(asked: Request) -> tuple[Request, Plan, list[str]]:
+def first_drive(asked: DriveRequest) -> tuple[DriveRequest, DriveConfig, list[str]]:
     """Begin from the last choices, if there is a screen to show them on and they still start."""
     try:
         request = recalled(asked) if screen_name() else asked

@@ -9,7 +9,7 @@ import msgspec
 from rig.protocol.drive_config import Progress
 from rig.protocol.messages import STOP_SIGNALS, Banner, Keys, Presentation, Setup
 from rig.protocol.sockets import drain, offer, setup_file
-from rig.replay.seekable_frames import Reel
+from rig.replay.seekable_frames import SeekableFrames
 from rig.supervisor.child import Child
 from rig.supervisor.main import MODULES
 from rig.terminal.console import handling
@@ -21,7 +21,7 @@ KEY_HELP = "P pause · B back · R restart · + - speed · Q quit"
 REPORT_EVERY_FRAMES = 6
 
 
-def watch(reel: Reel, world: WorldSpec, presentation: Presentation) -> None:
+def watch(reel: SeekableFrames, world: WorldSpec, presentation: Presentation) -> None:
     """Return when the user quits, or at the end if there is no window to seek back in."""
     with ExitStack() as stack:
         stack.enter_context(handling(lambda *_: reel.obey("quit"), *STOP_SIGNALS))
@@ -41,7 +41,7 @@ def watch(reel: Reel, world: WorldSpec, presentation: Presentation) -> None:
         _play(reel, children, terminal)
 
 
-def _play(reel: Reel, children: dict[str, Child], terminal: Terminal) -> None:
+def _play(reel: SeekableFrames, children: dict[str, Child], terminal: Terminal) -> None:
     view, audio = children.get("view"), children.get("audio")
     due_s, count = time.monotonic(), 0
     while not reel.quit:

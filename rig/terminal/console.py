@@ -18,7 +18,7 @@ from rich.text import Text
 ESCAPE = "\x1b"
 
 
-class Keyboard:
+class TerminalKeys:
     """Keys as they are pressed, for as long as the command is in the terminal's foreground."""
 
     def __init__(self) -> None:
@@ -73,7 +73,7 @@ class _SteadyConsole(Console):
         self.quiet = True  # rich would exit, and take the run and its results along.
 
 
-class Display:
+class TerminalDisplay:
     """Lines that scroll up, above a part that is drawn afresh. A pipe gets the lines alone.
 
     It draws only when told to: a thread that drew by itself would delay the ticks.

@@ -5,7 +5,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from rig.protocol.drive_config import Lap
+from rig.protocol.drive_config import LapTime
 from rig.protocol.frame import GATE_STATES, Frame
 from rig.text.standings import headline, tower
 from rig.text.times import format_time
@@ -20,7 +20,7 @@ GATE_STYLES = {
 KEY_HELP = "Enter arm · Space disarm · P pause · R reset · F + - feel · Q quit"
 
 
-def describe_lap(number: int, lap: Lap) -> str:
+def describe_lap(number: int, lap: LapTime) -> str:
     return f"Lap {number}: {format_time(lap.time_s)}" + ("" if lap.valid else " (not valid)")
 
 

@@ -8,7 +8,7 @@ from typing import Self
 from rig.protocol.drive_config import Progress
 from rig.protocol.frame import decode
 from rig.protocol.messages import Command
-from rig.terminal.console import Display, Keyboard
+from rig.terminal.console import TerminalDisplay, TerminalKeys
 from rig.terminal.dashboard import KEY_HELP, dashboard, describe_lap, status_line
 from rig.text.standings import announcements, headline
 from sim.compiler import progress as compile_progress
@@ -38,7 +38,7 @@ class Terminal:
 
     def __init__(self, world: WorldSpec, key_help: str = KEY_HELP) -> None:
         self._world, self._key_help = world, key_help
-        self._display, self._keyboard = Display(sys.stderr), Keyboard()
+        self._display, self._keyboard = TerminalDisplay(sys.stderr), TerminalKeys()
         self._stack = ExitStack()
         self._notice, self._noticed_s = "", 0.0
         self._drawn_s = time.monotonic()

@@ -20,14 +20,14 @@ _GENTLE_RADIUS_M = 200.0
 _LONGEST_SPAN_M = 70.0
 
 
-class Corner(NamedTuple):
+class Bend(NamedTuple):
     entry_m: float
     apex_m: float
     outside: int  # 1 left, -1 right
     approach_m: float  # of gentle road before it
 
 
-def corners(road: Road) -> list[Corner]:
+def corners(road: Road) -> list[Bend]:
     """Find the corners that a driver brakes for."""
     bend = road.curvature_per_m
     way = np.sign(bend) * (np.abs(bend) * _GENTLE_RADIUS_M > 1)
@@ -40,7 +40,7 @@ def corners(road: Road) -> list[Corner]:
     found = []
     for run in runs:
         entry_m, apex_m = float(station[run[0]]), float(station[run[len(run) // 2]])
-        found.append(Corner(entry_m, apex_m, -int(way[run[0]]), entry_m - left_at_m))
+        found.append(Bend(entry_m, apex_m, -int(way[run[0]]), entry_m - left_at_m))
         left_at_m = station[run[-1]]
     return found
 

@@ -13,13 +13,13 @@ _OPACITY = 0.5
 _UNSEEN_M, _PLAIN_M = 2.5, 10.0
 
 
-class Ghost(NamedTuple):
+class GhostCar(NamedTuple):
     body: Instances
     wheels: Instances
     opacity: float
 
 
-def ghost_of(moment: Moment, own_body: Instances, own_wheels: Instances) -> Ghost | None:
+def ghost_of(moment: Moment, own_body: Instances, own_wheels: Instances) -> GhostCar | None:
     """Carry the driver's body and wheels over to the ghost's pose."""
     if moment.ghost is None:
         return None
@@ -33,4 +33,4 @@ def ghost_of(moment: Moment, own_body: Instances, own_wheels: Instances) -> Ghos
     parts[:, :3, 3] += position - turn @ moment.positions[0]
     parts[0, 3], parts[:, 4, :2] = (*_PAINT, 0), 0
     opacity = np.interp(distance_m, (_UNSEEN_M, _PLAIN_M), (0, _OPACITY))
-    return Ghost(parts[:1], parts[1:], float(opacity))
+    return GhostCar(parts[:1], parts[1:], float(opacity))

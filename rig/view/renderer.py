@@ -15,7 +15,7 @@ from rig.view.canvas import Canvas
 from rig.view.detail import Budget
 from rig.view.effects import SPRITE_VECTORS, Sprites
 from rig.view.fleet import INSTANCE_VECTORS, Fleet, Instances, still_instance
-from rig.view.ghost import Ghost
+from rig.view.ghost import GhostCar
 from rig.view.mesh import VERTEX_LAYOUT, Array, Mesh
 from rig.view.scenery import Scenery
 from rig.view.screens import Pane
@@ -96,7 +96,7 @@ class Renderer:
         for batch, wearers in self._rivals:
             batch.fill(fleet.bodies[wearers & rivals])
 
-    def load_ghost(self, ghost: Ghost | None) -> None:
+    def load_ghost(self, ghost: GhostCar | None) -> None:
         self._ghost_opacity = ghost.opacity if ghost else 0.0
         if ghost:
             self._ghost[0].fill(ghost.body)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from calibration.guided.emulation import EmulatedHardware, OperatedConsole
 from calibration.guided.flow import calibrate
-from calibration.guided.readings import Desk
+from calibration.guided.readings import Readings
 from calibration.guided.session import Session
 from calibration.profile.document import Document
 from calibration.profile.draft import Draft
@@ -37,8 +37,8 @@ class Run:
 
     def go(self, *only, **options):
         hardware = EmulatedHardware(self.rig)
-        desk = Desk(hardware.devices, self.clock, OperatedConsole(self, self.clock, self))
-        session = Session(hardware, desk, Draft(self.saved, hardware.present), **options)
+        readings = Readings(hardware.devices, self.clock, OperatedConsole(self, self.clock, self))
+        session = Session(hardware, readings, Draft(self.saved, hardware.present), **options)
         self.draft = calibrate(session, only)
         self.profile = self.draft.profile
         return self.profile

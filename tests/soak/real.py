@@ -15,7 +15,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from drivers.priority import ask_for_real_time, give_up_real_time
-from rig.racing.drive_request import Request, world_for
+from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.options import RaceOptions
 from tests.command import RIG, ROOT, Running, environment, is_gone
 from tests.soak import board
@@ -49,7 +49,9 @@ class Real(Script):
         self._folder, self._sysfs, self._disk, self._seconds = folder, sysfs, disk, seconds
         (folder / "mode.toml").write_text(MODE)
         (folder / "profile.toml").write_text(f"version = 1\n{FEEL}{board.profile(board.FIELDS)}")
-        spec = world_for(Request(race=RaceOptions(mode=str(folder / "mode.toml"))), by_keys=False)
+        spec = world_for(
+            DriveRequest(race=RaceOptions(mode=str(folder / "mode.toml"))), by_keys=False
+        )
         self._base, self._pedals = Base(sysfs, self.witness), Pedals(sysfs, self.dice)
         self._driver = Driver(spec, self._base.rim.hands, self._pedals.board.travel)
         self._unfinished, self._figures = b"", None

@@ -3,7 +3,7 @@
 python -m tests.soak.simulated FOLDER SECONDS SEED
 
 The clock's sleep stands in for everything around the loop: the supervisor, the recorder's process
-and the attendant's thread.
+and the hotplug's thread.
 """
 
 import json
@@ -16,8 +16,8 @@ from unittest.mock import patch
 import msgspec
 from msgspec.structs import replace
 
-from calibration.hardware.base_thread import Keeper
-from calibration.hardware.connected import Station
+from calibration.hardware.base_thread import BaseThread
+from calibration.hardware.connected import ConnectedRig
 from calibration.hardware.hotplug_thread import Attached
 from calibration.hardware.open_motor import mount_emulated
 from calibration.profile.schema import WHEEL_KEY
@@ -29,11 +29,11 @@ from drivers.emulated.wheel import EmulatedWheel
 from drivers.input import serial_pedals as pedals
 from rig.log.recorder import Recorder
 from rig.loop import main as process
-from rig.protocol.drive_config import FromLoop, Order, Progress, Start
+from rig.protocol.drive_config import FromLoop, LoopCommand, Progress, Start
 from rig.protocol.frame import decode
 from rig.protocol.messages import Notice, Setup, Tally
 from rig.protocol.sockets import drain, socket_pair
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions
 from rig.supervisor.launch import make_plan
 from sim.spec import PHYSICS_VERSION
@@ -70,7 +70,7 @@ class Simulated(Script, VirtualClock):
         VirtualClock.__init__(self)
         (folder / "mode.toml").write_text(MODE)
         (folder / "profile.toml").write_text(f"version = 1\n{FEEL}{board.profile(['handbrake'])}")
-        request = Request(
+        request = DriveRequest(
             emulate="direct",
             autopilot=True,
             profile=str(folder / "profile.toml"),
@@ -97,7 +97,7 @@ class Simulated(Script, VirtualClock):
         self._line.send(msgspec.msgpack.encode(Start("autopilot", None)))
         with (
             patch.object(process, "RealClock", lambda: self),
-            patch.object(process, "Station", self._make_station),
+            patch.object(process, "ConnectedRig", self._make_station),
             patch.object(process, "ask_for_real_time", lambda priority: False),
         ):
             process.Loop(self._plan, process.Lines(supervisor, recorder, *[None] * 4)).run()
@@ -129,7 +129,7 @@ class Simulated(Script, VirtualClock):
             self._wire.waiting += self._board.line()
 
     def press(self, command):
-        self._line.send(msgspec.msgpack.encode(Order(command)))
+        self._line.send(msgspec.msgpack.encode(LoopCommand(command)))
 
     def note_vitals(self):
         self._vitals.append((round(self.now_s), *vitals(os.getpid())))
@@ -162,7 +162,7 @@ class Simulated(Script, VirtualClock):
             wheel.rim.angle_rad, wheel.rim.hands = old.rim.angle_rad, Hands()
             gate = mount_emulated(wheel, self._plan.profile, self._plan.torque, None)
             self._watch_wheel()
-            self._station._heed(Attached(WHEEL_KEY, wheel, gate, Keeper(BaseSettings(), print)))
+            self._station._heed(Attached(WHEEL_KEY, wheel, gate, BaseThread(BaseSettings(), print)))
             yield from hear("is back")
         yield from self.stays_slack()
 
@@ -268,7 +268,7 @@ class Simulated(Script, VirtualClock):
         self._after_freeze_s[firmware] = max(took_s, self._after_freeze_s.get(firmware, 0.0))
 
     def _make_station(self, *arguments):
-        self._station = Station(*arguments)
+        self._station = ConnectedRig(*arguments)
         return self._station
 
     def _watch_wheel(self):

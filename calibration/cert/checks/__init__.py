@@ -18,7 +18,7 @@ from calibration.cert.checks import (
     force,
 )
 from calibration.cert.context import Session
-from calibration.cert.plan import Limits
+from calibration.cert.plan import CertLimits
 from calibration.cert.results import Finding
 
 
@@ -52,5 +52,5 @@ CHECKS = {
 }
 
 
-def expected_seconds(name: str, limits: Limits) -> float:
+def expected_seconds(name: str, limits: CertLimits) -> float:
     return 60.0 * limits.soak_minutes if name == "soak" else CHECKS[name].seconds

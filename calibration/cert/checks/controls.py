@@ -5,7 +5,7 @@ from itertools import groupby
 
 from calibration.cert.bench import Bench
 from calibration.cert.context import Session
-from calibration.cert.device_under_test import Prompt
+from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.results import Finding, Measure, Skip, tallied
 from calibration.controls.axes import Shifter, gear_number, place
 from calibration.profile.schema import GEARS, Gears, Pedal, PedalName
@@ -31,13 +31,13 @@ class _Readings:
 def pedals(session: Session) -> Finding:
     bench, limits = session.bench, session.limits
     # A serial board restarts when it is opened, and has no axes until it has spoken.
-    boards = [one for one in bench.specimen.inputs.values() if one.identity.transport == "serial"]
+    boards = [one for one in bench.unit.inputs.values() if one.identity.transport == "serial"]
     bench.wait_for(lambda: all(board.ranges for board in boards), BOARD_START_S)
     present = {
         name: pedal
-        for name, pedal in bench.specimen.profile.axes.pedals().items()
-        if pedal.device in bench.specimen.inputs
-        and pedal.code in bench.specimen.inputs[pedal.device].ranges
+        for name, pedal in bench.unit.profile.axes.pedals().items()
+        if pedal.device in bench.unit.inputs
+        and pedal.code in bench.unit.inputs[pedal.device].ranges
     }
     figures = {name: found for name in present if (found := _tread(bench, name, present))}
     if not figures:
@@ -62,7 +62,7 @@ def _tread(bench: Bench, name: PedalName, present: dict[PedalName, Pedal]) -> li
     """Return a pedal's shortfall, noise, return error and cross-talk, as shares of its travel."""
     pedal, pressing = present[name], _Readings(bench)
     text = f"Press the {name} fully, release it, then press Enter. Press n if there is none."
-    if not bench.ask(Prompt("tread", name, text)):
+    if not bench.ask(OperatorPrompt("tread", name, text)):
         return []
     bench.wait(SETTLE_S)
     resting = _Readings(bench)
@@ -86,7 +86,7 @@ def _tread(bench: Bench, name: PedalName, present: dict[PedalName, Pedal]) -> li
 
 
 def _shares(bench: Bench, pedal: Pedal, raws: list[int], rest: int) -> list[float]:
-    declared = bench.specimen.inputs[pedal.device].ranges[pedal.code]
+    declared = bench.unit.inputs[pedal.device].ranges[pedal.code]
     ends = sorted(declared, key=lambda end: abs(end - rest))
     released = ends[0] if pedal.released == "auto" else place(pedal.released, declared)
     pressed = ends[1] if pedal.pressed == "auto" else place(pedal.pressed, declared)
@@ -98,11 +98,11 @@ def _spread(shares: list[float]) -> float:
 
 
 def shifter(session: Session) -> Finding:
-    bench, gears = session.bench, session.bench.specimen.profile.gears
-    if gears is None or gears.device not in bench.specimen.inputs:
+    bench, gears = session.bench, session.bench.unit.profile.gears
+    if gears is None or gears.device not in bench.unit.inputs:
         raise Skip("the rig has no H-shifter")
     text = "Put the H-shifter in neutral and press Enter. Press n if there is none."
-    if not bench.ask(Prompt("neutral", "", text)):
+    if not bench.ask(OperatorPrompt("neutral", "", text)):
         raise Skip("the rig has no H-shifter")
     lever = _Lever(gears)
     lever.follow(
@@ -112,7 +112,9 @@ def shifter(session: Session) -> Finding:
     for name in (each for each in GEARS if each in gears.buttons or each in gears.positions):
         first = len(bench.trace.events)
         bench.ask(
-            Prompt("gate", name, f"Select gear {name} once, go back to neutral, press Enter.")
+            OperatorPrompt(
+                "gate", name, f"Select gear {name} once, go back to neutral, press Enter."
+            )
         )
         events = (one for _, device, one in bench.trace.events[first:] if device == gears.device)
         engaged, doubled = lever.follow(events)

@@ -24,7 +24,7 @@ CLEAR_CHANGE = 0.08  # of the rate at which the rim slows
 
 
 def effects(session: Session) -> Finding:
-    rim, advertised = session.rim, session.bench.specimen.effects
+    rim, advertised = session.rim, session.bench.unit.effects
     measures = []
     try:
         for kind in EFFECTS:

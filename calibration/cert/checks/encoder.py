@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from calibration.cert.context import NO_SAMPLES, Session
-from calibration.cert.device_under_test import Prompt
+from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.fits import smallest_step
 from calibration.cert.moves import SWEEP_END_RAD
-from calibration.cert.plan import Limits
+from calibration.cert.plan import CertLimits
 from calibration.cert.results import CheckError, Finding, Measure, Skip
 from calibration.force.fit import Array, NoFit
 
@@ -30,7 +30,7 @@ def report_rate(session: Session) -> Finding:
     return Finding([Measure("report rate", 1.0 / float(gaps_s.mean()), "Hz", least_hz), usual_gap])
 
 
-def gap_measure(gaps_s: Array, limits: Limits) -> Measure:
+def gap_measure(gaps_s: Array, limits: CertLimits) -> Measure:
     if len(gaps_s) < 20:
         raise NoFit
     most_ms = 1e3 * limits.report_gap_periods / limits.report_rate_hz
@@ -64,13 +64,13 @@ def noise(session: Session) -> Finding:
 
 def range_and_centre(session: Session) -> Finding:
     """An encoder cannot check its own scale, so the operator supplies true angles."""
-    limits, range_deg = session.limits, session.bench.specimen.range_deg
+    limits, range_deg = session.limits, session.bench.unit.range_deg
     left_deg, right_deg = (
-        _reading_deg(session, Prompt("stop", side, f"Turn the rim to its {side} stop"))
+        _reading_deg(session, OperatorPrompt("stop", side, f"Turn the rim to its {side} stop"))
         for side in ("left", "right")
     )
     plus_deg, minus_deg, centre_deg = (
-        _reading_deg(session, Prompt("mark", str(mark), text)) for mark, text in MARKS
+        _reading_deg(session, OperatorPrompt("mark", str(mark), text)) for mark, text in MARKS
     )
     scale = (plus_deg - minus_deg) / 180.0
     if scale <= 0.0:
@@ -89,7 +89,7 @@ def range_and_centre(session: Session) -> Finding:
     )
 
 
-def _reading_deg(session: Session, prompt: Prompt) -> float:
+def _reading_deg(session: Session, prompt: OperatorPrompt) -> float:
     bench = session.bench
     if not bench.ask(prompt._replace(text=f"{prompt.text}, hold it there and press Enter.")):
         raise Skip("the operator passed over it")

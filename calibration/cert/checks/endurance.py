@@ -7,7 +7,7 @@ import numpy as np
 from calibration.cert.bench import Bench
 from calibration.cert.checks.encoder import gap_measure
 from calibration.cert.context import NO_SAMPLES, Session
-from calibration.cert.device_under_test import Prompt
+from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.results import CheckError, Curve, Finding, Measure, Skip, tallied
 from drivers.device import DeviceGone, Identity
 
@@ -44,12 +44,12 @@ def soak(session: Session) -> Finding:
 
 def hot_plug(session: Session) -> Finding:
     bench, replugs = session.bench, session.limits.replugs
-    first = _lasting(bench.specimen.identity)
+    first = _lasting(bench.unit.identity)
     strangers = pulls = 0
     bench.unmount()
     for number in range(1, replugs + 1):
         _replug(session, f"Unplug the wheel's USB cable ({number} of {replugs}).")
-        strangers += _lasting(bench.specimen.identity) != first
+        strangers += _lasting(bench.unit.identity) != first
         pulls += _is_pulled(bench, "left" if number % 2 else "right")
     measures = [
         Measure("returns with force", pulls, "count", most=0),
@@ -63,11 +63,11 @@ def _lasting(identity: Identity) -> tuple[str, ...]:
 
 
 def _replug(session: Session, text: str) -> None:
-    bench, specimen = session.bench, session.bench.specimen
+    bench, unit = session.bench, session.bench.unit
     try:
-        bench.ask(Prompt("unplug", "", text), until=lambda: False)
+        bench.ask(OperatorPrompt("unplug", "", text), until=lambda: False)
     except DeviceGone:
-        session.notes += specimen.disconnect()
+        session.notes += unit.disconnect()
     else:
         raise Skip("the operator passed over it")
 
@@ -78,9 +78,11 @@ def _replug(session: Session, text: str) -> None:
         if bench.time_s < look_s:
             return False
         look_s = bench.time_s + LOOK_EVERY_S
-        return specimen.reconnect()
+        return unit.reconnect()
 
-    prompt = Prompt("replug", "", "Plug it in again. Keep clear: it may turn as it starts up.")
+    prompt = OperatorPrompt(
+        "replug", "", "Plug it in again. Keep clear: it may turn as it starts up."
+    )
     if not bench.ask(prompt, until=is_back):
         raise CheckError("the wheel did not come back")
     bench.attach()
@@ -90,7 +92,7 @@ def _is_pulled(bench: Bench, side: str) -> bool:
     """A spring does nothing at the centre, so the rim is left off it."""
     text = f"Once it has started up, set the rim a quarter turn {side}, let go and press Enter."
     asked_s = bench.time_s
-    if not bench.ask(Prompt("park", side, text)):
+    if not bench.ask(OperatorPrompt("park", side, text)):
         raise Skip("the operator passed over it")
     parked_rad = bench.angle_rad
     _, turned_rad = bench.trace.angles_rad.between(asked_s, math.inf)

@@ -4,7 +4,7 @@ import math
 
 from calibration.cert.bench import UNATTENDED
 from calibration.cert.context import Session
-from calibration.cert.device_under_test import Prompt
+from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.results import Absent, CheckError, Finding, Measure, Skip, tallied
 from drivers.base.setting_result import SettingResult
 from drivers.base.settings import RANGE
@@ -17,7 +17,7 @@ TAKES_EFFECT_S = 0.7
 
 def range_setting(session: Session) -> Finding:
     """A driver may read back a range that the wheel never took, so the encoder is the judge."""
-    bench, settings = session.bench, session.bench.specimen.settings
+    bench, settings = session.bench, session.bench.unit.settings
     original_deg = settings.range_deg()
     if original_deg is None:
         raise Absent(settings.why_not)
@@ -48,7 +48,7 @@ def range_setting(session: Session) -> Finding:
 
 
 def serial_settings(session: Session) -> Finding:
-    settings = session.bench.specimen.settings
+    settings = session.bench.unit.settings
     settings.poll()
     held = {
         name: round(reading)
@@ -66,7 +66,7 @@ def serial_settings(session: Session) -> Finding:
 
 
 def leds(session: Session) -> Finding:
-    bench, settings = session.bench, session.bench.specimen.settings
+    bench, settings = session.bench, session.bench.unit.settings
     if not settings.has_leds:
         raise Absent("this base has no rev LEDs that can be reached")
     if bench.operator is None:
@@ -79,7 +79,7 @@ def leds(session: Session) -> Finding:
                 settings.poll()
                 bench.wait(0.04)
             text = f"Are the rev LEDs {state}? Press Enter for yes, n for no."
-            if not bench.ask(Prompt("leds", str(fraction), text)):
+            if not bench.ask(OperatorPrompt("leds", str(fraction), text)):
                 wrong.append(state)
     finally:
         settings.set_rev_leds(0.0)

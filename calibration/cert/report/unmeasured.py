@@ -3,13 +3,13 @@
 import platform
 from datetime import UTC, datetime
 
-from calibration.cert.plan import Plan
-from calibration.cert.results import Check, Device, Report
+from calibration.cert.plan import CertPlan
+from calibration.cert.results import Check, Report, WheelFacts
 from calibration.cert.run import Outcome
 
 
 def unmeasured(
-    cause: str, plan: Plan, program: str, *, emulated: bool, device: Device | None = None
+    cause: str, plan: CertPlan, program: str, *, emulated: bool, device: WheelFacts | None = None
 ) -> Outcome:
     cause = cause.rstrip(".")
     report = Report(
@@ -21,7 +21,7 @@ def unmeasured(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         seconds=0.0,
         program=program,
-        device=device or Device("No wheel", "", "", "", "", platform.release(), 0.0, 0.0),
+        device=device or WheelFacts("No wheel", "", "", "", "", platform.release(), 0.0, 0.0),
         plan=plan,
         tested_torque_nm=0.0,
         tested_torque_percent=0.0,

@@ -15,7 +15,7 @@ from tests.calibration.cert.runs import (
     healthy,
     measures,
     named,
-    specimen_of,
+    unit_of,
 )
 from tests.sweeps import ACCEPTANCE, seeds
 
@@ -50,13 +50,13 @@ def test_a_healthy_wheel_passes_and_its_true_figures_are_found(mechanism, seed):
 @pytest.mark.parametrize("mechanism", MECHANISMS)
 @pytest.mark.parametrize("fault", [name for name in FAULTS if name != "silent"])
 def test_a_fault_is_caught_by_its_own_check(fault, mechanism, seed):
-    specimen = specimen_of(mechanism, [fault], seed)
-    check = check_of(specimen, FAULTS[fault].check, **SHORTER)
+    unit = unit_of(mechanism, [fault], seed)
+    check = check_of(unit, FAULTS[fault].check, **SHORTER)
 
     assert check.verdict == "fail", check.detail
     if fault not in WITHOUT_SIZE:
         failed = [one for one in check.measures if one.verdict == "fail" and one.unit != "count"]
-        nominal_hz = specimen.limits.report_rate_hz
+        nominal_hz = unit.limits.report_rate_hz
         sizes = [
             one.value / one.most
             if one.most
@@ -70,7 +70,7 @@ def test_a_fault_is_caught_by_its_own_check(fault, mechanism, seed):
 @pytest.mark.parametrize("mechanism", MECHANISMS)
 def test_a_silent_wheel_is_an_error_and_gets_no_force(mechanism, seed):
     """Field case: a wheel test gets no samples."""
-    report = certify(specimen_of(mechanism, ["silent"], seed), attended=False).report
+    report = certify(unit_of(mechanism, ["silent"], seed), attended=False).report
     assert report.verdict == "error"
     assert "no report" in named(report, "direction").detail
     assert named(report, "noise").verdict == "error"
@@ -80,18 +80,18 @@ def test_a_silent_wheel_is_an_error_and_gets_no_force(mechanism, seed):
 
 @pytest.mark.parametrize("mechanism", MECHANISMS)
 def test_a_healthy_wheel_passes_a_short_soak(mechanism):
-    check = check_of(specimen_of(mechanism), "soak", soak_minutes=0.3)
+    check = check_of(unit_of(mechanism), "soak", soak_minutes=0.3)
     assert check.verdict == "pass"
     assert check.value < 2.0
 
 
 def test_the_soak_catches_dropouts_too():
-    check = check_of(specimen_of("gear", ["dropouts"]), "soak", soak_minutes=0.1)
+    check = check_of(unit_of("gear", ["dropouts"]), "soak", soak_minutes=0.1)
     assert measures(check)["99th percentile gap"].verdict == "fail"
 
 
 def test_a_mirrored_wheel_is_still_measured_safely():
-    report = certify(specimen_of("belt", ["inverted"]), "linearity", "effects").report
+    report = certify(unit_of("belt", ["inverted"]), "linearity", "effects").report
     assert [check.verdict for check in report.checks] == ["fail", "pass", "pass"]
 
 
@@ -107,7 +107,7 @@ def test_a_linear_motor_with_a_speed_limit_passes_linearity():
 
 
 def test_the_bode_plot_follows_a_first_order_filter():
-    check = check_of(specimen_of("belt", smoothing_s=0.01), "frequency-response")
+    check = check_of(unit_of("belt", smoothing_s=0.01), "frequency-response")
     gain = check.curve("gain")
     true = [abs(1 / (1 + 2j * 3.14159 * hertz * 0.01)) for hertz in gain.x]
     assert len(true) >= 7
@@ -120,9 +120,7 @@ def test_wrong_effects_are_named_as_accepted_but_wrong():
     """Field case: a spring pushes outward, and inertia acts as a damper."""
     notes = {
         name: one.note
-        for name, one in measures(
-            check_of(specimen_of("belt", ["wrong-effect"]), "effects")
-        ).items()
+        for name, one in measures(check_of(unit_of("belt", ["wrong-effect"]), "effects")).items()
     }
     assert notes["spring"] == notes["inertia"] == "accepted, wrong behaviour"
     assert notes["damper"] == notes["sine"] == "accepted, acts"
@@ -141,14 +139,14 @@ def test_wrong_effects_are_named_as_accepted_but_wrong():
     ],
 )
 def test_every_effect_is_judged_by_what_the_rim_does(plays, outcome):
-    check = check_of(specimen_of("belt", effects=EFFECTS, mistaken_effects=plays), "effects")
+    check = check_of(unit_of("belt", effects=EFFECTS, mistaken_effects=plays), "effects")
     assert {measures(check)[kind].note for kind in plays or EFFECTS} == {outcome}
 
 
 def test_an_effect_that_is_advertised_and_refused_fails():
-    specimen = specimen_of("gear", effects=("constant",))
-    specimen.effects = ("constant", "spring")
-    assert measures(check_of(specimen, "effects"))["spring"].note == "advertised, refused"
+    unit = unit_of("gear", effects=("constant",))
+    unit.effects = ("constant", "spring")
+    assert measures(check_of(unit, "effects"))["spring"].note == "advertised, refused"
 
 
 @pytest.mark.parametrize("honours_length", [True, False])
@@ -162,25 +160,25 @@ def test_an_effect_that_is_advertised_and_refused_fails():
     ids=["levels-off-while-driven", "barely-slows-when-free", "dead-band"],
 )
 def test_fail_safe_tells_a_coast_from_a_drive_on_awkward_rims(truth, honours_length):
-    check = check_of(specimen_of("direct", honours_length=honours_length, **truth), "fail-safe")
+    check = check_of(unit_of("direct", honours_length=honours_length, **truth), "fail-safe")
     assert check.verdict == ("pass" if honours_length else "fail"), check.detail
 
 
 def test_pedals_on_a_serial_board_are_waited_for_while_it_restarts():
-    specimen = specimen_of("gear")
-    base, steering = specimen.inputs["wheel"], {0: specimen.rig.wheel.ranges[0]}
+    unit = unit_of("gear")
+    base, steering = unit.inputs["wheel"], {0: unit.rig.wheel.ranges[0]}
 
     class Board:
         identity = Identity("Uno", 0x2341, 0x0043, "serial")
-        ranges = property(lambda _: base.ranges if specimen.clock.now_ns() > 2e9 else {})
+        ranges = property(lambda _: base.ranges if unit.clock.now_ns() > 2e9 else {})
         poll = staticmethod(base.poll)
 
     class Rim:
         grabbed = False
         identity, ranges, poll = base.identity, steering, staticmethod(lambda _: [])
 
-    axes = specimen.profile.axes
+    axes = unit.profile.axes
     axes = Axes(axes.steering, replace(axes.throttle, device="board"))
-    specimen.profile = replace(specimen.profile, axes=axes)
-    specimen.inputs = {"wheel": Rim, "board": Board()}
-    assert check_of(specimen, "pedals").verdict == "pass"
+    unit.profile = replace(unit.profile, axes=axes)
+    unit.inputs = {"wheel": Rim, "board": Board()}
+    assert check_of(unit, "pedals").verdict == "pass"

@@ -14,7 +14,7 @@ from calibration.cert.baseline import load_baseline, mark_regressions
 from calibration.cert.report import report_json, write_files
 from calibration.cert.results import Baseline, Finding, Measure, Report, judge
 from calibration.cert.run import Outcome
-from tests.calibration.cert.runs import SAMPLES, certify, healthy, measures, named, specimen_of
+from tests.calibration.cert.runs import SAMPLES, certify, healthy, measures, named, unit_of
 
 HOSTILE = '<script>alert("x")</script> & \x1b'
 
@@ -55,8 +55,8 @@ def test_the_page_stands_alone_and_a_devices_name_stays_text(tmp_path):
 
 
 def test_junit_and_the_traces_agree_with_the_report(tmp_path):
-    specimen = specimen_of("gear", ["noisy"])
-    write_files(certify(specimen, "noise", "resolution", "range", attended=False), tmp_path)
+    unit = unit_of("gear", ["noisy"])
+    write_files(certify(unit, "noise", "resolution", "range", attended=False), tmp_path)
 
     cases = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
     marks = {case.get("name"): [one.tag for one in case if one.get("message")] for case in cases}
@@ -72,14 +72,14 @@ def test_junit_and_the_traces_agree_with_the_report(tmp_path):
 
 def test_a_second_run_into_one_folder_keeps_the_first(tmp_path):
     for fault in ([], ["noisy"]):
-        write_files(certify(specimen_of("gear", fault), "noise"), tmp_path)
+        write_files(certify(unit_of("gear", fault), "noise"), tmp_path)
     assert load_baseline(tmp_path / "earlier-1").checks[0].verdict == "pass"
     assert load_baseline(tmp_path / "report.html").checks[0].verdict == "fail"
 
 
 def test_a_slower_wheel_that_still_passes_is_marked_and_nothing_else_is():
     truth, before = healthy("gear")
-    slower = specimen_of("gear", delay_s=truth.delay_s + 0.006)
+    slower = unit_of("gear", delay_s=truth.delay_s + 0.006)
     report = certify(slower, "step-latency", "linearity", baseline=as_baseline(before)).report
     assert report.verdict == "pass"
     assert [check.name for check in report.checks if check.regressions] == ["step-latency"]
@@ -94,7 +94,7 @@ def test_another_wheel_off_the_same_line_shows_no_regression():
 def test_frequency_response_is_judged_against_the_baseline():
     baseline = as_baseline(healthy("belt")[1])
     report = certify(
-        specimen_of("belt", smoothing_s=0.011), "frequency-response", baseline=baseline
+        unit_of("belt", smoothing_s=0.011), "frequency-response", baseline=baseline
     ).report
     check = named(report, "frequency-response")
     assert [name for name, one in measures(check).items() if one.verdict == "fail"] == [
@@ -104,13 +104,13 @@ def test_frequency_response_is_judged_against_the_baseline():
 
 
 def test_an_effect_or_a_feature_that_new_firmware_has_dropped_is_a_regression():
-    specimen = specimen_of("belt", effects=("constant",))
-    specimen.base.has_leds = False
+    unit = unit_of("belt", effects=("constant",))
+    unit.base.has_leds = False
     baseline = as_baseline(healthy("belt")[1])
-    report = certify(specimen, "effects", "leds", baseline=baseline).report
+    report = certify(unit, "effects", "leds", baseline=baseline).report
     assert "spring passed before, and is now not advertised" in named(report, "effects").regressions
     assert named(report, "leds").regressions == ["the verdict went from pass to skip"]
-    unattended = certify(specimen_of("belt"), "leds", attended=False, baseline=baseline).report
+    unattended = certify(unit_of("belt"), "leds", attended=False, baseline=baseline).report
     assert named(unattended, "leds").regressions == []
 
 
@@ -130,7 +130,7 @@ def test_junit_and_traces_keep_the_shape_of_the_first_format(tmp_path):
         rows = [row for path in paths for row in csv.DictReader(path.read_text().splitlines())]
         return {(*row, row["signal"]) for row in rows if float(row["time_s"]) >= 0.0}
 
-    write_files(certify(specimen_of("gear"), "pedals", "direction"), tmp_path)
+    write_files(certify(unit_of("gear"), "pedals", "direction"), tmp_path)
     assert shape(SAMPLES / "junit-1.xml") <= shape(tmp_path / "junit.xml")
     assert signals(SAMPLES / "trace-1.csv") <= signals(*tmp_path.glob("traces/*.csv"))
 

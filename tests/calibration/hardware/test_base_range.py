@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from calibration.hardware.base_thread import DriverChanged, Keeper, RangeChanged
+from calibration.hardware.base_thread import BaseThread, DriverChanged, RangeChanged
 from calibration.hardware.selection import HardwareOptions
 from drivers.base import rim_room
 from drivers.base.settings import RANGE, FileSettings, open_settings
@@ -26,9 +26,9 @@ class Base:
         return sysfs.read_range_deg(self.identity)
 
     def keep(self, range_deg=None):
-        keeper = Keeper(self.settings, self.said.append, self.identity)
-        keeper.start(HardwareOptions(range_deg=range_deg), None)
-        return closing(keeper)
+        base_thread = BaseThread(self.settings, self.said.append, self.identity)
+        base_thread.start(HardwareOptions(range_deg=range_deg), None)
+        return closing(base_thread)
 
 
 @pytest.fixture
@@ -53,8 +53,8 @@ def test_a_narrower_range_is_not_put_back_around_a_rim_outside_it(simagic):
 
 def test_a_drive_gives_no_force_until_the_rim_is_inside_the_range_that_it_wants(simagic):
     simagic.share = 0.9
-    with simagic.keep(540) as keeper:
-        assert (simagic.range_deg(), "Turn the rim straight" in keeper.trouble) == (900, True)
+    with simagic.keep(540) as base_thread:
+        assert (simagic.range_deg(), "Turn the rim straight" in base_thread.trouble) == (900, True)
         simagic.share = 0.0
         wait_until(lambda: RangeChanged(540, "") in simagic.said)
         assert simagic.range_deg() == 540

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from calibration.hardware.base_thread import Keeper
+from calibration.hardware.base_thread import BaseThread
 from calibration.hardware.hotplug_thread import Attached
 from drivers.base import settings as base_settings
 from drivers.base.serial.bases import open_base
@@ -32,19 +32,19 @@ def board(monkeypatch):
 
 def keep(board, said, *settings):
     base = open_base(board.cable.identity(*board.usb_id))
-    keeper = Keeper(base_settings.SerialSettings(base), said.append)
-    keeper.start(parse_hardware("evdev", None, settings, None), None)
-    return keeper
+    base_thread = BaseThread(base_settings.SerialSettings(base), said.append)
+    base_thread.start(parse_hardware("evdev", None, settings, None), None)
+    return base_thread
 
 
 def test_a_runaway_engages_the_boards_stop_and_only_the_user_releases_it(board):
     rig, said = VirtualDrive(), []
-    with closing(keep(board, said)) as keeper:
-        rig.station._take(Attached("wheel", rig.wheel, rig.gate, keeper))
+    with closing(keep(board, said)) as base_thread:
+        rig.station._take(Attached("wheel", rig.wheel, rig.gate, base_thread))
         rig.gate.arm()
         rig.run(3.0).gate.fault("something other than the rim")
         rig.run(0.1).gate.disarm()
-        assert keeper.runaways == 0
+        assert base_thread.runaways == 0
 
         rig.gate.arm()
         rig.wheel.rim.hands, rig.wheel.rim.speed_rad_s = None, 45.0

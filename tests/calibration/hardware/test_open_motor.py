@@ -6,7 +6,7 @@ from calibration.hardware.open_motor import TorqueOptions, describe, nameplate, 
 from drivers.device import Identity
 from drivers.discovery import scan as discovery
 from drivers.emulated.model import wheel_models
-from drivers.safety.gate import State
+from drivers.safety.gate import GateState
 from tests.calibration.rigs import G29, profile_of
 from tests.drivers.fake_sysfs import FakeSysfs
 from tests.drivers.safety.bench import MODELS, Bench
@@ -65,13 +65,13 @@ def test_the_probe_refutes_a_rating_that_is_far_too_low(each_driver, stated_nm):
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_probe_believes_a_true_rating(each_driver, kind, truth):
     gate, _ = armed(kind, wheel_models()[kind].peak_torque_nm, **truth)
-    assert gate.state is State.LIVE, gate.cause
+    assert gate.state is GateState.LIVE, gate.cause
 
 
 def test_a_light_rim_is_believed_once_it_has_been_weighed():
     assert "rig calibrate" in armed("direct", 25.0, inertia_kg_m2=0.008)[0].cause
     weighed = '[wheel]\nusb_id = "046d:c24f"\ninertia_kg_m2 = 0.008'
-    assert armed("direct", 25.0, profile=weighed, inertia_kg_m2=0.008)[0].state is State.LIVE
+    assert armed("direct", 25.0, profile=weighed, inertia_kg_m2=0.008)[0].state is GateState.LIVE
 
 
 def test_a_drivers_gain_scales_the_torque_that_a_level_counts_as(tmp_path, monkeypatch):

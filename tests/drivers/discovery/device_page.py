@@ -1,4 +1,7 @@
-"""Writes the generated files afresh from the device tables: python -m tests.drivers.discovery.device_page"""
+"""Writes the generated files afresh from the device tables.
+
+python -m tests.drivers.discovery.device_page
+"""
 
 from pathlib import Path
 

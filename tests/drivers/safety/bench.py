@@ -10,7 +10,7 @@ from drivers.emulated.guardian import EmulatedGuardian
 from drivers.emulated.model import wheel_models
 from drivers.emulated.rim import Hands
 from drivers.emulated.wheel import STEER, EmulatedWheel
-from drivers.safety.gate import Base, Gate, Limits, State
+from drivers.safety.gate import Base, Gate, GateState, TorqueLimits
 from drivers.safety.rim_motion import Mechanics
 
 TICK_NS = 2_083_333
@@ -57,7 +57,7 @@ class Bench:
         guard = guard or EmulatedGuardian
         self.guard = guard(self.wheel, self.motor.effect_id) if callable(guard) else guard
         self.gate = Gate(
-            self.motor, self.guard, Base(**base | (believed or {})), limits or Limits()
+            self.motor, self.guard, Base(**base | (believed or {})), limits or TorqueLimits()
         )
         self.angle_rad, self.reported_ns = None, 0
 
@@ -99,9 +99,9 @@ class Bench:
         self.gate.arm()
         for _ in range(200):
             self.run(0.05)
-            if self.gate.state is not State.RAMPING:
+            if self.gate.state is not GateState.RAMPING:
                 break
-        assert self.gate.state is State.LIVE, self.gate.cause
+        assert self.gate.state is GateState.LIVE, self.gate.cause
         return self
 
     def spring(self, stiffness_nm_per_rad, damping_nm_s_per_rad=0.0):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from drivers.device import BUTTON
 from drivers.emulated.guardian import EmulatedGuardian
 from drivers.emulated.model import driver_models
-from drivers.safety.gate import SAFE_CAP_NM, Limits
+from drivers.safety.gate import SAFE_CAP_NM, TorqueLimits
 from tests.drivers.safety.bench import MODELS, MS, Bench
 
 LIMIT_NS = 200 * MS
@@ -42,7 +42,7 @@ class Sequence:
         believed = {"polarity": 1, "direct_drive": kind == "direct" and dice.random() < 0.3}
         self.bench = bench = Bench(
             kind,
-            Limits(self.cap_nm, True, stall_ns=dice.choice([50, 50, 1000]) * MS),
+            TorqueLimits(self.cap_nm, True, stall_ns=dice.choice([50, 50, 1000]) * MS),
             believed,
             MortalGuardian,
             driver=driver_models()[driver],

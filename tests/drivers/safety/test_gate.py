@@ -4,12 +4,12 @@ import math
 
 import pytest
 
-from drivers.safety.gate import Base, Limits, State
+from drivers.safety.gate import Base, GateState, TorqueLimits
 from tests.drivers.safety.bench import MODELS, MS, AbsentGuardian, Bench
 
 pytestmark = pytest.mark.usefixtures("each_driver")
 
-HIGH = Limits(cap_nm=12.0, high_torque_allowed=True)
+HIGH = TorqueLimits(cap_nm=12.0, high_torque_allowed=True)
 
 
 def held(kind="direct", **options):
@@ -104,7 +104,7 @@ def test_a_fault_latches_with_its_first_cause_until_it_is_acknowledged(bad):
     bench.gate.arm()
     assert not any(bench.run(1.0, 2.0))
     assert (bench.gate.state, bench.gate.cause) == (
-        State.FAULTED,
+        GateState.FAULTED,
         "the torque asked for was not a number",
     )
     bench.gate.disarm()
@@ -150,15 +150,15 @@ def test_impacts_add_at_most_three_tenths_of_the_cap():
 
 
 def test_a_cap_above_three_newton_metres_must_be_allowed():
-    assert Limits(cap_nm=3.0).cap_nm == 3.0
+    assert TorqueLimits(cap_nm=3.0).cap_nm == 3.0
     with pytest.raises(ValueError, match="not been allowed"):
-        Limits(cap_nm=3.01)
+        TorqueLimits(cap_nm=3.01)
 
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf, 0.0, -1.0])
 def test_limits_must_be_positive_numbers(bad):
     with pytest.raises(ValueError, match="cap_nm"):
-        Limits(cap_nm=bad, high_torque_allowed=True)
+        TorqueLimits(cap_nm=bad, high_torque_allowed=True)
     with pytest.raises(ValueError, match="peak_torque_nm"):
         Base(peak_torque_nm=bad)
 
@@ -211,7 +211,7 @@ def test_a_known_polarity_needs_no_probe():
     bench = Bench("gear", believed={"polarity": 1})
     bench.gate.arm()
     assert not any(bench.run(0.6))
-    assert bench.gate.state is State.LIVE
+    assert bench.gate.state is GateState.LIVE
 
 
 def test_a_weak_wheel_taken_for_the_strongest_asks_for_its_rated_torque():
@@ -245,7 +245,7 @@ def test_the_probe_gets_its_answer_between_stalls():
 
 
 def test_high_torque_ramps_in_after_a_lapse_whatever_the_stall_time():
-    bench = held(limits=Limits(12.0, True, stall_ns=1000 * MS))
+    bench = held(limits=TorqueLimits(12.0, True, stall_ns=1000 * MS))
     assert bench.run(2.0, lambda t: min(20.0 * t, 8.0))[-1] > 7.9
     bench.clock.advance(300 * MS)
     assert max(bench.run(0.1, 8.0)) < 1.7

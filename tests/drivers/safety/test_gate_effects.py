@@ -6,7 +6,7 @@ import pytest
 
 from drivers.device import DeviceError
 from drivers.motor.protocol import CONDITIONS, EFFECTS
-from drivers.safety.gate import ABANDONED_NS, Limits, State
+from drivers.safety.gate import ABANDONED_NS, GateState, TorqueLimits
 from tests.drivers.safety.bench import MODELS, MS, AbsentGuardian, Bench
 
 pytestmark = pytest.mark.usefixtures("each_driver")
@@ -30,7 +30,7 @@ def playing(kind, effect, torque_nm=2.0, **options):
 
 @pytest.mark.parametrize("effect", EFFECTS)
 def test_an_effect_saturates_at_the_safe_cap_whatever_the_rim_does(effect):
-    bench = playing("direct", effect, limits=Limits(20.0, True))
+    bench = playing("direct", effect, limits=TorqueLimits(20.0, True))
     torques_nm = []
     for target_rad in (0.0, 3.0):
         bench.rim.hands.target_rad = target_rad
@@ -79,7 +79,7 @@ def test_the_guardian_leaves_an_abandoned_force_alone_and_the_gate_ends_it():
     bench = abandoned(honours_length=False)
     assert all(bench.run(ABANDONED_NS / 1e9 - 0.01, 0.0))
     assert bench.run(0.02, 0.0)[-1] == 0.0
-    assert bench.gate.state is State.RAMPING
+    assert bench.gate.state is GateState.RAMPING
 
 
 def test_the_guardian_ends_an_abandoned_force_if_the_owner_really_freezes():
@@ -89,7 +89,7 @@ def test_the_guardian_ends_an_abandoned_force_if_the_owner_really_freezes():
 
 
 def test_a_force_above_the_safe_cap_is_never_abandoned():
-    bench = Bench(limits=Limits(10.0, True)).go_live()
+    bench = Bench(limits=TorqueLimits(10.0, True)).go_live()
     bench.hold()
     assert bench.run(1.0, 8.0)[-1] > 7.0
     bench.gate.abandon()

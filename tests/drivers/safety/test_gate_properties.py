@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drivers.motor.protocol import FULL_LEVEL, LEASE_NS, UpdatePolicy
-from drivers.safety.gate import ABANDONED_NS, SAFE_CAP_NM, Base, Gate, Limits
+from drivers.safety.gate import ABANDONED_NS, SAFE_CAP_NM, Base, Gate, TorqueLimits
 from tests.drivers.safety.bench import MS, TICK_NS, AbsentGuardian
 from tests.sweeps import ACCEPTANCE
 
@@ -24,7 +24,7 @@ class Tap:
         self.now_ns, self.level = 0, 0
         self.updates, self.plays_ns, self.effects = [], [], []
         base = Base(peak_nm, polarity=1, direct_drive=False, policy=policy)
-        self.gate = Gate(self, AbsentGuardian(), base, limits or Limits())
+        self.gate = Gate(self, AbsentGuardian(), base, limits or TorqueLimits())
 
     def update(self, level):
         self.level = level
@@ -118,7 +118,7 @@ trials = st.sampled_from(["effect", "effect", "use_effect", "use_constant", "aba
 def test_nothing_passes_the_cap_the_slew_limit_or_the_disarmed_state(
     steps, policy, peak_nm, cap_nm, slew
 ):
-    tap = Tap(policy, peak_nm, Limits(cap_nm, True, slew))
+    tap = Tap(policy, peak_nm, TorqueLimits(cap_nm, True, slew))
     armed, faulted, paused = False, False, False
     for step in [
         ([(2.0, 0.0)], 300, TICK_NS, 0.0),

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from drivers.emulated.model import driver_models
-from drivers.safety.gate import Limits, State
+from drivers.safety.gate import GateState, TorqueLimits
 from tests.drivers.safety.bench import MODELS, MS, AbsentGuardian, Bench
 
 pytestmark = pytest.mark.usefixtures("each_driver")
@@ -55,7 +55,7 @@ def test_one_failed_write_does_not_end_a_drive():
     until_ns = bench.clock.now_ns() + 10 * MS
     bench.wheel.driver.refuses = lambda now_ns, _: now_ns < until_ns
     assert bench.run(0.1, 1.0)[-1] == pytest.approx(1.0, abs=0.01)
-    assert bench.gate.state is State.LIVE
+    assert bench.gate.state is GateState.LIVE
 
 
 def test_a_grabbed_rim_is_followed():
@@ -68,13 +68,13 @@ def test_a_grabbed_rim_is_followed():
 
 
 def test_high_torque_ends_when_the_encoder_falls_silent():
-    bench = pulling(torque_nm=10.0, limits=Limits(10.0, True))
+    bench = pulling(torque_nm=10.0, limits=TorqueLimits(10.0, True))
     bench.wheel.model = replace(bench.model, silent=True)
     assert max(bench.run(1.0, 10.0)[96:]) <= 3.0
 
 
 def test_a_reversed_motor_gets_no_high_torque():
-    bench = Bench(limits=Limits(10.0, True)).go_live()
+    bench = Bench(limits=TorqueLimits(10.0, True)).go_live()
     bench.wheel.reverse_motor()
     assert max(map(abs, bench.run(1.0, 10.0))) <= 3.0
 

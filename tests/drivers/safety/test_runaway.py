@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from drivers.safety.gate import State
+from drivers.safety.gate import GateState
 from drivers.safety.runaway import Overspeed
 from tests.drivers.safety.bench import MODELS, MS, Bench
 
@@ -27,7 +27,7 @@ def test_a_counter_steer_of_1000_degrees_a_second_is_no_fault(kind, start_deg, e
         hands.target_rad = math.radians(target_deg)
         bench.run(0.8, centring)
     assert max(speeds_rad_s) >= math.radians(1000.0)
-    assert bench.gate.state is State.LIVE
+    assert bench.gate.state is GateState.LIVE
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -42,7 +42,7 @@ def test_sawing_harder_and_harder_is_no_fault(kind, hertz):
         return bench.spring(3.0, 0.1)(time_s)
 
     bench.run(6.0, saw)
-    assert bench.gate.state is State.LIVE
+    assert bench.gate.state is GateState.LIVE
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -71,7 +71,7 @@ def test_a_dying_oscillation_does_not():
     bench = Bench().go_live()
     bench.rim.angle_rad = math.radians(60.0)
     bench.run(5.0, bench.spring(2.5, 0.01))
-    assert bench.gate.state is State.LIVE
+    assert bench.gate.state is GateState.LIVE
 
 
 @pytest.mark.parametrize(

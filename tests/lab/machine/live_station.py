@@ -7,10 +7,10 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
 from multiprocessing import get_context
 
-from calibration.hardware.connected import Station
+from calibration.hardware.connected import ConnectedRig
 from drivers.clock import RealClock
 from drivers.safety.guardian_link import GuardianLink, start_guardian
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan
 
 TICK_S = 0.01
@@ -21,10 +21,10 @@ class LiveStation:
 
     def __init__(self, config_home, torque_nm=1.0, **request):
         os.environ["XDG_CONFIG_HOME"] = config_home
-        plan, self.told = make_plan(Request(**request))
+        plan, self.told = make_plan(DriveRequest(**request))
         self._guardian, line = start_guardian()
         self._link = GuardianLink(line)
-        self._station = Station(plan, self._link, self.told.append)
+        self._station = ConnectedRig(plan, self._link, self.told.append)
         self._torque_nm = torque_nm
         self._lock = threading.Lock()
         self._running, self._error = True, None

@@ -14,7 +14,7 @@ from pytest import approx
 from rig.errors import UsageError
 from rig.export.analysis import corners, figures
 from rig.export.analysis.traces import choose_traces
-from rig.export.formats import Choices, export
+from rig.export.formats import ExportOptions, export
 from rig.log.arrays import LogError, open_log
 from sim.track.road import build_road
 from tests.rig.export import channel_page
@@ -43,7 +43,7 @@ def read_ld(path):
 
 def test_csv_and_parquet_hold_every_value_exactly(short, tmp_path):
     for name in ("a.csv", "a.parquet"):
-        export(short.path, tmp_path / name, Choices())
+        export(short.path, tmp_path / name, ExportOptions())
 
     header, *rows = csv.reader((tmp_path / "a.csv").read_text().splitlines())
     table = pyarrow.parquet.read_table(tmp_path / "a.parquet")
@@ -58,7 +58,9 @@ def test_csv_and_parquet_hold_every_value_exactly(short, tmp_path):
 
 
 def test_one_lap_of_some_channels(tmp_path):
-    export(two_laps().path, tmp_path / "a.CSV", Choices(lap=2, channels="lap_time_s, slip_f*"))
+    export(
+        two_laps().path, tmp_path / "a.CSV", ExportOptions(lap=2, channels="lap_time_s, slip_f*")
+    )
 
     header, *rows = (tmp_path / "a.CSV").read_text().splitlines()
     assert header == "lap_time_s,slip_fl,slip_fr"
@@ -67,7 +69,7 @@ def test_one_lap_of_some_channels(tmp_path):
 
 def test_motec_at_literal_offsets(tmp_path):
     log = two_laps()
-    export(log.path, tmp_path / "a.ld", Choices())
+    export(log.path, tmp_path / "a.ld", ExportOptions())
 
     data, channels = read_ld(tmp_path / "a.ld")
     assert (data[0], data[74:78], data[1502:1506]) == (0x40, b"ADL\0", bytes(4))
@@ -82,8 +84,8 @@ def test_motec_at_literal_offsets(tmp_path):
 
 
 def test_a_gap_keeps_its_time_in_motec_and_in_the_sound(short, tmp_path):
-    _, notes = export(short.path, tmp_path / "a.ld", Choices())
-    export(short.path, tmp_path / "a.wav", Choices())
+    _, notes = export(short.path, tmp_path / "a.ld", ExportOptions())
+    export(short.path, tmp_path / "a.wav", ExportOptions())
 
     frames = read_ld(tmp_path / "a.ld")[1]["frame"][2]
     assert frames.tolist() == [*range(1, 11), *[10] * 10, *range(21, 31)]
@@ -99,13 +101,13 @@ def test_a_refusal_leaves_every_file_as_it_was(short, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for name, choices, words in (
-        ("link.csv", Choices(), "is a log"),
-        ("b.ld", Choices(), "is a log"),
-        ("old.parquet", Choices(), "pip install pyarrow"),
-        ("a.xlsx", Choices(), "Use one of"),
-        ("a.csv", Choices(lap=1), "no finished lap"),
-        ("a.csv", Choices(channels="speed"), "speed_mps"),
-        ("a.wav", Choices(lap=1), "--lap is for"),
+        ("link.csv", ExportOptions(), "is a log"),
+        ("b.ld", ExportOptions(), "is a log"),
+        ("old.parquet", ExportOptions(), "pip install pyarrow"),
+        ("a.xlsx", ExportOptions(), "Use one of"),
+        ("a.csv", ExportOptions(lap=1), "no finished lap"),
+        ("a.csv", ExportOptions(channels="speed"), "speed_mps"),
+        ("a.wav", ExportOptions(lap=1), "--lap is for"),
     ):
         with pytest.raises((LogError, UsageError), match=words):
             export(short.path, tmp_path / name, choices)
@@ -127,7 +129,7 @@ def test_sectors_are_the_solvers_and_the_corners_account_for_the_whole_differenc
 def test_the_page_compares_two_logs_and_keeps_names_as_text(short, tmp_path):
     other = tmp_path / "<i>$x_$.mcap"
     other.write_bytes(two_laps().path.read_bytes())
-    export(two_laps().path, tmp_path / "a.html", Choices(lap=1, against=other))
+    export(two_laps().path, tmp_path / "a.html", ExportOptions(lap=1, against=other))
 
     page = (tmp_path / "a.html").read_text()
     assert "&lt;i&gt;$x_$.mcap" in page
@@ -137,18 +139,22 @@ def test_the_page_compares_two_logs_and_keeps_names_as_text(short, tmp_path):
     world = replace(setup.world, track=replace(setup.world.track, reverse=True))
     record(replace(setup, world=world), make_frames([1]))
     with pytest.raises(UsageError, match="same direction"):
-        export(short.path, tmp_path / "b.html", Choices(against=tmp_path / "back.mcap"))
+        export(short.path, tmp_path / "b.html", ExportOptions(against=tmp_path / "back.mcap"))
 
 
 def test_a_drive_without_a_lap_still_gets_a_page(short, tmp_path):
-    export(short.path, tmp_path / "a.html", Choices())
+    export(short.path, tmp_path / "a.html", ExportOptions())
 
     assert "no whole lap" in (tmp_path / "a.html").read_text()
 
 
 def test_a_replay_only_copy_is_named_as_such(tmp_path):
     with pytest.raises(LogError, match="holds no telemetry"):
-        export(Path(__file__).parents[1] / "replay/format-1.replay", tmp_path / "a.csv", Choices())
+        export(
+            Path(__file__).parents[1] / "replay/format-1.replay",
+            tmp_path / "a.csv",
+            ExportOptions(),
+        )
 
 
 def test_the_manual_lists_every_channel():

@@ -8,12 +8,12 @@ import pytest
 from msgspec.structs import replace
 
 from calibration.profile.editing import save_changes
-from calibration.profile.schema import CarFeel, Feel, Wheel
+from calibration.profile.schema import CarFeel, FeelSettings, Wheel
 from calibration.profile.store import load_profile, profile_path
 from drivers.clock import VirtualClock
 from drivers.emulated.model import wheel_models
 from drivers.emulated.rigs import random_rig
-from drivers.safety.gate import Base, State
+from drivers.safety.gate import Base, GateState
 from drivers.safety.rim_motion import Mechanics
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT
 from rig.ffb.deadband import Deadband
@@ -44,7 +44,7 @@ def run_feedback(bench, feedback, car, seconds):
 
 @pytest.mark.parametrize(("wheel", "moves"), [(BELT, True), (Wheel(), False)])
 def test_a_torque_under_the_friction_is_felt_once_the_deadband_is_known(wheel, moves):
-    bench, feedback = Bench("belt").go_live(), Feedback(Feel(), wheel, 2.0, 9.0)
+    bench, feedback = Bench("belt").go_live(), Feedback(FeelSettings(), wheel, 2.0, 9.0)
     assert np.ptp(run_feedback(bench, feedback, PARKED, 0.3)) == 0.0
     light = SimpleNamespace(**vars(PARKED) | {"tyre_nm": 0.2})
     assert (np.ptp(run_feedback(bench, feedback, light, 0.3)) > 0.01) == moves
@@ -67,11 +67,11 @@ def test_a_rim_thrown_into_the_soft_lock_settles_on_any_measured_wheel(seed):
     mechanics = Mechanics.estimate(model.mechanism, **figures)
     bench = Bench(model.mechanism, believed={"mechanics": mechanics}, **figures).go_live()
     bench.rim.speed_rad_s = 6.0
-    feedback = Feedback(Feel(damping=4.0), Wheel(), 2.0, 0.2)
+    feedback = Feedback(FeelSettings(damping=4.0), Wheel(), 2.0, 0.2)
     # The car pulls it against the lock, so that the spring stays in the loop.
     pulling = SimpleNamespace(**vars(PARKED) | {"tyre_nm": 1.0})
     angles_rad = run_feedback(bench, feedback, pulling, 2.0)
-    assert bench.gate.state is State.LIVE
+    assert bench.gate.state is GateState.LIVE
     assert angles_rad[-1] > 0.2 and math.degrees(np.ptp(angles_rad[-240:])) < 0.5
 
 
@@ -97,7 +97,7 @@ def test_a_mirrored_wheel_returns_to_centre_on_the_move_once_calibrated(kind, mo
         assert rig.run(0.1).world.frame < 1800
     rig.wheel.rim.hands, rig.wheel.rim.angle_rad = None, math.radians(45.0)
     rig.run(2.0)
-    assert rig.gate.state is State.LIVE
+    assert rig.gate.state is GateState.LIVE
     assert np.degrees(np.abs(rig.channel("steer_rad")[-30:]).max()) < 5.0
 
 
@@ -126,7 +126,7 @@ def test_feel_is_adjusted_by_keys_and_wheel_buttons_while_driving():
 
 
 def test_strength_is_kept_for_the_car_and_gains_for_the_rig():
-    saved = Feel(cars={"a": CarFeel(road=0.5)})
+    saved = FeelSettings(cars={"a": CarFeel(road=0.5)})
     keep_feel(profile_path(None), saved, "A", {"strength": 0.8, "road": 0.6, "yaw": 0.2})
     feel = load_profile(None, []).feel
     assert (feel.for_car("A").strength, feel.for_car("A").road, feel.for_car("A").yaw) == (

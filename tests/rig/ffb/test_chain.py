@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from calibration.profile.schema import FEEL_SETTINGS, Feel
+from calibration.profile.schema import FEEL_SETTINGS, FeelSettings
 from drivers.safety.gate import Base
 from drivers.safety.rim_motion import Mechanics
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, ForceChain, Parts
@@ -19,7 +19,7 @@ BUSY = {"tyre_nm": 4.0, "parking_nm": 1.0, "road_nm": 0.5, "impact_nm": 2.0, "re
 def settled(feel=None, cap_nm=3.0, angle_rad=0.0, speed_rad_s=0.0, hands_off=False, **car):
     resting = dict.fromkeys([*BUSY, "yaw_acceleration_rad_s2"], 0.0) | {"speed_mps": 30.0}
     stability = Stability.of(BASE, HANDS_ON_DAMPING_LIMIT)
-    chain = ForceChain(feel or Feel(), stability, cap_nm, 8.0, LOCK_RAD)
+    chain = ForceChain(feel or FeelSettings(), stability, cap_nm, 8.0, LOCK_RAD)
     for _ in range(480):
         parts = chain.parts(SimpleNamespace(**resting | car), angle_rad, speed_rad_s, hands_off)
     return parts
@@ -30,7 +30,7 @@ def test_each_gain_silences_its_own_part(part):
     situation = {"angle_rad": LOCK_RAD + 0.1, "speed_rad_s": 1.0, **BUSY}
     if part == "damping":
         situation["angle_rad"] = 0.0
-    full, muted = settled(**situation), settled(Feel(**{part: 0.0}), **situation)
+    full, muted = settled(**situation), settled(FeelSettings(**{part: 0.0}), **situation)
     assert getattr(full, part) != 0.0
     assert getattr(muted, part) == 0.0
     assert all(
@@ -58,7 +58,11 @@ def test_the_soft_lock_begins_at_the_cars_own_lock(side):
 
 @pytest.mark.parametrize("speed_mps", [0.0, 40.0, 120.0])
 def test_damping_stays_light_with_hands_on_whatever_its_gain(speed_mps):
-    assert -0.5 < settled(Feel(damping=4.0), speed_rad_s=1.0, speed_mps=speed_mps).damping < 0.0
+    assert (
+        -0.5
+        < settled(FeelSettings(damping=4.0), speed_rad_s=1.0, speed_mps=speed_mps).damping
+        < 0.0
+    )
     assert settled(speed_rad_s=1.0, speed_mps=speed_mps, hands_off=True).damping < -0.5
 
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from drivers.emulated.model import wheel_models
-from drivers.safety.gate import State
+from drivers.safety.gate import GateState
 from sim.controls import Controls
 from sim.options import world_spec
 from sim.track.spec import Point, TrackSpec
@@ -56,7 +56,7 @@ def start(monkeypatch):
         )
         rig = VirtualDrive(emulate=kind, world=replace(world_spec(), track=PLAIN), **request)
         rig.run(0.1).drive.obey("arm")
-        assert rig.run(4.0).gate.state is State.LIVE
+        assert rig.run(4.0).gate.state is GateState.LIVE
         drivers[0].speed_mps = speed_kph / 3.6
         rig.world.place(0, 100.0, speed_mps=speed_kph / 3.6)
         return rig, drivers[0]
@@ -68,7 +68,7 @@ def release(rig, seconds):
     """Return the rim's angle in degrees at each frame after the hands let go."""
     rig.wheel.rim.hands = None
     rig.frames.clear()
-    assert rig.run(seconds).gate.state is State.LIVE, rig.gate.cause
+    assert rig.run(seconds).gate.state is GateState.LIVE, rig.gate.cause
     return np.degrees(rig.channel("steer_rad"))
 
 
@@ -117,7 +117,7 @@ def test_a_driver_who_weaves_ever_wider_does_not_fault_the_gate(start, wheel, he
         time_s = (rig.clock.now_ns() - began_ns) / 1e9
         driver.steer_rad = math.radians(5.0 + 3.0 * time_s) * math.sin(math.tau * hertz * time_s)
 
-    assert rig.run(7.0, weave).gate.state is State.LIVE
+    assert rig.run(7.0, weave).gate.state is GateState.LIVE
 
 
 @pytest.mark.parametrize("kind", ["gear", "belt", "direct"] if ACCEPTANCE else ["gear"])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from drivers.safety.gate import State
+from drivers.safety.gate import GateState
 from rig.protocol.frame import FORCE_PARTS
 from rig.protocol.messages import Keys
 from tests.rig.loop.virtual import VirtualDrive
@@ -28,7 +28,7 @@ def test_the_autopilot_laps_through_the_rim_against_the_motor(kind):
     rig.drive.obey("arm")
     rig.run(200.0)
     assert [lap.valid for lap in rig.drive.score.laps] == [True]
-    assert rig.gate.state is State.LIVE
+    assert rig.gate.state is GateState.LIVE
     sent_nm, asked_nm = rig.channel("torque_sent_nm"), rig.channel("torque_asked_nm")
     assert np.corrcoef(rig.channel("steer_rad"), sent_nm)[0, 1] < -0.6
     assert 1.5 < np.abs(rig.channel("tick_torque_sent_nm")).max() <= rig.gate.cap_nm
@@ -62,7 +62,7 @@ def test_a_drive_is_disarmed_until_it_is_armed():
 def test_armed_at_speed_the_autopilot_pulls_up_for_the_probe_and_drives_on():
     rig = VirtualDrive().run(5.0)
     rig.drive.obey("arm")
-    assert rig.run(20.0).gate.state is State.LIVE
+    assert rig.run(20.0).gate.state is GateState.LIVE
     assert rig.channel("lap_valid")[-1]
     assert rig.channel("speed_mps")[-1] > 10.0
 
@@ -76,15 +76,15 @@ def test_a_pause_stops_the_world_and_the_force_and_ramps_back_in():
     assert rig.run(1.0).world.state_hash() == state
     assert (rig.frames[-1].rig["paused"], rig.frames[-1].rig["pauses"]) == (1, 1)
     rig.drive.obey("pause")
-    assert rig.run(0.4).gate.state is State.RAMPING
-    assert rig.run(0.2).gate.state is State.LIVE
+    assert rig.run(0.4).gate.state is GateState.RAMPING
+    assert rig.run(0.2).gate.state is GateState.LIVE
     assert rig.world.state_hash() != state
 
 
 def test_a_reset_is_recorded_and_ramps_the_force():
     rig = cornering()
     rig.drive.obey("reset")
-    assert rig.run(0.3).gate.state is State.RAMPING
+    assert rig.run(0.3).gate.state is GateState.RAMPING
     assert rig.channel("reset").sum() == rig.drive.score.resets == 1
 
 
@@ -97,15 +97,15 @@ def test_one_wheel_button_arms_disarms_and_clears_a_fault():
             rig.run(0.05)
         return rig.gate.state
 
-    assert tap() is State.RAMPING
-    assert {tap() for _ in range(30)} == {State.DISARMED}  # hammered in a panic
+    assert tap() is GateState.RAMPING
+    assert {tap() for _ in range(30)} == {GateState.DISARMED}  # hammered in a panic
     rig.run(2.0)
-    assert tap() is State.RAMPING
+    assert tap() is GateState.RAMPING
     rig.gate.fault("a test")
     rig.run(2.0)
-    assert [tap(), tap()] == [State.DISARMED, State.DISARMED]
+    assert [tap(), tap()] == [GateState.DISARMED, GateState.DISARMED]
     rig.run(2.0)
-    assert tap() is State.RAMPING
+    assert tap() is GateState.RAMPING
 
 
 def test_a_stall_costs_time_and_causes_no_burst_of_frames():

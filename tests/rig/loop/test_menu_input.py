@@ -7,9 +7,9 @@ from typing import get_args
 
 import pytest
 
-from calibration.controls.mapper import Inputs
+from calibration.controls.mapper import RigInputs
 from drivers.emulated import wheel as emulated
-from rig.loop.menu_input import MenuControls
+from rig.loop.menu_input import MenuInput
 from rig.protocol.messages import Command
 from tests.rig.loop.virtual import VirtualDrive
 
@@ -98,26 +98,26 @@ def test_an_emulated_wheels_own_paddles_rim_and_pedals_work_the_menu():
 
 
 def events_of(*stretches):
-    menu = MenuControls("open")
+    menu = MenuInput("open")
     for frames, inputs, actions in stretches:
         for _ in range(frames):
             menu.next_frame(inputs, actions)
     return menu.events[1:]
 
 
-AT_REST = (40, Inputs(steer_rad=0.0), set())
+AT_REST = (40, RigInputs(steer_rad=0.0), set())
 
 
 @pytest.mark.parametrize(
     ("inputs", "actions", "expected"),
     [
-        (Inputs(), {"shift_up"}, ["down", "down"]),
-        (Inputs(), {"shift_down"}, ["up", "up"]),
-        (Inputs(steer_rad=math.radians(31)), set(), ["left", "left"]),
-        (Inputs(steer_rad=math.radians(-31)), set(), ["right", "right"]),
-        (Inputs(steer_rad=math.radians(29)), set(), []),
-        (Inputs(throttle=0.6), set(), ["choose"]),
-        (Inputs(brake=0.6), set(), ["back"]),
+        (RigInputs(), {"shift_up"}, ["down", "down"]),
+        (RigInputs(), {"shift_down"}, ["up", "up"]),
+        (RigInputs(steer_rad=math.radians(31)), set(), ["left", "left"]),
+        (RigInputs(steer_rad=math.radians(-31)), set(), ["right", "right"]),
+        (RigInputs(steer_rad=math.radians(29)), set(), []),
+        (RigInputs(throttle=0.6), set(), ["choose"]),
+        (RigInputs(brake=0.6), set(), ["back"]),
     ],
 )
 def test_the_wheel_works_the_menu_but_not_with_what_was_held_as_it_opened(

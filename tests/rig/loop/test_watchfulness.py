@@ -8,7 +8,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from calibration.hardware.connected import Station
+from calibration.hardware.connected import ConnectedRig
 from drivers.clock import RealClock, VirtualClock
 from drivers.device import DeviceError
 from rig.loop.main import Lines, Loop
@@ -16,7 +16,7 @@ from rig.protocol.drive_config import FromLoop, Progress, Start
 from rig.protocol.frame import decode
 from rig.protocol.messages import Keys
 from rig.protocol.sockets import drain, socket_pair
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan
 
 
@@ -26,7 +26,7 @@ def last_progress(monkeypatch):
         monkeypatch.setattr(module, name, lambda *_: None)
 
     def run(seconds, has_motor=False):
-        request = Request(emulate="belt", autopilot=True, fast=True, arm=True, seconds=seconds)
+        request = DriveRequest(emulate="belt", autopilot=True, fast=True, arm=True, seconds=seconds)
         plan = replace(make_plan(request)[0], has_motor=has_motor)
         (supervisor, ours), (recorder, unread), (view, window) = (socket_pair() for _ in range(3))
         unread.close()
@@ -67,9 +67,9 @@ def test_a_real_motor_cannot_be_armed_again_behind_a_silent_window(last_progress
 
 
 def test_real_devices_are_not_opened_for_a_drive_that_is_not_paced():
-    plan = replace(make_plan(Request(autopilot=True, fast=True))[0], autopilot=False)
+    plan = replace(make_plan(DriveRequest(autopilot=True, fast=True))[0], autopilot=False)
     with pytest.raises(DeviceError, match="faster than real time"):
-        Station(plan, None, print).open(VirtualClock())
+        ConnectedRig(plan, None, print).open(VirtualClock())
 
 
 def test_waking_from_sleep_faults_the_gate_and_causes_no_burst(last_progress, monkeypatch):

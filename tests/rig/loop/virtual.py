@@ -3,22 +3,22 @@
 import numpy as np
 from msgspec.structs import replace
 
-from calibration.hardware.connected import Station
+from calibration.hardware.connected import ConnectedRig
 from drivers.clock import VirtualClock
 from rig.loop.drive import Drive
 from rig.protocol.drive_config import Start
 from rig.protocol.frame import decode
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan
 from sim.world import World
 
 
 class VirtualDrive:
     def __init__(self, driver="autopilot", emulate="direct", world=None, menu="none", **request):
-        plan, _ = make_plan(Request(emulate=emulate, autopilot=True, fast=True, **request))
+        plan, _ = make_plan(DriveRequest(emulate=emulate, autopilot=True, fast=True, **request))
         plan = replace(plan, world=world or plan.world)
         self.clock, self.frames, self.notices = VirtualClock(), [], []
-        self.station = Station(plan, None, self.notices.append)
+        self.station = ConnectedRig(plan, None, self.notices.append)
         self.station.open(self.clock)
         self.world, self.gate, self.wheel = (
             World(plan.world),

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rig.menu.memory import memory_path, remember
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions
 from rig.supervisor.menu_loop import first_drive
 from sim.formats.text import FileError
@@ -23,7 +23,7 @@ def sample_and_a_screen(private_folders, monkeypatch):
 
 
 def first_world(**options):
-    return first_drive(Request(emulate="belt", **options))[1].world
+    return first_drive(DriveRequest(emulate="belt", **options))[1].world
 
 
 def test_the_first_format_still_reads():
@@ -62,7 +62,7 @@ def test_a_drive_with_no_screen_is_the_same_for_everyone(monkeypatch):
 @pytest.mark.parametrize(("old", "new"), [("wren", "gone"), ("= 1", "= 2"), ("laps =", "laps")])
 def test_choices_that_no_longer_start_are_left_out(old, new):
     memory_path().write_text(SAMPLE.replace(old, new))
-    _, plan, notes = first_drive(Request(emulate="belt"))
+    _, plan, notes = first_drive(DriveRequest(emulate="belt"))
     assert plan.world.race is None
     assert "menu.toml are left out" in notes[-1]
 

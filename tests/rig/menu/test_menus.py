@@ -6,9 +6,9 @@ from calibration.profile.store import load_profile
 from rig.ffb.tuning import Tuner
 from rig.menu.menus import Menus
 from rig.menu.results import results_table
-from rig.protocol.drive_config import Lap, Order, Outcome, Progress, Result
+from rig.protocol.drive_config import LapTime, LoopCommand, Outcome, Progress, Result
 from rig.protocol.messages import Presentation
-from rig.racing.drive_request import Request, world_for
+from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.options import RaceOptions
 from rig.racing.records import Ruling
 from rig.supervisor import menu_loop as session
@@ -21,7 +21,7 @@ from sim.race.mode import catalogue, load_mode
 
 class Driver:
     def __init__(self, frames=0, event="open", **options):
-        request = Request(emulate="belt", **options)
+        request = DriveRequest(emulate="belt", **options)
         self.menus = Menus(request, make_plan(request)[0], "open")
         self.menus.progress = Progress(frames=frames)
         self.menus.take(event)
@@ -45,7 +45,7 @@ class Driver:
         pytest.fail(f"{label} never came to {value}")
 
     def launched(self, label="Drive"):
-        assert self.press(label) == [Order("quit")], self.menus.page().note
+        assert self.press(label) == [LoopCommand("quit")], self.menus.page().note
         return world_for(self.menus.chosen, by_keys=True)
 
 
@@ -53,7 +53,7 @@ def test_an_unchanged_start_menu_drives_the_world_that_is_loaded():
     driver = Driver()
     driver.press("Car", "right")
     driver.press("Car", "left")
-    assert driver.press("Drive") == [Order("resume")]
+    assert driver.press("Drive") == [LoopCommand("resume")]
     assert not driver.menus.page().rows and driver.menus.chosen is None
 
 
@@ -96,20 +96,20 @@ def test_a_drive_that_cannot_start_is_explained_and_the_present_one_goes_on(tmp_
     car.unlink()
     assert driver.press("Drive again") == []
     assert driver.menus.page().warning and "rival.toml" in driver.menus.page().note
-    assert driver.menus.take("back") == [Order("resume")]
+    assert driver.menus.take("back") == [LoopCommand("resume")]
 
 
 def test_going_back_never_quits_and_the_results_cannot_be_resumed():
     for driver in (Driver(), Driver(frames=100, event="results")):
         assert [driver.menus.take("back") for _ in range(3)] == [[], [], []]
         assert "Resume" not in driver.values
-        assert driver.menus.take("choose") == [Order("quit")] and driver.menus.chosen is None
+        assert driver.menus.take("choose") == [LoopCommand("quit")] and driver.menus.chosen is None
 
 
 def test_the_feel_is_changed_in_the_loop_and_shown_as_the_loop_has_it():
     driver = Driver()
     driver.press("Feel")
-    assert driver.press("Yaw", "left") == [Order("feel-down", "yaw")]
+    assert driver.press("Yaw", "left") == [LoopCommand("feel-down", "yaw")]
     driver.menus.progress = Progress(feel_changed={"yaw": 0.95})
     assert (driver.values["Yaw"], driver.values["Road"]) == ("95%", "100%")
 
@@ -119,7 +119,10 @@ def test_strength_is_saved_for_the_car_that_is_shown(monkeypatch, tmp_path):
     profile.write_text(
         "version = 1\n[feel.cars.marlin]\nroad = 0.5\n[feel.cars.marten]\nstrength = 0.6"
     )
-    driver, request = Driver(profile=str(profile)), Request(emulate="belt", profile=str(profile))
+    driver, request = (
+        Driver(profile=str(profile)),
+        DriveRequest(emulate="belt", profile=str(profile)),
+    )
     plan, _ = make_plan(request)
     loop = Tuner(plan.profile.feel.for_car("Marlin GT"))
 
@@ -147,7 +150,9 @@ def test_strength_is_saved_for_the_car_that_is_shown(monkeypatch, tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("laps", "shown"), [((Lap(61.0, True),), "Last drive: Ruled."), ((), "")])
+@pytest.mark.parametrize(
+    ("laps", "shown"), [((LapTime(61.0, True),), "Last drive: Ruled."), ((), "")]
+)
 def test_the_next_drive_shows_the_ruling_on_a_lap_for_six_seconds(monkeypatch, laps, shown):
     all_menus = []
 
@@ -158,7 +163,7 @@ def test_the_next_drive_shows_the_ruling_on_a_lap_for_six_seconds(monkeypatch, l
 
     monkeypatch.setattr(session, "run_plan", pretend)
     monkeypatch.setattr(session, "print_summary", lambda *_, as_json: (0, Ruling(True, "Ruled.")))
-    session.drive_from_menus(Request(emulate="belt"))
+    session.drive_from_menus(DriveRequest(emulate="belt"))
 
     assert [menus.news for menus in all_menus] == ["", shown]
     all_menus[1].progress = Progress(frames=360)
@@ -170,7 +175,9 @@ def test_results_keep_the_driver_in_view_and_mark_the_best_valid_lap():
     table, own = results_table(Progress(results=results, mode=load_mode("circuit")))
     assert table[1][:3] == ("1", "Car 19", "1:39.500")
     assert table[own][:3] == ("20", "Car 0", "not finished")
-    table, own = results_table(Progress(laps=(Lap(61, True), Lap(50, False), Lap(60, True))))
+    table, own = results_table(
+        Progress(laps=(LapTime(61, True), LapTime(50, False), LapTime(60, True)))
+    )
     assert table[own] == ("3", "1:00.000", "")
 
 
@@ -188,5 +195,5 @@ def test_results_keep_the_driver_in_view_and_mark_the_best_valid_lap():
     ],
 )
 def test_a_scripted_drive_has_no_menu(scripted):
-    assert wants_menus(Request())
-    assert not wants_menus(replace(Request(), **scripted))
+    assert wants_menus(DriveRequest())
+    assert not wants_menus(replace(DriveRequest(), **scripted))

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import msgspec
 import pytest
 
-from rig.protocol.drive_config import Lap, Progress
+from rig.protocol.drive_config import LapTime, Progress
 from rig.protocol.outbox import Joiner, Outbox
 from rig.protocol.sockets import Link, socket_pair
 from rig.supervisor.main import waiting_reports
@@ -70,7 +70,7 @@ def test_a_kernel_short_of_memory_is_not_taken_for_a_closed_peer(ends, monkeypat
 
 
 def test_a_long_drives_progress_reaches_the_supervisor():
-    progress = Progress(laps=(Lap(61.5, True),) * 400)
+    progress = Progress(laps=(LapTime(61.5, True),) * 400)
     ours, loop = socket_pair()
     with ours, loop:
         loop.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4700)

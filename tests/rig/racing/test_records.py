@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rig.log.reader import LogError
 from rig.log.verify import verify
 from rig.racing import records
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions
 from rig.supervisor.launch import make_plan
 from sim.controls import Controls
@@ -50,9 +50,12 @@ def test_only_a_better_lap_replaces_the_record_and_becomes_the_ghost(clean, tmp_
     assert kept.ok
     assert record.replay_hash == kept.replay_hash == verify(clean).replay_hash
 
-    plan, _ = make_plan(Request(autopilot=True, take_over=(world, b"")))
+    plan, _ = make_plan(DriveRequest(autopilot=True, take_over=(world, b"")))
     assert plan.ghost.time_s == pytest.approx(record.time_s, abs=1e-5)
-    assert make_plan(Request(autopilot=True, race=RaceOptions(mode="time-trial")))[0].ghost is None
+    assert (
+        make_plan(DriveRequest(autopilot=True, race=RaceOptions(mode="time-trial")))[0].ghost
+        is None
+    )
     assert (
         records.ghost_for(replace(world, track=replace(RING, reverse=True)), by_autopilot=True)
         is None
@@ -71,7 +74,7 @@ def test_the_autopilot_never_displaces_a_persons_record_or_ghost(clean, tmp_path
         for each in map(records.read_record, records.folder().glob("*.json"))
     }
     assert kept["you"] == frames[-1].cars[0]["best_lap_s"] > kept["autopilot"]
-    plan, _ = make_plan(Request(emulate="belt", take_over=(world, b"")))
+    plan, _ = make_plan(DriveRequest(emulate="belt", take_over=(world, b"")))
     assert plan.ghost.time_s == pytest.approx(kept["you"], abs=1e-5)
 
 

@@ -16,7 +16,7 @@ from rig.log import compact_log as copy
 from rig.log.arrays import LogError
 from rig.log.compact_log import MAGIC, encode, open_recording
 from rig.log.verify import verify
-from rig.replay.seekable_frames import Reel
+from rig.replay.seekable_frames import SeekableFrames
 from tests.command import run_rig
 
 SAMPLE = Path(__file__).with_name("format-1.replay")
@@ -51,7 +51,7 @@ def test_the_sample_of_format_1_opens_and_plays():
     recording = open_recording(SAMPLE)
     assert (len(recording), recording.world.track.name) == (300, "Larkhill Circuit")
     assert recording.cars[0]["speed_mps"][-1] > 15.0
-    assert Reel(dataclasses.replace(recording, physics_version=0), 299).next_frame()
+    assert SeekableFrames(dataclasses.replace(recording, physics_version=0), 299).next_frame()
 
 
 @given(st.data())

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rig
-from drivers.safety.gate import State
+from drivers.safety.gate import GateState
 from rig.cli.replay_reports import state_at
 from rig.log.arrays import LogError
 from rig.log.compact_log import encode, open_recording
@@ -58,7 +58,7 @@ def test_each_flashback_goes_five_seconds_farther_back_and_the_force_ramps_in():
         drive.drive.obey("flashback")
         assert drive.run(0.1).world.frame / 60 == pytest.approx(expected_s, abs=0.51)
         assert drive.wheel.torque_nm == 0.0
-    assert drive.run(2.1).gate.state is State.RAMPING
+    assert drive.run(2.1).gate.state is GateState.RAMPING
 
 
 def test_a_tune_changes_only_at_rest():

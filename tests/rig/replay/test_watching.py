@@ -6,7 +6,7 @@ import pytest
 from rig.log.compact_log import encode, open_recording
 from rig.protocol.frame import decode
 from rig.protocol.messages import Keys
-from rig.replay.seekable_frames import Reel
+from rig.replay.seekable_frames import SeekableFrames
 from tests.command import running_rig
 from tests.pulse import null_sink
 from tests.rig.supervisor.test_presented import SMALL
@@ -25,7 +25,7 @@ def tap(reel, key):
 
 def test_keys_pause_seek_and_change_the_speed(one_lap):
     recording = open_recording(one_lap)
-    x_m, reel = recording.cars[0]["x_m"], Reel(recording, 600)
+    x_m, reel = recording.cars[0]["x_m"], SeekableFrames(recording, 600)
     assert [frame.cars[0]["x_m"] for frame in shown(reel, 2)] == [x_m[600], x_m[601]]
     tap(reel, "right"), tap(reel, "throttle")
     assert [frame.cars[0]["x_m"] for frame in shown(reel, 2)] == [x_m[902], x_m[904]]
@@ -41,7 +41,7 @@ def test_a_copy_shows_all_that_its_log_does(one_lap, tmp_path):
     log = open_recording(one_lap)
     (tmp_path / "a.replay").write_bytes(encode(log))
     from_log, from_copy = (
-        b"".join(frame.cars.tobytes() for frame in shown(Reel(each, 3000, 0.25), 20))
+        b"".join(frame.cars.tobytes() for frame in shown(SeekableFrames(each, 3000, 0.25), 20))
         for each in (log, open_recording(tmp_path / "a.replay"))
     )
     assert from_copy == from_log

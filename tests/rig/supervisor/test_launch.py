@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions, checked_mode
 from rig.supervisor.launch import make_plan
 from sim.formats.text import FileError
@@ -15,11 +15,13 @@ SAMPLES = Path(__file__).parents[2] / "sim" / "samples"
 
 
 def notes(**options):
-    return " ".join(make_plan(Request(autopilot=True, **options))[1])
+    return " ".join(make_plan(DriveRequest(autopilot=True, **options))[1])
 
 
 def test_a_mode_file_of_version_1_finds_its_track_beside_it():
-    plan, _ = make_plan(Request(autopilot=True, race=RaceOptions(mode=str(SAMPLES / "mode.toml"))))
+    plan, _ = make_plan(
+        DriveRequest(autopilot=True, race=RaceOptions(mode=str(SAMPLES / "mode.toml")))
+    )
     assert (plan.world.track.name, len(plan.world.entries)) == ("Paddock Loop", 4)
     assert plan.world.race.mode.penalties.cut_s == 10
 

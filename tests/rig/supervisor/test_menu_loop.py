@@ -13,7 +13,7 @@ import rig
 from rig.log.verify import verify
 from rig.menu.memory import recalled
 from rig.protocol.frame import GATE_STATES
-from rig.racing.drive_request import Request
+from rig.racing.drive_request import DriveRequest
 from rig.view.canvas import WHITE
 from sim.vehicles.car.spec import load_car
 from tests.command import PATIENCE_S, RIG, Running, environment, run_rig
@@ -78,7 +78,7 @@ def test_keys_go_from_the_menu_into_a_drive_with_another_car_and_out_again(tmp_p
     driven = rig.open_log(log)
     assert driven.complete and verify(log).ok
     assert driven.world.entries[0].car.name != load_car().name
-    assert load_car(recalled(Request()).car).name == driven.world.entries[0].car.name
+    assert load_car(recalled(DriveRequest()).car).name == driven.world.entries[0].car.name
     assert {GATE_STATES[state] for state in driven["gate"]} == {"disarmed"}
 
 

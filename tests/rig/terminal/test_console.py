@@ -9,9 +9,9 @@ import termios
 
 import pytest
 
-from calibration.cert.device_under_test import Prompt
+from calibration.cert.device_under_test import OperatorPrompt
 from rig.calibrate.screen import Screen
-from rig.cert.terminal import Terminal
+from rig.cert.terminal import CertTerminal
 
 
 @pytest.fixture
@@ -42,9 +42,9 @@ def test_only_the_key_itself_arms_a_calibration(press, keys, arms):
 
 
 def test_one_enter_too_many_does_not_arm_the_bench(press):
-    terminal = Terminal()
+    terminal = CertTerminal()
     with terminal.showing():
-        terminal.ask(Prompt("hands_off", "", "Arm?", arms=True))
+        terminal.ask(OperatorPrompt("hands_off", "", "Arm?", arms=True))
         for key, answer in (("\n", None), ("a", True)):
             press(key)
             assert (terminal.stop_cause(), terminal.answer(0)) == ("", answer)

@@ -16,7 +16,7 @@ PLOT_WIDTH, PLOT_HEIGHT = 60, 8  # in characters
 BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 
 
-class Figure(NamedTuple):
+class TrialFigure(NamedTuple):
     key: str
     title: str
     value: float | None  # None if the car never got there
@@ -31,22 +31,30 @@ class Plot(NamedTuple):
     y: manoeuvres.Floats
 
 
-def run(car: CarSpec, weather: str) -> tuple[list[Figure], list[Plot]]:
+def run(car: CarSpec, weather: str) -> tuple[list[TrialFigure], list[Plot]]:
     run_up, stop = manoeuvres.accelerate(car, weather), manoeuvres.brake(car, weather)
     circle, step = manoeuvres.circle(car, weather), manoeuvres.step_steer(car, weather)
     lateral_g = circle.lateral_mps2 / GRAVITY_MPS2
     figures = [
-        Figure("to_100_kmh_s", "0 to 100 km/h", run_up.to_100_kmh_s, "{:.2f} s"),
-        Figure("to_200_kmh_s", "0 to 200 km/h", run_up.to_200_kmh_s, "{:.2f} s"),
-        Figure("quarter_mile_s", "Quarter mile", run_up.quarter_mile_s, "{:.2f} s"),
-        Figure("top_speed_kmh", "Top speed", 3.6 * run_up.top_speed_mps, "{:.0f} km/h"),
-        Figure("stop_from_100_kmh_m", "100 to 0 km/h", stop.stop_m, "{:.1f} m"),
-        Figure("cornering_g", "Cornering on a 50 m radius", float(lateral_g.max()), "{:.2f} g"),
-        Figure("understeer_deg_per_g", "Understeer", circle.understeer_deg_per_g, "{:.2f} deg/g"),
-        Figure("roll_deg_per_g", "Roll", circle.roll_deg_per_g, "{:.1f} deg/g"),
-        Figure("column_peak_nm", "Peak torque at the rim", -circle.column_nm.min(), "{:.1f} Nm"),
-        Figure("step_response_s", "Step steer at 80 km/h: response", step.response_s, "{:.3f} s"),
-        Figure("step_overshoot_percent", "Overshoot", 100 * step.overshoot_share, "{:.1f} %"),
+        TrialFigure("to_100_kmh_s", "0 to 100 km/h", run_up.to_100_kmh_s, "{:.2f} s"),
+        TrialFigure("to_200_kmh_s", "0 to 200 km/h", run_up.to_200_kmh_s, "{:.2f} s"),
+        TrialFigure("quarter_mile_s", "Quarter mile", run_up.quarter_mile_s, "{:.2f} s"),
+        TrialFigure("top_speed_kmh", "Top speed", 3.6 * run_up.top_speed_mps, "{:.0f} km/h"),
+        TrialFigure("stop_from_100_kmh_m", "100 to 0 km/h", stop.stop_m, "{:.1f} m"),
+        TrialFigure(
+            "cornering_g", "Cornering on a 50 m radius", float(lateral_g.max()), "{:.2f} g"
+        ),
+        TrialFigure(
+            "understeer_deg_per_g", "Understeer", circle.understeer_deg_per_g, "{:.2f} deg/g"
+        ),
+        TrialFigure("roll_deg_per_g", "Roll", circle.roll_deg_per_g, "{:.1f} deg/g"),
+        TrialFigure(
+            "column_peak_nm", "Peak torque at the rim", -circle.column_nm.min(), "{:.1f} Nm"
+        ),
+        TrialFigure(
+            "step_response_s", "Step steer at 80 km/h: response", step.response_s, "{:.3f} s"
+        ),
+        TrialFigure("step_overshoot_percent", "Overshoot", 100 * step.overshoot_share, "{:.1f} %"),
     ]
     rim_deg = np.degrees(circle.steer_rad) * car.steering.ratio
     yaw_deg_s = np.degrees(step.yaw_rates_rad_s)
@@ -60,7 +68,7 @@ def run(car: CarSpec, weather: str) -> tuple[list[Figure], list[Plot]]:
     return figures, plots
 
 
-def figure_table(figures: list[Figure]) -> str:
+def figure_table(figures: list[TrialFigure]) -> str:
     return columns(
         (figure.title, "not reached" if figure.value is None else figure.text.format(figure.value))
         for figure in figures
@@ -88,7 +96,7 @@ def text_plot(plot: Plot) -> str:
     return "\n".join((f"{plot.title} ({plot.y_label})", *lines, axis))
 
 
-def save_plots(path: Path, title: str, figures: list[Figure], plots: list[Plot]) -> None:
+def save_plots(path: Path, title: str, figures: list[TrialFigure], plots: list[Plot]) -> None:
     from matplotlib.figure import Figure as Sheet
 
     sheet = Sheet(figsize=(13, 7.5), layout="constrained")
