@@ -11,6 +11,7 @@ from calibration.controls.mapper import Mapper
 from calibration.hardware.base_thread import BaseThread, DriverChanged, RangeChanged
 from calibration.hardware.hotplug_thread import Attached, HotplugThread, News
 from calibration.hardware.open_motor import about_gain, mount_emulated, usable_gain
+from calibration.hardware.selection import RigConfig
 from calibration.profile.schema import WHEEL_KEY, Profile
 from drivers.clock import Clock, RealClock
 from drivers.device import AXIS, DeviceError, DeviceGone, Event
@@ -18,7 +19,6 @@ from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.safety.gate import Gate, GateState
 from drivers.safety.guardian_link import GuardianLink
-from rig.protocol.drive_config import DriveConfig
 
 # The longest that a tick waits for another thread to give up the GIL. Python's default is 5 ms.
 SWITCH_INTERVAL_S = 0.0005
@@ -27,12 +27,12 @@ FIRST_LED_AT, ALL_LEDS_AT = 0.7, 0.97  # shares of the redline
 
 class ConnectedRig:
     def __init__(
-        self, plan: DriveConfig, guardian: GuardianLink | None, tell: Callable[[str], None]
+        self, config: RigConfig, guardian: GuardianLink | None, tell: Callable[[str], None]
     ) -> None:
-        self.mapper = Mapper(plan.profile)
+        self.mapper = Mapper(config.profile)
         self.gate: Gate | None = None
         self.emulated: EmulatedWheel | None = None
-        self._plan, self._guardian, self._tell = plan, guardian, tell
+        self._config, self._guardian, self._tell = config, guardian, tell
         self._hotplug: HotplugThread | None = None
         self._base_thread: BaseThread | None = None
         self._attached: dict[str, Attached] = {}
@@ -55,16 +55,16 @@ class ConnectedRig:
             self._bars.pop(who, None)
 
     def open(self, clock: Clock) -> None:
-        plan = self._plan
-        if plan.emulate:
-            self.emulated = EmulatedWheel(wheel_models()[plan.emulate], clock)
-            self.gate = mount_emulated(self.emulated, plan.profile, plan.torque, self._guardian)
+        config = self._config
+        if config.emulate:
+            self.emulated = EmulatedWheel(wheel_models()[config.emulate], clock)
+            self.gate = mount_emulated(self.emulated, config.profile, config.torque, self._guardian)
             self._attached[WHEEL_KEY] = Attached(WHEEL_KEY, self.emulated, self.gate)
-        elif not plan.autopilot:
-            if plan.fast or not isinstance(clock, RealClock):
+        elif config.is_real:
+            if not isinstance(clock, RealClock):
                 raise DeviceError("real devices are never driven faster than real time")
             sys.setswitchinterval(SWITCH_INTERVAL_S)
-            self._hotplug = HotplugThread(plan, self._guardian)
+            self._hotplug = HotplugThread(config, self._guardian)
             self._hotplug.start()
             self._take_news(self._hotplug)
 

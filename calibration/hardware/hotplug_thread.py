@@ -18,7 +18,7 @@ from calibration.hardware.base_thread import (
     RangeChanged,
 )
 from calibration.hardware.open_motor import mount
-from calibration.hardware.selection import Survey
+from calibration.hardware.selection import RigConfig, Survey
 from calibration.profile.binding import bind, bind_devices, steering_key
 from calibration.profile.schema import Profile, ProfileError, Wheel
 from calibration.profile.store import load_profile
@@ -32,7 +32,6 @@ from drivers.motor.evdev import WheelInUse
 from drivers.priority import ask_for_real_time
 from drivers.safety.gate import SAFE_CAP_NM, Gate
 from drivers.safety.guardian_link import GuardianLink
-from rig.protocol.drive_config import DriveConfig
 
 LOOK_EVERY_S = 0.25
 # A wheel passes through its boot mode, and udev takes a moment to grant access.
@@ -64,14 +63,14 @@ News = Attached | RangeChanged | DriverChanged | Profile | str | Exception
 class HotplugThread:
     """The tick takes from `news` and hands lost devices to `discard`; neither ever waits."""
 
-    def __init__(self, plan: DriveConfig, guardian: GuardianLink | None) -> None:
+    def __init__(self, config: RigConfig, guardian: GuardianLink | None) -> None:
         self.news: deque[News] = deque()
-        self._plan, self._profile, self._guardian = plan, plan.profile, guardian
+        self._config, self._profile, self._guardian = config, config.profile, guardian
         self._open: dict[str, Attached] = {}
         self._discarded: deque[Attached] = deque()
-        self._members = dict(plan.devices)  # what the profile was laid out for, by key
-        self._considered = set(map(_lasting, plan.unused))
-        self._troubles = dict.fromkeys(plan.complaints, math.inf)  # when to tell; inf once told
+        self._members = dict(config.devices)  # what the profile was laid out for, by key
+        self._considered = set(map(_lasting, config.unused))
+        self._troubles = dict.fromkeys(config.complaints, math.inf)  # when to tell; inf once told
         self._unsettled = self._closing = False
         self._plugs = Plugs()
         self._wake = os.eventfd(0, os.EFD_CLOEXEC)
@@ -111,7 +110,7 @@ class HotplugThread:
             self.news.append(error)
 
     def _look(self, at_start: bool = False) -> None:
-        survey = Survey(self._plan.named_devices, self._plan.hardware.transport)
+        survey = Survey(self._config.named, self._config.hardware.transport)
         troubles = []
         in_use = {attached.device.identity for attached in self._open.values()}
         free = [each for each in survey.usable if each.identity not in in_use]
@@ -165,7 +164,7 @@ class HotplugThread:
     def _admit(self, found: Found) -> bool:
         before, present = self._profile, [*self._members.values(), found]
         try:
-            after = load_profile(self._plan.profile_name, present)
+            after = load_profile(self._config.profile_name, present)
         except ProfileError as error:
             self.news.append(str(error))
             return False
@@ -192,7 +191,7 @@ class HotplugThread:
         try:
             profile = self._profile_for(identity)
             attached.gate = self._mount(survey.motor_of(identity), profile)
-            hardware = self._plan.hardware
+            hardware = self._config.hardware
             settings = open_settings(identity, survey.everything, hardware.base_protocol)
             attached.base_thread = BaseThread(settings, self.news.append, identity)
             attached.base_thread.start(hardware, profile.wheel.range_deg)
@@ -214,14 +213,14 @@ class HotplugThread:
 
     def _mount(self, motor: Found | None, profile: Profile) -> Gate | None:
         if motor is None:
-            if self._plan.has_motor:
+            if self._config.motor:
                 self.news.append("The wheel no longer offers force. `rig doctor` says why.")
             return None
         if self._guardian is None:
             self.news.append("The wheel now offers force. Start the drive again to use it.")
             return None
         try:
-            return mount(motor.identity, profile, self._plan.torque, self._guardian)
+            return mount(motor.identity, profile, self._config.torque, self._guardian)
         except (WheelInUse, DeviceGone):
             raise
         except (DeviceError, ProfileError) as error:

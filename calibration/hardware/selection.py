@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 
 import msgspec
 
+from calibration.hardware.open_motor import TorqueOptions
 from calibration.profile.binding import bind, steering_key
 from calibration.profile.schema import Device, Profile
 from calibration.profile.store import load_profile
@@ -79,20 +79,24 @@ class Survey:
                 yield each
 
 
-@dataclass(frozen=True)
-class Choice:
-    """What a drive begins with. The fields go into its Plan."""
+class RigConfig(msgspec.Struct, frozen=True):
+    """One player's rig as it was asked for, with every file already read and checked."""
 
     profile: Profile
-    named: tuple[Device, ...] = ()
-    devices: dict[str, Found] = field(default_factory=dict)
-    unused: tuple[Identity, ...] = ()
-    complaints: tuple[str, ...] = ()
-    has_wheel: bool = False
-    motor: Identity | None = None
+    named: tuple[Device, ...] = ()  # the devices of the user's own file
+    devices: dict[str, Found] = {}  # the real ones to use, by their keys in the profile
+    unused: tuple[Identity, ...] = ()  # plugged in, with no role
+    complaints: tuple[str, ...] = ()  # about devices; the user has had these already
+    has_wheel: bool = False  # one of them steers
+    motor: Identity | None = None  # and that one offers force
+    is_real: bool = False  # real devices are opened, and watched for
+    emulate: str | None = None
+    profile_name: str | None = None
+    hardware: HardwareOptions = msgspec.field(default_factory=HardwareOptions)
+    torque: TorqueOptions = msgspec.field(default_factory=TorqueOptions)
 
 
-def choose(profile_name: str | None, options: HardwareOptions) -> Choice:
+def choose(profile_name: str | None, options: HardwareOptions) -> RigConfig:
     named = tuple(load_profile(profile_name, []).devices.values())
     survey = Survey(named, options.transport)
     present = {each.identity: each for each in survey.usable}
@@ -112,7 +116,7 @@ def choose(profile_name: str | None, options: HardwareOptions) -> Choice:
         complaints.append(f"{steers.name} offers no force feedback. `rig doctor` says why.")
     if steers and not stick and not profile.axes.throttle:
         complaints.append("No pedal is known to be the throttle. Run `rig calibrate`.")
-    return Choice(
+    return RigConfig(
         profile,
         named,
         devices={key: present[identity] for key, identity in binding.devices.items()},
@@ -120,6 +124,9 @@ def choose(profile_name: str | None, options: HardwareOptions) -> Choice:
         complaints=tuple(filter(None, complaints)),
         has_wheel=steers is not None,
         motor=motor.identity if motor else None,
+        is_real=True,
+        profile_name=profile_name,
+        hardware=options,
     )
 
 

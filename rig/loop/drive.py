@@ -56,9 +56,9 @@ class Drive:
         self.over = self.paused = False
         self.notices: list[str] = []  # for the caller to take
         self.score = LapCounter(world, start.laps)
-        feel = plan.profile.feel.for_car(plan.world.entries[0].car.name)
+        feel = plan.rigs[0].profile.feel.for_car(plan.world.entries[0].car.name)
         self.feedback = Feedback(
-            feel, plan.profile.wheel, world.reference_torque_nm(0), world.lock_rad(0)
+            feel, plan.rigs[0].profile.wheel, world.reference_torque_nm(0), world.lock_rad(0)
         )
         self.timeline = Timeline(world, plan.taken_over)
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None

@@ -81,14 +81,19 @@ class Loop:
         plan = self._plan
         compile_progress.watchers.append(self._tell_of_compiling)
         world = World(plan.world)
-        if not (plan.has_wheel or world.race):
+        if not (plan.rigs[0].has_wheel or world.race):
             Autopilot(world, 0)  # It may be asked to drive, and keeps its plan.
         gc.collect()
         gc.freeze()
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
             signal.signal(number, self._stop)
-        line, timeout_ns = self._lines.guardian, plan.profile.safety.heartbeat_ms * 1_000_000
-        station = ConnectedRig(plan, GuardianLink(line, timeout_ns) if line else None, self._tell)
+        line, timeout_ns = (
+            self._lines.guardian,
+            plan.rigs[0].profile.safety.heartbeat_ms * 1_000_000,
+        )
+        station = ConnectedRig(
+            plan.rigs[0], GuardianLink(line, timeout_ns) if line else None, self._tell
+        )
         try:
             self._send(Ready())
             self._supervisor.flush()
@@ -192,7 +197,9 @@ class Loop:
         heard_at = self._keys_heard_at
         silent = heard_at is not None and self._published - heard_at > VIEW_SILENT_FRAMES
         cause = "the window stopped answering, and with it the Space key"
-        self._drive.station.forbid_force("window", cause if silent and self._plan.has_motor else "")
+        self._drive.station.forbid_force(
+            "window", cause if silent and self._plan.rigs[0].motor else ""
+        )
 
     def _forget_early_keys(self) -> None:
         """A key pressed while the solver was loading must not arm the motor now."""
@@ -217,7 +224,7 @@ class Loop:
                 self._drive.obey(order.command)
         # Counted in frames, so that a freeze of the whole command is not blamed on the supervisor.
         silent_ms = 0 if self._plan.fast else (self._published - self._heard_at) * 1000 / FRAME_HZ
-        stall_ms = self._plan.profile.safety.stall_ms
+        stall_ms = self._plan.rigs[0].profile.safety.stall_ms
         silent = silent_ms > SUPERVISOR_SILENT_STALLS * stall_ms
         cause = "the command's terminal stopped answering" if silent else ""
         self._drive.station.forbid_force("terminal", cause)

@@ -30,7 +30,7 @@ class Seat:
     def __init__(
         self, plan: DriveConfig, driver: DriverName, world: World, station: ConnectedRig
     ) -> None:
-        entry, steering = plan.world.entries[0], plan.profile.axes.steering
+        entry, steering = plan.world.entries[0], plan.rigs[0].profile.axes.steering
         self.keyboard = KeyInput()
         self._station, self._speed_mps = station, world.channels(0)["speed_mps"]
         self._autopilot: Callable[[], Controls] | None = None
@@ -40,7 +40,9 @@ class Seat:
         self._key_steering = KeySteering(entry.car, entry.handling, entry.dial)
         self._has_stick = driver == "wheel" and steering is not None and steering.stick
         self._has_rim = bool(station.emulated) or (driver == "wheel" and not self._has_stick)
-        self._stick_rad = math.radians(plan.profile.wheel.range_deg or DEFAULT_RANGE_DEG) / 2.0
+        self._stick_rad = (
+            math.radians(plan.rigs[0].profile.wheel.range_deg or DEFAULT_RANGE_DEG) / 2.0
+        )
         self._wanted_rad = 0.0
         if station.emulated:
             station.emulated.rim.hands = Hands()

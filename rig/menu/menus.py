@@ -35,7 +35,7 @@ class Menus:
         self.start = start
         self.chosen: DriveRequest | None = None  # the drive to launch once this one has ended
         self.progress = Progress()
-        self.feel = MenuFeel(plan.profile.feel, plan.world.entries[0].car.name)
+        self.feel = MenuFeel(plan.rigs[0].profile.feel, plan.world.entries[0].car.name)
         self._request, self._plan, self._news = request, plan, news
         self._choices: Choices | None = None  # None while the menu is closed
         self._ended = False
@@ -71,7 +71,7 @@ class Menus:
             cursor=self._cursor,
             note=self._trouble or items[self._cursor].note,
             warning=bool(self._trouble),
-            wheel=self._plan.has_wheel,
+            wheel=self._plan.rigs[0].has_wheel,
             results=results,
             own_result=own,
         )

@@ -5,11 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from calibration.hardware.open_motor import TorqueOptions
-from calibration.hardware.selection import HardwareOptions
-from calibration.profile.schema import Device, Profile
-from drivers.device import Identity
-from drivers.discovery.scan import Found
+from calibration.hardware.selection import RigConfig
 from rig.protocol.messages import Command, Finished, Notice, Ready
 from sim.race.mode import Mode
 from sim.spec import WorldSpec
@@ -31,17 +27,7 @@ class DriveConfig(msgspec.Struct, frozen=True):
     """A drive as it was asked for, with every file already read and checked."""
 
     world: WorldSpec
-    profile: Profile
-    profile_name: str | None = None
-    named_devices: tuple[Device, ...] = ()  # those of the user's own file
-    devices: dict[str, Found] = {}  # the real ones to use, by their keys in the profile
-    unused: tuple[Identity, ...] = ()  # plugged in, with no role
-    complaints: tuple[str, ...] = ()  # about devices; the user has had these already
-    hardware: HardwareOptions = msgspec.field(default_factory=HardwareOptions)
-    has_wheel: bool = False  # one of them steers
-    has_motor: bool = False  # and that one offers force
-    emulate: str | None = None
-    torque: TorqueOptions = msgspec.field(default_factory=TorqueOptions)
+    rigs: tuple[RigConfig, ...]  # one for each player, who drives the vehicle of that number
     autopilot: bool = False
     arm: bool = False
     fast: bool = False

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from calibration.hardware.open_motor import limits
-from calibration.hardware.selection import Choice, choose
+from calibration.hardware.selection import RigConfig, choose
 from calibration.profile.store import load_profile, profile_path
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
@@ -44,7 +44,7 @@ def run_plan(
 ) -> tuple[Outcome, Path | None]:
     log = reserve_log(request.log, plan.world)
     setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), menus=menus is not None)
-    setup = request.presentation.applied_to(setup, plan.profile.devices)
+    setup = request.presentation.applied_to(setup, plan.rigs[0].profile.devices)
     with Terminal(plan.world) as terminal:
         for note in notes:
             terminal.say(note)
@@ -53,9 +53,13 @@ def run_plan(
         feels += menus.feel.changes_by_car().items() if menus else ()
         for car, changed in feels:
             if changed:
-                wheels = [emulated_identity(wheel_models()[plan.emulate])] if plan.emulate else []
+                wheels = (
+                    [emulated_identity(wheel_models()[plan.rigs[0].emulate])]
+                    if plan.rigs[0].emulate
+                    else []
+                )
                 path = profile_path(request.profile, wheels)
-                terminal.say(keep_feel(path, plan.profile.feel, car, changed))
+                terminal.say(keep_feel(path, plan.rigs[0].profile.feel, car, changed))
     if not (outcome.progress.frames or outcome.tally.get("frames_written")):
         log.unlink(missing_ok=True)
         return outcome, None
@@ -64,7 +68,7 @@ def run_plan(
 
 def make_plan(request: DriveRequest) -> tuple[DriveConfig, list[str]]:
     """Return the plan, and what the user should know about it."""
-    choice = _choose_devices(request)
+    choice = msgspec.structs.replace(_choose_devices(request), torque=request.torque)
     profile, has_motor = choice.profile, choice.motor is not None
     if request.emulate or not request.autopilot:
         # A cap that is not allowed is refused before any start.
@@ -94,17 +98,7 @@ def make_plan(request: DriveRequest) -> tuple[DriveConfig, list[str]]:
         world=world,
         taken_over=taken_over,
         ghost=ghost_lap,
-        profile=profile,
-        profile_name=request.profile,
-        named_devices=choice.named,
-        devices=choice.devices,
-        unused=choice.unused,
-        complaints=choice.complaints,
-        hardware=request.hardware,
-        has_wheel=choice.has_wheel,
-        has_motor=has_motor,
-        emulate=request.emulate,
-        torque=request.torque,
+        rigs=(choice,),
         autopilot=request.autopilot,
         arm=request.arm,
         fast=request.fast,
@@ -150,22 +144,24 @@ def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
     return path.absolute()
 
 
-def _choose_devices(request: DriveRequest) -> Choice:
+def _choose_devices(request: DriveRequest) -> RigConfig:
     if request.emulate:
         wheel = emulated_identity(wheel_models()[request.emulate])
-        return Choice(load_profile(request.profile, [wheel]))
+        return RigConfig(load_profile(request.profile, [wheel]), emulate=request.emulate)
     if request.autopilot:
-        return Choice(load_profile(request.profile, []))
+        return RigConfig(load_profile(request.profile, []))
     return choose(request.profile, request.hardware)
 
 
 def _metadata(plan: DriveConfig) -> dict[str, str]:
-    identities = (each.identity for each in plan.devices.values())
+    identities = (each.identity for each in plan.rigs[0].devices.values())
     devices = [f"{identity.name} ({identity.usb_id})" for identity in identities]
     return {
         "rig_version": version(),
         "physics_version": str(PHYSICS_VERSION),
         "mode": plan.world.race.mode.id if plan.world.race else "",
-        "devices": wheel_models()[plan.emulate].name if plan.emulate else ", ".join(devices),
-        "profile": msgspec.json.encode(plan.profile).decode(),
+        "devices": wheel_models()[plan.rigs[0].emulate].name
+        if plan.rigs[0].emulate
+        else ", ".join(devices),
+        "profile": msgspec.json.encode(plan.rigs[0].profile).decode(),
     }

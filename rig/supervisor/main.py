@@ -87,7 +87,7 @@ class Supervisor:
     def _lines(self, handed_over: ExitStack) -> list[int]:
         """Return the loop's sockets. Only the loop keeps them, so its death closes them all."""
         plan, guardian = self._plan, None
-        if plan.has_motor or (plan.emulate and not plan.fast):
+        if plan.rigs[0].motor or (plan.rigs[0].emulate and not plan.fast):
             self._guardian, guardian = start_guardian()
         ends = {name: child.loop_end for name, child in self._children.items()}
         optional = map(ends.get, ("audio", "view", "outputs"))
@@ -266,10 +266,12 @@ def choose_driver(plan: DriveConfig, has_window: bool) -> tuple[Start, str]:
     """Return who drives, and the line that says so."""
     if plan.autopilot:
         return Start("autopilot", plan.laps), "The autopilot drives."
-    if plan.has_wheel:
+    if plan.rigs[0].has_wheel:
         return Start("wheel", plan.laps), ""
     if has_window:
-        reason = "The keys turn the emulated wheel" if plan.emulate else "No wheel was found"
+        reason = (
+            "The keys turn the emulated wheel" if plan.rigs[0].emulate else "No wheel was found"
+        )
         line = f"{reason}: drive with the arrow keys in the window."
         return Start("keyboard", plan.laps), line
     laps = plan.laps or (None if plan.seconds else 1)

@@ -160,7 +160,9 @@ class Simulated(Script, VirtualClock):
             yield from self.wait(self.dice.uniform(0.1, 3.0))
             wheel = self._station.emulated = EmulatedWheel(old.model, self)
             wheel.rim.angle_rad, wheel.rim.hands = old.rim.angle_rad, Hands()
-            gate = mount_emulated(wheel, self._plan.profile, self._plan.torque, None)
+            gate = mount_emulated(
+                wheel, self._plan.rigs[0].profile, self._plan.rigs[0].torque, None
+            )
             self._watch_wheel()
             self._station._heed(Attached(WHEEL_KEY, wheel, gate, BaseThread(BaseSettings(), print)))
             yield from hear("is back")

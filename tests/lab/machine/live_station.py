@@ -24,7 +24,7 @@ class LiveStation:
         plan, self.told = make_plan(DriveRequest(**request))
         self._guardian, line = start_guardian()
         self._link = GuardianLink(line)
-        self._station = ConnectedRig(plan, self._link, self.told.append)
+        self._station = ConnectedRig(plan.rigs[0], self._link, self.told.append)
         self._torque_nm = torque_nm
         self._lock = threading.Lock()
         self._running, self._error = True, None

@@ -18,6 +18,7 @@ from rig.protocol.messages import Keys
 from rig.protocol.sockets import drain, socket_pair
 from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan
+from tests.calibration.rigs import G29
 
 
 @pytest.fixture
@@ -27,7 +28,8 @@ def last_progress(monkeypatch):
 
     def run(seconds, has_motor=False):
         request = DriveRequest(emulate="belt", autopilot=True, fast=True, arm=True, seconds=seconds)
-        plan = replace(make_plan(request)[0], has_motor=has_motor)
+        plan = make_plan(request)[0]
+        plan = replace(plan, rigs=(replace(plan.rigs[0], motor=G29 if has_motor else None),))
         (supervisor, ours), (recorder, unread), (view, window) = (socket_pair() for _ in range(3))
         unread.close()
         ours.send(msgspec.msgpack.encode(Start("autopilot", None)))
@@ -67,7 +69,7 @@ def test_a_real_motor_cannot_be_armed_again_behind_a_silent_window(last_progress
 
 
 def test_real_devices_are_not_opened_for_a_drive_that_is_not_paced():
-    plan = replace(make_plan(DriveRequest(autopilot=True, fast=True))[0], autopilot=False)
+    plan = make_plan(DriveRequest(fast=True))[0].rigs[0]
     with pytest.raises(DeviceError, match="faster than real time"):
         ConnectedRig(plan, None, print).open(VirtualClock())
 

@@ -18,7 +18,7 @@ class VirtualDrive:
         plan, _ = make_plan(DriveRequest(emulate=emulate, autopilot=True, fast=True, **request))
         plan = replace(plan, world=world or plan.world)
         self.clock, self.frames, self.notices = VirtualClock(), [], []
-        self.station = ConnectedRig(plan, None, self.notices.append)
+        self.station = ConnectedRig(plan.rigs[0], None, self.notices.append)
         self.station.open(self.clock)
         self.world, self.gate, self.wheel = (
             World(plan.world),

@@ -124,7 +124,7 @@ def test_strength_is_saved_for_the_car_that_is_shown(monkeypatch, tmp_path):
         DriveRequest(emulate="belt", profile=str(profile)),
     )
     plan, _ = make_plan(request)
-    loop = Tuner(plan.profile.feel.for_car("Marlin GT"))
+    loop = Tuner(plan.rigs[0].profile.feel.for_car("Marlin GT"))
 
     def adjust(*labels):
         driver.press("Feel")
