@@ -8,7 +8,7 @@ import msgspec
 from calibration.hardware.high_torque_record import is_cleared
 from calibration.profile.schema import DEFAULT_RANGE_DEG, Profile, ProfileError
 from drivers.device import DeviceError, Identity
-from drivers.discovery import sysfs, table
+from drivers.discovery import sysfs, table, user_tables
 from drivers.emulated.guardian import EmulatedGuardian
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.motor.evdev import EvdevMotor
@@ -65,7 +65,7 @@ def about_gain(gate: Gate) -> str:
 
 
 def _listed(identity: Identity) -> Nameplate:
-    policy, model = table.update_policy(identity.driver), table.lookup(identity)
+    policy, model = table.update_policy(identity.driver), user_tables.lookup(identity)
     if model is None or model.kind != "wheel":
         return Nameplate(None, (), None, policy)
     torques_nm = tuple(nm for nm in model.peak_torques_nm if not isinstance(nm, str))

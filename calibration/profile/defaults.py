@@ -4,18 +4,17 @@ Each file in data/ holds one vendor's layouts. A layout is a profile's `wheel`, 
 `buttons` and `gears` for a single device, and may name another in its file that it `extends`.
 """
 
-import functools
 from dataclasses import dataclass
-from pathlib import Path
 
-from calibration.profile.document import Document, Table
+from calibration.profile.document import Table
 from calibration.profile.schema import PEDALS
+from calibration.profile.user_layouts import installed_layouts
+from calibration.profile.vendor_layouts import merged, vendor_layouts
 from drivers.device import Identity
-from drivers.discovery import table
+from drivers.discovery import table, user_tables
 from drivers.discovery.scan import Found
 from drivers.input.hid.codes import joystick_button_code
 
-FOLDER = Path(__file__).with_name("data")
 GENERIC = "generic"
 EMULATED_LAYOUT = ("logitech", "g29")
 HATS = range(0x10, 0x18)
@@ -34,7 +33,7 @@ def layout_for(device: Identity | Found) -> Layout | None:
     if identity.transport == "emulated":
         return Layout("wheel", vendor_layouts(EMULATED_LAYOUT[0])[EMULATED_LAYOUT[1]], False)
     found = device if isinstance(device, Found) else None
-    model = found.model if found else table.lookup(identity)
+    model = found.model if found else user_tables.lookup(identity)
     if model and not model.shared_id:
         if (found or model).kind == "boot-mode":
             return None
@@ -50,29 +49,6 @@ def identity_of(device: Identity | Found) -> Identity:
     return device.identity if isinstance(device, Found) else device
 
 
-def vendors() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.toml"))
-
-
-@functools.cache
-def vendor_layouts(vendor: str) -> dict[str, Table]:
-    path = FOLDER / f"{vendor}.toml"
-    if not path.exists():
-        return {}
-    layouts: dict[str, Table] = {}
-    for name, own in Document.read(path).tables["layouts"].items():
-        layouts[name] = merged(layouts[own.pop("extends")] if "extends" in own else {}, own)
-    return layouts
-
-
-def merged(under: Table, over: Table) -> Table:
-    result = dict(under)
-    for key, value in over.items():
-        both_tables = isinstance(value, dict) and isinstance(under.get(key), dict)
-        result[key] = merged(under[key], value) if both_tables else value
-    return result
-
-
 def _within(layout: Table, found: Found | None) -> Table:
     if found is None:
         return layout
@@ -83,8 +59,6 @@ def _within(layout: Table, found: Found | None) -> Table:
 
 
 def _stated(model: table.Model, driver: str) -> Table | None:
-    from calibration.profile.user_layouts import installed_layouts  # It builds on this module.
-
     if model.user_file and (own := installed_layouts(model.user_file).get(model.layout or "")):
         return own
     shipped = vendor_layouts(model.vendor).get(model.layout or "")

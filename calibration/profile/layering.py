@@ -7,9 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from calibration.profile.binding import bind, bind_devices, steering_key
-from calibration.profile.defaults import Layout, identity_of, layout_for, merged
+from calibration.profile.defaults import Layout, identity_of, layout_for
 from calibration.profile.document import Document, Table
 from calibration.profile.schema import ACTIONS, PEDALS, WHEEL_KEY, Device, Profile, Wheel
+from calibration.profile.vendor_layouts import merged
 from drivers.device import Identity
 from drivers.discovery.scan import Found
 from drivers.safety.gate import SAFE_CAP_NM

@@ -4,9 +4,9 @@ import functools
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibration.profile.defaults import merged, vendor_layouts
 from calibration.profile.document import Document, Table
 from calibration.profile.schema import Profile, ProfileError
+from calibration.profile.vendor_layouts import merged, vendor_layouts
 from drivers.discovery import user_tables
 from drivers.discovery.table import TableError
 from drivers.discovery.table_file import TableFile

@@ -14,7 +14,7 @@ from drivers.base.rim_room import has_room
 from drivers.base.serial.bases import STOP, SerialBase, open_base
 from drivers.base.setting_result import SettingResult, judge_read_back, rev_led_mask
 from drivers.device import DeviceError, DeviceGone, Identity
-from drivers.discovery import sysfs, table
+from drivers.discovery import sysfs, user_tables
 from drivers.discovery.scan import Found
 from drivers.discovery.transports import twin
 
@@ -77,7 +77,7 @@ def open_settings(
     identity: Identity, present: Iterable[Found], protocol: str | None = None
 ) -> BaseSettings:
     """Name a serial `protocol` only on the user's word: the base's port will be written to."""
-    present, model = list(present), table.lookup(identity)
+    present, model = list(present), user_tables.lookup(identity)
     nothing, events = BaseSettings(), twin(identity, "evdev", present)
     rim = events.identity if events else None
     try:
@@ -113,7 +113,7 @@ class FileSettings(BaseSettings):
     def set(self, name: str, value: int) -> SettingResult:
         if name != RANGE:
             return super().set(name, value)
-        model = table.lookup(self._identity)
+        model = user_tables.lookup(self._identity)
         if model and model.range_deg and not model.range_deg[0] <= value <= model.range_deg[1]:
             detail = "the base takes {} to {}".format(*model.range_deg)
             return SettingResult(name, value, "unsupported", self._read(), detail)

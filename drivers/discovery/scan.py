@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from drivers.device import Identity
-from drivers.discovery import sysfs, table
+from drivers.discovery import sysfs, table, user_tables
 from drivers.discovery.sysfs import read_text
 
 NODES = Path("/dev")
@@ -39,7 +39,7 @@ class Found:
 
     @property
     def model(self) -> table.Model | None:
-        return None if self.beside_motor else table.lookup(self.identity)
+        return None if self.beside_motor else user_tables.lookup(self.identity)
 
     @property
     def kind(self) -> str:
@@ -77,7 +77,7 @@ def scan_without_input() -> list[Identity]:
     identities = []
     for folder in (sysfs.ROOT / "bus/usb/devices").glob("*"):
         vendor, product = read_text(folder / "idVendor"), read_text(folder / "idProduct")
-        model = table.lookup_id(f"{vendor}:{product}")
+        model = user_tables.lookup_id(f"{vendor}:{product}")
         if model and not model.shared_id and folder.name not in ports_with_input:
             name = read_text(folder / "product") or model.title
             ids = int(vendor, 16), int(product, 16)

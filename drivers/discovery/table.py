@@ -101,17 +101,6 @@ class _DriverFile(msgspec.Struct, forbid_unknown_fields=True):
     drivers: dict[str, KernelDriver]
 
 
-def lookup(identity: Identity) -> Model | None:
-    return lookup_id(identity.usb_id)
-
-
-def lookup_id(usb_id: str) -> Model | None:
-    """Return the shipped entry, with whatever the user's own tables may add to it."""
-    from drivers.discovery import user_tables
-
-    return user_tables.installed().models.get(usb_id) or models_by_id().get(usb_id)
-
-
 def update_policy(driver: str) -> UpdatePolicy:
     """Return the limits for a driver as sysfs names it."""
     return bound_driver(driver).policy

@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 import platformdirs
 from msgspec.structs import replace
 
+from drivers.device import Identity
 from drivers.discovery import table
 from drivers.discovery.table import Mechanism, Model, TableError, Torque
 from drivers.discovery.table_file import TableFile, read_table
@@ -119,3 +120,12 @@ def _torques(listed: Model, own: Model) -> tuple[Torque, ...]:
     if max(own.known_torques_nm, default=0.0) > UNKNOWN_PEAK_NM:  # Unknown would count as less.
         return tuple(nm for nm in torques if not isinstance(nm, str))
     return torques
+
+
+def lookup(identity: Identity) -> Model | None:
+    return lookup_id(identity.usb_id)
+
+
+def lookup_id(usb_id: str) -> Model | None:
+    """Return the shipped entry, with whatever the user's own tables may add to it."""
+    return installed().models.get(usb_id) or table.models_by_id().get(usb_id)

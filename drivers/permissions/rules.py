@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from drivers.discovery import table
+from drivers.discovery import table, user_tables
 
 GROUP = "rig"
 # The name must sort before 73-seat-late.rules, which acts on the uaccess tag.
@@ -60,7 +60,7 @@ def is_shipped(usb_id: str) -> bool:
 
 def is_listed(usb_id: str) -> bool:
     """Whether installing covers the device without being told its id."""
-    model = table.lookup_id(usb_id)
+    model = user_tables.lookup_id(usb_id)
     return is_shipped(usb_id) or bool(model and _granted({usb_id: model}))
 
 

@@ -54,7 +54,7 @@ def _run(seconds: float, *options: object, paired: bool = True) -> Run:
 def _floor_s(seconds: float) -> Seconds | str:
     try:
         return cyclictest.lateness_s(seconds)
-    except cyclictest.Unavailable as error:
+    except cyclictest.CyclictestMissing as error:
         return str(error)
 
 

@@ -37,7 +37,7 @@ from calibration.profile.layering import own_profile
 from calibration.profile.schema import Axes, Profile, ProfileError
 from calibration.profile.store import read_profile
 from drivers.device import DeviceError
-from drivers.discovery import table
+from drivers.discovery import table, user_tables
 from rig.cert.hardware import RealUnit
 from rig.cert.terminal import CertTerminal
 from rig.errors import FAILED, UsageError, plain_words
@@ -214,7 +214,7 @@ def _profile_notes(profile: Profile) -> list[str]:
 
 
 def _plan_for(unit: DeviceUnderTest, request: CertOptions, notes: list[str]) -> CertPlan:
-    model = None if request.emulate else table.lookup(unit.identity)
+    model = None if request.emulate else user_tables.lookup(unit.identity)
     known = request.emulate or (model.mechanism if model else None)
     mechanism = request.mechanism or known
     if mechanism is None:

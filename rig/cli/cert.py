@@ -62,7 +62,7 @@ def cert(
     if list_all or show_plan:
         command.print_lists(as_json) if list_all else command.print_plan(plan, as_json)
         return
-    request = command.Request(
+    request = command.CertOptions(
         plan=plan,
         only=only or [],
         soak=soak or soak_minutes is not None,

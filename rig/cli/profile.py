@@ -28,8 +28,8 @@ Name = Annotated[
 @app.command("list")
 def list_profiles(as_json: Json = False) -> None:
     """List your profiles, and the vendors' defaults beneath them."""
-    from calibration.profile.defaults import vendor_layouts, vendors
     from calibration.profile.store import profile_names, profiles_folder
+    from calibration.profile.vendor_layouts import vendor_layouts, vendors
 
     profiles = [_summary(name) for name in profile_names()]
     layouts = {vendor: list(vendor_layouts(vendor)) for vendor in vendors()}

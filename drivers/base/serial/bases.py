@@ -14,7 +14,7 @@ from drivers.base.serial.openffboard import OpenFFBoard
 from drivers.base.setting_result import SettingResult, judge_read_back
 from drivers.clock import Clock, RealClock
 from drivers.device import DeviceError, DeviceGone, Identity
-from drivers.discovery import table
+from drivers.discovery import user_tables
 from drivers.serial_port import Port
 
 STOP = "stop"
@@ -44,7 +44,7 @@ _Talk = Generator[_Question, int | str | None, _Result]
 
 
 def identify_protocol(identity: Identity) -> str | None:
-    model = table.lookup(identity)
+    model = user_tables.lookup(identity)
     return model.serial_protocol if model else None
 
 

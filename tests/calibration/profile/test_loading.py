@@ -4,9 +4,9 @@ import msgspec
 import pytest
 
 from calibration.profile.binding import bind, steering_key
-from calibration.profile.defaults import vendor_layouts, vendors
 from calibration.profile.schema import Profile, ProfileError, Wheel
 from calibration.profile.store import load_profile
+from calibration.profile.vendor_layouts import vendor_layouts, vendors
 from drivers.device import Identity
 from drivers.discovery.scan import Found
 from tests.calibration.rigs import EMULATED, G29, profile_of

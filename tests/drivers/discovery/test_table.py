@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from calibration.hardware.open_motor import nameplate, peak_torque_nm
-from calibration.profile.defaults import vendor_layouts
 from calibration.profile.schema import PEDALS
+from calibration.profile.vendor_layouts import vendor_layouts
 from drivers.device import Identity
-from drivers.discovery import table
+from drivers.discovery import table, user_tables
 from drivers.input.hid.decoder import ReportDecoder
 from drivers.input.hid.descriptor import parse_descriptor
 from drivers.motor.protocol import UpdatePolicy
@@ -21,7 +21,7 @@ ENTRY = '[[models]]\nname = "A"\nids = ["1209:0001"]\nkind = "wheel"\n'
 
 def model(usb_id):
     vendor_id, product_id = (int(part, 16) for part in usb_id.split(":"))
-    return table.lookup(Identity("", vendor_id, product_id, "evdev"))
+    return user_tables.lookup(Identity("", vendor_id, product_id, "evdev"))
 
 
 @pytest.mark.parametrize(

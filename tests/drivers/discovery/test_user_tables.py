@@ -79,7 +79,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, monkeypatch, text
     install(text, "ACME.TOML", encoding)
     FakeSysfs(tmp_path, monkeypatch).add_wheel("1209:00ab")
     choice = choose(None, HardwareOptions())
-    model = table.lookup(choice.motor)
+    model = user_tables.lookup(choice.motor)
     assert (model.title, model.mechanism, model.peak_torque_nm) == ("Acme One", "direct", 8.5)
     assert choice.profile.axes.throttle.released == "max"
 
@@ -111,7 +111,7 @@ def test_no_table_makes_any_listed_base_less_dangerous(
     with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CONFIG_HOME", home)
         install(text)
-        model = table.lookup(identity(usb_id))
+        model = user_tables.lookup(identity(usb_id))
         after = {key: nameplate(identity(key, "logitech")) for key in WHEELS}
     assert (model.title, model.kind, model.shared_id) == ("A B", "wheel", False)
     for key, old in before.items():
@@ -127,7 +127,7 @@ def test_no_table_makes_any_listed_base_less_dangerous(
 
 def test_a_boot_mode_cannot_be_made_a_weak_wheel():
     install(SAMPLE.replace("1209:00ab", "1234:bead"))
-    assert table.lookup(identity("1234:bead")).kind == "boot-mode"
+    assert user_tables.lookup(identity("1234:bead")).kind == "boot-mode"
 
 
 def test_validating_says_what_counts_and_what_does_not():

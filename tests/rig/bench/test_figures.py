@@ -52,7 +52,7 @@ def test_the_periods_that_cyclictest_skips_in_a_stall_count_as_late():
 
 
 def test_a_cyclictest_that_was_refused_is_quoted():
-    with pytest.raises(cyclictest.Unavailable, match="Unable to change scheduling policy"):
+    with pytest.raises(cyclictest.CyclictestMissing, match="Unable to change scheduling policy"):
         cyclictest.read_histogram("Unable to change scheduling policy!\neither run as root\n")
 
 
