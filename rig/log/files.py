@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from calibration.profile.files import draft_in
 from drivers.atomic_file import replaced
 from rig.log.container import MAGIC
 from rig.log.reader import LogError

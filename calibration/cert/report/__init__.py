@@ -18,7 +18,6 @@ from calibration.cert.report.page import html_page
 from calibration.cert.results import Baseline, Report
 from calibration.cert.run import Outcome
 from calibration.cert.trace import RawTrace
-from calibration.profile.files import draft_in
 from calibration.profile.schema import ProfileError
 from drivers.atomic_file import draft_in
 from drivers.device import AXIS
