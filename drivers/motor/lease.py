@@ -21,6 +21,10 @@ class Pace:
         self._slack_ns = self.period_ns // 8
         self._due_ns = 0
 
+    @property
+    def next_ns(self) -> int:
+        return self._due_ns - self._slack_ns
+
     def is_due(self, now_ns: int) -> bool:
         return now_ns >= self._due_ns - self._slack_ns
 

@@ -150,6 +150,11 @@ class Gate:
     def abandoned(self) -> bool:
         return self._abandoned_ns is not None
 
+    @property
+    def next_turn_ns(self) -> int:
+        """When the kernel driver may next be given a level."""
+        return self._lease.updates.next_ns
+
     def arm(self) -> None:
         """The user's act. A fault must first be acknowledged with `disarm`."""
         if self.state is GateState.DISARMED and not self._closed:
@@ -259,20 +264,23 @@ class Gate:
             if self.armed and not self._paused:
                 self._watch(now_ns)
 
-    def request(self, torque_nm: float, impact_nm: float = 0.0) -> float:
-        """End a tick by offering a torque. Return the torque that the motor has now."""
+    def request(self, torque_nm: float, impact_nm: float = 0.0, share: float = 1.0) -> float:
+        """End a tick by offering a torque. Return the torque that the motor has now.
+
+        `share` scales it after the cap, so that a fade is felt however much was asked.
+        """
         step_ns, self._step_ns = self._step_ns, 0
         self.clipped = self.withheld = False
         if not self.armed:
             return 0.0
-        if not (math.isfinite(torque_nm) and math.isfinite(impact_nm)):
+        if not (math.isfinite(torque_nm) and math.isfinite(impact_nm) and 0.0 <= share <= 1.0):
             self.fault("the torque asked for was not a number")
         elif self._paused or self.waiting_for in ("guardian", "angle"):
             self.ramp_again()
         elif step_ns and not self.abandoned:
             # No tick, no renewal: a request without `observe` is blind.
             try:
-                self._pass(torque_nm, impact_nm, step_ns)
+                self._pass(torque_nm, impact_nm, share, step_ns)
             except (ProbeFailed, DeviceError) as error:
                 self.fault(str(error))
         return self.sent_nm
@@ -359,7 +367,7 @@ class Gate:
         if cause:
             self.runaway(cause)
 
-    def _pass(self, torque_nm: float, impact_nm: float, step_ns: int) -> None:
+    def _pass(self, torque_nm: float, impact_nm: float, share: float, step_ns: int) -> None:
         assert self._now_ns is not None
         if self.polarity is None:
             self._send(self._probe_torque_nm(self._now_ns), 1, step_ns)
@@ -371,7 +379,7 @@ class Gate:
         self._ramped_ns += step_ns
         if ramp == 1.0:
             self.state = GateState.LIVE
-        self._send(ramp * _clamp(wanted_nm, limit_nm), self.polarity, step_ns)
+        self._send(min(ramp, share) * _clamp(wanted_nm, limit_nm), self.polarity, step_ns)
 
     def _probe_torque_nm(self, now_ns: int) -> float:
         if self._probe is None:
