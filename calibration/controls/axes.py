@@ -54,6 +54,14 @@ class PedalAxis:
         self._lowest = math.inf  # of its travel; no more than this may be a foot's doing
         self._time_ns = 0
         self._told_of_drift = False
+        low, high = declared
+        margin = NEAR_END * (high - low)
+        ends = (end for end in (settings.released, settings.pressed) if isinstance(end, int))
+        if not all(low - margin <= end <= high + margin for end in ends):
+            warn(
+                f"The {name}'s ends in the profile lie outside the {low} to {high} that its device "
+                f"now reads. Run `rig calibrate --only {name}`."
+            )
 
     @property
     def has_ends(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from calibration.controls.axes import PedalAxis, Shifter, SteeringAxis
-from calibration.controls.pedal_set import PedalSet
+from calibration.controls.pedal_set import Flips, PedalSet
 from calibration.profile.schema import DEFAULT_RANGE_DEG, Action, Button, Device, Gears, Profile
 from drivers.device import AXIS, BUTTON, AxisRange, Event, PedalSettings
 from drivers.discovery import table
@@ -144,8 +144,10 @@ class Mapper:
             for name, pedal in self.profile.axes.pedals().items()
             if pedal.device == key and self._has(name, pedal.code, ranges)
         }
-        together = _pedals_flip_together(self.profile.devices.get(key))
-        pedals = self._pedal_sets[key] = PedalSet(axes, together, self._warnings.append)
+        steering = self.profile.axes.steering
+        is_pad = steering is not None and steering.stick and steering.device == key
+        flips = "never" if is_pad else _flips(self.profile.devices.get(key))
+        pedals = self._pedal_sets[key] = PedalSet(axes, flips, self._warnings.append)
         for axis in axes.values():
             self._listen(key, AXIS, axis.code, partial(pedals.take, axis))
 
@@ -197,9 +199,9 @@ class Mapper:
         self._lever_moved = True
 
 
-def _pedals_flip_together(device: Device | None) -> bool:
+def _flips(device: Device | None) -> Flips:
     """Gear and belt wheels have no settings for their pedals, so only a driver flips those."""
-    if device is None or device.transport == "emulated":
-        return device is not None
-    model = table.models_by_id().get(device.usb_id.lower())
-    return model is not None and model.mechanism in ("gear", "belt")
+    model = table.models_by_id().get(device.usb_id.lower()) if device else None
+    is_emulated = device is not None and device.transport == "emulated"
+    is_plain = model is not None and model.mechanism in ("gear", "belt")
+    return "together" if is_emulated or is_plain else "singly"

@@ -6,14 +6,21 @@ the driver's settings, or the user's word.
 """
 
 from collections.abc import Callable, Mapping
+from typing import Literal
 
 from calibration.controls.axes import NEAR_END, PedalAxis
 from drivers.device import PedalSettings
 
+# A pad's triggers never do, a driver flips a set together, and a set's own software may flip one.
+Flips = Literal["never", "together", "singly"]
 REST_TO_TRUST_NS = 500_000_000
 FOOT_MOVES = 0.1  # the most of its travel that a foot is taken to add to a driver's change
 FLIP_JUMP, MERGE_JUMP = 0.7, 0.05  # in one report
 SAME = 0.012
+MERGED = (
+    "The pedals are ignored: they read as when a driver merges two on one axis (combine_pedals). "
+    "Turn that off, or run `rig calibrate`."
+)
 ASK = (
     "The throttle is ignored, since a foot on a pedal and a flipped pedal read alike. "
     "Take your feet off the pedals, then press Y."
@@ -24,28 +31,28 @@ class PedalSet:
     """Call `take` with each reading, and `judge` after the last of them."""
 
     def __init__(
-        self, pedals: Mapping[str, PedalAxis], flip_together: bool, warn: Callable[[str], None]
+        self, pedals: Mapping[str, PedalAxis], flips: Flips, warn: Callable[[str], None]
     ) -> None:
-        """`flip_together` says that the device has no setting of its own to flip a single pedal."""
-        self._pedals, self._flip_together, self._warn = dict(pedals), flip_together, warn
-        by_code = {
-            pedals[name].code: name for name in ("clutch", "brake", "throttle") & pedals.keys()
-        }
-        self._shares_an_axis = len(by_code) < len(pedals.keys() - {"handbrake"})
+        self._pedals, self._flips, self._warn = dict(pedals), flips, warn
+        feet = [name for name in ("clutch", "brake", "throttle") if name in pedals]
+        by_code = {pedals[name].code: name for name in feet}
         # Those that can speak for each other. A lever, or half of a shared axis, cannot.
-        self._row = [] if self._shares_an_axis else [pedals[name] for name in by_code.values()]
+        self._row = [
+            pedals[name] for name in feet if len(by_code) == len(feet) and flips != "never"
+        ]
         self._throttle = pedals.get("throttle")
         self._settings = PedalSettings()
         self._first: dict[PedalAxis, int] = {}  # each one's first reading since the last doubt
         self._trusted: set[PedalAxis] = set()
         self._before: dict[PedalAxis, float] = {}  # travel, as of the last report
         self._doubted: dict[PedalAxis, tuple[int, int]] = {}  # for how long it was down, and up
+        self._merged: PedalAxis | None = None  # seems merged into the throttle
         self._refusal = self._said = ""
         self._time_ns = self._judged_ns = 0
         self._unjudged = False
 
     def values(self) -> dict[str, float]:
-        trusted = self._trusted
+        trusted = self._trusted - {self._throttle, self._merged} if self._merged else self._trusted
         return {name: one.value if one in trusted else 0.0 for name, one in self._pedals.items()}
 
     def take(self, pedal: PedalAxis, raw: int, time_ns: int) -> None:
@@ -61,8 +68,7 @@ class PedalSet:
             return False
         if self._driver_has_acted():
             self._doubt_all()
-        elif not self._refusal and len(self._row) > 2 and all(map(_is_floored, self._row)):
-            self._doubt_all()  # Two feet do not floor three pedals.
+        self._follow_merging()
         if len(self._trusted) < len(self._pedals):
             self._weigh()
         self._before = {pedal: pedal.travel for pedal in self._first}
@@ -95,6 +101,7 @@ class PedalSet:
         self._trusted.clear()
         self._doubted.clear()
         self._before.clear()
+        self._merged = None
         self._refusal = self._said = ""
         self._first = {one: one.raw for one in self._pedals.values() if one.raw is not None}
         for pedal in self._first:
@@ -111,22 +118,33 @@ class PedalSet:
             abs(1.0 - before - after) < FOOT_MOVES for before, after in moves
         ):
             return True
-        if jump > MERGE_JUMP and self._were_merged(min(jump / 4.0, FOOT_MOVES)):
-            return True
         shift = self._common_shift(moves)
         if 0.0 < shift <= NEAR_END:
             for pedal in self._row:
                 pedal.rest_at(shift)
         return shift > NEAR_END
 
-    def _were_merged(self, within: float) -> bool:
-        """Logitech's drivers put two pedals' difference on the throttle, and centre the other."""
+    def _follow_merging(self) -> None:
+        """Logitech's drivers put two pedals' difference on the throttle, and centre the other.
+
+        Feet can match that for one report, so the doubt lasts only while that other stays centred.
+        """
         throttle, before = self._throttle, self._before
-        if throttle is None or throttle not in before:
-            return False
-        others = [one for one in self._row if one is not throttle and one in before]
-        merged = (0.5 + (before[throttle] - before[one]) / 2.0 for one in others if one.is_centred)
-        return any(abs(travel - throttle.travel) < within for travel in merged)
+        if self._merged and self._merged.is_centred:
+            self._say(MERGED)
+            return
+        self._merged = None
+        for one in self._row:
+            if (
+                throttle
+                and one is not throttle
+                and one.is_centred
+                and {one, throttle} <= before.keys()
+            ):
+                jump = max(abs(each.travel - before[each]) for each in (one, throttle))
+                miss = abs(0.5 + (before[throttle] - before[one]) / 2.0 - throttle.travel)
+                if jump > MERGE_JUMP and miss < min(jump / 4.0, FOOT_MOVES):
+                    self._merged = one
 
     def _common_shift(self, moves: list[tuple[float, float]]) -> float:
         """Return the travel that rest has been rescaled to, or 0 if it has not been."""
@@ -149,7 +167,9 @@ class PedalSet:
         for name, pedal in self._pedals.items():
             if pedal in self._trusted or pedal not in self._first:
                 continue
-            if pedal is self._throttle:
+            if self._flips == "never":
+                self._trusted.add(pedal)
+            elif pedal is self._throttle:
                 self._weigh_throttle(pedal, vouched)
             elif (vouched and pedal in self._row) or self._has_rested(name, pedal):
                 self._trusted.add(pedal)
@@ -164,10 +184,7 @@ class PedalSet:
         row = [one for one in self._row if one in self._first]
         centred = [one for one in row if one.is_centred]
         if len(centred) > 1 and self._throttle in centred and not self._before:
-            return (
-                "The pedals are ignored: two rest in the middle, as when a driver merges them "
-                "(combine_pedals). Turn that off, or run `rig calibrate`."
-            )
+            return MERGED
         if len(row) > 1 and all(one.travel_at(self._first[one]) >= 1.0 - NEAR_END for one in row):
             return (
                 f"The pedals are ignored: all read as floored, so they have been flipped. "
@@ -181,7 +198,7 @@ class PedalSet:
         row = self._row
         if len(row) < 3 or self._settings.inverted or any(one.raw is None for one in row):
             return False
-        if self._flip_together and all(one.finds_its_ends for one in row):
+        if self._flips == "together" and all(one.finds_its_ends for one in row):
             if len({one.nearest_end for one in row}) > 1 or row[0].nearest_end is None:
                 return False
             for pedal in row:
@@ -194,18 +211,15 @@ class PedalSet:
         brake = self._pedals.get("brake")
         brake = brake if brake in self._row and brake in self._first else None
         if throttle.finds_its_ends:  # It takes any end for released, so that proves nothing.
-            alike = all(
-                throttle.runs_like(one) and one.travel_at(self._first[one]) <= NEAR_END
-                for one in self._row
-                if one in self._first
-            )
-            began_released = began_released and brake is not None and alike
+            alike = all(throttle.runs_like(one) for one in self._row if one in self._first)
+            began_released = self._all_began_released() and alike and brake is not None
         clean = began_released and not (brake and brake.travel_at(self._first[brake]) > NEAR_END)
-        if clean or (vouched and (began_released or self._flip_together)):
+        clean = clean and (not self._settings.inverted or self._all_began_released())
+        if clean or (vouched and (began_released or self._flips == "together")):
             self._trusted.add(throttle)
             if not clean:
                 throttle.rest_at(throttle.travel)
-        elif len(self._row) > 2 and self._flip_together and not self._settings.inverted:
+        elif len(self._row) > 2 and self._flips == "together" and not self._settings.inverted:
             self._say(
                 "The throttle is ignored until every pedal has been released. If they are, press "
                 "Y, or run `rig calibrate --only throttle`."
@@ -214,6 +228,10 @@ class PedalSet:
             self._say(
                 f"{ASK} {self._blame()}If it stays dead, run `rig calibrate --only throttle`."
             )
+
+    def _all_began_released(self) -> bool:
+        seen = [one for one in self._row if one in self._first]
+        return all(one.travel_at(self._first[one]) <= NEAR_END for one in seen)
 
     def _has_rested(self, name: str, pedal: PedalAxis) -> bool:
         """A flipped pedal visits the released end too. It gives itself away by where it stays."""
@@ -246,10 +264,6 @@ class PedalSet:
 
 def _is_released(pedal: PedalAxis) -> bool:
     return pedal.travel <= NEAR_END
-
-
-def _is_floored(pedal: PedalAxis) -> bool:
-    return pedal.travel >= 1.0 - NEAR_END
 
 
 def _percent(pedal: PedalAxis) -> str:

@@ -254,3 +254,37 @@ class Sequence:
 def test_a_foot_that_is_off_never_reads_as_throttle(batch):
     played = [Sequence(seed).play() for seed in range(400 * batch, 400 * (batch + 1))]
     assert sum(one.had_throttle for one in played) > len(played) / 2
+
+
+def test_heel_and_toe_with_the_clutch_down_keeps_every_pedal():
+    pedals = Pedals()
+    pedals.report()
+    pedals.move(brake=0.9, clutch=1.0)
+    inputs = pedals.move(throttle=0.9)
+    assert min(inputs.throttle, inputs.brake, inputs.clutch) > 0.89
+
+
+def test_a_crossover_that_looks_like_a_merge_costs_one_report():
+    pedals = Pedals(on_a_board(["throttle", "brake"]))
+    pedals.report()
+    pedals.move(brake=0.8)
+    pedals.move(steps=1, throttle=0.1, brake=128 / 255)
+    assert pedals.move(steps=1, throttle=0.4, brake=0.2).throttle == pytest.approx(0.4)
+    assert not pedals.said()
+
+
+def test_a_known_flip_gives_no_throttle_though_gas_and_brake_began_floored():
+    pedals = Pedals(flipped=set(CODES))
+    pedals.mapper.set_pedal_settings("wheel", PedalSettings(inverted="invert_pedals=1"))
+    pedals.feet |= {"throttle": 1.0, "brake": 1.0}
+    pedals.report()
+    assert pedals.move(throttle=0.0).throttle == 0.0
+
+
+def test_a_pads_triggers_work_from_their_first_event_however_they_jump():
+    pad = "[axes.steering]\ncode = 0\nstick = true\n[axes.clutch]\ncode = 9"
+    pedals = Pedals(profile_of(pad))
+    pedals.feet = {"throttle": 0.6, "brake": 0.0}
+    assert pedals.report().throttle > 0.5
+    pedals.move(steps=1, throttle=0.0, brake=1.0)
+    assert pedals.move(steps=1, throttle=1.0, brake=0.0).throttle == 1.0
