@@ -146,7 +146,7 @@ class ConnectedRig:
             self.gate, self._base_thread = attached.gate, attached.base_thread
             self._set_range(attached.base_thread.range_deg, attached.base_thread.trouble)
             if self.gate and self.gate.base.gain < 1.0:
-                self._tell(about_gain(self.gate))
+                self._tell(about_gain(self.gate.base.gain))
         if attached.device.ranges:  # A serial board is not there until it speaks.
             self._note_return(attached)
 
@@ -165,7 +165,7 @@ class ConnectedRig:
     def _follow_driver(self, news: DriverChanged) -> None:
         if self.gate and news.gain is not None and usable_gain(news.gain) != self.gate.base.gain:
             self.gate.set_gain(usable_gain(news.gain))
-            self._tell(about_gain(self.gate))
+            self._tell(about_gain(self.gate.base.gain))
         for attached in self._attached.values():
             if attached.base_thread:
                 attached.pedal_settings = news.pedals

@@ -56,11 +56,23 @@ def usable_gain(gain: float) -> float:
     return max(gain, LEAST_GAIN)
 
 
-def about_gain(gate: Gate) -> str:
-    advice = " Set that to 100% for the whole cap." if gate.base.gain < 1.0 else ""
+def about_gain(gain: float) -> str:
+    advice = " For the whole cap, set it to 100%." if gain < 1.0 else ""
     return (
-        f"The wheel's driver has its gain at {gate.base.gain:.0%}, so the most torque is "
-        f"{gate.cap_nm:.3g} Nm.{advice}"
+        f"The wheel's driver has its gain at {gain:.0%}, and the torque cap follows that.{advice} "
+        "After changing it, run `rig calibrate --only force`."
+    )
+
+
+def about_rating(identity: Identity, profile: Profile, options: TorqueOptions) -> str:
+    """Say so if a base may be counted as stronger than it is, since its force is then weak."""
+    plate = nameplate(identity)
+    if options.peak_torque_nm or profile.wheel.peak_torque_nm or len(set(plate.torques_nm)) == 1:
+        return ""
+    return (
+        f"The id of {identity.name} does not give its torque, so it counts as the strongest base "
+        f"it could be: {peak_torque_nm(plate, None):g} Nm. If it is weaker, so is all its force. "
+        "Give its rated torque with --peak-torque-nm, or once and for all in `rig calibrate`."
     )
 
 

@@ -93,7 +93,7 @@ class Reversal:
 
     RUNNING_RAD_S = 3.0
     BEYOND_HANDS_RAD_S = math.radians(1200.0)
-    LONG_RUN_RAD, SHORT_RUN_RAD = math.radians(180.0), math.radians(90.0)
+    LONG_RUN_RAD, SHORT_RUN_RAD = math.radians(180.0), math.radians(50.0)
     PINNED_FOR_NS = 1_500_000_000
     CAUSE = "the rim ran away against the force, so the motor may be reversed"
 

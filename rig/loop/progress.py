@@ -45,6 +45,8 @@ def _describe(gate: Gate, paused: bool) -> str:
         return "Motor disarmed. Enter arms it."
     if paused and gate.waiting_for == "polarity":
         return "Arming: it goes on after the pause."
+    if gate.waiting_for == "polarity" and gate.base.lightest_rim_kg_m2:
+        return "Arming: let go of the rim, so that the base's stated torque can be checked."
     peak_nm = gate.base.peak_torque_nm
     cap = f"{gate.cap_nm:g} Nm ({gate.cap_nm / peak_nm:.0%} of a {peak_nm:g} Nm base)"
     return WAITING.get(gate.waiting_for, f"Motor armed, up to {cap}. Space disarms.")

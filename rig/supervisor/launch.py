@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from calibration.hardware.open_motor import limits
+from calibration.hardware.open_motor import about_rating, limits
 from calibration.hardware.selection import RigConfig, choose
 from calibration.profile.store import load_profile, profile_path
 from drivers.emulated.model import wheel_models
@@ -78,6 +78,8 @@ def make_plan(request: DriveRequest) -> tuple[DriveConfig, list[str]]:
 
     notes = [*profile.notes, *choice.complaints]
     notes += [f"Using {each.identity.name}." for each in choice.devices.values()]
+    if choice.motor and (line := about_rating(choice.motor, profile, request.torque)):
+        notes.append(line)
     if request.arm and not (has_motor or request.emulate):
         reason = (
             "the autopilot never arms a real motor" if request.autopilot else "there is no motor"

@@ -2,7 +2,13 @@
 
 import pytest
 
-from calibration.hardware.open_motor import TorqueOptions, describe, nameplate, peak_torque_nm
+from calibration.hardware.open_motor import (
+    TorqueOptions,
+    about_rating,
+    describe,
+    nameplate,
+    peak_torque_nm,
+)
 from drivers.device import Identity
 from drivers.discovery import scan as discovery
 from drivers.emulated.model import wheel_models
@@ -79,3 +85,10 @@ def test_a_drivers_gain_scales_the_torque_that_a_level_counts_as(tmp_path, monke
     machine.add_wheel("044f:b669", driver="tmff2", files={"gain": 40000})
     base = describe(nameplate(discovery.scan()[0].identity), profile_of(""), TorqueOptions())
     assert base.peak_torque_nm == pytest.approx(4.0 * 40000 / 65535)
+
+
+def test_the_owner_of_a_base_with_a_shared_id_is_told_how_to_get_its_whole_force():
+    g923 = Identity("G923", 0x046D, 0xC26E, "evdev")
+    assert "--peak-torque-nm" in about_rating(g923, profile_of(""), TorqueOptions())
+    assert not about_rating(g923, profile_of(""), TorqueOptions(peak_torque_nm=2.2))
+    assert not about_rating(G29, profile_of(""), TorqueOptions())

@@ -79,7 +79,7 @@ def test_a_reversed_motor_gets_no_high_torque():
     assert max(map(abs, bench.run(1.0, 10.0))) <= 3.0
 
 
-@pytest.mark.parametrize("range_deg", [270.0, 360.0, 540.0])
+@pytest.mark.parametrize("range_deg", [180.0, 270.0, 360.0, 540.0])
 def test_a_reversed_motor_faults_at_the_first_arming_on_a_range_learnt_late(range_deg):
     bench = Bench("gear", polarity=-1, believed={"polarity": 1})
     bench.set_range_deg(range_deg)

@@ -72,6 +72,7 @@ class LiveStation:
             while self._running:
                 with self._lock:
                     self._station.poll(time.monotonic_ns())
+                    self.told += self._station.mapper.take_warnings()
                     if self._station.gate:
                         self._station.gate.request(self._torque_nm)
                 time.sleep(TICK_S)
