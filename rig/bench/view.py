@@ -65,7 +65,7 @@ def measure(lengths: Lengths) -> list[Figure]:
     tell("Drawing.")
     settings = ViewSettings(width=160, height=90, racing_line=True)
     try:
-        display = Display(settings, Keyboard(lambda _: True))
+        display = Display(settings, Keyboard(lambda _: True, lambda _: None))
     except gpu.GraphicsError as error:
         return [Figure("view_work_12_cars", None, "ms", TARGET_MS, f"No view: {error}.")]
     rl.SetTargetFPS(0)

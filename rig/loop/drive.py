@@ -14,7 +14,7 @@ from rig.loop.player import Seat
 from rig.loop.rewind import Timeline
 from rig.loop.schedule import Schedule
 from rig.loop.tune_switch import TuneSwitch
-from rig.protocol.drive_config import DriveConfig, MenuEvent, Start
+from rig.protocol.drive_config import DriveConfig, Start
 from rig.protocol.frame import TAKEN_OVER
 from rig.protocol.messages import Command, Keys
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
@@ -28,13 +28,6 @@ BUTTON_COMMANDS: dict[str, Command] = {
     "feel_up": "feel-up",
     "feel_down": "feel-down",
     "feel_next": "feel-next",
-}
-MENU_COMMANDS: dict[Command, MenuEvent] = {
-    "menu-up": "up",
-    "menu-down": "down",
-    "menu-left": "left",
-    "menu-right": "right",
-    "menu-choose": "choose",
 }
 RESUME_COUNTDOWN_FRAMES = 2 * FRAME_HZ
 TICK_NS = 1_000_000_000 // TICK_HZ
@@ -110,8 +103,6 @@ class Drive:
                 gate.disarm()
             case "menu" if self.menu.enabled:
                 self.menu.toggle()
-            case _ if command in MENU_COMMANDS:
-                self.menu.press(MENU_COMMANDS[command])
             case "pause" | "reset" | "flashback" | "tune" if self.menu.is_open:
                 pass
             case "pause" | "suspend":

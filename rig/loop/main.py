@@ -26,9 +26,9 @@ from rig.protocol.drive_config import (
     Failed,
     FromLoop,
     FromSupervisor,
-    MenuPress,
     Start,
 )
+from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import STOP_SIGNALS, Finished, Keys, Notice, Ready
 from rig.protocol.outbox import Outbox
 from rig.protocol.sockets import drain, offer, read_setup_file

@@ -1,10 +1,11 @@
-"""The loop's side of the menus: whether one is open, and what the keys and the wheel do in it."""
+"""The loop's side of the menus: whether one is open, and what the wheel does in it."""
 
 import math
 from collections.abc import Set
 
 from calibration.controls.mapper import RigInputs
-from rig.protocol.drive_config import MenuEvent, MenuStart
+from rig.protocol.drive_config import MenuStart
+from rig.protocol.menu_page import MenuEvent
 from sim.channels import FRAME_HZ
 
 # Enter both chooses in a menu and arms outside one, so arming waits until it has been left alone.
@@ -41,10 +42,6 @@ class MenuInput:
         if not self._ended:
             self._ended = True
             self._open("results")
-
-    def press(self, event: MenuEvent) -> None:
-        if self.is_open:
-            self.events.append(event)
 
     def close(self) -> None:
         self.is_open = self._ended and self.enabled

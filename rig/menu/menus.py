@@ -6,8 +6,8 @@ from typing import Literal
 from rig.menu.choices import Choices, Item, title
 from rig.menu.feel import MenuFeel
 from rig.menu.results import results_table
-from rig.protocol.drive_config import DriveConfig, LoopCommand, MenuEvent, MenuStart, Progress
-from rig.protocol.menu_page import Page, Row
+from rig.protocol.drive_config import DriveConfig, LoopCommand, MenuStart, Progress
+from rig.protocol.menu_page import MenuEvent, Page, Row
 from rig.racing.drive_request import DriveRequest
 from sim.channels import FRAME_HZ
 from sim.formats.text import FileError

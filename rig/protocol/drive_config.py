@@ -6,13 +6,13 @@ from typing import Literal
 import msgspec
 
 from calibration.hardware.selection import RigConfig
+from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import Command, Finished, Notice, Ready
 from sim.race.mode import Mode
 from sim.spec import WorldSpec
 
 DriverName = Literal["wheel", "keyboard", "autopilot"]
 MenuStart = Literal["none", "closed", "open"]
-MenuEvent = Literal["open", "results", "up", "down", "left", "right", "choose", "back"]
 
 
 SAMPLE_COLUMNS = 9  # lap time, distance along the lap, x, y, z, attitude
@@ -51,10 +51,6 @@ class LoopCommand(msgspec.Struct, frozen=True, tag=True):
 
     command: Command | Literal["keyframe", "resume", "no-menus", "no-window"] | None = None
     feel_setting: str = ""  # the one that a menu's feel command is about
-
-
-class MenuPress(msgspec.Struct, frozen=True, tag=True):
-    event: MenuEvent
 
 
 class LapTime(msgspec.Struct, frozen=True):

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from calibration.profile.schema import Device
-from rig.protocol.menu_page import Page
+from rig.protocol.menu_page import MenuPress, Page
 from rig.protocol.settings import AudioSettings, OutputSettings, ViewSettings
 from sim.spec import WorldSpec
 
@@ -61,7 +61,7 @@ class Listener(msgspec.Struct, frozen=True, tag=True):
     position_m: tuple[float, float, float] | None = None
 
 
-Report = Ready | Notice | Unavailable | Tally | Listener
+Report = Ready | Notice | Unavailable | Tally | Listener | MenuPress
 
 Key = Literal[
     "left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down", "nitrous"
@@ -69,8 +69,7 @@ Key = Literal[
 # "pause" also ends a pause; "suspend" only ever begins one. "menu" opens it or goes back in it.
 Command = Literal[
     "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",
-    "flashback", "tune", "menu", "menu-up", "menu-down", "menu-left", "menu-right", "menu-choose",
-    "pedals-released",
+    "flashback", "tune", "menu", "pedals-released",
 ]  # fmt: skip
 
 

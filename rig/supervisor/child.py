@@ -14,6 +14,7 @@ from typing import IO
 
 import msgspec
 
+from rig.protocol.menu_page import MenuEvent, MenuPress
 from rig.protocol.messages import Listener, Notice, Ready, Report, ToChild, Unavailable
 from rig.protocol.sockets import HEARTBEAT, drain, offer, socket_pair
 
@@ -66,6 +67,7 @@ class Child:
         self.ready = self.given_up = False
         self.restarts = 0
         self.tally: dict[str, int] = {}
+        self.menu_events: list[MenuEvent] = []  # for the caller to take
         self.trouble = ""  # the cause of its last failed write, or of its last death
         self.loop_end, self._frames = socket_pair()
         self._module, self._setup_file, self._tell = module, setup_file, tell
@@ -170,6 +172,8 @@ class Child:
                 self._tell(report.text)
             elif isinstance(report, Listener):
                 self.listener = report
+            elif isinstance(report, MenuPress):
+                self.menu_events.append(report.event)
             else:
                 self.tally |= report.counts
 

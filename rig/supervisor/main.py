@@ -20,11 +20,11 @@ from rig.protocol.drive_config import (
     FromLoop,
     FromSupervisor,
     LoopCommand,
-    MenuPress,
     Outcome,
     Progress,
     Start,
 )
+from rig.protocol.menu_page import MenuEvent, MenuPress
 from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Ready, Setup
 from rig.protocol.outbox import Joiner
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
@@ -113,6 +113,8 @@ class Supervisor:
             for child in self._children.values():
                 if child.look(waited_s) and child.name == "recorder":
                     self._order(LoopCommand("keyframe"))
+                while child.menu_events:
+                    self._press_in_menu(child.menu_events.pop(0))
             if self._outcome.driver:
                 self._order(LoopCommand())
             else:
@@ -153,10 +155,8 @@ class Supervisor:
                     self._outcome.failure = text
                 case Progress():
                     self._follow(report)
-                case MenuPress(event) if self._menus:
-                    for order in self._menus.take(event):
-                        self._order(order)
-                    self._show_menu(self._menus)
+                case MenuPress(event):
+                    self._press_in_menu(event)
         if self._outcome.progress.frames and before_s < LOOP_SILENT_S <= self._loop_silent_s:
             self._explain_silence()
 
@@ -192,6 +192,12 @@ class Supervisor:
         if progress.fault or progress.motor.startswith("Arming"):
             return progress.motor
         return f"{self._menus.news if self._menus else ''} {self._terminal.fresh_notice}".strip()
+
+    def _press_in_menu(self, event: MenuEvent) -> None:
+        if self._menus:
+            for order in self._menus.take(event):
+                self._order(order)
+            self._show_menu(self._menus)
 
     def _show_menu(self, menus: "Menus") -> None:
         view = self._children["view"]

@@ -6,6 +6,7 @@ from typing import Literal
 
 import raylib as rl
 
+from rig.protocol.menu_page import MenuEvent
 from rig.protocol.messages import Command, Key, Keys
 
 Action = Literal["camera", "mirror", "racing-line", "fullscreen", "help"]
@@ -40,17 +41,18 @@ COMMANDS: dict[int, Command] = {
     rl.KEY_F: "feel-next",
     rl.KEY_Y: "pedals-released",
 }
-IN_A_MENU: dict[int, Command] = {
-    rl.KEY_UP: "menu-up",
-    rl.KEY_W: "menu-up",
-    rl.KEY_DOWN: "menu-down",
-    rl.KEY_S: "menu-down",
-    rl.KEY_LEFT: "menu-left",
-    rl.KEY_A: "menu-left",
-    rl.KEY_RIGHT: "menu-right",
-    rl.KEY_D: "menu-right",
-    rl.KEY_ENTER: "menu-choose",
-    rl.KEY_KP_ENTER: "menu-choose",
+IN_A_MENU: dict[int, MenuEvent] = {
+    rl.KEY_UP: "up",
+    rl.KEY_W: "up",
+    rl.KEY_DOWN: "down",
+    rl.KEY_S: "down",
+    rl.KEY_LEFT: "left",
+    rl.KEY_A: "left",
+    rl.KEY_RIGHT: "right",
+    rl.KEY_D: "right",
+    rl.KEY_ENTER: "choose",
+    rl.KEY_KP_ENTER: "choose",
+    rl.KEY_ESCAPE: "back",
 }
 ACTIONS: dict[int, Action] = {
     rl.KEY_C: "camera",
@@ -84,10 +86,12 @@ _SHIFTS: frozenset[Key] = frozenset({"shift-up", "shift-down"})
 
 
 class Keyboard:
-    def __init__(self, send: Callable[[Keys], bool]) -> None:
+    def __init__(
+        self, send: Callable[[Keys], bool], press_in_menu: Callable[[MenuEvent], None]
+    ) -> None:
         self.in_touch = False  # the loop is running, so it would act on a command at once
         self.has_menus = self.in_menu = False
-        self._send = send
+        self._send, self._press_in_menu = send, press_in_menu
         self._focus_lost = False
         self._down: set[int] = set()
         self._taps: Counter[Key] = Counter()
@@ -98,7 +102,7 @@ class Keyboard:
     def press(self, code: int, modified: bool = False) -> None:
         """Take a key going down; `modified` if Alt, Ctrl or Super is held with it."""
         if self.in_menu and code in IN_A_MENU:
-            self.command(IN_A_MENU[code])
+            self._press_in_menu(IN_A_MENU[code])
         elif self.has_menus and code == rl.KEY_ESCAPE:
             self.command("menu")
         elif code in DRIVING:

@@ -8,6 +8,7 @@ import raylib as rl
 from msgspec.structs import replace
 
 from rig.protocol.frame import GATE_STATES
+from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import Listener, Notice, Ready, Unavailable
 from rig.protocol.settings import CAMERAS
 from rig.protocol.sockets import Link
@@ -41,7 +42,7 @@ class Window:
         self._allows_line = link.setup.replay or handling.dial <= highest_dial("racing-line")
         self._wants_line = self._settings.racing_line or "racing-line" in handling.assists
         self._listener, self._is_ready = Listener(), False
-        self._keyboard = Keyboard(link.send_keys)
+        self._keyboard = Keyboard(link.send_keys, lambda event: link.report(MenuPress(event)))
         self._keyboard.has_menus = link.setup.menus
         self._display = Display(self._settings, self._keyboard)
         self._canvas = Canvas()

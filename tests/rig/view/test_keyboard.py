@@ -10,8 +10,8 @@ from tests.rig.loop.virtual import VirtualDrive
 
 class Loop:
     def __init__(self):
-        self.full, self.received = False, []
-        self.keyboard = Keyboard(self.take)
+        self.full, self.received, self.menu_events = False, [], []
+        self.keyboard = Keyboard(self.take, self.menu_events.append)
         self.keyboard.in_touch = True
 
     def take(self, keys):
@@ -63,8 +63,17 @@ def test_in_a_menu_enter_chooses_and_space_still_disarms():
     for code in (rl.KEY_UP, rl.KEY_ENTER, rl.KEY_KP_ENTER, rl.KEY_SPACE, rl.KEY_ESCAPE):
         loop.tap(code)
     loop.keyboard.flush()
-    assert loop.commands == ["menu-up", "menu-choose", "menu-choose", "disarm", "menu"]
+    assert loop.menu_events == ["up", "choose", "choose", "back"]
+    assert loop.commands == ["disarm"]
     assert not loop.received[0].held
+
+
+def test_the_loop_itself_hears_the_key_that_opens_a_menu():
+    loop = Loop()
+    loop.keyboard.has_menus = True
+    loop.tap(rl.KEY_ESCAPE)
+    loop.keyboard.flush()
+    assert (loop.commands, loop.menu_events) == (["menu"], [])
 
 
 def test_the_nitrous_key_reaches_the_car():
