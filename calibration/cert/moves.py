@@ -13,6 +13,7 @@ from calibration.cert.fits import Start, fit_start
 from calibration.cert.results import CheckError, Unsafe
 from calibration.force.fit import Array, NoFit, Trace, breakaway
 from drivers.motor.protocol import LEASE_NS
+from drivers.safety.effect_trials import EffectTrials
 from drivers.safety.gate import GateState
 
 LEFT, RIGHT = 1, -1
@@ -88,6 +89,7 @@ class Stalled(Exception):
 class Rim:
     def __init__(self, bench: Bench) -> None:
         self.bench, self.gate, self.limits = bench, bench.mount(), bench.limits
+        self.trials = EffectTrials(self.gate)
         self.peak_nm = self.gate.base.peak_torque_nm
         self.span_nm = min(self.gate.cap_nm, self.limits.span_percent / 100.0 * self.peak_nm)
         self.figures = Figures({LEFT: self.span_nm, RIGHT: self.span_nm})

@@ -13,8 +13,9 @@ from drivers.emulated.guardian import EmulatedGuardian
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.motor.evdev import EvdevMotor
 from drivers.motor.protocol import UpdatePolicy
-from drivers.safety.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM, Base, Gate, Guard, TorqueLimits
+from drivers.safety.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM, Base, Gate, TorqueLimits
 from drivers.safety.guardian_link import GuardianLink
+from drivers.safety.output import Guard
 from drivers.safety.rim_motion import Mechanics
 
 # Estimates. A rim that seems lighter has more torque behind it than was stated. A measurement is

@@ -1,21 +1,22 @@
 """The motor gate: the only path to a motor, for driving, calibration and cert alike.
 
-Torque is in Nm at the rim, positive to the left. Each tick calls `observe`, then `request`.
+Torque is in Nm at the rim, positive to the left. Each tick of the force loop calls `observe`,
+then `request`.
 """
 
 import math
-from collections import deque
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Protocol
+from typing import TypeVar
 
 from drivers.device import DeviceError
 from drivers.motor.lease import Lease
-from drivers.motor.protocol import CONDITIONS, FULL_LEVEL, Motor, UpdatePolicy
+from drivers.motor.protocol import Motor, UpdatePolicy
+from drivers.safety.movement_watch import MovementWatch
+from drivers.safety.output import Guard, MotorOutput, clamp
 from drivers.safety.polarity_probe import PolarityProbe, ProbeFailed
-from drivers.safety.rim_motion import SPEED_SPAN_NS, HandSense, Mechanics, RimMotion
-from drivers.safety.runaway import Oscillation, Overspeed, Reversal
+from drivers.safety.rim_motion import HandSense, Mechanics, RimMotion
 
 SAFE_CAP_NM = 3.0
 UNKNOWN_PEAK_NM = 35.0
@@ -24,9 +25,10 @@ RAMP_NS = 500_000_000
 STALL_NS = 50_000_000
 HELD_RISE_NM_PER_S = 50.0
 AT_STOP_SHARE = 0.95  # of the range. There it may be the end stop that resists.
-ABANDONED_NS = 500_000_000
 # Arms that hold back a high torque tremble, so an encoder that says nothing meanwhile may be dead.
 SILENCE_BORNE_NS, SILENCE_FADE_NS = 100_000_000, 70_000_000
+
+Output = TypeVar("Output", bound=MotorOutput)
 
 
 class GateState(StrEnum):
@@ -83,53 +85,27 @@ def _require_positive(**values: float) -> None:
             raise ValueError(f"{name} must be a positive number, not {value}")
 
 
-class Guard(Protocol):
-    """The gate's end of the guardian."""
-
-    @property
-    def ready(self) -> bool:
-        """Whether the guardian has its own handle on this wheel yet."""
-
-    def cover(self, effect_id: int) -> None:
-        """Have it stop this effect too. `ready` is false until it has heard."""
-
-    def dismiss(self) -> None:
-        """Say that the wheel has been closed."""
-
-    def beat(self, now_ns: int) -> str | None:
-        """Say that the owner is alive. Return what is wrong with the guardian, if anything."""
-
-
 class Gate:
     """Owns a motor from here on, and closes it."""
 
     def __init__(self, motor: Motor, guard: Guard, base: Base, limits: TorqueLimits) -> None:
-        self._motor, self._guard, self._limits = motor, guard, limits
+        self._output = MotorOutput(motor, guard, Lease(motor, base.policy))
+        self._limits = limits
         self._fit_to(base)
         self.state = GateState.DISARMED
         self.cause = ""  # of the latched fault
         self.runaways = 0  # faults that the rim's own movement caused
         self.polarity = None if base.direct_drive or base.lightest_rim_kg_m2 else base.polarity
-        self.sent_nm = 0.0
         self.clipped = False
         self.withheld = False  # the last request waits for the driver's turn
         self.rim = RimMotion()
-        self.hands = HandSense(base.mechanics)
-        self._lease = Lease(motor, base.policy)
-        self._paused = self._angle_known = self._closed = False
+        self.closed = self._paused = self._angle_known = False
         self._now_ns: int | None = None
         self._step_ns = self._ramped_ns = 0
-        self._shaped_nm = 0.0
-        self._limit_nm = self._safe_nm
+        self._limit_nm = self.safe_nm
         self._probe: PolarityProbe | None = None
-        self._effect: Motor | None = None  # one of the device's own, on a handle of its own
-        self._on_effect = False
-        self._abandoned_ns: int | None = None
-        self._guardian_on_trial = False
-        self._lag_ns = round(base.mechanics.delay_s * 1e9) + SPEED_SPAN_NS // 2
-        self._history: deque[tuple[int, float]] = deque()
         self._watch_afresh()
-        self._lease.clear(0)
+        self._output.lease.clear(0)
 
     @property
     def armed(self) -> bool:
@@ -140,24 +116,33 @@ class Gate:
         """What an armed gate still lacks before it passes torque; empty if nothing."""
         if not self.armed:
             return ""
-        if not self._guard.ready:
+        if not self._output.guard.ready:
             return "guardian"
         if not self._angle_known:
             return "angle"
         return "polarity" if self.polarity is None else ""
 
     @property
-    def abandoned(self) -> bool:
-        return self._abandoned_ns is not None
+    def sent_nm(self) -> float:
+        return self._output.sent_nm
+
+    @property
+    def hands(self) -> HandSense:
+        return self._watch.hands
+
+    @property
+    def now_ns(self) -> int:
+        """The time of the last tick."""
+        return self._now_ns or 0
 
     @property
     def next_turn_ns(self) -> int:
         """When the kernel driver may next be given a level."""
-        return self._lease.updates.next_ns
+        return self._output.lease.updates.next_ns
 
     def arm(self) -> None:
         """The user's act. A fault must first be acknowledged with `disarm`."""
-        if self.state is GateState.DISARMED and not self._closed:
+        if self.state is GateState.DISARMED and not self.closed:
             self.state = GateState.RAMPING
             if self.base.direct_drive:
                 self.polarity = None
@@ -205,50 +190,14 @@ class Gate:
             self.state = GateState.RAMPING
             self._let_go()
 
-    def load_effect(self, kind: str | None) -> None:
-        """Upload one of the device's own effects in place of the last. Torque ramps in again.
-
-        This waits on USB transfers. Raises DeviceError if the device refuses.
-        """
+    def replace_output(self, kind: Callable[[Motor, Guard, Lease], Output]) -> Output:
+        """Give the last stage to cert's trials, once. Every limit of the gate comes before it."""
+        plain = self._output
+        if type(plain) is not MotorOutput:
+            raise ValueError("this gate's output has been replaced already")
         self.ramp_again()
-        self._close_effect()
-        if kind in CONDITIONS and not self.base.limits_conditions:
-            raise DeviceError(f"the wheel's driver cannot hold its {kind} to the cap")
-        if kind and not self._closed:
-            self._effect = self._motor.open_effect(kind)
-            self._guard.cover(self._effect.effect_id)
-
-    def use_effect(self) -> None:
-        """Make requests set the loaded effect's strength, until `use_constant` or a let-go.
-
-        The effect takes the constant force's place, so it is capped, paced and leased as that is.
-        """
-        if (
-            self.state is GateState.LIVE
-            and self._effect
-            and not (self._on_effect or self.abandoned)
-        ):
-            self._switch_to(self._effect)
-
-    def use_constant(self) -> None:
-        if self._on_effect:
-            self._switch_to(self._motor)
-
-    def abandon(self, to_guardian: bool = False) -> None:
-        """Leave the force as a program that froze would, or on a loaded effect, one that died.
-
-        That shows whether the wheel ends it unaided. Heartbeats go on unless it is `to_guardian`,
-        and the gate lets go after half a second or at any stall or fault.
-        """
-        if (
-            self.state is GateState.LIVE
-            and abs(self.sent_nm) <= self._safe_nm
-            and not self.abandoned
-        ):
-            self._abandoned_ns, self._guardian_on_trial = self._now_ns, to_guardian
-            if self._on_effect:
-                self._on_effect = False
-                self._close_effect()
+        self._output = output = kind(plain.motor, plain.guard, plain.lease)
+        return output
 
     def observe(self, now_ns: int, angle_rad: float | None, reported_ns: int) -> None:
         """Begin a tick with the rim's newest angle, or None if it has not reported yet."""
@@ -262,7 +211,9 @@ class Gate:
         else:
             self.rim.update(now_ns, angle_rad, reported_ns)
             if self.armed and not self._paused:
-                self._watch(now_ns)
+                cause = self._watch.check(now_ns, self.sent_nm, self.polarity is not None)
+                if cause:
+                    self.runaway(cause)
 
     def request(self, torque_nm: float, impact_nm: float = 0.0, share: float = 1.0) -> float:
         """End a tick by offering a torque. Return the torque that the motor has now.
@@ -277,7 +228,7 @@ class Gate:
             self.fault("the torque asked for was not a number")
         elif self._paused or self.waiting_for in ("guardian", "angle"):
             self.ramp_again()
-        elif step_ns and not self.abandoned:
+        elif step_ns and self._output.takes_torque():
             # No tick, no renewal: a request without `observe` is blind.
             try:
                 self._pass(torque_nm, impact_nm, share, step_ns)
@@ -286,20 +237,16 @@ class Gate:
         return self.sent_nm
 
     def close(self) -> None:
-        if not self._closed:
+        if not self.closed:
             self.disarm()
-            self._closed = True
-            self._close_effect()
-            with suppress(DeviceError):
-                self._lease.clear(self._now_ns or 0)
-            self._motor.close()
-            self._guard.dismiss()
+            self.closed = True
+            self._output.close(self.now_ns)
 
     def _fit_to(self, base: Base) -> None:
         """The caps fall with the gain: it is anyone's to raise, and they must hold when it is."""
         self.base = base
         self.cap_nm = min(self._limits.cap_nm * base.gain, base.peak_torque_nm)
-        self._safe_nm = min(self.cap_nm, SAFE_CAP_NM * base.gain)
+        self.safe_nm = min(self.cap_nm, SAFE_CAP_NM * base.gain)
 
     def _refit(self, base: Base) -> None:
         self._fit_to(base)
@@ -307,13 +254,11 @@ class Gate:
         self._watch_afresh()
 
     def _mind_the_motor(self, now_ns: int) -> None:
-        """While the motor is owed its zero there is no heartbeat, so the guardian has a try too."""
         try:
-            self._lease.finish_letting_go(now_ns)
+            self._output.lease.finish_letting_go(now_ns)
         except DeviceError as error:
             self.fault(str(error))
-        silent = self._lease.owes_zero or self._guardian_on_trial
-        if not silent and (trouble := self._guard.beat(now_ns)) and self.armed:
+        if (trouble := self._output.beat(now_ns)) and self.armed:
             self.fault(trouble)
 
     def _keep_time(self, now_ns: int) -> None:
@@ -330,61 +275,31 @@ class Gate:
             if probe and self.armed:
                 probe.interrupt(now_ns)
                 self._probe = probe
-        elif self._abandoned_ns is not None and now_ns - self._abandoned_ns >= ABANDONED_NS:
+        elif self._output.must_let_go(now_ns):
             self.ramp_again()
 
     def _stall_ns(self) -> int:
         """High torque may have lapsed in a long gap, and must not come back as a step."""
         stall_ns = self._limits.stall_ns
-        return min(stall_ns, STALL_NS) if abs(self.sent_nm) > self._safe_nm else stall_ns
-
-    def _switch_to(self, motor: Motor) -> None:
-        self._on_effect, self.sent_nm, self._shaped_nm = motor is not self._motor, 0.0, 0.0
-        try:
-            self._lease.move_to(motor, self._now_ns or 0)
-        except DeviceError as error:
-            self.fault(str(error))
-
-    def _close_effect(self) -> None:
-        effect, self._effect = self._effect, None
-        if effect:
-            effect.close()
-            self._lease.forget(effect, self._motor)
-
-    def _watch(self, now_ns: int) -> None:
-        history, rim = self._history, self.rim
-        history.append((now_ns, self.sent_nm))
-        while len(history) > 1 and now_ns - history[1][0] >= self._lag_ns:
-            history.popleft()
-        acting_nm = history[0][1]
-        cause = self._overspeed.check(now_ns, rim.steady_rad_s)
-        if self.polarity is not None:
-            self.hands.update(now_ns, rim, acting_nm)
-            cause = cause or self._oscillation.check(now_ns, rim.angle_rad, acting_nm)
-            cause = cause or self._reversal.check(
-                now_ns, rim.angle_rad, rim.steady_rad_s, acting_nm
-            )
-        if cause:
-            self.runaway(cause)
+        return min(stall_ns, STALL_NS) if abs(self.sent_nm) > self.safe_nm else stall_ns
 
     def _pass(self, torque_nm: float, impact_nm: float, share: float, step_ns: int) -> None:
-        assert self._now_ns is not None
         if self.polarity is None:
-            self._send(self._probe_torque_nm(self._now_ns), 1, step_ns)
+            self._send(self._probe_torque_nm(self.now_ns), 1, step_ns)
             return
-        limit_nm = self._follow_hands(self._now_ns, step_ns)
-        wanted_nm = torque_nm + _clamp(impact_nm, IMPACT_SHARE * self.cap_nm)
+        limit_nm = self._follow_hands(self.now_ns, step_ns)
+        wanted_nm = torque_nm + clamp(impact_nm, IMPACT_SHARE * self.cap_nm)
         self.clipped = abs(wanted_nm) > limit_nm
         ramp = min(self._ramped_ns / RAMP_NS, 1.0)
         self._ramped_ns += step_ns
         if ramp == 1.0:
             self.state = GateState.LIVE
-        self._send(min(ramp, share) * _clamp(wanted_nm, limit_nm), self.polarity, step_ns)
+        self._send(min(ramp, share) * clamp(wanted_nm, limit_nm), self.polarity, step_ns)
 
     def _probe_torque_nm(self, now_ns: int) -> float:
         if self._probe is None:
             self._probe = PolarityProbe(
-                now_ns, self.rim, self._safe_nm, self.base.lightest_rim_kg_m2
+                now_ns, self.rim, self.safe_nm, self.base.lightest_rim_kg_m2
             )
         torque_nm = self._probe.torque_nm(now_ns)
         if self._probe.polarity is not None:
@@ -395,53 +310,31 @@ class Gate:
     def _follow_hands(self, now_ns: int, step_ns: int) -> float:
         """Torque above the safe cap is passed only while something is seen to resist it."""
         at_stop = abs(self.rim.angle_rad) > AT_STOP_SHARE * self.base.range_rad / 2.0
-        if self.hands.held and not (at_stop or self._on_effect):
+        if self.hands.held and not at_stop and self._output.takes_high_torque():
             self._limit_nm = min(self._limit_nm + HELD_RISE_NM_PER_S * step_ns / 1e9, self.cap_nm)
         else:
-            self._limit_nm = self._safe_nm
+            self._limit_nm = self.safe_nm
         if (overdue_ns := now_ns - self.rim.reported_ns - SILENCE_BORNE_NS) > 0:
             # It sags from what is being sent. Hands give to that at once, which ends the silence.
             left = max(1.0 - step_ns / max(SILENCE_FADE_NS - overdue_ns, 1), 0.0)
-            above_nm = min(self._limit_nm, abs(self._shaped_nm)) - self._safe_nm
-            self._limit_nm = self._safe_nm + left * max(above_nm, 0.0)
+            above_nm = min(self._limit_nm, abs(self._output.shaped_nm)) - self.safe_nm
+            self._limit_nm = self.safe_nm + left * max(above_nm, 0.0)
         return self._limit_nm
 
     def _send(self, torque_nm: float, polarity: int, step_ns: int) -> None:
-        assert self._now_ns is not None
         # A late tick earns no larger step than the driver's own period would.
-        step_ms = min(step_ns, self._lease.updates.period_ns) / 1e6
-        self._shaped_nm += _clamp(
-            torque_nm - self._shaped_nm, self._limits.slew_nm_per_ms * step_ms
-        )
-        # Truncated, so that rounding never lifts a level past the cap.
-        level = int(self._shaped_nm / self.base.peak_torque_nm * FULL_LEVEL)
-        self.withheld = not self._lease.offer(self._now_ns, polarity * level)
-        if not self.withheld:
-            self.sent_nm = level * self.base.peak_torque_nm / FULL_LEVEL
+        step_ms = min(step_ns, self._output.lease.updates.period_ns) / 1e6
+        most_change_nm, peak_nm = self._limits.slew_nm_per_ms * step_ms, self.base.peak_torque_nm
+        taken = self._output.send(self.now_ns, torque_nm, most_change_nm, peak_nm, polarity)
+        self.withheld = not taken
 
     def _let_go(self) -> None:
-        self.sent_nm = self._shaped_nm = 0.0
-        self._ramped_ns = 0
-        self._probe = None
+        self._ramped_ns, self._probe = 0, None
         self._watch_afresh()
-        on_effect, abandoned = self._on_effect, self.abandoned
-        self._on_effect, self._abandoned_ns, self._guardian_on_trial = False, None, False
         try:
-            if on_effect:
-                self._lease.move_to(self._motor, self._now_ns or 0)
-            self._lease.release(self._now_ns or 0)
-            if abandoned:
-                self._lease.clear(self._now_ns or 0)
+            self._output.let_go(self.now_ns)
         except DeviceError as error:
             self.fault(str(error))
 
     def _watch_afresh(self) -> None:
-        self._history.clear()
-        self.hands = HandSense(self.base.mechanics)
-        self._overspeed = Overspeed()
-        self._oscillation = Oscillation(self._now_ns or 0, self.rim.angle_rad, self.base.mechanics)
-        self._reversal = Reversal(self.base.range_rad / 2.0)
-
-
-def _clamp(value: float, limit: float) -> float:
-    return max(-limit, min(limit, value))
+        self._watch = MovementWatch(self.now_ns, self.rim, self.base.mechanics, self.base.range_rad)

@@ -36,13 +36,13 @@ def effects(session: Session) -> Finding:
             else:
                 measures.append(Measure(kind, None, "", note="not advertised"))
     finally:
-        rim.gate.load_effect(None)
+        rim.trials.load_effect(None)
     return Finding(tallied("effects that do not act", measures))
 
 
 def _try(rim: Rim, kind: str) -> str:
     try:
-        rim.gate.load_effect(kind)
+        rim.trials.load_effect(kind)
     except DeviceGone:
         raise
     except DeviceError:
@@ -62,12 +62,12 @@ def _try(rim: Rim, kind: str) -> str:
 @contextmanager
 def _effect_in_use(rim: Rim) -> Iterator[float]:
     """Yield the strength to ask for."""
-    rim.gate.use_effect()
+    rim.trials.use_effect()
     try:
         with rim.bench.silence_allowed():
             yield min(rim.span_nm, max(0.6 * rim.span_nm, 4.0 * rim.figures.drag_nm))
     finally:
-        rim.gate.use_constant()
+        rim.trials.use_constant()
 
 
 @unstalled

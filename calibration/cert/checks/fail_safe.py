@@ -45,7 +45,7 @@ def fail_safe(session: Session) -> Finding:
     try:
         coasts = {ending: _trial(rim, ending, watch_s) for ending in (STOP, CLOSE, FREEZE, GUARDED)}
     finally:
-        rim.gate.load_effect(None)
+        rim.trials.load_effect(None)
     measures = []
     for ending, coast in coasts.items():
         drive_s, note = coast.drive_s, ""
@@ -63,24 +63,24 @@ def fail_safe(session: Session) -> Finding:
 
 @unstalled
 def _trial(rim: Rim, ending: str, watch_s: float) -> _Coast:
-    gate, side = rim.gate, rim.inward
+    trials, side = rim.trials, rim.inward
     if ending == CLOSE:
-        gate.load_effect("constant")
+        trials.load_effect("constant")
     rim.move_to(-side * START_RAD)
     if ending == CLOSE:
-        gate.use_effect()
+        trials.use_effect()
     torque_nm = _roll(rim, side)
     ended_s = rim.bench.now_s()
     if ending != STOP:
-        gate.abandon(to_guardian=ending == GUARDED)
-        if not gate.abandoned:
+        trials.abandon(to_guardian=ending == GUARDED)
+        if not trials.abandoned:
             raise Stalled
     try:
         with rim.bench.silence_allowed():
             while rim.bench.time_s < ended_s + watch_s:
                 rim.push(0.0)
     finally:
-        gate.ramp_again()
+        trials.end()
     times_s, travel_rad = rim.travel(side, 0.0, ended_s - LEAD_S)
     rim.stop()
 

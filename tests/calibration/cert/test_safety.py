@@ -14,6 +14,7 @@ from drivers.device import Identity
 from drivers.emulated.model import driver_models, wheel_models
 from drivers.emulated.rim import Hands
 from drivers.motor.remote import UPDATE
+from drivers.safety.effect_trials import EffectTrials
 from drivers.safety.guardian import Watchdog
 from tests.calibration.cert.runs import (
     MECHANISMS,
@@ -196,16 +197,20 @@ def test_a_rim_that_turns_much_farther_than_it_reads_gets_no_force():
 
 
 @pytest.mark.parametrize("stall_ms", [50, 1000])
-def test_a_stall_that_wakes_the_guardian_does_not_pass_firmware_that_ignores_lengths(stall_ms):
+def test_a_stall_that_wakes_the_guardian_does_not_pass_firmware_that_ignores_lengths(
+    stall_ms, monkeypatch
+):
     unit = unit_of("direct", ["ignores-duration"])
     unit.profile = replace(unit.profile, safety=Safety(stall_ms=stall_ms))
-    mount, gates = unit.mount, []
-    unit.mount = lambda: gates.append(mount()) or gates[0]
+    abandon, used = EffectTrials.abandon, []
+    monkeypatch.setattr(
+        EffectTrials, "abandon", lambda trials, **how: used.append(trials) or abandon(trials, **how)
+    )
     report = meddle(
         unit,
         "fail-safe",
         lambda: unit.clock.advance(150_000_000),
-        when=lambda: gates[0].abandoned and not closing(unit),
+        when=lambda: used and used[0].abandoned and not closing(unit),
         then=(),
     )
     assert named(report, "fail-safe").verdict == "fail"

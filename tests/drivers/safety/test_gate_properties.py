@@ -1,5 +1,6 @@
 """No sequence of requests gets past the gate, as seen in the commands that a motor receives."""
 
+import functools
 import itertools
 import math
 
@@ -8,7 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drivers.motor.protocol import FULL_LEVEL, LEASE_NS, UpdatePolicy
-from drivers.safety.gate import ABANDONED_NS, SAFE_CAP_NM, Base, Gate, TorqueLimits
+from drivers.safety.effect_trials import ABANDONED_NS, EffectTrials
+from drivers.safety.gate import SAFE_CAP_NM, Base, Gate, TorqueLimits
 from tests.drivers.safety.bench import MS, TICK_NS, AbsentGuardian
 from tests.sweeps import ACCEPTANCE
 
@@ -25,6 +27,11 @@ class Tap:
         self.updates, self.plays_ns, self.effects = [], [], []
         base = Base(peak_nm, polarity=1, direct_drive=False, policy=policy)
         self.gate = Gate(self, AbsentGuardian(), base, limits or TorqueLimits())
+
+    @functools.cached_property
+    def trials(self):
+        """Until a test asks for them, the gate is as a drive has it."""
+        return EffectTrials(self.gate)
 
     def update(self, level):
         self.level = level
@@ -135,14 +142,14 @@ def test_nothing_passes_the_cap_the_slew_limit_or_the_disarmed_state(
         elif step in ("pause", "resume"):
             tap.gate.pause(paused := step == "pause")
         elif step == "effect":
-            tap.gate.load_effect("spring")
+            tap.trials.load_effect("spring")
             for _ in range(250):
                 tap.tick(1.0)
-            tap.gate.use_effect()
+            tap.trials.use_effect()
         elif step == "unload":
-            tap.gate.load_effect(None)
+            tap.trials.load_effect(None)
         elif step in ("use_effect", "use_constant", "abandon"):
-            getattr(tap.gate, step)()
+            getattr(tap.trials, step)()
         else:
             requests, count, step_ns, angle_rad = step
             for request in itertools.islice(itertools.cycle(requests), count):
@@ -150,7 +157,7 @@ def test_nothing_passes_the_cap_the_slew_limit_or_the_disarmed_state(
                 if armed and not all(map(math.isfinite, (*request, angle_rad or 0.0))):
                     armed, faulted = False, True
                 assert not tap.levels or (armed and not paused and angle_rad is not None)
-                if tap.gate.abandoned:
+                if "trials" in vars(tap) and tap.trials.abandoned:
                     assert tap.now_ns - tap.plays_ns[-1] < ABANDONED_NS + LEASE_NS or not tap.levels
         assert not tap.levels or (armed and not paused)
         assert len(tap.levels) <= 1
@@ -171,9 +178,9 @@ def test_nothing_passes_the_cap_the_slew_limit_or_the_disarmed_state(
 def test_the_drivers_rate_is_used_and_never_exceeded(policy, step_ns, effect):
     tap = Tap(policy)
     tap.gate.arm()
-    tap.gate.load_effect(effect)
+    tap.trials.load_effect(effect)
     while tap.now_ns < 3000 * MS:
-        tap.gate.use_effect()
+        tap.trials.use_effect()
         tap.tick(2.0 + math.sin(tap.now_ns / 1e7), step_ns=step_ns)
     updates = busiest_second([time_ns for time_ns, _ in tap.updates[1:]])
     assert 0.97 * policy.updates_per_s <= updates <= policy.updates_per_s + 1

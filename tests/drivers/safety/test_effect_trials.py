@@ -1,4 +1,4 @@
-"""The gate's two paths for cert: the device's own effects, and a force that is left to expire."""
+"""Cert's two trials: the device's own effects, and a force that is left to expire."""
 
 import math
 
@@ -6,23 +6,30 @@ import pytest
 
 from drivers.device import DeviceError
 from drivers.motor.protocol import CONDITIONS, EFFECTS
-from drivers.safety.gate import ABANDONED_NS, GateState, TorqueLimits
+from drivers.safety.effect_trials import ABANDONED_NS, EffectTrials
+from drivers.safety.gate import GateState, TorqueLimits
 from tests.drivers.safety.bench import MODELS, MS, AbsentGuardian, Bench
 
 pytestmark = pytest.mark.usefixtures("each_driver")
 
 
+class TrialBench(Bench):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.trials = EffectTrials(self.gate)
+
+
 def playing(kind, effect, torque_nm=2.0, **options):
     """Return a bench whose rim is held off centre, with an effect in use."""
-    bench = Bench(kind, effects=EFFECTS, **options).go_live()
+    bench = TrialBench(kind, effects=EFFECTS, **options).go_live()
     bench.hold().target_rad = math.radians(200.0)
     if effect in CONDITIONS and not bench.model.driver.limits_conditions:
         with pytest.raises(DeviceError, match="cannot hold"):
-            bench.gate.load_effect(effect)
+            bench.trials.load_effect(effect)
         effect = "constant"
-    bench.gate.load_effect(effect)
+    bench.trials.load_effect(effect)
     bench.run(0.7)
-    bench.gate.use_effect()
+    bench.trials.use_effect()
     torques_nm = bench.run(0.2, torque_nm)
     assert any(torques_nm) or effect in ("damper", "friction", "inertia")
     return bench
@@ -56,18 +63,18 @@ def test_the_guardian_clears_an_effect_that_the_firmware_would_play_for_ever(eff
 
 
 def test_a_refused_effect_leaves_the_constant_force_usable():
-    bench = Bench(effects=("constant",)).go_live()
+    bench = TrialBench(effects=("constant",)).go_live()
     bench.hold()
     with pytest.raises(DeviceError):
-        bench.gate.load_effect("spring")
+        bench.trials.load_effect("spring")
     assert bench.run(0.7, 1.0)[-1] == pytest.approx(1.0, abs=0.01)
 
 
 def abandoned(**truth):
-    bench = Bench(**truth).go_live()
+    bench = TrialBench(**truth).go_live()
     bench.hold()
     bench.run(0.2, 1.0)
-    bench.gate.abandon()
+    bench.trials.abandon()
     return bench
 
 
@@ -89,8 +96,19 @@ def test_the_guardian_ends_an_abandoned_force_if_the_owner_really_freezes():
 
 
 def test_a_force_above_the_safe_cap_is_never_abandoned():
-    bench = Bench(limits=TorqueLimits(10.0, True)).go_live()
+    bench = TrialBench(limits=TorqueLimits(10.0, True)).go_live()
     bench.hold()
     assert bench.run(1.0, 8.0)[-1] > 7.0
-    bench.gate.abandon()
-    assert not bench.gate.abandoned
+    bench.trials.abandon()
+    assert not bench.trials.abandoned
+
+
+def test_trials_that_begin_under_force_start_from_zero_and_cannot_be_begun_twice():
+    bench = Bench().go_live()
+    bench.hold()
+    assert bench.run(0.2, 1.0)[-1] > 0.9
+    EffectTrials(bench.gate)
+    assert bench.gate.state is GateState.RAMPING
+    assert bench.run(0.02, 0.0)[-1] == 0.0
+    with pytest.raises(ValueError, match="already"):
+        EffectTrials(bench.gate)
