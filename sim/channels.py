@@ -1,8 +1,7 @@
-"""What the world tells of each car after every frame.
+"""What the world tells of every vehicle after each frame. A kind and a rule add their own.
 
 Axes follow ISO 8855: x forward, y left, z up; positive steering and yaw are to the left.
-Wheels are in the order front left, front right, rear left, rear right. One-off events are
-counters, because a reader may miss frames.
+One-off events are counters, because a reader may miss frames.
 """
 
 from collections.abc import Iterable
@@ -50,7 +49,7 @@ def record_dtype(channels: Iterable[Channel]) -> np.dtype[np.void]:
     return np.dtype([(c.name, f"<{c.kind}", (c.width,) if c.width > 1 else ()) for c in ordered])
 
 
-CAR_CHANNELS = (
+BODY_CHANNELS = (
     Channel("x_m", "f8", "m", "centre of mass, world x"),
     Channel("y_m", "f8", "m", "centre of mass, world y"),
     Channel("z_m", "f8", "m", "centre of mass, height"),
@@ -75,19 +74,6 @@ CAR_CHANNELS = (
     Channel("nitrous", "i4", "", "1 while the button is held"),
     Channel("starter", "i4", "", "1 while the button is held"),
     Channel("reset", "i4", "", "1 while the button is held"),
-    Channel("gear", "i4", "", "-1 reverse, 0 neutral, 1 first"),
-    Channel("engine_rpm", "f4", "rpm", "engine speed"),
-    Channel("engine_load", "f4", "", "share of full torque being made, 0 to 1"),
-    Channel("limiter", "i4", "", "1 while the rev limiter cuts"),
-    Channel("boost_kpa", "f4", "kPa", "turbo pressure above ambient"),
-    Channel("road_wheel_rad", "f4", "rad", "steering angle of each wheel", 4),
-    Channel("wheel_speed_rad_s", "f4", "rad/s", "spin of each wheel", 4),
-    Channel("suspension_m", "f4", "m", "compression of each spring", 4),
-    Channel("tyre_load_n", "f4", "N", "vertical load on each tyre", 4),
-    Channel("slip_ratio", "f4", "", "longitudinal slip of each tyre", 4),
-    Channel("slip_angle_rad", "f4", "rad", "slip angle of each tyre", 4),
-    Channel("slip", "f4", "", "combined slip of each tyre; grip peaks at 1", 4),
-    Channel("surface", "i4", "", "surface under each tyre, by number", 4),
     Channel("station_m", "f4", "m", "distance along the centre line from the start line"),
     Channel("offset_m", "f4", "m", "distance to the left of the centre line"),
     Channel("laps_done", "i4", "", "laps completed"),
@@ -101,32 +87,17 @@ CAR_CHANNELS = (
     Channel("last_sector_s", "f4", "s", "time of the sector last completed"),
     Channel("checkpoints", "i4", "", "gates passed forwards and in order; the start is the first"),
     Channel("wrong_way", "i4", "", "1 while driving against the track's direction"),
-    Channel("wheels_off", "i4", "", "tyres beyond the edge and its kerb"),
-    Channel("engine_running", "i4", "", "0 once stalled or retired"),
-    Channel("engine_temperature_c", "f4", "°C", "coolant"),
-    Channel("perfect_shifts", "i4", "", "count of perfectly timed upshifts"),
     Channel("nitrous_left", "f4", "", "share of the charge that is left"),
     Channel("power_bonus", "f4", "", "share of extra power granted by nitrous and tow together"),
-    Channel("tyre_long_n", "f4", "N", "force along each tyre", 4),
-    Channel("tyre_side_n", "f4", "N", "force across each tyre", 4),
-    Channel("tyre_grip_used", "f4", "", "force over the most that friction allows, 0 to 1", 4),
-    Channel("tyre_temperature_c", "f4", "°C", "of each tread", 4),
-    Channel("tyre_wear", "f4", "", "0 new, 1 worn out", 4),
-    Channel("brake_temperature_c", "f4", "°C", "of each disc", 4),
     Channel("damage", "i4", "", "0 clean, 1 scuffed, 2 damaged, 3 wrecked, 4 totalled"),
     Channel("visible_damage", "i4", "", "the damage tier to draw"),
     Channel("retired", "i4", "", "1 once the car is totalled and out"),
     Channel("pit_left_s", "f4", "s", "time until a pit stop's work is done; 0 without one"),
     Channel("pit_stops", "i4", "", "count of finished pit stops"),
     Channel("tunes", "i4", "", "count of tuning changes"),
-    Channel("assists_acting", "i4", "", "a bit per assist that acted, in the order of ASSISTS"),
-    Channel("line_offset_m", "f4", "m", "racing line assist: where the line is, from the centre"),
-    Channel("advised_speed_mps", "f4", "m/s", "racing line assist: speed here; 0 if it is off"),
-    Channel("corner_distance_m", "f4", "m", "corner suggestion: to the next slowest point"),
-    Channel("corner_speed_mps", "f4", "m/s", "corner suggestion: speed there; 0 if it is off"),
-    Channel("corner_gear", "i4", "", "corner suggestion: gear there"),
-    Channel("corner_turn", "i4", "", "corner suggestion: 1 left, -1 right"),
-    # The rest stay 0 in a drive without a mode.
+)
+# Under every rule. They stay 0 in a drive without a mode.
+RACE_CHANNELS = (
     Channel("phase", "i4", "", f"of the race: {_numbered(PHASES)}"),
     Channel("start_lights", "i4", "", "red lights lit, up to 3; they all go out for the start"),
     Channel("race_round", "i4", "", "round of a tournament, from 1"),
@@ -138,10 +109,6 @@ CAR_CHANNELS = (
     Channel("gap_ahead_s", "f4", "s", "behind the car one place ahead"),
     Channel("score", "f8", "", "by the scoring rule: s, points, m/s, laps or m"),
     Channel("score_to_beat", "f4", "", "the objective: the best score among the other cars"),
-    Channel("drift_chain", "f4", "", "points of the drift under way, not yet in the score"),
-    Channel("drift_multiplier", "f4", "", "of the drift under way"),
-    Channel("trap_speed_mps", "f4", "m/s", "through the last speed trap"),
-    Channel("at_risk", "i4", "", "1 while next to be eliminated"),
     Channel("reaction_s", "f4", "s", "from the lights going out to the launch"),
     Channel("perfect_launch", "i4", "", "1 after a perfect launch"),
     Channel("penalty_s", "f4", "s", "penalties in this round"),
@@ -150,4 +117,3 @@ CAR_CHANNELS = (
     Channel("wake", "f4", "", "share of drag that a car ahead takes away"),
     Channel("tow_bonus", "f4", "", "the part of power_bonus that the arcade tow was granted"),
 )
-CAR_DTYPE = record_dtype(CAR_CHANNELS)

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.channels import CAR_DTYPE, SURFACES, TICKS_PER_FRAME
+from sim.channels import SURFACES, TICKS_PER_FRAME
 from sim.compiler.build import compile_entry, signature_of
 from sim.compiler.kernel import records
 from sim.compiler.views import bytes_of, fields_of, saved_parts
@@ -23,6 +23,7 @@ from sim.controls import (
 )
 from sim.formats.text import FileError
 from sim.frame_input import FrameInput, Pause, Place, Retune, WorldCommand
+from sim.frame_tables import ROW_DTYPE
 from sim.physics.state import INPUTS, STOPPED_MPS, UNSAVED, Pose, SolverInputs
 from sim.race.control import RaceControl
 from sim.spec import Entry, WorldSpec
@@ -69,7 +70,7 @@ class World:
         self.spec, self.humans = spec, spec.humans
         self.road = build_road(spec.track)
         self.entries = list(spec.entries)  # with the tunes now in force
-        self.cars: NDArray[np.void] = np.zeros(count, CAR_DTYPE)
+        self.cars: NDArray[np.void] = np.zeros(count, ROW_DTYPE)
         self.kind = kind = kind_of(spec.entries[0])
         self.designs, self.states = records(kind.design, count), records(kind.state, count)
         self._advice = records(Advice, count * len(self.road.x_m)).reshape(count, -1)

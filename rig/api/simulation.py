@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from sim.autopilot import Autopilot
-from sim.channels import CAR_CHANNELS, FRAME_HZ
+from sim.channels import FRAME_HZ
 from sim.controls import Controls
 from sim.frame_input import FrameInput, Place
+from sim.frame_tables import ROW_CHANNELS
 from sim.options import world_spec
 from sim.track.spec import DEFAULT_TRACK
 from sim.vehicles.car.spec import DEFAULT_CAR
 from sim.world import World
 
-_NAMES = [channel.name for channel in CAR_CHANNELS]
+_NAMES = [channel.name for channel in ROW_CHANNELS]
 
 
 class Simulation:

@@ -36,7 +36,10 @@ def play(link: Link) -> None:
         return
     settings, engines = link.setup.audio, engines_of(link.setup.world)
     sources: dict[Synthesizer | Shaker, int] = {Synthesizer(engines, settings.volume): 0}
-    shaker, latency_s = Shaker(engines[0], settings.shaker_volume), settings.latency_ms / 1000
+    shaker, latency_s = (
+        Shaker(engines[link.layout.own], settings.shaker_volume),
+        settings.latency_ms / 1000,
+    )
     if settings.shaker_channel:
         sources[shaker] = settings.shaker_channel - 1
     speakers = output.Output(settings.device, sources, latency_s)

@@ -32,7 +32,7 @@ class Shaker:
 
     def hear(self, frame: Frame) -> None:
         self._presence.note(frame)
-        self._car = read_car(frame.cars[0])
+        self._car = read_car(frame.cars[frame.own])
         events = self._watcher.watch(self._car, float(frame.rig["time_s"]))
         if knock := max(0.5 * events.shift, clamp(events.impact_mps / 6)):
             self._clips.play(self._knock, knock)

@@ -64,7 +64,7 @@ class Synthesizer:
         self._engines = engines
         self._presence = Presence(volume)
         self._sources: dict[int, _Source] = {}
-        self._driver = Car()
+        self._own, self._driver = 0, Car()
         self._trackside: Mover | None = None
         self._moved = False
         self._inside = Glide(0.02, 1.0)
@@ -90,9 +90,9 @@ class Synthesizer:
         self._presence.note(frame)
         if frame.rig["paused"]:
             return
-        wanted = self._nearest(frame)
+        self._own, cars, wanted = frame.own, frame.cars, self._nearest(frame)
         for index in dict.fromkeys([*wanted, *self._sources]):
-            car = read_car(frame.cars[index])
+            car = read_car(cars[index])
             if index not in self._sources:
                 if len(self._sources) > MAX_RIVALS:
                     continue  # It gets a voice once another car's has faded out.
@@ -101,7 +101,7 @@ class Synthesizer:
             source.wanted = index in wanted
             source.voice.hear(car, float(frame.rig["time_s"]))
             source.mover.report(car.position_m, car.velocity_mps)
-            if index == 0:
+            if index == frame.own:
                 self._driver = car
 
     def render(self) -> Samples:
@@ -111,7 +111,7 @@ class Synthesizer:
             return np.zeros((self.channels, BLOCK))
         for source in self._sources.values():
             source.mover.step()
-        own = self._sources[0]
+        own = self._sources[self._own]
         listener, yaw_rad = self._place_listener(own.mover)
         inside = self._inside.ramp(self._trackside is None)
         reach_m = OPEN_REACH_M + (CABIN_REACH_M - OPEN_REACH_M) * self._inside.value
@@ -121,7 +121,7 @@ class Synthesizer:
         if self._inside.value < 1 - SILENT:
             mix += (1 - inside) * own.flight.arrive(own.mover, listener, yaw_rad, reach_m)
         for index, source in list(self._sources.items()):
-            if index:
+            if index != self._own:
                 source.emit()
                 audible_m = reach_m * source.level.step(source.wanted)
                 mix += source.flight.arrive(source.mover, listener, yaw_rad, audible_m)
@@ -141,11 +141,12 @@ class Synthesizer:
         return listener, yaw_rad
 
     def _nearest(self, frame: Frame) -> list[int]:
-        xs, ys = frame.cars["x_m"].tolist(), frame.cars["y_m"].tolist()
-        x, y = self._trackside.position_m[:2] if self._trackside else (xs[0], ys[0])
+        bodies, own = frame.bodies, frame.own
+        xs, ys = bodies["x_m"].tolist(), bodies["y_m"].tolist()
+        x, y = self._trackside.position_m[:2] if self._trackside else (xs[own], ys[own])
         ranked = sorted(
             (distance_m * (_HELD_SHARE if index in self._sources else 1), index)
-            for index in range(1, len(xs))
-            if (distance_m := math.hypot(xs[index] - x, ys[index] - y)) < EARSHOT_M
+            for index in range(len(xs))
+            if index != own and (distance_m := math.hypot(xs[index] - x, ys[index] - y)) < EARSHOT_M
         )
-        return [0, *(index for _, index in ranked[:MAX_RIVALS])]
+        return [own, *(index for _, index in ranked[:MAX_RIVALS])]

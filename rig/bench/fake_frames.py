@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rig.protocol.frame import RIG_DTYPE, Frame
+from rig.protocol.frame import Frame, layout_of
 from rig.view.roadway import surface_point
-from sim.channels import CAR_DTYPE, FRAME_HZ
+from sim.channels import FRAME_HZ
 from sim.spec import WorldSpec
 from sim.track.road import build_road
 
@@ -25,7 +25,8 @@ def procession(world: WorldSpec, time_s: float, speed_mps: float = 40.0) -> Fram
     yaw = np.arctan2(ahead[:, 1], ahead[:, 0])
     pitch = -np.arctan2(ahead[:, 2], np.hypot(ahead[:, 0], ahead[:, 1]))
 
-    cars = np.zeros(len(specs), CAR_DTYPE)
+    frame = layout_of(world).blank()
+    rig, cars = frame.rig, frame.cars
     cars["x_m"], cars["y_m"] = ground[:, 0], ground[:, 1]
     cars["z_m"] = ground[:, 2] + [car.centre_of_mass_m[2] for car in specs]
     halves = np.array([yaw, pitch, road.bank_rad[at]]) / 2
@@ -43,6 +44,5 @@ def procession(world: WorldSpec, time_s: float, speed_mps: float = 40.0) -> Fram
     cars["wheel_speed_rad_s"], cars["tyre_load_n"] = speed_mps / 0.33, 3500
     cars["engine_rpm"], cars["gear"], cars["throttle"], cars["lap_time_s"] = 6000, 4, 0.8, time_s
     cars["engine_running"] = cars["lap_valid"] = 1
-    rig = np.zeros(1, RIG_DTYPE)[0]
     rig["time_s"], rig["frame"], rig["cap_nm"] = time_s, round(time_s * FRAME_HZ), 3
-    return Frame(rig, cars, b"")
+    return frame

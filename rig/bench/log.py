@@ -79,7 +79,7 @@ def _record(lap: Log, path: Path, count: int) -> tuple[float, float]:
     Each second is packed on its own, so a repeated lap takes as much room as a new one.
     """
     frames = [
-        (frame.rig.copy(), frame.cars.tobytes() + lap.keyframes.get(int(frame.rig["frame"]), b""))
+        (frame.rig.copy(), frame.rows.tobytes() + lap.keyframes.get(int(frame.rig["frame"]), b""))
         for frame in lap.frames()
     ]
     path.write_bytes(b"")

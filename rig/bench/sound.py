@@ -22,7 +22,7 @@ def measure(lengths: Lengths) -> list[Figure]:
     tell(f"Synthesizing {seconds:g} s of sound.")
     world = WorldSpec((Entry(load_car(BUSIEST_CAR)),) * (1 + MAX_RIVALS), load_track())
     frames = [procession(world, (1 + n) / FRAME_HZ) for n in range(round(seconds * FRAME_HZ))]
-    for _, cars, _ in frames:
+    for cars in (frame.cars for frame in frames):
         cars["slip"], cars["surface"], cars["boost_kpa"] = 3.0, SURFACES.index("kerb"), 80.0
         cars["engine_load"], cars["engine_rpm"] = 1.0, 7000.0
     synthesizer, began_s = Synthesizer(engines_of(world)), time.process_time()

@@ -109,7 +109,7 @@ def _costs_s(
     scene = Scene(world, settings, prepare(world, settings), canvas)
     for number in range(_WARM_UP_FRAMES + frames):
         frame = procession(world, number / FRAME_HZ)
-        rig, cars, _ = frame
+        rig, cars = frame.rig, frame.rows
         cars["slip"], cars["phase"] = 3.0, PHASES.index("racing")
         cars["position"], cars["race_time_s"] = np.arange(car_count, 0, -1), 10.0 + rig["time_s"]
         rig["ghost"], rig["ghost_attitude"] = 1, cars["attitude"][1]

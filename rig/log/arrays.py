@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from rig.log import layout
 from rig.log.inspection import IN_DOUBT
 from rig.log.reader import LogError, Reader, Rows
-from rig.protocol.frame import RIG_DTYPE, Frame
-from sim.channels import CAR_DTYPE
+from rig.protocol.frame import RIG_DTYPE, Frame, FrameLayout
+from sim.frame_tables import ALL_TABLES, ROW_DTYPE
 from sim.spec import WorldSpec
 
 __all__ = ["ChannelInfo", "Gap", "Lap", "Log", "LogError", "open_log"]
@@ -159,14 +159,14 @@ class Log:
         """Stream every car as the loop sent it, less keyframes. Channels added since read 0."""
         topics = [layout.RIG_TOPIC, *map(layout.car_topic, range(self.car_count))]
         waiting: dict[str, deque[np.void]] = defaultdict(deque)
+        frame_layout = FrameLayout(ALL_TABLES, self.car_count)
         remaining = len(self)  # The file may have grown since it was opened.
         for topic, rows in Reader(self.path).tables(topics):
-            dtype = RIG_DTYPE if topic == layout.RIG_TOPIC else CAR_DTYPE
+            dtype = RIG_DTYPE if topic == layout.RIG_TOPIC else ROW_DTYPE
             waiting[topic].extend(in_layout(rows, dtype))
             while remaining and all(waiting[topic] for topic in topics):
-                rig, *cars = (waiting[topic].popleft() for topic in topics)
-                joined = b"".join(car.tobytes() for car in cars)
-                yield Frame(rig, np.frombuffer(joined, CAR_DTYPE), b"")
+                message = b"".join(waiting[topic].popleft().tobytes() for topic in topics)
+                yield frame_layout.decode(message)
                 remaining -= 1
             if not remaining:
                 return

@@ -14,7 +14,7 @@ from rig.log.reader import Rows
 from rig.log.recording import Recording
 from rig.log.resimulation import BLOCK_ROWS, Resimulation
 from rig.protocol.frame import TAKEN_OVER, state_checksum
-from sim.channels import CAR_DTYPE
+from sim.frame_tables import ROW_DTYPE
 
 # A copy holds whole steps, and poses on some rows only.
 COPY_SLACK = {column.name: 0.51 / column.steps for column in (*CAR_COLUMNS, *POSE_COLUMNS)}
@@ -91,7 +91,7 @@ def _first_difference(recording: Recording) -> tuple[int, str] | None:
                 break
             if frame in targets:
                 earlier[frame] = state
-        rows = np.frombuffer(simulated, CAR_DTYPE).reshape(-1, len(recording.cars))
+        rows = np.frombuffer(simulated, ROW_DTYPE).reshape(-1, len(recording.cars))
         if differences := [*filter(None, [found]), *_channel_differences(recording, first, rows)]:
             return min(differences, key=lambda difference: difference[0])
     return None
@@ -109,9 +109,9 @@ def _channel_differences(recording: Recording, first: int, rows: Rows) -> list[t
     differences = []
     for index, car in enumerate(recording.cars):
         recorded, simulated = car[first : first + len(rows)], rows[:, index]
-        if recorded.dtype == CAR_DTYPE and recorded.tobytes() == simulated.tobytes():
+        if recorded.dtype == ROW_DTYPE and recorded.tobytes() == simulated.tobytes():
             continue
-        for name in set(recorded.dtype.names or ()) & set(CAR_DTYPE.names or ()):
+        for name in set(recorded.dtype.names or ()) & set(ROW_DTYPE.names or ()):
             slack = COPY_SLACK[name] if recording.is_copy else 0.0
             close = np.abs(recorded[name] - simulated[name]) <= slack
             wrong = np.flatnonzero(~close.reshape(len(rows), -1).all(axis=1)) + first

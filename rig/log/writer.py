@@ -26,7 +26,8 @@ from rig.log.container import CHUNK_HEAD, MAGIC, RECORD_HEAD, serialise, walk
 from rig.log.inspection import OPENING, sealed
 from rig.protocol.frame import RIG_CHANNELS, Frame
 from rig.protocol.messages import Setup
-from sim.channels import CAR_CHANNELS, FRAME_HZ
+from sim.channels import FRAME_HZ
+from sim.frame_tables import ROW_CHANNELS
 
 _KEYFRAME_ID, _RIG_ID, _FIRST_CAR_ID = 1, 2, 3
 _CODEC = "zstd"
@@ -134,12 +135,12 @@ class LogWriter:
         times_ns = self._started_ns + numbers * 10**9 // FRAME_HZ
         runs = [
             (_KEYFRAME_ID, slice(row, row + 1), _keyframe_payload(int(numbers[row]), state))
-            for row, (_, _, state) in enumerate(frames)
-            if state
+            for row, frame in enumerate(frames)
+            if (state := frame.keyframe)
         ]
         rigs = np.frombuffer(b"".join(frame.rig.tobytes() for frame in frames), np.uint8)
-        cars = np.frombuffer(b"".join(frame.cars.tobytes() for frame in frames), np.uint8)
-        cars = cars.reshape(len(frames), len(frames[0].cars), -1)
+        cars = np.frombuffer(b"".join(frame.rows.tobytes() for frame in frames), np.uint8)
+        cars = cars.reshape(len(frames), len(frames[0].rows), -1)
         runs.append((_RIG_ID, slice(None), rigs.reshape(len(frames), -1)))
         runs += [(_FIRST_CAR_ID + car, slice(None), cars[:, car]) for car in range(cars.shape[1])]
 
@@ -226,7 +227,7 @@ def _build_head(setup: Setup) -> _Head:
     texts = {
         "Keyframe": layout.KEYFRAME_SCHEMA,
         "Rig": layout.schema_text(RIG_CHANNELS),
-        "Car": layout.schema_text(CAR_CHANNELS),
+        "Car": layout.schema_text(ROW_CHANNELS),
     }
     schemas = [
         records.Schema(number, text.encode(), "ros2msg", f"rig/msg/{name}")

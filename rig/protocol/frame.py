@@ -1,16 +1,18 @@
 """One frame as it travels from the loop to the recorder, the audio, the view and the dashboard.
 
-A message is the rig's record, then one record per car (the driver's first), then, for the
-recorder alone and on some frames only, a keyframe: the world's whole state after this frame.
+A message is a `rig` row for each player, then a row for each vehicle, then, for lossless
+consumers and on some frames only, a keyframe: the world's whole state after this frame.
 """
 
 import zlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.channels import CAR_DTYPE, TICKS_PER_FRAME, Channel, record_dtype
+from sim.channels import TICKS_PER_FRAME, Channel, record_dtype
+from sim.frame_tables import ROW_DTYPE, TableChannels, tables_of, view_dtype
+from sim.spec import WorldSpec
 
 GATE_STATES = ("no motor", "disarmed", "ramping", "live", "faulted")
 FORCE_PARTS = {
@@ -68,16 +70,81 @@ RIG_DTYPE = record_dtype(RIG_CHANNELS)
 MAX_MESSAGE_BYTES = 1 << 18
 
 
+Table = NDArray[np.void]
+Values = dict[str, Any]
+
+
 class Frame(NamedTuple):
-    rig: np.void
-    cars: NDArray[np.void]
-    keyframe: bytes
+    """Read it by table. Each but `rigs` has a row for each vehicle."""
+
+    layout: "FrameLayout"
+    rigs: Table
+    rows: Table  # every table's channels together, as they are sent and logged
+    keyframe: bytes = b""
+
+    @property
+    def rig(self) -> np.void:
+        """The row of the player who is followed."""
+        row: np.void = self.rigs[self.layout.player]
+        return row
+
+    @property
+    def own(self) -> int:
+        """The index of that player's vehicle."""
+        return self.layout.own
+
+    @property
+    def bodies(self) -> Table:
+        return self.table("bodies")
+
+    @property
+    def rule(self) -> Table:
+        return self.table("rule")
+
+    @property
+    def cars(self) -> Table:
+        return self.table("cars")
+
+    def table(self, name: str) -> Table:
+        return self.rows.view(self.layout.views[name])
+
+    def own_standing(self) -> Values:
+        """Return the followed vehicle's channels in `bodies` and in the rule's table."""
+        return plain(self.bodies[self.own]) | plain(self.rule[self.own])
 
 
-def decode(message: bytes, car_count: int) -> Frame:
-    rig = np.frombuffer(message, RIG_DTYPE, 1)[0]
-    cars = np.frombuffer(message, CAR_DTYPE, car_count, RIG_DTYPE.itemsize)
-    return Frame(rig, cars, message[RIG_DTYPE.itemsize + cars.nbytes :])
+class FrameLayout:
+    """A drive's tables, as one consumer reads them. `players` holds each player's vehicle."""
+
+    def __init__(
+        self,
+        tables: TableChannels,
+        vehicle_count: int,
+        players: tuple[int, ...] = (0,),
+        player: int = 0,
+    ) -> None:
+        self.views = {name: view_dtype(channels) for name, channels in tables.items()}
+        self.player, self.own = player, players[player]
+        self._player_count, self._vehicle_count = len(players), vehicle_count
+
+    def decode(self, message: bytes) -> Frame:
+        rigs = np.frombuffer(message, RIG_DTYPE, self._player_count)
+        rows = np.frombuffer(message, ROW_DTYPE, self._vehicle_count, rigs.nbytes)
+        return Frame(self, rigs, rows, message[rigs.nbytes + rows.nbytes :])
+
+    def blank(self) -> Frame:
+        """Return a frame of zeros that may be written to."""
+        rigs = np.zeros(self._player_count, RIG_DTYPE)
+        return Frame(self, rigs, np.zeros(self._vehicle_count, ROW_DTYPE))
+
+
+def layout_of(world: WorldSpec, players: tuple[int, ...] = (0,), player: int = 0) -> FrameLayout:
+    return FrameLayout(tables_of(world), len(world.entries), players, player)
+
+
+def plain(row: np.void) -> Values:
+    """Python's own numbers are several times quicker to compare and to format than numpy's."""
+    return dict(zip(row.dtype.names or (), row.item(), strict=True))
 
 
 TAKEN_OVER = -1  # in `restored_from`: the state came from another log

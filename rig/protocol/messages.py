@@ -21,6 +21,7 @@ class Setup(msgspec.Struct, frozen=True):
     log_path: str
     started_unix_ns: int
     metadata: dict[str, str]  # for the log: version, mode, devices, profile
+    players: tuple[int, ...] = (0,)  # each one's vehicle; a frame has a `rig` row for each
     replay: bool = False  # a log is being watched: the keys seek and change the speed
     menus: bool = False  # Esc opens one, in place of quitting
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)

@@ -69,9 +69,15 @@ class Link:
     """What the recorder, the audio or the view holds of a drive."""
 
     def __init__(
-        self, setup: Setup, loop: socket.socket, supervisor: socket.socket, restarts: int = 0
+        self,
+        setup: Setup,
+        loop: socket.socket,
+        supervisor: socket.socket,
+        restarts: int = 0,
+        player: int = 0,
     ) -> None:
         self.setup = setup
+        self.layout = frame.layout_of(setup.world, setup.players, player)
         self.restarts = restarts  # how many of this child died before it
         self.ended = False  # the drive is over: finish and exit
         self.banner, self.page = "", Page()
@@ -111,11 +117,10 @@ class Link:
                     self.listener = position_m
                 case _:
                     self.ended = True
-        car_count = len(self.setup.world.entries)
         packets = islice(drain(self._loop), None if self.ended else MAX_FRAMES_AT_ONCE)
         messages = list(self._joiner.messages(packets))
         self.ended |= b"" in messages
-        return [frame.decode(message, car_count) for message in messages if message]
+        return [self.layout.decode(message) for message in messages if message]
 
     def report(self, message: Report) -> None:
         offer(self._supervisor, msgspec.msgpack.encode(message))

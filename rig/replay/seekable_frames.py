@@ -9,7 +9,8 @@ from rig.log.resimulation import Resimulation
 from rig.protocol.frame import RIG_DTYPE
 from rig.protocol.messages import Command, Key, Keys
 from rig.text.times import format_time
-from sim.channels import CAR_DTYPE, FRAME_HZ
+from sim.channels import FRAME_HZ
+from sim.frame_tables import ROW_DTYPE
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 SEEK_ROWS = 5 * FRAME_HZ
@@ -93,7 +94,7 @@ class SeekableFrames:
                 self._again.seek(row)
                 cars = self._again.world.cars.copy()
             else:
-                tables = (in_layout(car[row : row + 1], CAR_DTYPE) for car in self._recording.cars)
+                tables = (in_layout(car[row : row + 1], ROW_DTYPE) for car in self._recording.cars)
                 cars = np.concatenate(list(tables))
             self._lately = {each: self._lately[each] for each in self._lately if each == row - 1}
             self._lately[row] = cars

@@ -32,7 +32,7 @@ _STILL_WHEN_STOPPED = (
 class Sample(NamedTuple):
     spec: CarSpec
     rig: np.void
-    car: np.void
+    car: np.void  # with every table's channels, since a dash's template may name any
     driving: bool  # False in a pause and at the end
     to_world: Floats  # turns a vector from the body's axes to the world's
     spin_rad_s: Floats  # about the body's x, y, z
@@ -63,13 +63,13 @@ class Sample(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, world: WorldSpec) -> None:
-        self._spec = world.entries[0].car
-        self._engine = design_car(world.entries[0], world.weather).engine
+    def __init__(self, world: WorldSpec, own: int = 0) -> None:
+        self._spec = world.entries[own].car
+        self._engine = design_car(world.entries[own], world.weather).engine
         self._last: Sample | None = None
 
     def take(self, frame: Frame, stopped: bool = False) -> Sample:
-        car, driving = frame.cars[:1].copy()[0], not (stopped or frame.rig["paused"])
+        car, driving = frame.rows[frame.own].copy(), not (stopped or frame.rig["paused"])
         if not driving:
             for name in _STILL_WHEN_STOPPED:
                 car[name] = 0
@@ -89,7 +89,7 @@ class Sampler:
 
     def _spin_rad_s(self, frame: Frame, to_world: Floats) -> Floats:
         """Yaw rate is a channel. The other two come from the turn since the last sample."""
-        car, last = frame.cars[0], self._last
+        car, last = frame.bodies[frame.own], self._last
         spin_rad_s = np.array([0.0, 0.0, car["yaw_rate_rad_s"]])
         if last and last.car["resets"] == car["resets"]:
             frames = int(frame.rig["frame"]) - int(last.rig["frame"])

@@ -27,7 +27,7 @@ def open_outputs(settings: OutputSettings, tell: Callable[[str], None]) -> list[
 
 
 def send(link: Link) -> None:
-    sampler = Sampler(link.setup.world)
+    sampler = Sampler(link.setup.world, link.layout.own)
     outputs = open_outputs(link.setup.outputs, lambda text: link.report(Notice(text)))
     link.report(Ready())
     newest, heard_s = None, 0.0

@@ -10,7 +10,7 @@ from rig.log.columns import column_names
 from rig.protocol.frame import RIG_CHANNELS
 from rig.telemetry.sample import Sample
 from rig.text.times import format_time
-from sim.channels import CAR_CHANNELS
+from sim.frame_tables import ROW_CHANNELS
 
 MAX_TEMPLATE_CHARACTERS = 500
 MPS_PER_MPH = 0.44704
@@ -69,9 +69,9 @@ def _numbers() -> dict[str, tuple[Field, int]]:
         return lambda now: (now.car if of_car else now.rig)[name].flat[part]
 
     numbers = {}
-    for channel in (*RIG_CHANNELS, *CAR_CHANNELS):
+    for channel in (*RIG_CHANNELS, *ROW_CHANNELS):
         for part, name in enumerate(column_names(channel.name, channel.meaning, channel.width)):
-            field = reader(channel in CAR_CHANNELS, channel.name, part)
+            field = reader(channel in ROW_CHANNELS, channel.name, part)
             numbers[name] = (field, 3 if channel.kind.startswith("f") else 0)
     return numbers | {name: (field, 0) for name, field in _WHOLE_NUMBERS.items()}
 

@@ -25,7 +25,7 @@ def describe_lap(number: int, lap: LapTime) -> str:
 
 
 def status_line(world: WorldSpec, frame: Frame) -> str:
-    car = frame.cars[0]
+    car = frame.cars[frame.own]
     return (
         f"{_lap_name(world, frame)} {format_time(car['lap_time_s'])}  "
         f"{car['speed_mps'] * 3.6:3.0f} km/h  gear {_gear(frame)}  {car['engine_rpm']:4.0f} rpm  "
@@ -34,7 +34,7 @@ def status_line(world: WorldSpec, frame: Frame) -> str:
 
 
 def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
-    rig, car, spec = frame.rig, frame.cars[0], world.entries[0].car
+    rig, car, spec = frame.rig, frame.cars[frame.own], world.entries[frame.own].car
     state = GATE_STATES[rig["gate"]]
     grid = Table.grid(padding=(0, 2))
     grid.add_row(_lap_name(world, frame), _lap_times(frame), _lap_remark(frame))
@@ -52,23 +52,23 @@ def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
     grid.add_row("motor", Text.assemble((f" {state.upper()} ", GATE_STYLES.get(state, "reverse"))))
     body: RenderableType = grid
     if race := world.race:
-        standing = Text("\n".join(tower(race, frame.cars)) * (len(frame.cars) > 1))
-        body = Group(Text(headline(race, car), "bold"), grid, standing)
+        standing = Text("\n".join(tower(race, frame)) * (len(frame.bodies) > 1))
+        body = Group(Text(headline(race, frame.own_standing()), "bold"), grid, standing)
     title = Text(f"{spec.name} at {world.track.name}")
     return Panel(body, title=title, subtitle=key_help, width=72)
 
 
 def _gear(frame: Frame) -> str:
-    gear = int(frame.cars[0]["gear"])
+    gear = int(frame.cars[frame.own]["gear"])
     return {-1: "R", 0: "N"}.get(gear, str(gear))
 
 
 def _lap_name(world: WorldSpec, frame: Frame) -> str:
-    return f"lap {frame.cars[0]['laps_done'] + 1}" if world.track.closed else "run"
+    return f"lap {frame.bodies[frame.own]['laps_done'] + 1}" if world.track.closed else "run"
 
 
 def _lap_times(frame: Frame) -> str:
-    car = frame.cars[0]
+    car = frame.bodies[frame.own]
     best = f"  best {format_time(car['best_lap_s'])}" if car["best_lap_s"] else ""
     return f"{format_time(car['lap_time_s'])}{best}"
 

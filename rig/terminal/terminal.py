@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Self
 
 from rig.protocol.drive_config import Progress
-from rig.protocol.frame import decode
+from rig.protocol.frame import layout_of
 from rig.protocol.messages import Command
 from rig.terminal.console import TerminalDisplay, TerminalKeys
 from rig.terminal.dashboard import KEY_HELP, dashboard, describe_lap, status_line
@@ -38,6 +38,7 @@ class Terminal:
 
     def __init__(self, world: WorldSpec, key_help: str = KEY_HELP) -> None:
         self._world, self._key_help = world, key_help
+        self._layout = layout_of(world)
         self._display, self._keyboard = TerminalDisplay(sys.stderr), TerminalKeys()
         self._stack = ExitStack()
         self._notice, self._noticed_s = "", 0.0
@@ -87,19 +88,17 @@ class Terminal:
         for number, lap in list(enumerate(now.laps, now.first_lap))[len(before.laps) :]:
             self._display.say(describe_lap(number, lap))
         if self._world.race and now.phase and now.frame:
-            count = len(self._world.entries)
-            rows = [
-                decode(each.frame, count).cars[0] if each.frame else None for each in (before, now)
-            ]
-            for line in announcements(self._world.race, *rows):
+            earlier = self._layout.decode(before.frame).own_standing() if before.frame else None
+            standing = self._layout.decode(now.frame).own_standing()
+            for line in announcements(self._world.race, earlier, standing):
                 self.say(line)
         every_s = REDRAW_EVERY_S if self._display.is_live else PLAIN_STATUS_EVERY_S
         if now.frame and time.monotonic() - self._drawn_s >= 0.9 * every_s:
             self._drawn_s = time.monotonic()
-            frame = decode(now.frame, len(self._world.entries))
+            frame = self._layout.decode(now.frame)
             if self._display.is_live:
                 self._display.draw(dashboard(self._world, frame, self._key_help))
             else:
                 race = self._world.race
-                standing = f"  {headline(race, frame.cars[0])}" if race else ""
-                self._display.say(status_line(self._world, frame) + standing)
+                in_race = f"  {headline(race, frame.own_standing())}" if race else ""
+                self._display.say(status_line(self._world, frame) + in_race)

@@ -1,9 +1,9 @@
 """A race as text: what to announce, the standing while it runs, and the results."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from rig.protocol.drive_config import Result
+from rig.protocol.frame import Frame, Values
 from rig.text.times import format_time
 from sim.channels import INCIDENTS, PHASES, STATUSES
 from sim.race.mode import RaceSpec
@@ -33,13 +33,13 @@ def format_score(scoring: Scoring, score: float) -> str:
     return f"{score:.0f} points"
 
 
-def _called_phase(race: RaceSpec, car: Any) -> str:
+def _called_phase(race: RaceSpec, car: Values) -> str:
     phase: str = PHASES[car["phase"]]
     return "racing" if phase == "final-lap" and race.laps == 1 else phase
 
 
-def announcements(race: RaceSpec, before: Any, now: Any) -> Iterator[str]:
-    """Say what has happened between two of the driver's rows. The first has none before it."""
+def announcements(race: RaceSpec, before: Values | None, now: Values) -> Iterator[str]:
+    """Say what has happened between two of the driver's standings. The first has none before it."""
     phase = _called_phase(race, now)
     if before is None or _called_phase(race, before) != phase:
         is_needed = race.mode.start == "lights" or phase == "final-lap"
@@ -53,7 +53,7 @@ def announcements(race: RaceSpec, before: Any, now: Any) -> Iterator[str]:
         yield f"{INCIDENTS[now['incident']].replace('-', ' ').capitalize()}: {verdict}."
 
 
-def headline(race: RaceSpec, car: Any) -> str:
+def headline(race: RaceSpec, car: Values) -> str:
     phase = PHASES[car["phase"]]
     if phase == "countdown":
         return " ".join("●" * int(car["start_lights"]))
@@ -63,19 +63,23 @@ def headline(race: RaceSpec, car: Any) -> str:
     parts += [f"lap {car['race_lap']}/{race.laps}"] * (race.laps > 1)
     parts += [f"round {car['race_round']}/{race.mode.rounds}"] * (race.mode.rounds > 1)
     parts += [f"+{car['penalty_s']:g} s"] * bool(car["penalty_s"])
-    parts += [f"drift {car['drift_chain']:.0f}"] * bool(car["drift_chain"])
+    parts += [f"drift {car['drift_chain']:.0f}"] if car.get("drift_chain") else []
     parts += [f"boost {car['power_bonus']:.0%}"] * bool(car["power_bonus"])
-    parts += ["AT RISK"] * car["at_risk"] + ["WRONG WAY"] * car["wrong_way"]
+    parts += ["AT RISK"] * car.get("at_risk", 0) + ["WRONG WAY"] * car["wrong_way"]
     return "  ".join(parts)
 
 
-def tower(race: RaceSpec, cars: Any) -> list[str]:
-    """Return the leader, and the cars around the driver."""
-    order = cars["position"].argsort().tolist()
-    first = min(max(order.index(0) - TOWER_ROWS // 2 + 1, 1), max(len(order) - TOWER_ROWS + 1, 1))
+def tower_order(frame: Frame, most_rows: int) -> list[int]:
+    """Return the leader and the vehicles around the driver, by their numbers."""
+    order: list[int] = frame.rule["position"].argsort(kind="stable").tolist()
+    first = max(min(order.index(frame.own) - most_rows // 2 + 1, len(order) - most_rows + 1), 1)
+    return order[:1] + order[first : first + most_rows - 1]
+
+
+def tower(race: RaceSpec, frame: Frame) -> list[str]:
     lines = []
-    for index in order[:1] + order[first : first + TOWER_ROWS - 1]:
-        car, scoring = cars[index], race.mode.scoring
+    for index in tower_order(frame, TOWER_ROWS):
+        car, scoring = frame.rule[index], race.mode.scoring
         status = STATUSES[car["race_status"]]
         by_gap = race.mode.rule.shows_gaps and status == "running"
         figure = f"+{car['gap_leader_s']:.1f} s" if by_gap else format_score(scoring, car["score"])

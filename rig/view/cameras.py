@@ -53,7 +53,7 @@ def tower(road: Road, station_m: float) -> Array:
 class Cameras:
     def __init__(self, road: Road, fleet: Fleet) -> None:
         self._road, self._fleet = road, fleet
-        body = fleet.shapes[0]
+        body = fleet.shapes[fleet.own]
         cowl = body.outline.cabin[0]
         self._seat = cockpit.eye(body)
         self._bonnet = points(body.x(cowl), 0, body.deck(cowl) + 0.33)
@@ -67,9 +67,9 @@ class Cameras:
         if camera == "chase":
             return self._chase(moment)
         if camera == "trackside":
-            position = tower(self._road, float(moment.cars["station_m"][0]))
-            distance_m = math.dist(position, moment.positions[0])
-            return looking(position, moment.positions[0], min(max(distance_m / 14, 1.0), 9.0))
+            position = tower(self._road, float(moment.frame.bodies["station_m"][moment.frame.own]))
+            distance_m = math.dist(position, moment.own_position)
+            return looking(position, moment.own_position, min(max(distance_m / 14, 1.0), 9.0))
         # No shake or lean: a driver on a rig reads the car's attitude from this view.
         return self._on_board(self._seat if camera == "cockpit" else self._bonnet, moment)
 
@@ -77,24 +77,24 @@ class Cameras:
         return self._on_board(self._mirror, moment)
 
     def _on_board(self, place: Array, moment: Moment) -> Eye:
-        rotation = moment.rotations[0]
-        return Eye(self._fleet.origins[0] + rotation @ place, rotation, near_m=0.12)
+        rotation = moment.own_rotation
+        return Eye(self._fleet.origins[self._fleet.own] + rotation @ place, rotation, near_m=0.12)
 
     def _follow(self, moment: Moment) -> None:
         """Trail the car's heading, so that a slide shows as an angle."""
-        east, north, slope = moment.rotations[0, :, 0].tolist()
+        east, north, slope = moment.own_rotation[:, 0].tolist()
         share = 1 - math.exp(-moment.step_s / _CHASE_LAG_S)
-        if (resets := int(moment.cars["resets"][0])) != self._resets:
+        if (resets := int(moment.frame.bodies["resets"][moment.frame.own])) != self._resets:
             self._resets, share = resets, 1.0
         turn_rad = math.remainder(math.atan2(north, east) - self._chase_yaw_rad, math.tau)
         self._chase_yaw_rad += share * turn_rad
         self._chase_slope += share * (min(max(slope, -0.3), 0.3) - self._chase_slope)
 
     def _chase(self, moment: Moment) -> Eye:
-        body, yaw = self._fleet.shapes[0], self._chase_yaw_rad
+        body, yaw = self._fleet.shapes[self._fleet.own], self._chase_yaw_rad
         ahead = np.array([math.cos(yaw), math.sin(yaw), self._chase_slope])
         # Dropping back as speed rises gives a sense of it.
         back_m = body.length_m + 1.8 * body.height_m
-        back_m += min(float(moment.cars["speed_mps"][0]), 80) * 0.015
-        centre, up = moment.positions[0], np.array([0, 0, body.height_m])
+        back_m += min(float(moment.frame.bodies["speed_mps"][moment.frame.own]), 80) * 0.015
+        centre, up = moment.own_position, np.array([0, 0, body.height_m])
         return looking(centre - back_m * ahead + 1.3 * up, centre + 3 * ahead)

@@ -118,7 +118,7 @@ class SkidMarks:
         marks[:, 1, :3], marks[:, 1, 3] = half_run, Shape.STRIPE
         across = (up[:, :, None] * half_run[:, None, :]).reshape(-1, 9) @ _CROSS
         marks[:, 2, :3] = across * (1.1 * fleet.tyre_widths_m[due] / length_m[due])[:, None]
-        marks[:, 3, :3] = 0.3 * COLOURS[moment.cars["surface"][due]]
+        marks[:, 3, :3] = 0.3 * COLOURS[moment.frame.cars["surface"][due]]
         marks[:, 3, 3] = darkness[due]
         self._sprites[(self.laid + np.arange(len(marks))) % len(self._sprites)] = marks
         self.laid += len(marks)
@@ -145,7 +145,7 @@ class Effects:
 
     def advance(self, moment: Moment, active: NDArray[np.bool_], eye: Array) -> Sprites:
         """Return what is in the air. Only the `active` cars add to it."""
-        velocity = (moment.rotations @ moment.cars["velocity_mps"][..., None])[..., 0]
+        velocity = (moment.rotations @ moment.frame.bodies["velocity_mps"][..., None])[..., 0]
         self._from_tyres(moment, active, velocity)
         self._from_impacts(moment, active, velocity)
         particles = self._particles.advance(moment.step_s)
@@ -161,11 +161,11 @@ class Effects:
         patches[:, 1, :3] = rotations[..., 0] * 0.58 * fleet.sizes_m[:, :1]
         patches[:, 2, :3] = rotations[..., 1] * 0.66 * fleet.sizes_m[:, 1:2]
         patches[:, 1, 3] = Shape.SHADE
-        patches[:, 3, 3] = 0.7 / 4 * (moment.cars["tyre_load_n"] > 0).sum(axis=1)
+        patches[:, 3, 3] = 0.7 / 4 * (moment.frame.cars["tyre_load_n"] > 0).sum(axis=1)
         return patches
 
     def _from_tyres(self, moment: Moment, active: NDArray[np.bool_], velocity: Array) -> None:
-        cars = moment.cars
+        cars = moment.frame.cars
         surface, slip = cars["surface"], cars["slip"]
         speed_mps = np.maximum(cars["speed_mps"][:, None], 0.3 * np.abs(cars["wheel_speed_rad_s"]))
         pace = np.minimum(speed_mps / 12, 1) * ((cars["tyre_load_n"] > 0) & active[:, None])
@@ -191,12 +191,12 @@ class Effects:
         self.marks.lay(self._fleet, moment, darkness * (pace > 0))
 
     def _from_impacts(self, moment: Moment, active: NDArray[np.bool_], velocity: Array) -> None:
-        impacts = moment.cars["impacts"]
+        impacts = moment.frame.bodies["impacts"]
         before, self._impacts = self._impacts, impacts
         for car in np.flatnonzero(active & (impacts > before)) if before is not None else ():
-            force = min(float(moment.cars["impact_mps"][car]), 25.0)
+            force = min(float(moment.frame.bodies["impact_mps"][car]), 25.0)
             # The blow came from the side opposite to the push that it gave.
-            push = moment.cars["acceleration_mps2"][car] * (1, 1, 0)
+            push = moment.frame.bodies["acceleration_mps2"][car] * (1, 1, 0)
             side = -push / max(np.abs(push).max(), 1e-6) * self._fleet.sizes_m[car] / 2
             place = moment.positions[car] + moment.rotations[car] @ side
             thrown = 0.8 * velocity[car] + (0, 0, 2.5)

@@ -47,7 +47,8 @@ def still_instance() -> Instances:
 
 
 class Fleet:
-    def __init__(self, cars: Sequence[CarSpec]) -> None:
+    def __init__(self, cars: Sequence[CarSpec], own: int = 0) -> None:
+        self.own = own  # the followed player's
         self.shapes = [body_of(car) for car in cars]
         self.paints = np.array([car.look.paint for car in cars]) / 255
         self.sizes_m = np.array([(b.length_m, b.width_m, b.height_m) for b in self.shapes])
@@ -57,7 +58,7 @@ class Fleet:
         self._radii_m = np.array([[axle.wheel_radius_m for axle in row] for row in axles])
         self.tyre_widths_m = np.array([[axle.tyre_width_m for axle in row] for row in axles])
         self._spin_rad = np.zeros((len(cars), 4))
-        self._rim_hub_m = cockpit.rim_hub(self.shapes[0])
+        self._rim_hub_m = cockpit.rim_hub(self.shapes[own])
         self.damage = np.zeros(len(cars))  # in tiers, on its way to the solver's
         self._damage_goal, self._damage_rate = self.damage.copy(), self.damage.copy()
 
@@ -68,13 +69,13 @@ class Fleet:
         self.bodies[:, 3, :3] = self.paints
 
     def update(self, moment: Moment) -> None:
-        cars, rotations = moment.cars, moment.rotations
+        bodies, rotations = moment.frame.bodies, moment.rotations
         self.origins = moment.positions - (rotations @ self._centres_m[..., None])[..., 0]
-        self._blend_damage(cars["visible_damage"].astype(float), moment.step_s)
+        self._blend_damage(bodies["visible_damage"].astype(float), moment.step_s)
         self.bodies[:, :3, :3] = rotations
         self.bodies[:, :3, 3] = self.origins
         self.bodies[:, 3, 3] = self.damage / _WORST_TIER
-        self.bodies[:, 4, 0] = cars["brake"] > 0.04
+        self.bodies[:, 4, 0] = bodies["brake"] > 0.04
         self._place_wheels(moment)
 
     def levels(self, eye: Array, views: Sequence[Array], full_m: float) -> NDArray[np.int64]:
@@ -87,12 +88,12 @@ class Fleet:
 
     def rim(self, moment: Moment) -> Instances:
         """Return the driver's steering wheel, at the newest angle known."""
-        angle = -float(moment.cars["steer_rad"][0])
+        angle = -float(moment.frame.bodies["steer_rad"][self.own])
         cos, sin = math.cos(angle), math.sin(angle)
         turn = np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]])
         instance = still_instance()
-        instance[0, :3, :3] = moment.rotations[0] @ _RIM_LEAN @ turn
-        instance[0, :3, 3] = self.origins[0] + moment.rotations[0] @ self._rim_hub_m
+        instance[0, :3, :3] = moment.own_rotation @ _RIM_LEAN @ turn
+        instance[0, :3, 3] = self.origins[self.own] + moment.own_rotation @ self._rim_hub_m
         return instance
 
     def _blend_damage(self, tiers: Array, step_s: float) -> None:
@@ -105,7 +106,7 @@ class Fleet:
         self.damage += np.clip(tiers - self.damage, -most, most)
 
     def _place_wheels(self, moment: Moment) -> None:
-        cars, rotations = moment.cars, moment.rotations[:, None]
+        cars, rotations = moment.frame.cars, moment.rotations[:, None]
         self._spin_rad = (self._spin_rad + cars["wheel_speed_rad_s"] * moment.step_s) % (2 * np.pi)
         cos, sin = np.cos(cars["road_wheel_rad"]), np.sin(cars["road_wheel_rad"])
         radius, width = self._radii_m, self.tyre_widths_m

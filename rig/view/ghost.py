@@ -24,13 +24,13 @@ def ghost_of(moment: Moment, own_body: Instances, own_wheels: Instances) -> Ghos
     if moment.ghost is None:
         return None
     position, rotation = moment.ghost
-    distance_m = np.linalg.norm(position - moment.positions[0])
+    distance_m = np.linalg.norm(position - moment.own_position)
     if distance_m <= _UNSEEN_M:
         return None
-    turn = rotation @ moment.rotations[0].T
+    turn = rotation @ moment.own_rotation.T
     parts = np.concatenate([own_body, own_wheels])
     parts[:, :3] = turn @ parts[:, :3]
-    parts[:, :3, 3] += position - turn @ moment.positions[0]
+    parts[:, :3, 3] += position - turn @ moment.own_position
     parts[0, 3], parts[:, 4, :2] = (*_PAINT, 0), 0
     opacity = np.interp(distance_m, (_UNSEEN_M, _PLAIN_M), (0, _OPACITY))
     return GhostCar(parts[:1], parts[1:], float(opacity))

@@ -20,9 +20,9 @@ _COLOURS = ((0.1, 0.75, 0.25), (0.95, 0.75, 0.05), (0.95, 0.08, 0.05))  # at tho
 
 
 class Guide:
-    def __init__(self, world: WorldSpec) -> None:
+    def __init__(self, world: WorldSpec, own: int = 0) -> None:
         road, line = build_road(world.track), racing_line(world.track)
-        limits = limits_of(design_car(world.entries[0], world.weather))
+        limits = limits_of(design_car(world.entries[own], world.weather))
         advised_mps = speed_limits_mps(road, line, limits, ADVISED_EFFORT)
         count = int(road.length_m / _SPACING_M)
         self._closed, self._spacing_m = road.closed, road.length_m / count

@@ -1,9 +1,8 @@
 """The driver's instruments, over the scene."""
 
-from typing import Any
-
 import numpy as np
 
+from rig.protocol.frame import Values, plain
 from rig.protocol.settings import Units
 from rig.view.canvas import (
     AMBER,
@@ -32,13 +31,6 @@ _DELTA_BAR_S = 2.0
 _METER_WITHOUT_MOTOR_NM = 3.0
 _CLIPPING_SHARE = 0.02
 
-Row = dict[str, Any]
-
-
-def plain(row: np.void) -> Row:
-    """Python's own numbers are several times quicker to compare and to format than numpy's."""
-    return dict(zip(row.dtype.names or (), row.item(), strict=True))
-
 
 def lap_time(seconds: float) -> str:
     if seconds <= 0:
@@ -64,7 +56,8 @@ def paints(world: WorldSpec) -> list[Ink]:
 class TrackMap:
     """The centre line from above, north up, fitted into a square."""
 
-    def __init__(self, road: Road) -> None:
+    def __init__(self, road: Road, own: int) -> None:
+        self._own = own
         plan = np.column_stack([road.x_m, road.y_m])
         self._middle = (plan.min(axis=0) + plan.max(axis=0)) / 2
         self._scale = (_MAP_SIZE - 28) / np.ptp(plan, axis=0).max() * np.array([1, -1])
@@ -81,24 +74,26 @@ class TrackMap:
         dots = (
             np.clip(self._place(places[:, :2]), 6, _MAP_SIZE - 6) + np.array([left, top])
         ).tolist()
-        for (x, y), ink in zip(dots[1:], inks[1:], strict=True):
+        for (x, y), ink in zip(dots, inks, strict=True):
             canvas.dot(x, y, 4, ink)
-        canvas.dot(dots[0][0], dots[0][1], 6.5, WHITE)
-        canvas.dot(dots[0][0], dots[0][1], 4.5, inks[0])
+        x, y = dots[self._own]
+        canvas.dot(x, y, 6.5, WHITE)
+        canvas.dot(x, y, 4.5, inks[self._own])
 
     def _place(self, plan: Array) -> Array:
         return np.asarray((plan - self._middle) * self._scale + _MAP_SIZE / 2)
 
 
 class Hud:
-    def __init__(self, world: WorldSpec, road: Road, units: Units) -> None:
+    def __init__(self, world: WorldSpec, road: Road, units: Units, own: int) -> None:
         self._units, self._closed = units, road.closed
-        self._redline_rpm = world.entries[0].car.engine.redline_rpm
-        self._map = TrackMap(road)
+        self._redline_rpm = world.entries[own].car.engine.redline_rpm
+        self._map = TrackMap(road, own)
         self._inks = paints(world)
 
     def draw(self, canvas: Canvas, moment: Moment) -> None:
-        car, rig, bottom = plain(moment.cars[0]), plain(moment.rig), canvas.height - MARGIN
+        frame, bottom = moment.frame, canvas.height - MARGIN
+        car, rig = plain(frame.cars[frame.own]), plain(frame.rig)
         self._timing(canvas, car)
         if rig["ghost"]:
             _ghost_delta(canvas, rig["ghost_delta_s"], canvas.width / 2, bottom - 136)
@@ -108,7 +103,7 @@ class Hud:
         _pedals(canvas, car, canvas.width - MARGIN - 310, bottom - 84)
         _force_meter(canvas, rig, canvas.width - MARGIN - 220, bottom - 84)
 
-    def _timing(self, canvas: Canvas, car: Row) -> None:
+    def _timing(self, canvas: Canvas, car: Values) -> None:
         left, right = MARGIN + 12, MARGIN + 208
         canvas.panel(MARGIN, MARGIN, 220, 104)
         canvas.text(f"LAP {car['laps_done'] + 1}" if self._closed else "RUN", left, 42, 17, GREY)
@@ -119,7 +114,7 @@ class Hud:
             canvas.text(name.upper(), left, y, 15, GREY)
             canvas.text(lap_time(car[f"{name}_lap_s"]), right, y, 20, ink, RIGHT)
 
-    def _dash(self, canvas: Canvas, car: Row, middle: float, bottom: float) -> None:
+    def _dash(self, canvas: Canvas, car: Values, middle: float, bottom: float) -> None:
         top, revs = bottom - 96, car["engine_rpm"] / self._redline_rpm
         canvas.panel(middle - 135, top, 270, 96, (6, 8, 12, 235))
         lit = (revs - _FIRST_LIGHT) / (_LAST_LIGHT - _FIRST_LIGHT) * (len(_SHIFT_LIGHTS) - 1)
@@ -135,7 +130,7 @@ class Hud:
         canvas.bar(middle - 122, top + 85, 244, 4, FAINT)
         canvas.bar(middle - 122, top + 85, 244 * min(revs, 1), 4, WHITE)
 
-    def _advice(self, canvas: Canvas, car: Row) -> None:
+    def _advice(self, canvas: Canvas, car: Values) -> None:
         """Say the one thing about the car that the driver most needs to know."""
         if car["retired"]:
             text, ink = "CAR TOTALLED", RED
@@ -170,7 +165,7 @@ def _ghost_delta(canvas: Canvas, delta_s: float, middle: float, top: float) -> N
     canvas.bar(middle + min(reach, 0), top + 27, abs(reach), 5, ink)
 
 
-def _pedals(canvas: Canvas, car: Row, left: float, top: float) -> None:
+def _pedals(canvas: Canvas, car: Values, left: float, top: float) -> None:
     canvas.panel(left, top, 82, 84)
     for index, (pedal, ink) in enumerate((("clutch", BLUE), ("brake", RED), ("throttle", GREEN))):
         x, height = left + 12 + 21 * index, 64 * car[pedal]
@@ -178,7 +173,7 @@ def _pedals(canvas: Canvas, car: Row, left: float, top: float) -> None:
         canvas.bar(x, top + 74 - height, 16, height, ink)
 
 
-def _force_meter(canvas: Canvas, rig: Row, left: float, top: float) -> None:
+def _force_meter(canvas: Canvas, rig: Values, left: float, top: float) -> None:
     """Show torque from the middle out, to the side that it turns the rim. The ends are the cap."""
     cap_nm, clipped = rig["cap_nm"] or _METER_WITHOUT_MOTOR_NM, rig["clipped_share"]
     clipping = clipped > _CLIPPING_SHARE

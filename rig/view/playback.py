@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rig.protocol.frame import Frame
+from rig.protocol.frame import Frame, Table
 from rig.view.mesh import Array, unit
 from sim.channels import FRAME_HZ
 
@@ -23,11 +22,18 @@ class Moment(NamedTuple):
 
     time_s: float
     step_s: float  # simulated time since the last drawn frame; 0 in a pause
-    positions: Array  # (cars, 3), of the centres of mass
-    rotations: Array  # (cars, 3, 3), body to world
-    rig: np.void
-    cars: NDArray[np.void]
+    positions: Array  # (vehicles, 3), of the centres of mass
+    rotations: Array  # (vehicles, 3, 3), body to world
+    frame: Frame  # the newest
     ghost: tuple[Array, Array] | None = None  # its position and rotation
+
+    @property
+    def own_position(self) -> Array:
+        return np.asarray(self.positions[self.frame.own])
+
+    @property
+    def own_rotation(self) -> Array:
+        return np.asarray(self.rotations[self.frame.own])
 
 
 class Playback:
@@ -55,7 +61,7 @@ class Playback:
         step_s, self._time_s = max(time_s - self._time_s, 0.0), time_s
         around = self._around(time_s)
         ghost = _ghost_pose(*around) if newest.rig["ghost"] else None
-        return Moment(time_s, step_s, *self._poses(*around), newest.rig, newest.cars, ghost)
+        return Moment(time_s, step_s, *self._poses(*around), newest, ghost)
 
     def _around(self, time_s: float) -> tuple[Frame, Frame, float]:
         """Return the frames on each side of a time, and how far it is from one to the other."""
@@ -68,14 +74,13 @@ class Playback:
         return before, after, (time_s - _time_s(before)) / span_s if span_s else 1.0
 
     def _poses(self, before: Frame, after: Frame, along: float) -> tuple[Array, Array]:
-        share = np.full((len(after.cars), 1), along)
+        first, last, newest = before.bodies, after.bodies, self._frames[-1].bodies
+        share = np.full((len(last), 1), along)
         # A car that is put back on the road jumps there; it must not fly.
-        resets = self._frames[-1].cars["resets"]
-        jumped = before.cars["resets"] != resets
+        jumped = first["resets"] != newest["resets"]
         share[jumped] = 1.0
-        first, last = before.cars, after.cars
         if jumped.any():
-            last = np.where(jumped, self._frames[-1].cars, last)
+            last = np.where(jumped, newest, last)
         positions = _positions(first) * (1 - share) + _positions(last) * share
         same_way = np.copysign(1.0, (first["attitude"] * last["attitude"]).sum(1, keepdims=True))
         attitudes = first["attitude"] * same_way * (1 - share) + last["attitude"] * share
@@ -87,7 +92,8 @@ def _ghost_pose(before: Frame, after: Frame, share: float) -> tuple[Array, Array
     if not last["ghost"]:
         return None
     # It starts again with each of the driver's laps, and must not fly there.
-    if not first["ghost"] or after.cars[0]["lap_time_s"] < before.cars[0]["lap_time_s"]:
+    before_s, after_s = (frame.bodies["lap_time_s"][frame.own] for frame in (before, after))
+    if not first["ghost"] or after_s < before_s:
         first = last
     position = first["ghost_position_m"] * (1 - share) + last["ghost_position_m"] * share
     same_way = np.copysign(1.0, first["ghost_attitude"] @ last["ghost_attitude"])
@@ -99,8 +105,8 @@ def _time_s(frame: Frame) -> float:
     return float(frame.rig["time_s"])
 
 
-def _positions(cars: NDArray[np.void]) -> Array:
-    return np.array([cars["x_m"], cars["y_m"], cars["z_m"]]).T
+def _positions(bodies: Table) -> Array:
+    return np.array([bodies["x_m"], bodies["y_m"], bodies["z_m"]]).T
 
 
 def _rotation_terms() -> Array:

@@ -1,12 +1,13 @@
 """A mode's instruments: position, timer, objective, the tower, its rule's items and the lights."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from rig.protocol.frame import Frame, Table, Values, plain
 from rig.protocol.settings import Units
-from rig.text.standings import format_score
+from rig.text.standings import format_score, tower_order
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
-from rig.view.hud import MARGIN, Row, lap_time, paints, plain, speed
+from rig.view.hud import MARGIN, lap_time, paints, speed
 from sim.channels import PHASES, STATUSES
 from sim.race.mode import RaceSpec
 from sim.race.scoring import HudItem
@@ -25,21 +26,14 @@ class Line(NamedTuple):
     ink: Ink = WHITE
 
 
-def tower_order(cars: Any) -> list[int]:
-    """Return the leader and the cars around the driver, by their numbers."""
-    order: list[int] = cars["position"].argsort(kind="stable").tolist()
-    first = max(min(order.index(0) - _TOWER_ROWS // 2 + 1, len(order) - _TOWER_ROWS + 1), 1)
-    return order[:1] + order[first : first + _TOWER_ROWS - 1]
-
-
-def readings(race: RaceSpec, cars: Any, units: Units) -> list[Line]:
+def readings(race: RaceSpec, frame: Frame, units: Units) -> list[Line]:
     """Return the lines that the mode's items call for now."""
-    car = plain(cars[0])
+    car, cars = frame.own_standing(), frame.rule
     lines = [line for item in race.mode.hud_items for line in _item(item, race, car, cars, units)]
     return lines + [Line("PENALTY", f"+{car['penalty_s']:g} s", RED)] * bool(car["penalty_s"])
 
 
-def _item(item: HudItem, race: RaceSpec, car: Row, cars: Any, units: Units) -> Iterator[Line]:
+def _item(item: HudItem, race: RaceSpec, car: Values, cars: Table, units: Units) -> Iterator[Line]:
     score = _score(race, float(car["score"]), units)
     match item:
         case "laps" if race.laps:
@@ -90,27 +84,28 @@ class RaceHud:
         self._names = [canvas.fit(driver.name, 17, 95) for driver in race.drivers]
         self._objective = canvas.wrap(race.mode.objective, 15, _WIDTH - 24)
 
-    def draw(self, canvas: Canvas, cars: Any) -> None:
-        left, car = canvas.width - MARGIN - _WIDTH, cars[0]
-        top = self._standing(canvas, cars, left, _TOP)
-        if len(cars) > 1:
-            self._tower(canvas, cars, left, top + 6)
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        left, car = canvas.width - MARGIN - _WIDTH, plain(frame.rule[frame.own])
+        top = self._standing(canvas, frame, left, _TOP)
+        if len(self._names) > 1:
+            self._tower(canvas, frame, left, top + 6)
         if self._race.mode.start == "lights":
             _start_lights(canvas, car)
         status = STATUSES[car["race_status"]]
         if status != "running":
-            place = f"  P{car['position']}" if len(cars) > 1 else ""
+            place = f"  P{car['position']}" if len(self._names) > 1 else ""
             _call(canvas, status.upper() + place, WHITE if status == "finished" else RED)
-        elif car["drift_chain"]:
+        elif car.get("drift_chain"):
             _call(canvas, f"+{car['drift_chain']:.0f}  x{car['drift_multiplier']:g}", AMBER)
 
-    def _standing(self, canvas: Canvas, cars: Any, left: float, top: float) -> float:
-        lines, car, right = readings(self._race, cars, self._units), cars[0], left + _WIDTH - 12
+    def _standing(self, canvas: Canvas, frame: Frame, left: float, top: float) -> float:
+        lines, car = readings(self._race, frame, self._units), frame.rule[frame.own]
+        right = left + _WIDTH - 12
         below = top + 52 + 17 * len(self._objective)
         height = below - top + _LINE * len(lines) + 4
         canvas.panel(left, top, _WIDTH, height)
-        if len(cars) > 1:
-            canvas.text(f"P{car['position']}/{len(cars)}", left + 12, top + 25, 30, AMBER)
+        if len(self._names) > 1:
+            canvas.text(f"P{car['position']}/{len(self._names)}", left + 12, top + 25, 30, AMBER)
         canvas.text(lap_time(float(car["race_time_s"])), right, top + 25, 24, WHITE, RIGHT)
         for index, text in enumerate(self._objective):
             canvas.text(text, left + 12, top + 54 + 17 * index, 15, GREY)
@@ -120,30 +115,30 @@ class RaceHud:
             canvas.text(line.figure, right, y, 20, line.ink, RIGHT)
         return top + height
 
-    def _tower(self, canvas: Canvas, cars: Any, left: float, top: float) -> None:
-        order = tower_order(cars)
+    def _tower(self, canvas: Canvas, frame: Frame, left: float, top: float) -> None:
+        order, standings = tower_order(frame, _TOWER_ROWS), frame.rule
         canvas.panel(left, top, _WIDTH, _LINE * len(order) + 10)
-        columns = ("position", "race_status", "gap_leader_s", "score", "at_risk")
-        rows = zip(*(cars[name][order].tolist() for name in columns), strict=True)
-        for index, (number, (place, status, gap_s, score, at_risk)) in enumerate(
-            zip(order, rows, strict=True)
-        ):
+        for index, number in enumerate(order):
+            row = plain(standings[number])
+            place, status = row["position"], row["race_status"]
             y, is_out = top + 16 + _LINE * index, status > STATUSES.index("finished")
-            if number == 0:
+            if number == frame.own:
                 canvas.bar(left + 4, y - 11, _WIDTH - 8, 22, FAINT)
-            ink = GREY if is_out else RED if at_risk else WHITE if number else AMBER
-            figure = _score(self._race, score, self._units)
+            ink = GREY if is_out else AMBER if number == frame.own else WHITE
+            if row.get("at_risk") and not is_out:
+                ink = RED
+            figure = _score(self._race, row["score"], self._units)
             if is_out:
                 figure = "out"
             elif not status and self._race.mode.rule.shows_gaps:
-                figure = "leader" if place == 1 else f"+{gap_s:.1f}"
+                figure = "leader" if place == 1 else f"+{row['gap_leader_s']:.1f}"
             canvas.text(str(place), left + 30, y, 17, ink, RIGHT)
             canvas.bar(left + 36, y - 8, 5, 16, self._paints[number])
             canvas.text(self._names[number], left + 47, y, 17, ink)
             canvas.text(figure, left + _WIDTH - 12, y, 17, ink, RIGHT)
 
 
-def _start_lights(canvas: Canvas, car: Any) -> None:
+def _start_lights(canvas: Canvas, car: Values) -> None:
     phase = PHASES[car["phase"]]
     just_out = phase in ("racing", "final-lap") and car["race_time_s"] < _LIGHTS_OUT_S
     if phase in ("staging", "countdown") or just_out:

@@ -69,7 +69,7 @@ class Renderer:
 
         self._land = _solid(scenery.mesh)
         self._land.fill(still_instance())
-        own, count = fleet.shapes[0], len(fleet.shapes)
+        own, count = fleet.shapes[fleet.own], len(fleet.shapes)
         self._own_body, self._own_wheels = _solid(bodies.exterior(own)), _solid(bodies.wheel(), 4)
         self._cabin, self._rim = _solid(cockpit.interior(own)), _solid(cockpit.rim())
         self._bonnet = _solid(cockpit.bonnet(own))
@@ -78,7 +78,7 @@ class Renderer:
         self._wheels = _solid(bodies.wheel(), 4 * count)
         self._rivals = [
             (_solid(bodies.exterior(shape), count), np.array([s == shape for s in fleet.shapes]))
-            for shape in dict.fromkeys(fleet.shapes[1:])
+            for shape in dict.fromkeys(fleet.shapes[: fleet.own] + fleet.shapes[fleet.own + 1 :])
         ]
         self._screen = gpu.Batch(_SQUARE, (2,), 1, 1)
         self._marks = gpu.Batch(_SQUARE, (2,), SPRITE_VECTORS, budget.skid_marks)
@@ -88,10 +88,10 @@ class Renderer:
     def load_cars(self, shown: NDArray[np.bool_], rim: Instances) -> None:
         fleet = self._fleet
         for batch in (self._own_body, self._bonnet, self._cabin):
-            batch.fill(fleet.bodies[:1])
-        self._own_wheels.fill(fleet.wheels[0])
+            batch.fill(fleet.bodies[fleet.own, None])
+        self._own_wheels.fill(fleet.wheels[fleet.own])
         self._rim.fill(rim)
-        rivals = shown & (np.arange(len(shown)) > 0)
+        rivals = shown & (np.arange(len(shown)) != fleet.own)
         self._wheels.fill(fleet.wheels[rivals].reshape(-1, INSTANCE_VECTORS, 4))
         for batch, wearers in self._rivals:
             batch.fill(fleet.bodies[wearers & rivals])

@@ -29,14 +29,17 @@ _SHADOW_LEAD_M = 55.0  # shadows matter most ahead of the car
 class Prepared(NamedTuple):
     scenery: Scenery
     guide: Guide
+    own: int  # the vehicle that is followed
 
 
-def prepare(world: WorldSpec, settings: ViewSettings) -> Prepared:
+def prepare(world: WorldSpec, settings: ViewSettings, own: int = 0) -> Prepared:
     """Do the slow part of making a scene. It needs no window, so any thread can."""
     road = build_road(world.track)
     line_offset_m = racing_line(world.track).offset_m
     trees_per_km = BUDGETS[settings.detail].trees_per_km
-    return Prepared(build_scenery(world.track, road, line_offset_m, trees_per_km), Guide(world))
+    return Prepared(
+        build_scenery(world.track, road, line_offset_m, trees_per_km), Guide(world, own), own
+    )
 
 
 class Scene:
@@ -45,12 +48,12 @@ class Scene:
     ) -> None:
         road, atmosphere = build_road(world.track), ATMOSPHERES[world.weather.lower()]
         self._canvas, self._budget = canvas, BUDGETS[settings.detail]
-        self._fleet = Fleet([entry.car for entry in world.entries])
+        self._fleet = Fleet([entry.car for entry in world.entries], prepared.own)
         self._cameras = Cameras(road, self._fleet)
         self._effects = Effects(self._fleet, atmosphere, self._budget)
         self._renderer = Renderer(prepared.scenery, self._fleet, atmosphere, self._budget, canvas)
         self._guide = prepared.guide
-        self._hud = Hud(world, road, settings.units)
+        self._hud = Hud(world, road, settings.units, prepared.own)
         self._race_hud = world.race and RaceHud(world, world.race, settings.units, canvas)
 
     def draw(
@@ -64,10 +67,12 @@ class Scene:
         levels = fleet.levels(
             eye.position, [view.world_to_clip for view in views], self._budget.full_car_m
         )
-        levels[0] = Level.FULL
+        levels[fleet.own] = Level.FULL
         rim = fleet.rim(moment)
         renderer.load_cars(levels > Level.POSE_ONLY, rim if settings.rim else rim[:0])
-        renderer.load_ghost(ghost_of(moment, fleet.bodies[:1], fleet.wheels[0]))
+        renderer.load_ghost(
+            ghost_of(moment, fleet.bodies[fleet.own, None], fleet.wheels[fleet.own])
+        )
 
         marks, laid = self._effects.marks, self._effects.marks.laid
         in_the_air = self._effects.advance(moment, levels == Level.FULL, eye.position)
@@ -75,10 +80,10 @@ class Scene:
             renderer.load_marks(marks.sprites)
         sprites = [self._effects.contact_shadows(moment), in_the_air]
         if settings.racing_line and settings.camera != "trackside":
-            own = moment.cars[0]
+            own = moment.frame.bodies[fleet.own]
             sprites.insert(0, self._guide.ahead(float(own["station_m"]), float(own["speed_mps"])))
         renderer.load_sprites(np.concatenate(sprites))
-        renderer.draw(views, moment.positions[0] + _SHADOW_LEAD_M * eye.axes[:, 0], moment.time_s)
+        renderer.draw(views, moment.own_position + _SHADOW_LEAD_M * eye.axes[:, 0], moment.time_s)
 
         with self._canvas.over(panes[0].pixels):
             if views[-1].pane.mirrored:
@@ -86,7 +91,7 @@ class Scene:
             if hud:
                 self._hud.draw(self._canvas, moment)
             if hud and self._race_hud:
-                self._race_hud.draw(self._canvas, moment.cars)
+                self._race_hud.draw(self._canvas, moment.frame)
         return eye
 
     def _views(

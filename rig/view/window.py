@@ -36,8 +36,10 @@ class Window:
     def __init__(self, link: Link) -> None:
         self._link, self._settings = link, link.setup.view
         # On another thread, so that meanwhile the window opens and Space works.
-        self._prepared = ThreadPoolExecutor(1).submit(prepare, link.setup.world, self._settings)
-        own = link.setup.world.entries[0]
+        self._prepared = ThreadPoolExecutor(1).submit(
+            prepare, link.setup.world, self._settings, link.layout.own
+        )
+        own = link.setup.world.entries[link.layout.own]
         handling = resolve(own.handling, own.dial, own.assists)
         self._allows_line = link.setup.replay or handling.dial <= highest_dial("racing-line")
         self._wants_line = self._settings.racing_line or "racing-line" in handling.assists
@@ -122,16 +124,16 @@ class Window:
         if link.banner:
             notices.banner(canvas, link.banner, in_menu)
         if moment and not link.setup.replay:
-            state = GATE_STATES[moment.rig["gate"]] if self._keyboard.in_touch else "unknown"
-            notices.motor(canvas, state, in_menu, bool(moment.rig["paused"]))
+            state = GATE_STATES[moment.frame.rig["gate"]] if self._keyboard.in_touch else "unknown"
+            notices.motor(canvas, state, in_menu, bool(moment.frame.rig["paused"]))
 
     def _draw_headline_and_help(self, moment: Moment | None, loading: bool) -> None:
         canvas, replay = self._canvas, self._link.setup.replay
         if loading:
             notices.headline(canvas, self._link.setup.world.track.name)
-        elif moment and moment.rig["countdown_s"]:
-            notices.headline(canvas, str(math.ceil(moment.rig["countdown_s"])))
-        elif moment and moment.rig["paused"] and not replay:  # A replay's banner says so.
+        elif moment and moment.frame.rig["countdown_s"]:
+            notices.headline(canvas, str(math.ceil(moment.frame.rig["countdown_s"])))
+        elif moment and moment.frame.rig["paused"] and not replay:  # A replay's banner says so.
             notices.headline(canvas, "PAUSED: P drives on")
         if self._shows_help(moment):
             driving = MENU_HELP if self._link.setup.menus else HELP
@@ -140,7 +142,9 @@ class Window:
     def _shows_help(self, moment: Moment | None) -> bool:
         if moment is None:
             return True
-        if moment.rig["paused"] and not (moment.rig["countdown_s"] or self._link.setup.replay):
+        if moment.frame.rig["paused"] and not (
+            moment.frame.rig["countdown_s"] or self._link.setup.replay
+        ):
             return True
         return moment.time_s < _HELP_S if self._help is None else self._help
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from sim.channels import MAX_CARS
+from sim.channels import MAX_CARS, Channel
 from sim.compiler.kernel import kernel
 from sim.physics.state import Bodies, Body
 from sim.race.state import HOME, RETIRED, RUNNING, Race, Racer, Racers, RaceSettings, is_green
@@ -73,7 +73,8 @@ class Rule(NamedTuple):
     before_ranking: Kernel = nothing  # settings, race, racers
     after_ranking: Kernel = nothing  # settings, race, racers
     net_score: Kernel = plain_score  # racer
-    report: Kernel = nothing  # racers, racer, row: writes the rule's own channels
+    channels: tuple[Channel, ...] = ()  # besides those of every race
+    report: Kernel = nothing  # racers, racer, row: writes those channels
     ai_drifts: bool = False
     # What a mode with this rule must say.
     fewest_drivers: int = 1

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from sim.channels import Channel
 from sim.compiler.views import Ranges
 from sim.controls import Controls
 from sim.formats.schema import Spec
 from sim.physics.state import Body, BodyDesign
 from sim.track.spec import TrackSpec
-from sim.vehicles.car import advice, ai, autopilot, design, limits, start, state, step
+from sim.vehicles.car import advice, ai, autopilot, channels, design, limits, start, state, step
 from sim.vehicles.car.entry import Entry as Entry
 from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.spec import CarSpec
@@ -18,6 +19,8 @@ from sim.vehicles.driving import Abilities
 class VehicleKind(NamedTuple):
     """The car's function of the same job shows what each one is passed."""
 
+    table: str  # the name of its table in a frame
+    channels: tuple[Channel, ...]  # besides its body's
     design: type[BodyDesign]
     state: type[Body]
     saved_order: str  # of the state's fields in a snapshot; those not named follow
@@ -35,6 +38,8 @@ class VehicleKind(NamedTuple):
 # By the class that the vehicle's file is loaded as.
 KINDS: dict[type[Spec], VehicleKind] = {
     CarSpec: VehicleKind(
+        table="cars",
+        channels=channels.CHANNELS,
         design=CarDesign,
         state=state.CarState,
         saved_order=state.SAVED_ORDER,

@@ -4,7 +4,7 @@ import math
 
 from rig.log.columns import column_names
 from sim.autopilot import Autopilot
-from sim.channels import CAR_CHANNELS
+from sim.frame_tables import ROW_CHANNELS
 from sim.world import World
 from tests.drivers.base.serial.firmware import Cable
 
@@ -18,7 +18,7 @@ SEEN = (
 )  # fmt: skip
 COLUMNS = {
     channel.name: column_names(channel.name, channel.meaning, channel.width)
-    for channel in CAR_CHANNELS
+    for channel in ROW_CHANNELS
     if channel.name in SEEN
 }
 DASH_LINE = "{frame}" + "".join(f";{{{name}}}" for names in COLUMNS.values() for name in names)

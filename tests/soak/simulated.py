@@ -30,7 +30,7 @@ from drivers.input import serial_pedals as pedals
 from rig.log.recorder import Recorder
 from rig.loop import main as process
 from rig.protocol.drive_config import FromLoop, LoopCommand, Progress, Start
-from rig.protocol.frame import decode
+from rig.protocol.frame import layout_of
 from rig.protocol.messages import Notice, Setup, Tally
 from rig.protocol.sockets import drain, socket_pair
 from rig.racing.drive_request import DriveRequest
@@ -78,6 +78,7 @@ class Simulated(Script, VirtualClock):
         )
         self._plan, self._log = make_plan(request)[0], folder / "drive.mcap"
         self._log.touch()
+        self._layout = layout_of(self._plan.world)
         metadata = {"physics_version": str(PHYSICS_VERSION)}
         self._setup = Setup(self._plan.world, str(self._log), time.time_ns(), metadata)
         self._recorder, self._is_stalled = Recorder(self._setup, self._hear), False
@@ -287,7 +288,7 @@ class Simulated(Script, VirtualClock):
         for message in drain(self._line, 1 << 16):
             self._hear(self._reports.decode(message))
         for message in () if self._is_stalled else drain(self._frames, 1 << 16):
-            self._recorder.add(decode(message, 1))
+            self._recorder.add(self._layout.decode(message))
 
     def _hear(self, report):
         if isinstance(report, Progress):

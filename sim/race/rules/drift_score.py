@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sim.channels import FRAME_S
+from sim.channels import FRAME_S, Channel
 from sim.compiler.kernel import kernel
 from sim.maths import atan2
 from sim.physics.state import Body
@@ -61,6 +61,10 @@ RULE = Rule(
     keep_score=keep_score,
     net_score=score_less_penalties,
     report=report,
+    channels=(
+        Channel("drift_chain", "f4", "", "points of the drift under way, not yet in the score"),
+        Channel("drift_multiplier", "f4", "", "of the drift under way"),
+    ),
     ai_drifts=True,
     adds_up=True,
 )

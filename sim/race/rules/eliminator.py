@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sim.channels import Channel
 from sim.compiler.kernel import kernel
 from sim.physics.state import Body
 from sim.race.scoring import Merit, Rule, by_road, net_progress_m
@@ -62,6 +63,7 @@ RULE = Rule(
     keep_score=keep_score,
     after_ranking=eliminate,
     report=report,
+    channels=(Channel("at_risk", "i4", "", "1 while next to be eliminated"),),
     fewest_drivers=2,
     needs_closed_course=True,
     one_lap_a_rival=True,

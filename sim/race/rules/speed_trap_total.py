@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sim.channels import Channel
 from sim.compiler.kernel import kernel
 from sim.physics.state import Body
 from sim.race.scoring import Rule, by_score, score_less_penalties
@@ -34,5 +35,6 @@ RULE = Rule(
     keep_score=keep_score,
     net_score=score_less_penalties,
     report=report,
+    channels=(Channel("trap_speed_mps", "f4", "m/s", "through the last speed trap"),),
     adds_up=True,
 )

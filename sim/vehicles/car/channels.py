@@ -1,10 +1,10 @@
-"""Writing a car's state into its row of channels."""
+"""The channels that a car adds to its body's, and the writing of both."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
-from sim.channels import FRAME_S, TICK_S
+from sim.channels import FRAME_S, TICK_S, Channel
 from sim.compiler.kernel import kernel
 from sim.maths import RAD_S_PER_RPM, atan, atan2
 from sim.physics.laps import is_finished
@@ -17,6 +17,39 @@ from sim.vehicles.car.state import CarState
 from sim.vehicles.driving import Advice
 
 WRONG_WAY_MPS = 2.0
+# Wheels are in the order front left, front right, rear left, rear right.
+CHANNELS = (
+    Channel("gear", "i4", "", "-1 reverse, 0 neutral, 1 first"),
+    Channel("engine_rpm", "f4", "rpm", "engine speed"),
+    Channel("engine_load", "f4", "", "share of full torque being made, 0 to 1"),
+    Channel("limiter", "i4", "", "1 while the rev limiter cuts"),
+    Channel("boost_kpa", "f4", "kPa", "turbo pressure above ambient"),
+    Channel("road_wheel_rad", "f4", "rad", "steering angle of each wheel", 4),
+    Channel("wheel_speed_rad_s", "f4", "rad/s", "spin of each wheel", 4),
+    Channel("suspension_m", "f4", "m", "compression of each spring", 4),
+    Channel("tyre_load_n", "f4", "N", "vertical load on each tyre", 4),
+    Channel("slip_ratio", "f4", "", "longitudinal slip of each tyre", 4),
+    Channel("slip_angle_rad", "f4", "rad", "slip angle of each tyre", 4),
+    Channel("slip", "f4", "", "combined slip of each tyre; grip peaks at 1", 4),
+    Channel("surface", "i4", "", "surface under each tyre, by number", 4),
+    Channel("wheels_off", "i4", "", "tyres beyond the edge and its kerb"),
+    Channel("engine_running", "i4", "", "0 once stalled or retired"),
+    Channel("engine_temperature_c", "f4", "°C", "coolant"),
+    Channel("perfect_shifts", "i4", "", "count of perfectly timed upshifts"),
+    Channel("tyre_long_n", "f4", "N", "force along each tyre", 4),
+    Channel("tyre_side_n", "f4", "N", "force across each tyre", 4),
+    Channel("tyre_grip_used", "f4", "", "force over the most that friction allows, 0 to 1", 4),
+    Channel("tyre_temperature_c", "f4", "°C", "of each tread", 4),
+    Channel("tyre_wear", "f4", "", "0 new, 1 worn out", 4),
+    Channel("brake_temperature_c", "f4", "°C", "of each disc", 4),
+    Channel("assists_acting", "i4", "", "a bit per assist that acted, in the order of ASSISTS"),
+    Channel("line_offset_m", "f4", "m", "racing line assist: where the line is, from the centre"),
+    Channel("advised_speed_mps", "f4", "m/s", "racing line assist: speed here; 0 if it is off"),
+    Channel("corner_distance_m", "f4", "m", "corner suggestion: to the next slowest point"),
+    Channel("corner_speed_mps", "f4", "m/s", "corner suggestion: speed there; 0 if it is off"),
+    Channel("corner_gear", "i4", "", "corner suggestion: gear there"),
+    Channel("corner_turn", "i4", "", "corner suggestion: 1 left, -1 right"),
+)
 
 
 @kernel

@@ -7,8 +7,9 @@ from rig.audio.car import Engine
 from rig.audio.render import render
 from rig.audio.synthesizer import Synthesizer
 from rig.protocol.engine_characters import Combustion, characters
-from rig.protocol.frame import RIG_DTYPE, Frame
-from sim.channels import CAR_DTYPE, FRAME_HZ
+from rig.protocol.frame import FrameLayout
+from sim.channels import FRAME_HZ
+from sim.frame_tables import ALL_TABLES
 
 COMBUSTION = [name for name, kind in characters().items() if isinstance(kind, Combustion)]
 USUAL = {
@@ -25,17 +26,18 @@ def engine(character="v8"):
     return Engine(character, 900.0 if character in COMBUSTION else 0.0, 7500.0)
 
 
-def script(seconds, *cars, paused=lambda time_s: False):
+def script(seconds, *cars, paused=lambda time_s: False, own=0):
     """Each car is its channels' values, or a function of time that returns them."""
-    frames = []
+    frames, layout = [], FrameLayout(ALL_TABLES, len(cars), (own,))
     for number in range(1, round(seconds * FRAME_HZ) + 1):
         time_s = number / FRAME_HZ
-        rig, rows = np.zeros(1, RIG_DTYPE)[0], np.zeros(len(cars), CAR_DTYPE)
+        frame = layout.blank()
+        rig, rows = frame.rig, frame.rows
         rig["frame"], rig["time_s"], rig["paused"] = number, time_s, paused(time_s)
         for row, car in zip(rows, cars, strict=True):
             for name, value in (USUAL | (car(time_s) if callable(car) else car)).items():
                 row[name] = value
-        frames.append(Frame(rig, rows, b""))
+        frames.append(frame)
     return frames
 
 

@@ -9,7 +9,8 @@ from rig.audio.space import Flight, Mover
 from rig.audio.synthesizer import Synthesizer
 from rig.audio.tyres import GROUNDS
 from rig.protocol.engine_characters import characters
-from sim.channels import CAR_DTYPE, SURFACES
+from sim.channels import SURFACES
+from sim.frame_tables import ROW_DTYPE
 from tests.rig.audio.listening import (
     ENGINE_OFF,
     PULLING,
@@ -212,7 +213,7 @@ def test_an_impact_sounds_once_and_louder_when_harder():
 @pytest.mark.parametrize("character", ["v8", "electric"])
 @pytest.mark.parametrize("value", [math.nan, math.inf, -1e30, 1e30])
 def test_absurd_frames_leave_no_lasting_mark(character, value):
-    absurd = {name: value for name in CAR_DTYPE.names if CAR_DTYPE[name].base.kind == "f"}
+    absurd = {name: value for name in ROW_DTYPE.names if ROW_DTYPE[name].base.kind == "f"}
 
     def car(time_s):
         return absurd | {"surface": 99} if 0.1 < time_s < 0.2 else PULLING
@@ -243,3 +244,10 @@ def test_the_shaker_gives_each_cue_in_the_bass(car):
 
 def test_the_shaker_is_still_when_nothing_happens():
     assert not play(Shaker(engine(), 1.0), script(0.3, ENGINE_OFF | moving(0, 15))).any()
+
+
+def test_the_listener_sits_in_the_followed_car_whichever_row_it_has():
+    loud, far_and_quiet = PULLING, ENGINE_OFF | moving(5000, 0)
+    first = decibels(listen(0.5, loud, far_and_quiet))
+    assert decibels(listen(0.5, far_and_quiet, loud, own=1)) == pytest.approx(first, abs=1)
+    assert decibels(listen(0.5, loud, far_and_quiet, own=1)) < first - 40

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from rig.protocol.frame import RIG_CHANNELS
-from sim.channels import ASSISTS, CAR_CHANNELS, SURFACES
+from sim.channels import ASSISTS, SURFACES
+from sim.frame_tables import ROW_CHANNELS
 
 PAGE = Path(__file__).parents[3] / "docs/channels.md"
 MARK = "<!-- The rest is generated: python -m tests.rig.export.channel_page -->\n"
@@ -11,7 +12,7 @@ MARK = "<!-- The rest is generated: python -m tests.rig.export.channel_page -->\
 
 def generated():
     lines = []
-    for title, channels in (("The rig", RIG_CHANNELS), ("Each car", CAR_CHANNELS)):
+    for title, channels in (("The rig", RIG_CHANNELS), ("Each car", ROW_CHANNELS)):
         lines += ["", f"## {title}", "", "| Channel | Unit | Meaning |", "|---|---|---|"]
         for each in channels:
             width = f" ({each.width} values)" * (each.width > 1)

@@ -12,10 +12,11 @@ import msgspec
 import numpy as np
 
 from rig.log.recorder import Recorder
-from rig.protocol.frame import RIG_DTYPE, Frame
+from rig.protocol.frame import RIG_DTYPE, Frame, layout_of
 from rig.protocol.messages import Report, Setup
 from rig.protocol.sockets import HEARTBEAT, setup_file, socket_pair
-from sim.channels import CAR_DTYPE, FRAME_HZ
+from sim.channels import FRAME_HZ
+from sim.frame_tables import ROW_DTYPE
 from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.track.spec import DEFAULT_TRACK
@@ -47,13 +48,13 @@ def noise(dtype, count, random):
 
 def make_frames(numbers, cars=1):
     """Frames with noise in every float channel. A frame depends on its number alone."""
-    frames = []
+    frames, layout = [], layout_of(make_world(cars))
     for number in numbers:
         random = np.random.default_rng(number)
-        rig = noise(RIG_DTYPE, 1, random)[0]
+        rig = noise(RIG_DTYPE, 1, random)
         rig["frame"], rig["time_s"] = number, number / FRAME_HZ
         keyframe = random.bytes(50 + number % 7) if number % KEYFRAME_EVERY == 1 else b""
-        frames.append(Frame(rig, noise(CAR_DTYPE, cars, random), keyframe))
+        frames.append(Frame(layout, rig, noise(ROW_DTYPE, cars, random), keyframe))
     return frames
 
 
@@ -73,7 +74,7 @@ class Child:
 
     def send(self, frame):
         assert select.select([], [self._loop], [], PATIENCE_S)[1], "the child takes no frames"
-        self._loop.send(frame.rig.tobytes() + frame.cars.tobytes() + frame.keyframe)
+        self._loop.send(frame.rigs.tobytes() + frame.rows.tobytes() + frame.keyframe)
         self._skip_heartbeats()
 
     def tell(self, message):

@@ -16,7 +16,7 @@ from rig.log.container import serialise
 from rig.log.recording import read_log
 from rig.log.verify import verify
 from rig.protocol.frame import RIG_CHANNELS, RIG_DTYPE
-from sim.channels import CAR_CHANNELS, CAR_DTYPE
+from sim.frame_tables import ROW_CHANNELS, ROW_DTYPE
 from tests.command import run_rig
 from tests.rig.log.drives import STARTED_NS, make_frames, make_setup, record
 from tests.sweeps import ACCEPTANCE
@@ -41,17 +41,17 @@ def test_every_channel_of_every_car_comes_back(path):
     log = open_log(str(path))
 
     assert len(log) == 250
-    assert len(log.channels) == len(list(log)) == len(RIG_CHANNELS) + len(CAR_CHANNELS)
+    assert len(log.channels) == len(list(log)) == len(RIG_CHANNELS) + len(ROW_CHANNELS)
     for name in RIG_DTYPE.names:
         assert np.array_equal(log[name], [frame.rig[name] for frame in FRAMES])
     for index, car in enumerate([log, log.car(1)]):
-        for name in CAR_DTYPE.names:
-            assert np.array_equal(car[name], [frame.cars[index][name] for frame in FRAMES])
-    for channel in RIG_CHANNELS + CAR_CHANNELS:
+        for name in ROW_DTYPE.names:
+            assert np.array_equal(car[name], [frame.rows[index][name] for frame in FRAMES])
+    for channel in RIG_CHANNELS + ROW_CHANNELS:
         assert log.channels[channel.name] == (channel.unit, channel.meaning)
     for read, sent in zip(log.frames(), FRAMES, strict=True):
         assert read.rig == sent.rig
-        assert np.array_equal(read.cars, sent.cars)
+        assert np.array_equal(read.rows, sent.rows)
 
 
 def test_the_drive_is_described(path):
@@ -74,8 +74,8 @@ def test_laps_have_their_time_validity_and_rows(tmp_path):
     frames = make_frames(range(1, 201))
     for done, (row, time_s, valid) in enumerate([(89, 1.0, 1), (179, 1.5, 0)], 1):
         for frame in frames[row:]:
-            frame.cars["laps_done"], frame.cars["last_lap_s"] = done, time_s
-            frame.cars["last_lap_valid"] = valid
+            frame.rows["laps_done"], frame.rows["last_lap_s"] = done, time_s
+            frame.rows["last_lap_valid"] = valid
     record(make_setup(tmp_path / "laps.mcap"), frames)
 
     laps = open_log(tmp_path / "laps.mcap").laps
@@ -97,7 +97,7 @@ def test_the_first_released_format_opens():
 
     assert log["frame"].tolist() == [1, 2, 3]
     assert log["speed_mps"].tolist() == [10.0, 20.0, 30.0]
-    assert [frame.cars[0]["speed_mps"] for frame in log.frames()] == [10.0, 20.0, 30.0]
+    assert [frame.rows[0]["speed_mps"] for frame in log.frames()] == [10.0, 20.0, 30.0]
 
 
 def test_a_whole_drive_of_the_first_release_opens_exports_and_replays(tmp_path):
@@ -122,8 +122,8 @@ def test_a_log_with_other_channels_opens_whole(path):
     log = open_log(path)
 
     assert "boost_kpa" not in log
-    assert np.array_equal(log["boost_psi"], [frame.cars[0]["boost_kpa"] for frame in FRAMES])
-    car = next(log.frames()).cars[0]
+    assert np.array_equal(log["boost_psi"], [frame.rows[0]["boost_kpa"] for frame in FRAMES])
+    car = next(log.frames()).rows[0]
     assert (car["boost_kpa"], car["engine_rpm"]) == (0, FRAMES[0].cars[0]["engine_rpm"])
 
 

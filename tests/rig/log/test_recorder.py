@@ -37,7 +37,7 @@ def test_a_ros2_decoder_reads_every_value(path):
     messages = decode_independently(path)
 
     sent = {"/rig": [f.rig for f in frames]} | {
-        f"/car/{car}": [f.cars[car] for f in frames] for car in range(2)
+        f"/car/{car}": [f.rows[car] for f in frames] for car in range(2)
     }
     for topic, rows in sent.items():
         decoded = [message for on, message in messages if on == topic]

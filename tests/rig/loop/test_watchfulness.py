@@ -5,6 +5,7 @@ import signal
 import time
 
 import msgspec
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -13,7 +14,7 @@ from drivers.clock import RealClock, VirtualClock
 from drivers.device import DeviceError
 from rig.loop.main import Lines, Loop
 from rig.protocol.drive_config import FromLoop, Progress, Start
-from rig.protocol.frame import decode
+from rig.protocol.frame import RIG_DTYPE
 from rig.protocol.messages import Keys
 from rig.protocol.sockets import drain, socket_pair
 from rig.racing.drive_request import DriveRequest
@@ -82,7 +83,7 @@ def test_waking_from_sleep_faults_the_gate_and_causes_no_burst(last_progress, mo
 
 def test_a_ticks_work_is_logged_with_the_next_and_includes_the_chores(last_progress, monkeypatch):
     monkeypatch.setattr(Loop, "_take_keys", lambda loop: loop._clock.advance(300_000))
-    work_s = decode(last_progress(0.5).frame, 1).rig["tick_work_s"]
+    work_s = np.frombuffer(last_progress(0.5).frame, RIG_DTYPE, 1)[0]["tick_work_s"]
     assert work_s == pytest.approx([0, 0, 0, 0, 0, 0, 300e-6, 0])
 
 

@@ -7,7 +7,7 @@ from calibration.hardware.connected import ConnectedRig
 from drivers.clock import VirtualClock
 from rig.loop.drive import Drive
 from rig.protocol.drive_config import Start
-from rig.protocol.frame import decode
+from rig.protocol.frame import layout_of
 from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan
 from sim.world import World
@@ -25,6 +25,7 @@ class VirtualDrive:
             self.station.gate,
             self.station.emulated,
         )
+        self.layout = layout_of(plan.world)
         start = Start(driver, request.get("laps"), menu)
         self.drive = Drive(plan, start, self.world, self.station, self._keep, self.clock)
 
@@ -39,7 +40,7 @@ class VirtualDrive:
 
     def channel(self, name):
         in_rig = name in self.frames[0].rig.dtype.names
-        return np.array([(frame.rig if in_rig else frame.cars[0])[name] for frame in self.frames])
+        return np.array([(frame.rig if in_rig else frame.rows[0])[name] for frame in self.frames])
 
     def _keep(self, message):
-        self.frames.append(decode(message, len(self.world.cars)))
+        self.frames.append(self.layout.decode(message))

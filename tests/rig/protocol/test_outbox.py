@@ -27,7 +27,7 @@ def ends(tmp_path):
 def queued(loop, keyframe):
     outbox = Outbox(loop, 10)
     for frame, state in zip(FRAMES, (b"", keyframe, b"", keyframe), strict=True):
-        assert outbox.put(frame.rig.tobytes() + frame.cars.tobytes() + state)
+        assert outbox.put(frame.rig.tobytes() + frame.rows.tobytes() + state)
     return outbox
 
 

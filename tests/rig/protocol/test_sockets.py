@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.protocol.frame import RIG_DTYPE
 from rig.protocol.sockets import Link, read_setup_file, setup_file, socket_pair
-from sim.channels import CAR_DTYPE
+from sim.frame_tables import ROW_DTYPE
 from tests.rig.log.drives import make_setup
 
 
@@ -19,7 +19,7 @@ def test_a_backlog_comes_in_batches_and_the_end_of_the_drive_brings_the_rest(tmp
         rig = np.zeros((), RIG_DTYPE)
         for number in range(10):
             rig["frame"] = number
-            loop.send(rig.tobytes() + bytes(CAR_DTYPE.itemsize))
+            loop.send(rig.tobytes() + bytes(ROW_DTYPE.itemsize))
 
         assert [frame.rig["frame"] for frame in link.frames()] == [0, 1, 2]
         assert not link.ended

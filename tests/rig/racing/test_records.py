@@ -108,7 +108,7 @@ def test_a_cut_or_reversed_lap(tmp_path, monkeypatch, way, inside_m, words):
 def test_an_edited_log(clean, tmp_path, channel, scale, words):
     world, frames = frames_of(clean)
     for frame in frames[200:]:
-        frame.cars[channel] *= scale
+        frame.rows[channel] *= scale
     assert words in refusal(write_log(tmp_path / "edited.mcap", world, frames))
 
 

@@ -23,8 +23,8 @@ def frames_of(path):
     log = open_log(path)
     return log.world, [
         frame._replace(
-            rig=frame.rig.copy(),
-            cars=frame.cars.copy(),
+            rigs=frame.rigs.copy(),
+            rows=frame.rows.copy(),
             keyframe=log.keyframes.get(int(frame.rig["frame"]), b""),
         )
         for frame in log.frames()

@@ -51,7 +51,7 @@ def nudge_a_tick(frame):
 
 def nudge(channel, by):
     def change(frame):
-        frame.cars[channel][0] += by
+        frame.rows[channel][0] += by
 
     return change
 

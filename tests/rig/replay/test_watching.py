@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from rig.log.compact_log import encode, open_recording
-from rig.protocol.frame import decode
+from rig.protocol.frame import FrameLayout
 from rig.protocol.messages import Keys
 from rig.replay.seekable_frames import SeekableFrames
+from sim.frame_tables import ALL_TABLES
 from tests.command import running_rig
 from tests.pulse import null_sink
 from tests.rig.supervisor.test_presented import SMALL
@@ -15,7 +16,7 @@ from tests.xvfb import private_screen
 
 
 def shown(reel, count):
-    return [decode(reel.next_frame(), 1) for _ in range(count)]
+    return [FrameLayout(ALL_TABLES, 1).decode(reel.next_frame()) for _ in range(count)]
 
 
 def tap(reel, key):
@@ -41,7 +42,7 @@ def test_a_copy_shows_all_that_its_log_does(one_lap, tmp_path):
     log = open_recording(one_lap)
     (tmp_path / "a.replay").write_bytes(encode(log))
     from_log, from_copy = (
-        b"".join(frame.cars.tobytes() for frame in shown(SeekableFrames(each, 3000, 0.25), 20))
+        b"".join(frame.rows.tobytes() for frame in shown(SeekableFrames(each, 3000, 0.25), 20))
         for each in (log, open_recording(tmp_path / "a.replay"))
     )
     assert from_copy == from_log

@@ -112,6 +112,6 @@ def test_a_seek_or_a_flashback_is_no_motion():
     """Either numbers its frames without a break, and a platform must not be thrown by it."""
     frames, sampler = list(two_laps().frames())[300::150], Sampler(two_laps().world)
     for number, frame in enumerate(frames):
-        rig = frame.rig.copy()
-        rig["frame"] = number
-        assert not sampler.take(frame._replace(rig=rig)).spin_rad_s[:2].any()
+        rigs = frame.rigs.copy()
+        rigs["frame"] = number
+        assert not sampler.take(frame._replace(rigs=rigs)).spin_rad_s[:2].any()

@@ -5,7 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 from rig.bench.fake_frames import procession
-from rig.protocol.settings import ViewSettings
+from rig.protocol.frame import layout_of
+from rig.protocol.settings import CAMERAS, ViewSettings
 from rig.view import bodies, hud
 from rig.view.atmosphere import ATMOSPHERES
 from rig.view.cameras import Cameras
@@ -28,9 +29,10 @@ PANE = panes(ViewSettings(), 1280, 720)[0]
 class Stage:
     """Cars on the straight, heading along x."""
 
-    def __init__(self, cars=1, weather="clear"):
+    def __init__(self, cars=1, weather="clear", own=0):
         self.world = world(cars)
-        self.fleet = Fleet([entry.car for entry in self.world.entries])
+        self.fleet = Fleet([entry.car for entry in self.world.entries], own)
+        self.layout = layout_of(self.world, (own,))
         self.effects = Effects(self.fleet, ATMOSPHERES[weather], BUDGETS["high"])
         self.cameras = Cameras(build_road(self.world.track), self.fleet)
         self.playback, self.number, self.active = Playback(), 0, np.ones(cars, bool)
@@ -38,7 +40,7 @@ class Stage:
     def run(self, frames, **channels):
         for _ in range(frames):
             self.number += 1
-            frame = procession(self.world, self.number / 60)
+            frame = procession(self.world, self.number / 60)._replace(layout=self.layout)
             for name, value in channels.items():
                 frame.cars[name] = value
             self.playback.add([frame])
@@ -142,3 +144,11 @@ def test_figures_read_as_a_driver_expects():
     assert [hud.gear_name(gear) for gear in (-1, 0, 6)] == ["R", "N", "6"]
     assert hud.speed(44.704, "mph") == ("100", "mph")
     assert hud.speed(50, "kmh") == ("180", "km/h")
+
+
+@pytest.mark.parametrize("camera", [camera for camera in CAMERAS if camera != "trackside"])
+def test_a_camera_goes_with_the_followed_vehicle(camera):
+    stage = Stage(cars=3, own=2).run(2)
+    eye = stage.cameras.eye(camera, stage.moment)
+    distances_m = np.linalg.norm(stage.moment.positions - eye.position, axis=1)
+    assert distances_m.argmin() == 2

@@ -3,17 +3,18 @@ import math
 import numpy as np
 import pytest
 
-from rig.protocol.frame import RIG_DTYPE, Frame
+from rig.protocol.frame import FrameLayout
 from rig.view.playback import Playback
-from sim.channels import CAR_DTYPE
+from sim.frame_tables import ALL_TABLES
 
 
 def frame(number, x_m=None, yaw_rad=0.0, resets=0, paused=False):
-    rig, cars = np.zeros(1, RIG_DTYPE)[0], np.zeros(1, CAR_DTYPE)
+    made = FrameLayout({"bodies": ALL_TABLES["bodies"]}, 1).blank()
+    rig, cars = made.rig, made.bodies
     rig["time_s"], rig["paused"] = number / 60, paused
     cars["x_m"], cars["resets"] = number if x_m is None else x_m, resets
     cars["attitude"] = (math.cos(yaw_rad / 2), 0, 0, math.sin(yaw_rad / 2))
-    return Frame(rig, cars, b"")
+    return made
 
 
 def watch(frames, screen_hz, jitter_s=0.0):

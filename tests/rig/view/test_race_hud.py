@@ -1,15 +1,19 @@
 import numpy as np
 import pytest
 
-from rig.view.race_hud import readings, tower_order
-from sim.channels import CAR_DTYPE
+from rig.protocol.frame import FrameLayout
+from rig.text.standings import tower_order
+from rig.view.race_hud import readings
+from sim.frame_tables import ALL_TABLES
 from sim.race.mode import Driver, RaceSpec, load_mode
 
 
 def field(count, own_position):
-    cars = np.zeros(count, CAR_DTYPE)
-    cars["position"] = np.roll(np.arange(1, count + 1), 1 - own_position)
-    return cars
+    """The driver's vehicle is the second, and there is no table of cars."""
+    tables = {name: ALL_TABLES[name] for name in ("bodies", "rule")}
+    frame = FrameLayout(tables, count, players=(1,)).blank()
+    frame.rule["position"] = np.roll(np.arange(1, count + 1), 2 - own_position)
+    return frame
 
 
 @pytest.mark.parametrize(
@@ -26,19 +30,19 @@ def field(count, own_position):
     ],
 )
 def test_each_scoring_rule_shows_its_own_items(mode, channels, expected):
-    cars = field(3, own_position=2)
-    cars["gap_ahead_s"] = 1.5, 0.25, 0
+    frame = field(3, own_position=2)
+    frame.rule["gap_ahead_s"] = 0, 1.5, 0.25
     for name, value in channels.items():
-        cars[name][0] = value
+        frame.rule[name][1] = value
     race = RaceSpec(mode=load_mode(mode), laps=3, drivers=(Driver(name="A", slot=0, skill=0),))
-    shown = {line.label: line.figure for line in readings(race, cars, "mph")}
+    shown = {line.label: line.figure for line in readings(race, frame, "mph")}
     assert expected.items() <= shown.items()
 
 
 @pytest.mark.parametrize("count", [2, 8, 9, 32])
 def test_the_tower_holds_the_leader_the_driver_and_their_neighbours_in_order(count):
     for own in range(1, count + 1):
-        cars = field(count, own)
-        places = cars["position"][tower_order(cars)].tolist()
+        frame = field(count, own)
+        places = frame.rule["position"][tower_order(frame, 8)].tolist()
         assert places == sorted(set(places)) and len(places) == min(count, 8)
         assert {1, max(own - 1, 1), own, min(own + 1, count)} <= set(places)

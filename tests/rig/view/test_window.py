@@ -33,7 +33,7 @@ class Child:
         self.keys, self.reports = [], []
 
     def exchange(self):
-        offer(self.loop, self.frame.rig.tobytes() + self.frame.cars.tobytes())
+        offer(self.loop, self.frame.rig.tobytes() + self.frame.rows.tobytes())
         decode = msgspec.msgpack.decode
         self.keys += [decode(message, type=Keys) for message in drain(self.loop) if message]
         news = [message for message in drain(self.supervisor) if message not in (b"", HEARTBEAT)]
@@ -181,7 +181,7 @@ def test_the_ghost_tints_the_road_ahead_and_its_delta_is_red_when_behind(view, s
         bar = screen.screenshot()[222:226, 200:280]
         return [ink for ink in (GREEN, RED) if (bar == ink[:3]).all(axis=-1).any()]
 
-    rig, car = view.frame.rig, view.frame.cars[0]
+    rig, car = view.frame.rig, view.frame.rows[0]
     rig["ghost"], rig["ghost_attitude"], rig["ghost_delta_s"] = 1, car["attitude"], -1.5
     rig["ghost_position_m"] = car["x_m"] + 1, car["y_m"], car["z_m"]
     view.until(lambda: delta_inks() == [GREEN])

@@ -30,7 +30,7 @@ RULE = Rule("m/s", ("best-time",), by_score, state=Speeder, keep_score=keep_scor
 """
 RACE = """
 import json
-from rig.racing.standings import format_score
+from rig.text.standings import format_score
 from sim.world import World
 from tests.sim.driving import car
 from tests.sim.race.fields import autopilot, race_spec
