@@ -13,10 +13,10 @@ from rig.errors import UsageError
 from rig.log.arrays import Log, open_log
 from rig.log.compact_log import encode
 from rig.log.recording import read_log
+from rig.protocol.consumers import CONSUMERS
 from rig.protocol.messages import Setup
 from rig.protocol.sockets import setup_file, socket_pair
 from rig.supervisor.child import cause_of_death, spawn
-from rig.supervisor.main import MODULES
 from sim.channels import FRAME_HZ
 
 MINUTE_FRAMES, HOUR_FRAMES = 60 * FRAME_HZ, 3600 * FRAME_HZ
@@ -88,7 +88,8 @@ def _record(lap: Log, path: Path, count: int) -> tuple[float, float]:
     with tempfile.TemporaryFile() as errors, supervisor:
         with their_loop, their_supervisor:
             lines = (setup, their_loop.fileno(), their_supervisor.fileno())
-            recorder = spawn(MODULES["recorder"], lines, [0], errors)
+            module = next(each.module for each in CONSUMERS if each.name == "recorder")
+            recorder = spawn(module, lines, [0, 0], errors)
         os.close(setup)
         sizes_mb = []
         try:

@@ -20,6 +20,7 @@ from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_tim
 from drivers.safety.guardian_link import GuardianLink
 from rig.loop.drive import Drive
 from rig.loop.progress import report_progress
+from rig.protocol.consumers import CONSUMERS
 from rig.protocol.drive_config import (
     Compiling,
     DriveConfig,
@@ -39,7 +40,7 @@ from sim.world import World
 
 PR_SET_PDEATHSIG = 1
 START_UP_GC_THRESHOLD = 100_000  # Loading numba makes many objects and little garbage.
-RECORDER_BACKLOG_FRAMES = 30 * FRAME_HZ
+LOSSLESS_BACKLOG_FRAMES = 30 * FRAME_HZ
 PROGRESS_EVERY_FRAMES = 6
 SMALL_MESSAGE_BYTES = 4096
 # The terminal's Space key goes through the supervisor, so force needs it to be answering.
@@ -51,11 +52,13 @@ class Lines(NamedTuple):
     """The loop's sockets, in the order of its arguments."""
 
     supervisor: socket.socket
-    recorder: socket.socket
     guardian: socket.socket | None
-    audio: socket.socket | None
-    view: socket.socket | None
-    outputs: socket.socket | None
+    consumers: dict[str, socket.socket]  # those that run, by name
+
+    @property
+    def view(self) -> socket.socket | None:
+        """The one consumer that answers, with its keys."""
+        return self.consumers.get("view")
 
 
 class Loop:
@@ -63,7 +66,11 @@ class Loop:
         self._plan, self._lines = plan, lines
         self._clock: Clock = VirtualClock() if plan.fast else RealClock()
         self._supervisor = Outbox(lines.supervisor, 256)
-        self._recorder = Outbox(lines.recorder, RECORDER_BACKLOG_FRAMES)
+        running = [(each, line) for each in CONSUMERS if (line := lines.consumers.get(each.name))]
+        self._lossy = [line for each, line in running if not each.lossless]
+        self._lossless = [
+            Outbox(line, LOSSLESS_BACKLOG_FRAMES) for each, line in running if each.lossless
+        ]
         self._orders: msgspec.msgpack.Decoder[FromSupervisor] = msgspec.msgpack.Decoder(
             FromSupervisor
         )
@@ -75,6 +82,13 @@ class Loop:
         self._published = self._heard_at = 0
         self._keys_heard_at: int | None = None  # None while there is no window
         self._chores: deque[Callable[[], object]] = deque()
+        self._each_frames_chores: list[Callable[[], object]] = [
+            *(outbox.flush for outbox in self._lossless),
+            self._report,
+            self._supervisor.flush,
+            self._take_orders,
+            self._take_keys,
+        ]
         self._drive: Drive
 
     def run(self) -> None:
@@ -105,7 +119,7 @@ class Loop:
             self._send(Failed(str(error)))
         self._send(Finished())
         self._supervisor.wait_until_sent(1.0)
-        self._recorder.wait_until_sent(5.0)
+        self._wait_for_consumers(5.0)
         if self._deserted:  # Its socket is full, but it will read why this process ended.
             sys.exit(self._deserted)
 
@@ -137,7 +151,7 @@ class Loop:
             if self._chores and drive.is_in_mid_frame:
                 self._chores.popleft()()
             if plan.fast:
-                self._recorder.wait_until_sent(1.0)
+                self._wait_for_consumers(1.0)
             done_ns = clock.now_ns()
             drive.note_work(done_ns - woke_ns)
             # Even when behind it rests a little, or real-time priority would starve the others.
@@ -149,29 +163,26 @@ class Loop:
         self._report()
         self._send(report_progress(drive, self._message))
 
+    def _wait_for_consumers(self, patience_s: float) -> None:
+        for outbox in self._lossless:
+            outbox.wait_until_sent(patience_s)
+
     def _publish(self, message: bytes) -> None:
-        drive, lines = self._drive, self._lines
+        drive = self._drive
         self._message = message
         self._published += 1
-        for line in (lines.audio, lines.view, lines.outputs):
-            if line:
-                offer(line, message)
+        for line in self._lossy:
+            offer(line, message)
         if not drive.paused:
             if self._keyframe_wanted or drive.timeline.needs_keyframe:
                 message += drive.timeline.state
-            self._keyframe_wanted = not self._recorder.put(message)
+            self._keyframe_wanted = False
+            for outbox in self._lossless:
+                self._keyframe_wanted |= not outbox.put(message)
         # The rest is spread over the next frame's lighter ticks. A late loop does it here instead.
         while self._chores:
             self._chores.popleft()()
-        self._chores.extend(
-            (
-                self._recorder.flush,
-                self._report,
-                self._supervisor.flush,
-                self._take_orders,
-                self._take_keys,
-            )
-        )
+        self._chores.extend(self._each_frames_chores)
 
     def _report(self) -> None:
         drive = self._drive
@@ -251,12 +262,11 @@ def main() -> None:
     gc.set_threshold(START_UP_GC_THRESHOLD)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-    plan_file, supervisor, recorder, *optional = map(int, sys.argv[1:])
+    plan_file, supervisor, *optional = map(int, sys.argv[1:])
     plan = msgspec.msgpack.decode(read_setup_file(plan_file), type=DriveConfig)
-    others = (socket.socket(fileno=number) if number >= 0 else None for number in optional)
-    Loop(
-        plan, Lines(socket.socket(fileno=supervisor), socket.socket(fileno=recorder), *others)
-    ).run()
+    guardian, *ends = (socket.socket(fileno=number) if number >= 0 else None for number in optional)
+    consumers = {each.name: end for each, end in zip(CONSUMERS, ends, strict=True) if end}
+    Loop(plan, Lines(socket.socket(fileno=supervisor), guardian, consumers)).run()
 
 
 if __name__ == "__main__":

@@ -68,6 +68,7 @@ RIG_CHANNELS = (
 )
 RIG_DTYPE = record_dtype(RIG_CHANNELS)
 MAX_MESSAGE_BYTES = 1 << 18
+HOST = 0  # the player whom the terminal, the menus and the summary follow
 
 
 Table = NDArray[np.void]
@@ -121,7 +122,7 @@ class FrameLayout:
         tables: TableChannels,
         vehicle_count: int,
         players: tuple[int, ...] = (0,),
-        player: int = 0,
+        player: int = HOST,
     ) -> None:
         self.views = {name: view_dtype(channels) for name, channels in tables.items()}
         self.player, self.own = player, players[player]
@@ -138,7 +139,7 @@ class FrameLayout:
         return Frame(self, rigs, np.zeros(self._vehicle_count, ROW_DTYPE))
 
 
-def layout_of(world: WorldSpec, players: tuple[int, ...] = (0,), player: int = 0) -> FrameLayout:
+def layout_of(world: WorldSpec, players: tuple[int, ...] = (0,), player: int = HOST) -> FrameLayout:
     return FrameLayout(tables_of(world), len(world.entries), players, player)
 
 

@@ -1,4 +1,4 @@
-"""What the recorder, the audio and the view exchange with the supervisor and the loop."""
+"""What the consumers of frames exchange with the supervisor and the loop."""
 
 import signal
 from typing import Literal, NamedTuple
@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from calibration.profile.schema import Device
+from rig.protocol.consumers import CONSUMERS, Consumer
 from rig.protocol.menu_page import MenuPress, Page
 from rig.protocol.settings import AudioSettings, OutputSettings, ViewSettings
 from sim.spec import WorldSpec
@@ -98,10 +99,11 @@ class Presentation(NamedTuple):
     outputs: OutputSettings | None = None
 
     @property
-    def children(self) -> list[str]:
-        """The names of the processes that it takes."""
-        return [name for name, settings in self._asdict().items() if settings is not None]
+    def consumers(self) -> list[Consumer]:
+        """Those that are not turned off."""
+        off = [name for name, settings in self._asdict().items() if settings is None]
+        return [consumer for consumer in CONSUMERS if consumer.name not in off]
 
     def applied_to(self, setup: Setup, controls: dict[str, Device] | None = None) -> Setup:
-        setup = replace(setup, **{name: getattr(self, name) for name in self.children})
+        setup = replace(setup, **{name: each for name, each in self._asdict().items() if each})
         return replace(setup, outputs=replace(setup.outputs, controls=controls or {}))

@@ -66,7 +66,7 @@ def read_setup_file(descriptor: int) -> bytes:
 
 
 class Link:
-    """What the recorder, the audio or the view holds of a drive."""
+    """What a consumer of frames holds of a drive."""
 
     def __init__(
         self,
@@ -88,12 +88,13 @@ class Link:
 
     @classmethod
     def from_arguments(cls) -> "Link":
-        setup, loop, supervisor, restarts = map(int, sys.argv[1:])
+        setup, loop, supervisor, restarts, player = map(int, sys.argv[1:])
         return cls(
             msgspec.msgpack.decode(read_setup_file(setup), type=Setup),
             socket.socket(fileno=loop),
             socket.socket(fileno=supervisor),
             restarts,
+            player,
         )
 
     def frames(self, timeout_s: float = 0.0) -> list[frame.Frame]:

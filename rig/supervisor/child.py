@@ -1,4 +1,4 @@
-"""The supervisor's hold on the recorder, the audio or the view."""
+"""The supervisor's hold on one consumer of frames."""
 
 import os
 import select
@@ -14,13 +14,14 @@ from typing import IO
 
 import msgspec
 
+from rig.protocol.consumers import Consumer
 from rig.protocol.menu_page import MenuEvent, MenuPress
 from rig.protocol.messages import Listener, Notice, Ready, Report, ToChild, Unavailable
 from rig.protocol.sockets import HEARTBEAT, drain, offer, socket_pair
 
 HUNG_AFTER_S = 5.0
 # A silent recorder is most often waiting for its disk, and the loop keeps its frames this long.
-RECORDER_HUNG_AFTER_S = 30.0
+LOSSLESS_HUNG_AFTER_S = 30.0
 DYING_S = 2.0
 QUIET_S = 1.0  # five heartbeats
 SLOWEST_START_S = 300.0
@@ -61,18 +62,18 @@ class Child:
     """Keeps the child's end of the line to the loop, so that the loop never sees a restart."""
 
     def __init__(
-        self, name: str, module: str, setup_file: int, tell: Callable[[str], None]
+        self, consumer: Consumer, player: int, setup_file: int, tell: Callable[[str], None]
     ) -> None:
-        self.name = name
+        self.name, self._module, self.lossless = consumer
         self.ready = self.given_up = False
         self.restarts = 0
         self.tally: dict[str, int] = {}
         self.menu_events: list[MenuEvent] = []  # for the caller to take
         self.trouble = ""  # the cause of its last failed write, or of its last death
         self.loop_end, self._frames = socket_pair()
-        self._module, self._setup_file, self._tell = module, setup_file, tell
+        self._player, self._setup_file, self._tell = player, setup_file, tell
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the child)
-        self._hung_after_s = RECORDER_HUNG_AFTER_S if name == "recorder" else HUNG_AFTER_S
+        self._hung_after_s = LOSSLESS_HUNG_AFTER_S if self.lossless else HUNG_AFTER_S
         self._young_deaths = 0
         self._start()
 
@@ -151,8 +152,9 @@ class Child:
         with theirs:
             descriptors = (self._setup_file, self._frames.fileno(), theirs.fileno())
             # A SIGTERM for the whole group must leave the recorder time to close the log.
-            blocked = [signal.SIGTERM] if self.name == "recorder" else []
-            self._process = spawn(self._module, descriptors, [self.restarts], self._errors, blocked)
+            blocked = [signal.SIGTERM] if self.lossless else []
+            numbers = [self.restarts, self._player]
+            self._process = spawn(self._module, descriptors, numbers, self._errors, blocked)
 
     def _take_reports(self) -> None:
         if self.line.fileno() < 0:

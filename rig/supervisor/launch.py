@@ -48,7 +48,7 @@ def run_plan(
     with Terminal(plan.world) as terminal:
         for note in notes:
             terminal.say(note)
-        outcome = Supervisor(plan, setup, terminal, menus).run(request.presentation.children)
+        outcome = Supervisor(plan, setup, terminal, menus).run(request.presentation.consumers)
         feels = [(plan.world.entries[0].car.name, outcome.progress.feel_changed)]
         feels += menus.feel.changes_by_car().items() if menus else ()
         for car, changed in feels:

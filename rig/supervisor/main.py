@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from drivers.safety.guardian_link import start_guardian
+from rig.protocol.consumers import CONSUMERS, Consumer
 from rig.protocol.drive_config import (
     Compiling,
     DriveConfig,
@@ -24,23 +25,18 @@ from rig.protocol.drive_config import (
     Progress,
     Start,
 )
+from rig.protocol.frame import HOST
 from rig.protocol.menu_page import MenuEvent, MenuPress
 from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Ready, Setup
 from rig.protocol.outbox import Joiner
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
-from rig.supervisor.child import RECORDER_HUNG_AFTER_S, Child, cause_of_death, spawn
+from rig.supervisor.child import LOSSLESS_HUNG_AFTER_S, Child, cause_of_death, spawn
 from rig.terminal.console import handling
 from rig.terminal.terminal import Terminal
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus
 
-MODULES = {
-    "recorder": "rig.log.recorder",
-    "audio": "rig.audio.player",
-    "view": "rig.view.window",
-    "outputs": "rig.telemetry.sender",
-}
 LOOK_EVERY_S = 0.05
 SLOW_CHILD_S = 30.0  # The drive then starts, and that child joins it when it can.
 IN_TOUCH_S = 0.5
@@ -64,7 +60,7 @@ class Supervisor:
         self._quits = 0
         self._loop: subprocess.Popen[bytes]
 
-    def run(self, presenters: list[str]) -> Outcome:
+    def run(self, consumers: list[Consumer]) -> Outcome:
         with ExitStack() as stack:
             stack.enter_context(handling(lambda *_: self._quit(), *STOP_SIGNALS))
             errors = stack.enter_context(tempfile.TemporaryFile())
@@ -72,8 +68,8 @@ class Supervisor:
             stack.callback(os.close, setup)
             stack.callback(os.close, plan)
             stack.callback(self._end_children)
-            for name in ("recorder", *presenters):
-                self._children[name] = Child(name, MODULES[name], setup, self._terminal.say)
+            for consumer in consumers:
+                self._children[consumer.name] = Child(consumer, HOST, setup, self._terminal.say)
             with ExitStack() as handed_over:
                 self._loop = spawn("rig.loop.main", [plan, *self._lines(handed_over)], [], errors)
             stack.callback(self._end_loop)
@@ -90,8 +86,7 @@ class Supervisor:
         if plan.rigs[0].motor or (plan.rigs[0].emulate and not plan.fast):
             self._guardian, guardian = start_guardian()
         ends = {name: child.loop_end for name, child in self._children.items()}
-        optional = map(ends.get, ("audio", "view", "outputs"))
-        lines = (self._loop_end, ends["recorder"], guardian, *optional)
+        lines = (self._loop_end, guardian, *(ends.get(consumer.name) for consumer in CONSUMERS))
         return [handed_over.enter_context(line).fileno() if line else -1 for line in lines]
 
     def _watch(self) -> None:
@@ -111,7 +106,7 @@ class Supervisor:
                 self._hasten_exit(now_s - self._quit_at_s)
                 continue
             for child in self._children.values():
-                if child.look(waited_s) and child.name == "recorder":
+                if child.look(waited_s) and child.lossless:
                     self._order(LoopCommand("keyframe"))
                 while child.menu_events:
                     self._press_in_menu(child.menu_events.pop(0))
@@ -243,7 +238,7 @@ class Supervisor:
         if not recorder.wait(LOOP_SILENT_S):
             self._say_recorder_is_slow()
         while not recorder.wait(LOOK_EVERY_S):
-            if self._quits > quits or time.monotonic() - began_s > RECORDER_HUNG_AFTER_S:
+            if self._quits > quits or time.monotonic() - began_s > LOSSLESS_HUNG_AFTER_S:
                 self._outcome.failure = self._outcome.failure or (
                     "the recorder did not answer, so the log was not closed. "
                     "`rig logs repair` makes a whole copy of what it holds"

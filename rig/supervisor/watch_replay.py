@@ -7,11 +7,11 @@ from contextlib import ExitStack
 import msgspec
 
 from rig.protocol.drive_config import Progress
+from rig.protocol.frame import HOST
 from rig.protocol.messages import STOP_SIGNALS, Banner, Keys, Presentation, Setup
 from rig.protocol.sockets import drain, offer, setup_file
 from rig.replay.seekable_frames import SeekableFrames
 from rig.supervisor.child import Child
-from rig.supervisor.main import MODULES
 from rig.terminal.console import handling
 from rig.terminal.terminal import Terminal
 from sim.channels import FRAME_HZ
@@ -29,8 +29,8 @@ def watch(reel: SeekableFrames, world: WorldSpec, presentation: Presentation) ->
         setup = setup_file(presentation.applied_to(Setup(world, "", 0, {}, replay=True)))
         stack.callback(os.close, setup)
         children = {}
-        for name in presentation.children:
-            children[name] = child = Child(name, MODULES[name], setup, terminal.say)
+        for consumer in (each for each in presentation.consumers if not each.lossless):
+            children[consumer.name] = child = Child(consumer, HOST, setup, terminal.say)
             stack.callback(child.finish, 3.0)
             stack.callback(child.ask_to_finish)
         while not (reel.quit or all(one.ready or one.given_up for one in children.values())):

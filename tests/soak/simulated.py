@@ -101,7 +101,7 @@ class Simulated(Script, VirtualClock):
             patch.object(process, "ConnectedRig", self._make_station),
             patch.object(process, "ask_for_real_time", lambda priority: False),
         ):
-            process.Loop(self._plan, process.Lines(supervisor, recorder, *[None] * 4)).run()
+            process.Loop(self._plan, process.Lines(supervisor, None, {"recorder": recorder})).run()
         assert self._course.gi_frame is None, f"the drive ended by itself: {self.said[-12:]}"
         self._serve()
         self._recorder.close()

@@ -102,11 +102,11 @@ class Child:
 
 
 @contextmanager
-def child(module, setup, restarts=0, environment=None, **options):
+def child(module, setup, restarts=0, player=0, environment=None, **options):
     (loop, child_loop), (supervisor, child_supervisor) = socket_pair(), socket_pair()
     descriptors = [setup_file(setup), child_loop.detach(), child_supervisor.detach()]
     process = subprocess.Popen(
-        [sys.executable, "-m", module, *map(str, descriptors), str(restarts)],
+        [sys.executable, "-m", module, *map(str, descriptors), str(restarts), str(player)],
         pass_fds=descriptors,
         env={**os.environ, **(environment or {})},
         **options,

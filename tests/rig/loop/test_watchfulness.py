@@ -43,7 +43,7 @@ def last_progress(monkeypatch):
 
         with supervisor, ours, recorder, view, window, monkeypatch.context() as patch:
             patch.setattr(Loop, "_publish", speak_once)
-            Loop(plan, Lines(supervisor, recorder, None, None, view, None)).run()
+            Loop(plan, Lines(supervisor, None, {"recorder": recorder, "view": view})).run()
             reports = [msgspec.msgpack.decode(each, type=FromLoop) for each in drain(ours)]
         return [report for report in reports if isinstance(report, Progress)][-1]
 

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from rig.protocol.consumers import CONSUMERS
 from rig.protocol.sockets import setup_file
 from rig.supervisor.child import Child
 from tests.command import ROOT, is_gone
@@ -17,7 +18,7 @@ from tests.waiting import wait_until
 def recorder(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     setup, said = setup_file(make_setup(tmp_path / "drive.mcap")), []
-    child = Child("recorder", "rig.log.recorder", setup, said.append)
+    child = Child(CONSUMERS[0], 0, setup, said.append)
     wait_until(lambda: child.look(0.0) or child.ready)
     yield child, child._process.pid, said
     child.finish(0.0)

@@ -41,7 +41,8 @@ def test_a_recorder_that_never_closes_the_log_fails_the_drive(tmp_path):
         "record(Link.from_arguments())\n"
     )
     script = (
-        "from rig.supervisor.main import MODULES; MODULES['recorder'] = 'stuck'\n"
+        "from rig.protocol import consumers; recorder, *rest = consumers.CONSUMERS\n"
+        "consumers.CONSUMERS = (recorder._replace(module='stuck'), *rest)\n"
         "from rig.cli.main import main; main()"
     )
     paths = f"{environment()['PYTHONPATH']}:{tmp_path}"
