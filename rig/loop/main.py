@@ -27,8 +27,10 @@ from rig.protocol.drive_config import (
     Failed,
     FromLoop,
     FromSupervisor,
+    LapFrame,
     Start,
 )
+from rig.protocol.frame import RIG_DTYPE
 from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import STOP_SIGNALS, Finished, Keys, Notice, Ready
 from rig.protocol.outbox import Outbox
@@ -78,7 +80,7 @@ class Loop:
         self._stopping = False
         self._deserted = ""
         self._keyframe_wanted = True
-        self._message = b""
+        self._message = bytes(RIG_DTYPE.itemsize * len(plan.rigs))
         self._published = self._heard_at = 0
         self._keys_heard_at: int | None = None  # None while there is no window
         self._chores: deque[Callable[[], object]] = deque()
@@ -161,7 +163,9 @@ class Loop:
         if world.race:
             world.race.abort()
         self._report()
-        self._send(report_progress(drive, self._message))
+        # With the rows as they are now, since ending a race changes them.
+        rigs = self._message[: RIG_DTYPE.itemsize * len(plan.rigs)]
+        self._send(report_progress(drive, rigs + world.car_bytes), even_if_full=True)
 
     def _wait_for_consumers(self, patience_s: float) -> None:
         for outbox in self._lossless:
@@ -173,6 +177,8 @@ class Loop:
         self._published += 1
         for line in self._lossy:
             offer(line, message)
+        if drive.score.has_changed:
+            self._send(LapFrame(message), even_if_full=True)
         if not drive.paused:
             if self._keyframe_wanted or drive.timeline.needs_keyframe:
                 message += drive.timeline.state
@@ -253,8 +259,8 @@ class Loop:
         self._send(Compiling(what, share))
         self._supervisor.flush()
 
-    def _send(self, message: FromLoop) -> None:
-        self._supervisor.put(msgspec.msgpack.encode(message))
+    def _send(self, message: FromLoop, even_if_full: bool = False) -> None:
+        self._supervisor.put(msgspec.msgpack.encode(message), even_if_full)
 
 
 def main() -> None:

@@ -13,19 +13,12 @@ WAITING = {
 
 
 def report_progress(drive: Drive, message: bytes) -> Progress:
-    score, feedback, gate = drive.score, drive.feedback, drive.station.gate
+    feedback, gate = drive.feedback, drive.station.gate
     race = drive.world.race
     return Progress(
         frame=message,
         frames=drive.timeline.frame,
-        distance_m=score.distance_m,
-        laps=tuple(score.laps),
-        first_lap=score.first_lap,
-        resets=score.resets,
-        results=score.results(),
-        retired=score.retired,
-        mode=race.spec.mode if race else None,
-        phase=race.phase if race else None,
+        incidents=race.incidents.tolist() if race else [],
         motor=_describe(gate, drive.paused) if gate else "",
         fault=gate.cause if gate else "",
         clipped_share=feedback.clipped_ticks / feedback.armed_ticks

@@ -6,7 +6,7 @@ from typing import Literal
 from rig.menu.choices import Choices, Item, title
 from rig.menu.feel import MenuFeel
 from rig.menu.results import results_table
-from rig.protocol.drive_config import DriveConfig, LoopCommand, MenuStart, Progress
+from rig.protocol.drive_config import DriveConfig, LoopCommand, MenuStart, ScoredProgress
 from rig.protocol.menu_page import MenuEvent, Page, Row
 from rig.racing.drive_request import DriveRequest
 from sim.channels import FRAME_HZ
@@ -34,7 +34,7 @@ class Menus:
     ) -> None:
         self.start = start
         self.chosen: DriveRequest | None = None  # the drive to launch once this one has ended
-        self.progress = Progress()
+        self.progress = ScoredProgress()
         self.feel = MenuFeel(plan.rigs[0].profile.feel, plan.world.entries[0].car.name)
         self._request, self._plan, self._news = request, plan, news
         self._choices: Choices | None = None  # None while the menu is closed

@@ -1,6 +1,6 @@
 """The table that ends a drive."""
 
-from rig.protocol.drive_config import Progress, Result
+from rig.protocol.drive_config import Result, ScoredProgress
 from rig.text.standings import format_score
 from rig.text.times import format_time
 from sim.race.rules.table import RULES, Scoring
@@ -9,7 +9,7 @@ MOST_ROWS = 14
 Table = tuple[tuple[str, ...], ...]
 
 
-def results_table(progress: Progress) -> tuple[Table, int]:
+def results_table(progress: ScoredProgress) -> tuple[Table, int]:
     """Return the rows under their heading, and the number of the one to mark.
 
     A race lists its cars and marks the driver's. A drive alone lists its laps and marks the best.
@@ -19,7 +19,10 @@ def results_table(progress: Progress) -> tuple[Table, int]:
     if mode and (len(results) > 1 or not mode.rule.is_best_lap):
         heading = ("", "Driver", "Result", "Best lap", "Penalty")
         ranked = sorted(results, key=lambda result: result.position)
-        rows, own = [_car_row(mode.scoring, result) for result in ranked], results[0].position
+        rows, own = (
+            [_car_row(mode.scoring, result) for result in ranked],
+            results[progress.own].position,
+        )
     else:
         heading = ("", "Lap time", "")
         rows = [

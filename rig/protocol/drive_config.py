@@ -71,19 +71,18 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     incidents: dict[str, int] | None = None
 
 
+class LapFrame(msgspec.Struct, frozen=True, tag=True):
+    """A frame in which the count of laps changed, or a take-over's. None of these is skipped."""
+
+    frame: bytes
+
+
 class Progress(msgspec.Struct, frozen=True, tag=True):
-    """The drive so far. The last one that arrives is the summary, even if the loop then dies."""
+    """The newest frame, and what no frame holds. The last to arrive stands if the loop dies."""
 
     frame: bytes = b""
     frames: int = 0
-    distance_m: float = 0.0
-    laps: tuple[LapTime, ...] = ()
-    first_lap: int = 1  # the number of the first of them; higher after a take-over
-    resets: int = 0
-    results: tuple[Result, ...] = ()
-    retired: bool = False
-    mode: Mode | None = None
-    phase: str | None = None
+    incidents: list[list[int]] = []  # counts by vehicle and kind; the channel has only their sum
     motor: str = ""  # the gate's state, in the user's words
     fault: str = ""  # the cause of the fault that is latched now
     clipped_share: float | None = None  # of all armed ticks
@@ -91,6 +90,20 @@ class Progress(msgspec.Struct, frozen=True, tag=True):
     strength: float = 1.0
     suggested_strength: float | None = None
     feel_changed: dict[str, float] = {}
+
+
+class ScoredProgress(Progress, frozen=True):
+    """The drive so far, with what the supervisor derives from its frames."""
+
+    distance_m: float = 0.0
+    laps: tuple[LapTime, ...] = ()
+    first_lap: int = 1  # the number of the first of them; higher after a take-over
+    resets: int = 0
+    results: tuple[Result, ...] = ()
+    own: int = 0  # which of them is the driver's
+    retired: bool = False
+    mode: Mode | None = None
+    phase: str | None = None
 
 
 class Compiling(msgspec.Struct, frozen=True, tag=True):
@@ -105,13 +118,13 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
 
 
 FromSupervisor = Start | LoopCommand
-FromLoop = Compiling | Ready | Notice | Progress | Failed | MenuPress | Finished
+FromLoop = Compiling | Ready | Notice | LapFrame | Progress | Failed | MenuPress | Finished
 
 
 @dataclass
 class Outcome:
     driver: DriverName | None = None  # None if the drive never began
-    progress: Progress = field(default_factory=Progress)
+    progress: ScoredProgress = field(default_factory=ScoredProgress)
     failure: str = ""
     interrupted: bool = False  # by a signal, or from the terminal
     tally: dict[str, int] = field(default_factory=dict)

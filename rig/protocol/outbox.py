@@ -27,9 +27,9 @@ class Outbox:
     def __len__(self) -> int:
         return len(self._backlog)
 
-    def put(self, message: bytes) -> bool:
+    def put(self, message: bytes, even_if_full: bool = False) -> bool:
         """Queue it for `flush`. Return False if the backlog is full, and the message dropped."""
-        if len(self._backlog) >= self._capacity:
+        if len(self._backlog) >= self._capacity and not even_if_full:
             return False
         self._backlog.append(message)
         return True

@@ -20,17 +20,20 @@ from rig.protocol.drive_config import (
     Failed,
     FromLoop,
     FromSupervisor,
+    LapFrame,
     LoopCommand,
     Outcome,
     Progress,
+    ScoredProgress,
     Start,
 )
-from rig.protocol.frame import HOST
+from rig.protocol.frame import HOST, layout_of
 from rig.protocol.menu_page import MenuEvent, MenuPress
 from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Ready, Setup
 from rig.protocol.outbox import Joiner
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
 from rig.supervisor.child import LOSSLESS_HUNG_AFTER_S, Child, cause_of_death, spawn
+from rig.supervisor.scoreboard import Scoreboard
 from rig.terminal.console import handling
 from rig.terminal.terminal import Terminal
 
@@ -58,6 +61,7 @@ class Supervisor:
         self._loop_silent_s = 0.0
         self._quit_at_s: float | None = None
         self._quits = 0
+        self._scoreboard: Scoreboard  # from the start of the drive
         self._loop: subprocess.Popen[bytes]
 
     def run(self, consumers: list[Consumer]) -> Outcome:
@@ -129,6 +133,8 @@ class Supervisor:
             if self._menus and view and view.ready:
                 start = msgspec.structs.replace(start, menu=self._menus.start)
             self._outcome.driver = start.driver
+            layout = layout_of(self._plan.world, self._setup.players)
+            self._scoreboard = Scoreboard(self._plan.world, layout, start.laps)
             self._terminal.begin_drive(line)
             self._order(start)
 
@@ -148,8 +154,10 @@ class Supervisor:
                     self._terminal.say(text)
                 case Failed(text):
                     self._outcome.failure = text
+                case LapFrame(frame):
+                    self._scoreboard.count_laps(frame)
                 case Progress():
-                    self._follow(report)
+                    self._follow(self._scoreboard.score(report))
                 case MenuPress(event):
                     self._press_in_menu(event)
         if self._outcome.progress.frames and before_s < LOOP_SILENT_S <= self._loop_silent_s:
@@ -170,7 +178,7 @@ class Supervisor:
     def _say_recorder_is_slow(self) -> None:
         self._terminal.say("Waiting for the recorder, whose disk may be slow. Ctrl-C gives up.")
 
-    def _follow(self, progress: Progress) -> None:
+    def _follow(self, progress: ScoredProgress) -> None:
         self._terminal.follow(self._outcome.progress, progress)
         self._outcome.progress = progress
         if view := self._children.get("view"):
@@ -183,7 +191,7 @@ class Supervisor:
             self._menus.progress = progress
             self._show_menu(self._menus)
 
-    def _banner(self, progress: Progress) -> str:
+    def _banner(self, progress: ScoredProgress) -> str:
         if progress.fault or progress.motor.startswith("Arming"):
             return progress.motor
         return f"{self._menus.news if self._menus else ''} {self._terminal.fresh_notice}".strip()

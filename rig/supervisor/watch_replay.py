@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import msgspec
 
-from rig.protocol.drive_config import Progress
+from rig.protocol.drive_config import ScoredProgress
 from rig.protocol.frame import HOST
 from rig.protocol.messages import STOP_SIGNALS, Banner, Keys, Presentation, Setup
 from rig.protocol.sockets import drain, offer, setup_file
@@ -56,7 +56,7 @@ def _play(reel: SeekableFrames, children: dict[str, Child], terminal: Terminal) 
         for keys in filter(None, drain(view.loop_end)) if view else ():
             reel.press(msgspec.msgpack.decode(keys, type=Keys))
         if count % REPORT_EVERY_FRAMES == 0:
-            terminal.follow(Progress(), Progress(frame=message))
+            terminal.follow(ScoredProgress(), ScoredProgress(frame=message))
             if view:
                 view.send(Banner(reel.caption))
             if view and audio:

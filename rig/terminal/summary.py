@@ -79,7 +79,7 @@ def _as_lines(outcome: Outcome, log: Path) -> list[str]:
         best = f", best {format_time(min(valid))}" if valid else ""
         lines.append(f"Laps: {len(progress.laps)}, {len(valid)} valid{best}.")
     if progress.mode:
-        is_cut_short = progress.phase == "aborted" and not progress.results[0].finished
+        is_cut_short = progress.phase == "aborted" and not progress.results[progress.own].finished
         lines.append("Standings when it was ended:" if is_cut_short else "Results:")
         lines += results_table(progress.mode.scoring, progress.results)
     if progress.retired:

@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack
 from typing import Self
 
-from rig.protocol.drive_config import Progress
+from rig.protocol.drive_config import ScoredProgress
 from rig.protocol.frame import layout_of
 from rig.protocol.messages import Command
 from rig.terminal.console import TerminalDisplay, TerminalKeys
@@ -82,7 +82,7 @@ class Terminal:
         # Several bytes at once are a paste or an escape sequence, and must not arm.
         return [KEYS[typed]] if typed in KEYS else []
 
-    def follow(self, before: Progress, now: Progress) -> None:
+    def follow(self, before: ScoredProgress, now: ScoredProgress) -> None:
         if now.motor and now.motor != before.motor:
             self._display.say(now.motor)
         for number, lap in list(enumerate(now.laps, now.first_lap))[len(before.laps) :]:

@@ -93,6 +93,10 @@ class Simulated(Script, VirtualClock):
     frame = property(lambda self: self._progress.frames)
     motor = property(lambda self: self._progress.motor)
 
+    @property
+    def distance_m(self):
+        return self._layout.decode(self._progress.frame).bodies["distance_m"][0]
+
     def run(self):
         (self._line, supervisor), (self._frames, recorder) = socket_pair(), socket_pair()
         self._line.send(msgspec.msgpack.encode(Start("autopilot", None)))
@@ -250,9 +254,9 @@ class Simulated(Script, VirtualClock):
         self.press("pause")
 
     def flashback(self):
-        before_m = self._progress.distance_m
+        before_m = self.distance_m
         self.press("flashback")
-        yield from self.until(lambda: self._progress.distance_m < before_m, "flashback")
+        yield from self.until(lambda: self.distance_m < before_m, "flashback")
 
     def _stall(self, seconds):
         size, first, self._is_stalled = self._log.stat().st_size, self.frame, True

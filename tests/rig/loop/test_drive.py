@@ -27,7 +27,7 @@ def test_the_autopilot_laps_through_the_rim_against_the_motor(kind):
     rig = VirtualDrive(emulate=kind, laps=1)
     rig.drive.obey("arm")
     rig.run(200.0)
-    assert [lap.valid for lap in rig.drive.score.laps] == [True]
+    assert [lap.valid for lap in rig.score.laps] == [True]
     assert rig.gate.state is GateState.LIVE
     sent_nm, asked_nm = rig.channel("torque_sent_nm"), rig.channel("torque_asked_nm")
     assert np.corrcoef(rig.channel("steer_rad"), sent_nm)[0, 1] < -0.6
@@ -85,7 +85,7 @@ def test_a_reset_is_recorded_and_ramps_the_force():
     rig = cornering()
     rig.drive.obey("reset")
     assert rig.run(0.3).gate.state is GateState.RAMPING
-    assert rig.channel("reset").sum() == rig.drive.score.resets == 1
+    assert rig.channel("reset").sum() == rig.score.resets == 1
 
 
 def test_one_wheel_button_arms_disarms_and_clears_a_fault():

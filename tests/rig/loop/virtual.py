@@ -6,10 +6,12 @@ from msgspec.structs import replace
 from calibration.hardware.connected import ConnectedRig
 from drivers.clock import VirtualClock
 from rig.loop.drive import Drive
+from rig.loop.progress import report_progress
 from rig.protocol.drive_config import Start
 from rig.protocol.frame import layout_of
 from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan
+from rig.supervisor.scoreboard import Scoreboard
 from sim.world import World
 
 
@@ -26,6 +28,9 @@ class VirtualDrive:
             self.station.emulated,
         )
         self.layout = layout_of(plan.world)
+        self._scoreboard = Scoreboard(plan.world, self.layout, request.get("laps"))
+        blank = self.layout.blank()
+        self._message = blank.rigs.tobytes() + blank.rows.tobytes()
         start = Start(driver, request.get("laps"), menu)
         self.drive = Drive(plan, start, self.world, self.station, self._keep, self.clock)
 
@@ -38,9 +43,17 @@ class VirtualDrive:
             self.clock.sleep_until(self.drive.schedule.deadline_ns)
         return self
 
+    @property
+    def score(self):
+        """What the supervisor would make of the drive so far."""
+        return self._scoreboard.score(report_progress(self.drive, self._message))
+
     def channel(self, name):
         in_rig = name in self.frames[0].rig.dtype.names
         return np.array([(frame.rig if in_rig else frame.rows[0])[name] for frame in self.frames])
 
     def _keep(self, message):
         self.frames.append(self.layout.decode(message))
+        self._message = message
+        if self.drive.score.has_changed:
+            self._scoreboard.count_laps(message)

@@ -6,7 +6,7 @@ from calibration.profile.store import load_profile
 from rig.ffb.tuning import Tuner
 from rig.menu.menus import Menus
 from rig.menu.results import results_table
-from rig.protocol.drive_config import LapTime, LoopCommand, Outcome, Progress, Result
+from rig.protocol.drive_config import LapTime, LoopCommand, Outcome, Result, ScoredProgress
 from rig.protocol.messages import Presentation
 from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.options import RaceOptions
@@ -23,7 +23,7 @@ class Driver:
     def __init__(self, frames=0, event="open", **options):
         request = DriveRequest(emulate="belt", **options)
         self.menus = Menus(request, make_plan(request)[0], "open")
-        self.menus.progress = Progress(frames=frames)
+        self.menus.progress = ScoredProgress(frames=frames)
         self.menus.take(event)
 
     @property
@@ -110,7 +110,7 @@ def test_the_feel_is_changed_in_the_loop_and_shown_as_the_loop_has_it():
     driver = Driver()
     driver.press("Feel")
     assert driver.press("Yaw", "left") == [LoopCommand("feel-down", "yaw")]
-    driver.menus.progress = Progress(feel_changed={"yaw": 0.95})
+    driver.menus.progress = ScoredProgress(feel_changed={"yaw": 0.95})
     assert (driver.values["Yaw"], driver.values["Road"]) == ("95%", "100%")
 
 
@@ -131,7 +131,7 @@ def test_strength_is_saved_for_the_car_that_is_shown(monkeypatch, tmp_path):
         for order in [order for label in labels for order in driver.press(label, "left")]:
             loop.choose(order.feel_setting)
             loop.step(-1)
-        driver.menus.progress = Progress(feel_changed=loop.changed)
+        driver.menus.progress = ScoredProgress(feel_changed=loop.changed)
         shown = [driver.values[label] for label in ("Strength", "Road", "Yaw")]
         driver.press("Back")
         return shown
@@ -159,24 +159,24 @@ def test_the_next_drive_shows_the_ruling_on_a_lap_for_six_seconds(monkeypatch, l
     def pretend(request, plan, notes, menus):
         menus.chosen = None if all_menus else request
         all_menus.append(menus)
-        return Outcome(progress=Progress(laps=laps)), None
+        return Outcome(progress=ScoredProgress(laps=laps)), None
 
     monkeypatch.setattr(session, "run_plan", pretend)
     monkeypatch.setattr(session, "print_summary", lambda *_, as_json: (0, Ruling(True, "Ruled.")))
     session.drive_from_menus(DriveRequest(emulate="belt"))
 
     assert [menus.news for menus in all_menus] == ["", shown]
-    all_menus[1].progress = Progress(frames=360)
+    all_menus[1].progress = ScoredProgress(frames=360)
     assert not all_menus[1].news
 
 
 def test_results_keep_the_driver_in_view_and_mark_the_best_valid_lap():
     results = tuple(Result(20 - car, car > 0, f"Car {car}", score=99.5) for car in range(20))
-    table, own = results_table(Progress(results=results, mode=load_mode("circuit")))
+    table, own = results_table(ScoredProgress(results=results, mode=load_mode("circuit")))
     assert table[1][:3] == ("1", "Car 19", "1:39.500")
     assert table[own][:3] == ("20", "Car 0", "not finished")
     table, own = results_table(
-        Progress(laps=(LapTime(61, True), LapTime(50, False), LapTime(60, True)))
+        ScoredProgress(laps=(LapTime(61, True), LapTime(50, False), LapTime(60, True)))
     )
     assert table[own] == ("3", "1:00.000", "")
 

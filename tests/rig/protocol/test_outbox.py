@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import msgspec
 import pytest
 
-from rig.protocol.drive_config import LapTime, Progress
+from rig.protocol.drive_config import Progress
 from rig.protocol.outbox import Joiner, Outbox
 from rig.protocol.sockets import Link, socket_pair
 from rig.supervisor.main import waiting_reports
@@ -69,8 +69,8 @@ def test_a_kernel_short_of_memory_is_not_taken_for_a_closed_peer(ends, monkeypat
     assert [number for number, _ in received(outbox, start())] == [2, 3, 4, 5]
 
 
-def test_a_long_drives_progress_reaches_the_supervisor():
-    progress = Progress(laps=(LapTime(61.5, True),) * 400)
+def test_a_large_fields_progress_reaches_the_supervisor():
+    progress = Progress(frame=bytes(6000))
     ours, loop = socket_pair()
     with ours, loop:
         loop.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4700)
@@ -81,3 +81,13 @@ def test_a_long_drives_progress_reaches_the_supervisor():
         reports = waiting_reports(ours, joiner)
         outbox.flush()
         assert reports + waiting_reports(ours, joiner) == [progress]
+
+
+def test_a_full_outbox_still_takes_what_must_not_be_lost():
+    ours, loop = socket_pair()
+    with ours, loop:
+        outbox = Outbox(loop, 1)
+        assert [outbox.put(b"a"), outbox.put(b"b")] == [True, False]
+        assert outbox.put(b"lap", even_if_full=True)
+        outbox.flush()
+        assert [ours.recv(9), ours.recv(9)] == [b"a", b"lap"]

@@ -35,7 +35,7 @@ def test_a_mode_runs_from_lobby_to_results_and_its_replay_verifies(name, tmp_pat
     assert [PHASES[phase] for phase in dict.fromkeys(run.channel("phase"))][-7:] == list(
         PHASES[1:8]
     )
-    results = run.drive.score.results()
+    results = run.score.results
     assert sorted(result.position for result in results) == list(range(1, len(results) + 1))
     assert any(result.finished for result in results)
     assert len(results_table(mode.scoring, results)) == len(results)

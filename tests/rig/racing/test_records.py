@@ -138,7 +138,7 @@ def test_a_clean_lap_counts_beside_a_quicker_one_with_a_flashback(tmp_path):
     run = LoggedDrive(tmp_path / "a.mcap", emulate=None, world=race_spec("practice", laps=2))
     run.run(30).drive.obey("flashback")
     log = run.run(30).close()
-    standing, flying = run.drive.score.laps
+    standing, flying = run.score.laps
     assert flying.time_s < standing.time_s
     assert records.submit(log).reason.endswith(f"{standing.time_s:.3f}.")
 

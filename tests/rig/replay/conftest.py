@@ -22,7 +22,7 @@ def eventful(tmp_path_factory):
     ):
         rig.drive.obey(command)
         rig.run(then_s)
-    while not rig.drive.score.laps:
+    while not rig.score.laps:
         rig.run(1.0)
     for command, then_s in (
         ("flashback", 12.0),
@@ -35,7 +35,7 @@ def eventful(tmp_path_factory):
         rig.run(then_s)
     while ACCEPTANCE and rig.drive.timeline.frame < 36_000:
         rig.run(10.0)
-    return SimpleNamespace(path=rig.close(), frames=rig.frames, laps=rig.drive.score.laps)
+    return SimpleNamespace(path=rig.close(), frames=rig.frames, laps=rig.score.laps)
 
 
 @pytest.fixture(scope="session")

@@ -84,7 +84,7 @@ def test_the_delta_at_the_line_is_the_difference_in_lap_time_even_from_old_physi
     old = write_log(tmp_path / "old.mcap", *frames_of(one_lap), physics_version=0)
     (tmp_path / "old.replay").write_bytes(encode(open_recording(old)))
     drive = VirtualDrive(emulate=None, ghost=tmp_path / "old.replay", weather="damp", laps=1)
-    lost_s = drive.run(200.0).drive.score.laps[0].time_s - rig.open_log(one_lap).laps[0].time_s
+    lost_s = drive.run(200.0).score.laps[0].time_s - rig.open_log(one_lap).laps[0].time_s
     assert lost_s > 1.0
     assert drive.channel("ghost_delta_s")[-2] == pytest.approx(lost_s, abs=0.02)
 

@@ -51,7 +51,7 @@ class Child:
 def started(environment, setup=SETUP, program=("-m", "rig.view.window")):
     (loop, far_loop), (supervisor, far_supervisor) = socket_pair(), socket_pair()
     passed = [setup_file(setup), far_loop.detach(), far_supervisor.detach()]
-    command = [sys.executable, *program, *map(str, passed), "0"]
+    command = [sys.executable, *program, *map(str, passed), "0", "0"]
     with loop, supervisor, subprocess.Popen(command, pass_fds=passed, env=environment) as process:
         for descriptor in passed:
             os.close(descriptor)
