@@ -1,10 +1,6 @@
-"""The tick that every check runs on: it reads the rig, keeps the record, and feeds the gate.
-
-Angles and torques are positive to the left. Times are in seconds since the run began.
-"""
+"""The test bench: the free rim as cert moves it, with every device, the record and the operator."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -13,20 +9,21 @@ from calibration.cert.plan import CertLimits
 from calibration.cert.results import CheckError, Interrupted, Skip
 from calibration.cert.trace import RawTrace
 from calibration.controls.axes import SteeringAxis
+from calibration.force.free_rim import TICKS_PER_S, AbortLimits, FreeRim
 from drivers.device import AXIS, BUTTON, Event
-from drivers.safety.gate import Gate, GateState
+from drivers.motor.protocol import LEASE_NS
+from drivers.safety.force_loop import ForceLoop
+from drivers.safety.gate import GateState
 
-SLACK_TICK_NS = 8_000_000
+SLACK_TICKS_PER_S = 125
 READ_EVERY_NS = 500_000  # where reports bear no time of their own, as over raw HID
-SPEED_OVER_S = 0.012
 STILL_WITHIN_RAD = math.radians(0.25)
-BLIND_FOR_S = 0.12
 OPERATOR_PATIENCE_S = 600.0
 UNATTENDED = "it needs an operator, and the run was unattended"
 GRABBED = "another program has grabbed the wheel, which hides its reports. `rig doctor` names it"
 
 
-class Bench:
+class Bench(FreeRim):
     def __init__(
         self,
         unit: DeviceUnderTest,
@@ -34,31 +31,25 @@ class Bench:
         operator: Operator | None,
         watcher: Watcher,
     ) -> None:
-        self.unit, self.limits, self.operator = unit, limits, operator
-        self.gate: Gate | None = None
+        aborts = AbortLimits(
+            farthest_rad=math.inf,  # until `allow_angle`
+            fastest_rad_s=math.radians(limits.abort_speed_deg_s),
+            speed_over_s=0.012,
+            blind_for_s=0.12,
+            # After a longer one the lease may have run out, or the guardian may have cleared the
+            # force. In the fail-safe check that would pass any wheel.
+            longest_tick_s=0.65 * min(unit.profile.safety.heartbeat_ms / 1e3, LEASE_NS / 1e9),
+        )
+        self._due_ns = unit.clock.now_ns()
+        super().__init__(unit.clock, aborts, self._due_ns)
+        self.unit, self.limits, self.operator, self._watcher = unit, limits, operator, watcher
         self.trace = RawTrace()
-        self.time_s = 0.0
-        self.angle_rad: float | None = None
-        self.speed_rad_s = 0.0
-        self.reported_s = -math.inf  # when the rim last reported
-        self.moved_s = self.driven_s = 0.0  # when it last moved, and last had torque
+        self.ticks_per_s = SLACK_TICKS_PER_S
+        self.moved_s = self.driven_s = 0.0  # when the rim last moved, and last had torque
         self.values: dict[tuple[str, int, int], int] = {}  # by device, kind and code
-        self.gap_s = 0.0  # between the last two ticks
-        self.most_sent_nm = 0.0
-        self.must_move_nm = math.inf  # more than this with no report means that we are blind
-        self._watcher, self._clock = watcher, unit.clock
-        self._start_ns = self._due_ns = self._clock.now_ns()
-        self._period_ns = SLACK_TICK_NS
-        self._reported_ns = 0
         self._stamped_on_reading = False
-        self._anchor_rad = self._check_began_s = self._weak_s = self._sent_nm = 0.0
-        self._farthest_rad = math.inf
-        self._recent: deque[tuple[float, float]] = deque()
+        self._anchor_rad = self._check_began_s = self._traced_nm = 0.0
         self.attach()
-
-    @property
-    def tick_s(self) -> float:
-        return self._period_ns / 1e9
 
     def attach(self) -> None:
         """Take up the unit's devices, at the start and after a replug."""
@@ -71,36 +62,36 @@ class Bench:
         )
         self._half_range_rad = math.radians(self.unit.range_deg) / 2.0
         self.count_rad = abs(self._axis.share(1) - self._axis.share(0)) * self._half_range_rad
-        self.angle_rad = None
+        self.angle_rad, self.has_angle = 0.0, False
 
     def angle_of(self, raw: int) -> float:
         return self._axis.share(raw) * self._half_range_rad
 
     def begin_check(self) -> RawTrace:
         self.trace, self._check_began_s = RawTrace(), self.time_s
-        self.trace.torques_nm.add(self.time_s, self._sent_nm)
+        self.trace.torques_nm.add(self.time_s, self.sent_nm)
         return self.trace
 
     def now_s(self) -> float:
-        return (self._clock.now_ns() - self._start_ns) / 1e9
+        return self._seconds(self._clock.now_ns())
 
-    def mount(self) -> Gate:
-        if self.gate is None:
-            self.gate = self.unit.mount()
-            # At the driver's own pace every tick may send, and a step goes out in one piece.
-            self._period_ns = -(-1_000_000_000 // self.gate.base.policy.updates_per_s)
-        return self.gate
+    def open_motor(self) -> None:
+        if self.loop is None:
+            self.loop = ForceLoop(self.unit.mount(), self)
+            # At the driver's own pace every tick may send.
+            self.ticks_per_s = min(self.gate.base.policy.updates_per_s, TICKS_PER_S)
 
-    def unmount(self) -> None:
-        gate, self.gate, self._period_ns = self.gate, None, SLACK_TICK_NS
-        if gate:
-            gate.close()
+    def close_motor(self) -> None:
+        loop, self.loop, self.ticks_per_s = self.loop, None, SLACK_TICKS_PER_S
+        if loop:
+            loop.gate.close()
             self._note_torque(self.now_s(), 0.0)
 
     def allow_angle(self, from_rad: float) -> None:
         """Set the angle that aborts the run. A rim that starts beyond it may only come back."""
         limit_rad = min(math.radians(self.limits.abort_angle_deg), 0.9 * self._half_range_rad)
-        self._farthest_rad = max(limit_rad, abs(from_rad) + math.radians(30.0))
+        farthest_rad = max(limit_rad, abs(from_rad) + math.radians(30.0))
+        self.aborts = self.aborts._replace(farthest_rad=farthest_rad)
 
     @contextmanager
     def silence_allowed(self) -> Iterator[None]:
@@ -113,31 +104,17 @@ class Bench:
 
     def tick(self, torque_nm: float = 0.0) -> None:
         """Offer a torque on what has just been seen, wait, and look again."""
-        gate = self.gate
-        if gate:
+        if self.loop:
             offered_s = self.now_s()
-            self._note_torque(offered_s, gate.request(torque_nm))
+            self._offer(torque_nm)
+            self._note_torque(offered_s, self.sent_nm)
         if cause := self._watcher.stop_cause():
             raise Interrupted(cause)
-        self._due_ns += self._period_ns
-        while self._stamped_on_reading and self._clock.now_ns() + READ_EVERY_NS < self._due_ns:
-            self._clock.sleep_until(self._clock.now_ns() + READ_EVERY_NS)
-            self._read(self._clock.now_ns())
-        self._clock.sleep_until(self._due_ns)
-        now_ns = self._clock.now_ns()
-        if now_ns - self._due_ns > self._period_ns // 8:
-            self._due_ns = now_ns  # A tick that made up for a late one would miss its turn.
-        time_s = (now_ns - self._start_ns) / 1e9
-        self.gap_s, self.time_s = time_s - self.time_s, time_s
-        self._read(now_ns)
-        if gate:
-            gate.observe(now_ns, self.angle_rad, self._reported_ns)
-            if gate.armed:
-                self._enforce_limits(gate)
-            if gate.state is GateState.FAULTED:
-                self._note_torque(self.now_s(), 0.0)
-                stop = self.unit.settings.engage_stop() if gate.runaways else ""
-                raise CheckError(f"the motor was stopped: {gate.cause}. {stop}".strip())
+        self._look(self._await_tick())
+        if self.loop and self.gate.state is GateState.FAULTED:
+            self._note_torque(self.now_s(), 0.0)
+            stop = self.unit.settings.engage_stop() if self.gate.runaways else ""
+            raise CheckError(f"the motor was stopped: {self.gate.cause}. {stop}".strip())
 
     def rest(self) -> None:
         """Tick with no torque, at a moment when timing does not matter."""
@@ -161,7 +138,7 @@ class Bench:
         """Return the operator's yes or no. With `until`, that stands in for a yes."""
         if self.operator is None:
             raise Skip(UNATTENDED)
-        if self.gate:
+        if self.loop:
             self.gate.disarm()  # Hands are about to touch the rim.
         self.operator.ask(prompt)
         try:
@@ -180,20 +157,29 @@ class Bench:
             self.rest()
         return True
 
+    def _await_tick(self) -> int:
+        clock, period_ns = self._clock, -(-1_000_000_000 // self.ticks_per_s)
+        self._due_ns += period_ns
+        while self._stamped_on_reading and clock.now_ns() + READ_EVERY_NS < self._due_ns:
+            clock.sleep_until(clock.now_ns() + READ_EVERY_NS)
+            self._read(clock.now_ns())
+        clock.sleep_until(self._due_ns)
+        now_ns = clock.now_ns()
+        if now_ns - self._due_ns > period_ns // 8:
+            self._due_ns = now_ns  # A tick that made up for a late one would miss its turn.
+        return now_ns
+
     def _note_torque(self, offered_s: float, sent_nm: float) -> None:
-        if sent_nm != self._sent_nm:
-            self._sent_nm = sent_nm
+        if sent_nm != self._traced_nm:
             self.trace.torques_nm.add(offered_s, sent_nm)
-            self.most_sent_nm = max(self.most_sent_nm, abs(sent_nm))
+        self.sent_nm = self._traced_nm = sent_nm
         if sent_nm:
             self.driven_s = self.time_s
-        if abs(sent_nm) <= self.must_move_nm:
-            self._weak_s = self.time_s
 
     def _read(self, now_ns: int) -> None:
         for key, device in self.unit.inputs.items():
             for event in device.poll(now_ns):
-                time_s = (event.time_ns - self._start_ns) / 1e9
+                time_s = self._seconds(event.time_ns)
                 if event.kind == AXIS and (key, event.code) == self._steering:
                     self._stamped_on_reading = event.time_ns == now_ns
                     self._see_rim(time_s, event)
@@ -203,18 +189,11 @@ class Bench:
                     self.trace.events.append((time_s, key, event))
         if self.unit.inputs and self.unit.inputs[self._steering[0]].grabbed:
             raise Interrupted(GRABBED)
-        if self.time_s - self.reported_s > 3.0 * SPEED_OVER_S:
-            self.speed_rad_s = 0.0
-        elif len(recent := self._recent) > 1:
-            while len(recent) > 2 and recent[-1][0] - recent[1][0] >= SPEED_OVER_S:
-                recent.popleft()
-            span_s = max(recent[-1][0] - recent[0][0], SPEED_OVER_S)
-            self.speed_rad_s = (recent[-1][1] - recent[0][1]) / span_s
 
     def _heed_button(self, key: str, event: Event) -> None:
         """The button that disarms a drive stops the bench too. It never arms it."""
         button = self.unit.profile.buttons.get("arm")
-        if not (button and self.gate and self.gate.armed):
+        if not (button and self.loop and self.gate.armed):
             return
         kind, rest = (BUTTON, 0) if button.released is None else (AXIS, button.released)
         if (key, event.kind, event.code) == (button.device, kind, button.code):
@@ -224,20 +203,8 @@ class Bench:
 
     def _see_rim(self, time_s: float, event: Event) -> None:
         angle_rad = self.angle_rad = self.angle_of(event.value)
-        self.reported_s, self._reported_ns = time_s, event.time_ns
-        self._recent.append((time_s, angle_rad))
+        self.has_angle, self.reported_s, self._reported_ns = True, time_s, event.time_ns
+        self._path.append((time_s, angle_rad))
         self.trace.angles_rad.add(time_s, angle_rad)
         if abs(angle_rad - self._anchor_rad) > STILL_WITHIN_RAD:
             self._anchor_rad, self.moved_s = angle_rad, time_s
-
-    def _enforce_limits(self, gate: Gate) -> None:
-        if self._clock.was_suspended():
-            gate.fault("the computer slept")
-        elif abs(self.angle_rad or 0.0) > self._farthest_rad:
-            gate.fault(f"the rim went past {math.degrees(self._farthest_rad):.0f} degrees")
-        elif abs(math.degrees(self.speed_rad_s)) > self.limits.abort_speed_deg_s:
-            gate.runaway(f"the rim went over {self.limits.abort_speed_deg_s:g} degrees a second")
-        elif self._sent_nm and self.time_s - max(self.reported_s, self._weak_s) > BLIND_FOR_S:
-            gate.fault(
-                "the rim was driven but reported no movement. It is held, or has gone silent"
-            )

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from calibration.cert.bench import Bench
 from calibration.cert.device_under_test import OperatorPrompt
-from calibration.cert.moves import PATIENCE_S, Rim
+from calibration.cert.moves import Rim
 from calibration.cert.plan import CertLimits
 from calibration.cert.results import Baseline, CheckError, Curve, Skip
+from calibration.force.free_rim import PATIENCE_S
 
 LEAST_RANGE_DEG = 360.0
 FIRST_REPORT_S = 1.5
@@ -80,8 +81,8 @@ class Session:
             raise CheckError("the motor was not armed. Give --arm")
         rim = self._rim = self._rim or Rim(bench)
         bench.wait(0.1)
-        if bench.angle_rad is None and remembered is not None:
-            bench.angle_rad = bench.angle_of(remembered)
+        if not bench.has_angle and remembered is not None:
+            bench.angle_rad, bench.has_angle = bench.angle_of(remembered), True
         bench.allow_angle(rim.angle_rad)
         rim.gate.forget_polarity()
         rim.gate.arm()
@@ -97,6 +98,6 @@ class Session:
         end_s = bench.time_s + 2.0 * PATIENCE_S
         while rim.gate.waiting_for and bench.time_s < end_s:
             bench.tick()
-            pushed_s += bench.tick_s if rim.gate.sent_nm else 0.0
+            pushed_s += 1.0 / bench.ticks_per_s if rim.gate.sent_nm else 0.0
             if pushed_s > NUDGE_S and bench.reported_s == -math.inf:
                 rim.gate.fault(NO_SAMPLES)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from calibration.cert.plan import GENERIC, CertLimits, load_plan
+from calibration.force.free_rim import TICKS_PER_S
 from drivers.discovery.table import Mechanism
 from drivers.emulated.model import WheelModel, wheel_models
 
@@ -141,6 +142,7 @@ def emulated_model(mechanism: Mechanism, faults: Iterable[str] = (), seed: int =
         delay_s=model.delay_s * dice.uniform(0.8, 1.2),
         noise_deg=0.0 if mechanism == "gear" else 0.015,
         jitter_s=0.0002,
+        policy=replace(model.policy, updates_per_s=min(model.policy.updates_per_s, TICKS_PER_S)),
         seed=seed,
     )
     limits = load_plan(GENERIC, mechanism).limits

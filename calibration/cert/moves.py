@@ -12,7 +12,7 @@ from calibration.cert.bench import Bench
 from calibration.cert.fits import Start, fit_start
 from calibration.cert.results import CheckError, Unsafe
 from calibration.force.fit import Array, NoFit, Trace, breakaway
-from drivers.motor.protocol import LEASE_NS
+from calibration.force.free_rim import KEPT_STALLING, PATIENCE_S, Stalled
 from drivers.safety.effect_trials import EffectTrials
 from drivers.safety.gate import GateState
 
@@ -20,7 +20,6 @@ LEFT, RIGHT = 1, -1
 SIDES = {LEFT: "left", RIGHT: "right"}
 SERVO_PER_S = 12.0  # gain over inertia; stable with up to 130 ms of delay
 STILL_FOR_S = 0.12
-PATIENCE_S = 15.0
 ATTEMPTS = 5
 RAMP_TRAVEL_RAD = math.radians(0.8)
 PULSE_TRAVEL_RAD, PULSE_RAD_S, LONGEST_PULSE_S = math.radians(3.0), 3.0, 0.3
@@ -77,30 +76,22 @@ def unstalled(
                 continue
             rim.stop()
             return result
-        raise CheckError("the computer kept stalling. Close other programs")
+        raise CheckError(KEPT_STALLING)
 
     return attempt
 
 
-class Stalled(Exception):
-    """The torque was not what a movement asked for, so the movement proves nothing."""
-
-
 class Rim:
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.gate, self.limits = bench, bench.mount(), bench.limits
+        bench.open_motor()
+        self.bench, self.gate, self.limits = bench, bench.gate, bench.limits
         self.trials = EffectTrials(self.gate)
         self.peak_nm = self.gate.base.peak_torque_nm
         self.span_nm = min(self.gate.cap_nm, self.limits.span_percent / 100.0 * self.peak_nm)
         self.figures = Figures({LEFT: self.span_nm, RIGHT: self.span_nm})
-        # After a longer one the lease may have run out, or the guardian may have cleared the
-        # force. In the fail-safe check that would pass any wheel.
-        heartbeat_s = bench.unit.profile.safety.heartbeat_ms / 1e3
-        self._longest_gap_s = 0.65 * min(heartbeat_s, LEASE_NS / 1e9)
 
     @property
     def angle_rad(self) -> float:
-        assert self.bench.angle_rad is not None
         return self.bench.angle_rad
 
     @property
@@ -116,9 +107,7 @@ class Rim:
 
     def push(self, torque_nm: float) -> None:
         """Spend one tick under a torque, which must reach the motor."""
-        self.bench.tick(max(-self.span_nm, min(self.span_nm, torque_nm)))
-        if self.gate.state is not GateState.LIVE or self.bench.gap_s > self._longest_gap_s:
-            raise Stalled
+        self.bench.push(max(-self.span_nm, min(self.span_nm, torque_nm)))
 
     def servo_nm(self, speed_rad_s: float, per_s: float = SERVO_PER_S) -> float:
         """Return the torque that brings the rim to a speed."""
@@ -142,7 +131,7 @@ class Rim:
             if quiet_s >= STILL_FOR_S and self.gate.state is GateState.LIVE:
                 return
             if bench.time_s > end_s:
-                raise Unsafe(self._why_not_at_rest())
+                raise Unsafe(bench.why_not_at_rest())
 
     def move_to(self, goal_rad: float) -> None:
         bench = self.bench
@@ -239,10 +228,3 @@ class Rim:
         """Return the acceleration under a standard pulse, which shows a change of strength."""
         both = self.pulses([self.step_nm] * 2).values()
         return float(np.mean([one.start.acceleration_rad_s2 for side in both for one in side]))
-
-    def _why_not_at_rest(self) -> str:
-        if self.gate.waiting_for == "guardian":
-            return "the guardian did not start. `rig doctor` may say why"
-        if self.gate.state is not GateState.LIVE:
-            return "the computer kept stalling. Close other programs"
-        return "the rim did not come to rest. Let go of it, and turn off the base's own spring"

@@ -93,7 +93,7 @@ class _Run:
         try:
             checks = self._run_checks()
         finally:
-            self._bench.unmount()
+            self._bench.close_motor()
             self._session.notes += self._unit.disconnect()
         for check in checks:
             if check.name == "fail-safe" and check.verdict == "pass":
@@ -147,10 +147,10 @@ class _Run:
 
     def _let_go(self, name: str, unsafe: bool) -> None:
         """After a fault nothing arms again."""
-        gate, session = self._bench.gate, self._session
+        gate, session = self._bench.gate if self._bench.loop else None, self._session
         if self._cut_short or unsafe or (gate and gate.state is GateState.FAULTED):
             session.no_force = session.no_force or f"{name} ended in an error"
-            self._bench.unmount()
+            self._bench.close_motor()
         elif gate:
             gate.ramp_again()
 

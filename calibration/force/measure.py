@@ -15,21 +15,14 @@ from typing import TypeVar
 import numpy as np
 
 from calibration.force.fit import Fit, NoFit, Trace, breakaway, fit_mechanics
-from calibration.force.free_rim import (
-    LIGHTEST_RIM_KG_M2,
-    FreeRim,
-    MeasurementFailed,
-    Stalled,
-    TooLively,
-    too_light,
-)
+from calibration.force.free_rim import KEPT_STALLING, LIGHTEST_RIM_KG_M2, Stalled, too_light
+from calibration.force.measured_rim import MeasuredRim, MeasurementFailed, TooLively
 
 COARSE_RAMP_NM_PER_S = 0.8
 RAMP_TRAVEL_RAD = math.radians(1.0)
 STROKE_END_RAD = math.radians(28.0)
 STROKE_EVERY_S = 0.9  # any brisker, and the gate would rightly call it an oscillation
 STROKE_PATIENCE_S = 2.5
-BLIND_FOR_S = 0.2
 SLOW_RAD_S, BRISK_RAD_S, PULSE_RAD_S = 1.2, 2.0, 1.5
 GENTLE_RAD_S2 = 20.0
 SHORTEST_PULSE_S, LONGEST_COAST_S, CRUISE_S = 0.017, 0.06, 0.045
@@ -58,14 +51,14 @@ class _Ramp:
         return abs(float(sent))
 
 
-def find_polarity(rim: FreeRim) -> int:
+def find_polarity(rim: MeasuredRim) -> int:
     """Wait out the gate's own probe, which runs before it passes any torque of ours."""
     rim.settle(0.0)
     assert rim.gate.polarity is not None
     return rim.gate.polarity
 
 
-def measure(rim: FreeRim, announce: Callable[[str], None]) -> Measurement:
+def measure(rim: MeasuredRim, announce: Callable[[str], None]) -> Measurement:
     """Follows `find_polarity`. `announce` is called with each stage's name, while slack."""
     routine = _Routine(rim)
     try:
@@ -80,7 +73,7 @@ def measure(rim: FreeRim, announce: Callable[[str], None]) -> Measurement:
 
 
 class _Routine:
-    def __init__(self, rim: FreeRim) -> None:
+    def __init__(self, rim: MeasuredRim) -> None:
         self._rim = rim
         self._most_nm = rim.most_nm
         # The probe has just moved the rim. If far more does not, it is held or cannot be seen.
@@ -131,7 +124,7 @@ class _Routine:
             rim.settle(BRAKING_PER_S * self._inertia_kg_m2, began_s + went_far * STROKE_EVERY_S)
             if result is not None:
                 return result
-        raise MeasurementFailed("the computer kept stalling. Close other programs")
+        raise MeasurementFailed(KEPT_STALLING)
 
     def _ramp(self, rate_nm_per_s: float, direction: int) -> _Ramp:
         rim = self._rim
@@ -153,7 +146,7 @@ class _Routine:
         while direction * rim.angle_rad < self._end_rad:
             if rim.time_s > self._began_s + STROKE_PATIENCE_S:
                 raise NoFit
-            speed_rad_s = direction * rim.speed_rad_s
+            speed_rad_s = direction * rim.prompt_rad_s
             if speed_rad_s < BRISK_RAD_S:
                 self._hold(direction, pulse_nm, max(push_s, SHORTEST_PULSE_S))
             else:
@@ -163,7 +156,7 @@ class _Routine:
                 pull_s = (excess_nm_s - drag_nm * coast_s) / (pulse_nm + drag_nm)
                 self._hold(direction, -pulse_nm, pull_s if pull_s > SHORTEST_PULSE_S / 2 else 0.0)
             self._hold(direction, drag_nm, CRUISE_S)
-            if max(speed_rad_s, direction * rim.speed_rad_s) < SLOW_RAD_S / 2.0:
+            if max(speed_rad_s, direction * rim.prompt_rad_s) < SLOW_RAD_S / 2.0:
                 pulse_nm = min(1.4 * pulse_nm, self._most_nm)  # Backlash made it seem lighter.
         return trace
 
@@ -171,8 +164,8 @@ class _Routine:
         rim = self._rim
         until_s = rim.time_s + duration_s
         while rim.time_s < until_s and direction * rim.angle_rad < self._end_rad:
-            if torque_nm > 0.0 and direction * rim.speed_rad_s > 2.0 * BRISK_RAD_S:
+            if torque_nm > 0.0 and direction * rim.prompt_rad_s > 2.0 * BRISK_RAD_S:
                 return
-            if rim.time_s - max(rim.reported_s, self._began_s) > BLIND_FOR_S:
+            if rim.is_blind(self._began_s):
                 raise MeasurementFailed(f"the rim was driven but reported no movement. {HELD}")
             rim.push(direction * torque_nm)

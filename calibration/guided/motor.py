@@ -6,8 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from calibration.controls.axes import SteeringAxis
-from calibration.force.free_rim import AngleReport, FreeRim, MeasurementFailed, TooLively
+from calibration.force.free_rim import TICKS_PER_S
 from calibration.force.measure import Measurement, find_polarity, measure
+from calibration.force.measured_rim import AngleReport, MeasuredRim, MeasurementFailed, TooLively
 from calibration.guided.readings import ENTER, KEEP_CLEAR, Axis, Bar, Prompt, Readings
 from calibration.guided.session import Session
 from calibration.hardware.open_motor import nameplate, peak_torque_nm
@@ -17,7 +18,6 @@ from drivers.device import AXIS, AxisRange, DeviceError, DeviceGone, Identity
 from drivers.safety.gate import SAFE_CAP_NM, UNKNOWN_PEAK_NM
 
 ARM, KEEP = "a", "k"
-TICKS_PER_S = 480
 START_WITHIN_RAD = math.radians(20.0)
 LEAST_RANGE_DEG = 170.0
 BACKSPACES = ("\x7f", "\b")
@@ -112,7 +112,8 @@ def _try_measuring(
     try:
         with session.hardware.gate(wheel, profile) as gate:
             gate.forget_polarity()  # Whatever the table says, it is measured.
-            rim = FreeRim(gate, encoder.sense, encoder.report(), encoder.jitter_rad)
+            clock = session.readings.clock
+            rim = MeasuredRim(gate, clock, encoder.sense, encoder.report(), encoder.jitter_rad)
             gate.arm()
             encoder.announce("direction")
             return _Outcome(
@@ -153,8 +154,6 @@ class _Encoder:
         now_ns = readings.tick(TICKS_PER_S)
         if readings.key or readings.pressed:
             raise MeasurementFailed("you stopped it")
-        if readings.clock.was_suspended():
-            raise MeasurementFailed("the computer slept")
         return now_ns, [
             AngleReport(event.time_ns, self.angle_rad(event.value))
             for identity, events in readings.events

@@ -16,7 +16,7 @@ DRIFT_RAD_S, RIPPLE_RAD_S = 1.5, 0.9
 RUN_UP_S = 0.3
 DRIFT_END_RAD = math.radians(75.0)
 LEAST_COUNTS = 5.0  # peak to peak
-UPDATE_RATES_PER_S = (60, 120, 240, 480, 1000)
+UPDATE_RATES_PER_S = (60, 120, 240, 480)
 
 
 def step_latency(session: Session) -> Finding:
@@ -104,7 +104,7 @@ def _against_baseline(session: Session, gain: Curve) -> list[Measure]:
 def update_rate(session: Session) -> Finding:
     """A queue in the driver or the firmware shows as a step that arrives late after a flood."""
     rim, limits = session.rim, session.limits
-    most_per_s = rim.gate.base.policy.updates_per_s
+    most_per_s = rim.bench.ticks_per_s
     rates = [*(rate for rate in UPDATE_RATES_PER_S if rate < most_per_s), most_per_s]
     rim.move_to(0.0)
     rested = rim.pulses([rim.step_nm] * 2).values()
@@ -127,7 +127,7 @@ def update_rate(session: Session) -> Finding:
 def _flood(rim: Rim, rate_per_s: int, seconds: float) -> float:
     """Keep changing a force that is too weak to move the rim, then reverse it with a step."""
     bench, side = rim.bench, rim.inward
-    ticks_each = round(1.0 / (rate_per_s * bench.tick_s))
+    ticks_each = round(bench.ticks_per_s / rate_per_s)
     weak_nm = -side * min(rim.figures.breakaway_nm.values())
     start_s = bench.time_s
     while bench.time_s - start_s < seconds:

@@ -55,7 +55,6 @@ def noise(session: Session) -> Finding:
     session.hands_off(to_arm=False)
     bench.wait(0.5)
     start_s, first_rad = bench.time_s, bench.angle_rad
-    assert first_rad is not None
     bench.wait(session.limits.noise_seconds)
     angles_rad = np.append(bench.trace.angles_rad.between(start_s, math.inf)[1], first_rad)
     spread_deg = math.degrees(float(np.ptp(angles_rad)))
@@ -93,6 +92,6 @@ def _reading_deg(session: Session, prompt: OperatorPrompt) -> float:
     bench = session.bench
     if not bench.ask(prompt._replace(text=f"{prompt.text}, hold it there and press Enter.")):
         raise Skip("the operator passed over it")
-    if bench.angle_rad is None:
+    if not bench.has_angle:
         raise CheckError(NO_SAMPLES)
     return math.degrees(bench.angle_rad)

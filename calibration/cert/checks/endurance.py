@@ -46,7 +46,7 @@ def hot_plug(session: Session) -> Finding:
     bench, replugs = session.bench, session.limits.replugs
     first = _lasting(bench.unit.identity)
     strangers = pulls = 0
-    bench.unmount()
+    bench.close_motor()
     for number in range(1, replugs + 1):
         _replug(session, f"Unplug the wheel's USB cable ({number} of {replugs}).")
         strangers += _lasting(bench.unit.identity) != first
@@ -96,10 +96,10 @@ def _is_pulled(bench: Bench, side: str) -> bool:
         raise Skip("the operator passed over it")
     parked_rad = bench.angle_rad
     _, turned_rad = bench.trace.angles_rad.between(asked_s, math.inf)
-    if parked_rad is None:
+    if not bench.has_angle:
         raise CheckError(NO_SAMPLES)
     if np.abs(turned_rad).max(initial=abs(parked_rad)) < PARKED_AT_LEAST_RAD:
         raise CheckError("the rim was not turned a quarter turn")
     bench.wait(1.0)
-    now_rad = bench.angle_rad or 0.0
+    now_rad = bench.angle_rad
     return abs(now_rad) < PARKED_AT_LEAST_RAD or abs(now_rad - parked_rad) > PARKED_WITHIN_RAD

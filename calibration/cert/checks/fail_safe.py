@@ -12,8 +12,9 @@ import numpy as np
 
 from calibration.cert.context import Session
 from calibration.cert.fits import Corner, fit_corner
-from calibration.cert.moves import Rim, Stalled, unstalled
+from calibration.cert.moves import Rim, unstalled
 from calibration.cert.results import Finding, Measure, Unsafe
+from calibration.force.free_rim import Stalled
 
 # The kernel closes a killed program's handle, so the wheel cannot tell those two apart.
 STOP, CLOSE, FREEZE = "stop", "close or kill", "freeze"

@@ -13,6 +13,7 @@ from calibration.profile.schema import Profile, ProfileError, Safety
 from drivers.device import Identity
 from drivers.emulated.model import driver_models, wheel_models
 from drivers.emulated.rim import Hands
+from drivers.motor.protocol import UpdatePolicy
 from drivers.motor.remote import UPDATE
 from drivers.safety.effect_trials import EffectTrials
 from drivers.safety.guardian import Watchdog
@@ -244,6 +245,13 @@ def test_the_update_rate_check_reaches_the_drivers_rate_and_stops_there(mechanis
     most = wheel.model.policy.updates_per_s
     shortest_ns = min(b - a for a, b in zip(times_ns, times_ns[most:], strict=False))
     assert shortest_ns == pytest.approx(1e9, rel=0.01)
+
+
+def test_a_driver_that_takes_1000_updates_a_second_is_tested_at_480():
+    unit = unit_of("direct", policy=UpdatePolicy(1000, 30))
+    check = check_of(unit, "update-rate", update_rate_seconds=0.5)
+    assert check.verdict == "pass"
+    assert list(measures(check))[-1] == "latency after 480 a second"
 
 
 @pytest.mark.parametrize("silent", [False, True])
