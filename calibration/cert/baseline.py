@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from calibration.cert.plan import CertPlan
-from calibration.cert.results import Baseline, Check, Measure, WheelFacts
+from calibration.cert.results import Baseline, CheckResult, Measure, WheelFacts
 from calibration.profile.files import read_text
 from calibration.profile.schema import ProfileError
 
@@ -29,8 +29,8 @@ def load_baseline(path: Path) -> Baseline:
 
 
 def mark_regressions(
-    check: Check, baseline: Baseline, percent_of_limit: float, absent: bool = False
-) -> Check:
+    check: CheckResult, baseline: Baseline, percent_of_limit: float, absent: bool = False
+) -> CheckResult:
     """`absent` says that the check was skipped because the rig lacks what it is for."""
     before = baseline.check(check.name)
     if before is None:

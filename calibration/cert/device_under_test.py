@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
-from calibration.cert.results import Check, WheelFacts
+from calibration.cert.results import CheckResult, WheelFacts
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.profile.schema import Profile
 from drivers.base.settings import BaseSettings
@@ -68,7 +68,7 @@ class Watcher:
     def idle(self, elapsed_s: float) -> None:
         """The motor is slack, so a few milliseconds may be spent."""
 
-    def end(self, check: Check) -> None:
+    def end(self, check: CheckResult) -> None:
         """A check has its verdict."""
 
     def stop_cause(self) -> str:

@@ -81,7 +81,7 @@ class Finding(msgspec.Struct, frozen=True):
     detail: str = ""
 
 
-class Check(msgspec.Struct, frozen=True):
+class CheckResult(msgspec.Struct, frozen=True):
     name: str
     verdict: Verdict
     value: float | None = None
@@ -121,7 +121,7 @@ class Report(msgspec.Struct, frozen=True):
     plan: CertPlan
     tested_torque_nm: float  # the most that was sent, each way
     tested_torque_percent: float
-    checks: list[Check]
+    checks: list[CheckResult]
     notes: list[str] = []
     baseline: str = ""  # when the report that this one was compared with began
 
@@ -139,9 +139,9 @@ class Baseline(msgspec.Struct, frozen=True):
     started: str
     device: WheelFacts
     plan: PlanName
-    checks: list[Check]
+    checks: list[CheckResult]
 
-    def check(self, name: str) -> Check | None:
+    def check(self, name: str) -> CheckResult | None:
         return next((check for check in self.checks if check.name == name), None)
 
 
@@ -156,7 +156,7 @@ def tallied(name: str, measures: list[Measure]) -> list[Measure]:
     return [Measure(name, failures, "count", most=0), *measures]
 
 
-def judge(name: str, finding: Finding, seconds: float) -> Check:
+def judge(name: str, finding: Finding, seconds: float) -> CheckResult:
     verdicts = {measure.verdict for measure in finding.measures}
     verdict: Verdict = "fail" if "fail" in verdicts else "error"
     if verdicts - {None} == {"pass"}:
@@ -165,6 +165,6 @@ def judge(name: str, finding: Finding, seconds: float) -> Check:
     is_tally = len(bad) > 1 and finding.measures[0].unit == "count"
     faults = "; ".join(map(str, bad[is_tally:]))
     first, detail = finding.measures[0], ". ".join(filter(None, (faults, finding.detail)))
-    return Check(
+    return CheckResult(
         name, verdict, first.value, first.unit, detail, seconds, finding.measures, finding.curves
     )

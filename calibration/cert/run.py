@@ -6,14 +6,13 @@ from datetime import UTC, datetime
 from calibration.cert.baseline import differences, mark_regressions
 from calibration.cert.bench import Bench
 from calibration.cert.checks import CHECKS, expected_seconds
-from calibration.cert.context import Session
 from calibration.cert.device_under_test import DeviceUnderTest, Operator, Watcher
 from calibration.cert.plan import CertPlan
 from calibration.cert.results import (
     Absent,
     Baseline,
-    Check,
     CheckError,
+    CheckResult,
     Interrupted,
     Report,
     Skip,
@@ -21,6 +20,7 @@ from calibration.cert.results import (
     Verdict,
     judge,
 )
+from calibration.cert.run_state import RunState
 from calibration.cert.trace import RawTrace
 from calibration.force.fit import NoFit
 from calibration.hardware.high_torque_record import LONGEST_DRIVE_MS, set_cleared
@@ -82,7 +82,7 @@ class _Run:
             unit.identity.transport == "emulated",
         )
         self._bench = Bench(unit, order.plan.limits, operator, watcher)
-        self._session = Session(self._bench, order.armed, order.baseline, notes=list(order.notes))
+        self._session = RunState(self._bench, order.armed, order.baseline, notes=list(order.notes))
         self._traces: dict[str, RawTrace] = {}
         self._tested_identity = unit.identity  # A replug may bring another.
         self._tested_release = sysfs.usb_release(unit.identity)
@@ -100,7 +100,7 @@ class _Run:
                 self._note_fail_safe(check)
         return Outcome(self._report(checks), self._traces)
 
-    def _run_checks(self) -> list[Check]:
+    def _run_checks(self) -> list[CheckResult]:
         order, limits = self._order, self._order.plan.limits
         seconds = {
             name: 0.0 if order.leaves_out(name) else expected_seconds(name, limits)
@@ -120,11 +120,11 @@ class _Run:
             self._watcher.end(check)
         return checks
 
-    def _run_check(self, name: str) -> Check:
+    def _run_check(self, name: str) -> CheckResult:
         if self._cut_short:
-            return Check(name, "skip", detail="the run ended before it")
+            return CheckResult(name, "skip", detail="the run ended before it")
         if self._order.leaves_out(name):
-            return Check(name, "skip", detail="it runs only with --soak")
+            return CheckResult(name, "skip", detail="it runs only with --soak")
         bench, start_s = self._bench, self._bench.time_s
         self._traces[name] = bench.begin_check()
         verdict: Verdict = "error"
@@ -143,7 +143,7 @@ class _Run:
             detail = NO_FIT
         if verdict == "error":
             self._let_go(name, unsafe)
-        return Check(name, verdict, detail=detail, seconds=round(bench.time_s - start_s, 2))
+        return CheckResult(name, verdict, detail=detail, seconds=round(bench.time_s - start_s, 2))
 
     def _let_go(self, name: str, unsafe: bool) -> None:
         """After a fault nothing arms again."""
@@ -154,7 +154,7 @@ class _Run:
         elif gate:
             gate.ramp_again()
 
-    def _note_fail_safe(self, check: Check) -> None:
+    def _note_fail_safe(self, check: CheckResult) -> None:
         if self._emulated or check.value is None:
             return
         cleared = check.verdict == "pass" and check.value <= LONGEST_DRIVE_MS
@@ -167,7 +167,7 @@ class _Run:
                 note = f"This wheel may now be driven with a cap above {SAFE_CAP_NM:g} Nm."
                 self._session.notes.append(note)
 
-    def _report(self, checks: list[Check]) -> Report:
+    def _report(self, checks: list[CheckResult]) -> Report:
         order, notes, sent_nm = self._order, self._session.notes, self._bench.most_sent_nm
         if order.baseline:
             notes += differences(order.baseline, self._device, order.plan, self._emulated)
@@ -191,7 +191,7 @@ class _Run:
         )
 
 
-def overall_verdict(checks: list[Check], only: tuple[str, ...]) -> Verdict:
+def overall_verdict(checks: list[CheckResult], only: tuple[str, ...]) -> Verdict:
     """A check that was asked for by name and did not run leaves nothing to pass."""
     verdicts = {check.verdict for check in checks}
     if "fail" in verdicts or "error" in verdicts:
@@ -200,7 +200,7 @@ def overall_verdict(checks: list[Check], only: tuple[str, ...]) -> Verdict:
     return "skip" if unanswered or "pass" not in verdicts else "pass"
 
 
-def statement(verdict: Verdict, plan: CertPlan, checks: list[Check], cut_short: str) -> str:
+def statement(verdict: Verdict, plan: CertPlan, checks: list[CheckResult], cut_short: str) -> str:
     title = f"plan {plan.name}, version {plan.version}"
     if not plan.built_in:  # An edited copy may still bear the name of the original.
         title += f" (the user's own file, SHA-256 {plan.sha256[:12]})"

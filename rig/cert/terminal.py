@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from calibration.cert.device_under_test import OperatorPrompt, Watcher
-from calibration.cert.results import Check
+from calibration.cert.results import CheckResult
 from rig.terminal.console import ESCAPE, TerminalDisplay, TerminalKeys, handling, printable
 
 REDRAW_EVERY_S = 0.2
@@ -58,7 +58,7 @@ class CertTerminal(Watcher):
             share = self._share_done + self._share * min(elapsed_s / self._expected_s, 0.95)
             self._display.draw(self._status(share))
 
-    def end(self, check: Check) -> None:
+    def end(self, check: CheckResult) -> None:
         words = check.detail
         if check.verdict == "pass":
             first = check.measures[0]

@@ -17,13 +17,13 @@ from calibration.cert.checks import (
     features,
     force,
 )
-from calibration.cert.context import Session
 from calibration.cert.plan import CertLimits
 from calibration.cert.results import Finding
+from calibration.cert.run_state import RunState
 
 
 class Entry(NamedTuple):
-    run: Callable[[Session], Finding]
+    run: Callable[[RunState], Finding]
     seconds: float  # about; for the progress bar
     needs_force: bool = False
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from calibration.cert.bench import Bench
-from calibration.cert.context import Session
 from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.results import Finding, Measure, Skip, tallied
+from calibration.cert.run_state import RunState
 from calibration.controls.axes import Shifter, gear_number, place
 from calibration.profile.schema import GEARS, Gears, Pedal, PedalName
 from drivers.device import AXIS, BUTTON, Event
@@ -28,7 +28,7 @@ class _Readings:
         return held + [one.value for _, device, one in events if (device, *one[1:3]) == key]
 
 
-def pedals(session: Session) -> Finding:
+def pedals(session: RunState) -> Finding:
     bench, limits = session.bench, session.limits
     # A serial board restarts when it is opened, and has no axes until it has spoken.
     boards = [one for one in bench.unit.inputs.values() if one.identity.transport == "serial"]
@@ -97,7 +97,7 @@ def _spread(shares: list[float]) -> float:
     return max(shares) - min(shares)
 
 
-def shifter(session: Session) -> Finding:
+def shifter(session: RunState) -> Finding:
     bench, gears = session.bench, session.bench.unit.profile.gears
     if gears is None or gears.device not in bench.unit.inputs:
         raise Skip("the rig has no H-shifter")

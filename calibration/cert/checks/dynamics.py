@@ -5,10 +5,10 @@ from statistics import median
 
 import numpy as np
 
-from calibration.cert.context import Session
 from calibration.cert.fits import phasor
 from calibration.cert.moves import LEFT, RIGHT, SERVO_PER_S, Pulse, Rim, unstalled
 from calibration.cert.results import CheckError, Curve, Finding, Measure
+from calibration.cert.run_state import RunState
 
 FREQUENCIES_HZ = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 40.0)
 JUDGED_HZ = 10.0
@@ -19,7 +19,7 @@ LEAST_COUNTS = 5.0  # peak to peak
 UPDATE_RATES_PER_S = (60, 120, 240, 480)
 
 
-def step_latency(session: Session) -> Finding:
+def step_latency(session: RunState) -> Finding:
     rim, steps = session.rim, session.limits.steps
     sides = rim.pulses([rim.step_nm] * math.ceil(steps / 2))
     pulses = sides[LEFT] + sides[RIGHT]
@@ -40,7 +40,7 @@ def _step_curve(number: int, pulse: Pulse) -> Curve:
     return Curve(f"step {number}", "ms", "deg", since_ms, travel_deg)
 
 
-def frequency_response(session: Session) -> Finding:
+def frequency_response(session: RunState) -> Finding:
     rim, limits = session.rim, session.limits
     rim.move_to(math.copysign(0.8 * DRIFT_END_RAD, rim.angle_rad))
     side = rim.inward
@@ -90,7 +90,7 @@ def _shake(rim: Rim, side: int, frequency_hz: float, seconds: float) -> complex 
     return -(turn_rad_s**2) * angle_rad / phasor(grid_s, sent_nm, frequency_hz)
 
 
-def _against_baseline(session: Session, gain: Curve) -> list[Measure]:
+def _against_baseline(session: RunState, gain: Curve) -> list[Measure]:
     earlier = session.baseline and session.baseline.check("frequency-response")
     before = earlier.curve("gain") if earlier else None
     then = dict(zip(before.x, before.y, strict=False)) if before else {}
@@ -101,7 +101,7 @@ def _against_baseline(session: Session, gain: Curve) -> list[Measure]:
     return [Measure("gain against the baseline", max(changes_db), "dB", most=most_db)]
 
 
-def update_rate(session: Session) -> Finding:
+def update_rate(session: RunState) -> Finding:
     """A queue in the driver or the firmware shows as a step that arrives late after a flood."""
     rim, limits = session.rim, session.limits
     most_per_s = rim.bench.ticks_per_s

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from calibration.cert.context import Session
 from calibration.cert.fits import phasor
 from calibration.cert.moves import LEFT, RIGHT, Rim, unstalled
 from calibration.cert.results import Finding, Measure, tallied
+from calibration.cert.run_state import RunState
 from drivers.device import DeviceError, DeviceGone
 from drivers.motor.protocol import CONDITIONS, EFFECTS, WAVE_PERIOD_NS, WAVES
 
@@ -23,7 +23,7 @@ WATCH_S = 0.4
 CLEAR_CHANGE = 0.08  # of the rate at which the rim slows
 
 
-def effects(session: Session) -> Finding:
+def effects(session: RunState) -> Finding:
     rim, advertised = session.rim, session.bench.unit.effects
     measures = []
     try:

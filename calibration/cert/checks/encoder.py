@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from calibration.cert.context import NO_SAMPLES, Session
 from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.fits import smallest_step
 from calibration.cert.moves import SWEEP_END_RAD
 from calibration.cert.plan import CertLimits
 from calibration.cert.results import CheckError, Finding, Measure, Skip
+from calibration.cert.run_state import NO_SAMPLES, RunState
 from calibration.force.fit import Array, NoFit
 
 SWEEPS = 4
@@ -21,7 +21,7 @@ MARKS = (
 )
 
 
-def report_rate(session: Session) -> Finding:
+def report_rate(session: RunState) -> Finding:
     rim, limits = session.rim, session.limits
     rim.move_to(math.copysign(SWEEP_END_RAD, rim.angle_rad))
     gaps_s = np.concatenate([rim.sweep() for _ in range(SWEEPS)])
@@ -38,7 +38,7 @@ def gap_measure(gaps_s: Array, limits: CertLimits) -> Measure:
     return Measure("99th percentile gap", gap_ms, "ms", most=most_ms)
 
 
-def resolution(session: Session) -> Finding:
+def resolution(session: RunState) -> Finding:
     """A rim that is just breaking away moves slowly enough to show every count."""
     rim = session.rim
     inward = rim.inward
@@ -49,7 +49,7 @@ def resolution(session: Session) -> Finding:
     return Finding([Measure("smallest step", step_deg, "deg", most=session.limits.resolution_deg)])
 
 
-def noise(session: Session) -> Finding:
+def noise(session: RunState) -> Finding:
     bench = session.bench
     session.require_angle()
     session.hands_off(to_arm=False)
@@ -61,7 +61,7 @@ def noise(session: Session) -> Finding:
     return Finding([Measure("peak to peak", spread_deg, "deg", most=session.limits.noise_deg)])
 
 
-def range_and_centre(session: Session) -> Finding:
+def range_and_centre(session: RunState) -> Finding:
     """An encoder cannot check its own scale, so the operator supplies true angles."""
     limits, range_deg = session.limits, session.bench.unit.range_deg
     left_deg, right_deg = (
@@ -88,7 +88,7 @@ def range_and_centre(session: Session) -> Finding:
     )
 
 
-def _reading_deg(session: Session, prompt: OperatorPrompt) -> float:
+def _reading_deg(session: RunState, prompt: OperatorPrompt) -> float:
     bench = session.bench
     if not bench.ask(prompt._replace(text=f"{prompt.text}, hold it there and press Enter.")):
         raise Skip("the operator passed over it")

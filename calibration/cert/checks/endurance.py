@@ -6,9 +6,9 @@ import numpy as np
 
 from calibration.cert.bench import Bench
 from calibration.cert.checks.encoder import gap_measure
-from calibration.cert.context import NO_SAMPLES, Session
 from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.results import CheckError, Curve, Finding, Measure, Skip, tallied
+from calibration.cert.run_state import NO_SAMPLES, RunState
 from drivers.device import DeviceGone, Identity
 
 REFERENCE_EVERY_S = 60.0
@@ -17,7 +17,7 @@ PARKED_WITHIN_RAD = math.radians(2.0)
 LOOK_EVERY_S = 0.25
 
 
-def soak(session: Session) -> Finding:
+def soak(session: RunState) -> Finding:
     rim, bench, limits = session.rim, session.bench, session.limits
     figures, start_s, seconds = rim.figures, bench.time_s, 60.0 * limits.soak_minutes
     friction_rad_s2 = figures.drag_nm / figures.inertia_kg_m2
@@ -42,7 +42,7 @@ def soak(session: Session) -> Finding:
     )
 
 
-def hot_plug(session: Session) -> Finding:
+def hot_plug(session: RunState) -> Finding:
     bench, replugs = session.bench, session.limits.replugs
     first = _lasting(bench.unit.identity)
     strangers = pulls = 0
@@ -62,7 +62,7 @@ def _lasting(identity: Identity) -> tuple[str, ...]:
     return identity.name, identity.usb_id, identity.serial, identity.driver
 
 
-def _replug(session: Session, text: str) -> None:
+def _replug(session: RunState, text: str) -> None:
     bench, unit = session.bench, session.bench.unit
     try:
         bench.ask(OperatorPrompt("unplug", "", text), until=lambda: False)

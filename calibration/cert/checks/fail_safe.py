@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from calibration.cert.context import Session
 from calibration.cert.fits import Corner, fit_corner
 from calibration.cert.moves import Rim, unstalled
 from calibration.cert.results import Finding, Measure, Unsafe
+from calibration.cert.run_state import RunState
 from calibration.force.free_rim import Stalled
 
 # The kernel closes a killed program's handle, so the wheel cannot tell those two apart.
@@ -40,7 +40,7 @@ class _Coast(NamedTuple):
         return self.seen_clearly and slows and ours.lost_rad_s2 > 0.5 * theirs.lost_rad_s2 > 0.0
 
 
-def fail_safe(session: Session) -> Finding:
+def fail_safe(session: RunState) -> Finding:
     rim, most_ms = session.rim, session.limits.fail_safe_ms
     watch_s = most_ms / 1e3 + WATCH_BEYOND_LIMIT_S
     try:

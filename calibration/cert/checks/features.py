@@ -3,9 +3,9 @@
 import math
 
 from calibration.cert.bench import UNATTENDED
-from calibration.cert.context import Session
 from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.results import Absent, CheckError, Finding, Measure, Skip, tallied
+from calibration.cert.run_state import RunState
 from drivers.base.setting_result import SettingResult
 from drivers.base.settings import RANGE
 
@@ -15,7 +15,7 @@ PARKED_RAD = math.radians(60.0)
 TAKES_EFFECT_S = 0.7
 
 
-def range_setting(session: Session) -> Finding:
+def range_setting(session: RunState) -> Finding:
     """A driver may read back a range that the wheel never took, so the encoder is the judge."""
     bench, settings = session.bench, session.bench.unit.settings
     original_deg = settings.range_deg()
@@ -47,7 +47,7 @@ def range_setting(session: Session) -> Finding:
     )
 
 
-def serial_settings(session: Session) -> Finding:
+def serial_settings(session: RunState) -> Finding:
     settings = session.bench.unit.settings
     settings.poll()
     held = {
@@ -65,7 +65,7 @@ def serial_settings(session: Session) -> Finding:
     return Finding(tallied("settings not read back", measures))
 
 
-def leds(session: Session) -> Finding:
+def leds(session: RunState) -> Finding:
     bench, settings = session.bench, session.bench.unit.settings
     if not settings.has_leds:
         raise Absent("this base has no rev LEDs that can be reached")

@@ -5,16 +5,16 @@ from statistics import fmean
 
 import numpy as np
 
-from calibration.cert.context import Session
 from calibration.cert.moves import LEFT, RIGHT, SIDES, Rim
 from calibration.cert.results import CheckError, Curve, Finding, Measure, Unsafe
+from calibration.cert.run_state import RunState
 from calibration.force.free_rim import LIGHTEST_RIM_KG_M2, too_light
 
 POSITIONS_DEG = (-40.0, 0.0, 40.0)
 LEVELS, REPEATS = 8, 2
 
 
-def direction(session: Session) -> Finding:
+def direction(session: RunState) -> Finding:
     """It runs before any closed loop, and learns what the other checks need to move the rim."""
     rim = session.arm()
     inward = rim.inward
@@ -50,7 +50,7 @@ def _require_a_rim(rim: Rim, inertia_kg_m2: float) -> None:
         raise Unsafe(too_light(rim.peak_nm))
 
 
-def minimum_force(session: Session) -> Finding:
+def minimum_force(session: RunState) -> Finding:
     rim = session.rim
     found: dict[int, list[float]] = {LEFT: [], RIGHT: []}
     for position_deg in POSITIONS_DEG:
@@ -69,7 +69,7 @@ def minimum_force(session: Session) -> Finding:
     )
 
 
-def linearity(session: Session) -> Finding:
+def linearity(session: RunState) -> Finding:
     """Judged by early acceleration: travel would only show the motor's speed limit."""
     curves = _response(session)
     worst = 0.0
@@ -82,7 +82,7 @@ def linearity(session: Session) -> Finding:
     return Finding([measure], curves, span)
 
 
-def symmetry(session: Session) -> Finding:
+def symmetry(session: RunState) -> Finding:
     left, right = (float(np.polyfit(curve.x, curve.y, 1)[0]) for curve in _response(session))
     if max(left, right) <= 0.0:
         raise CheckError("the rim's acceleration did not rise with the force")
@@ -95,7 +95,7 @@ def symmetry(session: Session) -> Finding:
     )
 
 
-def _response(session: Session) -> list[Curve]:
+def _response(session: RunState) -> list[Curve]:
     """Return acceleration against force, to the left and to the right. It is measured once."""
     rim = session.rim
     if not session.response:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from calibration.cert.results import Baseline, Check, Curve, Report
+from calibration.cert.results import Baseline, CheckResult, Curve, Report
 
 BLUE, ORANGE, RED, GREY = "#1f5fa8", "#c96a10", "#b3261e", "#8a8f98"
 FREQUENCY_TICKS_HZ = (2, 5, 10, 20, 40)
@@ -28,7 +28,7 @@ def draw_plots(report: Report, baseline: Baseline | None) -> list[Plot]:
             title, caption, draw = _PLOTS[check.name]
             figure = Figure(figsize=(5.2, 3.6), layout="constrained")
             earlier = baseline.check(check.name) if baseline else None
-            draw(figure, check, earlier or Check(check.name, "skip"))
+            draw(figure, check, earlier or CheckResult(check.name, "skip"))
             for axes in figure.axes:
                 axes.grid(alpha=0.25)
                 axes.spines[["top", "right"]].set_visible(False)
@@ -50,7 +50,7 @@ def _earlier(axes: Axes, curves: list[Curve]) -> None:
             axes.plot(curve.x, curve.y, color=GREY, linewidth=1.0, zorder=1, label=label)
 
 
-def _linearity(figure: Figure, check: Check, earlier: Check) -> None:
+def _linearity(figure: Figure, check: CheckResult, earlier: CheckResult) -> None:
     axes = figure.subplots()
     for curve, colour, mark in zip(check.curves, (BLUE, ORANGE), "+x", strict=True):
         axes.plot(curve.x, curve.y, mark, color=colour, markersize=7, label=curve.name)
@@ -61,7 +61,7 @@ def _linearity(figure: Figure, check: Check, earlier: Check) -> None:
     axes.set_ylim(bottom=0.0)
 
 
-def _steps(figure: Figure, check: Check, earlier: Check) -> None:
+def _steps(figure: Figure, check: CheckResult, earlier: CheckResult) -> None:
     axes, headline = figure.subplots(), check.measures[0]
     for curve in check.curves:
         axes.plot(curve.x, curve.y, color=BLUE, linewidth=0.8, alpha=0.4)
@@ -72,7 +72,7 @@ def _steps(figure: Figure, check: Check, earlier: Check) -> None:
     axes.set_xlim(left=0.0)
 
 
-def _bode(figure: Figure, check: Check, earlier: Check) -> None:
+def _bode(figure: Figure, check: CheckResult, earlier: CheckResult) -> None:
     gain, phase = figure.subplots(2, sharex=True)
     for axes, curve in zip((gain, phase), check.curves, strict=True):
         axes.semilogx(curve.x, curve.y, "o-", color=BLUE, markersize=4, label="measured")
@@ -86,7 +86,7 @@ def _bode(figure: Figure, check: Check, earlier: Check) -> None:
     phase.xaxis.set_minor_formatter(NullFormatter())
 
 
-def _soak(figure: Figure, check: Check, earlier: Check) -> None:
+def _soak(figure: Figure, check: CheckResult, earlier: CheckResult) -> None:
     axes, curve = figure.subplots(), check.curves[0]
     axes.plot(curve.x, curve.y, "o-", color=BLUE, markersize=4, label="measured")
     axes.axhline(100.0 - (check.measures[0].most or 0.0), color=RED, linestyle="--", label="limit")
@@ -94,7 +94,7 @@ def _soak(figure: Figure, check: Check, earlier: Check) -> None:
     axes.set(xlabel="Time, minutes", ylabel="Strength, % of cold")
 
 
-_PLOTS: dict[str, tuple[str, str, Callable[[Figure, Check, Check], None]]] = {
+_PLOTS: dict[str, tuple[str, str, Callable[[Figure, CheckResult, CheckResult], None]]] = {
     "linearity": (
         "Linearity",
         "The rim's acceleration from rest. A linear motor's points lie on the dashed line.",

@@ -4,7 +4,7 @@ import platform
 from datetime import UTC, datetime
 
 from calibration.cert.plan import CertPlan
-from calibration.cert.results import Check, Report, WheelFacts
+from calibration.cert.results import CheckResult, Report, WheelFacts
 from calibration.cert.run import Outcome
 
 
@@ -25,6 +25,6 @@ def unmeasured(
         plan=plan,
         tested_torque_nm=0.0,
         tested_torque_percent=0.0,
-        checks=[Check("bench", "error", detail=cause)],
+        checks=[CheckResult("bench", "error", detail=cause)],
     )
     return Outcome(report, {})

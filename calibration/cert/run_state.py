@@ -19,7 +19,7 @@ NO_SAMPLES = (
 
 
 @dataclass
-class Session:
+class RunState:
     bench: Bench
     consented: bool  # to force, by --arm; otherwise the operator is asked
     baseline: Baseline | None = None
