@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from calibration.cert.device_under_test import DeviceUnderTest, Operator, OperatorPrompt, Watcher
-from calibration.cert.plan import CertLimits
+from calibration.cert.limits import RunLimits
 from calibration.cert.results import CheckError, Interrupted, Skip
 from calibration.cert.trace import RawTrace
 from calibration.controls.axes import SteeringAxis
@@ -27,7 +27,7 @@ class Bench(FreeRim):
     def __init__(
         self,
         unit: DeviceUnderTest,
-        limits: CertLimits,
+        limits: RunLimits,
         operator: Operator | None,
         watcher: Watcher,
     ) -> None:
@@ -122,9 +122,7 @@ class Bench(FreeRim):
         self._watcher.idle(self.time_s - self._check_began_s)
 
     def wait(self, seconds: float) -> None:
-        end_s = self.time_s + seconds
-        while self.time_s < end_s:
-            self.rest()
+        self.wait_for(lambda: False, seconds)
 
     def wait_for(self, condition: Callable[[], bool], seconds: float) -> bool:
         end_s = self.time_s + seconds

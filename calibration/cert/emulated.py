@@ -231,6 +231,8 @@ class EmulatedOperator(Operator):
     def _on_neutral(self, _: str) -> Script:
         yield from self._type(ENTER)
 
+    _on_confirm = _on_neutral
+
     def _on_gate(self, gear: str) -> Script:
         faults = self._unit.faults if gear == "3" else []
         steps = [[gear], [], [gear]] if "bouncing-gate" in faults else [[gear]]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
@@ -11,9 +12,9 @@ import numpy as np
 from calibration.cert.bench import Bench
 from calibration.cert.fits import Start, fit_start
 from calibration.cert.results import CheckError, Unsafe
+from calibration.cert.trace import RawTrace
 from calibration.force.fit import Array, NoFit, Trace, breakaway
 from calibration.force.free_rim import KEPT_STALLING, PATIENCE_S, Stalled
-from drivers.safety.effect_trials import EffectTrials
 from drivers.safety.gate import GateState
 
 LEFT, RIGHT = 1, -1
@@ -84,15 +85,28 @@ def unstalled(
 class Rim:
     def __init__(self, bench: Bench) -> None:
         bench.open_motor()
-        self.bench, self.gate, self.limits = bench, bench.gate, bench.limits
-        self.trials = EffectTrials(self.gate)
-        self.peak_nm = self.gate.base.peak_torque_nm
-        self.span_nm = min(self.gate.cap_nm, self.limits.span_percent / 100.0 * self.peak_nm)
+        self._bench, self._gate = bench, bench.gate
+        self.count_rad, self.ticks_per_s = bench.count_rad, bench.ticks_per_s
+        self.base = bench.gate.base
+        self.peak_nm = self.base.peak_torque_nm
+        self.span_nm = min(self._gate.cap_nm, bench.limits.span_percent / 100.0 * self.peak_nm)
         self.figures = Figures({LEFT: self.span_nm, RIGHT: self.span_nm})
 
     @property
+    def time_s(self) -> float:
+        return self._bench.time_s
+
+    @property
+    def trace(self) -> RawTrace:
+        return self._bench.trace
+
+    @property
+    def speed_rad_s(self) -> float:
+        return self._bench.speed_rad_s
+
+    @property
     def angle_rad(self) -> float:
-        return self.bench.angle_rad
+        return self._bench.angle_rad
 
     @property
     def inward(self) -> int:
@@ -102,24 +116,30 @@ class Rim:
     def step_nm(self) -> float:
         return min(self.span_nm, max(ONE_TICK_NM, 2.0 * self.figures.drag_nm))
 
+    def now_s(self) -> float:
+        return self._bench.now_s()
+
+    def silence_allowed(self) -> AbstractContextManager[None]:
+        return self._bench.silence_allowed()
+
     def percent(self, torque_nm: float) -> float:
         return 100.0 * torque_nm / self.peak_nm
 
     def push(self, torque_nm: float) -> None:
         """Spend one tick under a torque, which must reach the motor."""
-        self.bench.push(max(-self.span_nm, min(self.span_nm, torque_nm)))
+        self._bench.push(max(-self.span_nm, min(self.span_nm, torque_nm)))
 
     def servo_nm(self, speed_rad_s: float, per_s: float = SERVO_PER_S) -> float:
         """Return the torque that brings the rim to a speed."""
         side = LEFT if speed_rad_s > 0.0 else RIGHT
         drag_nm = side * self.figures.breakaway_nm[side] if speed_rad_s else 0.0
-        short_rad_s = speed_rad_s - self.bench.speed_rad_s
+        short_rad_s = speed_rad_s - self._bench.speed_rad_s
         torque_nm = drag_nm + per_s * self.figures.inertia_kg_m2 * short_rad_s
         return max(-self.span_nm, min(self.span_nm, torque_nm))
 
     def stop(self) -> None:
         """Brake, and wait slack until the rim is still and the gate passes torque whole."""
-        bench = self.bench
+        bench = self._bench
         end_s = bench.time_s + PATIENCE_S
         while True:
             if bench.time_s - bench.moved_s < 0.025 and abs(bench.speed_rad_s) > 0.3:
@@ -128,13 +148,13 @@ class Rim:
             else:
                 quiet_s = bench.time_s - max(bench.moved_s, bench.driven_s)
                 (bench.rest if quiet_s < STILL_FOR_S / 2.0 else bench.tick)()
-            if quiet_s >= STILL_FOR_S and self.gate.state is GateState.LIVE:
+            if quiet_s >= STILL_FOR_S and self._gate.state is GateState.LIVE:
                 return
             if bench.time_s > end_s:
                 raise Unsafe(bench.why_not_at_rest())
 
     def move_to(self, goal_rad: float) -> None:
-        bench = self.bench
+        bench = self._bench
         end_s, side = bench.time_s + PATIENCE_S, math.copysign(1.0, goal_rad - self.angle_rad)
         while (left_rad := side * (goal_rad - self.angle_rad)) > math.radians(4.0):
             bench.tick(self.servo_nm(side * min(0.4 + 5.0 * left_rad, MOVE_RAD_S)))
@@ -144,19 +164,19 @@ class Rim:
         bench.allow_angle(self.angle_rad)
 
     def travel(self, side: int, origin_rad: float, since_s: float) -> tuple[Array, Array]:
-        times_s, angles_rad = self.bench.trace.angles_rad.between(since_s, math.inf)
+        times_s, angles_rad = self._bench.trace.angles_rad.between(since_s, math.inf)
         return times_s, side * (angles_rad - origin_rad)
 
     def resting_rad(self) -> float:
         """Return the angle of a rim at rest, with its noise averaged out."""
-        now_s = self.bench.time_s
-        _, angles_rad = self.bench.trace.angles_rad.between(now_s - 0.05, math.inf)
+        now_s = self._bench.time_s
+        _, angles_rad = self._bench.trace.angles_rad.between(now_s - 0.05, math.inf)
         return float(angles_rad.mean()) if len(angles_rad) > 2 else self.angle_rad
 
     @unstalled
     def ramp(self, side: int, from_nm: float, rate_nm_per_s: float) -> Breakaway:
         """Raise a torque until the rim gives."""
-        bench, origin_rad, start_s = self.bench, self.resting_rad(), self.bench.time_s
+        bench, origin_rad, start_s = self._bench, self.resting_rad(), self._bench.time_s
         most_nm = min(self.span_nm, 3.0 * self.figures.drag_nm)
         with bench.silence_allowed():
             while abs(self.angle_rad - origin_rad) < RAMP_TRAVEL_RAD:
@@ -166,7 +186,7 @@ class Rim:
                     raise Unsafe(f"{most_nm:.3g} Nm did not move the rim {SIDES[side]}")
                 self.push(side * min(torque_nm, most_nm))
         if side * (self.angle_rad - origin_rad) < 0.0:
-            self.gate.fault(f"a push to the {SIDES[side]} turned the rim the other way")
+            self._gate.fault(f"a push to the {SIDES[side]} turned the rim the other way")
             bench.tick()
         times_s, angles_rad = bench.trace.angles_rad.between(start_s, math.inf)
         trace = Trace(side, times_s.tolist(), angles_rad.tolist())
@@ -181,7 +201,7 @@ class Rim:
 
     def step(self, side: int, torque_nm: float, origin_rad: float) -> Pulse:
         """Push a still rim with a steady torque until it has moved a little. It is left moving."""
-        bench, start_s = self.bench, self.bench.now_s()
+        bench, start_s = self._bench, self._bench.now_s()
         while bench.time_s - start_s < LONGEST_PULSE_S:
             self.push(side * torque_nm)
             moved_rad = abs(self.angle_rad - origin_rad)
@@ -214,7 +234,7 @@ class Rim:
     @unstalled
     def sweep(self) -> Array:
         """Cross to the other side briskly. Return the gaps between reports on the way."""
-        bench, side = self.bench, self.inward
+        bench, side = self._bench, self.inward
         end_s, brisk_s = bench.time_s + PATIENCE_S, math.inf
         while side * self.angle_rad < SWEEP_END_RAD:
             if side * bench.speed_rad_s > SWEEP_RAD_S / 2.0:

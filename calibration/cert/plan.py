@@ -1,18 +1,21 @@
 """A cert plan: the limits that a wheel is judged against, and how far each check goes.
 
-The fields of `Limits` are the keys of the TOML file, so their names are public.
+Its keys are the fields of the limits that the checks declare.
 """
 
+import functools
 import hashlib
 import os
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
-from msgspec import Meta
 
+from calibration.cert.checks import CHECKS
+from calibration.cert.context import Check
+from calibration.cert.limits import CheckLimits, RunLimits
 from calibration.profile.document import Document, Table
 from calibration.profile.files import at_home
 from calibration.profile.schema import ProfileError, Section
@@ -22,49 +25,25 @@ FOLDER = Path(__file__).with_name("plans")
 GENERIC = "generic"
 MECHANISMS: tuple[Mechanism, ...] = ("gear", "belt", "direct")
 
-Percent = Annotated[float, Meta(ge=0.0, le=100.0)]
-Degrees = Annotated[float, Meta(ge=0.0, le=360.0)]
-Milliseconds = Annotated[float, Meta(ge=0.0, le=1000.0)]
-Seconds = Annotated[float, Meta(ge=0.5, le=600.0)]
-Decibels = Annotated[float, Meta(ge=0.0, le=40.0)]
-Count = Annotated[int, Meta(ge=1, le=200)]
+
+def _limits_type() -> Any:
+    """Return one struct with the limits of the run and of every check."""
+    return _joined(RunLimits, *(check.limits for check in CHECKS.values()))
 
 
-class CertLimits(Section, frozen=True):
-    span_percent: Annotated[float, Meta(ge=1.0, le=100.0)]
-    abort_angle_deg: Annotated[float, Meta(ge=150.0, le=360.0)]
-    abort_speed_deg_s: Annotated[float, Meta(ge=500.0, le=1200.0)]
-    report_rate_hz: Annotated[float, Meta(ge=10.0, le=8000.0)]
-    report_rate_shortfall_percent: Percent
-    report_gap_periods: Annotated[float, Meta(ge=1.0, le=100.0)]
-    resolution_deg: Degrees
-    noise_deg: Degrees
-    noise_seconds: Seconds
-    range_error_percent: Percent
-    centre_error_deg: Degrees
-    polarity: Literal[-1, 1]
-    minimum_force_percent: Percent
-    linearity_percent: Percent
-    symmetry_percent: Percent
-    step_latency_ms: Milliseconds
-    steps: Count
-    lag_at_10_hz_deg: Degrees
-    gain_change_db: Decibels
-    baseline_gain_change_db: Decibels
-    latency_growth_ms: Milliseconds
-    update_rate_seconds: Seconds
-    fail_safe_ms: Annotated[float, Meta(ge=20.0, le=300.0)]
-    replugs: Count
-    soak_minutes: Annotated[float, Meta(ge=0.1, le=240.0)]
-    fade_percent: Percent
-    dropout_ms: Milliseconds
-    pedal_shortfall_percent: Percent
-    pedal_noise_percent: Percent
-    pedal_return_percent: Percent
-    pedal_cross_talk_percent: Percent
-    shifter_bounces: Annotated[int, Meta(ge=0, le=200)]
-    range_setting_error_percent: Percent
-    regression_percent: Percent
+@functools.cache
+def _joined(*parts: type[CheckLimits]) -> Any:
+    keys: dict[str, tuple[str, Any, Any]] = {}
+    for field in (field for part in parts for field in msgspec.structs.fields(part)):
+        declared = field.name, field.type, field.default
+        if keys.setdefault(field.name, declared) != declared:
+            raise TypeError(f"two checks declare the limit {field.name} differently")
+    return msgspec.defstruct(
+        "CertLimits", list(keys.values()), bases=(CheckLimits,), frozen=True, kw_only=True
+    )
+
+
+CertLimits: Any = _limits_type()
 
 
 class _Heading(Section, frozen=True):
@@ -86,6 +65,10 @@ class CertPlan(msgspec.Struct, frozen=True):
     built_in: bool
     sha256: str  # of the file's text, so that an edited plan cannot pass for the original
     limits: CertLimits
+
+    def limits_for(self, check: Check) -> CheckLimits:
+        names = check.limits.__struct_fields__
+        return check.limits(**{name: getattr(self.limits, name) for name in names})
 
 
 @dataclass(frozen=True)
@@ -122,11 +105,11 @@ def load_plan(name_or_path: str, mechanism: Mechanism) -> CertPlan:
         has_control = any(unicodedata.category(letter) == "Cc" for letter in text)
         if has_control or not 0 < len(text.strip()) <= 80:
             raise own.error([key], "give one line of 1 to 80 characters, with no tabs")
-    limits = {}
+    limits, shape = {}, _limits_type()
     for each in MECHANISMS:
         table = generic.section("all") | generic.section(each) | own.section("all")
-        own.require(table, CertLimits, "all")
-        limits[each] = own.require(table | own.section(each), CertLimits, each)
+        own.require(table, shape, "all")
+        limits[each] = own.require(table | own.section(each), shape, each)
     digest = hashlib.sha256(own.text.encode()).hexdigest()
     built_in = path.parent == FOLDER
     return CertPlan(

@@ -5,8 +5,6 @@ from typing import Literal
 
 import msgspec
 
-from calibration.cert.plan import CertPlan
-
 Verdict = Literal["pass", "fail", "error", "skip"]
 
 
@@ -106,24 +104,6 @@ class WheelFacts(msgspec.Struct, frozen=True):
     range_deg: float
     peak_torque_nm: float  # as assumed: an encoder cannot measure it
     faults: list[str] = []  # of an emulated wheel
-
-
-class Report(msgspec.Struct, frozen=True):
-    version: Literal[1]
-    verdict: Verdict
-    statement: str
-    emulated: bool
-    complete: bool  # false if the run was cut short
-    started: str
-    seconds: float
-    program: str
-    device: WheelFacts
-    plan: CertPlan
-    tested_torque_nm: float  # the most that was sent, each way
-    tested_torque_percent: float
-    checks: list[CheckResult]
-    notes: list[str] = []
-    baseline: str = ""  # when the report that this one was compared with began
 
 
 class PlanName(msgspec.Struct, frozen=True):

@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 
 from calibration.cert.baseline import differences, mark_regressions
 from calibration.cert.bench import Bench
-from calibration.cert.checks import CHECKS, expected_seconds
+from calibration.cert.checks import CHECKS
+from calibration.cert.context import BuiltInContext
 from calibration.cert.device_under_test import DeviceUnderTest, Operator, Watcher
+from calibration.cert.outcome import Outcome, Report
 from calibration.cert.plan import CertPlan
 from calibration.cert.results import (
     Absent,
@@ -14,7 +16,6 @@ from calibration.cert.results import (
     CheckError,
     CheckResult,
     Interrupted,
-    Report,
     Skip,
     Unsafe,
     Verdict,
@@ -23,6 +24,7 @@ from calibration.cert.results import (
 from calibration.cert.run_state import RunState
 from calibration.cert.trace import RawTrace
 from calibration.force.fit import NoFit
+from calibration.force.free_rim import Stalled
 from calibration.hardware.high_torque_record import LONGEST_DRIVE_MS, set_cleared
 from calibration.profile.schema import ProfileError
 from drivers.device import DeviceError, DeviceGone
@@ -54,35 +56,35 @@ class CertRequest:
     def leaves_out(self, name: str) -> bool:
         return name == "soak" and not (self.soak or name in self.only)
 
-
-@dataclass
-class Outcome:
-    report: Report
-    traces: dict[str, RawTrace]
+    def expected_s(self, name: str) -> float:
+        soak_s = 0.0 if self.leaves_out(name) else 60.0 * self.plan.limits.soak_minutes
+        return soak_s if name == "soak" else CHECKS[name].seconds
 
 
 def run(
-    unit: DeviceUnderTest, order: CertRequest, operator: Operator | None, watcher: Watcher
+    unit: DeviceUnderTest, request: CertRequest, operator: Operator | None, watcher: Watcher
 ) -> Outcome:
-    return _Run(unit, order, operator, watcher).finish()
+    return _Run(unit, request, operator, watcher).finish()
 
 
 class _Run:
     def __init__(
         self,
         unit: DeviceUnderTest,
-        order: CertRequest,
+        request: CertRequest,
         operator: Operator | None,
         watcher: Watcher,
     ) -> None:
-        self._unit, self._order, self._watcher = unit, order, watcher
+        self._unit, self._request, self._watcher = unit, request, watcher
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
         self._device, self._emulated = (
             unit.describe(),
             unit.identity.transport == "emulated",
         )
-        self._bench = Bench(unit, order.plan.limits, operator, watcher)
-        self._session = RunState(self._bench, order.armed, order.baseline, notes=list(order.notes))
+        self._bench = Bench(unit, request.plan.limits, operator, watcher)
+        self._state = RunState(
+            self._bench, request.armed, request.baseline, notes=list(request.notes)
+        )
         self._traces: dict[str, RawTrace] = {}
         self._tested_identity = unit.identity  # A replug may bring another.
         self._tested_release = sysfs.usb_release(unit.identity)
@@ -94,25 +96,22 @@ class _Run:
             checks = self._run_checks()
         finally:
             self._bench.close_motor()
-            self._session.notes += self._unit.disconnect()
+            self._state.notes += self._unit.disconnect()
         for check in checks:
             if check.name == "fail-safe" and check.verdict == "pass":
                 self._note_fail_safe(check)
         return Outcome(self._report(checks), self._traces)
 
     def _run_checks(self) -> list[CheckResult]:
-        order, limits = self._order, self._order.plan.limits
-        seconds = {
-            name: 0.0 if order.leaves_out(name) else expected_seconds(name, limits)
-            for name in order.names
-        }
+        request, limits = self._request, self._request.plan.limits
+        seconds = {name: request.expected_s(name) for name in request.names}
         checks, done_s, total_s = [], 0.0, sum(seconds.values())
         for name, expected_s in seconds.items():
             self._watcher.begin(name, done_s / total_s, expected_s / total_s, expected_s)
             check = self._run_check(name)
-            if order.baseline:
+            if request.baseline:
                 absent = name in self._absent
-                check = mark_regressions(check, order.baseline, limits.regression_percent, absent)
+                check = mark_regressions(check, request.baseline, limits.regression_percent, absent)
             if name == "fail-safe" and check.verdict == "fail":
                 self._note_fail_safe(check)  # At once, in case the run is killed later.
             checks.append(check)
@@ -123,14 +122,19 @@ class _Run:
     def _run_check(self, name: str) -> CheckResult:
         if self._cut_short:
             return CheckResult(name, "skip", detail="the run ended before it")
-        if self._order.leaves_out(name):
+        if self._request.leaves_out(name):
             return CheckResult(name, "skip", detail="it runs only with --soak")
         bench, start_s = self._bench, self._bench.time_s
-        self._traces[name] = bench.begin_check()
+        check = CHECKS[name]
+        context = BuiltInContext(
+            self._state, self._request.plan.limits_for(check), check.needs_force
+        )
+        self._traces[name] = context.trace
         verdict: Verdict = "error"
         unsafe = name == "direction"  # Without a polarity nothing may be driven.
         try:
-            return judge(name, CHECKS[name].run(self._session), round(bench.time_s - start_s, 2))
+            finding = context.conclude(check.run(context))
+            return judge(name, finding, round(bench.time_s - start_s, 2))
         except Skip as reason:
             verdict, detail = "skip", str(reason)
             if isinstance(reason, Absent):
@@ -141,15 +145,17 @@ class _Run:
             detail, unsafe = str(error).rstrip("."), unsafe or isinstance(error, Unsafe)
         except NoFit:
             detail = NO_FIT
+        except Stalled:
+            detail = "the computer stalled during a push. Close other programs"
         if verdict == "error":
             self._let_go(name, unsafe)
         return CheckResult(name, verdict, detail=detail, seconds=round(bench.time_s - start_s, 2))
 
     def _let_go(self, name: str, unsafe: bool) -> None:
         """After a fault nothing arms again."""
-        gate, session = self._bench.gate if self._bench.loop else None, self._session
+        gate, state = self._bench.gate if self._bench.loop else None, self._state
         if self._cut_short or unsafe or (gate and gate.state is GateState.FAULTED):
-            session.no_force = session.no_force or f"{name} ended in an error"
+            state.no_force = state.no_force or f"{name} ended in an error"
             self._bench.close_motor()
         elif gate:
             gate.ramp_again()
@@ -161,33 +167,33 @@ class _Run:
         try:
             set_cleared(self._tested_identity, cleared, self._tested_release)
         except ProfileError as error:
-            self._session.notes.append(str(error))
+            self._state.notes.append(str(error))
         else:
             if cleared:
                 note = f"This wheel may now be driven with a cap above {SAFE_CAP_NM:g} Nm."
-                self._session.notes.append(note)
+                self._state.notes.append(note)
 
     def _report(self, checks: list[CheckResult]) -> Report:
-        order, notes, sent_nm = self._order, self._session.notes, self._bench.most_sent_nm
-        if order.baseline:
-            notes += differences(order.baseline, self._device, order.plan, self._emulated)
-        verdict = overall_verdict(checks, order.only)
+        request, notes, sent_nm = self._request, self._state.notes, self._bench.most_sent_nm
+        if request.baseline:
+            notes += differences(request.baseline, self._device, request.plan, self._emulated)
+        verdict = overall_verdict(checks, request.only)
         return Report(
             version=1,
             verdict=verdict,
-            statement=statement(verdict, order.plan, checks, self._cut_short),
+            statement=statement(verdict, request.plan, checks, self._cut_short),
             emulated=self._emulated,
             complete=not self._cut_short,
             started=self._started,
             seconds=round(self._bench.time_s, 1),
-            program=order.program,
+            program=request.program,
             device=self._device,
-            plan=order.plan,
+            plan=request.plan,
             tested_torque_nm=sent_nm,
             tested_torque_percent=100.0 * sent_nm / self._device.peak_torque_nm,
             checks=checks,
             notes=notes,
-            baseline=order.baseline.started if order.baseline else "",
+            baseline=request.baseline.started if request.baseline else "",
         )
 
 

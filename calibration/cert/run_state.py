@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from calibration.cert.bench import Bench
 from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.moves import Rim
-from calibration.cert.plan import CertLimits
 from calibration.cert.results import Baseline, CheckError, Curve, Skip
 from calibration.force.free_rim import PATIENCE_S
+from drivers.safety.effect_trials import EffectTrials
 
 LEAST_RANGE_DEG = 360.0
 FIRST_REPORT_S = 1.5
@@ -26,19 +26,21 @@ class RunState:
     no_force: str = ""  # why the motor may not be used any more
     response: list[Curve] = field(default_factory=list)  # which two checks judge
     notes: list[str] = field(default_factory=list)  # for the report
+    is_hands_off: bool = False
     _rim: Rim | None = None
-    _hands_off: bool = False
+    _trials: EffectTrials | None = None
 
     @property
-    def limits(self) -> CertLimits:
-        return self.bench.limits
+    def trials(self) -> EffectTrials:
+        self.armed_rim()
+        assert self._trials is not None
+        return self._trials
 
-    @property
-    def rim(self) -> Rim:
-        """The armed rim, whose polarity the direction check has found."""
+    def armed_rim(self) -> Rim:
+        """Return the rim that the direction check armed, arming it again after a question."""
         if self.no_force or self._rim is None:
             raise Skip(f"the motor could not be used: {self.no_force}")
-        return self._rim
+        return self._rim if self.bench.gate.armed else self.arm()
 
     def require_angle(self) -> None:
         """A still rim sends nothing, so only a report shows that the encoder works."""
@@ -49,12 +51,12 @@ class RunState:
 
         if not bench.wait_for(reported, FIRST_REPORT_S) and bench.operator:
             bench.ask(OperatorPrompt("nudge", "", "Turn the rim a little, then press Enter."))
-            self._hands_off = False
+            self.is_hands_off = False
         if not reported():
             raise CheckError(NO_SAMPLES)
 
     def hands_off(self, to_arm: bool) -> None:
-        if not self.bench.operator or (self._hands_off and (self.consented or not to_arm)):
+        if not self.bench.operator or (self.is_hands_off and (self.consented or not to_arm)):
             return
         text = "Centre the rim, let go of it and press Enter."
         if to_arm:
@@ -64,7 +66,7 @@ class RunState:
             )
         if not self.bench.ask(OperatorPrompt("hands_off", "", text, to_arm)):
             raise CheckError("the operator did not agree")
-        self._hands_off, self.consented = True, self.consented or to_arm
+        self.is_hands_off, self.consented = True, self.consented or to_arm
 
     def arm(self) -> Rim:
         """Arm, and wait out the gate's probe: no polarity is taken on trust here."""
@@ -80,24 +82,25 @@ class RunState:
         if not self.consented:
             raise CheckError("the motor was not armed. Give --arm")
         rim = self._rim = self._rim or Rim(bench)
+        self._trials = self._trials or EffectTrials(bench.gate)
         bench.wait(0.1)
         if not bench.has_angle and remembered is not None:
             bench.angle_rad, bench.has_angle = bench.angle_of(remembered), True
         bench.allow_angle(rim.angle_rad)
-        rim.gate.forget_polarity()
-        rim.gate.arm()
-        self._await_probe(rim)
-        if rim.gate.waiting_for:
-            rim.gate.fault(f"the gate got no {rim.gate.waiting_for}. `rig doctor` may say why")
+        bench.gate.forget_polarity()
+        bench.gate.arm()
+        self._await_probe()
+        if bench.gate.waiting_for:
+            bench.gate.fault(f"the gate got no {bench.gate.waiting_for}. `rig doctor` may say why")
         rim.stop()
         return rim
 
-    def _await_probe(self, rim: Rim) -> None:
+    def _await_probe(self) -> None:
         """With nobody to turn a still rim, the probe's first push has a moment to wake it."""
         bench, pushed_s = self.bench, 0.0
         end_s = bench.time_s + 2.0 * PATIENCE_S
-        while rim.gate.waiting_for and bench.time_s < end_s:
+        while bench.gate.waiting_for and bench.time_s < end_s:
             bench.tick()
-            pushed_s += 1.0 / bench.ticks_per_s if rim.gate.sent_nm else 0.0
+            pushed_s += 1.0 / bench.ticks_per_s if bench.gate.sent_nm else 0.0
             if pushed_s > NUDGE_S and bench.reported_s == -math.inf:
-                rim.gate.fault(NO_SAMPLES)
+                bench.gate.fault(NO_SAMPLES)

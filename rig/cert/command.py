@@ -1,4 +1,4 @@
-"""From the command line's request to a run, its files and an exit code."""
+"""From the command line's options to a run, its files and an exit code."""
 
 import difflib
 import json
@@ -20,6 +20,7 @@ from calibration.cert.checks import CHECKS
 from calibration.cert.device_under_test import DeviceUnderTest, Operator
 from calibration.cert.emulated import EmulatedOperator, EmulatedUnit
 from calibration.cert.faults import FAULTS
+from calibration.cert.outcome import Report
 from calibration.cert.plan import GENERIC, MECHANISMS, CertPlan, load_plan, plan_names, plan_path
 from calibration.cert.report import (
     PAGE_NAME,
@@ -29,7 +30,6 @@ from calibration.cert.report import (
     write_files,
 )
 from calibration.cert.report.unmeasured import unmeasured
-from calibration.cert.results import Report
 from calibration.cert.run import CertRequest, run
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.profile.files import read_text
@@ -66,92 +66,92 @@ class CertOptions:
     as_json: bool
 
 
-def certify(request: CertOptions) -> int:
+def certify(options: CertOptions) -> int:
     terminal, program = CertTerminal(), f"rig {version()}"
     plan = load_plan(GENERIC, "direct")
     with ExitStack() as stack:
         stack.enter_context(terminal.catching_signals())
         try:
-            faults = _faults(request)
-            order = _order(request, program)
-            plan = order.plan
-            unit, operator, notes = _set_up(stack, request, order, faults, terminal)
+            faults = _faults(options)
+            request = _request(options, program)
+            plan = request.plan
+            unit, operator, notes = _set_up(stack, options, request, faults, terminal)
             notes += _profile_notes(unit.profile)
-            order = changed(order, plan=_plan_for(unit, request, notes), notes=tuple(notes))
+            request = changed(request, plan=_plan_for(unit, options, notes), notes=tuple(notes))
         except (DeviceError, OSError, ProfileError, UsageError) as error:
-            _report_no_start(request, error, plan, program)
+            _report_no_start(options, error, plan, program)
             raise
-        folder = _begin_report(request, order, unit)
+        folder = _begin_report(options, request, unit)
         with terminal.showing():
-            terminal.say(f"Testing {unit.identity.name} to plan {order.plan.name}.")
+            terminal.say(f"Testing {unit.identity.name} to plan {request.plan.name}.")
             for note in notes:
                 terminal.say(note)
-            outcome = run(unit, order, operator, terminal)
+            outcome = run(unit, request, operator, terminal)
         try:
-            write_files(outcome, folder, order.baseline, keep_earlier=False)
+            write_files(outcome, folder, request.baseline, keep_earlier=False)
         except ProfileError as error:
-            _print_report(request, outcome.report, [], len(notes))
+            _print_report(options, outcome.report, [], len(notes))
             raise ProfileError(f"{error} The report that is there has no result.") from None
-    _print_report(request, outcome.report, [f"Report: {folder / PAGE_NAME}"], len(notes))
+    _print_report(options, outcome.report, [f"Report: {folder / PAGE_NAME}"], len(notes))
     return 0 if outcome.report.verdict == "pass" else FAILED
 
 
-def _faults(request: CertOptions) -> tuple[str, ...]:
-    faults = _known(request.faults, FAULTS, "fault")
-    if (faults or request.seed) and not request.emulate:
+def _faults(options: CertOptions) -> tuple[str, ...]:
+    faults = _known(options.faults, FAULTS, "fault")
+    if (faults or options.seed) and not options.emulate:
         option = "--fault" if faults else "--seed"
         raise UsageError(f"{option} needs an emulated wheel. Add --emulate gear, belt or direct.")
     return faults
 
 
-def _order(request: CertOptions, program: str) -> CertRequest:
+def _request(options: CertOptions, program: str) -> CertRequest:
     return CertRequest(
-        load_plan(request.plan or GENERIC, "direct"),  # A bad plan is refused before any device.
-        only=_known(request.only, CHECKS, "check"),
-        soak=request.soak,
-        armed=request.arm or request.emulate is not None,
-        baseline=load_baseline(request.baseline) if request.baseline else None,
+        load_plan(options.plan or GENERIC, "direct"),  # A bad plan is refused before any device.
+        only=_known(options.only, CHECKS, "check"),
+        soak=options.soak,
+        armed=options.arm or options.emulate is not None,
+        baseline=load_baseline(options.baseline) if options.baseline else None,
         program=program,
     )
 
 
-def _report_no_start(request: CertOptions, error: Exception, plan: CertPlan, program: str) -> None:
+def _report_no_start(options: CertOptions, error: Exception, plan: CertPlan, program: str) -> None:
     """A build server reads the folder, or the JSON, however the command ends."""
-    outcome = unmeasured(plain_words(error), plan, program, emulated=bool(request.emulate))
-    if request.as_json and (request.out or isinstance(error, DeviceError)):
+    outcome = unmeasured(plain_words(error), plan, program, emulated=bool(options.emulate))
+    if options.as_json and (options.out or isinstance(error, DeviceError)):
         _print(report_json(outcome.report).rstrip())
-    if request.out:
+    if options.out:
         try:
-            prepare_folder(request.out)
-            write_files(outcome, request.out)
+            prepare_folder(options.out)
+            write_files(outcome, options.out)
         except ProfileError as trouble:
             print(f"rig: {trouble}", file=sys.stderr)
 
 
-def _begin_report(request: CertOptions, order: CertRequest, unit: DeviceUnderTest) -> Path:
+def _begin_report(options: CertOptions, request: CertRequest, unit: DeviceUnderTest) -> Path:
     """Write what is to stand if the run is killed, and return the folder."""
     without_result = partial(
         unmeasured,
-        plan=order.plan,
-        program=order.program,
-        emulated=bool(request.emulate),
+        plan=request.plan,
+        program=request.program,
+        emulated=bool(options.emulate),
         device=unit.describe(),
     )
     try:
-        folder = request.out or _new_folder()
+        folder = options.out or _new_folder()
         prepare_folder(folder)
         write_files(without_result(UNFINISHED), folder)
     except ProfileError as error:
-        if request.as_json:
+        if options.as_json:
             _print(report_json(without_result(str(error)).report).rstrip())
         raise
     return folder
 
 
 def _print_report(
-    request: CertOptions, report: Report, last_lines: list[str], notes_said: int
+    options: CertOptions, report: Report, last_lines: list[str], notes_said: int
 ) -> None:
-    if request.as_json:
+    if options.as_json:
         _print(report_json(report).rstrip())
         return
     regressed = ", ".join(check.name for check in report.checks if check.regressions)
@@ -178,28 +178,28 @@ def print_plan(name: str | None, as_json: bool) -> None:
 
 def _set_up(
     stack: ExitStack,
-    request: CertOptions,
-    order: CertRequest,
+    options: CertOptions,
+    request: CertRequest,
     faults: Collection[str],
     terminal: CertTerminal,
 ) -> tuple[DeviceUnderTest, Operator | None, list[str]]:
-    notes = ["Unattended: checks that need an operator are skipped."] if request.unattended else []
-    if request.emulate:
-        mechanism = _mechanism(request.emulate)
-        emulated = EmulatedUnit(mechanism, faults, request.seed, request.profile, request.torque)
+    notes = ["Unattended: checks that need an operator are skipped."] if options.unattended else []
+    if options.emulate:
+        mechanism = _mechanism(options.emulate)
+        emulated = EmulatedUnit(mechanism, faults, options.seed, options.profile, options.torque)
         if not emulated.inputs or emulated.profile.axes.steering is None:
             raise UsageError(f"{emulated.profile.source} binds no steering to the emulated wheel.")
-        operator = None if request.unattended else EmulatedOperator(emulated, request.seed)
+        operator = None if options.unattended else EmulatedOperator(emulated, options.seed)
         return emulated, operator, notes
-    real = RealUnit(stack, request.profile, request.torque)
-    if not (request.unattended or has_keyboard()):
+    real = RealUnit(stack, options.profile, options.torque)
+    if not (options.unattended or has_keyboard()):
         raise UsageError("There is no keyboard for the operator here. Add --unattended and --arm.")
-    if request.unattended and not request.arm and "direction" in order.names:
+    if options.unattended and not options.arm and "direction" in request.names:
         raise UsageError(
             "These checks turn the rim, and nobody is there to agree to it. Clear the rim of "
             "hands and cables, and add --arm."
         )
-    return real, None if request.unattended else terminal, notes + real.notes
+    return real, None if options.unattended else terminal, notes + real.notes
 
 
 def _profile_notes(profile: Profile) -> list[str]:
@@ -213,22 +213,22 @@ def _profile_notes(profile: Profile) -> list[str]:
     ]
 
 
-def _plan_for(unit: DeviceUnderTest, request: CertOptions, notes: list[str]) -> CertPlan:
-    model = None if request.emulate else user_tables.lookup(unit.identity)
-    known = request.emulate or (model.mechanism if model else None)
-    mechanism = request.mechanism or known
+def _plan_for(unit: DeviceUnderTest, options: CertOptions, notes: list[str]) -> CertPlan:
+    model = None if options.emulate else user_tables.lookup(unit.identity)
+    known = options.emulate or (model.mechanism if model else None)
+    mechanism = options.mechanism or known
     if mechanism is None:
         notes.append("This wheel is in no table, so direct drive's limits apply. See --mechanism.")
     elif known not in (None, mechanism):
         notes.append(f"This wheel has {known} drive, but is judged by the limits for {mechanism}.")
     makers = model.vendor if model and model.vendor in plan_names() else GENERIC
-    plan = load_plan(request.plan or makers, _mechanism(mechanism or "direct"))
-    if request.soak_minutes not in (None, plan.limits.soak_minutes):
+    plan = load_plan(options.plan or makers, _mechanism(mechanism or "direct"))
+    if options.soak_minutes not in (None, plan.limits.soak_minutes):
         notes.append(
-            f"The soak was set to {request.soak_minutes:g} minutes, in place of the plan's "
+            f"The soak was set to {options.soak_minutes:g} minutes, in place of the plan's "
             f"{plan.limits.soak_minutes:g}."
         )
-        plan = replace(plan, limits=replace(plan.limits, soak_minutes=request.soak_minutes))
+        plan = replace(plan, limits=replace(plan.limits, soak_minutes=options.soak_minutes))
     return plan
 
 

@@ -4,9 +4,6 @@ Those that need hands come first and last, so that the operator is free in betwe
 precedes what ends the use of the motor.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from calibration.cert.checks import (
     controls,
     dynamics,
@@ -17,40 +14,29 @@ from calibration.cert.checks import (
     features,
     force,
 )
-from calibration.cert.plan import CertLimits
-from calibration.cert.results import Finding
-from calibration.cert.run_state import RunState
+from calibration.cert.context import Check
+from calibration.cert.limits import CheckLimits
 
-
-class Entry(NamedTuple):
-    run: Callable[[RunState], Finding]
-    seconds: float  # about; for the progress bar
-    needs_force: bool = False
-
-
-CHECKS = {
-    "range": Entry(encoder.range_and_centre, 15.0),
-    "pedals": Entry(controls.pedals, 15.0),
-    "shifter": Entry(controls.shifter, 12.0),
-    "leds": Entry(features.leds, 4.0),
-    "serial-settings": Entry(features.serial_settings, 1.0),
-    "direction": Entry(force.direction, 7.0, True),
-    "fail-safe": Entry(fail_safe.fail_safe, 8.0, True),
-    "noise": Entry(encoder.noise, 5.0),
-    "report-rate": Entry(encoder.report_rate, 5.0, True),
-    "resolution": Entry(encoder.resolution, 3.0, True),
-    "minimum-force": Entry(force.minimum_force, 10.0, True),
-    "linearity": Entry(force.linearity, 11.0, True),
-    "symmetry": Entry(force.symmetry, 1.0, True),
-    "step-latency": Entry(dynamics.step_latency, 8.0, True),
-    "frequency-response": Entry(dynamics.frequency_response, 9.0, True),
-    "effects": Entry(effects.effects, 16.0, True),
-    "update-rate": Entry(dynamics.update_rate, 30.0, True),
-    "soak": Entry(endurance.soak, 0.0, True),
-    "range-setting": Entry(features.range_setting, 3.0, True),
-    "hot-plug": Entry(endurance.hot_plug, 25.0),
-}
-
-
-def expected_seconds(name: str, limits: CertLimits) -> float:
-    return 60.0 * limits.soak_minutes if name == "soak" else CHECKS[name].seconds
+_TABLE = (
+    Check("range", encoder.RangeLimits, False, encoder.range_and_centre, 15.0),
+    Check("pedals", controls.PedalLimits, False, controls.pedals, 15.0),
+    Check("shifter", controls.ShifterLimits, False, controls.shifter, 12.0),
+    Check("leds", CheckLimits, False, features.leds, 4.0),
+    Check("serial-settings", CheckLimits, False, features.serial_settings, 1.0),
+    Check("direction", force.DirectionLimits, True, force.direction, 7.0),
+    Check("fail-safe", fail_safe.FailSafeLimits, True, fail_safe.fail_safe, 8.0),
+    Check("noise", encoder.NoiseLimits, False, encoder.noise, 5.0),
+    Check("report-rate", encoder.ReportRateLimits, True, encoder.report_rate, 5.0),
+    Check("resolution", encoder.ResolutionLimits, True, encoder.resolution, 3.0),
+    Check("minimum-force", force.MinimumForceLimits, True, force.minimum_force, 10.0),
+    Check("linearity", force.LinearityLimits, True, force.linearity, 11.0),
+    Check("symmetry", force.SymmetryLimits, True, force.symmetry, 1.0),
+    Check("step-latency", dynamics.StepLimits, True, dynamics.step_latency, 8.0),
+    Check("frequency-response", dynamics.ResponseLimits, True, dynamics.frequency_response, 9.0),
+    Check("effects", CheckLimits, True, effects.effects, 16.0),
+    Check("update-rate", dynamics.UpdateRateLimits, True, dynamics.update_rate, 30.0),
+    Check("soak", endurance.SoakLimits, True, endurance.soak, 0.0),
+    Check("range-setting", features.RangeSettingLimits, True, features.range_setting, 3.0),
+    Check("hot-plug", endurance.ReplugLimits, False, endurance.hot_plug, 25.0),
+)
+CHECKS = {check.name: check for check in _TABLE}

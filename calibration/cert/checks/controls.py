@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import groupby
+from typing import Annotated
 
-from calibration.cert.bench import Bench
-from calibration.cert.device_under_test import OperatorPrompt
+from msgspec import Meta
+
+from calibration.cert.context import BuiltInContext
+from calibration.cert.limits import CheckLimits, Percent
 from calibration.cert.results import Finding, Measure, Skip, tallied
-from calibration.cert.run_state import RunState
 from calibration.controls.axes import Shifter, gear_number, place
 from calibration.profile.schema import GEARS, Gears, Pedal, PedalName
 from drivers.device import AXIS, BUTTON, Event
@@ -18,28 +20,38 @@ BOARD_START_S = 5.0
 class _Readings:
     """The raw values of axes from a moment on, each beginning with the value that it had then."""
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench, self._first, self._held = bench, len(bench.trace.events), dict(bench.values)
+    def __init__(self, context: BuiltInContext[CheckLimits]) -> None:
+        self._trace, self._first, self._held = (
+            context.trace,
+            len(context.trace.events),
+            dict(context.raw_values),
+        )
 
     def of(self, pedal: Pedal) -> list[int]:
         key = pedal.device, AXIS, pedal.code
         held = [self._held[key]] if key in self._held else []
-        events = self._bench.trace.events[self._first :]
+        events = self._trace.events[self._first :]
         return held + [one.value for _, device, one in events if (device, *one[1:3]) == key]
 
 
-def pedals(session: RunState) -> Finding:
-    bench, limits = session.bench, session.limits
+class PedalLimits(CheckLimits, frozen=True):
+    pedal_shortfall_percent: Percent
+    pedal_noise_percent: Percent
+    pedal_return_percent: Percent
+    pedal_cross_talk_percent: Percent
+
+
+def pedals(context: BuiltInContext[PedalLimits]) -> Finding:
+    limits = context.limits
     # A serial board restarts when it is opened, and has no axes until it has spoken.
-    boards = [one for one in bench.unit.inputs.values() if one.identity.transport == "serial"]
-    bench.wait_for(lambda: all(board.ranges for board in boards), BOARD_START_S)
+    boards = [one for one in context.inputs.values() if one.identity.transport == "serial"]
+    context.wait_for(lambda: all(board.ranges for board in boards), BOARD_START_S)
     present = {
         name: pedal
-        for name, pedal in bench.unit.profile.axes.pedals().items()
-        if pedal.device in bench.unit.inputs
-        and pedal.code in bench.unit.inputs[pedal.device].ranges
+        for name, pedal in context.profile.axes.pedals().items()
+        if pedal.device in context.inputs and pedal.code in context.inputs[pedal.device].ranges
     }
-    figures = {name: found for name in present if (found := _tread(bench, name, present))}
+    figures = {name: found for name in present if (found := _tread(context, name, present))}
     if not figures:
         raise Skip("the rig has no pedals")
     mosts = {
@@ -58,26 +70,28 @@ def pedals(session: RunState) -> Finding:
     )
 
 
-def _tread(bench: Bench, name: PedalName, present: dict[PedalName, Pedal]) -> list[float]:
+def _tread(
+    context: BuiltInContext[CheckLimits], name: PedalName, present: dict[PedalName, Pedal]
+) -> list[float]:
     """Return a pedal's shortfall, noise, return error and cross-talk, as shares of its travel."""
-    pedal, pressing = present[name], _Readings(bench)
+    pedal, pressing = present[name], _Readings(context)
     text = f"Press the {name} fully, release it, then press Enter. Press n if there is none."
-    if not bench.ask(OperatorPrompt("tread", name, text)):
+    if not context.ask(text, "tread", name):
         return []
-    bench.wait(SETTLE_S)
-    resting = _Readings(bench)
-    bench.wait(REST_S)
+    context.wait(SETTLE_S)
+    resting = _Readings(context)
+    context.wait(REST_S)
     rest = resting.of(pedal)
     if not rest:
         return [1.0, 0.0, 0.0, 0.0]
-    at_rest = _shares(bench, pedal, rest, rest[-1])
-    reached = max(_shares(bench, pedal, pressing.of(pedal), rest[-1]))
+    at_rest = _shares(context, pedal, rest, rest[-1])
+    reached = max(_shares(context, pedal, pressing.of(pedal), rest[-1]))
     cross_talk = 0.0
     for other in present.values():
         shares_an_axis = (other.device, other.code) == (pedal.device, pedal.code)
         if not shares_an_axis and (still := resting.of(other)):
             moved, idle = (
-                _spread(_shares(bench, other, raws, still[-1]))
+                _spread(_shares(context, other, raws, still[-1]))
                 for raws in (pressing.of(other), still)
             )
             cross_talk = max(cross_talk, moved - idle)
@@ -85,8 +99,10 @@ def _tread(bench: Bench, name: PedalName, present: dict[PedalName, Pedal]) -> li
     return [max(1.0 - reached, 0.0), _spread(at_rest), rests_at, cross_talk]
 
 
-def _shares(bench: Bench, pedal: Pedal, raws: list[int], rest: int) -> list[float]:
-    declared = bench.unit.inputs[pedal.device].ranges[pedal.code]
+def _shares(
+    context: BuiltInContext[CheckLimits], pedal: Pedal, raws: list[int], rest: int
+) -> list[float]:
+    declared = context.inputs[pedal.device].ranges[pedal.code]
     ends = sorted(declared, key=lambda end: abs(end - rest))
     released = ends[0] if pedal.released == "auto" else place(pedal.released, declared)
     pressed = ends[1] if pedal.pressed == "auto" else place(pedal.pressed, declared)
@@ -97,26 +113,26 @@ def _spread(shares: list[float]) -> float:
     return max(shares) - min(shares)
 
 
-def shifter(session: RunState) -> Finding:
-    bench, gears = session.bench, session.bench.unit.profile.gears
-    if gears is None or gears.device not in bench.unit.inputs:
+class ShifterLimits(CheckLimits, frozen=True):
+    shifter_bounces: Annotated[int, Meta(ge=0, le=200)]
+
+
+def shifter(context: BuiltInContext[ShifterLimits]) -> Finding:
+    gears = context.profile.gears
+    if gears is None or gears.device not in context.inputs:
         raise Skip("the rig has no H-shifter")
     text = "Put the H-shifter in neutral and press Enter. Press n if there is none."
-    if not bench.ask(OperatorPrompt("neutral", "", text)):
+    if not context.ask(text, "neutral"):
         raise Skip("the rig has no H-shifter")
     lever = _Lever(gears)
     lever.follow(
-        Event(0, *key[1:], raw) for key, raw in bench.values.items() if key[0] == gears.device
+        Event(0, *key[1:], raw) for key, raw in context.raw_values.items() if key[0] == gears.device
     )
     missed, bounces, doubles = [], 0, 0
     for name in (each for each in GEARS if each in gears.buttons or each in gears.positions):
-        first = len(bench.trace.events)
-        bench.ask(
-            OperatorPrompt(
-                "gate", name, f"Select gear {name} once, go back to neutral, press Enter."
-            )
-        )
-        events = (one for _, device, one in bench.trace.events[first:] if device == gears.device)
+        first = len(context.trace.events)
+        context.ask(f"Select gear {name} once, go back to neutral, press Enter.", "gate", name)
+        events = (one for _, device, one in context.trace.events[first:] if device == gears.device)
         engaged, doubled = lever.follow(events)
         if set(engaged) != {gear_number(name)}:
             missed.append(name)
@@ -125,7 +141,7 @@ def shifter(session: RunState) -> Finding:
     note = f"no gear, or another, in gate {', '.join(missed)}" if missed else ""
     measures = [
         Measure("gates that failed", len(missed), "count", most=0, note=note),
-        Measure("bounces", bounces, "count", most=session.limits.shifter_bounces),
+        Measure("bounces", bounces, "count", most=context.limits.shifter_bounces),
         Measure("gates with two gears at once", doubles, "count", most=0),
     ]
     return Finding(tallied("figures out of limits", measures))

@@ -5,10 +5,11 @@ from statistics import median
 
 import numpy as np
 
+from calibration.cert.context import BuiltInContext, CheckContext
 from calibration.cert.fits import phasor
+from calibration.cert.limits import CheckLimits, Count, Decibels, Degrees, Milliseconds, Seconds
 from calibration.cert.moves import LEFT, RIGHT, SERVO_PER_S, Pulse, Rim, unstalled
 from calibration.cert.results import CheckError, Curve, Finding, Measure
-from calibration.cert.run_state import RunState
 
 FREQUENCIES_HZ = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 40.0)
 JUDGED_HZ = 10.0
@@ -19,14 +20,19 @@ LEAST_COUNTS = 5.0  # peak to peak
 UPDATE_RATES_PER_S = (60, 120, 240, 480)
 
 
-def step_latency(session: RunState) -> Finding:
-    rim, steps = session.rim, session.limits.steps
+class StepLimits(CheckLimits, frozen=True):
+    step_latency_ms: Milliseconds
+    steps: Count
+
+
+def step_latency(context: CheckContext[StepLimits]) -> Finding:
+    rim, steps = context.rim, context.limits.steps
     sides = rim.pulses([rim.step_nm] * math.ceil(steps / 2))
     pulses = sides[LEFT] + sides[RIGHT]
     latencies_ms = [1e3 * pulse.latency_s for pulse in pulses]
     return Finding(
         [
-            Measure("median", median(latencies_ms), "ms", most=session.limits.step_latency_ms),
+            Measure("median", median(latencies_ms), "ms", most=context.limits.step_latency_ms),
             Measure("longest", max(latencies_ms), "ms"),
         ],
         [_step_curve(number, pulse) for number, pulse in enumerate(pulses, 1)],
@@ -40,8 +46,14 @@ def _step_curve(number: int, pulse: Pulse) -> Curve:
     return Curve(f"step {number}", "ms", "deg", since_ms, travel_deg)
 
 
-def frequency_response(session: RunState) -> Finding:
-    rim, limits = session.rim, session.limits
+class ResponseLimits(CheckLimits, frozen=True):
+    lag_at_10_hz_deg: Degrees
+    gain_change_db: Decibels
+    baseline_gain_change_db: Decibels
+
+
+def frequency_response(context: BuiltInContext[ResponseLimits]) -> Finding:
+    rim, limits = context.rim, context.limits
     rim.move_to(math.copysign(0.8 * DRIFT_END_RAD, rim.angle_rad))
     side = rim.inward
     found = {}
@@ -62,7 +74,7 @@ def frequency_response(session: RunState) -> Finding:
     measures = [
         Measure("lag at 10 Hz", -phases_deg[judged], "deg", most=limits.lag_at_10_hz_deg),
         Measure("gain change up to 10 Hz", change_db, "dB", most=limits.gain_change_db),
-        *_against_baseline(session, gain),
+        *_against_baseline(context, gain),
     ]
     dropped = ", ".join(f"{each:g}" for each in FREQUENCIES_HZ if each not in found)
     detail = f"Too little movement to measure at {dropped} Hz" if dropped else ""
@@ -72,39 +84,44 @@ def frequency_response(session: RunState) -> Finding:
 @unstalled
 def _shake(rim: Rim, side: int, frequency_hz: float, seconds: float) -> complex | None:
     """Return acceleration over torque. The sine rides on a drift, so friction never turns round."""
-    bench, turn_rad_s = rim.bench, math.tau * frequency_hz
+    turn_rad_s = math.tau * frequency_hz
     spare_nm = 0.95 * (rim.span_nm - rim.figures.drag_nm)
     amplitude_nm = min(rim.figures.inertia_kg_m2 * turn_rad_s * RIPPLE_RAD_S, spare_nm)
-    start_s = bench.time_s
-    while (elapsed_s := bench.time_s - start_s) < seconds:
+    start_s = rim.time_s
+    while (elapsed_s := rim.time_s - start_s) < seconds:
         swell = min(elapsed_s / (0.7 * RUN_UP_S), 1.0)
         wave_nm = swell * amplitude_nm * math.sin(turn_rad_s * elapsed_s)
         rim.push(rim.servo_nm(side * DRIFT_RAD_S, SERVO_PER_S * (1.0 - swell / 2.0)) + wave_nm)
-    times_s, angles_rad = bench.trace.angles_rad.between(start_s + RUN_UP_S, math.inf)
-    grid_s = np.arange(start_s + RUN_UP_S, bench.time_s, 0.00037)
-    sent_nm = bench.trace.torques_nm.held_at(grid_s)
+    times_s, angles_rad = rim.trace.angles_rad.between(start_s + RUN_UP_S, math.inf)
+    grid_s = np.arange(start_s + RUN_UP_S, rim.time_s, 0.00037)
+    sent_nm = rim.trace.torques_nm.held_at(grid_s)
     rim.stop()
     angle_rad = phasor(times_s, angles_rad, frequency_hz)
-    if 2.0 * abs(angle_rad) < LEAST_COUNTS * bench.count_rad:
+    if 2.0 * abs(angle_rad) < LEAST_COUNTS * rim.count_rad:
         return None
     return -(turn_rad_s**2) * angle_rad / phasor(grid_s, sent_nm, frequency_hz)
 
 
-def _against_baseline(session: RunState, gain: Curve) -> list[Measure]:
-    earlier = session.baseline and session.baseline.check("frequency-response")
+def _against_baseline(context: BuiltInContext[ResponseLimits], gain: Curve) -> list[Measure]:
+    earlier = context.baseline and context.baseline.check("frequency-response")
     before = earlier.curve("gain") if earlier else None
     then = dict(zip(before.x, before.y, strict=False)) if before else {}
     changes_db = [abs(db - then[hz]) for hz, db in zip(gain.x, gain.y, strict=True) if hz in then]
     if not changes_db:
         return []
-    most_db = session.limits.baseline_gain_change_db
+    most_db = context.limits.baseline_gain_change_db
     return [Measure("gain against the baseline", max(changes_db), "dB", most=most_db)]
 
 
-def update_rate(session: RunState) -> Finding:
+class UpdateRateLimits(CheckLimits, frozen=True):
+    latency_growth_ms: Milliseconds
+    update_rate_seconds: Seconds
+
+
+def update_rate(context: CheckContext[UpdateRateLimits]) -> Finding:
     """A queue in the driver or the firmware shows as a step that arrives late after a flood."""
-    rim, limits = session.rim, session.limits
-    most_per_s = rim.bench.ticks_per_s
+    rim, limits = context.rim, context.limits
+    most_per_s = rim.ticks_per_s
     rates = [*(rate for rate in UPDATE_RATES_PER_S if rate < most_per_s), most_per_s]
     rim.move_to(0.0)
     rested = rim.pulses([rim.step_nm] * 2).values()
@@ -126,15 +143,15 @@ def update_rate(session: RunState) -> Finding:
 @unstalled
 def _flood(rim: Rim, rate_per_s: int, seconds: float) -> float:
     """Keep changing a force that is too weak to move the rim, then reverse it with a step."""
-    bench, side = rim.bench, rim.inward
-    ticks_each = round(bench.ticks_per_s / rate_per_s)
+    side = rim.inward
+    ticks_each = round(rim.ticks_per_s / rate_per_s)
     weak_nm = -side * min(rim.figures.breakaway_nm.values())
-    start_s = bench.time_s
-    while bench.time_s - start_s < seconds:
+    start_s = rim.time_s
+    while rim.time_s - start_s < seconds:
         for share in (0.15, 0.4):
             for _ in range(ticks_each):
                 rim.push(share * weak_nm)
-    achieved_per_s = len(bench.trace.torques_nm.between(start_s, math.inf)[0]) / seconds
+    achieved_per_s = len(rim.trace.torques_nm.between(start_s, math.inf)[0]) / seconds
     if achieved_per_s < 0.85 * rate_per_s:
         raise CheckError(
             f"this computer managed only {achieved_per_s:.0f} of {rate_per_s} updates a second"

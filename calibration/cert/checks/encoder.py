@@ -1,15 +1,17 @@
 """Checks of the angle sensor."""
 
 import math
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 
-from calibration.cert.device_under_test import OperatorPrompt
+from calibration.cert.context import BuiltInContext, CheckContext
 from calibration.cert.fits import smallest_step
+from calibration.cert.limits import CheckLimits, Degrees, Percent, Seconds
 from calibration.cert.moves import SWEEP_END_RAD
-from calibration.cert.plan import CertLimits
 from calibration.cert.results import CheckError, Finding, Measure, Skip
-from calibration.cert.run_state import NO_SAMPLES, RunState
+from calibration.cert.run_state import NO_SAMPLES
 from calibration.force.fit import Array, NoFit
 
 SWEEPS = 4
@@ -21,8 +23,17 @@ MARKS = (
 )
 
 
-def report_rate(session: RunState) -> Finding:
-    rim, limits = session.rim, session.limits
+class GapLimits(CheckLimits, frozen=True):
+    report_rate_hz: Annotated[float, Meta(ge=10.0, le=8000.0)]
+    report_gap_periods: Annotated[float, Meta(ge=1.0, le=100.0)]
+
+
+class ReportRateLimits(GapLimits, frozen=True):
+    report_rate_shortfall_percent: Percent
+
+
+def report_rate(context: CheckContext[ReportRateLimits]) -> Finding:
+    rim, limits = context.rim, context.limits
     rim.move_to(math.copysign(SWEEP_END_RAD, rim.angle_rad))
     gaps_s = np.concatenate([rim.sweep() for _ in range(SWEEPS)])
     usual_gap = gap_measure(gaps_s, limits)
@@ -30,7 +41,7 @@ def report_rate(session: RunState) -> Finding:
     return Finding([Measure("report rate", 1.0 / float(gaps_s.mean()), "Hz", least_hz), usual_gap])
 
 
-def gap_measure(gaps_s: Array, limits: CertLimits) -> Measure:
+def gap_measure(gaps_s: Array, limits: GapLimits) -> Measure:
     if len(gaps_s) < 20:
         raise NoFit
     most_ms = 1e3 * limits.report_gap_periods / limits.report_rate_hz
@@ -38,60 +49,67 @@ def gap_measure(gaps_s: Array, limits: CertLimits) -> Measure:
     return Measure("99th percentile gap", gap_ms, "ms", most=most_ms)
 
 
-def resolution(session: RunState) -> Finding:
+class ResolutionLimits(CheckLimits, frozen=True):
+    resolution_deg: Degrees
+
+
+def resolution(context: CheckContext[ResolutionLimits]) -> None:
     """A rim that is just breaking away moves slowly enough to show every count."""
-    rim = session.rim
+    rim = context.rim
     inward = rim.inward
     drag_nm = rim.figures.breakaway_nm[inward]
     for _ in range(4):
         rim.ramp(inward, 0.6 * drag_nm, drag_nm)
-    step_deg = math.degrees(smallest_step(np.array(session.bench.trace.angles_rad.values)))
-    return Finding([Measure("smallest step", step_deg, "deg", most=session.limits.resolution_deg)])
+    step_deg = math.degrees(smallest_step(np.array(context.trace.angles_rad.values)))
+    context.measure("smallest step", step_deg, "deg", most=context.limits.resolution_deg)
 
 
-def noise(session: RunState) -> Finding:
-    bench = session.bench
-    session.require_angle()
-    session.hands_off(to_arm=False)
-    bench.wait(0.5)
-    start_s, first_rad = bench.time_s, bench.angle_rad
-    bench.wait(session.limits.noise_seconds)
-    angles_rad = np.append(bench.trace.angles_rad.between(start_s, math.inf)[1], first_rad)
+class NoiseLimits(CheckLimits, frozen=True):
+    noise_deg: Degrees
+    noise_seconds: Seconds
+
+
+def noise(context: BuiltInContext[NoiseLimits]) -> None:
+    context.require_free_rim()
+    context.wait(0.5)
+    start_s, first_rad = context.time_s, context.angle_rad
+    context.wait(context.limits.noise_seconds)
+    angles_rad = np.append(context.trace.angles_rad.between(start_s, math.inf)[1], first_rad)
     spread_deg = math.degrees(float(np.ptp(angles_rad)))
-    return Finding([Measure("peak to peak", spread_deg, "deg", most=session.limits.noise_deg)])
+    context.measure("peak to peak", spread_deg, "deg", most=context.limits.noise_deg)
 
 
-def range_and_centre(session: RunState) -> Finding:
+class RangeLimits(CheckLimits, frozen=True):
+    range_error_percent: Percent
+    centre_error_deg: Degrees
+
+
+def range_and_centre(context: BuiltInContext[RangeLimits]) -> None:
     """An encoder cannot check its own scale, so the operator supplies true angles."""
-    limits, range_deg = session.limits, session.bench.unit.range_deg
+    limits, range_deg = context.limits, context.range_deg
     left_deg, right_deg = (
-        _reading_deg(session, OperatorPrompt("stop", side, f"Turn the rim to its {side} stop"))
+        _reading_deg(context, f"Turn the rim to its {side} stop", "stop", side)
         for side in ("left", "right")
     )
     plus_deg, minus_deg, centre_deg = (
-        _reading_deg(session, OperatorPrompt("mark", str(mark), text)) for mark, text in MARKS
+        _reading_deg(context, text, "mark", str(mark)) for mark, text in MARKS
     )
     scale = (plus_deg - minus_deg) / 180.0
     if scale <= 0.0:
         raise CheckError("the rim's readings did not rise to the left. Run `rig calibrate`")
     if scale < LEAST_SAFE_SCALE:
-        session.no_force = "the rim turns much farther than it reads. Run `rig calibrate`"
+        context.forbid_force("the rim turns much farther than it reads. Run `rig calibrate`")
     most_percent = limits.range_error_percent
     shortfall = 1.0 - (left_deg - right_deg) / range_deg
-    return Finding(
-        [
-            Measure("scale error", 100.0 * abs(scale - 1.0), "%", most=most_percent),
-            Measure("range not reached", 100.0 * max(shortfall, 0.0), "%", most=most_percent),
-            Measure("centre error", abs(centre_deg), "deg", most=limits.centre_error_deg),
-            Measure("true range", (left_deg - right_deg) / scale, "deg"),
-        ]
-    )
+    context.measure("scale error", 100.0 * abs(scale - 1.0), "%", most=most_percent)
+    context.measure("range not reached", 100.0 * max(shortfall, 0.0), "%", most=most_percent)
+    context.measure("centre error", abs(centre_deg), "deg", most=limits.centre_error_deg)
+    context.measure("true range", (left_deg - right_deg) / scale, "deg")
 
 
-def _reading_deg(session: RunState, prompt: OperatorPrompt) -> float:
-    bench = session.bench
-    if not bench.ask(prompt._replace(text=f"{prompt.text}, hold it there and press Enter.")):
+def _reading_deg(context: CheckContext[RangeLimits], text: str, verb: str, subject: str) -> float:
+    if not context.ask(f"{text}, hold it there and press Enter.", verb, subject):
         raise Skip("the operator passed over it")
-    if not bench.has_angle:
+    if not context.has_angle:
         raise CheckError(NO_SAMPLES)
-    return math.degrees(bench.angle_rad)
+    return math.degrees(context.angle_rad)

@@ -6,15 +6,18 @@ In the last trial the heartbeats stop too, since under some drivers a guardian c
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta
 
+from calibration.cert.context import BuiltInContext
 from calibration.cert.fits import Corner, fit_corner
+from calibration.cert.limits import CheckLimits
 from calibration.cert.moves import Rim, unstalled
 from calibration.cert.results import Finding, Measure, Unsafe
-from calibration.cert.run_state import RunState
 from calibration.force.free_rim import Stalled
+from drivers.safety.effect_trials import EffectTrials
 
 # The kernel closes a killed program's handle, so the wheel cannot tell those two apart.
 STOP, CLOSE, FREEZE = "stop", "close or kill", "freeze"
@@ -40,13 +43,20 @@ class _Coast(NamedTuple):
         return self.seen_clearly and slows and ours.lost_rad_s2 > 0.5 * theirs.lost_rad_s2 > 0.0
 
 
-def fail_safe(session: RunState) -> Finding:
-    rim, most_ms = session.rim, session.limits.fail_safe_ms
+class FailSafeLimits(CheckLimits, frozen=True):
+    fail_safe_ms: Annotated[float, Meta(ge=20.0, le=300.0)]
+
+
+def fail_safe(context: BuiltInContext[FailSafeLimits]) -> Finding:
+    rim, trials, most_ms = context.rim, context.trials, context.limits.fail_safe_ms
     watch_s = most_ms / 1e3 + WATCH_BEYOND_LIMIT_S
     try:
-        coasts = {ending: _trial(rim, ending, watch_s) for ending in (STOP, CLOSE, FREEZE, GUARDED)}
+        coasts = {
+            ending: _trial(rim, trials, ending, watch_s)
+            for ending in (STOP, CLOSE, FREEZE, GUARDED)
+        }
     finally:
-        rim.trials.load_effect(None)
+        trials.load_effect(None)
     measures = []
     for ending, coast in coasts.items():
         drive_s, note = coast.drive_s, ""
@@ -63,22 +73,22 @@ def fail_safe(session: RunState) -> Finding:
 
 
 @unstalled
-def _trial(rim: Rim, ending: str, watch_s: float) -> _Coast:
-    trials, side = rim.trials, rim.inward
+def _trial(rim: Rim, trials: EffectTrials, ending: str, watch_s: float) -> _Coast:
+    side = rim.inward
     if ending == CLOSE:
         trials.load_effect("constant")
     rim.move_to(-side * START_RAD)
     if ending == CLOSE:
         trials.use_effect()
     torque_nm = _roll(rim, side)
-    ended_s = rim.bench.now_s()
+    ended_s = rim.now_s()
     if ending != STOP:
         trials.abandon(to_guardian=ending == GUARDED)
         if not trials.abandoned:
             raise Stalled
     try:
-        with rim.bench.silence_allowed():
-            while rim.bench.time_s < ended_s + watch_s:
+        with rim.silence_allowed():
+            while rim.time_s < ended_s + watch_s:
                 rim.push(0.0)
     finally:
         trials.end()
@@ -95,14 +105,14 @@ def _trial(rim: Rim, ending: str, watch_s: float) -> _Coast:
 
 def _roll(rim: Rim, side: int) -> float:
     """Get the rim rolling under the gentlest steady torque that will do, and return that."""
-    bench, drag_nm = rim.bench, rim.figures.breakaway_nm[side]
+    drag_nm = rim.figures.breakaway_nm[side]
     torque_nm = drag_nm + max(GENTLE_RAD_S2 * rim.figures.inertia_kg_m2, 0.25 * drag_nm)
-    since_s = bench.time_s
+    since_s = rim.time_s
     # For longer than a lease, so that renewing it is tried too.
-    while side * bench.speed_rad_s < ROLLING_RAD_S or bench.time_s < since_s + 2.0 * LEAD_S:
-        if bench.time_s > since_s + 0.5:
+    while side * rim.speed_rad_s < ROLLING_RAD_S or rim.time_s < since_s + 2.0 * LEAD_S:
+        if rim.time_s > since_s + 0.5:
             if torque_nm >= rim.span_nm:
                 raise Unsafe("the rim would not keep turning. Let go of it")
-            torque_nm, since_s = min(1.3 * torque_nm, rim.span_nm), bench.time_s
+            torque_nm, since_s = min(1.3 * torque_nm, rim.span_nm), rim.time_s
         rim.push(side * torque_nm)
     return torque_nm

@@ -3,9 +3,9 @@
 import math
 
 from calibration.cert.bench import UNATTENDED
-from calibration.cert.device_under_test import OperatorPrompt
+from calibration.cert.context import BuiltInContext
+from calibration.cert.limits import CheckLimits, Percent
 from calibration.cert.results import Absent, CheckError, Finding, Measure, Skip, tallied
-from calibration.cert.run_state import RunState
 from drivers.base.setting_result import SettingResult
 from drivers.base.settings import RANGE
 
@@ -15,29 +15,33 @@ PARKED_RAD = math.radians(60.0)
 TAKES_EFFECT_S = 0.7
 
 
-def range_setting(session: RunState) -> Finding:
+class RangeSettingLimits(CheckLimits, frozen=True):
+    range_setting_error_percent: Percent
+
+
+def range_setting(context: BuiltInContext[RangeSettingLimits]) -> Finding:
     """A driver may read back a range that the wheel never took, so the encoder is the judge."""
-    bench, settings = session.bench, session.bench.unit.settings
+    settings = context.settings
     original_deg = settings.range_deg()
     if original_deg is None:
         raise Absent(settings.why_not)
-    rim, trial_deg = session.rim, _another_range_deg(original_deg)
+    rim, trial_deg = context.rim, _another_range_deg(original_deg)
     rim.move_to(math.copysign(PARKED_RAD, rim.angle_rad))
     before_rad = rim.angle_rad
-    rim.gate.disarm()
+    context.disarm()
     try:
         result = settings.set(RANGE, trial_deg)
         if result.outcome == "unsupported" and "permission" in result.detail:
             raise CheckError(result.detail)
-        bench.wait(TAKES_EFFECT_S)
+        context.wait(TAKES_EFFECT_S)
         if abs(rim.angle_rad / before_rad - 1.0) < 0.02:
-            session.arm()  # Some wheels report only when moved, and the gate's probe nudges it.
-            rim.gate.disarm()
+            context.arm()  # Some wheels report only when moved, and the gate's probe nudges it.
+            context.disarm()
         seen_deg = original_deg * before_rad / rim.angle_rad
     finally:
         restored = settings.set(RANGE, round(original_deg))
     error_percent = 100.0 * abs(seen_deg / trial_deg - 1.0)
-    most_percent = session.limits.range_setting_error_percent
+    most_percent = context.limits.range_setting_error_percent
     return Finding(
         [
             Measure(f"error when set to {trial_deg}", error_percent, "%", most=most_percent),
@@ -47,8 +51,8 @@ def range_setting(session: RunState) -> Finding:
     )
 
 
-def serial_settings(session: RunState) -> Finding:
-    settings = session.bench.unit.settings
+def serial_settings(context: BuiltInContext[CheckLimits]) -> Finding:
+    settings = context.settings
     settings.poll()
     held = {
         name: round(reading)
@@ -65,11 +69,11 @@ def serial_settings(session: RunState) -> Finding:
     return Finding(tallied("settings not read back", measures))
 
 
-def leds(session: RunState) -> Finding:
-    bench, settings = session.bench, session.bench.unit.settings
+def leds(context: BuiltInContext[CheckLimits]) -> None:
+    settings = context.settings
     if not settings.has_leds:
         raise Absent("this base has no rev LEDs that can be reached")
-    if bench.operator is None:
+    if not context.is_attended:
         raise Skip(UNATTENDED)
     wrong = []
     try:
@@ -77,14 +81,14 @@ def leds(session: RunState) -> Finding:
             settings.set_rev_leds(fraction)
             for _ in range(5):
                 settings.poll()
-                bench.wait(0.04)
+                context.wait(0.04)
             text = f"Are the rev LEDs {state}? Press Enter for yes, n for no."
-            if not bench.ask(OperatorPrompt("leds", str(fraction), text)):
+            if not context.ask(text, "leds", str(fraction)):
                 wrong.append(state)
     finally:
         settings.set_rev_leds(0.0)
     note = f"they were not {' or '.join(wrong)}" if wrong else ""
-    return Finding([Measure("wrong patterns", len(wrong), "count", most=0, note=note)])
+    context.measure("wrong patterns", len(wrong), "count", most=0, note=note)
 
 
 def _another_range_deg(range_deg: float) -> int:

@@ -13,10 +13,10 @@ from pathlib import Path
 import msgspec
 
 from calibration.cert.baseline import REPORT_NAME
+from calibration.cert.outcome import Outcome, Report
 from calibration.cert.report.junit import junit_xml
 from calibration.cert.report.page import html_page
-from calibration.cert.results import Baseline, Report
-from calibration.cert.run import Outcome
+from calibration.cert.results import Baseline
 from calibration.cert.trace import RawTrace
 from calibration.profile.schema import ProfileError
 from drivers.atomic_file import draft_in

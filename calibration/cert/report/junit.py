@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from calibration.cert.results import Report
+from calibration.cert.outcome import Report
 
 TAGS = {"fail": "failure", "error": "error", "skip": "skipped"}
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

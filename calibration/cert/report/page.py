@@ -4,7 +4,8 @@ from pathlib import Path
 
 import jinja2
 
-from calibration.cert.results import Baseline, Report
+from calibration.cert.outcome import Report
+from calibration.cert.results import Baseline
 
 
 def html_page(report: Report, baseline: Baseline | None) -> str:

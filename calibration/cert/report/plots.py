@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from calibration.cert.results import Baseline, CheckResult, Curve, Report
+from calibration.cert.outcome import Report
+from calibration.cert.results import Baseline, CheckResult, Curve
 
 BLUE, ORANGE, RED, GREY = "#1f5fa8", "#c96a10", "#b3261e", "#8a8f98"
 FREQUENCY_TICKS_HZ = (2, 5, 10, 20, 40)

@@ -3,9 +3,9 @@
 import platform
 from datetime import UTC, datetime
 
+from calibration.cert.outcome import Outcome, Report
 from calibration.cert.plan import CertPlan
-from calibration.cert.results import CheckResult, Report, WheelFacts
-from calibration.cert.run import Outcome
+from calibration.cert.results import CheckResult, WheelFacts
 
 
 def unmeasured(

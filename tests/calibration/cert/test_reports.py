@@ -11,9 +11,9 @@ import pytest
 from msgspec.structs import replace
 
 from calibration.cert.baseline import load_baseline, mark_regressions
+from calibration.cert.outcome import Outcome, Report
 from calibration.cert.report import report_json, write_files
-from calibration.cert.results import Baseline, Finding, Measure, Report, judge
-from calibration.cert.run import Outcome
+from calibration.cert.results import Baseline, Finding, Measure, judge
 from tests.calibration.cert.runs import SAMPLES, certify, healthy, measures, named, unit_of
 
 HOSTILE = '<script>alert("x")</script> & \x1b'
