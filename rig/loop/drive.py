@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.live_rig import LiveRig
 from drivers.clock import Clock
 from rig.ffb.feedback import Feedback
 from rig.loop.arming import ArmButton
@@ -41,7 +41,7 @@ class Drive:
         plan: DriveConfig,
         start: Start,
         world: World,
-        station: ConnectedRig,
+        station: LiveRig,
         publish: Callable[[bytes], None],
         clock: Clock,
     ) -> None:

@@ -4,7 +4,7 @@ from array import array
 
 import numpy as np
 
-from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.live_rig import LiveRig
 from rig.ffb.chain import Parts
 from rig.ffb.feedback import Feedback
 from rig.loop.ghost import GhostPose
@@ -47,7 +47,7 @@ class FrameWriter:
         now_ns: int,
         timeline: Timeline,
         paused: bool,
-        station: ConnectedRig,
+        station: LiveRig,
         feedback: Feedback,
         ghost: GhostPose | None,
         lost_ticks: int,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.live_rig import LiveRig
 from drivers.clock import Clock, RealClock, VirtualClock
 from drivers.device import DeviceError
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
@@ -107,7 +107,7 @@ class Loop:
             self._lines.guardian,
             plan.rigs[0].profile.safety.heartbeat_ms * 1_000_000,
         )
-        station = ConnectedRig(
+        station = LiveRig(
             plan.rigs[0], GuardianLink(line, timeout_ns) if line else None, self._tell
         )
         try:
@@ -135,7 +135,7 @@ class Loop:
                 self._stopping |= order is None or order.command == "quit"
         return None
 
-    def _run_drive(self, start: Start, world: World, station: ConnectedRig) -> None:
+    def _run_drive(self, start: Start, world: World, station: LiveRig) -> None:
         plan, clock = self._plan, self._clock
         gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
         drive = self._drive = Drive(plan, start, world, station, self._publish, clock)

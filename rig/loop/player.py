@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Set
 from functools import partial
 
-from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.live_rig import LiveRig
 from calibration.profile.schema import DEFAULT_RANGE_DEG
 from drivers.emulated import wheel as emulated
 from drivers.emulated.rim import Hands
@@ -28,7 +28,7 @@ LET_PASS_RAD = math.radians(10.0)  # Correcting less than this would fight the p
 
 class Seat:
     def __init__(
-        self, plan: DriveConfig, driver: DriverName, world: World, station: ConnectedRig
+        self, plan: DriveConfig, driver: DriverName, world: World, station: LiveRig
     ) -> None:
         entry, steering = plan.world.entries[0], plan.rigs[0].profile.axes.steering
         self.keyboard = KeyInput()

@@ -17,8 +17,8 @@ import msgspec
 from msgspec.structs import replace
 
 from calibration.hardware.base_thread import BaseThread
-from calibration.hardware.connected import ConnectedRig
 from calibration.hardware.hotplug_thread import Attached
+from calibration.hardware.live_rig import LiveRig
 from calibration.hardware.open_motor import mount_emulated
 from calibration.profile.schema import WHEEL_KEY
 from drivers.base.settings import BaseSettings
@@ -102,7 +102,7 @@ class Simulated(Script, VirtualClock):
         self._line.send(msgspec.msgpack.encode(Start("autopilot", None)))
         with (
             patch.object(process, "RealClock", lambda: self),
-            patch.object(process, "ConnectedRig", self._make_station),
+            patch.object(process, "LiveRig", self._make_station),
             patch.object(process, "ask_for_real_time", lambda priority: False),
         ):
             process.Loop(self._plan, process.Lines(supervisor, None, {"recorder": recorder})).run()
@@ -275,7 +275,7 @@ class Simulated(Script, VirtualClock):
         self._after_freeze_s[firmware] = max(took_s, self._after_freeze_s.get(firmware, 0.0))
 
     def _make_station(self, *arguments):
-        self._station = ConnectedRig(*arguments)
+        self._station = LiveRig(*arguments)
         return self._station
 
     def _watch_wheel(self):

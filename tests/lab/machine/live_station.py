@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
 from multiprocessing import get_context
 
-from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.live_rig import LiveRig
 from drivers.clock import RealClock
 from drivers.safety.guardian_link import GuardianLink, start_guardian
 from rig.racing.drive_request import DriveRequest
@@ -24,7 +24,7 @@ class LiveStation:
         plan, self.told = make_plan(DriveRequest(**request))
         self._guardian, line = start_guardian()
         self._link = GuardianLink(line)
-        self._station = ConnectedRig(plan.rigs[0], self._link, self.told.append)
+        self._station = LiveRig(plan.rigs[0], self._link, self.told.append)
         self._torque_nm = torque_nm
         self._lock = threading.Lock()
         self._running, self._error = True, None

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.live_rig import LiveRig
 from drivers.clock import RealClock, VirtualClock
 from drivers.device import DeviceError
 from rig.loop.main import Lines, Loop
@@ -72,7 +72,7 @@ def test_a_real_motor_cannot_be_armed_again_behind_a_silent_window(last_progress
 def test_real_devices_are_not_opened_for_a_drive_that_is_not_paced():
     plan = make_plan(DriveRequest(fast=True))[0].rigs[0]
     with pytest.raises(DeviceError, match="faster than real time"):
-        ConnectedRig(plan, None, print).open(VirtualClock())
+        LiveRig(plan, None, print).open(VirtualClock())
 
 
 def test_waking_from_sleep_faults_the_gate_and_causes_no_burst(last_progress, monkeypatch):

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.live_rig import LiveRig
 from drivers.clock import VirtualClock
 from rig.loop.drive import Drive
 from rig.loop.progress import report_progress
@@ -20,7 +20,7 @@ class VirtualDrive:
         plan, _ = make_plan(DriveRequest(emulate=emulate, autopilot=True, fast=True, **request))
         plan = replace(plan, world=world or plan.world)
         self.clock, self.frames, self.notices = VirtualClock(), [], []
-        self.station = ConnectedRig(plan.rigs[0], None, self.notices.append)
+        self.station = LiveRig(plan.rigs[0], None, self.notices.append)
         self.station.open(self.clock)
         self.world, self.gate, self.wheel = (
             World(plan.world),

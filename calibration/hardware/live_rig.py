@@ -25,7 +25,7 @@ SWITCH_INTERVAL_S = 0.0005
 FIRST_LED_AT, ALL_LEDS_AT = 0.7, 0.97  # shares of the redline
 
 
-class ConnectedRig:
+class LiveRig:
     def __init__(
         self, config: RigConfig, guardian: GuardianLink | None, tell: Callable[[str], None]
     ) -> None:
