@@ -9,7 +9,7 @@ from calibration.cert.device_under_test import OperatorPrompt, bench_torque
 from calibration.cert.faults import emulated_model, share
 from calibration.cert.plan import GENERIC, load_plan
 from calibration.cert.results import WheelFacts
-from calibration.hardware.open_motor import TorqueOptions, mount_emulated
+from calibration.hardware.open_motor import TorqueOptions, open_emulated_gate
 from calibration.profile.schema import DEFAULT_RANGE_DEG
 from calibration.profile.store import load_profile
 from drivers.base.setting_result import SettingResult, judge_read_back
@@ -138,7 +138,7 @@ class EmulatedUnit:
         )
 
     def mount(self) -> Gate:
-        return mount_emulated(self.rig.wheel, self.profile, self._torque, None)
+        return open_emulated_gate(self.rig.wheel, self.profile, self._torque, None)
 
     def remembered_steering(self) -> int | None:
         return None

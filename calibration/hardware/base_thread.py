@@ -67,9 +67,6 @@ class BaseThread:
         self._closing.set()
         if self._thread.is_alive():
             self._thread.join()
-        for result in self._settings.close():
-            if result.outcome == "unsupported":
-                self._post(f"A base setting could not be put back: {result}.")
 
     def _settle_range(self, asked_deg: int | None, profile_deg: float | None) -> float:
         settings = self._settings

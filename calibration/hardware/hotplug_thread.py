@@ -17,17 +17,14 @@ from calibration.hardware.base_thread import (
     DriverChanged,
     RangeChanged,
 )
-from calibration.hardware.open_motor import mount
+from calibration.hardware.connected import OpenDevice
 from calibration.hardware.selection import RigConfig, Survey
 from calibration.profile.binding import bind, bind_devices, steering_key
 from calibration.profile.schema import Profile, ProfileError, Wheel
 from calibration.profile.store import load_profile
-from drivers.base.settings import open_settings
 from drivers.device import DeviceError, DeviceGone, Identity, InputDevice, PedalSettings
-from drivers.discovery import sysfs
 from drivers.discovery.hotplug import Plugs
 from drivers.discovery.scan import Found
-from drivers.discovery.transports import open_input
 from drivers.motor.evdev import WheelInUse
 from drivers.priority import ask_for_real_time
 from drivers.safety.gate import SAFE_CAP_NM, Gate
@@ -47,13 +44,19 @@ class Attached:
     gate: Gate | None = None
     base_thread: BaseThread | None = None
     pedal_settings: PedalSettings = PedalSettings()  # noqa: RUF009 - a tuple
+    opened: OpenDevice | None = None  # if it is a real one
     told_of_grab: bool = False
 
-    def close(self) -> None:
-        with ExitStack() as stack:  # The motor first. hidpp takes a range only while it is open.
-            for part in (self.device, self.base_thread, self.gate):
-                if part:
-                    stack.callback(part.close)
+    def close(self) -> list[str]:
+        """Return what could not be put back."""
+        if self.gate:
+            self.gate.close()
+        if self.base_thread:
+            self.base_thread.close()
+        if self.opened:
+            return self.opened.close()
+        self.device.close()
+        return []
 
 
 # A Profile replaces the bindings, when a device has joined the rig.
@@ -94,7 +97,10 @@ class HotplugThread:
         os.close(self._wake)
         with ExitStack() as stack:
             for attached in self._open.values():
-                stack.callback(attached.close)
+                stack.callback(self._close, attached)
+
+    def _close(self, attached: Attached) -> None:
+        self.news += attached.close()
 
     def _run(self) -> None:
         ask_for_real_time(HELPER_PRIORITY)
@@ -103,7 +109,7 @@ class HotplugThread:
                 changed = self._plugs.wait(LOOK_EVERY_S, self._wake)
                 while self._discarded:
                     changed = True
-                    self._open.pop(self._discarded.popleft().key).close()
+                    self._close(self._open.pop(self._discarded.popleft().key))
                 if (changed or self._unsettled) and not self._closing:
                     self._look()
         except Exception as error:  # The tick raises it, so that the drive ends in good order.
@@ -183,17 +189,15 @@ class HotplugThread:
 
     def _attach(self, key: str, identity: Identity, survey: Survey) -> Attached:
         steering = self._profile.axes.steering
-        attached = Attached(
-            key, open_input(identity), pedal_settings=sysfs.read_pedal_settings(identity)
-        )
+        hardware = self._config.hardware
+        opened = OpenDevice(identity, survey, hardware.base_protocol)
+        attached = Attached(key, opened.input, pedal_settings=opened.pedal_settings, opened=opened)
         if steering is None or steering.device != key or steering.stick:
             return attached
         try:
             profile = self._profile_for(identity)
-            attached.gate = self._mount(survey.motor_of(identity), profile)
-            hardware = self._config.hardware
-            settings = open_settings(identity, survey.everything, hardware.base_protocol)
-            attached.base_thread = BaseThread(settings, self.news.append, identity)
+            attached.gate = self._open_motor(opened, profile)
+            attached.base_thread = BaseThread(opened.settings, self.news.append, identity)
             attached.base_thread.start(hardware, profile.wheel.range_deg)
         except BaseException:
             attached.close()
@@ -211,8 +215,8 @@ class HotplugThread:
         cap_nm = min(wheel.max_torque_nm or SAFE_CAP_NM, SAFE_CAP_NM)
         return replace(self._profile, wheel=Wheel(max_torque_nm=cap_nm))
 
-    def _mount(self, motor: Found | None, profile: Profile) -> Gate | None:
-        if motor is None:
+    def _open_motor(self, opened: OpenDevice, profile: Profile) -> Gate | None:
+        if opened.motor is None:
             if self._config.motor:
                 self.news.append("The wheel no longer offers force. `rig doctor` says why.")
             return None
@@ -220,7 +224,7 @@ class HotplugThread:
             self.news.append("The wheel now offers force. Start the drive again to use it.")
             return None
         try:
-            return mount(motor.identity, profile, self._config.torque, self._guardian)
+            return opened.open_motor(profile, self._config.torque, self._guardian)
         except (WheelInUse, DeviceGone):
             raise
         except (DeviceError, ProfileError) as error:

@@ -143,7 +143,7 @@ def limits(
     return TorqueLimits(cap_nm, allowed, stall_ns=profile.safety.stall_ms * 1_000_000)
 
 
-def mount(
+def open_gate(
     identity: Identity, profile: Profile, options: TorqueOptions, guardian: GuardianLink
 ) -> Gate:
     """Open a real wheel's motor. This waits on USB transfers, so keep it out of a tick."""
@@ -159,7 +159,7 @@ def mount(
     return gate
 
 
-def mount_emulated(
+def open_emulated_gate(
     wheel: EmulatedWheel, profile: Profile, options: TorqueOptions, guardian: GuardianLink | None
 ) -> Gate:
     """Without a guardian process, as on the virtual clock, the wheel's time drives one."""

@@ -1,24 +1,22 @@
 """The real devices of a calibration, opened as a drive would open them."""
 
-import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
-from calibration.hardware.open_motor import TorqueOptions, mount
+from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.open_motor import TorqueOptions
 from calibration.hardware.selection import Survey
 from calibration.profile.binding import bind, steering_key
 from calibration.profile.document import Document
 from calibration.profile.layering import layer
 from calibration.profile.schema import Device, Profile
-from drivers.base.settings import RANGE, BaseSettings, open_settings
+from drivers.base.settings import RANGE, BaseSettings
 from drivers.device import DeviceError, Identity
 from drivers.discovery.scan import Found
-from drivers.discovery.transports import at_node, open_input
-from drivers.motor.evdev import require_free
-from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
+from drivers.discovery.transports import at_node
+from drivers.priority import give_up_real_time
 from drivers.safety.gate import Gate
-from drivers.safety.guardian_link import running_guardian
 from rig.errors import UsageError
 
 
@@ -35,20 +33,15 @@ class RealHardware:
     ) -> None:
         named = [*layer(saved, []).devices.values()]
         named += [Device(usb_id, transport="hidraw") for usb_id in raw_hid]
-        self._stack, self._survey, self._tell = stack, Survey(named, None), tell
-        self._settings: dict[Identity, BaseSettings] = {}
+        self._survey, self._tell = Survey(named, None), tell
+        self._rig = stack.enter_context(closing(ConnectedRig(tell)))
         self._refuse_boot_modes()
         for complaint in self._survey.complaints():
             tell(complaint)
         found = [*self._survey.usable, *map(self._serial_port, serial_ports)]
         self.present = list({each.identity: each for each in found}.values())
         self._require_devices(raw_hid)
-        for each in self.present:
-            if motor := self._survey.motor_of(each.identity):
-                require_free(motor.identity.node)
-        self.devices = [
-            stack.enter_context(closing(open_input(each.identity))) for each in self.present
-        ]
+        self.devices = [self._rig.open(each.identity, self._survey).input for each in self.present]
         self._set_range(layer(saved, self.present))
 
     def range_deg(self, identity: Identity) -> float | None:
@@ -62,29 +55,17 @@ class RealHardware:
 
     @contextmanager
     def gate(self, identity: Identity, profile: Profile) -> Iterator[Gate]:
-        motor = self._survey.motor_of(identity)
-        assert motor is not None
-        with ExitStack() as stack:
-            link = stack.enter_context(running_guardian(profile.safety.heartbeat_ms * 1_000_000))
-            gate = stack.enter_context(
-                closing(mount(motor.identity, profile, TorqueOptions(weighs_rim=True), link))
-            )
-            stack.callback(self._stop_after_runaway, identity, gate)
-            link.wait_until_ready()
-            gc.freeze()  # A full collection would outlast a pulse.
-            ask_for_real_time(OWNER_PRIORITY)
-            stack.callback(give_up_real_time)
+        gate = self._rig.open_motor(identity, profile, TorqueOptions(weighs_rim=True))
+        try:
             yield gate
-
-    def _stop_after_runaway(self, identity: Identity, gate: Gate) -> None:
-        if gate.runaways and (line := self._settings_of(identity).engage_stop()):
-            self._tell(line)
+        finally:
+            gate.close()
+            give_up_real_time()
+            if gate.runaways and (line := self._settings_of(identity).engage_stop()):
+                self._tell(line)
 
     def _settings_of(self, identity: Identity) -> BaseSettings:
-        if identity not in self._settings:
-            settings = open_settings(identity, self._survey.everything)
-            self._settings[identity] = self._stack.enter_context(closing(settings))
-        return self._settings[identity]
+        return self._rig.devices[identity].settings
 
     def _set_range(self, profile: Profile) -> None:
         identities = [each.identity for each in self.present]

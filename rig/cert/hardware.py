@@ -1,29 +1,22 @@
 """The real rig under test, opened as a drive would open it."""
 
-import gc
 import platform
 import time
-from contextlib import ExitStack, closing, suppress
-
-import evdev
+from contextlib import ExitStack, closing
 
 from calibration.cert.device_under_test import bench_torque
 from calibration.cert.results import WheelFacts
-from calibration.hardware.open_motor import TorqueOptions, describe, mount, nameplate
+from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.open_motor import TorqueOptions, describe, nameplate
 from calibration.hardware.selection import Survey
 from calibration.profile.binding import bind, steering_key
 from calibration.profile.schema import DEFAULT_RANGE_DEG
 from calibration.profile.store import load_profile
-from drivers.base.settings import BaseSettings, open_settings
+from drivers.base.settings import BaseSettings
 from drivers.clock import RealClock
 from drivers.device import DeviceError, Identity, InputDevice
 from drivers.discovery import sysfs
-from drivers.discovery.transports import open_input
-from drivers.motor.evdev import effect_code, require_free
-from drivers.motor.protocol import EFFECTS
-from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from drivers.safety.gate import Gate
-from drivers.safety.guardian_link import GuardianLink, running_guardian
 from rig.errors import UsageError
 
 # A wheel may pass through another mode, with another id, as it starts up.
@@ -42,16 +35,14 @@ class RealUnit:
         self.inputs: dict[str, InputDevice] = {}
         self.settings = BaseSettings()
         self.notes: list[str] = []
-        self._stack, self._profile_name, self._options = stack, profile_name, torque
+        self._rig = stack.enter_context(closing(ConnectedRig(self.notes.append)))
+        self._profile_name, self._options = profile_name, torque
         self._named = [*load_profile(profile_name, []).devices.values()]
-        self._link: GuardianLink | None = None
         self._stranger_since_s: float | None = None
-        stack.callback(self.disconnect)
         survey = Survey(self._named, None)
         if not self._find(survey):
             raise DeviceError(" ".join([*survey.complaints(), NO_WHEEL]))
         self._require_one_wheel(survey)
-        require_free(self.identity.node)
         self._open(survey)
         self._first = self.identity
         self._bystanders = {each.identity for each in survey.usable} - {self._steers}
@@ -72,39 +63,16 @@ class RealUnit:
         )
 
     def mount(self) -> Gate:
-        if self._motor is None:
-            raise DeviceError(
-                f"{self.identity.name} offers no force feedback. If it should, run `rig doctor`"
-            )
-        if self._link is None:
-            timeout_ns = self.profile.safety.heartbeat_ms * 1_000_000
-            self._link = self._stack.enter_context(running_guardian(timeout_ns))
         torque = bench_torque(self.profile, self._options)
-        gate = mount(self.identity, self.profile, torque, self._link)
-        try:
-            self._link.wait_until_ready()
-        except DeviceError:
-            gate.close()
-            raise
-        gc.freeze()  # A full collection would outlast a pulse.
-        ask_for_real_time(OWNER_PRIORITY)
-        return gate
+        return self._rig.open_motor(self._steers, self.profile, torque)
 
     def remembered_steering(self) -> int | None:
         steering = self.profile.axes.steering
-        if steering is None or self._steers.transport != "evdev":
-            return None
-        with suppress(OSError), closing(evdev.InputDevice(self._steers.node)) as device:
-            return int(device.absinfo(steering.code).value) or None  # 0 until its first report
-        return None
+        return self._rig.devices[self._steers].remembered_axis(steering.code) if steering else None
 
     def disconnect(self) -> list[str]:
-        give_up_real_time()
-        settings, self.settings = self.settings, BaseSettings()
-        put_back = settings.close()
-        while self.inputs:
-            self.inputs.popitem()[1].close()
-        return [f"Not put back: {each}." for each in put_back if each.outcome == "unsupported"]
+        self.inputs, self.settings = {}, BaseSettings()
+        return self._rig.close_devices()
 
     def reconnect(self) -> bool:
         survey = Survey(self._named, None)
@@ -145,13 +113,14 @@ class RealUnit:
 
     def _open(self, survey: Survey) -> None:
         for key, identity in self._bound.items():
-            self.inputs[key] = open_input(identity)
+            self.inputs[key] = self._rig.open(identity, survey).input
         steering = self.profile.axes.steering
         if steering and steering.code not in self.inputs[steering.device].ranges:
             raise DeviceError(
                 f"{self.identity.name} has no such steering axis. Run `rig calibrate`."
             )
-        self.settings = open_settings(self._steers, survey.everything)
+        wheel = self._rig.devices[self._steers]
+        self.settings, self.effects = wheel.settings, wheel.advertised_effects()
         known_deg = self.settings.range_deg() or self.profile.wheel.range_deg
         self.range_deg = known_deg or DEFAULT_RANGE_DEG
         if not known_deg and not self.notes:
@@ -159,14 +128,6 @@ class RealUnit:
                 f"The rim's range is taken as {DEFAULT_RANGE_DEG:g} degrees. "
                 "`rig calibrate` measures it."
             )
-        self.effects = _advertised(self.identity) if self._motor else ()
-
-
-def _advertised(identity: Identity) -> tuple[str, ...]:
-    with suppress(OSError), closing(evdev.InputDevice(identity.node)) as device:
-        codes = device.capabilities(absinfo=False).get(evdev.ecodes.EV_FF, [])
-        return tuple(kind for kind in EFFECTS if effect_code(kind) in codes)
-    return ()
 
 
 def _firmware(identity: Identity, settings: BaseSettings) -> str:
