@@ -1,13 +1,16 @@
 """The two clocks that the outermost loops run on."""
 
+import select
 import time
+from collections.abc import Sequence
 from typing import Protocol
 
 
 class Clock(Protocol):
     def now_ns(self) -> int: ...
 
-    def sleep_until(self, deadline_ns: int) -> None: ...
+    def sleep_until(self, deadline_ns: int, readable: Sequence[int] = ()) -> None:
+        """The sleep also ends once one of the `readable` descriptors can be read."""
 
     def was_suspended(self) -> bool:
         """Whether the computer has slept since the last call. `now_ns` does not show that."""
@@ -27,9 +30,11 @@ class RealClock:
     def now_ns(self) -> int:
         return time.monotonic_ns()
 
-    def sleep_until(self, deadline_ns: int) -> None:
+    def sleep_until(self, deadline_ns: int, readable: Sequence[int] = ()) -> None:
         remaining_ns = deadline_ns - time.monotonic_ns()
-        if remaining_ns > 0:
+        if remaining_ns > 0 and readable:
+            select.select(readable, (), (), remaining_ns / 1e9)
+        elif remaining_ns > 0:
             time.sleep(remaining_ns / 1e9)
 
 
@@ -42,7 +47,7 @@ class VirtualClock:
     def now_ns(self) -> int:
         return self._now_ns
 
-    def sleep_until(self, deadline_ns: int) -> None:
+    def sleep_until(self, deadline_ns: int, readable: Sequence[int] = ()) -> None:
         self._now_ns = max(self._now_ns, deadline_ns)
 
     def was_suspended(self) -> bool:

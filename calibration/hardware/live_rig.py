@@ -1,6 +1,6 @@
 """The devices of a drive: read into one set of inputs, with the wheel's motor behind its gate.
 
-This is the tick's side. Whatever may wait on a device is the hotplug's work.
+This is the tick's side. Whatever may wait on a device is the hot-plug thread's work.
 """
 
 import math
@@ -10,14 +10,15 @@ from collections.abc import Callable
 from calibration.controls.mapper import Mapper
 from calibration.hardware.base_thread import BaseThread, DriverChanged, RangeChanged
 from calibration.hardware.hotplug_thread import Attached, HotplugThread, News
-from calibration.hardware.open_motor import about_gain, mount_emulated, usable_gain
+from calibration.hardware.open_motor import about_gain, open_emulated_gate, usable_gain
 from calibration.hardware.selection import RigConfig
 from calibration.profile.schema import WHEEL_KEY, Profile
 from drivers.clock import Clock, RealClock
 from drivers.device import AXIS, DeviceError, DeviceGone, Event
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
-from drivers.safety.gate import Gate, GateState
+from drivers.input.evdev import EvdevInput
+from drivers.safety.gate import Gate
 from drivers.safety.guardian_link import GuardianLink
 
 # The longest that a tick waits for another thread to give up the GIL. Python's default is 5 ms.
@@ -32,14 +33,15 @@ class LiveRig:
         self.mapper = Mapper(config.profile)
         self.gate: Gate | None = None
         self.emulated: EmulatedWheel | None = None
-        self._config, self._guardian, self._tell = config, guardian, tell
+        self.config, self._guardian, self._tell = config, guardian, tell
         self._hotplug: HotplugThread | None = None
         self._base_thread: BaseThread | None = None
         self._attached: dict[str, Attached] = {}
         self._latest: dict[str, dict[tuple[int, int], Event]] = {}  # of devices that have spoken
         self._lost: set[str] = set()
         self._range_deg: float | None = None
-        self._bars: dict[str, str] = {}  # why there must be no force, by who says so
+        self.range_trouble = ""  # why there must be no force, if there is a reason
+        self.descriptors: list[int] = []  # readable once the wheel has reported
         self._unanswered_ns: int | None = None
 
     @property
@@ -47,18 +49,13 @@ class LiveRig:
         """How many devices have been lost and are not back."""
         return len(self._lost)
 
-    def forbid_force(self, who: str, cause: str) -> None:
-        """Fault the gate now and at each arming, until `who` gives an empty cause."""
-        if cause:
-            self._bars[who] = cause
-        else:
-            self._bars.pop(who, None)
-
     def open(self, clock: Clock) -> None:
-        config = self._config
+        config = self.config
         if config.emulate:
             self.emulated = EmulatedWheel(wheel_models()[config.emulate], clock)
-            self.gate = mount_emulated(self.emulated, config.profile, config.torque, self._guardian)
+            self.gate = open_emulated_gate(
+                self.emulated, config.profile, config.torque, self._guardian
+            )
             self._attached[WHEEL_KEY] = Attached(WHEEL_KEY, self.emulated, self.gate)
         elif config.is_real:
             if not isinstance(clock, RealClock):
@@ -69,7 +66,7 @@ class LiveRig:
             self._take_news(self._hotplug)
 
     def poll(self, now_ns: int) -> None:
-        """Read every device, and show the gate the rim's newest angle."""
+        """Read every device."""
         if self._hotplug and self._hotplug.news:
             self._take_news(self._hotplug)
         for attached in tuple(self._attached.values()):
@@ -78,23 +75,14 @@ class LiveRig:
                     self._feed(attached, events)
             except DeviceGone as error:
                 self._lose(attached, error)
-        inputs = self.mapper.inputs
         if self._base_thread:
-            self._base_thread.steer_rad = inputs.steer_rad
-        if self.gate:
-            if self._bars and self.gate.armed:
-                self.gate.fault(next(iter(self._bars.values())))
-            self.gate.observe(now_ns, inputs.steer_rad, inputs.steer_time_ns)
-            if self._base_thread:
-                self._base_thread.runaways = self.gate.runaways
+            self._base_thread.steer_rad = self.mapper.inputs.steer_rad
+            self._base_thread.runaways = self.gate.runaways if self.gate else 0
 
-    def response_ns(self, now_ns: int) -> int:
-        """After a request: how long the wheel's oldest report waited for its torque, or else 0."""
-        gate, since_ns = self.gate, self._unanswered_ns
-        if gate is None or since_ns is None or gate.withheld:
-            return 0
-        self._unanswered_ns = None
-        return now_ns - since_ns if gate.state is GateState.LIVE else 0
+    def take_unanswered_ns(self) -> int | None:
+        """Return the time of the wheel's oldest report since the last call, if it has sent one."""
+        since_ns, self._unanswered_ns = self._unanswered_ns, None
+        return since_ns
 
     def raw(self, axis: str) -> int:
         """Return a control's last reading before calibration, or 0 if there is none."""
@@ -147,6 +135,8 @@ class LiveRig:
             self._set_range(attached.base_thread.range_deg, attached.base_thread.trouble)
             if self.gate and self.gate.base.gain < 1.0:
                 self._tell(about_gain(self.gate.base.gain))
+        if attached.gate and isinstance(attached.device, EvdevInput):
+            self.descriptors = [attached.device.fileno()]
         if attached.device.ranges:  # A serial board is not there until it speaks.
             self._note_return(attached)
 
@@ -157,7 +147,7 @@ class LiveRig:
 
     def _set_range(self, range_deg: float, trouble: str) -> None:
         self._range_deg = range_deg
-        self.forbid_force("range", trouble)
+        self.range_trouble = trouble
         self.mapper.set_range_deg(range_deg)
         if self.gate:
             self.gate.set_range(math.radians(range_deg))
@@ -213,7 +203,7 @@ class LiveRig:
             if self.gate and self.gate.armed:
                 self.gate.disarm()
         if attached.gate or attached.base_thread:
-            self.gate = self._base_thread = None
+            self.gate, self._base_thread, self.descriptors = None, None, []
         if self._hotplug:
             self._hotplug.discard(attached)
         else:

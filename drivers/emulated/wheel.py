@@ -75,6 +75,10 @@ class EmulatedWheel:
     def grabbed(self) -> bool:
         return self._grab.grabbed
 
+    @property
+    def next_report_ns(self) -> int:
+        return max(self._next_report_ns, self._time_ns + STEP_NS)
+
     def set_gain(self, gain: float) -> None:
         self.advance()
         self._drive.gain, self._steady_until_ns = gain, 0.0

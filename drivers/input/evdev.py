@@ -47,6 +47,9 @@ class EvdevInput:
                 self.close()
                 raise
 
+    def fileno(self) -> int:
+        return int(self._device.fd)
+
     @property
     def grabbed(self) -> bool:
         return self._grab.grabbed

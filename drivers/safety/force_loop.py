@@ -4,6 +4,7 @@ It knows no world, and runs at the wheel's pace rather than its source's. A forc
 damping are worked out here at the newest angle, so a slow source still feels continuous.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from drivers.safety.gate import RAMP_NS, Gate
@@ -39,6 +40,22 @@ class ForceSource(Protocol):
         """Return the newest force, without ever waiting."""
 
 
+class SummedSource:
+    """Several sources as one. Each fades by its own age."""
+
+    def __init__(self, sources: Sequence[ForceSource]) -> None:
+        self._sources = sources
+
+    def force(self, now_ns: int, rim: RimState) -> Force:
+        forces = [source.force(now_ns, rim) for source in self._sources]
+        shared = [(_freshness(now_ns - force.made_ns), force) for force in forces]
+        return Force(
+            max(force.made_ns for force in forces),
+            sum(share * force.steady_nm(rim) for share, force in shared),
+            impact_nm=sum(share * force.impact_nm for share, force in shared),
+        )
+
+
 class ForceLoop:
     """A tick is `observe`, then `act`. Its owner reads the devices, and does the waiting."""
 
@@ -51,9 +68,10 @@ class ForceLoop:
         self._freshness = 1.0
 
     def is_due(self, now_ns: int, reported_ns: int) -> bool:
-        """Whether there is a new report that the driver could take an answer to, or it is time."""
-        is_new = reported_ns != self._reported_ns
-        return now_ns >= self.deadline_ns or (is_new and now_ns >= self.gate.next_turn_ns)
+        """A new report brings the deadline forward to the kernel driver's next turn."""
+        if reported_ns != self._reported_ns:
+            self.deadline_ns = min(self.deadline_ns, self.gate.next_turn_ns)
+        return now_ns >= self.deadline_ns
 
     def tick(self, now_ns: int, angle_rad: float | None, reported_ns: int) -> None:
         self.observe(now_ns, angle_rad, reported_ns)
@@ -79,6 +97,9 @@ class ForceLoop:
 
     def _follow_age(self, age_ns: int) -> float:
         """Return the share of the force to pass. It falls quickly, and comes back as a ramp."""
-        most = min(max(1.0 - (age_ns - STALE_AFTER_NS) / STALE_FADE_NS, 0.0), 1.0)
-        self._freshness = min(most, self._freshness + max(self._step_ns, 0) / RAMP_NS)
+        self._freshness = min(_freshness(age_ns), self._freshness + max(self._step_ns, 0) / RAMP_NS)
         return self._freshness
+
+
+def _freshness(age_ns: int) -> float:
+    return min(max(1.0 - (age_ns - STALE_AFTER_NS) / STALE_FADE_NS, 0.0), 1.0)

@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple, Protocol
 
 from calibration.profile.schema import FeelSettings
+from drivers.safety.force_loop import RimState
 from rig.ffb.stability import Stability
-from sim.channels import TICK_HZ
 
 # At strength 1 the tyres' peak takes this much of the cap, which leaves room for kerbs.
 TYRE_SHARE_OF_CAP = 0.8
@@ -60,11 +60,6 @@ class Parts(NamedTuple):
         """The steady parts that follow the strength."""
         return self.tyre + self.yaw + self.road + self.parking
 
-    @property
-    def steady_nm(self) -> float:
-        """Everything but the impact, which the gate limits by itself."""
-        return self.car_nm + self.soft_lock + self.damping + self.deadband
-
 
 class ForceChain:
     def __init__(
@@ -80,46 +75,43 @@ class ForceChain:
         # A strong base gets the car's own torque, never more.
         self._fit = min(1.0, TYRE_SHARE_OF_CAP * cap_nm / reference_nm)
         self._yaw_cue = 0.0
-        self._hands_off = 0.0
+        self._hands_off = self._speed_mps = 0.0
 
-    def parts(
-        self, car: CarFeedback, angle_rad: float, speed_rad_s: float, hands_off: bool
-    ) -> Parts:
-        feel = self.feel
+    def follow(self, car: CarFeedback, dt_s: float) -> Parts:
+        """Take a tick of the world, and return the parts that come from the car."""
+        feel, self._speed_mps = self.feel, car.speed_mps
         scale = feel.strength * self._fit
-        overtravel_rad = abs(angle_rad) - self._lock_rad
         return Parts(
             feel.tyre * scale * car.tyre_nm,
-            feel.yaw * scale * self._reference_nm * self._follow_yaw(car),
+            feel.yaw * scale * self._reference_nm * self._follow_yaw(car, dt_s),
             feel.road * scale * car.road_nm,
             feel.impact * scale * car.impact_nm,
             feel.parking * scale * car.parking_nm,
-            self._soft_lock_nm(angle_rad, overtravel_rad),
-            -speed_rad_s * self._damping(car.speed_mps, overtravel_rad, hands_off),
         )
 
-    def _follow_yaw(self, car: CarFeedback) -> float:
+    def soft_lock(self, rim: RimState) -> tuple[float, float]:
+        """Return the centre and the stiffness of the spring at the car's own lock."""
+        if abs(rim.angle_rad) <= self._lock_rad:
+            return 0.0, 0.0
+        stiffness = min(self.feel.soft_lock, 1.0) * self._stability.stiffest_nm_per_rad
+        return math.copysign(self._lock_rad, rim.angle_rad), stiffness
+
+    def damping_nm_s_per_rad(self, rim: RimState, dt_s: float) -> float:
+        fade_s = HANDS_OFF_FADE_IN_S if rim.hands_off else -HANDS_OFF_FADE_OUT_S
+        self._hands_off = min(max(self._hands_off + dt_s / fade_s, 0.0), 1.0)
+        damping = self.feel.damping * (PARKED_DAMPING + DAMPING_PER_MPS * self._speed_mps)
+        if abs(rim.angle_rad) > self._lock_rad and self.feel.soft_lock:
+            damping = HANDS_ON_DAMPING_LIMIT  # Its spring is stable only with this.
+        damping = min(damping, HANDS_ON_DAMPING_LIMIT)
+        damping += self._hands_off * (HANDS_OFF_DAMPING - damping)
+        return min(damping, self._stability.most_damping_nm_s_per_rad)
+
+    def _follow_yaw(self, car: CarFeedback, dt_s: float) -> float:
         """Return a pull toward opposite lock as the tail lets go, as a share of the tyres' peak."""
         slide_rad = max(abs(car.rear_slip_rad) - SLIDE_BEGINS_RAD, 0.0)
         cue = SLIDE_SHARE_PER_RAD * math.copysign(slide_rad, car.rear_slip_rad)
         cue -= YAW_SHARE_PER_RAD_S2 * car.yaw_acceleration_rad_s2
         cue = YAW_CUE_LIMIT * math.tanh(cue / YAW_CUE_LIMIT)
         cue *= min(car.speed_mps / YAW_CUE_FULL_MPS, 1.0)
-        self._yaw_cue += (cue - self._yaw_cue) / (YAW_CUE_SMOOTHING_S * TICK_HZ)
+        self._yaw_cue += (cue - self._yaw_cue) * min(dt_s / YAW_CUE_SMOOTHING_S, 1.0)
         return self._yaw_cue
-
-    def _soft_lock_nm(self, angle_rad: float, overtravel_rad: float) -> float:
-        if overtravel_rad <= 0.0:
-            return 0.0
-        stiffness = min(self.feel.soft_lock, 1.0) * self._stability.stiffest_nm_per_rad
-        return -math.copysign(stiffness * overtravel_rad, angle_rad)
-
-    def _damping(self, speed_mps: float, overtravel_rad: float, hands_off: bool) -> float:
-        fade_s = HANDS_OFF_FADE_IN_S if hands_off else -HANDS_OFF_FADE_OUT_S
-        self._hands_off = min(max(self._hands_off + 1.0 / (fade_s * TICK_HZ), 0.0), 1.0)
-        damping = self.feel.damping * (PARKED_DAMPING + DAMPING_PER_MPS * speed_mps)
-        if overtravel_rad > 0.0 and self.feel.soft_lock:  # Its spring is stable only with this.
-            damping = HANDS_ON_DAMPING_LIMIT
-        damping = min(damping, HANDS_ON_DAMPING_LIMIT)
-        damping += self._hands_off * (HANDS_OFF_DAMPING - damping)
-        return min(damping, self._stability.most_damping_nm_s_per_rad)

@@ -1,8 +1,9 @@
-"""Joins the force chain to a gate, and keeps the figures that the log and the view show."""
+"""A vehicle as a ForceSource, with the figures that the log and the view show."""
 
 from collections import deque
 
 from calibration.profile.schema import FeelSettings, Wheel
+from drivers.safety.force_loop import Force, RimState
 from drivers.safety.gate import SAFE_CAP_NM, Base, Gate
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, CarFeedback, ForceChain, Parts
 from rig.ffb.deadband import Deadband
@@ -21,8 +22,8 @@ class Feedback:
         self, feel: FeelSettings, wheel: Wheel, reference_nm: float, lock_rad: float
     ) -> None:
         self.tuner, self.headroom = Tuner(feel), Headroom()
-        self.parts = Parts()
-        self.asked_nm = self.sent_nm = 0.0
+        self._car, self._made_ns, self._asked_ns = Parts(), 0, 0
+        self.rest()
         self.armed_ticks = self.clipped_ticks = 0
         self._reference_nm, self._lock_rad = reference_nm, lock_rad
         self._gate: Gate | None = None
@@ -35,27 +36,54 @@ class Feedback:
     def lately_clipped_share(self) -> float:
         return self._lately_count / TICK_HZ
 
-    def tick(self, gate: Gate | None, car: CarFeedback) -> None:
+    @property
+    def parts(self) -> Parts:
+        """As of the force loop's last tick."""
+        car, force, rim = self._last
+        spring_nm = force.stiffness_nm_per_rad * (force.centre_rad - rim.angle_rad)
+        damping_nm = -force.damping_nm_s_per_rad * rim.speed_rad_s
+        return Parts._make((*car[:5], spring_nm, damping_nm, car.deadband))
+
+    @property
+    def asked_nm(self) -> float:
+        _, force, rim = self._last
+        return force.steady_nm(rim) + force.impact_nm
+
+    @property
+    def sent_nm(self) -> float:
+        return self._gate.sent_nm if self._gate else 0.0
+
+    def fit_to(self, gate: Gate | None) -> None:
         if gate is not self._gate or (gate and gate.base is not self._base):
             self._gate, self._base = gate, gate.base if gate else None
             self._chain, self._deadband = self._fit(self.tuner.feel)
-        self._chain.feel = self.tuner.feel
-        if gate is None:
-            self.parts, self.sent_nm = self._chain.parts(car, 0.0, 0.0, False), 0.0
-        else:
-            rim = gate.rim
-            parts = self._chain.parts(car, rim.angle_rad, rim.speed_rad_s, gate.hands.hands_off)
-            # Damping is left out of it: amplified about zero, it would ring.
-            if extra_nm := self._deadband.extra_nm(parts.car_nm):
-                parts = Parts._make((*parts[:-1], extra_nm))
-            self.parts, self.sent_nm = parts, gate.request(parts.steady_nm, parts.impact)
-            self.armed_ticks += gate.armed
-            self.clipped_ticks += gate.clipped
-            self._note_headroom(gate, car)
-        self.asked_nm = sum(self.parts)
+
+    def follow(self, now_ns: int, car: CarFeedback) -> None:
+        """Take a tick of the world."""
+        gate, self._chain.feel = self._gate, self.tuner.feel
+        parts = self._chain.follow(car, 1.0 / TICK_HZ)
+        # Damping is left out of it: amplified about zero, it would ring.
+        if gate and (extra_nm := self._deadband.extra_nm(parts.car_nm)):
+            parts = Parts._make((*parts[:-1], extra_nm))
+        self._car, self._made_ns, self._resting = parts, now_ns, False
         clipped = gate is not None and gate.clipped
+        if gate and gate.armed:
+            self.armed_ticks += 1
+            self.clipped_ticks += clipped
+            self._note_headroom(gate, car)
         self._lately_count += clipped - self._lately_clipped.popleft()
         self._lately_clipped.append(clipped)
+
+    def force(self, now_ns: int, rim: RimState) -> Force:
+        dt_s, self._asked_ns = (now_ns - self._asked_ns) / 1e9, now_ns
+        if self._resting:
+            return Force(now_ns)
+        car, chain = self._car, self._chain
+        damping = chain.damping_nm_s_per_rad(rim, dt_s)
+        torque_nm = car.car_nm + car.deadband
+        force = Force(self._made_ns, torque_nm, *chain.soft_lock(rim), damping, car.impact)
+        self._last = car, force, rim
+        return force
 
     def adjust(self, how: str) -> str:
         """Turn the chosen setting `up` or `down`, or choose the `next`. Return a line to show."""
@@ -66,12 +94,11 @@ class Feedback:
         return self.tuner.describe(self.headroom.suggested_strength())
 
     def rest(self) -> None:
-        self.parts = Parts()
-        self.asked_nm = self.sent_nm = 0.0
+        self._resting, self._last = True, (Parts(), Force(0), RimState())
 
     def _note_headroom(self, gate: Gate, car: CarFeedback) -> None:
         parts, strength = self.parts, self.tuner.feel.strength
-        if gate.armed and strength and car.speed_mps > DRIVING_MPS and not parts.soft_lock:
+        if strength and car.speed_mps > DRIVING_MPS and not parts.soft_lock:
             scaled_nm = (parts.car_nm + parts.impact) / strength
             self.headroom.note(scaled_nm, parts.damping + parts.deadband, gate.cap_nm)
 

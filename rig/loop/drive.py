@@ -1,24 +1,22 @@
-"""A drive, one tick at a time: devices, controls, solver, force, gate. It never sleeps or waits."""
+"""A drive, one wake-up at a time: devices, the world's ticks, force. It never sleeps or waits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from calibration.hardware.live_rig import LiveRig
 from drivers.clock import Clock
-from rig.ffb.feedback import Feedback
-from rig.loop.arming import ArmButton
+from rig.loop.authority import Authority, LocalWorld
 from rig.loop.frame_writer import FrameWriter
 from rig.loop.ghost import Ghost
 from rig.loop.lap_counter import LapCounter
 from rig.loop.menu_input import MenuInput
-from rig.loop.player import Seat
-from rig.loop.rewind import Timeline
+from rig.loop.player import Player
 from rig.loop.schedule import Schedule
 from rig.loop.tune_switch import TuneSwitch
 from rig.protocol.drive_config import DriveConfig, Start
 from rig.protocol.frame import TAKEN_OVER
 from rig.protocol.messages import Command, Keys
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
-from sim.frame_input import Pause
+from sim.frame_input import FrameInput
 from sim.world import World
 
 BUTTON_COMMANDS: dict[str, Command] = {
@@ -29,78 +27,94 @@ BUTTON_COMMANDS: dict[str, Command] = {
     "feel_down": "feel-down",
     "feel_next": "feel-next",
 }
-RESUME_COUNTDOWN_FRAMES = 2 * FRAME_HZ
 TICK_NS = 1_000_000_000 // TICK_HZ
 
 
 class Drive:
-    """Calls `publish` with each frame's message, in a pause too."""
+    """Calls `publish` with each frame's message, in a pause too.
+
+    The keyboard, the menus, the ghost and the summary belong to the first player, the `host`.
+    """
 
     def __init__(
         self,
         plan: DriveConfig,
         start: Start,
         world: World,
-        station: LiveRig,
+        rigs: Sequence[LiveRig],
         publish: Callable[[bytes], None],
         clock: Clock,
     ) -> None:
-        self.world, self.station, self._own = world, station, world.channels(0)
-        self.over = self.paused = False
+        self.authority: Authority = LocalWorld(world, plan.taken_over)
+        self.world, self.timeline = world, self.authority.timeline
+        self.over = False
         self.notices: list[str] = []  # for the caller to take
+        self.players = [
+            Player(index, rig, start, world, clock, self.notices.append)
+            for index, rig in zip(world.humans, rigs, strict=True)
+        ]
+        self.host = self.players[0]
         self.score = LapCounter(world, start.laps)
-        feel = plan.rigs[0].profile.feel.for_car(plan.world.entries[0].car.name)
-        self.feedback = Feedback(
-            feel, plan.rigs[0].profile.wheel, world.reference_torque_nm(0), world.lock_rad(0)
-        )
-        self.timeline = Timeline(world, plan.taken_over)
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
         self.menu = MenuInput(start.menu)
-        self._garage, self._arm_button = TuneSwitch(world), ArmButton()
-        self._seat = Seat(plan, start.driver, world, station)
+        self._tunes = TuneSwitch(world, self.host.vehicle_index)
         start_ns = clock.now_ns()
         self.schedule = Schedule(start_ns)
         self._record = FrameWriter(start_ns, start.driver == "autopilot")
-        self._publish, self._clock = publish, clock
-        self._ticks = self._work_ns = 0  # of the last wake-up, and for each of them
-        self._redline_rpm = plan.world.entries[0].car.engine.redline_rpm
+        self._publish = publish
+        self._ticks = self._work_ns = self._worked_ns = 0
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
-        self._tick, self._placings = 0, self.score.placings
-        self._pause_wanted = self._reset_wanted = self._tune_wanted = False
-        self._actions: set[str] = set()
-        self._pauses = 0
+        self._tick = 0
+        self._pause_wanted = self._tune_wanted = False
+
+    @property
+    def paused(self) -> bool:
+        return self.authority.paused
 
     @property
     def is_in_mid_frame(self) -> bool:
-        """Whether the last tick neither began nor ended a frame, and so had time to spare."""
-        return self._tick > 1
+        """Whether this wake-up ran a tick that neither began nor ended a frame, and so was light."""
+        return self._ticks > 0 and self._tick > 1
+
+    @property
+    def wake_ns(self) -> int:
+        wake_ns = self.schedule.deadline_ns
+        for player in self.players:
+            wake_ns = min(wake_ns, player.wake_ns)
+        return wake_ns
 
     def tick(self, now_ns: int) -> None:
-        self.station.poll(now_ns)
-        ticks = self._ticks = self.schedule.take(now_ns)
-        for index in range(ticks):
+        """A wheel's report is answered first; a tick of the world changes the next answer."""
+        for player in self.players:
+            player.rig.poll(now_ns)
+            player.tick_force(now_ns)
+        self._ticks = self.schedule.take(now_ns)
+        if self._ticks:
+            self._work_ns, self._worked_ns = self._worked_ns // self._ticks, 0
+        for index in range(self._ticks):
             if not self.over:
                 late_ns = max(self.schedule.late_ns - index * TICK_NS, 0)
-                self._advance(now_ns, late_ns, newest=index == ticks - 1)
+                self._advance(now_ns, late_ns, newest=index == self._ticks - 1)
 
     def note_work(self, awake_ns: int) -> None:
         """Log how long the last wake-up took, with all that the caller did besides `tick`."""
-        if self._ticks:
-            self._work_ns = awake_ns // self._ticks
+        self._worked_ns += awake_ns
 
     def press(self, keys: Keys) -> None:
-        self._seat.keyboard.feed(keys)
+        self.host.input.keyboard.feed(keys)
         for command in keys.commands:
             self.obey(command)
 
-    def obey(self, command: Command) -> None:
+    def obey(self, command: Command, player: Player | None = None) -> None:
         """The motor obeys at once; the world at the start of its next frame."""
-        gate = self.station.gate
+        player = player or self.host
         match command:
-            case "arm" if gate and not gate.armed and not self._refuses_arming():
-                gate.arm()
-            case "disarm" if gate:
-                gate.disarm()
+            case "arm":
+                player.arming.follow_menu(self.menu.is_open)
+                player.arming.arm()
+            case "disarm":
+                for each in self.players:
+                    each.arming.disarm()
             case "menu" if self.menu.enabled:
                 self.menu.toggle()
             case "pause" | "reset" | "flashback" | "tune" if self.menu.is_open:
@@ -108,21 +122,21 @@ class Drive:
             case "pause" | "suspend":
                 self._pause_wanted = command == "suspend" or not self._pause_wanted
             case "reset":
-                self._reset_wanted = True
-            case "flashback" if self.world.race and not self.world.race.spec.mode.toggles.flashback:
-                self.notices.append("This mode allows no flashback.")
+                player.wants_reset = True
             case "flashback":
-                self.timeline.flash_back()
+                self.notices += filter(None, [self.authority.flash_back()])
             case "pedals-released":
-                self.station.mapper.confirm_pedals_released()
+                player.rig.mapper.confirm_pedals_released()
             case "tune":
                 self._tune_wanted = True
             case "quit" | "menu":
                 self.over = True
             case "feel-up" | "feel-down" | "feel-next":
-                self.notices.append(self.feedback.adjust(command.removeprefix("feel-")))
-        if gate and (self._pause_wanted or self.menu.is_open or self.over):
-            gate.pause(True)
+                self.notices.append(player.feedback.adjust(command.removeprefix("feel-")))
+        if self._pause_wanted or self.menu.is_open or self.over:
+            for each in self.players:
+                each.arming.follow_menu(self.menu.is_open)
+                each.pause(True)
 
     def leave_menu(self, for_good: bool = False) -> None:
         """Drive on after a countdown. If the window is gone for good, the pause goes on instead."""
@@ -130,104 +144,88 @@ class Drive:
         if self.menu.is_open:
             self.menu.close()
             self._pause_wanted = for_good
-            self.timeline.countdown_frames = RESUME_COUNTDOWN_FRAMES if self.timeline.frame else 0
-
-    def _refuses_arming(self) -> bool:
-        if refused := self.menu.refuses_arming():
-            self.notices.append("Not armed: wait a second after a menu, then press once.")
-        return refused
+            self.authority.count_down()
 
     def _advance(self, now_ns: int, late_ns: int, newest: bool) -> None:
-        if self._tick == 0:
-            self._obey_buttons()
-            if self.timeline.restore():
-                self._show_restored_frame(now_ns)
-                return
-            self._begin_frame()
-        steer_rad, response_ns = self._seat.steer_rad, 0
-        if not self.paused:
-            steer_rad = self.world.set_steer(0, steer_rad)
-            self.world.tick()
-            if newest:
-                self.feedback.tick(self.station.gate, self.world.feel(0))
-                response_ns = self.station.response_ns(self._clock.now_ns())
+        authority, host = self.authority, self.host
+        if self._tick == 0 and self._begin_frame():
+            self._show_restored_frame(now_ns)
+            return
+        for player in self.players:
+            player.steer_rad = player.input.steer_rad
+            if not authority.paused:
+                player.steer_rad = authority.steer(player.vehicle_index, player.steer_rad)
+        if not authority.paused:
+            authority.tick()
+            for player in self.players if newest else ():
+                player.feel(now_ns, self.world)
         self._record.note_tick(
-            self._tick, steer_rad, self.feedback, late_ns, self._work_ns, response_ns
+            self._tick,
+            host.steer_rad,
+            host.feedback,
+            late_ns,
+            self._work_ns,
+            host.take_response_ns(),
         )
         self._tick = (self._tick + 1) % TICKS_PER_FRAME
         if self._tick == 0:
             self._end_frame(now_ns)
 
+    def _begin_frame(self) -> bool:
+        """Return whether the world was put back to an earlier state instead."""
+        self.menu.next_frame(self.host.rig.mapper.inputs, self._obey_buttons())
+        restored = self.authority.begin_frame(self._pause_wanted or self.menu.is_open)
+        for player in self.players:
+            player.pause(restored or self.paused)
+            if not (restored or self.paused):
+                self._submit(player)
+        return restored
+
+    def _submit(self, player: Player) -> None:
+        retunes = self._tune_wanted and player is self.host
+        commands = (self._tunes.next_tune(),) if retunes else ()
+        inputs = FrameInput((player.controls(),), commands=commands)
+        refusal = self.authority.submit(player.vehicle_index, inputs)
+        if retunes:
+            self._tune_wanted = False
+            self.notices.append(refusal or self._tunes.note_fitted())
+
+    def _obey_buttons(self) -> set[str]:
+        for player in self.players:
+            pressed = player.take_presses()
+            player.arming.follow_menu(self.menu.is_open)
+            player.arming.next_frame("arm" in pressed)
+            for action in filter(pressed.__contains__, BUTTON_COMMANDS):
+                opens_menu = action == "pause" and self.menu.enabled
+                self.obey("menu" if opens_menu else BUTTON_COMMANDS[action], player)
+        return self.host.actions
+
     def _show_restored_frame(self, now_ns: int) -> None:
-        if gate := self.station.gate:
-            gate.pause(True)
-        self.paused = False
-        self.feedback.rest()
         for tick in range(TICKS_PER_FRAME):
-            self._record.note_tick(tick, 0.0, self.feedback, 0, 0, 0)
+            self._record.note_tick(tick, 0.0, self.host.feedback, 0, 0, 0)
         self.score.rewind(self.timeline.restored_from == TAKEN_OVER)
         self._end_frame(now_ns)
 
-    def _begin_frame(self) -> None:
-        timeline = self.timeline
-        held = self._pause_wanted or self.menu.is_open
-        if timeline.countdown_frames and not held:
-            timeline.countdown_frames -= 1
-        self.paused = held or timeline.countdown_frames > 0
-        if gate := self.station.gate:
-            gate.pause(self.paused)
-        if self.paused:
-            self.feedback.rest()
-            return
-        if self._record.pauses != self._pauses:
-            self._pauses = self._record.pauses
-            self.world.obey(Pause())
-        if self._tune_wanted:
-            self._fit_next_tune()
-        self.world.set_controls(0, self._seat.controls(self._actions, self._reset_wanted))
-        self._reset_wanted = self._tune_wanted = False
-
-    def _fit_next_tune(self) -> None:
-        changed, line = self._garage.fit_next()
-        self.notices.append(line)
-        if changed:
-            self.timeline.mark()
-
-    def _obey_buttons(self) -> None:
-        before, self._actions = self._actions, set(self.station.mapper.take_actions())
-        pressed, gate = self._actions - before, self.station.gate
-        self.menu.next_frame(self.station.mapper.inputs, self._actions)
-        if "arm" in pressed and gate and not (gate.armed or gate.cause) and self._refuses_arming():
-            pressed.remove("arm")
-        self._arm_button.follow(gate, "arm" in pressed)
-        for action, command in BUTTON_COMMANDS.items():
-            if action in pressed:
-                self.obey("menu" if command == "pause" and self.menu.enabled else command)
-
     def _end_frame(self, now_ns: int) -> None:
-        gate = self.station.gate
-        if not self.paused:
-            self.timeline.end_frame()
+        self.authority.end_frame()
         self.score.follow()
-        placings, is_over = self.score.placings, self.score.is_over
-        if gate and placings != self._placings:
-            gate.ramp_again()
-        self._placings = placings
-        self.station.show_revs(self._own["engine_rpm"][0] / self._redline_rpm)
+        is_over, host = self.score.is_over, self.host
+        for player in self.players:
+            player.end_frame()
         self._record.finish(
             now_ns,
             self.timeline,
             self.paused,
-            self.station,
-            self.feedback,
-            self._ghost.pose(self._own) if self._ghost else None,
+            host.rig,
+            host.feedback,
+            self._ghost.pose(host.channels) if self._ghost else None,
             self.schedule.lost_ticks,
         )
         out_of_time = self._last_frame is not None and self.timeline.frame >= self._last_frame
         if is_over and self.menu.enabled:
             self.menu.show_results()
-            if gate and gate.armed:
-                gate.disarm()
+            for player in self.players:
+                player.arming.end_of_race()
         else:
             self.over = self.over or is_over or out_of_time
         self._publish(b"".join((self._record.bytes, self.world.car_bytes)))

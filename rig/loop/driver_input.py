@@ -13,7 +13,7 @@ from calibration.profile.schema import DEFAULT_RANGE_DEG
 from drivers.emulated import wheel as emulated
 from drivers.emulated.rim import Hands
 from rig.loop.key_input import KeyInput
-from rig.protocol.drive_config import DriveConfig, DriverName
+from rig.protocol.drive_config import DriverName
 from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
@@ -26,40 +26,39 @@ PULLING_UP_BRAKE = 0.5
 LET_PASS_RAD = math.radians(10.0)  # Correcting less than this would fight the probe.
 
 
-class Seat:
-    def __init__(
-        self, plan: DriveConfig, driver: DriverName, world: World, station: LiveRig
-    ) -> None:
-        entry, steering = plan.world.entries[0], plan.rigs[0].profile.axes.steering
+class DriverInput:
+    def __init__(self, driver: DriverName, world: World, index: int, rig: LiveRig) -> None:
+        entry, profile = world.entries[index], rig.config.profile
+        steering = profile.axes.steering
         self.keyboard = KeyInput()
-        self._station, self._speed_mps = station, world.channels(0)["speed_mps"]
+        self._rig, self._speed_mps = rig, world.channels(index)["speed_mps"]
         self._autopilot: Callable[[], Controls] | None = None
         if driver == "autopilot":
             race = world.race
-            self._autopilot = partial(race.autopilot, 0) if race else Autopilot(world, 0).controls
+            self._autopilot = (
+                partial(race.autopilot, index) if race else Autopilot(world, index).controls
+            )
         self._key_steering = KeySteering(entry.car, entry.handling, entry.dial)
         self._has_stick = driver == "wheel" and steering is not None and steering.stick
-        self._has_rim = bool(station.emulated) or (driver == "wheel" and not self._has_stick)
-        self._stick_rad = (
-            math.radians(plan.rigs[0].profile.wheel.range_deg or DEFAULT_RANGE_DEG) / 2.0
-        )
+        self._has_rim = bool(rig.emulated) or (driver == "wheel" and not self._has_stick)
+        self._stick_rad = math.radians(profile.wheel.range_deg or DEFAULT_RANGE_DEG) / 2.0
         self._wanted_rad = 0.0
-        if station.emulated:
-            station.emulated.rim.hands = Hands()
+        if rig.emulated:
+            rig.emulated.rim.hands = Hands()
 
     @property
     def steer_rad(self) -> float:
         """The newest steering angle; read at every tick."""
         if self._has_rim:
-            return self._station.mapper.inputs.steer_rad or 0.0
+            return self._rig.mapper.inputs.steer_rad or 0.0
         return self._wanted_rad
 
     def controls(self, actions: Set[str], reset: bool) -> Controls:
         """Return the next frame's controls, given the wheel's buttons."""
         wanted = self._ask_autopilot(self._autopilot) if self._autopilot else self._ask_keys()
         self._wanted_rad = wanted.steer_rad
-        inputs, pedals = self._station.mapper.inputs, wanted
-        if wheel := self._station.emulated:
+        inputs, pedals = self._rig.mapper.inputs, wanted
+        if wheel := self._rig.emulated:
             _operate(wheel, wanted)
             pedals = RELEASED
         return Controls(
@@ -77,9 +76,9 @@ class Seat:
         )
 
     def _ask_autopilot(self, autopilot: Callable[[], Controls]) -> Controls:
-        wanted, gate = autopilot(), self._station.gate
+        wanted, gate = autopilot(), self._rig.gate
         # Pedals count only once they have been seen at rest, and the probe needs a still rim.
-        if not (gate and (gate.waiting_for or self._station.mapper.inputs.steer_rad is None)):
+        if not (gate and (gate.waiting_for or self._rig.mapper.inputs.steer_rad is None)):
             return wanted
         if self._speed_mps[0] > ROLLING_MPS:
             needed = abs(wanted.steer_rad - self._wanted_rad) > LET_PASS_RAD
@@ -92,7 +91,7 @@ class Seat:
         keys.next_frame()
         demand = keys.steer
         if self._has_stick:
-            demand += (self._station.mapper.inputs.steer_rad or 0.0) / self._stick_rad
+            demand += (self._rig.mapper.inputs.steer_rad or 0.0) / self._stick_rad
         return Controls(
             steer_rad=self._key_steering.steer_rad(
                 min(max(demand, -1.0), 1.0), self._speed_mps[0], 1.0 / FRAME_HZ

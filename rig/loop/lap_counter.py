@@ -11,11 +11,6 @@ class LapCounter:
         self._done = self._laps_before = 0  # Those before are in the log that was taken over.
 
     @property
-    def placings(self) -> tuple[int, int]:
-        """Changes whenever the driver's car is picked up and put down."""
-        return self._driver["resets"][0], self._driver["race_round"][0] or 1
-
-    @property
     def is_over(self) -> bool:
         if self._race and self._race.phase == "results":
             return True

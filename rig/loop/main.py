@@ -45,9 +45,7 @@ START_UP_GC_THRESHOLD = 100_000  # Loading numba makes many objects and little g
 LOSSLESS_BACKLOG_FRAMES = 30 * FRAME_HZ
 PROGRESS_EVERY_FRAMES = 6
 SMALL_MESSAGE_BYTES = 4096
-# The terminal's Space key goes through the supervisor, so force needs it to be answering.
-SUPERVISOR_SILENT_STALLS, SUPERVISOR_HUNG_STALLS = 20, 100
-VIEW_SILENT_FRAMES = 2 * FRAME_HZ
+SUPERVISOR_HUNG_STALLS = 100
 
 
 class Lines(NamedTuple):
@@ -103,20 +101,16 @@ class Loop:
         gc.freeze()
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
             signal.signal(number, self._stop)
-        line, timeout_ns = (
-            self._lines.guardian,
-            plan.rigs[0].profile.safety.heartbeat_ms * 1_000_000,
-        )
-        station = LiveRig(
-            plan.rigs[0], GuardianLink(line, timeout_ns) if line else None, self._tell
-        )
+        (config,), line = plan.rigs, self._lines.guardian
+        timeout_ns = config.profile.safety.heartbeat_ms * 1_000_000
+        rig = LiveRig(config, GuardianLink(line, timeout_ns) if line else None, self._tell)
         try:
             self._send(Ready())
             self._supervisor.flush()
             if start := self._wait_for_start():
-                with closing(station):
-                    station.open(self._clock)
-                    self._run_drive(start, world, station)
+                with closing(rig):
+                    rig.open(self._clock)
+                    self._run_drive(start, world, [rig])
         except DeviceError as error:
             self._send(Failed(str(error)))
         self._send(Finished())
@@ -135,10 +129,10 @@ class Loop:
                 self._stopping |= order is None or order.command == "quit"
         return None
 
-    def _run_drive(self, start: Start, world: World, station: LiveRig) -> None:
+    def _run_drive(self, start: Start, world: World, rigs: list[LiveRig]) -> None:
         plan, clock = self._plan, self._clock
         gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
-        drive = self._drive = Drive(plan, start, world, station, self._publish, clock)
+        drive = self._drive = Drive(plan, start, world, rigs, self._publish, clock)
         self._forget_early_keys()
         self._keys_heard_at = 0 if start.window else None
         if plan.arm:
@@ -147,8 +141,9 @@ class Loop:
             ask_for_real_time(OWNER_PRIORITY)
         while not (drive.over or self._stopping):
             woke_ns = clock.now_ns()
-            if clock.was_suspended() and station.gate and station.gate.armed:
-                station.gate.fault("the computer was asleep")
+            if clock.was_suspended():
+                for player in drive.players:
+                    player.arming.note_sleep()
             drive.tick(woke_ns)
             if self._chores and drive.is_in_mid_frame:
                 self._chores.popleft()()
@@ -156,8 +151,10 @@ class Loop:
                 self._wait_for_consumers(1.0)
             done_ns = clock.now_ns()
             drive.note_work(done_ns - woke_ns)
-            # Even when behind it rests a little, or real-time priority would starve the others.
-            clock.sleep_until(max(drive.schedule.deadline_ns, done_ns + (done_ns - woke_ns) // 4))
+            if drive.schedule.deadline_ns < done_ns:
+                # Even when behind it rests a little, or real-time priority would starve the others.
+                clock.sleep_until(done_ns + (done_ns - woke_ns) // 4)
+            clock.sleep_until(drive.wake_ns, [fd for rig in rigs for fd in rig.descriptors])
         drive.obey("quit")
         give_up_real_time()
         if world.race:
@@ -192,8 +189,8 @@ class Loop:
 
     def _report(self) -> None:
         drive = self._drive
-        for warning in drive.station.mapper.take_warnings():
-            self._tell(warning)
+        for player in drive.players:
+            drive.notices += player.rig.mapper.take_warnings()
         while drive.notices:
             self._tell(drive.notices.pop(0))
         while drive.menu.events:
@@ -210,13 +207,9 @@ class Loop:
         self._mind_the_window()
 
     def _mind_the_window(self) -> None:
-        """Space goes through the window, so a real motor is not left armed behind a dead one."""
         heard_at = self._keys_heard_at
-        silent = heard_at is not None and self._published - heard_at > VIEW_SILENT_FRAMES
-        cause = "the window stopped answering, and with it the Space key"
-        self._drive.station.forbid_force(
-            "window", cause if silent and self._plan.rigs[0].motor else ""
-        )
+        for player in self._drive.players:
+            player.arming.note_window(0 if heard_at is None else self._published - heard_at)
 
     def _forget_early_keys(self) -> None:
         """A key pressed while the solver was loading must not arm the motor now."""
@@ -237,14 +230,13 @@ class Loop:
                 self._drive.leave_menu(for_good=order.command == "no-menus")
             elif order.command:
                 if order.feel_setting:
-                    self._drive.feedback.tuner.choose(order.feel_setting)
+                    self._drive.host.feedback.tuner.choose(order.feel_setting)
                 self._drive.obey(order.command)
         # Counted in frames, so that a freeze of the whole command is not blamed on the supervisor.
         silent_ms = 0 if self._plan.fast else (self._published - self._heard_at) * 1000 / FRAME_HZ
-        stall_ms = self._plan.rigs[0].profile.safety.stall_ms
-        silent = silent_ms > SUPERVISOR_SILENT_STALLS * stall_ms
-        cause = "the command's terminal stopped answering" if silent else ""
-        self._drive.station.forbid_force("terminal", cause)
+        for player in self._drive.players:
+            player.arming.note_terminal(silent_ms)
+        stall_ms = self._drive.host.rig.config.profile.safety.stall_ms
         if silent_ms > SUPERVISOR_HUNG_STALLS * stall_ms and not self._stopping:
             self._stopping = True
             self._deserted = f"the command's terminal did not answer for {silent_ms / 1000:.0f} s"

@@ -8,8 +8,6 @@ from rig.protocol.drive_config import MenuStart
 from rig.protocol.menu_page import MenuEvent
 from sim.channels import FRAME_HZ
 
-# Enter both chooses in a menu and arms outside one, so arming waits until it has been left alone.
-QUIET_FRAMES = FRAME_HZ
 # A driver who is still racing when the results come up must not choose anything by it.
 SETTLING_FRAMES = FRAME_HZ // 2
 REPEAT_FRAMES = FRAME_HZ * 2 // 3
@@ -23,7 +21,6 @@ class MenuInput:
         self.enabled = start != "none"
         self.is_open = False
         self.events: list[MenuEvent] = []  # for the caller to take
-        self._quiet_left = QUIET_FRAMES if self.enabled else 0
         self._open_frames = 0
         self._at_rest: set[MenuEvent] = set()
         self._repeat_at: dict[MenuEvent, int] = {}
@@ -46,15 +43,8 @@ class MenuInput:
     def close(self) -> None:
         self.is_open = self._ended and self.enabled
 
-    def refuses_arming(self) -> bool:
-        """Each refusal starts the wait again, so hammering on a key never arms."""
-        if refused := self.is_open or self._quiet_left > 0:
-            self._quiet_left = QUIET_FRAMES
-        return refused
-
     def next_frame(self, inputs: RigInputs, actions: Set[str]) -> None:
         if not self.is_open:
-            self._quiet_left = max(self._quiet_left - 1, 0)
             return
         self._open_frames += 1
         if self._open_frames < SETTLING_FRAMES:
@@ -68,7 +58,7 @@ class MenuInput:
         self._follow("back", inputs.brake / PRESS_TRAVEL)
 
     def _open(self, event: MenuEvent) -> None:
-        self.is_open, self._open_frames, self._quiet_left = True, 0, QUIET_FRAMES
+        self.is_open, self._open_frames = True, 0
         self._at_rest.clear()
         self._repeat_at.clear()
         self.events.append(event)

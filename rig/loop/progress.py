@@ -13,7 +13,7 @@ WAITING = {
 
 
 def report_progress(drive: Drive, message: bytes) -> Progress:
-    feedback, gate = drive.feedback, drive.station.gate
+    feedback, gate = drive.host.feedback, drive.host.rig.gate
     race = drive.world.race
     return Progress(
         frame=message,

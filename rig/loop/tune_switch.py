@@ -2,25 +2,22 @@
 
 from sim.frame_input import Retune
 from sim.vehicles.car.tuning import PRESETS, retuned
-from sim.world import Refused, World
+from sim.world import World
 
 
 class TuneSwitch:
     """Steps through the presets, and then back to the tune that the drive began with."""
 
-    def __init__(self, world: World) -> None:
-        car = world.spec.entries[0].car
+    def __init__(self, world: World, vehicle_index: int) -> None:
+        car = world.spec.entries[vehicle_index].car
         self._tunes = [("as at the start", car.tune)]
         self._tunes += [(name, retuned(car, [name]).tune) for name in PRESETS]
-        self._world, self._fitted = world, 0
+        self._vehicle_index, self._next = vehicle_index, 1
 
-    def fit_next(self) -> tuple[bool, str]:
-        """Between frames: return whether the tune changed, and a line for the driver."""
-        wanted = (self._fitted + 1) % len(self._tunes)
-        name, tune = self._tunes[wanted]
-        try:
-            self._world.obey(Retune(0, tune))
-        except Refused as refusal:
-            return False, str(refusal)
-        self._fitted = wanted
-        return True, f"Tune: {name}."
+    def next_tune(self) -> Retune:
+        return Retune(self._vehicle_index, self._tunes[self._next][1])
+
+    def note_fitted(self) -> str:
+        """The world has taken `next_tune`. Return a line for the driver."""
+        name, self._next = self._tunes[self._next][0], (self._next + 1) % len(self._tunes)
+        return f"Tune: {name}."

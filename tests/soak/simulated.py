@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from calibration.hardware.base_thread import BaseThread
 from calibration.hardware.hotplug_thread import Attached
 from calibration.hardware.live_rig import LiveRig
-from calibration.hardware.open_motor import mount_emulated
+from calibration.hardware.open_motor import open_emulated_gate
 from calibration.profile.schema import WHEEL_KEY
 from drivers.base.settings import BaseSettings
 from drivers.clock import VirtualClock
@@ -116,7 +116,7 @@ class Simulated(Script, VirtualClock):
             "vitals": self._vitals,
         }
 
-    def sleep_until(self, deadline_ns):
+    def sleep_until(self, deadline_ns, readable=()):
         if self._most_late_ns:
             deadline_ns = max(deadline_ns, self.now_ns() + self.dice.randrange(self._most_late_ns))
         self.witness.renewed_s = self.now_ns() / 1e9
@@ -165,7 +165,7 @@ class Simulated(Script, VirtualClock):
             yield from self.wait(self.dice.uniform(0.1, 3.0))
             wheel = self._station.emulated = EmulatedWheel(old.model, self)
             wheel.rim.angle_rad, wheel.rim.hands = old.rim.angle_rad, Hands()
-            gate = mount_emulated(
+            gate = open_emulated_gate(
                 wheel, self._plan.rigs[0].profile, self._plan.rigs[0].torque, None
             )
             self._watch_wheel()

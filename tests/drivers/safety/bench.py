@@ -73,12 +73,16 @@ class Bench:
 
     def observe(self):
         self.clock.advance(TICK_NS)
+        events = self.read()
+        self.gate.observe(self.clock.now_ns(), self.angle_rad, self.reported_ns)
+        return events
+
+    def read(self):
         events = self.wheel.poll(self.clock.now_ns())
         for event in events:
             if (event.kind, event.code) == (AXIS, STEER):
                 self.angle_rad = (0.5 - event.value / 65535) * 2.0 * self.rim.stop_rad
                 self.reported_ns = event.time_ns
-        self.gate.observe(self.clock.now_ns(), self.angle_rad, self.reported_ns)
         return events
 
     def run(self, seconds, torque=0.0, impact_nm=0.0):

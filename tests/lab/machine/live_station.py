@@ -9,7 +9,9 @@ from multiprocessing import get_context
 
 from calibration.hardware.live_rig import LiveRig
 from drivers.clock import RealClock
+from drivers.safety.force_loop import Force, ForceLoop
 from drivers.safety.guardian_link import GuardianLink, start_guardian
+from rig.loop.arming import Arming
 from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan
 
@@ -67,14 +69,23 @@ class LiveStation:
         self._guardian.wait()
         return "\n".join(self.told)
 
+    def force(self, now_ns, rim):
+        return Force(now_ns, self._torque_nm)
+
+    def _tick_force(self):
+        station, inputs = self._station, self._station.mapper.inputs
+        if station.gate:
+            Arming(station, False, print).enforce()
+            loop = ForceLoop(station.gate, self)
+            loop.tick(time.monotonic_ns(), inputs.steer_rad, inputs.steer_time_ns)
+
     def _run(self):
         try:
             while self._running:
                 with self._lock:
                     self._station.poll(time.monotonic_ns())
                     self.told += self._station.mapper.take_warnings()
-                    if self._station.gate:
-                        self._station.gate.request(self._torque_nm)
+                    self._tick_force()
                 time.sleep(TICK_S)
         except Exception as error:
             self._error = error

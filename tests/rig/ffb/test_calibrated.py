@@ -13,6 +13,7 @@ from calibration.profile.store import load_profile, profile_path
 from drivers.clock import VirtualClock
 from drivers.emulated.model import wheel_models
 from drivers.emulated.rigs import random_rig
+from drivers.safety.force_loop import ForceLoop
 from drivers.safety.gate import Base, GateState
 from drivers.safety.rim_motion import Mechanics
 from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT
@@ -21,7 +22,7 @@ from rig.ffb.feedback import Feedback
 from rig.ffb.stability import Stability
 from rig.ffb.tuning import keep_feel
 from tests.calibration.runs import Run
-from tests.drivers.safety.bench import Bench
+from tests.drivers.safety.bench import TICK_NS, Bench
 from tests.rig.loop.virtual import VirtualDrive
 from tests.sweeps import seeds
 
@@ -34,10 +35,13 @@ PARKED = SimpleNamespace(
 
 
 def run_feedback(bench, feedback, car, seconds):
-    angles_rad = []
+    angles_rad, loop = [], ForceLoop(bench.gate, feedback)
+    feedback.fit_to(bench.gate)
     for _ in range(round(480 * seconds)):
-        bench.observe()
-        feedback.tick(bench.gate, car)
+        bench.clock.advance(TICK_NS)
+        bench.read()
+        feedback.follow(bench.clock.now_ns(), car)
+        loop.tick(bench.clock.now_ns(), bench.angle_rad, bench.reported_ns)
         angles_rad.append(bench.rim.angle_rad)
     return np.array(angles_rad)
 
@@ -106,7 +110,7 @@ def test_the_suggested_strength_keeps_clipping_under_two_percent():
         save_changes(profile_path(None), {("feel", "strength"): strength})
         rig = VirtualDrive(emulate="gear")
         rig.drive.obey("arm")
-        feedback = rig.run(45.0).drive.feedback
+        feedback = rig.run(45.0).drive.host.feedback
         return feedback.clipped_ticks / feedback.armed_ticks, feedback.headroom.suggested_strength()
 
     too_much, suggested = clipping(2.5)
@@ -121,7 +125,7 @@ def test_feel_is_adjusted_by_keys_and_wheel_buttons_while_driving():
     assert rig.channel("torque_tyre_nm").any()
     assert not rig.run(0.5).channel("torque_tyre_nm")[-20:].any()
     rig.wheel.set_button(707, True)
-    assert rig.run(0.1).drive.feedback.tuner.changed == {"strength": 1.05, "tyre": 0.05}
+    assert rig.run(0.1).drive.host.feedback.tuner.changed == {"strength": 1.05, "tyre": 0.05}
     assert rig.drive.notices[-1] == "Feel: tyre 5%."
 
 

@@ -5,11 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from calibration.profile.schema import FEEL_SETTINGS, FeelSettings
+from calibration.profile.schema import FEEL_SETTINGS, FeelSettings, Wheel
+from drivers.safety.force_loop import RimState
 from drivers.safety.gate import Base
 from drivers.safety.rim_motion import Mechanics
-from rig.ffb.chain import HANDS_ON_DAMPING_LIMIT, ForceChain, Parts
-from rig.ffb.stability import Stability
+from rig.ffb.chain import Parts
+from rig.ffb.feedback import Feedback
 
 BASE = Base(mechanics=Mechanics.estimate("direct"))
 LOCK_RAD = math.radians(270.0)
@@ -18,11 +19,12 @@ BUSY = {"tyre_nm": 4.0, "parking_nm": 1.0, "road_nm": 0.5, "impact_nm": 2.0, "re
 
 def settled(feel=None, cap_nm=3.0, angle_rad=0.0, speed_rad_s=0.0, hands_off=False, **car):
     resting = dict.fromkeys([*BUSY, "yaw_acceleration_rad_s2"], 0.0) | {"speed_mps": 30.0}
-    stability = Stability.of(BASE, HANDS_ON_DAMPING_LIMIT)
-    chain = ForceChain(feel or FeelSettings(), stability, cap_nm, 8.0, LOCK_RAD)
-    for _ in range(480):
-        parts = chain.parts(SimpleNamespace(**resting | car), angle_rad, speed_rad_s, hands_off)
-    return parts
+    feedback = Feedback(feel or FeelSettings(), Wheel(), 8.0, LOCK_RAD)
+    feedback.fit_to(SimpleNamespace(base=BASE, cap_nm=cap_nm, clipped=False, armed=False))
+    for now_ns in range(0, 10**9, 10**9 // 480):
+        feedback.follow(now_ns, SimpleNamespace(**resting | car))
+        feedback.force(now_ns, RimState(angle_rad, speed_rad_s, hands_off))
+    return feedback.parts
 
 
 @pytest.mark.parametrize("part", FEEL_SETTINGS[1:])

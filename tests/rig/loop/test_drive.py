@@ -35,7 +35,7 @@ def test_the_autopilot_laps_through_the_rim_against_the_motor(kind):
     parts_nm = sum(rig.channel(f"torque_{part}_nm") for part in FORCE_PARTS)
     assert parts_nm == pytest.approx(asked_nm, abs=1e-5)
     assert rig.channel("hands_off").mean() < 0.02
-    assert rig.drive.feedback.clipped_ticks < 0.02 * rig.drive.feedback.armed_ticks
+    assert rig.drive.host.feedback.clipped_ticks < 0.02 * rig.drive.host.feedback.armed_ticks
 
 
 def test_the_car_is_steered_by_the_rim_and_not_by_the_autopilots_wish():

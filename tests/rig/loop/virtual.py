@@ -32,7 +32,7 @@ class VirtualDrive:
         blank = self.layout.blank()
         self._message = blank.rigs.tobytes() + blank.rows.tobytes()
         start = Start(driver, request.get("laps"), menu)
-        self.drive = Drive(plan, start, self.world, self.station, self._keep, self.clock)
+        self.drive = Drive(plan, start, self.world, [self.station], self._keep, self.clock)
 
     def run(self, seconds, each_tick=None):
         end_ns = self.clock.now_ns() + round(seconds * 1e9)
@@ -40,7 +40,7 @@ class VirtualDrive:
             if each_tick:
                 each_tick()
             self.drive.tick(self.clock.now_ns())
-            self.clock.sleep_until(self.drive.schedule.deadline_ns)
+            self.clock.sleep_until(self.drive.wake_ns)
         return self
 
     @property
