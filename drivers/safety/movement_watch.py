@@ -31,6 +31,6 @@ class MovementWatch:
         self.hands.update(now_ns, rim, acting_nm)
         return (
             cause
-            or self._oscillation.check(now_ns, rim.angle_rad, acting_nm)
+            or self._oscillation.check(now_ns, rim.angle_rad, acting_nm, self.hands.hands_off)
             or self._reversal.check(now_ns, rim.angle_rad, rim.steady_rad_s, acting_nm)
         )

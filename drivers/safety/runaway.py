@@ -42,7 +42,7 @@ class Oscillation:
     LEAST_SWING_RAD = math.radians(10.0)
     LONGEST_CYCLE_NS = 1_600_000_000
     SWINGS = 5
-    LEAST_FRICTION_SHARE = 0.25  # of the estimate
+    LEAST_FRICTION_SHARE = 0.75  # of the estimate
 
     def __init__(self, now_ns: int, angle_rad: float, mechanics: Mechanics) -> None:
         self._mechanics = mechanics
@@ -53,27 +53,29 @@ class Oscillation:
         self._closed = False  # whether this swing has come back to where the last one began
         self._count = 0
 
-    def check(self, now_ns: int, angle_rad: float, acting_nm: float) -> str | None:
+    def check(self, now_ns: int, angle_rad: float, acting_nm: float, hands_off: bool) -> str | None:
         self._work_j += acting_nm * (angle_rad - self._last_rad)
         self._last_rad = angle_rad
         onward_rad = (angle_rad - self._far.angle_rad) * self._direction
         if onward_rad >= 0.0:
             self._far = Turn(now_ns, angle_rad, acting_nm, self._work_j)
-            self._judge_cycle()
+            self._judge_cycle(hands_off)
         elif onward_rad < -self.TURN_RAD:
             self._count = self._count if self._closed else 0
             self._before, self._start = self._start, self._far
             self._direction, self._closed = -self._direction, False
         return "the rim swung by itself, and kept swinging" if self._count >= self.SWINGS else None
 
-    def _judge_cycle(self) -> None:
+    def _judge_cycle(self, hands_off: bool) -> None:
         before, start, far = self._before, self._start, self._far
         span_rad = abs(start.angle_rad - before.angle_rad)
         if not self._closed and abs(far.angle_rad - start.angle_rad) >= 0.99 * span_rad:
             self._closed = True
-            # A motor that keeps a rim swinging by itself must at least pay for the friction.
+            # Where hands may be helping, the motor must be seen to pay for the friction itself.
             least_j = self.LEAST_FRICTION_SHARE * self._mechanics.friction_nm * 2.0 * span_rad
-            fed = span_rad >= self.LEAST_SWING_RAD and far.work_j - before.work_j > least_j
+            fed = span_rad >= self.LEAST_SWING_RAD and far.work_j - before.work_j > (
+                0.0 if hands_off else least_j
+            )
             self._count = self._count + 1 if fed and self._is_free(span_rad) else 0
 
     def _is_free(self, span_rad: float) -> bool:
@@ -81,7 +83,7 @@ class Oscillation:
         acceleration_rad_s2 = 0.5 * span_rad * (math.tau * 1e9 / cycle_ns) ** 2
         torque_nm = 0.5 * abs(self._start.torque_nm - self._before.torque_nm)
         free_nm = self._mechanics.most_inertia_kg_m2 * acceleration_rad_s2
-        return cycle_ns <= self.LONGEST_CYCLE_NS and torque_nm <= 1.2 * free_nm
+        return cycle_ns <= self.LONGEST_CYCLE_NS and torque_nm <= 1.5 * free_nm
 
 
 class Reversal:

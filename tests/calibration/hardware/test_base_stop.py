@@ -1,7 +1,7 @@
 """A base's own stop, over a real pseudo-terminal, beside a drive on the virtual clock."""
 
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
 import pytest
@@ -30,16 +30,18 @@ def board(monkeypatch):
         yield firmware
 
 
+@contextmanager
 def keep(board, said, *settings):
     base = open_base(board.cable.identity(*board.usb_id))
     base_thread = BaseThread(base_settings.SerialSettings(base), said.append)
     base_thread.start(parse_hardware("evdev", None, settings, None), None)
-    return base_thread
+    with closing(base), closing(base_thread):
+        yield base_thread
 
 
 def test_a_runaway_engages_the_boards_stop_and_only_the_user_releases_it(board):
     rig, said = VirtualDrive(), []
-    with closing(keep(board, said)) as base_thread:
+    with keep(board, said) as base_thread:
         rig.station._take(Attached("wheel", rig.wheel, rig.gate, base_thread))
         rig.gate.arm()
         rig.run(3.0).gate.fault("something other than the rim")
@@ -54,5 +56,5 @@ def test_a_runaway_engages_the_boards_stop_and_only_the_user_releases_it(board):
         rig.run(0.1)
     assert board.registers["main.0.estop"] == 1
 
-    keep(board, said, "stop=0").close()
-    assert board.registers["main.0.estop"] == 0
+    with keep(board, said, "stop=0"):
+        assert board.registers["main.0.estop"] == 0

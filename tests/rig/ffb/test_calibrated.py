@@ -94,7 +94,7 @@ def test_a_mirrored_wheel_returns_to_centre_on_the_move_once_calibrated(kind, mo
     monkeypatch.setitem(wheel_models(), kind, replace(wheel_models()[kind], polarity=-1))
     calibration = Run(kind)
     calibration.go("force")
-    save_changes(profile_path(f"emulated-{kind}"), calibration.profile.draft.changes)
+    save_changes(profile_path(f"emulated-{kind}"), calibration.draft.changes)
     rig = VirtualDrive(emulate=kind)
     rig.drive.obey("arm")
     while not rig.frames or rig.frames[-1].cars[0]["speed_mps"] < 12.0:

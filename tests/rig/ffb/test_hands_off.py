@@ -51,7 +51,7 @@ def start(monkeypatch):
         monkeypatch.setitem(wheel_models(), kind, replace(wheel_models()[kind], **figures))
         drivers = []
         monkeypatch.setattr(
-            "rig.loop.player.Autopilot",
+            "rig.loop.driver_input.Autopilot",
             lambda world, _: drivers.append(Driver(world)) or drivers[0],
         )
         rig = VirtualDrive(emulate=kind, world=replace(world_spec(), track=PLAIN), **request)
