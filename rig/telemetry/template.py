@@ -3,7 +3,8 @@
 import difflib
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from string import Formatter
 from typing import Any
 
 from rig.log.columns import column_names
@@ -16,10 +17,11 @@ MAX_TEMPLATE_CHARACTERS = 500
 MPS_PER_MPH = 0.44704
 
 Field = Callable[[Sample], Any]
+Part = bytes | Callable[[Sample], str]
 
-_TOKEN = re.compile(r"\{\{|\}\}|\{[^{}]*\}|\\x[0-9a-fA-F]{2}|\\.|.", re.DOTALL)
+_ESCAPE = re.compile(r"(\\x[0-9a-fA-F]{2}|\\.?)", re.DOTALL)
 _NUMBER_FORMAT = re.compile(r"(\+?0?(?:[1-9][0-9]?)?)(?:d|\.([0-9])f)?")
-_LITERALS = {"{{": b"{", "}}": b"}", r"\n": b"\n", r"\r": b"\r", r"\t": b"\t", "\\\\": b"\\"}
+_ESCAPES = {r"\n": b"\n", r"\r": b"\r", r"\t": b"\t", "\\\\": b"\\"}
 _TEXTS: dict[str, Field] = {
     "gear_name": lambda now: {-1: "R", 0: "N"}.get(int(now.car["gear"]), str(now.car["gear"])),
     "lap_time": lambda now: format_time(float(now.car["lap_time_s"])),
@@ -46,14 +48,8 @@ class Template:
     def __init__(self, text: str) -> None:
         if not 0 < len(text) <= MAX_TEMPLATE_CHARACTERS:
             raise ValueError(f"--dash-line takes 1 to {MAX_TEMPLATE_CHARACTERS} characters.")
-        numbers = _numbers()
-        self._parts: list[bytes | Callable[[Sample], str]] = []
-        for token in _TOKEN.finditer(text):
-            try:
-                self._parts.append(_part(token[0], numbers))
-            except ValueError as error:
-                raise ValueError(f"--dash-line, character {token.start() + 1}: {error}") from None
-        if self._parts[-1] not in (b"\n", b"\r"):
+        self._parts = list(_parse(text))
+        if not (isinstance(last := self._parts[-1], bytes) and last.endswith((b"\n", b"\r"))):
             self._parts.append(b"\n")
 
     def fill(self, sample: Sample) -> bytes:
@@ -76,18 +72,39 @@ def _numbers() -> dict[str, tuple[Field, int]]:
     return numbers | {name: (field, 0) for name, field in _WHOLE_NUMBERS.items()}
 
 
-def _part(token: str, numbers: dict[str, tuple[Field, int]]) -> bytes | Callable[[Sample], str]:
-    if token in _LITERALS:
-        return _LITERALS[token]
-    if token in ("{", "}"):
-        raise ValueError(f"this {token} has no partner. Write {token * 2} to send one.")
-    if token.startswith("\\"):
-        if len(token) != len(r"\x00"):
-            raise ValueError(rf"{token} is no escape. There are \n, \r, \t, \\ and \xHH.")
-        return bytes.fromhex(token[2:])
-    if not token.startswith("{"):
-        return token.encode(errors="surrogateescape")
-    name, _, style = (part.strip() for part in token[1:-1].lower().partition(":"))
+def _parse(text: str) -> Iterator[Part]:
+    numbers, at, fields = _numbers(), 0, iter(Formatter().parse(text))
+    try:
+        while at < len(text):
+            try:
+                literal, name, style, conversion = next(fields)
+            except ValueError:
+                at += len(re.split("[{}]", text[at:])[0])
+                raise ValueError(
+                    f"this {text[at]} has no partner. Write {text[at] * 2} to send one."
+                ) from None
+            for piece in filter(None, _ESCAPE.split(literal)):
+                yield _literal(piece)
+                at += len(piece) + piece.count("{") + piece.count("}")  # Those were doubled.
+            if name is not None:
+                name += f"!{conversion}" if conversion else ""  # which no field is called
+                yield _field(name.strip().lower(), (style or "").strip().lower(), numbers)
+                at = text.index("}", at) + 1
+    except ValueError as error:
+        raise ValueError(f"--dash-line, character {at + 1}: {error}") from None
+
+
+def _literal(piece: str) -> bytes:
+    if not piece.startswith("\\"):
+        return piece.encode(errors="surrogateescape")
+    if piece in _ESCAPES:
+        return _ESCAPES[piece]
+    if len(piece) != len(r"\x00"):
+        raise ValueError(rf"{piece} is no escape. There are \n, \r, \t, \\ and \xHH.")
+    return bytes.fromhex(piece[2:])
+
+
+def _field(name: str, style: str, numbers: dict[str, tuple[Field, int]]) -> Part:
     if name in _TEXTS:
         if style:
             raise ValueError(f"{name} is text and takes no format. Write {{{name}}}.")

@@ -72,6 +72,20 @@ def test_a_template_is_only_data(text):
         Template(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("{{a{rpm:} }", "11: this } has no partner"),
+        (r"\x02{gear};{rpm", "12: this { has no partner"),
+        (r"}}{rpm:03d}\n\q", r"14: \\q is no escape"),
+        ("{gear} {rmp}", "8: there is no field 'rmp'"),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(text, expected):
+    with pytest.raises(ValueError, match=f"character {expected}"):
+        Template(text)
+
+
 @given(st.lists(st.sampled_from([*"{}:.\\x0fd9é", "rpm", "{gear}"])).map("".join))
 def test_any_template_is_refused_or_gives_a_line(text):
     try:
