@@ -1,7 +1,9 @@
 """The process that plays a drive's sound."""
 
 import gc
+import sys
 import time
+from importlib.util import find_spec, module_from_spec
 from typing import TYPE_CHECKING
 
 from rig.audio.car import engines_of
@@ -22,18 +24,31 @@ RETRY_S = 1.0
 FADE_S = 0.4  # for the synthesizer to notice that frames have stopped, and fall silent
 
 
-def play(link: Link) -> None:
+def load_sounddevice() -> str:
+    """Return why it cannot be used, if so.
+
+    Importing it starts PortAudio, and a plain `import` that fails would take the error's class
+    away with the module.
+    """
+    spec = find_spec("sounddevice")
+    if not (spec and spec.loader):
+        raise ModuleNotFoundError("No module named 'sounddevice'")
+    module = sys.modules[spec.name] = module_from_spec(spec)
     try:
-        from rig.audio import output
-    except OSError:  # This is how sounddevice says that it found no library.
-        link.report(Unavailable(NO_PORTAUDIO))
+        spec.loader.exec_module(module)
+    except OSError:  # This is how it says that it found no library.
+        return NO_PORTAUDIO
+    except getattr(module, "PortAudioError", ()) as error:
+        return f"No sound: {error.args[0]}. Start PipeWire or PulseAudio, or pass --no-audio."
+    return ""
+
+
+def play(link: Link) -> None:
+    if trouble := load_sounddevice():
+        link.report(Unavailable(trouble))
         return
-    except Exception as error:
-        if type(error).__name__ != "PortAudioError":  # The class is in the module that failed.
-            raise
-        remedy = "Start PipeWire or PulseAudio, or pass --no-audio."
-        link.report(Unavailable(f"No sound: {error.args[0]}. {remedy}"))
-        return
+    from rig.audio import output
+
     settings, engines = link.setup.audio, engines_of(link.setup.world)
     sources: dict[Synthesizer | Shaker, int] = {Synthesizer(engines, settings.volume): 0}
     shaker, latency_s = (

@@ -136,11 +136,13 @@ def test_no_sound_card_gives_the_remedy(tmp_path):
     ("failure", "remedy"),
     [
         ("OSError('PortAudio library not found')", "apt install libportaudio2"),
-        ("type('PortAudioError', (Exception,), {})('Error initializing', -9999)", "Start PipeWire"),
+        ("PortAudioError('Error initializing', -9999)", "Start PipeWire"),
     ],
 )
 def test_a_portaudio_that_is_missing_or_will_not_start_gives_the_remedy(tmp_path, failure, remedy):
-    (tmp_path / "sounddevice.py").write_text(f"raise {failure}")
+    (tmp_path / "sounddevice.py").write_text(
+        f"class PortAudioError(Exception): ...\nraise {failure}"
+    )
     paths = {"PYTHONPATH": str(tmp_path)}
     with child(PLAYER, setup_with(tmp_path), environment=paths) as player:
         (report,) = player.finish()
