@@ -151,7 +151,7 @@ def test_a_drive_without_a_lap_still_gets_a_page(short, tmp_path):
 def test_a_replay_only_copy_is_named_as_such(tmp_path):
     with pytest.raises(LogError, match="holds no telemetry"):
         export(
-            Path(__file__).parents[1] / "replay/format-1.replay",
+            Path(__file__).parents[1] / "log/format-1.replay",
             tmp_path / "a.csv",
             ExportOptions(),
         )

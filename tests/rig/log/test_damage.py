@@ -10,8 +10,8 @@ from rig.log.arrays import LogError, open_log
 from rig.log.repair import repair
 from tests.command import run_rig
 from tests.rig.log.drives import make_frames, make_setup, record
+from tests.rig.log.logged import LoggedDrive
 from tests.rig.log.test_log import chunk_spans
-from tests.rig.replay.logged import LoggedDrive
 from tests.sweeps import ACCEPTANCE
 
 FIRST_RELEASE = Path(__file__).with_name("drive-1.mcap")

@@ -17,7 +17,7 @@ from sim.channels import PHASES
 from sim.formats import text as files
 from sim.race.mode import load_mode
 from tests.command import run_rig
-from tests.rig.replay.logged import LoggedDrive
+from tests.rig.log.logged import LoggedDrive
 from tests.sim.driving import some, straight
 from tests.sim.race.fields import RING, STRIP, race_spec
 

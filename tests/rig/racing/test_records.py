@@ -17,7 +17,7 @@ from sim.controls import Controls
 from sim.race.control import RaceControl
 from tests.command import run_rig
 from tests.full_disk import disk_full_at
-from tests.rig.replay.logged import LoggedDrive, frames_of, write_log
+from tests.rig.log.logged import LoggedDrive, frames_of, write_log
 from tests.sim.driving import straight
 from tests.sim.race.fields import RING, race_spec, with_drivers
 

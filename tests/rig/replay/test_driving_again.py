@@ -13,8 +13,8 @@ from rig.log.arrays import LogError
 from rig.log.compact_log import encode, open_recording
 from rig.log.verify import verify
 from tests.command import run_rig
+from tests.rig.log.logged import LoggedDrive, frames_of, write_log
 from tests.rig.loop.virtual import VirtualDrive
-from tests.rig.replay.logged import LoggedDrive, frames_of, write_log
 
 
 def test_a_take_over_begins_a_new_log_at_that_exact_state(one_lap):

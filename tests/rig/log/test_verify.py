@@ -14,7 +14,7 @@ from rig.log.verify import verify
 from rig.protocol.frame import state_checksum
 from tests.command import run_rig
 from tests.lab.machine.warm import GENERIC_BUILD
-from tests.rig.replay.logged import frames_of, write_log
+from tests.rig.log.logged import frames_of, write_log
 
 NO_FMA = "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX,-AVX512F"
 

@@ -9,7 +9,7 @@ import pytest
 
 import rig
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def test_the_package_exports_three_names_and_imports_none_of_them_early():

@@ -14,7 +14,7 @@ from sim.vehicles.car.spec import load_car
 from sim.vehicles.car.tuning import saved_tune_path
 from tests.sim.driving import CARS, some
 
-SAMPLES = Path(__file__).parents[1] / "sim" / "samples"
+SAMPLES = Path(__file__).parents[2] / "sim" / "samples"
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
-"""One eventful drive, logged through the real recorder and shared by the replay tests."""
+"""Drives logged through the real recorder, shared by the tests of logs and replays."""
 
 from types import SimpleNamespace
 
 import pytest
 
-from tests.rig.replay.logged import LoggedDrive
+from tests.rig.log.logged import LoggedDrive
 from tests.sweeps import ACCEPTANCE
 
 
