@@ -11,7 +11,7 @@ from rig.cli.driving import Driving
 from rig.cli.groups import option_group
 from rig.cli.options import Json, between
 from rig.cli.presentation import choose_presentation
-from rig.protocol.messages import Presentation
+from rig.protocol.settings import Presentation
 
 
 @option_group("driving", Driving)

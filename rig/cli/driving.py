@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rig.cli import options
 from rig.errors import UsageError
-from rig.protocol.messages import Presentation
+from rig.protocol.settings import Presentation
 
 if TYPE_CHECKING:
     from calibration.hardware.selection import HardwareOptions

@@ -8,8 +8,15 @@ from typer import Option
 from rig.cli.groups import option_group
 from rig.cli.outputs import choose_outputs
 from rig.errors import UsageError
-from rig.protocol.messages import Presentation
-from rig.protocol.settings import AudioSettings, Camera, Detail, OutputSettings, Units, ViewSettings
+from rig.protocol.settings import (
+    AudioSettings,
+    Camera,
+    Detail,
+    OutputSettings,
+    Presentation,
+    Units,
+    ViewSettings,
+)
 
 if TYPE_CHECKING:
     pass

@@ -12,7 +12,7 @@ from rig.cli.groups import option_group
 from rig.cli.options import Json, between
 from rig.cli.presentation import choose_presentation
 from rig.errors import UsageError
-from rig.protocol.messages import Presentation
+from rig.protocol.settings import Presentation
 
 
 @option_group("driving", Driving)

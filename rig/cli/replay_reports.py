@@ -11,7 +11,7 @@ from rig.log.inspection import IN_DOUBT, MENDED
 from rig.log.recording import Recording
 from rig.log.resimulation import Resimulation
 from rig.log.verify import Verdict, verify
-from rig.protocol.messages import Presentation
+from rig.protocol.settings import Presentation
 from rig.replay.seekable_frames import SeekableFrames
 from rig.supervisor.watch_replay import watch
 from sim.channels import FRAME_HZ

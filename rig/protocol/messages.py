@@ -1,15 +1,14 @@
 """What the consumers of frames exchange with the supervisor and the loop."""
 
 import signal
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from calibration.profile.schema import Device
-from rig.protocol.consumers import CONSUMERS, Consumer
 from rig.protocol.menu_page import MenuPress, Page
-from rig.protocol.settings import AudioSettings, OutputSettings, ViewSettings
+from rig.protocol.settings import AudioSettings, OutputSettings, Presentation, ViewSettings
 from sim.spec import WorldSpec
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)  # each ends a drive in good order
@@ -28,6 +27,10 @@ class Setup(msgspec.Struct, frozen=True):
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)
     audio: AudioSettings = msgspec.field(default_factory=AudioSettings)
     outputs: OutputSettings = msgspec.field(default_factory=OutputSettings)
+
+    def presented(self, chosen: Presentation, controls: dict[str, Device] | None = None) -> "Setup":
+        setup = replace(self, **{name: each for name, each in chosen._asdict().items() if each})
+        return replace(setup, outputs=replace(setup.outputs, controls=controls or {}))
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):
@@ -89,21 +92,3 @@ class Banner(msgspec.Struct, frozen=True, tag=True):
 
 
 ToChild = Banner | Listener | Page
-
-
-class Presentation(NamedTuple):
-    """None stands for no window, no sound, or no live output."""
-
-    view: ViewSettings | None = ViewSettings()
-    audio: AudioSettings | None = AudioSettings()
-    outputs: OutputSettings | None = None
-
-    @property
-    def consumers(self) -> list[Consumer]:
-        """Those that are not turned off."""
-        off = [name for name, settings in self._asdict().items() if settings is None]
-        return [consumer for consumer in CONSUMERS if consumer.name not in off]
-
-    def applied_to(self, setup: Setup, controls: dict[str, Device] | None = None) -> Setup:
-        setup = replace(setup, **{name: each for name, each in self._asdict().items() if each})
-        return replace(setup, outputs=replace(setup.outputs, controls=controls or {}))

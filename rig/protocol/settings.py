@@ -4,11 +4,12 @@ import ipaddress
 import math
 import os
 import re
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import msgspec
 
 from calibration.profile.schema import Device
+from rig.protocol.consumers import CONSUMERS, Consumer
 
 Camera = Literal["cockpit", "bonnet", "chase", "trackside"]
 Detail = Literal["low", "medium", "high"]
@@ -155,3 +156,17 @@ def _is_address(host: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+class Presentation(NamedTuple):
+    """None stands for no window, no sound, or no live output."""
+
+    view: ViewSettings | None = ViewSettings()
+    audio: AudioSettings | None = AudioSettings()
+    outputs: OutputSettings | None = None
+
+    @property
+    def consumers(self) -> list[Consumer]:
+        """Those that are not turned off."""
+        off = [name for name, settings in self._asdict().items() if settings is None]
+        return [consumer for consumer in CONSUMERS if consumer.name not in off]

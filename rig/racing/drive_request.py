@@ -5,7 +5,7 @@ from pathlib import Path
 
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.hardware.selection import HardwareOptions
-from rig.protocol.messages import Presentation
+from rig.protocol.settings import Presentation
 from rig.racing.options import RaceOptions
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.spec import WorldSpec

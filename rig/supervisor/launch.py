@@ -44,7 +44,7 @@ def run_plan(
 ) -> tuple[Outcome, Path | None]:
     log = reserve_log(request.log, plan.world)
     setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), menus=menus is not None)
-    setup = request.presentation.applied_to(setup, plan.rigs[0].profile.devices)
+    setup = setup.presented(request.presentation, plan.rigs[0].profile.devices)
     with Terminal(plan.world) as terminal:
         for note in notes:
             terminal.say(note)

@@ -8,7 +8,8 @@ import msgspec
 
 from rig.protocol.drive_config import ScoredProgress
 from rig.protocol.frame import HOST
-from rig.protocol.messages import STOP_SIGNALS, Banner, Keys, Presentation, Setup
+from rig.protocol.messages import STOP_SIGNALS, Banner, Keys, Setup
+from rig.protocol.settings import Presentation
 from rig.protocol.sockets import drain, offer, setup_file
 from rig.replay.seekable_frames import SeekableFrames
 from rig.supervisor.child import Child
@@ -26,7 +27,7 @@ def watch(reel: SeekableFrames, world: WorldSpec, presentation: Presentation) ->
     with ExitStack() as stack:
         stack.enter_context(handling(lambda *_: reel.obey("quit"), *STOP_SIGNALS))
         terminal = stack.enter_context(Terminal(world, KEY_HELP))
-        setup = setup_file(presentation.applied_to(Setup(world, "", 0, {}, replay=True)))
+        setup = setup_file(Setup(world, "", 0, {}, replay=True).presented(presentation))
         stack.callback(os.close, setup)
         children = {}
         for consumer in (each for each in presentation.consumers if not each.lossless):

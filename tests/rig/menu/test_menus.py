@@ -7,7 +7,7 @@ from rig.ffb.tuning import Tuner
 from rig.menu.menus import Menus
 from rig.menu.results import results_table
 from rig.protocol.drive_config import LapTime, LoopCommand, Outcome, Result, ScoredProgress
-from rig.protocol.messages import Presentation
+from rig.protocol.settings import Presentation
 from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.options import RaceOptions
 from rig.racing.records import Ruling
