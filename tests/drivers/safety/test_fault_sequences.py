@@ -13,10 +13,10 @@ from drivers.safety.guardian import Watchdog
 from tests.drivers.safety.fault_sequences import Sequence
 from tests.sweeps import seeds
 
-BATCH = 200
+BATCH, BATCHES = 200, 50
 
 
-@pytest.mark.parametrize("batch", seeds(50))
+@pytest.mark.parametrize("batch", seeds(BATCHES))
 def test_torque_keeps_the_cap_and_ends_within_200_ms(batch):
     played = [Sequence(seed).play() for seed in range(batch * BATCH, (batch + 1) * BATCH)]
     assert sum(one.peak_nm > 0.5 for one in played) > 0.8 * BATCH
@@ -58,5 +58,5 @@ UNDOINGS = {
 def test_it_fails_without_each_safeguard(monkeypatch, safeguard):
     monkeypatch.setattr(*UNDOINGS[safeguard])
     with pytest.raises(AssertionError, match=" Nm: "):
-        for seed in range(BATCH):
+        for seed in range(BATCH * BATCHES):
             Sequence(seed).play()
