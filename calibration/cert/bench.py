@@ -77,7 +77,7 @@ class Bench(FreeRim):
 
     def open_motor(self) -> None:
         if self.loop is None:
-            self.loop = ForceLoop(self.unit.mount(), self)
+            self.loop = ForceLoop(self.unit.open_motor(), self)
             # At the driver's own pace every tick may send.
             self.ticks_per_s = min(self.gate.base.policy.updates_per_s, TICKS_PER_S)
 

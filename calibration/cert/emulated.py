@@ -137,7 +137,7 @@ class EmulatedUnit:
             faults=self.faults,
         )
 
-    def mount(self) -> Gate:
+    def open_motor(self) -> Gate:
         return open_emulated_gate(self.rig.wheel, self.profile, self._torque, None)
 
     def remembered_steering(self) -> int | None:

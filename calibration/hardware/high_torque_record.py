@@ -33,7 +33,7 @@ class _File(msgspec.Struct, frozen=True):
     wheels: list[_Pass]
 
 
-def clearance_path() -> Path:
+def record_path() -> Path:
     return platformdirs.user_state_path("rig") / "fail-safe.json"
 
 
@@ -55,11 +55,11 @@ def set_cleared(identity: Identity, cleared: bool, usb_release: str = "") -> Non
         now = datetime.now(UTC).isoformat(timespec="seconds")
         passes.append(_Pass(identity.usb_id, identity.serial, identity.driver, usb_release, now))
     text = msgspec.json.format(msgspec.json.encode(_File(1, passes))).decode()
-    replace_text(clearance_path(), text + "\n")
+    replace_text(record_path(), text + "\n")
 
 
 def _passes() -> list[_Pass]:
     try:
-        return msgspec.json.decode(read_text(clearance_path()), type=_File).wheels
+        return msgspec.json.decode(read_text(record_path()), type=_File).wheels
     except (ProfileError, msgspec.DecodeError):  # A missing or damaged file clears nothing.
         return []

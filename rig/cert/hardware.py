@@ -62,7 +62,7 @@ class RealUnit:
             peak_torque_nm=base.peak_torque_nm,
         )
 
-    def mount(self) -> Gate:
+    def open_motor(self) -> Gate:
         torque = bench_torque(self.profile, self._options)
         return self._rig.open_motor(self._steers, self.profile, torque)
 

@@ -44,13 +44,13 @@ def write_copy(recording: Recording, path: Path, *, as_json: bool) -> None:
 def show(
     recording: Recording, from_s: float, speed: float, presentation: Presentation, *, as_json: bool
 ) -> None:
-    reel = SeekableFrames(recording, _row(recording, from_s), speed)
-    watch(reel, recording.world, presentation)
+    frames = SeekableFrames(recording, _row(recording, from_s), speed)
+    watch(frames, recording.world, presentation)
     if as_json:
-        print(json.dumps({"stopped_at_s": reel.time_s}))
-    elif not reel.at_end:
-        print(f"Stopped at {reel.time_s:.3f} s. To drive on from here, add:")
-        print(f"  --from {reel.time_s:.3f} --take-over")
+        print(json.dumps({"stopped_at_s": frames.time_s}))
+    elif not frames.at_end:
+        print(f"Stopped at {frames.time_s:.3f} s. To drive on from here, add:")
+        print(f"  --from {frames.time_s:.3f} --take-over")
 
 
 def state_at(recording: Recording, from_s: float) -> tuple[WorldSpec, bytes]:

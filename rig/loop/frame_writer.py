@@ -47,12 +47,12 @@ class FrameWriter:
         now_ns: int,
         timeline: Timeline,
         paused: bool,
-        station: LiveRig,
+        rig: LiveRig,
         feedback: Feedback,
         ghost: GhostPose | None,
         lost_ticks: int,
     ) -> None:
-        row, gate = self._fields, station.gate
+        row, gate = self._fields, rig.gate
         self.pauses += paused and not row["paused"][0]
         row["time_s"][0] = timeline.frame / FRAME_HZ
         row["wall_time_s"][0] = (now_ns - self._start_ns) / 1e9
@@ -60,7 +60,7 @@ class FrameWriter:
         row["paused"][0] = paused
         row["pauses"][0] = self.pauses
         row["gate"][0] = GATE_STATES.index(gate.state) if gate else 0
-        row["devices_missing"][0] = station.missing
+        row["devices_missing"][0] = rig.missing
         row["hands_off"][0] = gate is not None and gate.hands.hands_off
         row["cap_nm"][0] = gate.cap_nm if gate else 0.0
         row["torque_asked_nm"][0] = feedback.asked_nm
@@ -72,7 +72,7 @@ class FrameWriter:
         row["worst_late_s"][0] = max(row["tick_late_s"])
         row["lost_time_s"][0] = lost_ticks / TICK_HZ
         for axis, field in self._raw:
-            field[0] = station.raw(axis)
+            field[0] = rig.raw(axis)
         for field, torque_nm in zip(self._parts, feedback.parts, strict=True):
             field[0] = torque_nm
         if ghost:

@@ -161,8 +161,8 @@ class Loop:
             world.race.abort()
         self._report()
         # With the rows as they are now, since ending a race changes them.
-        rigs = self._message[: RIG_DTYPE.itemsize * len(plan.rigs)]
-        self._send(report_progress(drive, rigs + world.car_bytes), even_if_full=True)
+        rig_rows = self._message[: RIG_DTYPE.itemsize * len(plan.rigs)]
+        self._send(report_progress(drive, rig_rows + world.car_bytes), even_if_full=True)
 
     def _wait_for_consumers(self, patience_s: float) -> None:
         for outbox in self._lossless:

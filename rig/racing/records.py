@@ -11,7 +11,7 @@ import platformdirs
 
 from rig.log.compact_log import encode
 from rig.log.files import replacing
-from rig.racing import record_checks as scrutiny
+from rig.racing import record_checks
 from rig.text.standings import format_score
 from rig.text.times import format_time
 from sim.formats.schema import content_hash
@@ -80,11 +80,11 @@ def read_record(path: Path) -> Record:
 def submit(log: Path) -> Ruling:
     """Keep a log's best as the record, if it is one and passes the checks."""
     try:
-        recording = scrutiny.open_entry(log)
-        world, claim = recording.world, scrutiny.claim_of(recording)
+        recording = record_checks.open_entry(log)
+        world, claim = recording.world, record_checks.claim_of(recording)
         path = record_path(world, claim.by_autopilot)
         _must_beat(path, claim)
-        replay_hash = scrutiny.check(recording, claim)
+        replay_hash = record_checks.check(recording, claim)
         record = Record(
             version=FORMAT_VERSION,
             mode=world.race.mode.id if world.race else "free",
@@ -109,7 +109,7 @@ def submit(log: Path) -> Ruling:
                 summary.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
                 with replacing(path.with_suffix(".replay")) as replay:
                     replay.write_bytes(encode(recording))
-    except scrutiny.NoRecord as refusal:
+    except record_checks.NoRecord as refusal:
         return Ruling(False, f"No record: {str(refusal).rstrip('.')}.")
     except OSError as error:
         return Ruling(
@@ -121,9 +121,9 @@ def submit(log: Path) -> Ruling:
     return Ruling(True, f"New record{whose}: {record.describe()}.", replay_hash)
 
 
-def _must_beat(path: Path, claim: scrutiny.Claim) -> None:
+def _must_beat(path: Path, claim: record_checks.Claim) -> None:
     if path.exists():
         best = read_record(path)
         if (claim.score_per_lap or 0.0, -claim.lap_s) <= (best.score_per_lap or 0.0, -best.time_s):
             whose = "the autopilot's" if claim.by_autopilot else "the"
-            raise scrutiny.NoRecord(f"{whose} best is still {best.describe()}")
+            raise record_checks.NoRecord(f"{whose} best is still {best.describe()}")

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from calibration.cert.device_under_test import Watcher
-from calibration.hardware.high_torque_record import clearance_path, is_cleared, set_cleared
+from calibration.hardware.high_torque_record import is_cleared, record_path, set_cleared
 from calibration.hardware.open_motor import TorqueOptions, limits
 from calibration.profile.schema import Profile, ProfileError, Safety
 from drivers.device import Identity
@@ -179,14 +179,14 @@ def test_a_strong_base_that_is_called_weak_is_found_out_before_any_step():
     unit = unit_of("direct")
     wheel, torques_nm = unit.rig.wheel, []
     wheel.timers.append(lambda _: torques_nm.append(abs(wheel.torque_nm)))
-    mount = unit.mount
+    mount = unit.open_motor
 
     def mount_as_weak():
         gate = mount()
         gate._fit_to(dataclasses.replace(gate.base, peak_torque_nm=2.0 * gate.base.gain))
         return gate
 
-    unit.mount = mount_as_weak
+    unit.open_motor = mount_as_weak
     check = check_of(unit, "direction")
     assert f"stronger than {2.0 * wheel.model.driver.gain:g} Nm" in check.detail
     assert max(torques_nm) < 3.0
@@ -292,7 +292,7 @@ def test_a_pass_on_this_very_wheel_allows_a_higher_cap_until_it_fails():
 
 def test_neither_an_emulated_wheel_nor_a_loosened_plan_clears_anything(monkeypatch):
     assert check_of(unit_of("direct", honours_length=True), "fail-safe").verdict == "pass"
-    assert not clearance_path().exists()
+    assert not record_path().exists()
     set_cleared(REAL, True)
     monkeypatch.setattr("drivers.emulated.wheel.LEASE_NS", 260_000_000)
     assert fail_safe_as_if_real(fail_safe_ms=300) == "pass"
@@ -313,6 +313,6 @@ def test_a_saved_pass_counts_unless_it_is_damaged_or_for_other_firmware(
 ):
     monkeypatch.setattr("drivers.discovery.sysfs.usb_release", lambda _: "0107")
     sample = (SAMPLES / "fail-safe-1.json").read_text()
-    clearance_path().parent.mkdir(parents=True)
-    clearance_path().write_text(sample.replace(old, new))
+    record_path().parent.mkdir(parents=True)
+    record_path().write_text(sample.replace(old, new))
     assert is_cleared(REAL) == cleared
