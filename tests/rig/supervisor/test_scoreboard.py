@@ -6,8 +6,10 @@ import rig
 from rig.protocol.drive_config import LapTime, Progress
 from rig.protocol.frame import TAKEN_OVER, layout_of
 from rig.supervisor.scoreboard import Scoreboard
+from sim.channels import STATUSES
 from tests.command import ROOT, run_rig
 from tests.rig.log.drives import make_world
+from tests.sim.race.fields import race_spec
 
 
 def test_a_take_over_starts_the_count_and_a_flashback_undoes_laps():
@@ -29,6 +31,23 @@ def test_a_take_over_starts_the_count_and_a_flashback_undoes_laps():
     last = after(5, 63)
     assert [lap.time_s for lap in last.laps] == [61, 63]
     assert (last.first_lap, last.distance_m, last.results[last.own].position) == (4, 2000, 1)
+
+
+def test_a_races_results_name_each_drivers_incidents_by_kind():
+    world = race_spec("circuit", rivals=1)
+    frame = layout_of(world).blank()
+    frame.rule["position"], frame.rule["penalty_s"] = (2, 1), (5, 0)
+    frame.rule["race_status"][1] = STATUSES.index("finished")
+    counts = [[0, 2, 0, 0, 1], [0] * 5]
+
+    board = Scoreboard(world, frame.layout, laps_to_drive=None)
+    own, rival = board.score(
+        Progress(frame.rigs.tobytes() + frame.rows.tobytes(), 1, counts)
+    ).results
+
+    assert (own.position, own.status, own.penalty_s) == (2, "running", 5)
+    assert own.incidents == {"track-limits": 2, "collision": 1}
+    assert (rival.finished, rival.incidents) == (True, {})
 
 
 def test_an_unpaced_drive_loses_no_lap_though_progress_is_rarer_than_laps(tmp_path):

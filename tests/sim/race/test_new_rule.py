@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parents[3]
 TOP_SPEED = """
+from sim.channels import Channel
 from sim.compiler.kernel import kernel
 from sim.race.scoring import Rule, by_score
 from sim.race.state import Racer
@@ -26,10 +27,19 @@ def keep_score(course, body, racer):
     racer.score = racer.fastest_mps
 
 
-RULE = Rule("m/s", ("best-time",), by_score, state=Speeder, keep_score=keep_score)
+@kernel
+def report(racers, racer, row):
+    row.fastest_mps = racer.fastest_mps
+
+
+RULE = Rule(
+    "m/s", ("best-time",), by_score, state=Speeder, keep_score=keep_score, report=report,
+    channels=(Channel("fastest_mps", "f8", "m/s", "highest speed so far"),),
+)
 """
 RACE = """
 import json
+from rig.protocol.frame import layout_of
 from rig.text.standings import format_score
 from sim.world import World
 from tests.sim.driving import car
@@ -43,6 +53,7 @@ again.restore(world.snapshot())
 print(json.dumps({
     "fastest": [max(row[n][0] for row in speeds if row[n][1] == 0) for n in range(3)],
     "scores": world.cars["score"].tolist(),
+    "in_frame": layout_of(spec).blank()._replace(rows=world.cars).rule["fastest_mps"].tolist(),
     "positions": world.cars["position"].tolist(),
     "restored": again.race.racers.fastest_mps.tolist(),
     "hud": spec.race.mode.hud_items,
@@ -71,6 +82,7 @@ def test_a_rule_added_to_a_copy_of_the_source_is_raced(tmp_path):
     assert done.returncode == 0, done.stderr
     race = json.loads(done.stdout)
     assert race["restored"] == race["scores"] == pytest.approx(race["fastest"], abs=0.2)
+    assert race["in_frame"] == race["restored"]
     ranked = sorted(race["scores"], reverse=True)
     assert race["positions"] == [1 + ranked.index(score) for score in race["scores"]]
     assert "best-time" in race["hud"] and race["text"] == "36.0 km/h"
