@@ -1,4 +1,4 @@
-"""Every rule for when a player's motor may start, and what stops it besides the gate's own faults."""
+"""Every rule for when a player's motor may start, and what stops it besides the gate's faults."""
 
 from collections.abc import Callable
 

@@ -73,7 +73,7 @@ class Drive:
 
     @property
     def is_in_mid_frame(self) -> bool:
-        """Whether this wake-up ran a tick that neither began nor ended a frame, and so was light."""
+        """Whether this wake-up ran a tick that neither began nor ended a frame, so was light."""
         return self._ticks > 0 and self._tick > 1
 
     @property

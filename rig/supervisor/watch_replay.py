@@ -1,4 +1,4 @@
-"""Shows a replay through the drive's own window and sound. No device is opened, so no motor moves."""
+"""Shows a replay through the drive's window and sound. No device is opened, so no motor moves."""
 
 import os
 import time
