@@ -61,17 +61,19 @@ class ForceLoop:
 
     def __init__(self, gate: Gate, source: ForceSource) -> None:
         self.gate, self.source = gate, source
-        self.asked_nm = 0.0
         self.deadline_ns = 0  # of the next tick, if no report comes first
         self._reported_ns: int | None = None
         self._now_ns = self._step_ns = 0
         self._freshness = 1.0
 
     def is_due(self, now_ns: int, reported_ns: int) -> bool:
-        """A new report brings the deadline forward to the kernel driver's next turn."""
-        if reported_ns != self._reported_ns:
-            self.deadline_ns = min(self.deadline_ns, self.gate.next_turn_ns)
-        return now_ns >= self.deadline_ns
+        """Whether it is time, or there is a new report and the kernel driver would take an answer.
+
+        It does not wake for the driver's turn alone, which would put its ticks out of step with the
+        reports for good.
+        """
+        is_new = reported_ns != self._reported_ns
+        return now_ns >= self.deadline_ns or (is_new and now_ns >= self.gate.next_turn_ns)
 
     def tick(self, now_ns: int, angle_rad: float | None, reported_ns: int) -> None:
         self.observe(now_ns, angle_rad, reported_ns)
@@ -88,12 +90,7 @@ class ForceLoop:
         rim = RimState(gate.rim.angle_rad, gate.rim.speed_rad_s, gate.hands.hands_off)
         force = self.source.force(now_ns, rim)
         share = self._follow_age(now_ns - force.made_ns)
-        steady_nm, impact_nm = force.steady_nm(rim), force.impact_nm
-        self.asked_nm = steady_nm + impact_nm
-        sent_nm = gate.request(steady_nm, impact_nm, share)
-        if gate.withheld and gate.next_turn_ns > now_ns:
-            self.deadline_ns = min(self.deadline_ns, gate.next_turn_ns)
-        return sent_nm
+        return gate.request(force.steady_nm(rim), force.impact_nm, share)
 
     def _follow_age(self, age_ns: int) -> float:
         """Return the share of the force to pass. It falls quickly, and comes back as a ramp."""

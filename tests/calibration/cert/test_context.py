@@ -135,4 +135,4 @@ def test_no_public_attribute_of_the_context_leads_to_the_gate(add):
     certify(unit_of("belt"), "new")
     assert {"Rim", "EffectTrials"} <= {type(one).__name__ for one in reached}
     assert not any(isinstance(one, Gate | TorqueLimits | ForceLoop | Lease) for one in reached)
-    assert not any(hasattr(one, "mount") or hasattr(one, "open_effect") for one in reached)
+    assert not any(hasattr(one, "open_motor") or hasattr(one, "open_effect") for one in reached)

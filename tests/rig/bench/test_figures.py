@@ -56,14 +56,14 @@ def test_a_cyclictest_that_was_refused_is_quoted():
         cyclictest.read_histogram("Unable to change scheduling policy!\neither run as root\n")
 
 
-@pytest.mark.parametrize(("model", "period_s"), [("direct", TICK_S), ("belt", 1 / 120)])
+@pytest.mark.parametrize(("model", "period_s"), [("direct", 1 / 1000), ("belt", 1 / 120)])
 def test_a_report_waits_for_at_most_one_of_the_drivers_turns(model, period_s):
     drive = VirtualDrive(emulate=model)
     drive.gate.arm()
     waited_s = drive.run(8).channel("tick_response_s")
 
     assert not waited_s[:20].any()  # the force is not live yet
-    assert 0.9 * period_s < np.percentile(waited_s[waited_s > 0], 99) <= period_s
+    assert 0.9 * period_s < np.percentile(waited_s[waited_s > 0], 99) <= np.float32(period_s)
 
 
 def test_a_stall_shows_in_each_tick_that_it_delayed():
