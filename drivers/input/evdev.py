@@ -136,7 +136,10 @@ class EvdevInput:
 
     def _read_state(self) -> dict[tuple[int, int], int]:
         axes = {(AXIS, code): self._device.absinfo(code).value for code in self.ranges}
-        return axes | {(BUTTON, code): 1 for code in self._device.active_keys()}
+        try:
+            return axes | {(BUTTON, code): 1 for code in self._device.active_keys()}
+        except SystemError as error:  # python-evdev's way of saying that this ioctl failed
+            raise OSError(errno.ENODEV, os.strerror(errno.ENODEV)) from error
 
 
 @contextmanager

@@ -76,7 +76,8 @@ def near(value, within=0.01):
 def press(station, pedals, role="throttle", travel=0.8):
     """A pedal counts once it has been seen near rest."""
     pedals.throttle = 0.02
-    time.sleep(0.3)
+    wait_for(lambda: station.live.has_heard(role), "first reading", timeout_s=60)
+    time.sleep(0.1)
     pedals.throttle = 0.3
     station.expect(**{role: near(0.3, 0.03)})
     pedals.throttle = travel

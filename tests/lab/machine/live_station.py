@@ -53,6 +53,10 @@ class LiveStation:
                 "told": "\n".join(self.told),
             }
 
+    def has_heard(self, pedal):
+        with self._lock:
+            return self._station.raw(pedal) != 0
+
     def tell_gate(self, command):
         with self._lock:
             getattr(self._station.gate, command)()
