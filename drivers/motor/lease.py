@@ -131,6 +131,9 @@ class Lease:
                     motor.play()
                 del self._owed_zero[motor]
         except DeviceError as error:
+            if self._failed_ns is not None and now_ns - self._failed_ns >= FAILING_FOR_NS:
+                # The guardian may stop the effect meanwhile, and a play could then only revive it.
+                self._owed_zero = dict.fromkeys(self._owed_zero, False)
             self._bear(now_ns, error)
         else:
             self._failed_ns, self._stop_at_ns = None, now_ns + STOP_AFTER_ZERO_NS

@@ -24,7 +24,6 @@ IMPACT_SHARE = 0.3
 RAMP_NS = 500_000_000
 STALL_NS = 50_000_000
 HELD_RISE_NM_PER_S = 50.0
-AT_STOP_SHARE = 0.95  # of the range. There it may be the end stop that resists.
 # Arms that hold back a high torque tremble, so an encoder that says nothing meanwhile may be dead.
 SILENCE_BORNE_NS, SILENCE_FADE_NS = 100_000_000, 70_000_000
 
@@ -309,8 +308,7 @@ class Gate:
 
     def _follow_hands(self, now_ns: int, step_ns: int) -> float:
         """Torque above the safe cap is passed only while something is seen to resist it."""
-        at_stop = abs(self.rim.angle_rad) > AT_STOP_SHARE * self.base.range_rad / 2.0
-        if self.hands.held and not at_stop and self._output.takes_high_torque():
+        if self.hands.held and self._output.takes_high_torque():
             self._limit_nm = min(self._limit_nm + HELD_RISE_NM_PER_S * step_ns / 1e9, self.cap_nm)
         else:
             self._limit_nm = self.safe_nm

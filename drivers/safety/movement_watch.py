@@ -5,13 +5,15 @@ from collections import deque
 from drivers.safety.rim_motion import SPEED_SPAN_NS, HandSense, Mechanics, RimMotion
 from drivers.safety.runaway import Oscillation, Overspeed, Reversal
 
+AT_STOP_SHARE = 0.95  # of the range. There it may be the end stop that resists.
+
 
 class MovementWatch:
     """The gate makes a new one whenever it lets go."""
 
     def __init__(self, now_ns: int, rim: RimMotion, mechanics: Mechanics, range_rad: float) -> None:
         self.hands = HandSense(mechanics)
-        self._rim = rim
+        self._rim, self._stop_rad = rim, AT_STOP_SHARE * range_rad / 2.0
         self._lag_ns = round(mechanics.delay_s * 1e9) + SPEED_SPAN_NS // 2
         self._history: deque[tuple[int, float]] = deque()
         self._overspeed = Overspeed()
@@ -29,6 +31,8 @@ class MovementWatch:
         if not knows_polarity:
             return cause
         self.hands.update(now_ns, rim, acting_nm)
+        if abs(rim.angle_rad) > self._stop_rad:
+            self.hands.start_afresh(now_ns)
         return (
             cause
             or self._oscillation.check(now_ns, rim.angle_rad, acting_nm, self.hands.hands_off)

@@ -101,6 +101,7 @@ class HandSense:
     """
 
     WINDOW_NS = 32_000_000
+    LAPSE_NS = 60_000_000  # After a longer gap between ticks the force may have lapsed.
     HELD_FOR_NS = 500_000_000
     FREE_AFTER_NS = 20_000_000
     TURNING_NS = 150_000_000
@@ -120,11 +121,21 @@ class HandSense:
         self._torques_nm: deque[float] = deque()
         self._resisted_ns = self._unfree_ns = self._swung_ns = -self.SETTLED_AFTER_NS
         self._swing: deque[tuple[float, float, float]] = deque(maxlen=self.SWING_SAMPLES)
-        self._sampled_ns = 0
+        self._sampled_ns = self._blind_until_ns = 0
+
+    def start_afresh(self, now_ns: int) -> None:
+        """Something other than hands may explain the movement now, and for a moment after."""
+        self.held, self._blind_until_ns = False, now_ns + self.WINDOW_NS
+        for samples in (self._times_ns, self._speeds_rad_s, self._torques_nm, self._swing):
+            samples.clear()
 
     def update(self, now_ns: int, rim: RimMotion, acting_nm: float) -> None:
         speed_rad_s = rim.steady_rad_s
         times_ns, speeds, torques = self._times_ns, self._speeds_rad_s, self._torques_nm
+        if times_ns and now_ns - times_ns[-1] > self.LAPSE_NS:
+            self.start_afresh(now_ns)
+        if now_ns < self._blind_until_ns:
+            return
         times_ns.append(now_ns)
         speeds.append(speed_rad_s)
         torques.append(acting_nm)

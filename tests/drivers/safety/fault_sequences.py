@@ -206,7 +206,8 @@ class Sequence:
 
     def lose_reports(self):
         self.wheel.model = replace(self.wheel.model, silent=True)
-        self.unwitnessed.setdefault("no reports", self.now_ns)
+        if "no reports" not in self.unwitnessed:  # A rim that falls silent looks held at first.
+            self.unwitnessed = dict.fromkeys([*self.unwitnessed, "no reports"], self.now_ns)
 
     def regain_reports(self):
         self.wheel.model = replace(self.wheel.model, silent=False)
