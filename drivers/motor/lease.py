@@ -7,6 +7,7 @@ from drivers.motor.protocol import LEASE_NS, Motor, UpdatePolicy
 
 # Enough to keep a steady level alive where the policy only asks for a play after each update.
 KEEP_ALIVE_PER_S = 30
+GAP_NS = 15_000_000  # less than the shortest silence after which a guardian acts
 FAILING_FOR_NS = 30_000_000  # Writes that fail for longer are no passing trouble.
 # A full USB queue drops a command in silence, and some drivers never send the same level twice.
 STOP_AFTER_ZERO_NS = 40_000_000
@@ -44,7 +45,7 @@ class Lease:
         self._plays = Pace(policy.plays_per_s or KEEP_ALIVE_PER_S)
         self._play_every_update = policy.plays_per_s is None
         self._motor = motor
-        self._played_ns = -LEASE_NS
+        self._played_ns = self._offered_ns = -LEASE_NS
         self._failed_ns: int | None = None  # the first of the writes that have failed in a row
         self._in_doubt = False  # a write that failed may still have reached the motor
         self._owed_zero: dict[Motor, bool] = {}  # and whether it must be played too
@@ -62,6 +63,9 @@ class Lease:
         """
         if self._owed_zero:
             return False
+        # After a gap the guardian may have written its zero into a slot that effects share.
+        self._in_doubt |= bool(self.level) and now_ns - self._offered_ns > GAP_NS
+        self._offered_ns = now_ns
         try:
             if (level != self.level or self._in_doubt) and self.updates.is_due(now_ns):
                 self._update(now_ns, level)
