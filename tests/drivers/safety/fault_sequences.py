@@ -67,6 +67,7 @@ class Sequence:
         if dice.random() < 0.4:
             self.do("change_range")
         self.do("change_demand")
+        self.do("steer")
         self.do("arm")
         self.run(dice.choice([0.1, 0.6, 0.6, 0.6, 0.6]) + 1.5 * self.gate.base.direct_drive)
         for act in dice.choices(list(ACTS), list(ACTS.values()), k=dice.randint(2, 12)):
