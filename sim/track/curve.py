@@ -16,7 +16,7 @@ from sim.track.spec import TrackSpec
 
 Floats = NDArray[np.floating[Any]]
 
-MIN_LENGTH_M = 60.0
+MIN_LENGTH_M = 40.0
 MAX_SAMPLES = 100_000
 # Half-widths of the smoothing that eases straights into arcs and slopes into each other.
 PLAN_EASING_M = {"corners": 5.0, "spline": 2.0}
@@ -84,7 +84,8 @@ def distances(x: Floats, y: Floats) -> Floats:
     return np.concatenate(([0.0], np.cumsum(norm(np.diff(x), np.diff(y)))))
 
 
-def centre_line(spec: TrackSpec) -> CentreLine:
+def centre_line(spec: TrackSpec, plan_easing: float) -> CentreLine:
+    """`plan_easing` is the share of the usual easing that the corners get."""
     closed = spec.closed
     points = (*spec.points, spec.points[0]) if closed else spec.points
     plan = np.array([(point.x_m, point.y_m) for point in points], dtype=np.float64)
@@ -96,18 +97,20 @@ def centre_line(spec: TrackSpec) -> CentreLine:
     steps = max(round(along_m[-1] / spec.spacing_m), 8)
     at_m = np.arange(steps + (not closed)) * (along_m[-1] / steps)
 
-    def eased(known_m: Floats, known: Floats, easing_m: dict[str, float]) -> Floats:
-        reach = min(round(easing_m[spec.shape] / spec.spacing_m), steps // 8)
+    def eased(known_m: Floats, known: Floats, easing_m: float) -> Floats:
+        reach = min(round(easing_m / spec.spacing_m), steps // 8)
         return smooth(interpolate(at_m, known_m, known), reach, closed)
 
     def held(values: list[float]) -> Floats:
-        return eased(along_m[spans].ravel(), np.repeat(values, 2), EDGE_EASING_M)
+        return eased(along_m[spans].ravel(), np.repeat(values, 2), EDGE_EASING_M[spec.shape])
 
     middles_m = 0.5 * (along_m[spans[:, 0]] + along_m[spans[:, 1]])
     columns = [
-        eased(along_m, path[:, 0], PLAN_EASING_M),
-        eased(along_m, path[:, 1], PLAN_EASING_M),
-        eased(middles_m, np.array([float(point.z_m) for point in points]), HEIGHT_EASING_M),
+        eased(along_m, path[:, 0], plan_easing * PLAN_EASING_M[spec.shape]),
+        eased(along_m, path[:, 1], plan_easing * PLAN_EASING_M[spec.shape]),
+        eased(
+            middles_m, np.array([float(point.z_m) for point in points]), HEIGHT_EASING_M[spec.shape]
+        ),
         held([point.left_m or 0.5 * spec.width_m for point in points]),
         held([point.right_m or 0.5 * spec.width_m for point in points]),
         held([tan(point.bank_deg * RAD_PER_DEG) for point in points]),
@@ -120,13 +123,17 @@ def centre_line(spec: TrackSpec) -> CentreLine:
     return CentreLine(spacing_m, *(interpolate(even_m, eased_m, column) for column in columns))
 
 
+def require_length(length_m: float, spacing_m: float) -> None:
+    if length_m > MAX_SAMPLES * spacing_m:
+        raise FileError(
+            f"it is {length_m / 1000:.0f} km long, over the limit of "
+            f"{MAX_SAMPLES * spacing_m / 1000:g} km. Are its figures in metres?"
+        )
+
+
 def _check_plan(plan: Floats, spec: TrackSpec) -> None:
     along_m = distances(plan[:, 0], plan[:, 1])
-    if along_m[-1] > MAX_SAMPLES * spec.spacing_m:
-        raise FileError(
-            f"it is {along_m[-1] / 1000:.0f} km long, over the limit of "
-            f"{MAX_SAMPLES * spec.spacing_m / 1000:g} km. Are its figures in metres?"
-        )
+    require_length(along_m[-1], spec.spacing_m)
     for index in np.flatnonzero(np.diff(along_m) < 1e-3)[:1]:
         following = (index + 1) % len(spec.points) + 1
         raise FileError(f"points {index + 1} and {following} are in the same place. Remove one.")

@@ -18,6 +18,8 @@ KERB_WIDTH_M = 1.2
 KERB_SLOPE = 0.05  # a kerb is a low roof, which rises to its middle
 KERBED_RADIUS_M = 140.0
 TIGHTEST_RADIUS_M = 3.0
+SAMPLING_SLACK = 0.85  # sampled, an arc of the tightest radius measures a little tighter
+PLAN_EASINGS = (1.0, 0.6, 0.4, 0.2, 0.0)
 BRIDGE_CLEARANCE_M = 4.0  # stretches further apart than this in height pass over each other
 SIDES = ("left", "right")
 
@@ -93,13 +95,13 @@ class Road:
 
 @lru_cache(maxsize=16)
 def build_road(spec: TrackSpec) -> Road:
-    line, closed = curve.centre_line(spec), spec.closed
+    line, closed = _eased_line(spec)[0], spec.closed
     along_m = np.arange(len(line.x_m)) * line.spacing_m
     total_m = len(along_m) * line.spacing_m if closed else float(along_m[-1])
     start_m = 0.0 if closed else spec.lead_in_m
     length_m = total_m if closed else total_m - spec.lead_in_m - spec.run_out_m
     bend = curve.curvature(line.x_m, line.y_m, closed)
-    _check(spec, line, bend, total_m, length_m)
+    _check(spec, total_m, length_m)
     line = line._replace(
         left_m=_unfolded(line.left_m, bend, line.spacing_m, closed),
         right_m=_unfolded(line.right_m, -bend, line.spacing_m, closed),
@@ -120,19 +122,29 @@ def build_road(spec: TrackSpec) -> Road:
     return _reversed(road) if spec.reverse else road
 
 
-def _check(
-    spec: TrackSpec, line: curve.CentreLine, bend: Floats, total_m: float, length_m: float
-) -> None:
-    if length_m < 10.0:
-        raise FileError(f"lead_in_m and run_out_m leave nothing of its {total_m:.0f} m to time.")
-    step_x, step_y = np.diff(line.x_m), np.diff(line.y_m)
-    folded = np.abs(bend) * TIGHTEST_RADIUS_M > 1.0
-    folded[1:-1] |= step_x[1:] * step_x[:-1] + step_y[1:] * step_y[:-1] <= 0.0
-    for at in np.flatnonzero(folded)[:1]:
+def _eased_line(spec: TrackSpec) -> tuple[curve.CentreLine, float]:
+    """Return the centre line and its share of easing, which pinches a hairpin if it is too much."""
+    tried = []
+    for easing in PLAN_EASINGS:
+        line = curve.centre_line(spec, easing)
+        bend = np.abs(curve.curvature(line.x_m, line.y_m, spec.closed))
+        step_x, step_y = np.diff(line.x_m), np.diff(line.y_m)
+        bend[1:-1][step_x[1:] * step_x[:-1] + step_y[1:] * step_y[:-1] <= 0.0] = np.inf
+        if bend.max() * TIGHTEST_RADIUS_M <= 1.0:
+            return line, easing
+        tried.append((bend, line, easing))
+    bend, line, easing = min(tried, key=lambda each: float(each[0].max()))
+    for at in np.flatnonzero(bend * TIGHTEST_RADIUS_M * SAMPLING_SLACK > 1.0)[:1]:
         raise FileError(
             f"the corner at x = {line.x_m[at]:.0f}, y = {line.y_m[at]:.0f} has a radius under "
             f"{TIGHTEST_RADIUS_M:g} m. Open it out, or look for a point that is out of order."
         )
+    return line, easing
+
+
+def _check(spec: TrackSpec, total_m: float, length_m: float) -> None:
+    if length_m < 10.0:
+        raise FileError(f"lead_in_m and run_out_m leave nothing of its {total_m:.0f} m to time.")
     places = [(f"zones[{n + 1}].from_m", zone.from_m) for n, zone in enumerate(spec.zones)]
     for key, at_m in places + ([("pit.station_m", spec.pit.station_m)] if spec.pit else []):
         if at_m > total_m:
