@@ -1,21 +1,47 @@
 """Opening a track, whichever kind of file holds it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sim.formats.schema import convert
-from sim.formats.text import FileError, find, read_toml
-from sim.track.centre_csv import read_centre_line
-from sim.track.road import build_road
+from sim.formats.text import FileError, find, read_text, read_toml
+from sim.track.importing.centre_csv import read_centre_line
+from sim.track.importing.track_table import track_table
+from sim.track.road import build_road, building_notes
 from sim.track.spec import DEFAULT_TRACK, TrackSpec
 
 
 def load_track(name_or_path: str | Path = DEFAULT_TRACK) -> TrackSpec:
-    """Load a shipped track by name, a track file, or a centre line in a CSV file."""
+    """Load a shipped track by name, a track file, or a road in a CSV file."""
+    return _load(name_or_path)[0]
+
+
+def load_track_with_notes(name_or_path: str | Path) -> tuple[TrackSpec, list[str]]:
+    """Also return every assumption made, and all that was left unused, as sentences."""
+    spec, notes = _load(name_or_path)
+    return spec, notes + building_notes(spec)
+
+
+def _load(name_or_path: str | Path) -> tuple[TrackSpec, list[str]]:
     path = find("track", name_or_path)
-    read = read_toml if path.suffix.lower() == ".toml" else read_centre_line
-    spec = convert(read(path), TrackSpec, path)
-    try:
+    notes: list[str] = []
+    if path.suffix.lower() == ".toml":
+        table = read_toml(path)
+    else:
+        text = read_text(path)
+        with _naming(path):
+            survey = read_centre_line(text)
+            table, notes = track_table(survey, path.stem), survey.notes
+    spec = convert(table, TrackSpec, path)
+    with _naming(path):
         build_road(spec)
+    return spec, notes
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except FileError as error:
         raise FileError(f"{path}: {error}") from None
-    return spec

@@ -122,6 +122,25 @@ def build_road(spec: TrackSpec) -> Road:
     return _reversed(road) if spec.reverse else road
 
 
+def building_notes(spec: TrackSpec) -> list[str]:
+    """Say where the road that is built departs from the track's own figures."""
+    (line, easing), notes = _eased_line(spec), []
+    if easing < 1.0:
+        notes.append("Its corners are so tight that straights ease into them less than usual.")
+    bend = curve.curvature(line.x_m, line.y_m, spec.closed)
+    lost_m = np.maximum(
+        line.left_m - _unfolded(line.left_m, bend, line.spacing_m, spec.closed),
+        line.right_m - _unfolded(line.right_m, -bend, line.spacing_m, spec.closed),
+    )
+    at = int(lost_m.argmax())
+    if lost_m[at] > 0.1:
+        notes.append(
+            "Where a corner is tighter than the road is wide, its inside is narrowed: by "
+            f"{lost_m[at]:.1f} m at most, at x = {line.x_m[at]:z.0f}, y = {line.y_m[at]:z.0f}."
+        )
+    return notes
+
+
 def _eased_line(spec: TrackSpec) -> tuple[curve.CentreLine, float]:
     """Return the centre line and its share of easing, which pinches a hairpin if it is too much."""
     tried = []

@@ -7,10 +7,12 @@ from sim.formats.schema import VERSION, Spec, about, within
 
 DEFAULT_TRACK = "larkhill"
 MAX_POINTS = 50_000
+LEAST_SIDE_M = 1
+MOST_BANK_DEG = 35
 
 Coordinate = Annotated[float, within(-1e5, 1e5, "m", "in the world")]
 Station = Annotated[float, within(0, 1e5, "m", "along the centre line from its first point")]
-Width = Annotated[float, within(1, 5000, "m", "from the centre line to that edge")]
+Width = Annotated[float, within(LEAST_SIDE_M, 5000, "m", "from the centre line to that edge")]
 RunOff = Annotated[float, within(0.3, 200, "m", "from the edge to the barrier")]
 Offset = Annotated[float, within(-5000, 5000, "m", "to the left of the centre line")]
 
@@ -20,7 +22,9 @@ class Point(Spec, frozen=True, kw_only=True, omit_defaults=True):
     y_m: Coordinate
     z_m: Annotated[float, within(-1e4, 1e4, "m", "height")] = 0.0
     radius_m: Annotated[float, within(0, 1e4, "m", "of the corner that rounds this point")] = 0.0
-    bank_deg: Annotated[float, within(-35, 35, "deg", "positive raises the left edge")] = 0.0
+    bank_deg: Annotated[
+        float, within(-MOST_BANK_DEG, MOST_BANK_DEG, "deg", "positive raises the left edge")
+    ] = 0.0
     left_m: Width | None = None
     right_m: Width | None = None
 

@@ -1,0 +1,1 @@
+"""Reading other programs' tracks. Each reader gives a `Survey`, which becomes a track."""
