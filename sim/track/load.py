@@ -1,19 +1,20 @@
 """Opening a track, whichever kind of file holds it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from sim.formats.schema import convert
 from sim.formats.text import FileError, find, read_text, read_toml
-from sim.track.importing.centre_csv import read_centre_line
+from sim.track.importing.readers import read_survey, refuse_unread_ending
 from sim.track.importing.track_table import track_table
 from sim.track.road import build_road, building_notes
 from sim.track.spec import DEFAULT_TRACK, TrackSpec
 
 
 def load_track(name_or_path: str | Path = DEFAULT_TRACK) -> TrackSpec:
-    """Load a shipped track by name, a track file, or a road in a CSV file."""
+    """Load a shipped track by name, a track file, or a road in a CSV, GPX or OpenDRIVE file."""
     return _load(name_or_path)[0]
 
 
@@ -24,19 +25,28 @@ def load_track_with_notes(name_or_path: str | Path) -> tuple[TrackSpec, list[str
 
 
 def _load(name_or_path: str | Path) -> tuple[TrackSpec, list[str]]:
-    path = find("track", name_or_path)
+    path, wanted = _file_and_road(find("track", name_or_path))
     notes: list[str] = []
     if path.suffix.lower() == ".toml":
         table = read_toml(path)
     else:
+        refuse_unread_ending(path)
         text = read_text(path)
         with _naming(path):
-            survey = read_centre_line(text)
-            table, notes = track_table(survey, path.stem), survey.notes
+            survey = read_survey(text, wanted)
+            name = path.stem if wanted is None else f"{path.stem} {wanted}"
+            table, notes = track_table(survey, name), survey.notes
     spec = convert(table, TrackSpec, path)
     with _naming(path):
         build_road(spec)
     return spec, notes
+
+
+def _file_and_road(path: Path) -> tuple[Path, str | None]:
+    """Split `town.xodr#12`, unless a file has that very name."""
+    name, _, wanted = path.name.rpartition("#")
+    is_split = Path(name).suffix.lower() not in ("", ".toml") and not os.path.lexists(path)
+    return (path.with_name(name), wanted) if is_split else (path, None)
 
 
 @contextmanager
