@@ -14,7 +14,7 @@ from sim.formats.schema import convert, fields_of
 from sim.maths import RAD_S_PER_RPM
 from sim.race.mode import Mode
 from sim.spec import Entry
-from sim.track.load import load_track
+from sim.track.load import load_track, load_track_with_notes
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
 from sim.vehicles.car.design import design_car, full_torque_nm
@@ -115,9 +115,7 @@ def validate(name: str) -> tuple[dict[str, Any], str]:
     is_toml = path.suffix.lower() == ".toml"
     keys = set(map(str.lower, files.read_toml(path))) if is_toml else {"points"}
     if "points" in keys:
-        track = track_summary(load_track(name))
-        text = "{name}: a valid track, {length_m} m, {kind}, {mean_width_m} m wide on average"
-        return {"kind": "track", **track}, text.format(**track, kind=_kind(track))
+        return _track(name)
     if keys & {"scoring", "objective", "drivers"}:
         mode = checked_mode(name)
         return {"kind": "mode", "id": mode.id}, f"A valid mode. {mode.id}: {mode.objective}"
@@ -135,6 +133,14 @@ def changes(tune: Tune) -> str:
     stock = msgspec.structs.asdict(Tune())
     changed = [f"{k}={v}" for k, v in msgspec.structs.asdict(tune).items() if v != stock[k]]
     return ", ".join(changed) or "stock"
+
+
+def _track(name: str) -> tuple[dict[str, Any], str]:
+    spec, notes = load_track_with_notes(name)
+    track = track_summary(spec)
+    text = "{name}: a valid track, {length_m} m, {kind}, {mean_width_m} m wide on average"
+    lines = [text.format(**track, kind=_kind(track)), *(f"  {note}" for note in notes)]
+    return {"kind": "track", **track, "notes": notes}, "\n".join(lines)
 
 
 def _tyre(path: Path) -> tuple[dict[str, Any], str]:

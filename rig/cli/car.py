@@ -65,10 +65,12 @@ def schema(
 
 @app.command()
 def validate(
-    file: Annotated[str, Argument(help="A car, tune, track or mode file, a .csv or a .tir.")],
+    file: Annotated[
+        str, Argument(help="A car, tune, track or mode file, a .csv, .gpx, .xodr or .tir.")
+    ],
     as_json: Json = False,
 ) -> None:
-    """Check a file. For a .tir file, also name the terms that are not used."""
+    """Check a file. For a track or a .tir file, also say what was assumed or left unused."""
     from rig.cars import describe
 
     _print(*describe.validate(file), as_json)

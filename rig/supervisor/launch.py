@@ -26,7 +26,9 @@ from rig.replay.ghost_lap import load_ghost
 from rig.supervisor.main import Supervisor
 from rig.terminal.terminal import Terminal
 from rig.version import version
+from sim.formats.text import shipped_names
 from sim.spec import PHYSICS_VERSION, WorldSpec
+from sim.track.load import load_track_with_notes
 from sim.vehicles.car.spec import Tune
 from sim.vehicles.car.tuning import find_saved_tune
 
@@ -114,6 +116,9 @@ def _about_the_world(request: DriveRequest, world: WorldSpec) -> Iterator[str]:
     """Say where it is not what the options alone would suggest."""
     race, car = world.race, world.entries[0].car
     if not request.take_over:
+        if request.track and request.track.lower() not in shipped_names("track"):
+            notes = load_track_with_notes(request.track)[1]
+            yield from (f"{world.track.name}: {note}" for note in notes)
         if car.tune != Tune() and (saved := find_saved_tune(car)):
             yield f"{car.name} starts from the tune saved in {saved}."
         most_laps = (race and race.laps) or (None if world.track.closed else 1)

@@ -72,6 +72,15 @@ def test_validate_knows_each_kind_of_file(car_command, file, kind):
     assert car_command("validate", SAMPLES / file, "--json")["kind"] == kind
 
 
+def test_validate_tells_what_it_assumed_of_a_track(car_command):
+    path = SAMPLES.parent / "track" / "samples" / "line_only.csv"
+    notes, plain = car_command("validate", path, "--json")["notes"], car_command("validate", path)
+
+    assert any("default width of 12 m" in note for note in notes)
+    assert all(note in plain for note in notes)
+    assert car_command("validate", "oval", "--json")["notes"] == []
+
+
 def test_validate_names_unused_tyre_terms_and_the_fault_in_a_bad_file(car_command, tmp_path):
     assert "[LONGITUDINAL_COEFFICIENTS] PHX1 RBX1" in car_command("validate", SAMPLES / "car.toml")
     (tmp_path / "bad.toml").write_text('version = 1\nname = "Bad"\n')

@@ -7,6 +7,7 @@ import pytest
 
 import rig
 from tests.command import run_rig
+from tests.sim.track.files import SAMPLES
 
 FAST = ["drive", "--emulate", "direct", "--autopilot", "--fast"]
 TWO_LAPS = [*FAST, "--arm", "--laps", "2", "--no-view", "--no-audio", "--json"]
@@ -34,6 +35,11 @@ def test_the_summary_for_a_person(tmp_path):
     assert "never arms a real motor" in done.stderr
     assert " in 0:02.000." in done.stdout
     assert len(rig.open_log(tmp_path / "new/a.mcap")["time_s"]) == 120
+
+
+def test_a_drive_tells_what_was_assumed_of_its_track():
+    done = run_rig("drive", "--fast", "--seconds", 1, "--track", SAMPLES / "line_only.csv")
+    assert done.returncode == 0 and "default width of 12 m" in done.stderr
 
 
 def test_a_profile_can_allow_a_higher_cap(tmp_path):
