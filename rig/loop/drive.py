@@ -11,6 +11,7 @@ from rig.loop.lap_counter import LapCounter
 from rig.loop.menu_input import MenuInput
 from rig.loop.player import Player
 from rig.loop.schedule import Schedule
+from rig.loop.stuck_watch import StuckWatch
 from rig.loop.tune_switch import TuneSwitch
 from rig.protocol.drive_config import DriveConfig, Start
 from rig.protocol.frame import TAKEN_OVER
@@ -55,6 +56,7 @@ class Drive:
         ]
         self.host = self.players[0]
         self.score = LapCounter(world, start.laps)
+        self.stuck = StuckWatch(world) if plan.fast else None
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
         self.menu = MenuInput(start.menu)
         self._tunes = TuneSwitch(world, self.host.vehicle_index)
@@ -209,6 +211,9 @@ class Drive:
     def _end_frame(self, now_ns: int) -> None:
         self.authority.end_frame()
         self.score.follow()
+        if self.stuck and not self.paused:
+            self.stuck.follow()
+            self.over |= bool(self.stuck.verdict)
         is_over, host = self.score.is_over, self.host
         for player in self.players:
             player.end_frame()

@@ -157,6 +157,8 @@ class Loop:
             clock.sleep_until(drive.wake_ns, [fd for rig in rigs for fd in rig.descriptors])
         drive.obey("quit")
         give_up_real_time()
+        if drive.stuck and drive.stuck.verdict:
+            self._send(Failed(drive.stuck.verdict), even_if_full=True)
         if world.race:
             world.race.abort()
         self._report()

@@ -1,6 +1,7 @@
 """`rig drive` as a script would call it."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -40,6 +41,18 @@ def test_the_summary_for_a_person(tmp_path):
 def test_a_drive_tells_what_was_assumed_of_its_track():
     done = run_rig("drive", "--fast", "--seconds", 1, "--track", SAMPLES / "line_only.csv")
     assert done.returncode == 0 and "default width of 12 m" in done.stderr
+
+
+@pytest.mark.parametrize("race", [[], ["--mode", "circuit", "--rivals", 1]], ids=["alone", "race"])
+def test_an_unpaced_drive_whose_car_is_stuck_stops_and_says_where(race):
+    steep = ["--track", SAMPLES / "steep.toml", "--car", "bison", "--weather", "ice"]
+    done = run_rig("drive", "--fast", *steep, *race, "--seconds", 600, "--json")
+    log = rig.open_log(json.loads(done.stdout)["log"])
+    said = re.search(r"stuck (\d+) m along the track, at x = (\S+), y = (\S+):", done.stderr)
+
+    assert done.returncode == 1 and log["time_s"][-1] < 300
+    last = [log[name][-1] for name in ("station_m", "x_m", "y_m")]
+    assert list(map(float, said.groups())) == pytest.approx(last, abs=0.51)
 
 
 def test_a_profile_can_allow_a_higher_cap(tmp_path):
