@@ -128,16 +128,15 @@ class Lease:
         self._write_zeros(now_ns)
 
     def _write_zeros(self, now_ns: int) -> None:
+        # The guardian may have stopped the effect since, and a play could then only revive it.
+        is_late = self._failed_ns is not None and now_ns - self._failed_ns >= FAILING_FOR_NS
         try:
             for motor, played in tuple(self._owed_zero.items()):
                 motor.update(0)
-                if played:
+                if played and not is_late:
                     motor.play()
                 del self._owed_zero[motor]
         except DeviceError as error:
-            if self._failed_ns is not None and now_ns - self._failed_ns >= FAILING_FOR_NS:
-                # The guardian may stop the effect meanwhile, and a play could then only revive it.
-                self._owed_zero = dict.fromkeys(self._owed_zero, False)
             self._bear(now_ns, error)
         else:
             self._failed_ns, self._stop_at_ns = None, now_ns + STOP_AFTER_ZERO_NS

@@ -79,7 +79,7 @@ class RimMotion:
                 loose.extend(() if loose else list(reports)[:-1])
                 self.steady_rad_s = _speed_rad_s(loose, reported_ns, angle_rad, LOOSE_SPAN_NS)
                 self.doubt_rad_s = abs(self.steady_rad_s) * LOOSE_BY_NS / LOOSE_SPAN_NS
-        elif now_ns - reported_ns > STILL_AFTER_NS:
+        if now_ns - reported_ns > STILL_AFTER_NS:
             self.speed_rad_s = self.steady_rad_s = self.doubt_rad_s = 0.0
 
 

@@ -276,7 +276,7 @@ class Sequence:
                 late_ns = now_ns - min(self.bans.values())
                 self.longest_ns = max(self.longest_ns, late_ns)
                 self._require(late_ns <= LIMIT_NS, now_ns, self.bans)
-            if torque_nm > SAFE_CAP_NM and self.unwitnessed:
+            elif torque_nm > SAFE_CAP_NM and self.unwitnessed:
                 late_ns = now_ns - min(self.unwitnessed.values())
                 self._require(late_ns <= LIMIT_NS, now_ns, self.unwitnessed)
 
