@@ -120,7 +120,7 @@ class HotplugThread:
         troubles = []
         in_use = {attached.device.identity for attached in self._open.values()}
         free = [each for each in survey.usable if each.identity not in in_use]
-        self._welcome(free)
+        self._welcome(free, survey)
         waiting = {key: self._profile.devices[key] for key in self._members.keys() - self._open}
         binding = bind_devices(waiting, (each.identity for each in free))
         for key, identity in binding.devices.items():
@@ -150,11 +150,16 @@ class HotplugThread:
                 self._troubles[line] = math.inf
                 self.news.append(line)
 
-    def _welcome(self, free: list[Found]) -> None:
+    def _welcome(self, free: list[Found], survey: Survey) -> None:
         """Give a role to pedals and shifters that were not there at the start."""
+        # A member may be back before the tick has said that it was lost.
+        present = {each.identity for each in survey.usable}
+        there = {key for key, one in self._open.items() if one.device.identity in present}
+        absent = [self._profile.devices[key] for key in self._members.keys() - there]
         for found in free:
             identity = found.identity
-            if self._may_be_a_member(identity) or _lasting(identity) in self._considered:
+            is_member = any(bind_devices({"": one}, [identity]).devices for one in absent)
+            if is_member or _lasting(identity) in self._considered:
                 continue
             self._considered.add(_lasting(identity))
             if not self._admit(found):
@@ -162,10 +167,6 @@ class HotplugThread:
                     f"{identity.name} has no part in this drive. "
                     "Start the drive again to use it, or run `rig calibrate`."
                 )
-
-    def _may_be_a_member(self, identity: Identity) -> bool:
-        absent = (self._profile.devices[key] for key in self._members.keys() - self._open)
-        return any(bind_devices({"": device}, [identity]).devices for device in absent)
 
     def _admit(self, found: Found) -> bool:
         before, present = self._profile, [*self._members.values(), found]

@@ -106,7 +106,7 @@ def _hid(folder: Path) -> Facts:
     return {
         "interface": read_text(folder.parent / "bInterfaceNumber"),
         "driver": sysfs.driver_name(folder),
-        "module": _module(module.resolve()) if module.exists() else None,
+        "module": _module(sysfs.resolved(module)) if module.exists() else None,
         "has_input": (folder / "input").exists(),
         "has_hidraw": (folder / "hidraw").exists(),
         "report_descriptor": _hex(folder / "report_descriptor"),

@@ -26,8 +26,16 @@ def read_lines(path: Path) -> list[str]:
     return ["".join(filter(str.isprintable, line)).strip() for line in lines]
 
 
+def resolved(path: Path) -> Path:
+    """Follow links. One that goes while it is being read leaves a path at which nothing is."""
+    try:
+        return path.resolve()
+    except OSError:
+        return path
+
+
 def usb_folder(folder: Path) -> Path | None:
-    return next((up for up in folder.resolve().parents if (up / "idVendor").exists()), None)
+    return next((up for up in resolved(folder).parents if (up / "idVendor").exists()), None)
 
 
 def wait_for_drivers(usb: Path) -> None:
@@ -40,13 +48,13 @@ def wait_for_drivers(usb: Path) -> None:
 
 def driver_name(folder: Path) -> str:
     link = folder / "driver"
-    return link.resolve().name if link.exists() else ""
+    return resolved(link).name if link.exists() else ""
 
 
 def module_folder(identity: Identity) -> Path | None:
     folder = hid_folder(identity)
     link = folder / "driver/module" if folder else None
-    return link.resolve() if link and link.exists() else None
+    return resolved(link) if link and link.exists() else None
 
 
 def kernel_driver(identity: Identity) -> table.KernelDriver:
@@ -61,7 +69,7 @@ def hid_folder(identity: Identity) -> Path | None:
         "evdev": ROOT / "class/input" / node / "device/device",
         "hidraw": ROOT / "class/hidraw" / node / "device",
     }.get(identity.transport)
-    return folder.resolve() if node and folder and folder.is_dir() else None
+    return resolved(folder) if node and folder and folder.is_dir() else None
 
 
 def hid_folders(identity: Identity) -> list[Path]:

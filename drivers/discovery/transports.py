@@ -44,7 +44,7 @@ def scan_hidraw(events: Iterable[Found]) -> list[Found]:
     by_motor = sorted(events, key=lambda each: not each.force_feedback)
     found = []
     for entry in (sysfs.ROOT / "class/hidraw").glob("hidraw*"):
-        folder = (entry / "device").resolve()
+        folder = sysfs.resolved(entry / "device")
         event = next((each for each in by_motor if _carries(folder, each.identity)), None)
         if event or not (folder / "input").exists():
             with suppress(OSError, DeviceError, KeyError, ValueError):  # gone, or undecodable

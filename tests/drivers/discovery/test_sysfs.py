@@ -2,6 +2,7 @@ import pytest
 
 from drivers.discovery import scan as discovery
 from drivers.discovery import sysfs, table
+from drivers.discovery.transports import scan_all
 from tests.drivers.fake_sysfs import FakeSysfs
 
 
@@ -84,3 +85,12 @@ def test_what_the_driver_does_to_the_pedals_is_named(machine, usb_id, files, opt
 def test_settings_that_cost_a_usb_request_are_read_seldom():
     assert table.bound_driver("simagic-ff").settings_poll_s >= 1.0
     assert table.bound_driver("logitech").settings_poll_s < 0.1
+
+
+def test_a_device_that_goes_while_its_links_are_read_does_not_end_a_scan(machine, monkeypatch):
+    def gone(path):
+        raise FileNotFoundError(path)
+
+    machine.add_wheel("046d:c24f", driver="logitech")
+    monkeypatch.setattr("os.readlink", gone)
+    assert len(scan_all()) <= 1
