@@ -40,20 +40,35 @@ class ForceSource(Protocol):
         """Return the newest force, without ever waiting."""
 
 
+class Freshness:
+    """The share of one source's force to pass. It falls quickly, and comes back as a ramp."""
+
+    def __init__(self) -> None:
+        self._share, self._now_ns = 1.0, 0
+
+    def share(self, now_ns: int, force: Force) -> float:
+        step_ns, self._now_ns = max(now_ns - self._now_ns, 0), now_ns
+        most = 1.0 - (now_ns - force.made_ns - STALE_AFTER_NS) / STALE_FADE_NS
+        self._share = max(min(most, self._share + step_ns / RAMP_NS, 1.0), 0.0)
+        return self._share
+
+
 class SummedSource:
-    """Several sources as one. Each fades by its own age."""
+    """Several sources as one. Each fades, and ramps in again, by its own age."""
 
     def __init__(self, sources: Sequence[ForceSource]) -> None:
-        self._sources = sources
+        self._sources = [(source, Freshness()) for source in sources]
 
     def force(self, now_ns: int, rim: RimState) -> Force:
-        forces = [source.force(now_ns, rim) for source in self._sources]
-        shared = [(_freshness(now_ns - force.made_ns), force) for force in forces]
-        return Force(
-            max(force.made_ns for force in forces),
-            sum(share * force.steady_nm(rim) for share, force in shared),
-            impact_nm=sum(share * force.impact_nm for share, force in shared),
-        )
+        steady_nm = impact_nm = 0.0
+        made_ns = []
+        for source, freshness in self._sources:
+            force = source.force(now_ns, rim)
+            share = freshness.share(now_ns, force)
+            steady_nm += share * force.steady_nm(rim)
+            impact_nm += share * force.impact_nm
+            made_ns.append(force.made_ns)
+        return Force(max(made_ns), steady_nm, impact_nm=impact_nm)
 
 
 class ForceLoop:
@@ -61,10 +76,10 @@ class ForceLoop:
 
     def __init__(self, gate: Gate, source: ForceSource) -> None:
         self.gate, self.source = gate, source
+        self.asked_nm = 0.0
         self.deadline_ns = 0  # of the next tick, if no report comes first
         self._reported_ns: int | None = None
-        self._now_ns = self._step_ns = 0
-        self._freshness = 1.0
+        self._now_ns, self._freshness = 0, Freshness()
 
     def is_due(self, now_ns: int, reported_ns: int) -> bool:
         """Whether it is time, or there is a new report and the kernel driver would take an answer.
@@ -80,7 +95,7 @@ class ForceLoop:
         self.act()
 
     def observe(self, now_ns: int, angle_rad: float | None, reported_ns: int) -> None:
-        self._step_ns, self._now_ns = now_ns - self._now_ns, now_ns
+        self._now_ns = now_ns
         self._reported_ns, self.deadline_ns = reported_ns, now_ns + LONGEST_WAIT_NS
         self.gate.observe(now_ns, angle_rad, reported_ns)
 
@@ -89,14 +104,6 @@ class ForceLoop:
         gate, now_ns = self.gate, self._now_ns
         rim = RimState(gate.rim.angle_rad, gate.rim.speed_rad_s, gate.hands.hands_off)
         force = self.source.force(now_ns, rim)
-        share = self._follow_age(now_ns - force.made_ns)
-        return gate.request(force.steady_nm(rim), force.impact_nm, share)
-
-    def _follow_age(self, age_ns: int) -> float:
-        """Return the share of the force to pass. It falls quickly, and comes back as a ramp."""
-        self._freshness = min(_freshness(age_ns), self._freshness + max(self._step_ns, 0) / RAMP_NS)
-        return self._freshness
-
-
-def _freshness(age_ns: int) -> float:
-    return min(max(1.0 - (age_ns - STALE_AFTER_NS) / STALE_FADE_NS, 0.0), 1.0)
+        steady_nm = force.steady_nm(rim)
+        self.asked_nm = steady_nm + force.impact_nm
+        return gate.request(steady_nm, force.impact_nm, self._freshness.share(now_ns, force))

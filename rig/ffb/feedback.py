@@ -45,11 +45,6 @@ class Feedback:
         return Parts._make((*car[:5], spring_nm, damping_nm, car.deadband))
 
     @property
-    def asked_nm(self) -> float:
-        _, force, rim = self._last
-        return force.steady_nm(rim) + force.impact_nm
-
-    @property
     def sent_nm(self) -> float:
         return self._gate.sent_nm if self._gate else 0.0
 
@@ -82,7 +77,7 @@ class Feedback:
         damping = chain.damping_nm_s_per_rad(rim, dt_s)
         torque_nm = car.car_nm + car.deadband
         force = Force(self._made_ns, torque_nm, *chain.soft_lock(rim), damping, car.impact)
-        self._last = car, force, rim
+        self._last, self.asked_nm = (car, force, rim), force.steady_nm(rim) + force.impact_nm
         return force
 
     def adjust(self, how: str) -> str:
@@ -95,6 +90,7 @@ class Feedback:
 
     def rest(self) -> None:
         self._resting, self._last = True, (Parts(), Force(0), RimState())
+        self.asked_nm = 0.0  # Where there is a force loop, that of all its sources takes its place.
 
     def _note_headroom(self, gate: Gate, car: CarFeedback) -> None:
         parts, strength = self.parts, self.tuner.feel.strength

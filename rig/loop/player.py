@@ -75,6 +75,7 @@ class Player:
             self.arming.enforce()
             self.feedback.fit_to(gate)
             self._loop.tick(now_ns, inputs.steer_rad, inputs.steer_time_ns)
+            self.feedback.asked_nm = self._loop.asked_nm
             if not gate.withheld and (since_ns := self.rig.take_unanswered_ns()) is not None:
                 waited_ns = self._clock.now_ns() - since_ns if gate.state is GateState.LIVE else 0
                 self._response_ns = max(self._response_ns, waited_ns)

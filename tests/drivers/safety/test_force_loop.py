@@ -102,9 +102,11 @@ def test_a_stale_source_fades_within_150_ms_and_a_fresh_one_ramps_in(each_driver
     assert torques_nm[-1] == pytest.approx(full_nm)
 
 
-def test_of_summed_sources_only_the_stale_one_fades():
+def test_of_summed_sources_only_the_stale_one_fades_and_ramps_in_again():
     spring, push = Source(centre_rad=0.5, stiffness_nm_per_rad=2.0), Source(torque_nm=0.25)
     both, rim = SummedSource([spring, push]), RimState(0.2)
     assert both.force(0, rim).steady_nm(rim) == pytest.approx(0.85)
     spring.frozen = True
     assert both.force(200 * MS, rim).steady_nm(rim) == pytest.approx(0.25)
+    spring.frozen = False
+    assert both.force(250 * MS, rim).steady_nm(rim) == pytest.approx(0.25 + 0.1 * 0.6)

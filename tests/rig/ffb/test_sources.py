@@ -22,7 +22,9 @@ def test_a_source_in_the_table_reaches_the_motor_through_the_gate(tmp_path, monk
         rig = VirtualDrive(driver="keyboard")
         assert not rig.run(0.5).wheel.torque_nm
         rig.drive.obey("arm")
-        return rig.run(5.0).wheel.torque_nm - rig.drive.host.feedback.asked_nm
+        asked_nm = rig.run(5.0).channel("torque_asked_nm")[-1]
+        assert rig.wheel.torque_nm == pytest.approx(asked_nm, abs=0.01)
+        return asked_nm - sum(rig.drive.host.feedback.parts)
 
     assert torque_beyond_the_cars_nm() == pytest.approx(0.0, abs=0.01)
     (tmp_path / "crosswind.py").write_text(NEW_FILE)
