@@ -49,14 +49,13 @@ class Attached:
 
     def close(self) -> list[str]:
         """Return what could not be put back."""
-        if self.gate:
-            self.gate.close()
-        if self.base_thread:
-            self.base_thread.close()
-        if self.opened:
-            return self.opened.close()
-        self.device.close()
-        return []
+        lines: list[str] = []
+        with ExitStack() as stack:  # The motor first, and each whatever became of the last.
+            stack.callback(lambda: lines.extend((self.opened or self.device).close() or ()))
+            for part in (self.base_thread, self.gate):
+                if part:
+                    stack.callback(part.close)
+        return lines
 
 
 # A Profile replaces the bindings, when a device has joined the rig.
