@@ -67,8 +67,9 @@ def _response(run: Run) -> Figure:
     return figure._replace(
         value=1e3 * _p99(waited_s),
         method="From the oldest unanswered report of an emulated direct-drive wheel (1000 a "
-        "second) to the moment that the motor is handed the torque that follows from it, over "
-        f"{len(waited_s)} ticks in {run.conditions}. The wheel's own delay is left out. "
+        "second) to the moment that the motor is handed a torque worked out at that angle, over "
+        f"{len(waited_s)} ticks in {run.conditions}. The wheel's own delay is left out, "
+        "and the tyres' part of the torque is from the world's last tick. "
         f"{_spread(waited_s)}",
     )
 
