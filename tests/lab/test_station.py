@@ -98,8 +98,9 @@ def test_unplugged_pedals_let_go_within_100_ms_and_are_back_within_2_s_disarmed(
         bench.wait_until_gone(pedals)
         pedals.throttle, watch = 0.0, bench.stopwatch()
         bench.plug(pedals, port=4 if pedals.nodes["port"] == "1-2" else 2, wait=False)
-        station.expect("Lab Pedals is back.", missing=0, gate="disarmed")
-        return [let_go, watch.timing(2.0)]
+        state = station.expect("Lab Pedals is back.", missing=0, gate="disarmed")
+        # By now the guest is asked only every few tenths of a second, so it says when that was.
+        return [let_go, watch.timing(2.0, time.monotonic() - state["told_ago_s"])]
 
     within_limits(trial)
     press(station, pedals)

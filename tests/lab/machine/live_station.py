@@ -26,8 +26,8 @@ class LiveStation:
         plan, self.told = make_plan(DriveRequest(**request))
         self._guardian, line = start_guardian()
         self._link = GuardianLink(line)
-        self._station = LiveRig(plan.rigs[0], self._link, self.told.append)
-        self._torque_nm = torque_nm
+        self._station = LiveRig(plan.rigs[0], self._link, self._tell)
+        self._torque_nm, self._told_s = torque_nm, time.monotonic()
         self._lock = threading.Lock()
         self._running, self._error = True, None
         self._thread = threading.Thread(target=self._run)
@@ -51,6 +51,7 @@ class LiveStation:
                 "missing": station.missing,
                 "actions": station.mapper.take_actions(),
                 "told": "\n".join(self.told),
+                "told_ago_s": time.monotonic() - self._told_s,
             }
 
     def has_heard(self, pedal):
@@ -75,6 +76,10 @@ class LiveStation:
 
     def force(self, now_ns, rim):
         return Force(now_ns, self._torque_nm)
+
+    def _tell(self, line):
+        self.told.append(line)
+        self._told_s = time.monotonic()
 
     def _tick_force(self):
         station, inputs = self._station, self._station.mapper.inputs
