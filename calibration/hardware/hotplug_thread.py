@@ -30,7 +30,7 @@ from drivers.priority import ask_for_real_time
 from drivers.safety.gate import SAFE_CAP_NM, Gate
 from drivers.safety.guardian_link import GuardianLink
 
-LOOK_EVERY_S = 0.25
+LOOK_EVERY_S, LOOK_FOR_LOST_EVERY_S = 0.25, 0.05
 # A wheel passes through its boot mode, and udev takes a moment to grant access.
 PATIENCE_S = 1.0
 
@@ -105,7 +105,9 @@ class HotplugThread:
         ask_for_real_time(HELPER_PRIORITY)
         try:
             while not self._closing:
-                changed = self._plugs.wait(LOOK_EVERY_S, self._wake)
+                is_awaited = len(self._open) < len(self._members) and not self._unsettled
+                every_s = LOOK_FOR_LOST_EVERY_S if is_awaited else LOOK_EVERY_S
+                changed = self._plugs.wait(every_s, self._wake)
                 while self._discarded:
                     changed = True
                     self._close(self._open.pop(self._discarded.popleft().key))
