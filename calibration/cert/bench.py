@@ -113,7 +113,7 @@ class Bench(FreeRim):
         self._look(self._await_tick())
         if self.loop and self.gate.state is GateState.FAULTED:
             self._note_torque(self.now_s(), 0.0)
-            stop = self.unit.settings.engage_stop() if self.gate.runaways else ""
+            stop = self.unit.wheel.stop_after_runaway()
             raise CheckError(f"the motor was stopped: {self.gate.cause}. {stop}".strip())
 
     def rest(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from calibration.cert.results import CheckResult, WheelFacts
+from calibration.hardware.connected import OpenDevice
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.profile.schema import Profile
 from drivers.base.settings import BaseSettings
@@ -20,6 +21,9 @@ class DeviceUnderTest(Protocol):
     settings: BaseSettings
     range_deg: float  # as the base or the profile gives it
     effects: tuple[str, ...]  # that the wheel advertises
+
+    @property
+    def wheel(self) -> OpenDevice: ...
 
     @property
     def clock(self) -> Clock: ...

@@ -9,6 +9,7 @@ from calibration.cert.device_under_test import OperatorPrompt, bench_torque
 from calibration.cert.faults import emulated_model, share
 from calibration.cert.plan import GENERIC, load_plan
 from calibration.cert.results import WheelFacts
+from calibration.hardware.connected import OpenDevice
 from calibration.hardware.open_motor import TorqueOptions, open_emulated_gate
 from calibration.profile.schema import DEFAULT_RANGE_DEG
 from calibration.profile.store import load_profile
@@ -118,6 +119,7 @@ class EmulatedUnit:
         self.profile = load_profile(profile, [self.identity])
         self.base = EmulatedSettings(self.rig.wheel, faults)
         self.settings: BaseSettings = self.base
+        self.wheel = OpenDevice(self._input, settings=self.base)
         self.range_deg = DEFAULT_RANGE_DEG
         self.inputs: dict[str, InputDevice] = {}
         self._torque = bench_torque(self.profile, torque or TorqueOptions())
@@ -138,7 +140,8 @@ class EmulatedUnit:
         )
 
     def open_motor(self) -> Gate:
-        return open_emulated_gate(self.rig.wheel, self.profile, self._torque, None)
+        self.wheel.gate = open_emulated_gate(self.rig.wheel, self.profile, self._torque, None)
+        return self.wheel.gate
 
     def remembered_steering(self) -> int | None:
         return None

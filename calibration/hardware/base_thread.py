@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from calibration.hardware.connected import OpenDevice
 from calibration.hardware.selection import HardwareOptions
 from calibration.profile.schema import DEFAULT_RANGE_DEG
-from drivers.base.settings import RANGE, BaseSettings, FileSettings
+from drivers.base.settings import RANGE, FileSettings
 from drivers.device import Identity, PedalSettings
 from drivers.discovery import sysfs
 from drivers.priority import ask_for_real_time
@@ -35,22 +36,20 @@ class DriverChanged(NamedTuple):
 
 
 class BaseThread:
-    """The tick writes `revs`, `steer_rad` and `runaways`, and hears the rest through `post`."""
+    """The tick writes `revs` and `steer_rad`, and hears the rest through `post`."""
 
     def __init__(
         self,
-        settings: BaseSettings,
+        device: OpenDevice,
         post: Callable[[str | RangeChanged | DriverChanged | Exception], None],
-        identity: Identity | None = None,
     ) -> None:
         self.revs = 0.0  # the share of the LEDs to light
         self.steer_rad: float | None = None
-        self.runaways = self._stops = 0
         self.range_deg = DEFAULT_RANGE_DEG
         self.trouble = ""  # as in RangeChanged, at the start
-        self._settings, self._post, self._identity = settings, post, identity
-        self._driver = DriverChanged.read(identity) if identity else None
-        self._read_every_s = sysfs.kernel_driver(identity).settings_poll_s if identity else 0.0
+        self._device, self._settings, self._post = device, device.settings, post
+        self._driver = DriverChanged.read(device.identity)
+        self._read_every_s = sysfs.kernel_driver(device.identity).settings_poll_s
         self._driver_due_s = 0.0
         self._waiting_deg: float | None = None  # a range that the rim is not inside yet
         self._closing = threading.Event()
@@ -105,10 +104,8 @@ class BaseThread:
     def _pause(self, at_least_s: float = 0.0) -> bool:
         """Attend to the base for a period or more. Return False when it is time to end."""
         for _ in range(max(round(at_least_s / PERIOD_S), 1)):
-            if self._stops < self.runaways:
-                self._stops = self.runaways
-                if line := self._settings.engage_stop():
-                    self._post(line)
+            if line := self._device.stop_after_runaway():
+                self._post(line)
             self._settings.set_rev_leds(self.revs)
             self._settings.poll()
             self._watch_driver()
@@ -117,9 +114,9 @@ class BaseThread:
         return True
 
     def _watch_driver(self) -> None:
-        if self._identity and time.monotonic() >= self._driver_due_s:
+        if time.monotonic() >= self._driver_due_s:
             self._driver_due_s = time.monotonic() + max(self._read_every_s, DRIVER_EVERY_S)
-            before, self._driver = self._driver, DriverChanged.read(self._identity)
+            before, self._driver = self._driver, DriverChanged.read(self._device.identity)
             if self._driver != before:
                 self._post(self._driver)
 

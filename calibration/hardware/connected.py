@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from functools import cached_property
 
 import evdev
 
@@ -11,7 +10,7 @@ from calibration.hardware.open_motor import TorqueOptions, open_gate
 from calibration.hardware.selection import Survey
 from calibration.profile.schema import Profile
 from drivers.base.settings import BaseSettings, open_settings
-from drivers.device import DeviceError, Identity, InputDevice
+from drivers.device import DeviceError, Identity, InputDevice, PedalSettings
 from drivers.discovery import sysfs
 from drivers.discovery.transports import open_input
 from drivers.motor.evdev import effect_code, require_free
@@ -22,21 +21,61 @@ from drivers.safety.guardian_link import GuardianLink, running_guardian
 
 
 class OpenDevice:
-    """Opening and closing wait on the device, so neither belongs in a tick."""
+    """A real or an emulated device, with its motor and its settings if it has them.
 
+    Opening, stopping and closing wait on the device, so none belongs in a drive's tick.
+    """
+
+    def __init__(
+        self, device: InputDevice, gate: Gate | None = None, settings: BaseSettings | None = None
+    ) -> None:
+        self.identity, self.input, self.gate = device.identity, device, gate
+        self.pedal_settings = PedalSettings()
+        self._settings = settings
+        self._stopped_for: tuple[Gate, int] | None = None
+
+    @property
+    def settings(self) -> BaseSettings:
+        self._settings = self._settings or self._open_settings()
+        return self._settings
+
+    def stop_after_runaway(self) -> str:
+        """Engage the base's own stop, once for each runaway. Return what to tell the user.
+
+        The gate has let go by then, but the motor may not be obeying it. Closing does this too, so
+        a command calls it only to be prompt.
+        """
+        gate = self.gate
+        if gate is None or not gate.runaways or self._stopped_for == (gate, gate.runaways):
+            return ""
+        self._stopped_for = gate, gate.runaways
+        return self.settings.engage_stop()
+
+    def close(self) -> list[str]:
+        """Return what to tell the user: a late stop, and each setting that was not put back."""
+        with closing(self.input):  # Last, since hidpp takes a range only while the node is open.
+            if self.gate:
+                self.gate.close()
+            stop = self.stop_after_runaway()
+            settings, self._settings = self._settings, None
+            results = settings.close() if settings else []
+        failed = (result for result in results if result.outcome == "unsupported")
+        lines = [f"A base setting could not be put back: {result}." for result in failed]
+        return [stop, *lines] if stop else lines
+
+    def _open_settings(self) -> BaseSettings:
+        return BaseSettings()
+
+
+class RealDevice(OpenDevice):
     def __init__(self, identity: Identity, survey: Survey, protocol: str | None = None) -> None:
         """Raises WheelInUse before it changes anything, if another command holds the motor."""
-        self.identity, self.motor = identity, survey.motor_of(identity)
+        self.motor = survey.motor_of(identity)
         if self.motor:
             require_free(self.motor.identity.node)
-        self.input: InputDevice = open_input(identity)
+        super().__init__(open_input(identity))
         self.pedal_settings = sysfs.read_pedal_settings(identity)
-        self.gate: Gate | None = None
         self._present, self._protocol = survey.everything, protocol
-
-    @cached_property
-    def settings(self) -> BaseSettings:
-        return open_settings(self.identity, self._present, self._protocol)
 
     def open_motor(self, profile: Profile, torque: TorqueOptions, guardian: GuardianLink) -> Gate:
         if self.motor is None:
@@ -59,30 +98,23 @@ class OpenDevice:
             return int(device.absinfo(code).value) or None  # 0 until its first report
         return None
 
-    def close(self) -> list[str]:
-        """Return a line for each setting that could not be put back."""
-        with closing(self.input):  # Last, since hidpp takes a range only while the node is open.
-            if self.gate:
-                self.gate.close()
-            settings = self.__dict__.pop("settings", None)
-            results = settings.close() if settings else []
-        failed = (result for result in results if result.outcome == "unsupported")
-        return [f"A base setting could not be put back: {result}." for result in failed]
+    def _open_settings(self) -> BaseSettings:
+        return open_settings(self.identity, self._present, self._protocol)
 
 
 class ConnectedRig:
     """The devices of a command that turns the motor from its own process: calibration or cert.
 
-    A drive opens the same OpenDevices from its hot-plug thread.
+    A drive opens the same RealDevices from its hot-plug thread.
     """
 
     def __init__(self, tell: Callable[[str], None]) -> None:
-        self.devices: dict[Identity, OpenDevice] = {}
+        self.devices: dict[Identity, RealDevice] = {}
         self._tell, self._stack = tell, ExitStack()
         self._guardian: GuardianLink | None = None
 
-    def open(self, identity: Identity, survey: Survey) -> OpenDevice:
-        self.devices[identity] = OpenDevice(identity, survey)
+    def open(self, identity: Identity, survey: Survey) -> RealDevice:
+        self.devices[identity] = RealDevice(identity, survey)
         return self.devices[identity]
 
     def open_motor(self, identity: Identity, profile: Profile, torque: TorqueOptions) -> Gate:

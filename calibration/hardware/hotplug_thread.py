@@ -17,17 +17,17 @@ from calibration.hardware.base_thread import (
     DriverChanged,
     RangeChanged,
 )
-from calibration.hardware.connected import OpenDevice
+from calibration.hardware.connected import OpenDevice, RealDevice
 from calibration.hardware.selection import RigConfig, Survey
 from calibration.profile.binding import bind, bind_devices, steering_key
 from calibration.profile.schema import Profile, ProfileError, Wheel
 from calibration.profile.store import load_profile
-from drivers.device import DeviceError, DeviceGone, Identity, InputDevice, PedalSettings
+from drivers.device import DeviceError, DeviceGone, Identity
 from drivers.discovery.hotplug import Plugs
 from drivers.discovery.scan import Found
 from drivers.motor.evdev import WheelInUse
 from drivers.priority import ask_for_real_time
-from drivers.safety.gate import SAFE_CAP_NM, Gate
+from drivers.safety.gate import SAFE_CAP_NM
 from drivers.safety.guardian_link import GuardianLink
 
 LOOK_EVERY_S, LOOK_FOR_LOST_EVERY_S = 0.25, 0.05
@@ -37,22 +37,19 @@ PATIENCE_S = 1.0
 
 @dataclass
 class Attached:
-    """An open device. The one that steers comes with its settings and its motor, if it has them."""
+    """A device with its key in the profile. The one that steers has a thread for its settings."""
 
     key: str
-    device: InputDevice
-    gate: Gate | None = None
+    device: OpenDevice
     base_thread: BaseThread | None = None
-    pedal_settings: PedalSettings = PedalSettings()  # noqa: RUF009 - a tuple
-    opened: OpenDevice | None = None  # if it is a real one
     told_of_grab: bool = False
 
     def close(self) -> list[str]:
-        """Return what could not be put back."""
+        """Return what to tell the user."""
         lines: list[str] = []
         with ExitStack() as stack:  # The motor first, and each whatever became of the last.
-            stack.callback(lambda: lines.extend((self.opened or self.device).close() or ()))
-            for part in (self.base_thread, self.gate):
+            stack.callback(lambda: lines.extend(self.device.close()))
+            for part in (self.base_thread, self.device.gate):
                 if part:
                     stack.callback(part.close)
         return lines
@@ -202,14 +199,14 @@ class HotplugThread:
     def _attach(self, key: str, identity: Identity, survey: Survey) -> Attached:
         steering = self._profile.axes.steering
         hardware = self._config.hardware
-        opened = OpenDevice(identity, survey, hardware.base_protocol)
-        attached = Attached(key, opened.input, pedal_settings=opened.pedal_settings, opened=opened)
+        opened = RealDevice(identity, survey, hardware.base_protocol)
+        attached = Attached(key, opened)
         if steering is None or steering.device != key or steering.stick:
             return attached
         try:
             profile = self._profile_for(identity)
-            attached.gate = self._open_motor(opened, profile)
-            attached.base_thread = BaseThread(opened.settings, self.news.append, identity)
+            self._open_motor(opened, profile)
+            attached.base_thread = BaseThread(opened, self.news.append)
             attached.base_thread.start(hardware, profile.wheel.range_deg)
         except BaseException:
             attached.close()
@@ -227,21 +224,20 @@ class HotplugThread:
         cap_nm = min(wheel.max_torque_nm or SAFE_CAP_NM, SAFE_CAP_NM)
         return replace(self._profile, wheel=Wheel(max_torque_nm=cap_nm))
 
-    def _open_motor(self, opened: OpenDevice, profile: Profile) -> Gate | None:
+    def _open_motor(self, opened: RealDevice, profile: Profile) -> None:
         if opened.motor is None:
             if self._config.motor:
                 self.news.append("The wheel no longer offers force. `rig doctor` says why.")
-            return None
+            return
         if self._guardian is None:
             self.news.append("The wheel now offers force. Start the drive again to use it.")
-            return None
+            return
         try:
-            return opened.open_motor(profile, self._config.torque, self._guardian)
+            opened.open_motor(profile, self._config.torque, self._guardian)
         except (WheelInUse, DeviceGone):
             raise
         except (DeviceError, ProfileError) as error:
             self.news.append(f"No force feedback: {str(error).rstrip('.')}.")
-            return None
 
 
 def _lasting(identity: Identity) -> Identity:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from calibration.controls.mapper import Mapper
 from calibration.hardware.base_thread import BaseThread, DriverChanged, RangeChanged
+from calibration.hardware.connected import OpenDevice
 from calibration.hardware.hotplug_thread import Attached, HotplugThread, News
 from calibration.hardware.open_motor import about_gain, open_emulated_gate, usable_gain
 from calibration.hardware.selection import RigConfig
@@ -56,7 +57,7 @@ class LiveRig:
             self.gate = open_emulated_gate(
                 self.emulated, config.profile, config.torque, self._guardian
             )
-            self._attached[WHEEL_KEY] = Attached(WHEEL_KEY, self.emulated, self.gate)
+            self._attached[WHEEL_KEY] = Attached(WHEEL_KEY, OpenDevice(self.emulated, self.gate))
         elif config.is_real:
             if not isinstance(clock, RealClock):
                 raise DeviceError("real devices are never driven faster than real time")
@@ -71,13 +72,12 @@ class LiveRig:
             self._take_news(self._hotplug)
         for attached in tuple(self._attached.values()):
             try:
-                if events := attached.device.poll(now_ns):
+                if events := attached.device.input.poll(now_ns):
                     self._feed(attached, events)
             except DeviceGone as error:
                 self._lose(attached, error)
         if self._base_thread:
             self._base_thread.steer_rad = self.mapper.inputs.steer_rad
-            self._base_thread.runaways = self.gate.runaways if self.gate else 0
 
     def take_unanswered_ns(self) -> int | None:
         """Return the time of the wheel's oldest report since the last call, if it has sent one."""
@@ -131,13 +131,13 @@ class LiveRig:
     def _take(self, attached: Attached) -> None:
         self._attached[attached.key] = attached
         if attached.base_thread:
-            self.gate, self._base_thread = attached.gate, attached.base_thread
+            self.gate, self._base_thread = attached.device.gate, attached.base_thread
             self._set_range(attached.base_thread.range_deg, attached.base_thread.trouble)
             if self.gate and self.gate.base.gain < 1.0:
                 self._tell(about_gain(self.gate.base.gain))
-        if attached.gate and isinstance(attached.device, EvdevInput):
-            self.descriptors = [attached.device.fileno()]
-        if attached.device.ranges:  # A serial board is not there until it speaks.
+        if attached.device.gate and isinstance(attached.device.input, EvdevInput):
+            self.descriptors = [attached.device.input.fileno()]
+        if attached.device.input.ranges:  # A serial board is not there until it speaks.
             self._note_return(attached)
 
     def _note_return(self, attached: Attached) -> None:
@@ -158,12 +158,12 @@ class LiveRig:
             self._tell(about_gain(self.gate.base.gain))
         for attached in self._attached.values():
             if attached.base_thread:
-                attached.pedal_settings = news.pedals
+                attached.device.pedal_settings = news.pedals
                 self.mapper.set_pedal_settings(attached.key, news.pedals)
 
     def _attach_controls(self, attached: Attached) -> None:
-        self.mapper.attach(attached.key, attached.device.ranges)
-        self.mapper.set_pedal_settings(attached.key, attached.pedal_settings)
+        self.mapper.attach(attached.key, attached.device.input.ranges)
+        self.mapper.set_pedal_settings(attached.key, attached.device.pedal_settings)
 
     def _feed(self, attached: Attached, events: list[Event]) -> None:
         latest = self._latest.get(attached.key)
@@ -172,13 +172,13 @@ class LiveRig:
             latest = self._latest[attached.key] = {}
             self._attach_controls(attached)
             self._note_return(attached)
-        if attached.device.grabbed and not attached.told_of_grab:
+        if attached.device.input.grabbed and not attached.told_of_grab:
             attached.told_of_grab = True
             self._tell(
                 f"Another program has grabbed {attached.device.identity.name}, so it is now read "
                 "by asking, which is a little coarser. `rig doctor` names the program."
             )
-        if attached.gate and self._unanswered_ns is None:
+        if attached.device.gate and self._unanswered_ns is None:
             self._unanswered_ns = events[0].time_ns
         for event in events:
             latest[event.kind, event.code] = event
@@ -202,7 +202,7 @@ class LiveRig:
             # Whatever it was, the driver's hands are about to be on a cable and not the rim.
             if self.gate and self.gate.armed:
                 self.gate.disarm()
-        if attached.gate or attached.base_thread:
+        if attached.device.gate or attached.base_thread:
             self.gate, self._base_thread, self.descriptors = None, None, []
         if self._hotplug:
             self._hotplug.discard(attached)

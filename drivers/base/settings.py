@@ -49,10 +49,9 @@ class BaseSettings:
         return has_room(self._rim, self.range_deg(), range_deg)
 
     def engage_stop(self) -> str:
-        """After a runaway: the gate has let go, but the motor may not be obeying it.
+        """Return what to tell the user, or nothing if the base has no stop of its own.
 
-        Return what to tell the user, who alone releases this stop: the base's own button may have
-        been pressed meanwhile.
+        The user alone releases it: the base's own button may have been pressed meanwhile.
         """
         outcome = self.set(STOP, 1).outcome
         if outcome == "unsupported":

@@ -61,7 +61,7 @@ class RealHardware:
         finally:
             gate.close()
             give_up_real_time()
-            if gate.runaways and (line := self._settings_of(identity).engage_stop()):
+            if line := self._rig.devices[identity].stop_after_runaway():
                 self._tell(line)
 
     def _settings_of(self, identity: Identity) -> BaseSettings:

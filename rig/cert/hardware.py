@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 
 from calibration.cert.device_under_test import bench_torque
 from calibration.cert.results import WheelFacts
-from calibration.hardware.connected import ConnectedRig
+from calibration.hardware.connected import ConnectedRig, RealDevice
 from calibration.hardware.open_motor import TorqueOptions, describe, nameplate
 from calibration.hardware.selection import Survey
 from calibration.profile.binding import bind, steering_key
@@ -48,6 +48,10 @@ class RealUnit:
         self._bystanders = {each.identity for each in survey.usable} - {self._steers}
         self.notes += [*survey.complaints(), *self.profile.notes]
 
+    @property
+    def wheel(self) -> RealDevice:
+        return self._rig.devices[self._steers]
+
     def describe(self) -> WheelFacts:
         identity = self.identity
         base = describe(nameplate(identity), self.profile, self._options)
@@ -68,7 +72,7 @@ class RealUnit:
 
     def remembered_steering(self) -> int | None:
         steering = self.profile.axes.steering
-        return self._rig.devices[self._steers].remembered_axis(steering.code) if steering else None
+        return self.wheel.remembered_axis(steering.code) if steering else None
 
     def disconnect(self) -> list[str]:
         self.inputs, self.settings = {}, BaseSettings()
@@ -119,8 +123,7 @@ class RealUnit:
             raise DeviceError(
                 f"{self.identity.name} has no such steering axis. Run `rig calibrate`."
             )
-        wheel = self._rig.devices[self._steers]
-        self.settings, self.effects = wheel.settings, wheel.advertised_effects()
+        self.settings, self.effects = self.wheel.settings, self.wheel.advertised_effects()
         known_deg = self.settings.range_deg() or self.profile.wheel.range_deg
         self.range_deg = known_deg or DEFAULT_RANGE_DEG
         if not known_deg and not self.notes:

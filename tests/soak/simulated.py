@@ -17,11 +17,11 @@ import msgspec
 from msgspec.structs import replace
 
 from calibration.hardware.base_thread import BaseThread
+from calibration.hardware.connected import OpenDevice
 from calibration.hardware.hotplug_thread import Attached
 from calibration.hardware.live_rig import LiveRig
 from calibration.hardware.open_motor import open_emulated_gate
 from calibration.profile.schema import WHEEL_KEY
-from drivers.base.settings import BaseSettings
 from drivers.clock import VirtualClock
 from drivers.device import DeviceGone, Identity
 from drivers.emulated.rim import Hands
@@ -169,7 +169,8 @@ class Simulated(Script, VirtualClock):
                 wheel, self._plan.rigs[0].profile, self._plan.rigs[0].torque, None
             )
             self._watch_wheel()
-            self._station._heed(Attached(WHEEL_KEY, wheel, gate, BaseThread(BaseSettings(), print)))
+            device = OpenDevice(wheel, gate)
+            self._station._heed(Attached(WHEEL_KEY, device, BaseThread(device, print)))
             yield from hear("is back")
         yield from self.stays_slack()
 
@@ -286,7 +287,7 @@ class Simulated(Script, VirtualClock):
         self._wire = Wire()
         with patch.object(pedals, "Port", lambda node: self._wire):
             self._pedals = pedals.SerialPedals(BOARD)
-        self._station._heed(Attached("board", self._pedals))
+        self._station._heed(Attached("board", OpenDevice(self._pedals)))
 
     def _serve(self):
         for message in drain(self._line, 1 << 16):

@@ -1,10 +1,12 @@
 """A base's range and its driver's settings during a drive, through a stand-in for sysfs."""
 
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from calibration.hardware.base_thread import BaseThread, DriverChanged, RangeChanged
+from calibration.hardware.connected import OpenDevice
 from calibration.hardware.selection import HardwareOptions
 from drivers.base import rim_room
 from drivers.base.settings import RANGE, FileSettings, open_settings
@@ -26,7 +28,8 @@ class Base:
         return sysfs.read_range_deg(self.identity)
 
     def keep(self, range_deg=None):
-        base_thread = BaseThread(self.settings, self.said.append, self.identity)
+        device = OpenDevice(SimpleNamespace(identity=self.identity), settings=self.settings)
+        base_thread = BaseThread(device, self.said.append)
         base_thread.start(HardwareOptions(range_deg=range_deg), None)
         return closing(base_thread)
 
