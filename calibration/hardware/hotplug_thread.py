@@ -157,7 +157,7 @@ class HotplugThread:
         for found in free:
             identity = found.identity
             is_member = any(bind_devices({"": one}, [identity]).devices for one in absent)
-            if is_member or self._is_remnant(identity) or _lasting(identity) in self._considered:
+            if is_member or _lasting(identity) in self._considered:
                 continue
             self._considered.add(_lasting(identity))
             if not self._admit(found):
@@ -165,16 +165,6 @@ class HotplugThread:
                     f"{identity.name} has no part in this drive. "
                     "Start the drive again to use it, or run `rig calibrate`."
                 )
-
-    def _is_remnant(self, identity: Identity) -> bool:
-        """A half-removed member can look like another device, such as its raw node alone."""
-        known = [found.identity for found in self._members.values()]
-        known += [attached.device.identity for attached in self._open.values()]
-        return any(
-            one.usb_id == identity.usb_id
-            and (one.transport != identity.transport or identity.port in ("", one.port))
-            for one in known
-        )
 
     def _admit(self, found: Found) -> bool:
         before, present = self._profile, [*self._members.values(), found]

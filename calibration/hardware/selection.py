@@ -10,9 +10,9 @@ from calibration.profile.binding import bind, steering_key
 from calibration.profile.schema import Device, Profile
 from calibration.profile.store import load_profile
 from calibration.profile.user_layouts import require_sound_tables
-from drivers.device import Identity
+from drivers.device import Identity, Transport
 from drivers.discovery import scan as discovery
-from drivers.discovery import table
+from drivers.discovery import sysfs, table
 from drivers.discovery.scan import Found
 from drivers.discovery.transports import at_node, scan_all, twin
 
@@ -73,10 +73,13 @@ class Survey:
                     yield each
                 continue
             wanted = (wanted - {"serial"}) or {"hidraw" if transport == "hidraw" else "evdev"}
-            if identity.transport in wanted or not any(
-                twin(identity, other, self.everything) for other in wanted
-            ):
+            if identity.transport in wanted or self._is_only_way(identity, wanted):
                 yield each
+
+    def _is_only_way(self, identity: Identity, wanted: Iterable[Transport]) -> bool:
+        """The last node of a half-removed device has no twin either, so that is asked last."""
+        has_twin = any(twin(identity, other, self.everything) for other in wanted)
+        return not (has_twin or sysfs.is_leaving(identity))
 
 
 class RigConfig(msgspec.Struct, frozen=True):

@@ -72,6 +72,17 @@ def hid_folder(identity: Identity) -> Path | None:
     return resolved(folder) if node and folder and folder.is_dir() else None
 
 
+def is_leaving(identity: Identity) -> bool:
+    """Whether the kernel has begun to remove an event or raw node's device, or has finished.
+
+    It unlinks the driver first, and then takes the nodes away one at a time.
+    """
+    if folder := hid_folder(identity):
+        return not (folder / "driver").exists()
+    kind = "input" if identity.transport == "evdev" else "hidraw"
+    return not (ROOT / "class" / kind / Path(identity.node).name / "device").exists()
+
+
 def hid_folders(identity: Identity) -> list[Path]:
     """Return the device's own HID folder, then those of its USB device's other interfaces."""
     folder = hid_folder(identity)

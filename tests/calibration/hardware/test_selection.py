@@ -1,12 +1,20 @@
 """Which devices a drive takes, and which controls they have before any calibration."""
 
+import shutil
+from contextlib import closing
+from functools import partial
+
 import pytest
 
-from calibration.hardware.selection import HardwareOptions, choose
-from drivers.discovery.transports import inventory
+from calibration.hardware import selection
+from calibration.hardware.hotplug_thread import HotplugThread
+from calibration.hardware.selection import HardwareOptions, Survey, choose
+from drivers.discovery.transports import inventory, scan_all
+from drivers.emulated.panel import Panel
 from drivers.permissions.diagnosis import find_faults
 from tests.drivers.fake_sysfs import JOYSTICK_BUTTONS, FakeSysfs
 from tests.drivers.input.hid.samples import WHEEL
+from tests.waiting import wait_until
 
 
 @pytest.fixture
@@ -79,3 +87,43 @@ def test_a_second_node_with_the_bases_own_name_does_not_keep_it_from_being_bound
     machine.event(hid, "0eb7:0020", abs=range(6), key=JOYSTICK_BUTTONS)
     choice = choose(None, HardwareOptions())
     assert choice.motor and not choice.complaints
+
+
+def plug_pedals(machine):
+    hid = machine.add("346e:0003", "Pedals", abs=[3, 4, 5])
+    machine.hidraw(hid, WHEEL, "Pedals")
+    return hid
+
+
+@pytest.mark.parametrize("when", ["before the scan", "during it"])
+@pytest.mark.parametrize(("transport", "first_to_go"), [("evdev", "input"), ("hidraw", "hidraw")])
+def test_the_last_node_of_a_half_removed_device_is_no_device(
+    machine, monkeypatch, when, transport, first_to_go
+):
+    hid = plug_pedals(machine)
+    assert [each.identity.transport for each in Survey([], transport).usable] == [transport]
+    whole = scan_all()
+
+    (hid / "driver").unlink()
+    shutil.rmtree(hid / first_to_go)
+    shutil.rmtree(machine.root / "class" / first_to_go)
+    if when == "during it":
+        monkeypatch.setattr(selection, "scan_all", lambda: whole)
+
+    assert {each.identity.transport for each in Survey([], transport).usable} <= {transport}
+
+
+def test_a_device_that_has_only_a_raw_node_is_read_by_that(machine):
+    machine.hidraw(machine.hid(machine.usb("1209:0002")), WHEEL)
+    assert [each.identity.transport for each in Survey([], "evdev").usable] == ["hidraw"]
+
+
+def test_a_second_identical_device_on_another_port_is_welcomed(machine, monkeypatch):
+    monkeypatch.setattr("calibration.hardware.connected.open_input", partial(Panel, seed=0))
+    plug_pedals(machine)
+    with closing(HotplugThread(choose(None, HardwareOptions()), None)) as hotplug:
+        hotplug.start()
+        hotplug.news.clear()
+        plug_pedals(machine)
+        said = wait_until(lambda: [one for one in list(hotplug.news) if isinstance(one, str)])
+    assert said[0].startswith(("Using Pedals", "Pedals has no part"))
