@@ -52,7 +52,7 @@ class Survey:
         return found if found and found.force_feedback else None
 
     def boot_modes(self) -> list[table.Model]:
-        present = [*self.inputs, *map(at_node, discovery.scan_without_input())]
+        present = [*self.inputs, *map(at_node, discovery.scan_without_input(self.everything))]
         return [each.model for each in present if each.model and each.kind == "boot-mode"]
 
     def complaints(self) -> list[str]:

@@ -71,9 +71,9 @@ def mark_if_beside_motor(found: Found, among: Iterable[Found]) -> Found:
     return replace(found, beside_motor=beside)
 
 
-def scan_without_input() -> list[Identity]:
+def scan_without_input(among: Iterable[Found]) -> list[Identity]:
     """Return the known USB devices that have no event node: in a boot mode, or lacking a driver."""
-    ports_with_input = {each.identity.port for each in scan()}
+    ports_with_input = {each.identity.port for each in among if each.identity.transport == "evdev"}
     identities = []
     for folder in (sysfs.ROOT / "bus/usb/devices").glob("*"):
         vendor, product = read_text(folder / "idVendor"), read_text(folder / "idProduct")
@@ -94,9 +94,11 @@ def _is_copy(found: Found, among: Iterable[Found]) -> bool:
 
     The original stays readable, and outlives the program. A copy that adds force is a driver.
     """
-    return sysfs.hid_folder(found.identity) is None and any(
-        other.identity.usb_id == found.identity.usb_id
+    return any(
+        other is not found
+        and other.identity.usb_id == found.identity.usb_id
         and other.force_feedback >= found.force_feedback
+        and sysfs.hid_folder(found.identity) is None
         and sysfs.hid_folder(other.identity) is not None
         for other in among
     )
@@ -104,17 +106,18 @@ def _is_copy(found: Found, among: Iterable[Found]) -> bool:
 
 def _examine(event: Path) -> Found | None:
     folder = event / "device"
+    axes, keys = _bits(folder / "capabilities/abs"), _bits(folder / "capabilities/key")
     try:
-        bus, vendor_id, product_id = (
-            int(read_text(folder / "id" / name), 16) for name in ("bustype", "vendor", "product")
+        bus = int(read_text(folder / "id/bustype"), 16)
+        if not belongs_to_a_rig(bus, axes, keys):  # Most do not, so this is asked first.
+            return None
+        vendor_id, product_id = (
+            int(read_text(folder / name), 16) for name in ("id/vendor", "id/product")
         )
     except ValueError:  # unplugged while we looked
         return None
-    axes, keys = _bits(folder / "capabilities/abs"), _bits(folder / "capabilities/key")
     is_mouse = BTN_LEFT in keys and REL_X in _bits(folder / "capabilities/rel")
     if is_mouse or _bits(folder / "properties") & POINTER_OR_SENSOR:
-        return None
-    if not belongs_to_a_rig(bus, axes, keys):
         return None
     node = NODES / "input" / event.name
     if usb := sysfs.usb_folder(folder):

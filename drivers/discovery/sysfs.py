@@ -1,6 +1,8 @@
 """Where sysfs keeps a device, and the settings that its driver offers there."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from drivers.device import Identity, PedalSettings
@@ -20,7 +22,8 @@ def read_text(path: Path) -> str:
 
 def read_lines(path: Path) -> list[str]:
     try:
-        lines = path.read_bytes().decode(errors="replace").split("\n")
+        with path.open("rb", buffering=0) as file:
+            lines = file.read().decode(errors="replace").split("\n")
     except OSError:
         return []
     return ["".join(filter(str.isprintable, line)).strip() for line in lines]
@@ -28,6 +31,12 @@ def read_lines(path: Path) -> list[str]:
 
 def resolved(path: Path) -> Path:
     """Follow links. One that goes while it is being read leaves a path at which nothing is."""
+    with suppress(OSError):  # The kernel does in one call what takes Python one for each folder.
+        handle = os.open(path, os.O_PATH)
+        try:
+            return Path(os.readlink(f"/proc/self/fd/{handle}"))  # noqa: PTH115
+        finally:
+            os.close(handle)
     try:
         return path.resolve()
     except OSError:

@@ -35,7 +35,7 @@ def inventory() -> list[list[Found]]:
             ways = (twin(found.identity, way, everything) for way in ("evdev", "hidraw", "serial"))
             devices.append([way for way in ways if way])
     ports = {ways[0].identity.port for ways in devices}
-    hidden = [one for one in discovery.scan_without_input() if one.port not in ports]
+    hidden = [one for one in discovery.scan_without_input(everything) if one.port not in ports]
     return devices + [[at_node(identity)] for identity in hidden]
 
 

@@ -38,7 +38,7 @@ def rig(monkeypatch, capsys):
         return leaving.value.code, *capsys.readouterr()
 
     monkeypatch.setattr("calibration.hardware.selection.scan_all", list)
-    monkeypatch.setattr("drivers.discovery.scan.scan_without_input", list)
+    monkeypatch.setattr("drivers.discovery.scan.scan_without_input", lambda _: [])
     return rig
 
 
