@@ -1,9 +1,11 @@
 """`rig devices`, `doctor`, `monitor` and `udev`, as an ordinary user on a real kernel and udevd."""
 
 import json
+import math
 import os
 import signal
 import time
+from contextlib import closing
 
 import evdev
 import pytest
@@ -12,7 +14,7 @@ from tests.lab.bench import wait_for
 from tests.lab.firmware import hid
 from tests.lab.firmware.accessories import Pedals, Shifter
 from tests.lab.firmware.g29 import G29
-from tests.lab.machine.live_station import first_state_as
+from tests.lab.station import Station, near, press
 from tests.sweeps import thorough
 
 pytestmark = pytest.mark.lab
@@ -78,12 +80,14 @@ def test_the_doctor_names_each_cause_and_the_udev_rules_remove_it(bench, udev):
 def test_a_read_only_wheel_gives_input_and_says_that_it_has_no_force(bench, udev):
     wheel = udev.plug(G29())
     bench.guest.shell(f"chmod o+r {wheel.nodes['evdev']}")
-    bench.write_profile()
-    wheel.rim.sway(3.0)
+    station = Station(bench, "", uid=udev.user()[0])
 
-    state = bench.guest.call(first_state_as, udev.user()[0], str(bench.home / "config"))
+    with closing(station.live):
+        wheel.rim.hold(30.0)
+        press(station, wheel, travel=0.6)
+        state = station.expect(steer_rad=near(math.radians(30.0), 0.03))
 
-    assert (state["gate"], abs(state["steer_rad"])) == (None, pytest.approx(0.035, abs=0.035))
+    assert (state["gate"], state["throttle"]) == (None, near(0.6))
     assert "No force feedback" in state["told"] and "`rig doctor`" in state["told"]
 
 

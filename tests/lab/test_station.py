@@ -6,7 +6,6 @@ import zlib
 
 import pytest
 
-from calibration.hardware.selection import HardwareOptions
 from drivers.motor.evdev import WheelInUse
 from tests.drivers.base.serial.firmware import MozaFirmware, OpenFFBoardFirmware
 from tests.lab.bench import Timing, wait_for, within_limits
@@ -15,7 +14,7 @@ from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.g920 import G920
 from tests.lab.firmware.pid import PidWheel
 from tests.lab.machine import inside
-from tests.lab.machine.live_station import LiveStation
+from tests.lab.station import Station, near, press
 
 pytestmark = pytest.mark.lab
 
@@ -33,29 +32,6 @@ handbrake = {{ device = "lever", code = 3, released = "min", pressed = "max" }}
 """
 
 
-class Station:
-    def __init__(self, bench, profile, **hardware):
-        bench.write_profile(profile)
-        options = HardwareOptions(**hardware)
-        self.live = bench.guest.create(LiveStation, str(bench.home / "config"), hardware=options)
-
-    def expect(self, told="", **wanted):
-        """Wait until it has said `told` and its state has these values."""
-
-        def matches():
-            state = self.live.state()
-            alike = all(state[key] == value for key, value in wanted.items())
-            return alike and told in state["told"] and state
-
-        return wait_for(matches, lambda: f"{told!r}, {wanted}: {self.live.state()}", timeout_s=180)
-
-    def arm(self, wheel):
-        wheel.rim.hold(5.0)
-        self.live.tell_gate("arm")
-        self.expect(gate="live")
-        wait_for(lambda: wheel.force, "force")
-
-
 @pytest.fixture
 def start(bench):
     stations = []
@@ -67,21 +43,6 @@ def start(bench):
     yield start
     for station in stations:
         station.live.close()
-
-
-def near(value, within=0.01):
-    return pytest.approx(value, abs=within)
-
-
-def press(station, pedals, role="throttle", travel=0.8):
-    """A pedal counts once it has been seen near rest."""
-    pedals.throttle = 0.02
-    wait_for(lambda: station.live.has_heard(role), "first reading", timeout_s=60)
-    time.sleep(0.1)
-    pedals.throttle = 0.3
-    station.expect(**{role: near(0.3, 0.03)})
-    pedals.throttle = travel
-    station.expect(**{role: near(travel)})
 
 
 def test_unplugged_pedals_let_go_within_100_ms_and_are_back_within_2_s_disarmed(bench, start):

@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
+from functools import partial
 from multiprocessing import get_context
 
 from calibration.hardware.live_rig import LiveRig
@@ -14,6 +15,7 @@ from drivers.safety.guardian_link import GuardianLink, start_guardian
 from rig.loop.arming import Arming
 from rig.racing.drive_request import DriveRequest
 from rig.supervisor.launch import make_plan
+from tests.lab.machine import agent
 
 TICK_S = 0.01
 
@@ -100,21 +102,25 @@ class LiveStation:
             self._error = error
 
 
-def first_state_as(uid, config_home):
-    """Return the state of an ordinary user's station, once it has the rim's angle."""
-    with ProcessPoolExecutor(1, get_context("fork"), _become, (uid,)) as child:
-        return child.submit(_first_state, config_home).result(timeout=200)
+class UsersStation:
+    """A LiveStation in a process that belongs to an ordinary user."""
+
+    def __init__(self, uid, config_home, **request):
+        self._child = ProcessPoolExecutor(1, get_context("fork"), _become, (uid,))
+        self._handle = self._call(agent.create, LiveStation, config_home, **request)
+
+    def __getattr__(self, name):
+        return partial(self._call, agent.invoke, self._handle, name)
+
+    def close(self):
+        with self._child:
+            return self._call(agent.invoke, self._handle, "close")
+
+    def _call(self, *arguments, **options):
+        return self._child.submit(*arguments, **options).result(timeout=200)
 
 
 def _become(uid):
     os.setgroups([])
     os.setgid(uid)
     os.setuid(uid)
-
-
-def _first_state(config_home):
-    station = LiveStation(config_home)
-    while (state := station.state())["steer_rad"] is None:
-        time.sleep(0.05)
-    station.close()
-    return state
