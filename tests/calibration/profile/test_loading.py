@@ -1,9 +1,12 @@
+import os
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 import pytest
 
 from calibration.profile.binding import bind, steering_key
+from calibration.profile.document import Document
 from calibration.profile.schema import Profile, ProfileError, Wheel
 from calibration.profile.store import load_profile
 from calibration.profile.vendor_layouts import vendor_layouts, vendors
@@ -145,3 +148,11 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
 def test_a_missing_profile_is_named():
     with pytest.raises(ProfileError, match="no profile named race"):
         load_profile("race", [])
+
+
+def test_a_profile_may_come_through_a_pipe():
+    ours, theirs = os.pipe()
+    with os.fdopen(theirs, "wb") as pipe:
+        pipe.write(b"version = 1\r\n[feel]\r\nroad = 0.25\r\n")
+    with os.fdopen(ours):
+        assert Document.read(Path(f"/dev/fd/{ours}")).tables["feel"] == {"road": 0.25}
