@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -50,9 +51,20 @@ def parse_toml(text: str, source: object) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise FileError(
-            f"{source}: it is not valid TOML: {error}. Write each key once, as `key = value`, "
-            "with plain spaces, with text in plain quotes and with a point in decimal numbers."
+            f"{source}: it is not valid TOML: {error}. {_remedy(text, error)}"
         ) from None
+
+
+def _remedy(text: str, error: Exception) -> str:
+    """The parser's own words do not lead to the cause of these two mistakes."""
+    if re.search("overwrite|twice|Duplicate", str(error)):
+        return "That key or table is also given earlier. Keep one."
+    if "Invalid statement" in str(error) and re.search(r"(?m)^\s*```", text):
+        return "Remove the lines of backticks, which came with a copy from a web page."
+    return (
+        "Write each key once, as `key = value`, with plain spaces, with text in plain quotes and "
+        "with a point in decimal numbers."
+    )
 
 
 def read_toml(path: Path) -> dict[str, Any]:

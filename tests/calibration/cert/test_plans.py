@@ -58,7 +58,7 @@ def test_a_name_pasted_from_a_web_page_will_do(tmp_path):
         (
             "version = 1\n",
             "```toml\nversion = 1\n",
-            "Invalid statement .at line 1, column 1.. Write each key",
+            "toml: .*line 1,.*Remove the lines of backticks",
         ),
         ("line 2", "line\\t2", "no tabs"),
         ("version = 1\n", "version = 2\n", "Update rig"),

@@ -254,7 +254,7 @@ def test_an_open_centre_line_leaves_room_for_a_race(tmp_path):
 
 
 def test_a_key_that_is_given_twice_is_called_that(tmp_path):
-    with pytest.raises(FileError, match=r"Cannot overwrite a value .at line 2.*each key once"):
+    with pytest.raises(FileError, match=r"car.toml: .*line 2.*also given earlier. Keep one"):
         load_car(saved(tmp_path, "car.toml", "version = 1\nversion = 1\n"))
 
 
