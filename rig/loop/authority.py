@@ -1,9 +1,10 @@
 """Who advances the world. It alone may pause it or take it back; players only submit input."""
 
+from collections import deque
 from typing import Protocol
 
 from rig.loop.rewind import Timeline
-from sim.channels import FRAME_HZ
+from sim.channels import FRAME_HZ, TICKS_PER_FRAME
 from sim.frame_input import FrameInput, Pause
 from sim.world import Refused, World
 
@@ -21,14 +22,20 @@ class Authority(Protocol):
         """`held` asks for a pause. Return true if this frame only puts the world back."""
 
     def submit(self, vehicle_index: int, inputs: FrameInput) -> str:
-        """Take one player's controls and commands for a frame. Return why one was refused."""
+        """Take one player's input for a frame. Return why it, or one of its commands, was refused.
+
+        A player at this machine leaves out the ticks' angles, and gives each to `steer` in time.
+        """
 
     def steer(self, vehicle_index: int, steer_rad: float) -> float:
-        """Take a rim's angle for the next tick, and return it as the world took it."""
+        """Take a rim's angle for the next tick, unless one was submitted. Return the world's."""
 
     def tick(self) -> None: ...
 
     def end_frame(self) -> None: ...
+
+    def newest(self) -> memoryview:
+        """Return the world's tables, as a frame carries them. They last until the next tick."""
 
     def flash_back(self) -> str:
         """Ask to go back. Return why that is refused, if it is."""
@@ -43,9 +50,11 @@ class LocalWorld:
     def __init__(self, world: World, taken_over: bytes = b"") -> None:
         self.world, self.timeline = world, Timeline(world, taken_over)
         self.paused = self._has_paused = False
+        self._angles_rad: dict[int, deque[float]] = {}  # submitted for the ticks to come
 
     def begin_frame(self, held: bool) -> bool:
         timeline = self.timeline
+        self._angles_rad.clear()
         if timeline.restore():
             self.paused = False
             return True
@@ -58,7 +67,9 @@ class LocalWorld:
         return False
 
     def submit(self, vehicle_index: int, inputs: FrameInput) -> str:
-        refusal = ""
+        steering, refusal = inputs.tick_steer_rad, ""
+        if len(inputs.controls) != 1 or [*map(len, steering)] not in ([], [TICKS_PER_FRAME]):
+            return f"A player submits one set of controls, with {TICKS_PER_FRAME} angles or none."
         for command in inputs.commands:
             try:
                 self.world.obey(command)
@@ -66,17 +77,26 @@ class LocalWorld:
             except Refused as error:
                 refusal = str(error)
         self.world.set_controls(vehicle_index, inputs.controls[0])
+        self._angles_rad.pop(vehicle_index, None)
+        if steering:
+            self._angles_rad[vehicle_index] = deque(steering[0])
         return refusal
 
     def steer(self, vehicle_index: int, steer_rad: float) -> float:
-        return self.world.set_steer(vehicle_index, steer_rad)
+        submitted_rad = self._angles_rad.get(vehicle_index)
+        return self.world.set_steer(vehicle_index, submitted_rad[0] if submitted_rad else steer_rad)
 
     def tick(self) -> None:
+        for vehicle_index, angles_rad in self._angles_rad.items():
+            self.world.set_steer(vehicle_index, angles_rad.popleft())
         self.world.tick()
 
     def end_frame(self) -> None:
         if not self.paused:
             self.timeline.end_frame()
+
+    def newest(self) -> memoryview:
+        return self.world.car_bytes
 
     def flash_back(self) -> str:
         race = self.world.race

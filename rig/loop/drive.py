@@ -233,4 +233,4 @@ class Drive:
                 player.arming.end_of_race()
         else:
             self.over = self.over or is_over or out_of_time
-        self._publish(b"".join((self._record.bytes, self.world.car_bytes)))
+        self._publish(b"".join((self._record.bytes, self.authority.newest())))
