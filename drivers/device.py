@@ -58,6 +58,10 @@ class InputDevice(Protocol):
     def grabbed(self) -> bool:
         """Whether another program takes its events, so that `poll` has to ask for its state."""
 
+    @property
+    def streaming(self) -> bool | None:
+        """Whether it still repeats itself, as of the last poll. None if it is not known ever to."""
+
     def poll(self, now_ns: int) -> list[Event]:
         """Return the changes since the last call, oldest first, without ever waiting.
 

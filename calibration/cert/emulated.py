@@ -69,6 +69,8 @@ class _Base:
     """The wheel with its pedals and shifter. Those are read only when they may have changed,
     since they lie idle for most of a run."""
 
+    streaming = None
+
     def __init__(self, wheel: EmulatedWheel, throttle_noise: int) -> None:
         self.identity, self.ranges = wheel.identity, wheel.ranges
         self.panel = Panel(wheel.identity, wheel.model.seed)

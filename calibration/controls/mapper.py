@@ -12,6 +12,10 @@ from drivers.device import AXIS, BUTTON, AxisRange, Event, PedalSettings
 from drivers.discovery import table
 
 Handler = Callable[[int, int], None]  # takes a value and its time
+SILENT = (
+    "The throttle is released, since its device has gone silent. It works again once you move it. "
+    "If it does not, replug the device."
+)
 
 
 @dataclass(slots=True)
@@ -41,7 +45,8 @@ class Mapper:
         self._pedal_sets: dict[str, PedalSet] = {}
         self._held: set[Action] = set()
         self._tapped: set[Action] = set()
-        self._handbrake_travel = 0.0
+        self._handbrake_travel = self._throttle_travel = 0.0
+        self._throttle_is_stale = False
         self._shifter: Shifter | None = None
         self._lever_moved = False
         self._warnings: list[str] = []
@@ -98,6 +103,15 @@ class Mapper:
         for pedals in self._pedal_sets.values():
             pedals.confirm_released()
             self._show(pedals)
+
+    def set_throttle_stale(self, is_stale: bool) -> None:
+        """Give no throttle while its last reading may be that of a device that has hung."""
+        if is_stale == self._throttle_is_stale:
+            return
+        if is_stale and self._throttle_travel:
+            self._warnings.append(SILENT)
+        self._throttle_is_stale = is_stale
+        self._set_pedal("throttle", self._throttle_travel)
 
     def detach(self, key: str) -> None:
         if self._handlers.pop(key, None) is None:
@@ -171,6 +185,9 @@ class Mapper:
         if name == "handbrake":
             self._handbrake_travel = travel
             travel = 1.0 if "handbrake" in self._held else travel
+        elif name == "throttle":
+            self._throttle_travel = travel
+            travel = 0.0 if self._throttle_is_stale else travel
         setattr(self.inputs, name, travel)
 
     def _push(self, action: Action, button: Button, value: int, time_ns: int) -> None:

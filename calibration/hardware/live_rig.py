@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 
 from calibration.controls.mapper import Mapper
+from calibration.controls.throttle_watch import ThrottleWatch
 from calibration.hardware.base_thread import BaseThread, DriverChanged, RangeChanged
 from calibration.hardware.connected import OpenDevice
 from calibration.hardware.hotplug_thread import Attached, HotplugThread, News
@@ -21,6 +22,7 @@ from drivers.emulated.wheel import EmulatedWheel
 from drivers.input.evdev import EvdevInput
 from drivers.safety.gate import Gate
 from drivers.safety.guardian_link import GuardianLink
+from drivers.safety.movement_watch import AT_STOP_SHARE
 
 # The longest that a tick waits for another thread to give up the GIL. Python's default is 5 ms.
 SWITCH_INTERVAL_S = 0.0005
@@ -32,6 +34,7 @@ class LiveRig:
         self, config: RigConfig, guardian: GuardianLink | None, tell: Callable[[str], None]
     ) -> None:
         self.mapper = Mapper(config.profile)
+        self.throttle_watch = ThrottleWatch()
         self.gate: Gate | None = None
         self.emulated: EmulatedWheel | None = None
         self.config, self._guardian, self._tell = config, guardian, tell
@@ -70,12 +73,15 @@ class LiveRig:
         """Read every device."""
         if self._hotplug and self._hotplug.news:
             self._take_news(self._hotplug)
+        reported = []
         for attached in tuple(self._attached.values()):
             try:
                 if events := attached.device.input.poll(now_ns):
                     self._feed(attached, events)
+                    reported.append(attached.key)
             except DeviceGone as error:
                 self._lose(attached, error)
+        self._heed_silence(now_ns, reported)
         if self._base_thread:
             self._base_thread.steer_rad = self.mapper.inputs.steer_rad
 
@@ -108,6 +114,21 @@ class LiveRig:
         while self._hotplug.news:
             if isinstance(line := self._hotplug.news.popleft(), str):
                 self._tell(line)
+
+    def _heed_silence(self, now_ns: int, reported: list[str]) -> None:
+        mapper, watch, gate = self.mapper, self.throttle_watch, self.gate
+        throttle = mapper.profile.axes.throttle
+        watch.follow_brake(mapper.inputs.brake)
+        watch.follow_arming(gate is not None and gate.armed)
+        for key, attached in self._attached.items():
+            device = attached.device
+            if device.gate and device.input.streaming is False and device.gate.armed:
+                device.gate.fault("the wheel stopped reporting")
+            if throttle and key == throttle.device:
+                if device.gate and _is_free(device.gate):
+                    watch.follow_push(now_ns, device.gate.sent_nm)
+                is_stale = watch.judge(now_ns, key in reported, device.input.streaming)
+                mapper.set_throttle_stale(is_stale)
 
     def _take_news(self, hotplug: HotplugThread) -> None:
         while hotplug.news:
@@ -208,3 +229,8 @@ class LiveRig:
             self._hotplug.discard(attached)
         else:
             attached.close()
+
+
+def _is_free(gate: Gate) -> bool:
+    """At an end stop, as in a doughnut, no torque need move the rim."""
+    return abs(gate.rim.angle_rad) < AT_STOP_SHARE * gate.base.range_rad / 2.0

@@ -22,6 +22,7 @@ class Panel:
     """An InputDevice. With a wheel, the sensor named `steering` follows that wheel's rim."""
 
     grabbed = False
+    streaming = None
 
     def __init__(self, identity: Identity, seed: int, wheel: EmulatedWheel | None = None) -> None:
         self.identity = identity

@@ -33,6 +33,8 @@ def emulated_identity(model: WheelModel) -> Identity:
 
 
 class EmulatedWheel:
+    streaming = None
+
     def __init__(self, model: WheelModel, clock: Clock) -> None:
         self.model = model
         self.identity = emulated_identity(model)

@@ -28,6 +28,8 @@ class EvdevInput:
     holds zeros, which on many pedals mean fully pressed, or what it saw when last opened.
     """
 
+    streaming = None  # The kernel passes on only changes.
+
     def __init__(self, identity: Identity) -> None:
         self.identity = identity
         self._values: dict[tuple[int, int], int] = {}

@@ -17,6 +17,7 @@ class SerialPedals:
     """An InputDevice that never writes. Its ranges and buttons are empty until the first line."""
 
     grabbed = False
+    streaming = True  # Once it stops, it is gone.
 
     def __init__(self, identity: Identity) -> None:
         self._identity = identity

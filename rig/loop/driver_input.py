@@ -89,6 +89,8 @@ class DriverInput:
     def _ask_keys(self) -> Controls:
         keys = self.keyboard
         keys.next_frame()
+        if "brake" in keys.down and not self._rig.emulated:  # There the keys work the pedals.
+            self._rig.throttle_watch.doubt()
         demand = keys.steer
         if self._has_stick:
             demand += (self._rig.mapper.inputs.steer_rad or 0.0) / self._stick_rad

@@ -7,6 +7,7 @@ from typing import Protocol
 from drivers.device import AxisRange, DeviceError, DeviceGone, Event, Identity
 from drivers.input.hid.decoder import ReportDecoder
 from drivers.input.hid.descriptor import Descriptor, DescriptorError, parse_descriptor
+from drivers.input.stream import StreamWatch
 
 KERNEL_QUEUE_REPORTS = 63  # past this many unread reports, the kernel drops the newest
 
@@ -73,6 +74,7 @@ class HidrawDevice:
             ) from None
         self._read_bytes = 1 + (max(descriptor.input_bits.values(), default=0) + 7) // 8
         self._handle: Handle | None = handle
+        self._stream, self._has_ids = StreamWatch(), descriptor.numbers_inputs
 
     @property
     def identity(self) -> Identity:
@@ -85,6 +87,10 @@ class HidrawDevice:
     @property
     def buttons(self) -> Set[int]:
         return self._decoder.buttons
+
+    @property
+    def streaming(self) -> bool | None:
+        return self._stream.streaming
 
     def poll(self, now_ns: int) -> list[Event]:
         """Drain the kernel's queue. Raw reports carry no time, so events are stamped `now_ns`."""
@@ -99,6 +105,8 @@ class HidrawDevice:
             if not report:
                 break
             events += self._decoder.decode(bytes(report), now_ns)
+            self._stream.hear(now_ns, report[0] if self._has_ids else 0, bytes(report))
+        self._stream.check(now_ns)
         return events
 
     def close(self) -> None:
