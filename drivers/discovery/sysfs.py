@@ -10,6 +10,7 @@ from drivers.discovery import table
 
 ROOT = Path("/sys")
 FULL_GAIN = 65535
+HID_PLACES = {"evdev": "class/input/{}/device/device", "hidraw": "class/hidraw/{}/device"}
 
 
 def read_text(path: Path) -> str:
@@ -73,12 +74,9 @@ def kernel_driver(identity: Identity) -> table.KernelDriver:
 
 
 def hid_folder(identity: Identity) -> Path | None:
-    node = Path(identity.node).name
-    folder = {
-        "evdev": ROOT / "class/input" / node / "device/device",
-        "hidraw": ROOT / "class/hidraw" / node / "device",
-    }.get(identity.transport)
-    return resolved(folder) if node and folder and folder.is_dir() else None
+    node, place = identity.node.rpartition("/")[2], HID_PLACES.get(identity.transport)
+    folder = ROOT / place.format(node) if node and place else None
+    return resolved(folder) if folder and folder.is_dir() else None
 
 
 def is_leaving(identity: Identity) -> bool:
