@@ -322,7 +322,8 @@ class Gate:
     def _send(self, torque_nm: float, polarity: int, step_ns: int) -> None:
         # A late tick earns no larger step than the driver's own period would.
         step_ms = min(step_ns, self._output.lease.updates.period_ns) / 1e6
-        most_change_nm, peak_nm = self._limits.slew_nm_per_ms * step_ms, self.base.peak_torque_nm
+        most_change_nm = self._limits.slew_nm_per_ms * self.base.gain * step_ms  # as the caps fall
+        peak_nm = self.base.peak_torque_nm
         taken = self._output.send(self.now_ns, torque_nm, most_change_nm, peak_nm, polarity)
         self.withheld = not taken
 
