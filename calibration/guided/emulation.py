@@ -34,7 +34,8 @@ class EmulatedHardware:
         wheel, options = self._rig.wheel, TorqueOptions(weighs_rim=True)
         motor = wheel.open_motor()
         guard = EmulatedGuardian(wheel, motor.effect_id, profile.safety.heartbeat_ms * 1_000_000)
-        base = describe(nameplate(identity), profile, options)
+        plate = nameplate(identity)._replace(gain=wheel.model.driver.gain)
+        base = describe(plate, profile, options)
         with closing(Gate(motor, guard, base, limits(profile, options))) as gate:
             yield gate
 
