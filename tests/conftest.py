@@ -27,13 +27,23 @@ def private_folders(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
 
 
+def _use_driver(name, monkeypatch):
+    driver = driver_models()[name]
+    for kind, model in wheel_models().items():
+        monkeypatch.setitem(wheel_models(), kind, replace(model, driver=driver))
+    return driver
+
+
 @pytest.fixture(params=driver_models())
 def each_driver(request, monkeypatch):
     """Run a test with every emulated wheel behind each emulated kernel driver in turn."""
-    driver = driver_models()[request.param]
-    for name, model in wheel_models().items():
-        monkeypatch.setitem(wheel_models(), name, replace(model, driver=driver))
-    return driver
+    return _use_driver(request.param, monkeypatch)
+
+
+@pytest.fixture(params=[name for name, driver in driver_models().items() if not driver.grabbed])
+def each_usable_driver(request, monkeypatch):
+    """For cert, which does not run at all under a grab. That has a test of its own."""
+    return _use_driver(request.param, monkeypatch)
 
 
 @pytest.fixture(scope="session")

@@ -69,6 +69,7 @@ def test_a_limit_cannot_be_declared_again_with_wider_bounds(add):
         load_plan("generic", "belt")
 
 
+@pytest.mark.usefixtures("each_usable_driver")
 def test_a_check_that_pushes_for_ever_is_capped_and_aborted(add):
     def shove(context):
         while True:
@@ -79,9 +80,10 @@ def test_a_check_that_pushes_for_ever_is_capped_and_aborted(add):
     wheel, torques_nm = unit.rig.wheel, []
     wheel.timers.append(lambda _: torques_nm.append(abs(wheel.torque_nm)))
     assert "went over 700 degrees a second" in check_of(unit, "new").detail
-    assert 2.9 < max(torques_nm) <= 3.0
+    assert 2.9 < max(torques_nm) / wheel.model.driver.gain <= 3.0
 
 
+@pytest.mark.usefixtures("each_usable_driver")
 def test_a_rim_that_is_left_driven_is_at_rest_before_the_verdict(add):
     def leave(context):
         while context.speed_rad_s < 2.0:
@@ -96,6 +98,7 @@ def test_a_rim_that_is_left_driven_is_at_rest_before_the_verdict(add):
     assert seen["new"] == pytest.approx((0.0, 0.0), abs=0.05)
 
 
+@pytest.mark.usefixtures("each_usable_driver")
 def test_after_a_question_the_operator_must_let_go_before_the_next_push(add):
     def ask_first(context):
         assert context.ask("Is the rim fitted?")

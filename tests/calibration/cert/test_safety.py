@@ -11,7 +11,7 @@ from calibration.hardware.high_torque_record import is_cleared, record_path, set
 from calibration.hardware.open_motor import TorqueOptions, limits
 from calibration.profile.schema import Profile, ProfileError, Safety
 from drivers.device import Identity
-from drivers.emulated.model import driver_models, wheel_models
+from drivers.emulated.model import driver_models
 from drivers.emulated.rim import Hands
 from drivers.motor.protocol import UpdatePolicy
 from drivers.motor.remote import UPDATE
@@ -30,12 +30,7 @@ from tests.calibration.cert.runs import (
 REAL = Identity("Base", 0x346E, 0x0000, "evdev", "/dev/input/event7", "A17", "1-2", "hid-generic")
 DRIVERS = driver_models()
 
-
-@pytest.fixture(autouse=True, params=[name for name in DRIVERS if name != "grabbed"])
-def each_usable_driver(request, monkeypatch):
-    """Under a grab the bench does not run at all, which has a test of its own."""
-    for name, model in wheel_models().items():
-        monkeypatch.setitem(wheel_models(), name, replace(model, driver=DRIVERS[request.param]))
+pytestmark = pytest.mark.usefixtures("each_usable_driver")
 
 
 class Meddler(Watcher):

@@ -31,6 +31,7 @@ def at_stage(run, stage, action, after_s=0.0, then="s"):
     run.wheel.timers.append(tick)
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_mirrored_motor_is_found_by_a_small_probe():
     run = Run("direct", polarity=-1)
     probed_nm = []
@@ -66,6 +67,7 @@ def test_a_motors_deadband_is_told_from_friction():
     assert wheel.inertia_kg_m2 == pytest.approx(0.014, rel=0.1)
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_strong_base_that_is_called_weak_stays_gentle_and_is_caught():
     run = Run("direct", friction_nm=0.2)
     run.interject = lambda verb, _: "s" if verb == "rating" else None
@@ -88,6 +90,7 @@ def test_figures_follow_a_rating_that_is_corrected_later():
 
 
 @pytest.mark.parametrize("stage", ["minimum", "friction"])
+@pytest.mark.usefixtures("each_driver")
 def test_a_hand_on_the_rim_gives_no_figures(stage):
     run = Run("direct")
     at_stage(run, stage, lambda: setattr(run.wheel.rim, "hands", Hands(run.wheel.rim.angle_rad)))
@@ -103,6 +106,7 @@ def test_a_wheel_that_cannot_be_measured_may_keep_its_direction_but_not_an_untri
 
 
 @pytest.mark.parametrize("how", ["key", "button"])
+@pytest.mark.usefixtures("each_driver")
 def test_any_key_or_button_stops_the_motor_at_once(how):
     run, torques_nm = Run("direct", honours_length=False), []
     stop = {
@@ -123,6 +127,7 @@ def test_a_stall_in_mid_movement_costs_only_that_movement():
     assert run.go("force").wheel.inertia_kg_m2 == pytest.approx(0.014, rel=0.1)
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_the_motor_waits_for_the_user_to_arm_it():
     run = Run("direct")
     run.interject = lambda verb, _: "\n\n y1q" if verb == "let_go" else None
@@ -132,6 +137,7 @@ def test_the_motor_waits_for_the_user_to_arm_it():
 
 
 @pytest.mark.parametrize(("stage", "after_s"), [("minimum", 0.0), ("friction", 0.1)])
+@pytest.mark.usefixtures("each_driver")
 def test_an_encoder_that_dies_does_not_leave_the_rim_driven_into_its_stop(stage, after_s):
     run = Run("direct")
     wheel = run.wheel
@@ -140,6 +146,7 @@ def test_an_encoder_that_dies_does_not_leave_the_rim_driven_into_its_stop(stage,
     assert run.farthest_deg < 150.0  # when the motor is let go; the end stop is at 450
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_the_motor_stays_off_after_the_computer_has_slept():
     run = Run("belt")
     at_stage(run, "minimum", lambda: setattr(run.clock, "was_suspended", lambda: True))

@@ -1,19 +1,28 @@
-"""The guardian as a real process, holding an emulated wheel whose firmware ignores lengths."""
+"""The guardian as a real process, holding an emulated wheel on which no effect ends by itself."""
 
 import os
 import signal
 import time
+from contextlib import suppress
 
 import pytest
 from msgspec.structs import replace
 
 from drivers.clock import RealClock
+from drivers.device import DeviceError
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import EmulatedWheel
 from drivers.safety.guardian_link import GuardianLink, start_guardian
 from tests.waiting import wait_until
 
 pytestmark = pytest.mark.realtime
+
+
+def push(motor, level):
+    """The guardian may have zeroed a shared slot meanwhile, and a write may fail."""
+    with suppress(DeviceError):
+        motor.update(level)
+        motor.play()
 
 
 @pytest.fixture
@@ -27,15 +36,15 @@ def guardian():
 
 
 @pytest.fixture
-def wheel(guardian):
+def wheel(guardian, each_driver):
     _, link = guardian
-    wheel = EmulatedWheel(replace(wheel_models()["direct"], honours_length=False), RealClock())
+    driver = replace(each_driver, length_kept_by="nobody")
+    wheel = EmulatedWheel(replace(wheel_models()["direct"], driver=driver), RealClock())
     motor = wheel.open_motor()
     with wheel.open_remote_motor() as handle:
         link.watch("", motor.effect_id, [handle.fileno()])
     wait_until(lambda: link.beat(time.monotonic_ns()) is None and link.ready)
-    motor.update(1000)
-    wait_until(lambda: motor.play() or link.beat(time.monotonic_ns()) or wheel.torque_nm)
+    wait_until(lambda: push(motor, 1000) or link.beat(time.monotonic_ns()) or wheel.torque_nm)
     yield wheel
     wheel.close()
 
@@ -51,8 +60,9 @@ def test_it_clears_a_second_effect_that_it_was_told_of(guardian, wheel):
     link.cover(second.effect_id)
     assert not link.ready
     wait_until(lambda: link.beat(time.monotonic_ns()) is None and link.ready)
-    second.update(-5000)
-    wait_until(lambda: second.play() or link.beat(time.monotonic_ns()) or wheel.torque_nm < 0.0)
+    wait_until(
+        lambda: push(second, -5000) or link.beat(time.monotonic_ns()) or wheel.torque_nm < 0.0
+    )
     wait_until(lambda: wheel.torque_nm == 0.0)
 
 

@@ -53,6 +53,7 @@ def test_raw_readings_are_logged_beside_the_calibrated_ones():
     assert turns * 2 * np.pi == pytest.approx(rig.channel("steer_rad")[1:], abs=1e-4)
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_drive_is_disarmed_until_it_is_armed():
     rig = VirtualDrive().run(15.0)
     assert np.abs(rig.channel("torque_asked_nm")).max() > 0.5
@@ -67,6 +68,7 @@ def test_armed_at_speed_the_autopilot_pulls_up_for_the_probe_and_drives_on():
     assert rig.channel("speed_mps")[-1] > 10.0
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_pause_stops_the_world_and_the_force_and_ramps_back_in():
     rig = cornering()
     rig.drive.obey("pause")
@@ -81,6 +83,7 @@ def test_a_pause_stops_the_world_and_the_force_and_ramps_back_in():
     assert rig.world.state_hash() != state
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_reset_is_recorded_and_ramps_the_force():
     rig = cornering()
     rig.drive.obey("reset")
@@ -88,6 +91,7 @@ def test_a_reset_is_recorded_and_ramps_the_force():
     assert rig.channel("reset").sum() == rig.score.resets == 1
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_one_wheel_button_arms_disarms_and_clears_a_fault():
     rig = VirtualDrive().run(0.1)
 
@@ -108,6 +112,7 @@ def test_one_wheel_button_arms_disarms_and_clears_a_fault():
     assert tap() is GateState.RAMPING
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_stall_costs_time_and_causes_no_burst_of_frames():
     rig = cornering()
     frames = rig.world.frame
@@ -119,9 +124,11 @@ def test_a_stall_costs_time_and_causes_no_burst_of_frames():
     assert abs(rig.wheel.torque_nm) <= 0.2 * rig.gate.cap_nm
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_unplugging_releases_the_throttle_and_the_drive_goes_on():
     rig = VirtualDrive().run(2.0)
     assert rig.channel("throttle")[-1] > 0.3
+    rig.notices.clear()
     rig.wheel.unplug()
     assert rig.run(0.05).channel("throttle")[-1] == 0.0
     assert "unplugged" in rig.notices[0]

@@ -20,6 +20,7 @@ def armed_drive(**request):
     return rig.run(3)
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_no_command_or_button_arms_the_motor_or_moves_the_car_in_a_menu():
     rig = VirtualDrive(emulate="belt", menu="open")
     commands = [command for command in get_args(Command) if command != "quit"] * 3
@@ -32,6 +33,7 @@ def test_no_command_or_button_arms_the_motor_or_moves_the_car_in_a_menu():
     assert not rig.channel("frame").any()
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_the_wheels_pause_button_opens_the_menu_and_its_arm_button_disarms_there():
     rig = armed_drive()
     for action in ("pause", "arm"):
@@ -41,6 +43,7 @@ def test_the_wheels_pause_button_opens_the_menu_and_its_arm_button_disarms_there
     assert rig.drive.menu.events == ["open"] and not rig.gate.armed
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_hammering_enter_through_the_end_of_a_menu_never_arms_but_one_later_press_does():
     rig = VirtualDrive(emulate="belt", menu="open").run(2)
     rig.drive.leave_menu()
@@ -51,6 +54,7 @@ def test_hammering_enter_through_the_end_of_a_menu_never_arms_but_one_later_pres
     assert rig.gate.armed
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_live_motor_is_slack_in_the_menu_and_through_the_countdown_after_it():
     rig = armed_drive()
     assert rig.channel("tick_torque_sent_nm")[-30:].any()
@@ -65,6 +69,7 @@ def test_a_live_motor_is_slack_in_the_menu_and_through_the_countdown_after_it():
     assert not rig.gate.armed
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_the_end_of_a_drive_disarms_and_waits_on_the_results():
     rig = armed_drive(track="drag-strip")
     while not rig.drive.menu.events:

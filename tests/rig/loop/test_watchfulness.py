@@ -50,12 +50,14 @@ def last_progress(monkeypatch):
     return run
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_real_motor_is_not_left_armed_behind_a_silent_window(last_progress):
     assert not last_progress(1.9, has_motor=True).fault
     assert "window stopped answering" in last_progress(2.2, has_motor=True).fault
     assert not last_progress(2.2).fault
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_a_real_motor_cannot_be_armed_again_behind_a_silent_window(last_progress, monkeypatch):
     take_keys = Loop._take_keys
 
@@ -75,6 +77,7 @@ def test_real_devices_are_not_opened_for_a_drive_that_is_not_paced():
         LiveRig(plan, None, print).open(VirtualClock())
 
 
+@pytest.mark.usefixtures("each_driver")
 def test_waking_from_sleep_faults_the_gate_and_causes_no_burst(last_progress, monkeypatch):
     monkeypatch.setattr(VirtualClock, "was_suspended", lambda clock: clock.now_ns() > 1e9)
     progress = last_progress(1.5)
