@@ -7,6 +7,7 @@ from contextlib import suppress
 from drivers.discovery import sysfs
 
 CLASSES = ("input", "hidraw", "tty")
+USB_DEVICES = "bus/usb/devices"
 
 
 class Plugs:
@@ -37,12 +38,17 @@ class Plugs:
             while announced and self._monitor and self._monitor.poll(0):
                 pass
         before, self._listing = self._listing, _listing()
+        if arrived := self._listing - before:
+            # A look at a device that has no nodes yet would be wasted, and would delay the next.
+            for name in arrived:
+                sysfs.wait_for_drivers(sysfs.ROOT / USB_DEVICES / name.partition(":")[0])
+            self._listing = _listing()
         return announced or self._listing != before
 
 
 def _listing() -> set[str]:
     names: set[str] = set()
-    for folder in (*(f"class/{name}" for name in CLASSES), "bus/usb/devices"):
+    for folder in (*(f"class/{name}" for name in CLASSES), USB_DEVICES):
         with suppress(OSError):
             names.update(os.listdir(sysfs.ROOT / folder))  # noqa: PTH208 - this runs beside the loop
     return names
