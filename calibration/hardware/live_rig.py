@@ -14,7 +14,7 @@ from calibration.hardware.connected import OpenDevice
 from calibration.hardware.hotplug_thread import Attached, HotplugThread, News
 from calibration.hardware.open_motor import about_gain, open_emulated_gate, usable_gain
 from calibration.hardware.selection import RigConfig
-from calibration.profile.schema import WHEEL_KEY, Profile
+from calibration.profile.schema import DEFAULT_RANGE_DEG, WHEEL_KEY, Profile
 from drivers.clock import Clock, RealClock
 from drivers.device import AXIS, DeviceError, DeviceGone, Event
 from drivers.emulated.model import wheel_models
@@ -47,11 +47,22 @@ class LiveRig:
         self.range_trouble = ""  # why there must be no force, if there is a reason
         self.descriptors: list[int] = []  # readable once the wheel has reported
         self._unanswered_ns: int | None = None
+        # Hears each device's raw events by its key, and None when that device is lost.
+        self.listener: Callable[[str, list[Event] | None], None] | None = None
 
     @property
     def missing(self) -> int:
         """How many devices have been lost and are not back."""
         return len(self._lost)
+
+    @property
+    def range_deg(self) -> float:
+        return self._range_deg or self.config.profile.wheel.range_deg or DEFAULT_RANGE_DEG
+
+    def input_descriptors(self) -> list[int]:
+        """Return one for each device that can be waited on, be it the wheel or not."""
+        devices = (attached.device.input for attached in self._attached.values())
+        return [device.fileno() for device in devices if isinstance(device, EvdevInput)]
 
     def open(self, clock: Clock) -> None:
         config = self.config
@@ -204,6 +215,8 @@ class LiveRig:
         for event in events:
             latest[event.kind, event.code] = event
         self.mapper.feed(attached.key, events)
+        if self.listener:
+            self.listener(attached.key, events)
 
     def _rebind(self, profile: Profile) -> None:
         self.mapper = Mapper(profile)
@@ -217,6 +230,8 @@ class LiveRig:
         del self._attached[attached.key]
         self._latest.pop(attached.key, None)
         self.mapper.detach(attached.key)
+        if self.listener:
+            self.listener(attached.key, None)
         if attached.key not in self._lost:
             self._lost.add(attached.key)
             self._tell(str(error))
