@@ -55,12 +55,15 @@ class Log:
     def __init__(self, path: Path, car: int = 0) -> None:
         self.path = path
         reader = Reader(path)
-        topics = (layout.RIG_TOPIC, layout.car_topic(car))
+        topics = [layout.RIG_TOPIC, layout.car_topic(car)]
         # One growing buffer per topic, since a list of arrays would be copied whole to join it.
         buffers = {topic: bytearray() for topic in topics}
         for topic, rows in reader.tables(topics):
             buffers[topic] += rows.data
-        if not 0 <= car < reader.car_count:
+        self.is_bridge = reader.kind == layout.BRIDGE_KIND
+        if self.is_bridge and not car:
+            topics = topics[:1]
+        elif not 0 <= car < reader.car_count:
             raise IndexError(f"{path} has cars 0 to {reader.car_count - 1}, and no car {car}")
         tables = [np.frombuffer(buffers[topic], reader.dtypes[topic]) for topic in topics]
         self._length = min(map(len, tables))
@@ -69,7 +72,8 @@ class Log:
             for table in tables
             for name in table.dtype.names or ()
         }
-        if missing := [name for name in _REQUIRED if name not in self._columns]:
+        required = _REQUIRED[:2] if self.is_bridge else _REQUIRED
+        if missing := [name for name in required if name not in self._columns]:
             raise reader.damaged(f"it has no channel {missing[0]}")
         self._setup = reader.setup
         self.channels: Mapping[str, ChannelInfo] = {
@@ -105,6 +109,8 @@ class Log:
 
     @cached_property
     def laps(self) -> list[Lap]:
+        if self.is_bridge:
+            return []
         done, times_s = self["laps_done"], self["time_s"]
         laps: list[Lap] = []
         start = 0
@@ -130,6 +136,11 @@ class Log:
     @cached_property
     def world(self) -> WorldSpec:
         """The cars and the track as they were driven."""
+        if self.is_bridge:
+            raise LogError(
+                f"{self.path} is a log of `rig bridge`, so it has no car and no track. "
+                "`rig export` makes a page or a table of it."
+            )
         try:
             return msgspec.msgpack.decode(self._setup, type=_StoredWorld).world
         except (msgspec.DecodeError, ValueError) as error:

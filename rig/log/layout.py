@@ -8,7 +8,9 @@ import numpy as np
 from sim.channels import Channel, record_dtype
 
 FORMAT_VERSION = 1
-FORMAT_RECORD = "rig"  # MCAP metadata: format_version, started_unix_ns, cars
+# `rig bridge` logs the rig's topic alone, with channels of its own and a version of its own.
+BRIDGE_KIND, BRIDGE_FORMAT_VERSION = "bridge", 1
+FORMAT_RECORD = "rig"  # MCAP metadata: format_version, started_unix_ns, cars or kind
 DRIVE_RECORD = "drive"  # MCAP metadata: the setup's own
 SETUP_ATTACHMENT = "setup.msgpack"
 RIG_TOPIC = "/rig"

@@ -39,6 +39,7 @@ class Reader:
         self.path = path
         self.metadata: dict[str, dict[str, str]] = {}
         self.setup = b""
+        self.kind = ""  # "drive" or "bridge", once the file has said that it is ours
         self.car_count = 0
         self.started_unix_ns = 0
         self.channels: dict[str, tuple[Channel, ...]] = {}  # by topic
@@ -102,7 +103,7 @@ class Reader:
             if record.opcode in _DECLARATIONS:
                 self._declare(record.opcode, record.body(descriptor))
             elif record.opcode == Opcode.CHUNK:
-                if not self.car_count:
+                if not self.kind:
                     raise self._foreign()
                 contents = unpack_chunk(record.body(descriptor))
                 if contents is None:
@@ -114,9 +115,9 @@ class Reader:
                 yield from self._split(contents, topics)
             elif record.opcode == Opcode.DATA_END:
                 self.closed = True
-        if self.closed and not self.car_count:
+        if self.closed and not self.kind:
             raise self._foreign()
-        if not self.car_count or len(self.dtypes) <= self.car_count:
+        if not self.kind or len(self.dtypes) <= self.car_count:
             raise LogError(f"{self.path} holds no drive: it is empty or ends within its header.")
 
     def _foreign(self) -> LogError:
@@ -163,18 +164,22 @@ class Reader:
 
     def _check_format(self, facts: dict[str, str]) -> None:
         version = int(facts["format_version"])
-        if version > layout.FORMAT_VERSION:
+        is_bridge = facts.get("kind") == layout.BRIDGE_KIND
+        newest = layout.BRIDGE_FORMAT_VERSION if is_bridge else layout.FORMAT_VERSION
+        if version > newest:
             raise LogError(
                 f"{self.path} is in log format {version}, and this rig reads up to format "
-                f"{layout.FORMAT_VERSION}. Upgrade rig to open it."
+                f"{newest}. Upgrade rig to open it."
             )
-        self.car_count, self.started_unix_ns = int(facts["cars"]), int(facts["started_unix_ns"])
-        if not 1 <= self.car_count <= MAX_CARS:
+        self.kind = layout.BRIDGE_KIND if is_bridge else "drive"
+        self.started_unix_ns = int(facts["started_unix_ns"])
+        self.car_count = 0 if is_bridge else int(facts["cars"])
+        if not (is_bridge or 1 <= self.car_count <= MAX_CARS):
             raise self.damaged(f"it declares {self.car_count} cars")
 
     def _add_channel(self, channel: records.Channel) -> None:
         topic = channel.topic
-        if not self.car_count or topic in self.dtypes:
+        if not self.kind or topic in self.dtypes:
             return
         self._topics[channel.id] = topic
         if topic == layout.RIG_TOPIC or topic in map(layout.car_topic, range(self.car_count)):
