@@ -9,6 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rig.errors import FAILED
 
 MB = 1e6
@@ -62,6 +65,11 @@ def report(benchmarks: Iterable[Callable[[], list[Figure]]], *, as_json: bool) -
             if names:
                 print(textwrap.fill(f"{title}: {', '.join(names)}.", 80))
     return FAILED if missed else 0
+
+
+def spread(values_s: NDArray[np.float64]) -> str:
+    median, high, worst = 1e6 * np.percentile(values_s, (50, 99.9, 100))
+    return f"Median {median:.0f} us, 99.9th percentile {high:.0f} us, worst {worst:.0f} us."
 
 
 def _headline(figure: Figure) -> str:

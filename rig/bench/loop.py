@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rig.bench import cyclictest
 from rig.bench.command import RACE, UNPRESENTED, driving, tell
-from rig.bench.figure import Figure, Lengths
+from rig.bench.figure import Figure, Lengths, spread
 from rig.log.arrays import Log, open_log
 from sim.channels import TICK_HZ
 
@@ -70,7 +70,7 @@ def _response(run: Run) -> Figure:
         "second) to the moment that the motor is handed a torque worked out at that angle, over "
         f"{len(waited_s)} ticks in {run.conditions}. The wheel's own delay is left out, "
         "and the tyres' part of the torque is from the world's last tick. "
-        f"{_spread(waited_s)}",
+        f"{spread(waited_s)}",
     )
 
 
@@ -78,7 +78,7 @@ def _lateness(run: Run) -> list[Figure]:
     own = Figure(
         "tick_lateness_p99", 1e6 * _p99(run.late_s), "us", None,
         f"How long after its deadline each tick began, in {run.conditions}, with one car and the "
-        f"log. {_spread(run.late_s)}",
+        f"log. {spread(run.late_s)}",
     )  # fmt: skip
     ratio = Figure("lateness_against_cyclictest", None, "times", 2.0, "")
     if isinstance(run.floor_s, str):
@@ -89,7 +89,7 @@ def _lateness(run: Run) -> list[Figure]:
         ratio._replace(
             value=_p99(run.late_s) / floor_s,
             method=f"That over cyclictest's 99th percentile of {1e6 * floor_s:.0f} us, at the same "
-            f"period and priority in the same seconds. {_spread(run.floor_s)}",
+            f"period and priority in the same seconds. {spread(run.floor_s)}",
         ),
     ]
 
@@ -100,7 +100,7 @@ def _work(run: Run, cars: int) -> Figure:
         f"tick_work_p99_{cars}_car{'s' * (cars > 1)}", 100 * _p99(work_s) / TICK_S, "% of a tick",
         WORK_TARGETS[cars],
         f"Wall time from waking to sleeping again, in {run.conditions}. It includes the autopilot "
-        f"and the emulated wheel's own mechanics. {_spread(work_s)}",
+        f"and the emulated wheel's own mechanics. {spread(work_s)}",
     )  # fmt: skip
 
 
@@ -132,8 +132,3 @@ def _overrun_percent(late_s: Seconds) -> float:
 
 def _p99(values: Seconds) -> float:
     return float(np.percentile(values, 99))
-
-
-def _spread(values_s: Seconds) -> str:
-    median, high, worst = 1e6 * np.percentile(values_s, (50, 99.9, 100))
-    return f"Median {median:.0f} us, 99.9th percentile {high:.0f} us, worst {worst:.0f} us."

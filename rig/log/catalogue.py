@@ -1,8 +1,11 @@
-"""What each past drive was, from its log's head and last second alone."""
+"""Where logs are kept, and what each past drive was, from its log's head and last second alone."""
 
+import re
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ import msgspec
 import platformdirs
 from mcap.opcode import Opcode
 
+from rig.errors import UsageError
 from rig.log import layout
 from rig.log.container import RecordSpan
 from rig.log.reader import Reader
@@ -63,6 +67,27 @@ def log_folder() -> Path:
     return platformdirs.user_data_path("rig") / "logs"
 
 
+def reserve_log(wanted: Path | None, title: str) -> Path:
+    """Create the log, empty. No log is ever overwritten."""
+    folder = log_folder()
+    names = re.sub(r"[^a-z0-9]+", "-", title.lower())
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{names[:60].strip('-')}"
+    for attempt in count(1):
+        path = wanted or folder / (f"{stem}.mcap" if attempt == 1 else f"{stem}-{attempt}.mcap")
+        try:
+            if not path.parent.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(exist_ok=False)
+            break
+        except OSError as error:
+            if wanted or not path.is_file():
+                raise UsageError(
+                    f"{path}: the log cannot be created ({error.strerror}). "
+                    "Name a new file with --log."
+                ) from None
+    return path.absolute()
+
+
 def newest_first(folder: Path) -> list[Path]:
     changed_ns = {}
     for path in folder.iterdir():
@@ -82,6 +107,8 @@ def summarise(path: Path) -> Summary:
     with suppress(ValueError, IndexError):
         world = msgspec.msgpack.decode(reader.setup, type=_Setup).world
         track, car = world.track.name, world.entries[0].car.name
+    if reader.kind == layout.BRIDGE_KIND:
+        track, car = reader.metadata.get(layout.DRIVE_RECORD, {}).get("game", "?"), "(bridge)"
     return Summary(
         reader.started_unix_ns,
         track,

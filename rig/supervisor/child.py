@@ -32,7 +32,7 @@ YOUNG_S, MOST_YOUNG_DEATHS = 2.0, 5
 def spawn(
     module: str,
     descriptors: Sequence[int],
-    extra: Iterable[int],
+    extra: Iterable[int | str],
     errors: IO[bytes],
     also_blocked: Iterable[int] = (),
 ) -> subprocess.Popen[bytes]:
@@ -56,6 +56,13 @@ def cause_of_death(code: int, errors: IO[bytes]) -> str:
     errors.seek(max(errors.seek(0, 2) - 2000, 0))
     lines = errors.read().decode(errors="replace").strip().splitlines()
     return lines[-1] if code and lines else f"exit code {code}"
+
+
+def wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(patience_s)
+    process.kill()
+    process.wait()
 
 
 class Child:

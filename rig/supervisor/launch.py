@@ -1,9 +1,7 @@
 """From what the user asked for to a running drive: finds the devices and reads every file."""
 
-import re
 import time
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +12,8 @@ from calibration.hardware.selection import RigConfig, choose
 from calibration.profile.store import load_profile, profile_path
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
-from rig.errors import UsageError
 from rig.ffb.tuning import keep_feel
-from rig.log.catalogue import log_folder
+from rig.log.catalogue import reserve_log
 from rig.log.reader import LogError
 from rig.protocol.drive_config import DriveConfig, Outcome
 from rig.protocol.messages import Setup
@@ -44,7 +41,7 @@ def launch(request: DriveRequest) -> tuple[Outcome, Path | None]:
 def run_plan(
     request: DriveRequest, plan: DriveConfig, notes: list[str], menus: "Menus | None" = None
 ) -> tuple[Outcome, Path | None]:
-    log = reserve_log(request.log, plan.world)
+    log = reserve_log(request.log, f"{plan.world.track.name} {plan.world.entries[0].car.name}")
     setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), menus=menus is not None)
     setup = setup.presented(request.presentation, plan.rigs[0].profile.devices)
     with Terminal(plan.world) as terminal:
@@ -128,27 +125,6 @@ def _about_the_world(request: DriveRequest, world: WorldSpec) -> Iterator[str]:
             yield "There is no rival to drive the --rival-car. Add --rivals."
     if race:
         yield f"{race.mode.id}: {race.mode.objective.rstrip('.')}."
-
-
-def reserve_log(wanted: Path | None, world: WorldSpec) -> Path:
-    """Create the log, empty. No log is ever overwritten."""
-    folder = log_folder()
-    names = re.sub(r"[^a-z0-9]+", "-", f"{world.track.name} {world.entries[0].car.name}".lower())
-    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{names[:60].strip('-')}"
-    for attempt in count(1):
-        path = wanted or folder / (f"{stem}.mcap" if attempt == 1 else f"{stem}-{attempt}.mcap")
-        try:
-            if not path.parent.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(exist_ok=False)
-            break
-        except OSError as error:
-            if wanted or not path.is_file():
-                raise UsageError(
-                    f"{path}: the log cannot be created ({error.strerror}). "
-                    "Name a new file with --log."
-                ) from None
-    return path.absolute()
 
 
 def _choose_devices(request: DriveRequest) -> RigConfig:

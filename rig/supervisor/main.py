@@ -7,7 +7,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -32,7 +32,7 @@ from rig.protocol.menu_page import MenuEvent, MenuPress
 from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Ready, Setup
 from rig.protocol.outbox import Joiner
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
-from rig.supervisor.child import LOSSLESS_HUNG_AFTER_S, Child, cause_of_death, spawn
+from rig.supervisor.child import LOSSLESS_HUNG_AFTER_S, Child, cause_of_death, spawn, wait_or_kill
 from rig.supervisor.scoreboard import Scoreboard
 from rig.terminal.console import handling
 from rig.terminal.terminal import Terminal
@@ -227,11 +227,11 @@ class Supervisor:
 
     def _end_loop(self) -> None:
         self._line.close()
-        _wait_or_kill(self._loop, LOOP_EXIT_S)
+        wait_or_kill(self._loop, LOOP_EXIT_S)
 
     def _end_children(self) -> None:
         if self._guardian:
-            _wait_or_kill(self._guardian, 5.0)
+            wait_or_kill(self._guardian, 5.0)
         for child in self._children.values():
             child.ask_to_finish()
         if recorder := self._children.get("recorder"):
@@ -285,10 +285,3 @@ def choose_driver(plan: DriveConfig, has_window: bool) -> tuple[Start, str]:
         return Start("keyboard", plan.laps), line
     laps = plan.laps or (None if plan.seconds else 1)
     return Start("autopilot", laps), "With no wheel and no window, the autopilot drives."
-
-
-def _wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(patience_s)
-    process.kill()
-    process.wait()

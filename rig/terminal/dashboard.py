@@ -40,14 +40,14 @@ def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
     grid.add_row(_lap_name(world, frame), _lap_times(frame), _lap_remark(frame))
     grid.add_row("speed", Text(f"{car['speed_mps'] * 3.6:3.0f} km/h   gear {_gear(frame)}", "bold"))
     revs = car["engine_rpm"] / spec.engine.redline_rpm
-    grid.add_row("revs", _bar(0.0, revs, "yellow"), f"{car['engine_rpm']:5.0f} rpm")
+    grid.add_row("revs", meter(0.0, revs, "yellow"), f"{car['engine_rpm']:5.0f} rpm")
     for pedal, colour in (("throttle", "green"), ("brake", "red")):
-        grid.add_row(pedal, _bar(0.0, car[pedal], colour), f"{car[pedal]:6.0%}")
+        grid.add_row(pedal, meter(0.0, car[pedal], colour), f"{car[pedal]:6.0%}")
     degrees = car["steer_rad"] * 57.29578
-    grid.add_row("steering", _bar(0.5, 0.5 - degrees / 360.0, "cyan"), f"{degrees:+5.0f}°")
+    grid.add_row("steering", meter(0.5, 0.5 - degrees / 360.0, "cyan"), f"{degrees:+5.0f}°")
     if rig["cap_nm"]:
         sent_nm = rig["torque_sent_nm"]
-        bar = _bar(0.5, 0.5 - 0.5 * sent_nm / rig["cap_nm"], "magenta")
+        bar = meter(0.5, 0.5 - 0.5 * sent_nm / rig["cap_nm"], "magenta")
         grid.add_row("force", bar, f"{sent_nm:+5.1f} Nm, {rig['clipped_share']:.0%} clipped")
     grid.add_row("motor", Text.assemble((f" {state.upper()} ", GATE_STYLES.get(state, "reverse"))))
     body: RenderableType = grid
@@ -82,7 +82,7 @@ def _lap_remark(frame: Frame) -> str:
     return f"{rig['ghost_delta_s']:+.2f} s to the ghost" if rig["ghost"] else ""
 
 
-def _bar(start: float, end: float, colour: str) -> Text:
+def meter(start: float, end: float, colour: str) -> Text:
     low, high = (round(BAR_CELLS * min(max(at, 0.0), 1.0)) for at in sorted((start, end)))
     rest = BAR_CELLS - high
     return Text.assemble(("·" * low, "dim"), ("█" * (high - low), colour), ("·" * rest, "dim"))

@@ -33,6 +33,14 @@ PLAIN_STATUS_EVERY_S = 5.0
 NOTICE_FRESH_S = 6.0
 
 
+def typed_commands(keyboard: TerminalKeys) -> list[Command]:
+    typed = keyboard.read() or ""
+    if " " in typed:
+        return ["disarm"]
+    # Several bytes at once are a paste or an escape sequence, and must not arm.
+    return [KEYS[typed]] if typed in KEYS else []
+
+
 class Terminal:
     """Writes to standard error alone, which leaves standard output to the summary."""
 
@@ -76,11 +84,7 @@ class Terminal:
         self._stack.enter_context(self._keyboard)
 
     def commands(self) -> list[Command]:
-        typed = self._keyboard.read() or ""
-        if " " in typed:
-            return ["disarm"]
-        # Several bytes at once are a paste or an escape sequence, and must not arm.
-        return [KEYS[typed]] if typed in KEYS else []
+        return typed_commands(self._keyboard)
 
     def follow(self, before: ScoredProgress, now: ScoredProgress) -> None:
         if now.motor and now.motor != before.motor:

@@ -36,7 +36,7 @@ def against_distance(
     studied, reference = traces
     panels = _PANELS[:4] if span_m else _PANELS
     heights = [1.8] * bool(reference) + [panel[3] for panel in panels]
-    figure = _figure(*((4.2, 5.2) if span_m else (12.5, 9.5)))
+    figure = blank_figure(*((4.2, 5.2) if span_m else (12.5, 9.5)))
     every = figure.subplots(len(heights), sharex=True, height_ratios=heights)
     from_m, to_m = span_m or (0.0, studied.distance_m[-1])
     shown = (studied.distance_m >= from_m) & (studied.distance_m <= to_m)
@@ -63,7 +63,7 @@ def against_distance(
     label = "Distance along the lap, m" if studied.lap else "Distance driven, m"
     every[-1].set(xlabel=label, xlim=(from_m, to_m))
     figure.align_ylabels()
-    return _tidied(figure)
+    return tidied(figure)
 
 
 def speed_map(trace: Trace, road: Road, corners: list[Corner]) -> Figure:
@@ -84,7 +84,7 @@ def loss_map(studied: Trace, reference: Trace, road: Road, corners: list[Corner]
 
 
 def friction_circle(traces: Traces) -> Figure:
-    figure = _figure(5.6, 4.6)
+    figure = blank_figure(5.6, 4.6)
     axes, reach_g = figure.subplots(), 1.0
     for trace, colour in _coloured(traces):
         felt_g = trace.log["acceleration_mps2"][trace.rows] / GRAVITY_MPS2
@@ -96,11 +96,11 @@ def friction_circle(traces: Traces) -> Figure:
     edge_g = 1.15 * reach_g
     axes.set(xlim=(edge_g, -edge_g), ylim=(-edge_g, edge_g), aspect="equal")
     axes.set(xlabel="← turning left    g    turning right →", ylabel="← braking    g    driving →")
-    return _tidied(figure)
+    return tidied(figure)
 
 
 def force_histogram(force: Force) -> Figure:
-    figure = _figure(5.6, 4.6)
+    figure = blank_figure(5.6, 4.6)
     axes, size_nm = figure.subplots(), np.abs(force.asked_nm)
     edge_nm = max(float(np.percentile(size_nm, 99.9)), 1.15 * (force.cap_nm or 0.1))
     # The cap lies on the edge of a bin, so that no bar is part clipped.
@@ -113,18 +113,18 @@ def force_histogram(force: Force) -> Figure:
         axes.axvline(force.cap_nm, color=RED, linestyle="--", label=f"cap, {force.cap_nm:g} Nm")
         axes.legend(frameon=False)
     axes.set(xlabel="Torque asked, either way, Nm", ylabel="Share of the time, %")
-    return _tidied(figure)
+    return tidied(figure)
 
 
 def lateness(log: Log) -> Figure:
-    figure = _figure(12.5, 2.2)
+    figure = blank_figure(12.5, 2.2)
     axes, late_ms = figure.subplots(), 1000 * log["worst_late_s"]
     starts = np.arange(0, len(late_ms), len(late_ms) // LATENESS_BINS + 1)
     axes.plot(log["time_s"][starts], np.maximum.reduceat(late_ms, starts), color=BLUE, linewidth=1)
     axes.axhline(1000 / TICK_HZ, color=RED, linestyle="--", linewidth=1, label="one tick")
     axes.set(xlabel="Time, s", ylabel="Latest wake-up, ms")
     axes.legend(frameon=False, loc="upper right")
-    return _tidied(figure)
+    return tidied(figure)
 
 
 def _map(
@@ -136,7 +136,7 @@ def _map(
     scale: Normalize,
     label: str,
 ) -> Figure:
-    figure = _figure(6.2, 4.8)
+    figure = blank_figure(6.2, 4.8)
     axes = figure.subplots()
     axes.plot(road.x_m, road.y_m, color="#c9cdd3", linewidth=8, zorder=1)
     path_m = np.column_stack([trace["x_m"], trace["y_m"]])[_map_points(trace)]
@@ -183,11 +183,11 @@ def _coloured(traces: Traces) -> list[tuple[Trace, str]]:
     return [(trace, colour) for trace, colour in pairs if trace]
 
 
-def _figure(width_inches: float, height_inches: float) -> Figure:
+def blank_figure(width_inches: float, height_inches: float) -> Figure:
     return Figure(figsize=(width_inches, height_inches), layout="constrained")
 
 
-def _tidied(figure: Figure) -> Figure:
+def tidied(figure: Figure) -> Figure:
     for axes in figure.axes:
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
