@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 
 Transport = Literal["evdev", "hidraw", "serial", "emulated"]
 BUTTON, AXIS = 1, 3  # the kernel's EV_KEY and EV_ABS
+VIRTUAL_WHEEL_PHYS = "rig/bridge"  # tells our own virtual wheel from hardware, whatever its id
 
 
 class DeviceError(Exception):

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from drivers.device import Identity
+from drivers.device import VIRTUAL_WHEEL_PHYS, Identity
 from drivers.discovery import sysfs, table, user_tables
 from drivers.discovery.sysfs import read_text
 
@@ -110,6 +110,8 @@ def _examine(event: Path) -> Found | None:
     try:
         bus = int(read_text(folder / "id/bustype"), 16)
         if not belongs_to_a_rig(bus, axes, keys):  # Most do not, so this is asked first.
+            return None
+        if read_text(folder / "phys") == VIRTUAL_WHEEL_PHYS:
             return None
         vendor_id, product_id = (
             int(read_text(folder / name), 16) for name in ("id/vendor", "id/product")
