@@ -106,12 +106,17 @@ def _why_refused(usb_id: str) -> tuple[str, str]:
     if not udev.is_installed(usb_id):
         option = "" if udev.is_listed(usb_id) else f" --device {usb_id}"
         return "the udev rules for it are not installed", f"Run `rig udev --install{option}`."
+    return why_group_is_refused("Unplug it and plug it in again.")
+
+
+def why_group_is_refused(how_to_apply: str) -> tuple[str, str]:
+    """Return the cause and the fix, where the rules are installed."""
     try:
         group = grp.getgrnam(udev.GROUP)
     except KeyError:
         return f"the group {udev.GROUP} does not exist", "Run `rig udev --install`."
     if group.gr_gid in (os.getegid(), *os.getgroups()):
-        return "the udev rules have not been applied to it", "Unplug it and plug it in again."
+        return "the udev rules have not been applied to it", how_to_apply
     user = user_name()
     if user in group.gr_mem:
         return f"this session began before you joined the group {udev.GROUP}", "Log out and in."

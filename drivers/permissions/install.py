@@ -26,7 +26,7 @@ def write_files(files: Mapping[Path, str], root: Path) -> list[Path]:
     return paths
 
 
-def activate(user: str | None, say: Callable[[str], None]) -> None:
+def activate(user: str | None, say: Callable[[str], None], with_uinput: bool = True) -> None:
     """Make the group, put `user` in it, and apply the rules to what is plugged in. Needs root."""
     commands = []
     if group_members() is None:
@@ -43,6 +43,22 @@ def activate(user: str | None, say: Callable[[str], None]) -> None:
     for command in commands:
         say(f"Running {shlex.join(command)}")
         _run(command)
+    if with_uinput:
+        _activate_uinput(say)
+
+
+def _activate_uinput(say: Callable[[str], None]) -> None:
+    """After a restart the kernel loads the module by itself. Only the bridge needs it."""
+    try:
+        for command in (
+            ["modprobe", "uinput"],
+            ["udevadm", "trigger", "--subsystem-match=misc", "--sysname-match=uinput"],
+            ["udevadm", "settle"],
+        ):
+            say(f"Running {shlex.join(command)}")
+            _run(command)
+    except DeviceError:
+        say("That failed, so `rig bridge` may not work. Nothing else needs it.")
 
 
 def group_members() -> list[str] | None:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from drivers.device import VIRTUAL_WHEEL_PHYS
 from drivers.discovery import table, user_tables
 
 GROUP = "rig"
@@ -20,6 +21,12 @@ HEADER = "# Made by `rig udev`. Installing again replaces this file.\n"
 ACCESS = f'GROUP="{GROUP}", MODE="0660", TAG+="uaccess"'
 ANALOGUE_KINDS = ("wheel", "pedals", "handbrake")
 ANALOGUE_AXES = range(8)  # X to RUDDER
+UINPUT_PATH = RULES_FOLDER / f"{STEM}-uinput.rules"
+UINPUT_RULES = f"""{HEADER}\
+# For `rig bridge`. Whoever may open /dev/uinput can make any input device, a keyboard too.
+SUBSYSTEM=="misc", KERNEL=="uinput", {ACCESS}, OPTIONS+="static_node=uinput"
+SUBSYSTEM=="input", KERNEL=="event*", ATTRS{{phys}}=="{VIRTUAL_WHEEL_PHYS}", {ACCESS}
+"""
 
 
 def files(
@@ -33,6 +40,7 @@ def files(
     made = {
         RULES_FOLDER / f"{STEM}.rules": rules({key: one.title for key, one in shipped.items()}),
         HWDB_FOLDER / f"{STEM}.hwdb": hwdb(shipped),
+        UINPUT_PATH: UINPUT_RULES,
     }
     added = {key: one for key, one in _granted(user_models or {}).items() if key not in shipped}
     # In quotes, a name cannot end in the backslash that would join the next line to its comment.
@@ -65,9 +73,16 @@ def is_listed(usb_id: str) -> bool:
 
 
 def is_installed(usb_id: str, root: Path = Path("/")) -> bool:
+    return any(_match(usb_id) in path.read_text(errors="replace") for path in _installed(root))
+
+
+def is_uinput_installed(root: Path = Path("/")) -> bool:
+    return any(path.name == UINPUT_PATH.name for path in _installed(root))
+
+
+def _installed(root: Path) -> list[Path]:
     folders = (root / folder for folder in (RULES_FOLDER, *PACKAGED_RULES_FOLDERS))
-    paths = (path for folder in folders for path in folder.glob(f"{STEM}*.rules"))
-    return any(_match(usb_id) in path.read_text(errors="replace") for path in paths)
+    return [path for folder in folders for path in folder.glob(f"{STEM}*.rules")]
 
 
 def rules(titles: Mapping[str, str]) -> str:

@@ -26,6 +26,9 @@ def udev(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Only write the files, with DIR as the root.")
     ] = None,
+    no_uinput: Annotated[
+        bool, Option("--no-uinput", help="Leave out the rule that only `rig bridge` needs.")
+    ] = False,
     tables: Annotated[Path | None, Option(hidden=True)] = None,  # sudo forgets whose they are
     as_json: Json = False,
 ) -> None:
@@ -33,7 +36,7 @@ def udev(
     from calibration.profile.user_layouts import require_sound_tables
     from drivers.discovery import user_tables
     from drivers.permissions.install import write_files
-    from drivers.permissions.rules import files
+    from drivers.permissions.rules import UINPUT_PATH, files
 
     if install and out:
         raise UsageError("--install and --out exclude each other. Give one of them.")
@@ -43,6 +46,8 @@ def udev(
         made = files(device or (), user_tables.read_folder(tables).models)
     except ValueError as error:
         raise UsageError(f"--device: {error}.") from None
+    if no_uinput:
+        del made[UINPUT_PATH]
     root = out or Path("/")
     if install and os.geteuid() != 0:
         _run_again_as_root(tables)
@@ -56,7 +61,7 @@ def udev(
                 f"The rules cannot be written under {root}: {error.strerror}. {remedy}."
             ) from error
     if install:
-        _activate()
+        _activate(not no_uinput)
     if as_json:
         listing = [{"path": str(root / path), "text": text} for path, text in made.items()]
         print(json.dumps({"installed": install, "files": listing}))
@@ -84,13 +89,13 @@ def _run_again_as_root(tables: Path) -> None:
     )
 
 
-def _activate() -> None:
+def _activate(with_uinput: bool) -> None:
     from drivers.permissions.install import activate
     from drivers.permissions.rules import GROUP
 
     user = os.environ.get("SUDO_USER")
     user = None if user == "root" else user
-    activate(user, _say)
+    activate(user, _say, with_uinput)
     if user:
         _say(f"Done. Log out and in again, so that {user}'s place in the group {GROUP} counts.")
     else:
