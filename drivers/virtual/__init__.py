@@ -1,0 +1,1 @@
+"""The wheel that games see: a uinput device, and the force effects that they play on it."""
