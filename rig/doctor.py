@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from calibration.profile.user_layouts import table_errors
 from drivers.discovery.transports import inventory
 from drivers.permissions.diagnosis import Finding, find_faults, find_warnings, user_name
+from drivers.permissions.uinput import find_uinput_trouble
 from drivers.priority import ask_for_real_time, give_up_real_time
 from drivers.safety.guardian import PRIORITY
+from drivers.virtual.hiding import NAMESPACE_FIX, why_hiding_fails
 
 AUDIO_PATIENCE_S = 20
 # In a process of its own, since a sound server that is stuck takes its caller with it.
@@ -17,7 +19,8 @@ AUDIO_PROBE = "import sounddevice; print(sounddevice.query_devices(kind='output'
 
 
 def examine() -> list[Finding]:
-    return [*_tables(), *_devices(), check_real_time(), check_audio(), check_display()]
+    machine = [check_real_time(), check_audio(), check_display(), check_bridge()]
+    return [*_tables(), *_devices(), *machine]
 
 
 def _tables() -> Iterator[Finding]:
@@ -55,6 +58,14 @@ def check_real_time() -> Finding:
         line = f"{user_name()} - rtprio 70"
         fix = f"Put the line `{line}` in /etc/security/limits.d/rig.conf, then log out and in."
     return Finding("real-time", "warning", detail, fix)
+
+
+def check_bridge() -> Finding:
+    if trouble := find_uinput_trouble():
+        return trouble
+    if cause := why_hiding_fails():
+        return Finding("bridge", "warning", cause, NAMESPACE_FIX)
+    return Finding("bridge", "ok", "Games can be given a virtual wheel, with the real one hidden.")
 
 
 def check_audio() -> Finding:
