@@ -1,8 +1,14 @@
 """Turns the errors that a user can cause into one plain message and an exit code."""
 
 import io
+import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+from typing import Any
+
+from typer.core import TyperCommand
 
 from rig.errors import BAD_USAGE, FAILED, UsageError, plain_words
 
@@ -18,6 +24,30 @@ def run_plainly(command: Callable[[], object]) -> None:
             raise
         print(f"rig: {plain_words(error)}", file=sys.stderr)
         sys.exit(code)
+
+
+class JsonOnFailure(TyperCommand):
+    """With --json, a command of this class prints `{"error": ...}` if it cannot even begin."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _error_object("--json" in takewhile(lambda word: word != "--", args)):
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _error_object(ctx.params["as_json"]):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _error_object(wanted: bool) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if wanted and hasattr(error, "format_message"):  # typer's own, about an option
+            print(json.dumps({"error": error.format_message()}))
+        elif wanted and _exit_code(error):
+            print(json.dumps({"error": plain_words(error)}))
+        raise
 
 
 def _exit_code(error: Exception) -> int | None:

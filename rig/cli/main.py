@@ -8,11 +8,12 @@ import typer
 
 from rig.cli import car, devices, logs, profile
 from rig.cli.bench import bench
+from rig.cli.bridge import bridge
 from rig.cli.calibrate import calibrate
 from rig.cli.cert import cert
 from rig.cli.doctor import doctor
 from rig.cli.drive import drive
-from rig.cli.errors import run_plainly
+from rig.cli.errors import JsonOnFailure, run_plainly
 from rig.cli.export import export
 from rig.cli.monitor import monitor
 from rig.cli.racing import modes, records
@@ -32,6 +33,8 @@ app = typer.Typer(
     },
 )
 app.command()(drive)
+# The first word that is no option begins the game's own command line.
+app.command(cls=JsonOnFailure, context_settings={"allow_interspersed_args": False})(bridge)
 app.command()(modes)
 app.command()(records)
 app.command()(replay)
