@@ -11,7 +11,7 @@ from rig.cli.options import Json
 
 
 def export(
-    log: Annotated[Path, Argument(metavar="LOG", help="A drive's log.")],
+    log: Annotated[Path, Argument(metavar="LOG", help="The log of a drive or a bridge.")],
     out: Annotated[
         Path, Argument(metavar="OUT", help="Ends in .csv, .parquet, .ld, .wav or .html.")
     ],

@@ -31,6 +31,8 @@ def export(log_path: Path, out: Path, choices: ExportOptions) -> tuple[list[Path
     """Return the files that were written, and what the user should know about them."""
     ending = _ending(out, choices)
     log = _open(log_path, choices.car_index)
+    if log.is_bridge:
+        _require_no_car(log, ending, choices)
     rows = find_lap(log, choices.lap).rows if choices.lap else slice(0, len(log))
     files = [out]
     with replacing(out) as partial:
@@ -54,6 +56,10 @@ def _write(ending: str, log: Log, rows: slice, choices: ExportOptions, path: Pat
         from rig.audio.render import render_wav
 
         render_wav(log, path)
+    elif ending == ".html" and log.is_bridge:
+        from rig.export.bridge.page import bridge_page
+
+        path.write_text(bridge_page(log), "utf-8", "replace")
     elif ending == ".html":
         from rig.export.analysis.page import html_page
         from rig.export.analysis.traces import choose_traces
@@ -66,6 +72,14 @@ def _write(ending: str, log: Log, rows: slice, choices: ExportOptions, path: Pat
 
         write = tables.write_csv if ending == ".csv" else tables.write_parquet
         write(log, tables.choose_columns(log, rows, choices.channels), path)
+
+
+def _require_no_car(log: Log, ending: str, choices: ExportOptions) -> None:
+    if ending in (".ld", ".wav") or choices._replace(channels=None) != ExportOptions():
+        raise UsageError(
+            f"{log.path} is a log of `rig bridge`, so it has no car and no laps. It makes .html, "
+            ".csv and .parquet, and takes no option but --channels."
+        )
 
 
 def _ending(out: Path, choices: ExportOptions) -> str:
@@ -92,9 +106,9 @@ def _open(path: Path, car_index: int) -> Log:
         raise
     if not len(log):
         raise LogError(f"{log.path} holds no frames, so there is nothing to export.")
-    if car_index >= log.car_count:
+    if car_index >= log.car_count and not log.is_bridge:
         raise UsageError(f"{log.path} has cars 0 to {log.car_count - 1}, and no car {car_index}.")
-    return log.car(car_index) if car_index else log
+    return log.car(car_index) if car_index and not log.is_bridge else log
 
 
 def _notes(log: Log) -> list[str]:
