@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class Benchmark(StrEnum):
     SOLVER = "solver"
     LOOP = "loop"
+    BRIDGE = "bridge"
     START = "start"
     COMPILE = "compile"
     SOUND = "sound"
@@ -24,7 +25,14 @@ class Benchmark(StrEnum):
     LOG = "log"
 
 
-USUAL = (Benchmark.SOLVER, Benchmark.LOOP, Benchmark.START, Benchmark.SOUND, Benchmark.VIEW)
+USUAL = (
+    Benchmark.SOLVER,
+    Benchmark.LOOP,
+    Benchmark.BRIDGE,
+    Benchmark.START,
+    Benchmark.SOUND,
+    Benchmark.VIEW,
+)
 
 
 def bench(
