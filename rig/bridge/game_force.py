@@ -102,8 +102,9 @@ class GameForce:
         for group in DIRECTED:
             shares[group] *= self._gain(group)
         scale = -1.0 if self.settings.invert else 1.0
-        if self.presence < 1.0:  # From full force down, so that it is felt however much was asked.
-            scale *= self.presence / max(abs(sum(shares.values())), 1.0)
+        if self.presence < 1.0:  # From the cap down, so that it is felt however much was asked.
+            overdrive = max(self._profile.feel.strength * self.settings.strength, 1.0)
+            scale *= self.presence / max(overdrive * abs(sum(shares.values())), 1.0)
         for group in DIRECTED:
             shares[group] *= scale
         return conditions

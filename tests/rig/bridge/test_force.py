@@ -91,9 +91,10 @@ def test_a_frozen_games_pushes_fade_after_a_second_and_come_back_as_a_ramp():
     sine = GameEffect("sine", 3000, period_ms=50)
     bridge = VirtualBridge(strength=4.0).play(*[constant(1.0)] * 3, sine, resisting("spring", -1))
     assert bridge.run(0.99).gate.sent_nm == pytest.approx(CAP_NM, **NEAR)
-    bridge.run(0.23)
+    assert bridge.run(0.11).gate.sent_nm == pytest.approx(0.5 * CAP_NM, abs=0.1)
+    bridge.run(0.12)
     assert not bridge.run(1.0).channel("tick_torque_sent_nm", 0.95).any()
-    assert 0.0 < bridge.talk(0.05).gate.sent_nm < 0.5 * CAP_NM
+    assert 0.0 < bridge.talk(0.05).gate.sent_nm < 0.12 * CAP_NM
     assert bridge.talk(0.5).gate.sent_nm == pytest.approx(CAP_NM, **NEAR)
 
 
