@@ -59,7 +59,7 @@ class GameProcess:
     ) -> None:
         """What the game would write on a terminal goes to `output_path`, clear of the meters."""
         self.hidden: set[Path] = set()
-        self.was_ended = False  # by us
+        self.was_ended = False  # by us, or by the user
         self._command, self._rig, self._output_path = command, rig, output_path
         self._keeps_stdout = keeps_stdout
         self._shown: set[Path] = set()

@@ -57,7 +57,7 @@ class BridgeSupervisor:
     def run(self, wheel: VirtualWheel) -> None:
         """Return once the motor is let go and the devices are put back. The game may still run."""
         with ExitStack() as stack:
-            stack.enter_context(handling(lambda *_: self._quit(), *STOP_SIGNALS))
+            stack.enter_context(handling(self._interrupt, *STOP_SIGNALS))
             errors = stack.enter_context(tempfile.TemporaryFile())
             self._start_processes(stack, wheel, errors)
             while self._status is None and self._loop.poll() is None:
@@ -164,6 +164,11 @@ class BridgeSupervisor:
             else:
                 self._display.say(last.as_line())
 
+    def _interrupt(self, number: int, frame: object) -> None:
+        if self._game:
+            self._game.was_ended = True  # Ctrl-C reaches it too, and is no failure of the game's.
+        self._quit()
+
     def _quit(self) -> None:
         self._quit_at_s = self._quit_at_s or time.monotonic()
         self._order(LoopCommand("quit"))
@@ -172,7 +177,6 @@ class BridgeSupervisor:
         if waited_s > LOOP_EXIT_S:
             self._loop.kill()
         elif waited_s > IN_TOUCH_S:  # If it is frozen, it still has to put the devices back.
-            self._loop.terminate()
             self._loop.send_signal(signal.SIGCONT)
 
     def _order(self, order: LoopCommand) -> None:

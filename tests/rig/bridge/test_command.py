@@ -1,7 +1,9 @@
 """`rig bridge` as a user runs it, with an emulated wheel and a socket for uinput."""
 
 import json
+import os
 import shlex
+import signal
 import subprocess
 import sys
 
@@ -75,6 +77,18 @@ def test_it_ends_with_its_game_whose_output_stays_out_of_the_object(can_hide):
     assert (
         "0x1209/0xffb0 --arm" in said and "NOT PROTECTED" not in said and "Motor armed" not in said
     )
+
+
+@pytest.mark.realtime
+def test_ctrl_c_ends_the_bridge_and_its_game_in_good_order(can_hide):
+    command = [*BRIDGE, "--json", "sh", "-c", "echo started; exec sleep 60"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, env=environment(), start_new_session=True, **pipes) as bridge:
+        assert b"started\n" in bridge.stderr
+        os.killpg(bridge.pid, signal.SIGINT)
+        summary = json.loads(bridge.communicate(timeout=60)[0])
+    assert (bridge.returncode, summary["game_exit_code"]) == (0, -signal.SIGINT)
+    assert open_log(summary["log"]).complete
 
 
 @pytest.mark.realtime

@@ -15,12 +15,14 @@ from rig import open_log
 from rig.errors import UsageError
 from rig.export.formats import ExportOptions, export
 from rig.log import layout
+from rig.log.bridge_recorder import BridgeRecorder
 from rig.log.catalogue import summarise
 from rig.log.reader import LogError
 from rig.log.recording import read_log
 from rig.log.repair import repair
 from rig.protocol.bridge_frame import BRIDGE_CHANNELS
 from tests.command import ROOT, run_rig
+from tests.full_disk import disk_full_at
 from tests.rig.bridge.virtual import VirtualBridge, constant
 
 SAMPLE = Path(__file__).with_name("bridge-1.mcap")
@@ -73,6 +75,17 @@ def test_a_log_that_was_cut_off_opens_and_is_repaired(played, tmp_path):
     cut = open_log(log)
     assert not cut.complete and len(cut) >= 120
     assert len(repair(cut, tmp_path / "b.mcap")) == len(cut)
+
+
+def test_a_full_disk_is_told_and_keeps_what_was_written(played, tmp_path):
+    size = played.save_log(tmp_path / "whole.mcap", GAME).stat().st_size
+    with disk_full_at(size * 2 // 3):
+        recorder = BridgeRecorder(tmp_path / "a.mcap", {})
+        for status in played.statuses:
+            recorder.add(status.row)
+        recorder.close()
+    assert recorder.trouble == "File too large"
+    assert 0 < recorder.frames_written <= len(open_log(tmp_path / "a.mcap")) < len(played.statuses)
 
 
 def test_the_first_format_opens_lists_and_is_no_replay(tmp_path):
