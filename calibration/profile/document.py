@@ -29,17 +29,18 @@ class Document:
         return cls.parse(str(path), read_text(path))
 
     @classmethod
-    def parse(cls, name: str, text: str) -> "Document":
+    def parse(cls, name: str, text: str, known: int = VERSION) -> "Document":
+        """`known` is the version that it must state, for a file that is no profile."""
         try:
             document = cls(name, text, parse_toml(text, name))
         except FileError as error:
             raise ProfileError(str(error)) from error
         version = document.tables.get("version")
         if version is None:
-            raise ProfileError(f"{name} has no version. Make its first line `version = {VERSION}`.")
-        if type(version) is not int or version != VERSION:
-            newer = type(version) is int and version > VERSION
-            remedy = "Update rig to read it" if newer else f"Write `version = {VERSION}`"
+            raise ProfileError(f"{name} has no version. Make its first line `version = {known}`.")
+        if type(version) is not int or version != known:
+            newer = type(version) is int and version > known
+            remedy = "Update rig to read it" if newer else f"Write `version = {known}`"
             raise document.error(["version"], f"{version!r} is not known here. {remedy}")
         return document
 

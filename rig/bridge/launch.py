@@ -31,7 +31,6 @@ from rig.log.bridge_recorder import BridgeRecorder
 from rig.log.catalogue import reserve_log
 from rig.terminal.console import TerminalDisplay, has_keyboard, printable
 from rig.version import version
-from sim.formats.text import FileError
 
 UNPROTECTED = (
     "NOT PROTECTED: with no game named, the real wheel stays in sight. A game that opens it drives "
@@ -166,7 +165,7 @@ def _keep_settings(config: BridgeConfig, outcome: BridgeOutcome, display: Termin
         text = ", ".join(f"{keys[-1]} = {str(value).lower()}" for keys, value in changed.items())
         try:
             save_settings(outcome.settings_file, changed)
-        except (ProfileError, FileError) as error:
+        except ProfileError as error:
             display.say(f"The settings ({text}) were not saved: {error}")
         else:
             display.say(f"Saved {text} in {outcome.settings_file}.")

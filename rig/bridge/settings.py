@@ -11,10 +11,9 @@ from msgspec import Meta, to_builtins
 
 from calibration.profile.document import Document
 from calibration.profile.files import read_text, replace_text
-from calibration.profile.schema import Gain, ProfileError, Section, UsbId
+from calibration.profile.schema import Gain, Section, UsbId
 from calibration.profile.store import exists
 from drivers.virtual.wheel import DEFAULT_USB_ID
-from sim.formats.text import parse_toml
 
 VERSION = 1
 LEAST_RANGE_DEG, MOST_RANGE_DEG = 40.0, 3600.0
@@ -91,12 +90,5 @@ def save_settings(path: Path, changed: Changed) -> None:
 
 
 def _parse(path: Path, text: str) -> GameSettings:
-    document = Document(str(path), text, parse_toml(text, path))
-    version = document.tables.get("version")
-    if version is None:
-        raise ProfileError(f"{path} has no version. Make its first line `version = {VERSION}`.")
-    if type(version) is not int or version != VERSION:
-        is_newer = type(version) is int and version > VERSION
-        remedy = "Update rig to read it" if is_newer else f"Write `version = {VERSION}`"
-        raise document.error(["version"], f"{version!r} is not known here. {remedy}")
+    document = Document.parse(str(path), text, VERSION)
     return document.require(document.tables, GameSettings)

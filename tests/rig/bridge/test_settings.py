@@ -17,7 +17,6 @@ from rig.bridge.settings import (
     save_settings,
     settings_path,
 )
-from sim.formats.text import FileError
 
 SAMPLE = Path(__file__).with_name("settings-1.toml")
 
@@ -57,7 +56,7 @@ def test_saving_changes_what_was_tuned_and_keeps_the_rest(tmp_path, text):
 )
 def test_a_mistake_is_named_with_its_place(tmp_path, text, message):
     (tmp_path / "game.toml").write_text(text)
-    with pytest.raises((ProfileError, FileError), match=f"game.toml.*{message}"):
+    with pytest.raises(ProfileError, match=f"game.toml.*{message}"):
         load_settings(tmp_path / "game.toml")
 
 
