@@ -16,11 +16,11 @@ from rig.bench.fake_frames import procession
 from rig.bench.figure import Figure, Lengths
 from rig.protocol.settings import ViewSettings
 from rig.view import gpu, notices, screens
-from rig.view.bodies import outlines
 from rig.view.canvas import Canvas
 from rig.view.detail import BUDGETS
 from rig.view.display import Display
 from rig.view.keyboard import Keyboard
+from rig.view.outline import outlines
 from rig.view.playback import Playback
 from rig.view.scene import Scene, prepare
 from sim.channels import FRAME_HZ, PHASES

@@ -1,14 +1,10 @@
 """Car bodies, lofted from a chassis type's outline. The origin is on the ground, mid-car."""
 
 from collections.abc import Iterator
-from functools import cache
-from importlib import resources
-from typing import Literal, NamedTuple
 
-import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 
+from rig.view import open_bodies
 from rig.view.mesh import (
     Array,
     Material,
@@ -22,67 +18,21 @@ from rig.view.mesh import (
     quads,
     sheet,
 )
+from rig.view.outline import BLACK, PAINT, Body
 
-PAINT = (1.0, 1.0, 1.0)  # multiplied by the car's colour
-_BLACK = (0.07, 0.07, 0.08)
 _GLASS = (0.07, 0.09, 0.11)
-
-Extra = Literal["wing", "spoiler", "scoop", "light-bar", "bed", "spare", "lamps"]
-
-
-class Outline(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    cabin: tuple[float, float, float, float]
-    sill: float
-    nose: float
-    belt: float
-    tail: float
-    taper: float
-    width: float = 1.0  # of the body, as a share of the car's; less leaves the wheels in the open
-    extras: tuple[Extra, ...] = ()
-
-
-@cache
-def outlines() -> dict[str, Outline]:
-    text = (resources.files("rig.view") / "bodies.toml").read_bytes()
-    return msgspec.toml.decode(text, type=dict[str, Outline])
-
-
-class Body(NamedTuple):
-    """A car's measurements. `along` runs from 0 at the nose to 1 at the tail."""
-
-    outline: Outline
-    length_m: float
-    width_m: float
-    height_m: float
-    wheelbase_m: float
-    wheel_radius_m: float
-
-    def x(self, along: ArrayLike) -> Array:
-        return np.asarray((0.5 - np.asarray(along, float)) * self.length_m)
-
-    def half_width(self, along: ArrayLike) -> Array:
-        along = np.asarray(along, float)
-        front, rear = np.clip(1 - along / 0.16, 0, 1), np.clip(1 - (1 - along) / 0.12, 0, 1)
-        share = 1 - self.outline.taper * (front**3 + 0.6 * rear**3)
-        return np.asarray(self.width_m * self.outline.width / 2 * share)
-
-    def deck(self, along: ArrayLike) -> Array:
-        """Return the height of the bonnet, the waist and the boot, down the middle."""
-        along, shape = np.asarray(along, float), self.outline
-        rise = 1 - np.clip(1 - along / shape.cabin[0], 0, 1) ** 2.2
-        waist = np.interp(along, [shape.cabin[0], 0.9], [shape.belt, shape.tail])
-        rounding = 0.05 * np.clip(1 - np.minimum(along, 1 - along) / 0.02, 0, 1) ** 2
-        return np.asarray((shape.nose + (waist - shape.nose) * rise - rounding) * self.height_m)
 
 
 def exterior(body: Body) -> Mesh:
+    if body.outline.build != "closed":
+        return join([open_bodies.chassis(body), open_bodies.driver(body)])
     parts = [shell(body, 1.0), _greenhouse(body), *_ends(body), *_extras(body)]
     floor_m, top_m = body.outline.sill * body.height_m, float(body.deck(0.12)) - 0.12
     size = (0.86 * body.length_m, 1.3 * float(body.half_width(0.5)), top_m - floor_m)
-    parts.append(box((0, 0, (floor_m + top_m) / 2), size, _BLACK))
+    parts.append(box((0, 0, (floor_m + top_m) / 2), size, BLACK))
     if floor_m > body.wheel_radius_m:
         size = (body.wheelbase_m, 0.3 * body.width_m, floor_m - body.wheel_radius_m + 0.2)
-        parts.append(box((0, 0, (floor_m + body.wheel_radius_m) / 2), size, _BLACK))
+        parts.append(box((0, 0, (floor_m + body.wheel_radius_m) / 2), size, BLACK))
     return join(parts)
 
 
@@ -117,7 +67,7 @@ def shell(body: Body, until: float) -> Mesh:
     skirt = np.isin(np.arange(grid.shape[1] - 1), (0, grid.shape[1] - 2))
     skin = sheet(
         grid,
-        np.where(skirt[:, None], _BLACK, PAINT),
+        np.where(skirt[:, None], BLACK, PAINT),
         np.where(skirt, Material.MATTE, Material.PAINT),
     )
     caps = [side[0], side[-1]] if until == 1 else []
@@ -131,7 +81,7 @@ def _cap(edge: Array) -> Mesh:
         middle_x + (edge[:, :1] - middle_x) * across**2, edge[:, 1:2] * across, edge[:, 2:]
     )
     low = np.arange(len(edge) - 1)[:, None] < 1
-    colour = np.where(low[..., None], _BLACK, PAINT)
+    colour = np.where(low[..., None], BLACK, PAINT)
     return quads(cells(grid), colour, np.where(low, Material.MATTE, Material.PAINT))
 
 
@@ -145,8 +95,10 @@ def _greenhouse(body: Body) -> Mesh:
     rise = np.array([0, 0.38, 0.7, 0.94, 1, 1, 1, 0.96, 0.72, 0.4, 0])[:, None]
     base = body.deck(along)[:, None] - 0.04
     heights = base + (body.height_m - base) * rise * (0, 0.82, 0.93, 0.985, 1)
-    widths = body.half_width(along)[:, None] * (
-        np.array([0.9, 0.88, 0.82, 0.45, 0]) - rise * (0, 0.14, 0.15, 0.08, 0)
+    widths = (
+        body.outline.canopy
+        * body.half_width(along)[:, None]
+        * (np.array([0.9, 0.88, 0.82, 0.45, 0]) - rise * (0, 0.14, 0.15, 0.08, 0))
     )
     side = points(body.x(along)[:, None], widths, heights)
     glass = np.zeros((len(along) - 1, 4), bool)
@@ -159,7 +111,9 @@ def _greenhouse(body: Body) -> Mesh:
         np.where(glass, Material.GLASS, Material.PAINT),
     )
     at = cowl + 0.45 * (front - cowl)
-    place = points(body.x(at), body.half_width(at) + 0.03, body.deck(at) + 0.05)
+    place = points(
+        body.x(at), body.outline.canopy * body.half_width(at) + 0.03, body.deck(at) + 0.05
+    )
     return join([cabin, both_sides(box(place, (0.08, 0.19, 0.1), PAINT, Material.PAINT))])
 
 
@@ -174,11 +128,11 @@ def _ends(body: Body) -> Iterator[Mesh]:
         return cells(points(x, share * body.half_width(end), z))
 
     parts = [
-        quads(patch(0, (0, 0.5), (0.2, 0.62)), _BLACK),
-        quads(patch(0, (0.62, 0.9), (0.2, 0.45)), _BLACK),
+        quads(patch(0, (0, 0.5), (0.2, 0.62)), BLACK),
+        quads(patch(0, (0.62, 0.9), (0.2, 0.45)), BLACK),
         quads(patch(0, (0.56, 0.92), (0.7, 0.92)), (0.9, 0.93, 1.0), Material.LAMP),
-        quads(patch(1, (0, 0.8), (0.0, 0.3)), _BLACK),
-        quads(patch(1, (0, 0.42), (0.78, 0.9)), _BLACK),
+        quads(patch(1, (0, 0.8), (0.0, 0.3)), BLACK),
+        quads(patch(1, (0, 0.42), (0.78, 0.9)), BLACK),
         quads(patch(1, (0, 0.26), (0.44, 0.62)), (0.85, 0.85, 0.8)),
         quads(patch(1, (0.42, 0.94), (0.74, 0.92)), (0.75, 0.03, 0.03), Material.BRAKE_LAMP),
         box((-body.length_m / 2, 0.45, sill + 0.07), (0.08, 0.16, 0.07), (0.55, 0.55, 0.56)),
@@ -197,17 +151,32 @@ def _extras(body: Body) -> Iterator[Mesh]:
         hatch = end > 0.95
         lift = body.height_m - float(body.deck(0.95)) if hatch else 0.24
         span = width * (0.75 if hatch else 0.95)
-        yield box(on_deck(0.95, 0, lift), (0.3, span, 0.03), _BLACK, Material.GLASS)
-        yield both_sides(box(on_deck(0.95, 0.4, lift / 2), (0.14, 0.025, lift + 0.04), _BLACK))
+        yield box(on_deck(0.95, 0, lift), (0.3, span, 0.03), BLACK, Material.GLASS)
+        yield both_sides(box(on_deck(0.95, 0.4, lift / 2), (0.14, 0.025, lift + 0.04), BLACK))
         plate = box(on_deck(0.95, span / 2, lift), (0.36, 0.02, 0.14), PAINT, Material.PAINT)
         yield both_sides(plate)
+    if "racing-wing" in extras:
+        lift = 0.96 * body.height_m - float(body.deck(0.95))
+        yield open_bodies.wing(on_deck(0.97, 0, lift), 0.36, 0.98 * width, 0.24)
+        yield both_sides(box(on_deck(0.95, 0.25, lift / 2), (0.2, 0.02, lift), BLACK))
+    if "splitter" in extras:
+        floor_m = body.outline.sill * body.height_m
+        for end_share, long_m in ((0.035, 0.5), (0.965, 0.4)):
+            yield box(
+                points(body.x(end_share), 0, floor_m - 0.01), (long_m, 0.92 * width, 0.025), BLACK
+            )
+    if "fin" in extras:
+        along = np.linspace(back - 0.03, 0.95, 4)[:, None]
+        heights = np.hstack([body.deck(along) - 0.05, np.full_like(along, 0.96 * body.height_m)])
+        yield both_sides(quads(cells(points(body.x(along), 0.01, heights)), PAINT, Material.PAINT))
+        yield box(points(body.x(front + 0.07), 0, body.height_m + 0.02), (0.4, 0.2, 0.08), BLACK)
     if "spoiler" in extras:
-        yield box(on_deck(0.975, 0, 0.015), (0.16, 0.8 * width, 0.04), _BLACK, Material.GLASS)
+        yield box(on_deck(0.975, 0, 0.015), (0.16, 0.8 * width, 0.04), BLACK, Material.GLASS)
     if "scoop" in extras:
-        yield box(on_deck(0.6 * cowl, 0, 0.02), (0.5, 0.45, 0.09), _BLACK, Material.GLASS)
+        yield box(on_deck(0.6 * cowl, 0, 0.02), (0.5, 0.45, 0.09), BLACK, Material.GLASS)
     if "bed" in extras:
         size = ((0.96 - end) * body.length_m, 0.76 * width, 0.03)
-        yield box(on_deck((end + 0.99) / 2, 0, 0), size, _BLACK)
+        yield box(on_deck((end + 0.99) / 2, 0, 0), size, BLACK)
     if "light-bar" in extras:
         for y, colour in ((0.28, (1, 0.1, 0.1)), (-0.28, (0.1, 0.3, 1))):
             place = points(body.x((front + back) / 2), y, body.height_m + 0.04)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.view import cockpit
-from rig.view.bodies import Body, outlines
 from rig.view.mesh import Array
+from rig.view.outline import Body, outlines
 from rig.view.playback import Moment
 from rig.view.scenery import bounding_boxes, within_view
 from sim.channels import FRAME_HZ
@@ -23,8 +23,6 @@ _WORST_TIER = 4
 _DAMAGE_BLEND_S = 30 / FRAME_HZ
 _GLOW_FROM_C, _GLOW_FULL_C = 450.0, 850.0
 _POSE_ONLY_M = 1500.0
-_COS, _SIN = math.cos(cockpit.RIM_TILT_RAD), math.sin(cockpit.RIM_TILT_RAD)
-_RIM_LEAN = np.array([[_COS, 0, _SIN], [0, 1, 0], [-_SIN, 0, _COS]])
 
 
 class Level(IntEnum):
@@ -59,6 +57,9 @@ class Fleet:
         self.tyre_widths_m = np.array([[axle.tyre_width_m for axle in row] for row in axles])
         self._spin_rad = np.zeros((len(cars), 4))
         self._rim_hub_m = cockpit.rim_hub(self.shapes[own])
+        tilt_rad = cockpit.rim_tilt_rad(self.shapes[own])
+        cos, sin = math.cos(tilt_rad), math.sin(tilt_rad)
+        self._rim_lean = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
         self.damage = np.zeros(len(cars))  # in tiers, on its way to the solver's
         self._damage_goal, self._damage_rate = self.damage.copy(), self.damage.copy()
 
@@ -92,7 +93,7 @@ class Fleet:
         cos, sin = math.cos(angle), math.sin(angle)
         turn = np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]])
         instance = still_instance()
-        instance[0, :3, :3] = moment.own_rotation @ _RIM_LEAN @ turn
+        instance[0, :3, :3] = moment.own_rotation @ self._rim_lean @ turn
         instance[0, :3, 3] = self.origins[self.own] + moment.own_rotation @ self._rim_hub_m
         return instance
 

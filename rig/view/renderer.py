@@ -71,7 +71,7 @@ class Renderer:
         self._land.fill(still_instance())
         own, count = fleet.shapes[fleet.own], len(fleet.shapes)
         self._own_body, self._own_wheels = _solid(bodies.exterior(own)), _solid(bodies.wheel(), 4)
-        self._cabin, self._rim = _solid(cockpit.interior(own)), _solid(cockpit.rim())
+        self._cabin, self._rim = _solid(cockpit.interior(own)), _solid(cockpit.rim(own))
         self._bonnet = _solid(cockpit.bonnet(own))
         self._ghost = _solid(bodies.exterior(own)), _solid(bodies.wheel(), 4)
         self._ghost_opacity = 0.0
