@@ -3,12 +3,16 @@
 from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.controls import NO_LEVER
-from sim.maths import clamp
+from sim.maths import GRAVITY_MPS2, blend, clamp
 from sim.vehicles.car.settings import AUTOMATIC, CarDesign
 from sim.vehicles.car.state import CarState
 
 UP_AT = 0.85  # of the redline
 DOWN_AT = 0.30
+HOLDS_FROM, FLOORED = 0.8, 0.9  # A floored throttle holds each gear to its ideal point.
+HOLDS_UNTIL = 0.97  # of the redline, in a corner
+CORNERING_SHARE = 0.55  # of the grip
+KICKS_DOWN_TO, CORNERS_DOWN_TO = 0.92, 0.82  # of the speed at which that gear would change up
 SHIFTS_APART_S = 0.4
 SWAPS_UNDER_MPS = 0.8
 PERFECT_WINDOW_S = 0.045
@@ -85,12 +89,36 @@ def _automatic(car: CarDesign, state: CarState) -> int:
         return gear_for(car, state.local_mps.x)
     if box.gear < 0 or box.since_shift_s < SHIFTS_APART_S - 1e-9:
         return box.gear
-    shaft = shaft_rad_s(car, state, box.gear)
+    shaft, speed_mps = shaft_rad_s(car, state, box.gear), state.speed_mps
+    grip_mps2 = GRAVITY_MPS2 * car.grip[state.ground.surface]
+    cornering = abs(state.spin_rad_s.z) * speed_mps > CORNERING_SHARE * grip_mps2
+    up_rad_s = HOLDS_UNTIL * redline_rad_s if cornering else _up_rad_s(car, state, box.gear)
+    throttle, brake = state.inputs.throttle, state.inputs.brake
+    # Engine braking would lock the driven wheels in first gear, or at high revs on slippery ground.
+    urge = clamp(max(2.0 * throttle - 0.8, min(6.0 * brake - 0.7, grip_mps2 / 8.0)), 0.0, 1.0)
+    lowest, share = (
+        2 if brake > 0.0 else 1,
+        urge * (CORNERS_DOWN_TO if cornering else KICKS_DOWN_TO),
+    )
     # Wheelspin alone must not change up into a gear that would at once change down.
-    if shaft >= UP_AT * redline_rad_s and box.gear < car.driveline.top_gear:
-        lands_rad_s = rolling_rad_s(car, state.speed_mps, box.gear + 1)
-        return box.gear + int(lands_rad_s > DOWN_AT * redline_rad_s)
-    return box.gear - int(box.gear > 1 and shaft <= DOWN_AT * redline_rad_s)
+    if shaft >= up_rad_s and box.gear < car.driveline.top_gear:
+        lands = rolling_rad_s(car, speed_mps, box.gear + 1) > DOWN_AT * redline_rad_s
+        stays = rolling_rad_s(car, speed_mps, box.gear) >= share * _up_rad_s(car, state, box.gear)
+        return box.gear + int(lands and stays)
+    gear = box.gear - int(box.gear > 1 and shaft <= DOWN_AT * redline_rad_s)
+    while gear > lowest:
+        if rolling_rad_s(car, speed_mps, gear - 1) >= share * _up_rad_s(car, state, gear - 1):
+            break
+        gear -= 1
+    return gear
+
+
+@kernel
+def _up_rad_s(car: CarDesign, state: CarState, gear: int) -> float:
+    usual_rad_s = UP_AT * car.engine.redline_rad_s
+    ideal_rad_s = max(car.driveline.ideal_shift_rad_s[gear + 1], usual_rad_s)
+    floored = (state.inputs.throttle - HOLDS_FROM) / (FLOORED - HOLDS_FROM)
+    return blend(usual_rad_s, ideal_rad_s, clamp(floored, 0.0, 1.0))
 
 
 @kernel

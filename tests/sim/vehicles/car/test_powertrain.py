@@ -127,8 +127,8 @@ def test_the_automatic_changes_up_at_85_and_down_at_30_percent_of_the_redline():
 
 
 def test_automatic_shifts_are_at_least_0_4_s_apart():
-    road = world(speed_mps=75.0, assists=("abs",))
-    frames, _ = shifts(run(road, 9, brake=1.0))
+    road = world(car(drivetrain={"ratios": [2.0, 1.98, 1.96, 1.94]}))
+    frames, _ = shifts(run(road, 12, throttle=0.8))
 
     assert np.diff(frames).min() == 24
 
