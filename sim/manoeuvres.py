@@ -1,9 +1,10 @@
-"""Standard tests of a car, driven on a smooth and level pad with the controls a person has."""
+"""Standard tests of a car, driven on a level pad with the controls a person has."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
@@ -24,6 +25,8 @@ LINEAR_RANGE_MPS2 = (1.5, 4.5)
 STEP_SPEED_MPS = 80.0 * KMH
 STEP_LATERAL_MPS2 = 4.0
 STEP_RAMP_S = 0.1
+BUMPS_SPEED_MPS, BUMPS_ROUGHNESS = 80.0 * KMH, 2.0  # asphalt of ISO 8608 class B
+WALKING_MPS = 2.0
 PAD = TrackSpec(
     version=1,
     name="Test pad",
@@ -68,9 +71,16 @@ class StepSteer(NamedTuple):
     yaw_rates_rad_s: Floats
 
 
-def on_pad(car: CarSpec, weather: str = "clear", assists: tuple[str, ...] = ()) -> World:
-    entry = Entry(car, assists=assists, gearbox="sequential", tyre_wear=False)
-    return World(WorldSpec((entry,), PAD, weather))
+class Bumps(NamedTuple):
+    load_variation: float  # each tyre's RMS over its mean, averaged
+    kick_nm: float  # RMS at the rim
+
+
+def on_pad(
+    car: CarSpec, weather: str = "clear", assists: tuple[str, ...] = (), roughness: float = 0.0
+) -> World:
+    entry = Entry(car, assists=assists, gearbox="sequential", tyre_wear=False, fuel_use=False)
+    return World(WorldSpec((entry,), replace(PAD, roughness=roughness), weather))
 
 
 class Cruise:
@@ -204,3 +214,28 @@ def step_steer(
     shares = rate_rad_s / (steady_rad_s or 1.0)
     response_s = first_reaching(0.9, shares, time_s - 0.5 * STEP_RAMP_S)
     return StepSteer(steady_rad_s, response_s, float(shares.max()) - 1.0, time_s, rate_rad_s)
+
+
+def bumps(car: CarSpec, weather: str = "clear") -> Bumps:
+    """Run straight over worn asphalt at a held speed."""
+    world = on_pad(car, weather, roughness=BUMPS_ROUGHNESS)
+    world.place(0, 0.0, speed_mps=BUMPS_SPEED_MPS)
+    cruise, loads_n, kicks_nm = Cruise(world), [], []
+    for _ in range(20 * FRAME_HZ):
+        cruise.step(BUMPS_SPEED_MPS, 0.0)
+        loads_n.append(world.cars["tyre_load_n"][0].tolist())
+        kicks_nm.append(world.feel(0).road_nm)
+    settled_n = np.array(loads_n[FRAME_HZ:])
+    variation = (settled_n.std(axis=0) / np.maximum(settled_n.mean(axis=0), 1.0)).mean()
+    return Bumps(float(variation), float(np.std(kicks_nm[FRAME_HZ:])))
+
+
+def full_lock_slip_rad(car: CarSpec, weather: str = "clear") -> float:
+    """Creep round on full lock, and return how far the front tyres' slip angles disagree."""
+    world = on_pad(car, weather)
+    world.place(0, 0.0, speed_mps=WALKING_MPS)
+    cruise = Cruise(world)
+    for frame in range(6 * FRAME_HZ):
+        cruise.step(WALKING_MPS, car.lock_rad * min(frame / FRAME_HZ, 1.0))
+    left_rad, right_rad = world.cars["slip_angle_rad"][0, :2].tolist()
+    return float(abs(left_rad - right_rad))

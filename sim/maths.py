@@ -4,6 +4,8 @@ The C library's versions differ in the last place between CPUs, and a replay mag
 These run as plain Python in the loaders and compiled in the solver. Errors are under 1e-10.
 """
 
+import math
+
 from sim.compiler.kernel import kernel
 
 PI = 3.141592653589793
@@ -82,3 +84,16 @@ def exp(power: float) -> float:
     for _ in range(6):
         value *= value
     return value
+
+
+@kernel
+def log(value: float) -> float:
+    """Meet the module's error bound for values from 0.25 to 4."""
+    root = math.sqrt(math.sqrt(value))
+    x = (root - 1.0) / (root + 1.0)
+    s = x * x
+    return (
+        8.0
+        * x
+        * (1.0 + s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * (1 / 9 + s * (1 / 11 + s / 13))))))
+    )

@@ -9,7 +9,7 @@ from sim.track.spec import TrackSpec
 from sim.vehicles.kinds import Entry as Entry
 
 # Raised whenever the same spec and controls would give another result.
-PHYSICS_VERSION = 1
+PHYSICS_VERSION = 2
 
 
 class WorldSpec(Spec, frozen=True):

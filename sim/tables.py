@@ -1,7 +1,7 @@
 """The shipped tables: chassis types, compounds, surfaces, weather and handling."""
 
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -34,7 +34,14 @@ class Surface(Spec, frozen=True, kw_only=True):
     dirt_cover: float = 0.0
     stiffness: float = 1.0
     rolling_drag: float = 1.0
-    roughness_m: float = 0.0
+    iso_8608_class: Literal["A", "B", "C", "D", "E"] | None = None  # without one it is smooth
+    seam_m: float = 0.0
+    rut_m: float = 0.0
+
+    @property
+    def gd_m3(self) -> float:
+        """The spectral density of its height at 0.1 cycles a metre: the middle of its class."""
+        return 16e-6 * (1 << 2 * "ABCDE".index(self.iso_8608_class)) if self.iso_8608_class else 0.0
 
 
 class Weather(Spec, frozen=True, kw_only=True):

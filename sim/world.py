@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sim.channels import SURFACES, TICKS_PER_FRAME
 from sim.compiler.build import compile_entry, signature_of
 from sim.compiler.kernel import records
-from sim.compiler.views import bytes_of, fields_of, saved_parts
+from sim.compiler.views import bytes_of, fields_of
 from sim.controls import (
     MAX_GEARS,
     NO_LEVER,
@@ -24,7 +24,7 @@ from sim.controls import (
 from sim.formats.text import FileError
 from sim.frame_input import FrameInput, Pause, Place, Retune, WorldCommand
 from sim.frame_tables import ROW_DTYPE
-from sim.physics.state import INPUTS, STOPPED_MPS, UNSAVED, Pose, SolverInputs
+from sim.physics.state import INPUTS, STOPPED_MPS, Pose, SolverInputs
 from sim.race.control import RaceControl
 from sim.spec import Entry, WorldSpec
 from sim.track.course import course_records, sample_records
@@ -49,6 +49,9 @@ class ColumnForces(NamedTuple):
     yaw_acceleration_rad_s2: float
     rear_slip_rad: float  # the rear axle's travel from its heading: steer this way to catch a slide
     speed_mps: float
+    locking: float = 0.0  # how far the worst tyre is into a skid, from 0 to 1
+    spinning: float = 0.0  # and into wheelspin
+    abs_withheld: float = 0.0  # the share of the brake that ABS holds back
 
 
 _FORCES = struct.Struct(f"{len(ColumnForces._fields)}d")
@@ -92,7 +95,7 @@ class World:
         own = (courses, samples, self.designs, self._advice, self._inputs, self.states)
         arrays = (*map(np.asarray, own), forces, self.cars)
         solver = compile_entry("the solver", kind.advance, signature_of(arrays))
-        self._parts = saved_parts(self.states, kind.saved_order, UNSAVED)
+        self._parts = [bytes_of(self.states)]
         self.race = None
         if spec.race:
             self.race = RaceControl(spec.race, spec.entries, spec.track, spec.weather, arrays)
@@ -183,9 +186,13 @@ class World:
     def lock_rad(self, car_index: int) -> float:
         return self.entries[car_index].car.lock_rad
 
-    def reference_torque_nm(self, car_index: int) -> float:
-        """Return about the peak of `tyre_nm` on dry asphalt, for scaling to a wheel."""
-        return self.kind.reference_torque_nm(self.kind.design_of(self.entries[car_index], "clear"))
+    def reference_torque_nm(self, car_index: int, on_track: bool = False) -> float:
+        """Return about the peak of `tyre_nm` on dry asphalt, for scaling to a wheel.
+
+        With `on_track`, this track's banking and the downforce in its corners count too.
+        """
+        design = self.kind.design_of(self.entries[car_index], "clear")
+        return self.kind.reference_torque_nm(design, self.road if on_track else None)
 
     def obey(self, command: WorldCommand) -> None:
         """Carry out a command at once, as part of the next frame's input, or raise `Refused`."""

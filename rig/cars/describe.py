@@ -130,8 +130,8 @@ def validate(name: str) -> tuple[dict[str, Any], str]:
 
 
 def changes(tune: Tune) -> str:
-    stock = msgspec.structs.asdict(Tune())
-    changed = [f"{k}={v}" for k, v in msgspec.structs.asdict(tune).items() if v != stock[k]]
+    stock, keys = msgspec.structs.asdict(Tune()), msgspec.structs.asdict(tune)
+    changed = [f"{k}={v}" for k, v in keys.items() if v != stock[k]]
     return ", ".join(changed) or "stock"
 
 
@@ -144,12 +144,13 @@ def _track(name: str) -> tuple[dict[str, Any], str]:
 
 
 def _tyre(path: Path) -> tuple[dict[str, Any], str]:
-    tyre, model, unused = read_tir(path)
+    tyre, model, unused, notes = read_tir(path)
     lines = [
         f"{path.name}: a valid {model} tyre. At {tyre.nominal_load_n:.0f} N its friction is "
         f"{tyre.long_peak:.3f} along and {tyre.side_peak:.3f} across.",
+        *notes,
         "Terms that are not used:" if unused else "Every term is used.",
         *(f"  [{section}] {' '.join(keys)}" for section, keys in unused.items()),
     ]
     result = {"kind": "tyre", "model": model, "tyre": msgspec.to_builtins(tyre), "unused": unused}
-    return result, "\n".join(lines)
+    return result | {"notes": notes}, "\n".join(lines)

@@ -34,6 +34,7 @@ class Plot(NamedTuple):
 def run(car: CarSpec, weather: str) -> tuple[list[TrialFigure], list[Plot]]:
     run_up, stop = manoeuvres.accelerate(car, weather), manoeuvres.brake(car, weather)
     circle, step = manoeuvres.circle(car, weather), manoeuvres.step_steer(car, weather)
+    bumps, scrub_rad = manoeuvres.bumps(car, weather), manoeuvres.full_lock_slip_rad(car, weather)
     lateral_g = circle.lateral_mps2 / GRAVITY_MPS2
     figures = [
         TrialFigure("to_100_kmh_s", "0 to 100 km/h", run_up.to_100_kmh_s, "{:.2f} s"),
@@ -55,6 +56,19 @@ def run(car: CarSpec, weather: str) -> tuple[list[TrialFigure], list[Plot]]:
             "step_response_s", "Step steer at 80 km/h: response", step.response_s, "{:.3f} s"
         ),
         TrialFigure("step_overshoot_percent", "Overshoot", 100 * step.overshoot_share, "{:.1f} %"),
+        TrialFigure(
+            "load_variation_percent",
+            "Bumps: tyre load varies",
+            100 * bumps.load_variation,
+            "{:.1f} %",
+        ),
+        TrialFigure("bump_kick_nm", "Bumps: kick at the rim", bumps.kick_nm, "{:.3f} Nm"),
+        TrialFigure(
+            "full_lock_scrub_deg",
+            "Full lock: front tyres scrub",
+            math.degrees(scrub_rad),
+            "{:.1f} deg",
+        ),
     ]
     rim_deg = np.degrees(circle.steer_rad) * car.steering.ratio
     yaw_deg_s = np.degrees(step.yaw_rates_rad_s)

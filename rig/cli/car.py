@@ -124,7 +124,7 @@ def try_out(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Measure acceleration, top speed, braking, constant-radius cornering and a step steer."""
+    """Measure acceleration, top speed, braking, cornering, a step steer, bumps and full lock."""
     from rig.cars import describe, trial
     from sim import tables
     from sim.vehicles.car.spec import load_car

@@ -31,6 +31,8 @@ def dtype_of(layout: Any) -> np.dtype[Any]:
         return np.dtype("<f8" if layout is float else "<i8")
     if get_origin(layout) is Annotated:
         items, count = get_args(layout)
+        if items is float:  # with a file's notes on it
+            return dtype_of(float)
         return np.dtype((dtype_of(get_args(items)[0]), (count,)))
     hints = get_type_hints(layout, include_extras=True)
     return np.dtype([(name, dtype_of(hint)) for name, hint in hints.items()], align=True)

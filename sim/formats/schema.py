@@ -12,8 +12,6 @@ from msgspec import inspect
 
 from sim.formats.text import FileError, choices
 
-FORMAT_VERSION = 1
-
 
 class Spec(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Settings, which never change once loaded."""
@@ -31,7 +29,11 @@ def about(meaning: str, fewest: int | None = None, most: int | None = None) -> m
     return msgspec.Meta(description=meaning, min_length=fewest, max_length=most)
 
 
-VERSION = within(1, FORMAT_VERSION, "", "version of the format")
+def versions(newest: int) -> msgspec.Meta:
+    return within(1, newest, "", "version of the format")
+
+
+VERSION = versions(1)
 
 
 def content_hash(value: object) -> str:
@@ -79,11 +81,11 @@ def checked(value: Any, hint: Any, keys: Keys = (), any_case: bool = False) -> A
     if inner is not value:
         with suppress(msgspec.ValidationError):
             return msgspec.convert(inner, hint)
-    if keys == ("version",) and type(value) is int and value > FORMAT_VERSION:
+    shape = inspect.type_info(hint)
+    if keys == ("version",) and type(value) is int and value > 1:
         raise SchemaError(
             keys, f"its format, version {value}, is newer than this program. Upgrade rig."
         )
-    shape = inspect.type_info(hint)
     found = (
         f"has {len(value)} entries"
         if inner is not value and type(inner) is list
@@ -204,11 +206,12 @@ def fields_of(spec: type[msgspec.Struct], prefix: str = "") -> Iterator[Field]:
     """List every key that a file of this kind may hold."""
     for field in inspect.type_info(spec).fields:  # type: ignore[attr-defined]
         kind, key = _bare(field.type), prefix + field.name
-        if isinstance(kind, inspect.StructType):
+        unit, meaning = _notes(field.type)
+        is_table = isinstance(kind, inspect.StructType)
+        if isinstance(kind, inspect.StructType) and not meaning:  # which would stand for its keys
             yield from fields_of(kind.cls, f"{key}.")
             continue
-        unit, meaning = _notes(field.type)
-        default = None if field.required else field.default
+        default = None if field.required or is_table else field.default
         yield Field(key, unit, accepted(field.type), field.required, default, meaning)
         if isinstance(kind, inspect.VarTupleType):
             item = _bare(kind.item_type)

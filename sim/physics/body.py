@@ -25,6 +25,11 @@ def velocity_at(body: Body, arm_m: Vec) -> Vec:
 
 
 @kernel
+def mass_kg(design: BodyDesign, body: Body) -> float:
+    return design.mass_kg - body.lighter_kg
+
+
+@kernel
 def is_buried(body: Body) -> bool:
     """Nothing holds a car whose centre is under the ground: it falls until it is recovered."""
     return body.position_m.z < body.ground.height_m - 0.1
@@ -45,8 +50,9 @@ def set_attitude(body: Body, w: float, x: float, y: float, z: float) -> None:
 @kernel
 def integrate(design: BodyDesign, body: Body) -> None:
     """Take a semi-implicit Euler step under the gathered force and torque."""
-    push(body.frame_change_mps, get(body.force_n), STEP_S / design.mass_kg)
-    push(body.velocity_mps, to_world(body, get(body.force_n)), STEP_S / design.mass_kg)
+    s_per_kg = STEP_S / mass_kg(design, body)
+    push(body.frame_change_mps, get(body.force_n), s_per_kg)
+    push(body.velocity_mps, to_world(body, get(body.force_n)), s_per_kg)
     body.velocity_mps.z -= GRAVITY_MPS2 * STEP_S
     push(body.frame_change_mps, (body.forward.z, body.left.z, body.up.z), -GRAVITY_MPS2 * STEP_S)
     push(body.position_m, get(body.velocity_mps), STEP_S)

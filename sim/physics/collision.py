@@ -3,7 +3,7 @@
 from sim.channels import TICK_S
 from sim.compiler.kernel import kernel
 from sim.maths import clamp
-from sim.physics.body import is_buried, to_body, to_world, velocity_at
+from sim.physics.body import is_buried, mass_kg, to_body, to_world, velocity_at
 from sim.physics.ground import locate
 from sim.physics.state import HULL_POINTS, Body, BodyDesign
 from sim.physics.vector import (
@@ -100,20 +100,22 @@ def _at_most(vector: Vec, most: float) -> Vec:
 
 
 @kernel
-def effective_mass_kg(design: BodyDesign, arm_m: Vec, way: Vec) -> float:
+def effective_mass_kg(design: BodyDesign, body: Body, arm_m: Vec, way: Vec) -> float:
     lever_m = cross(arm_m, way)
-    return 1.0 / (1.0 / design.mass_kg + dot(lever_m, each(get(design.inverse_inertia), lever_m)))
+    turning = dot(lever_m, each(get(design.inverse_inertia), lever_m))
+    return 1.0 / (1.0 / mass_kg(design, body) + turning)
 
 
 @kernel
 def strike(design: BodyDesign, body: Body, arm_m: Vec, impulse_n_s: Vec) -> None:
     """Apply an impulse at a point, both in body axes, and send its jolt up the column."""
-    push(body.local_mps, impulse_n_s, 1.0 / design.mass_kg)
-    push(body.velocity_mps, to_world(body, impulse_n_s), 1.0 / design.mass_kg)
+    per_kg = 1.0 / mass_kg(design, body)
+    push(body.local_mps, impulse_n_s, per_kg)
+    push(body.velocity_mps, to_world(body, impulse_n_s), per_kg)
     push(body.spin_rad_s, each(get(design.inverse_inertia), cross(arm_m, impulse_n_s)), 1.0)
-    push(body.frame_change_mps, impulse_n_s, 1.0 / design.mass_kg)
+    push(body.frame_change_mps, impulse_n_s, per_kg)
     # A blow from the side, or on one front corner, knocks the wheels round.
-    knock_mps = (impulse_n_s[1] - 0.5 * arm_m[1] * impulse_n_s[0]) / design.mass_kg
+    knock_mps = (impulse_n_s[1] - 0.5 * arm_m[1] * impulse_n_s[0]) * per_kg
     jolt_nm = body.damage.jolt_nm + JOLT_NM_PER_MPS * knock_mps
     body.damage.jolt_nm = clamp(jolt_nm, -MOST_JOLT_NM, MOST_JOLT_NM)
 
@@ -125,12 +127,12 @@ def _rebound(design: BodyDesign, body: Body, arm_m: Vec, normal: Vec) -> float:
     if closing_mps <= 0.0:
         return 0.0
     bounce = RESTITUTION if closing_mps > IMPACT_ABOVE_MPS else 0.0
-    impulse_n_s = (1.0 + bounce) * closing_mps * effective_mass_kg(design, arm_m, normal)
+    impulse_n_s = (1.0 + bounce) * closing_mps * effective_mass_kg(design, body, arm_m, normal)
     strike(design, body, arm_m, scale(normal, impulse_n_s))
     velocity_mps = velocity_at(body, arm_m)
     sliding_mps = add(velocity_mps, normal, -dot(velocity_mps, normal))
     way = unit(sliding_mps)
-    stopping_n_s = length(sliding_mps) * effective_mass_kg(design, arm_m, way)
+    stopping_n_s = length(sliding_mps) * effective_mass_kg(design, body, arm_m, way)
     strike(design, body, arm_m, scale(way, -min(stopping_n_s, BARRIER_FRICTION * impulse_n_s)))
     return closing_mps
 

@@ -1,4 +1,4 @@
-"""Finding the ground under a point: `Road.ground_point` turned round, plus texture."""
+"""Finding the ground under a point: `Road.ground_point` turned round, plus the kerbs' ridges."""
 
 import math
 
@@ -11,7 +11,7 @@ from sim.track.course import Course, Sample, Samples
 
 KERB = SURFACES.index("kerb")
 RIDGE_PITCH_M = 0.7
-GRAIN_M = 0.9
+VERGE_BLENDS_M = 0.5
 MAX_SEARCH = 64
 
 
@@ -48,25 +48,6 @@ def _segment(course: Course, road: Samples, index: int, x_m: float, y_m: float) 
 
 
 @kernel
-def _random(cell: int, seed: int) -> float:
-    """Return a number from -1 to 1. Every product stays inside 63 bits."""
-    bits = ((cell & 0xFFFFFF) * 0x2C1B3C6D + seed) & 0x7FFFFFFF
-    bits = ((bits ^ (bits >> 15)) * 0x297A2D39) & 0x7FFFFFFF
-    bits = ((bits ^ (bits >> 13)) * 0x2C1B3C6D) & 0x7FFFFFFF
-    return bits * (2.0 / 0x7FFFFFFF) - 1.0
-
-
-@kernel
-def _grain(at_m: float, seed: int) -> tuple[float, float]:
-    """Return smooth noise and its slope per metre."""
-    at = at_m * (1.0 / GRAIN_M) + 1e6
-    cell = int(at)
-    t = at - cell
-    low, high = _random(cell, seed), _random(cell + 1, seed)
-    return blend(low, high, t * t * (3.0 - 2.0 * t)), (high - low) * t * (1.0 - t) * (6 / GRAIN_M)
-
-
-@kernel
 def _kerb(
     course: Course, station_m: float, beyond_m: float, width_m: float
 ) -> tuple[float, float, float]:
@@ -81,6 +62,13 @@ def _kerb(
         depth_m * arch * (1.0 - 2.0 * t) * (8.0 / RIDGE_PITCH_M),
         course.kerb_slope * sign(0.5 * width_m - beyond_m),
     )
+
+
+@kernel
+def set_plane(ground: Ground, x_m: float, y_m: float) -> None:
+    normal = unit((-ground.slope_x - ground.texture_x, -ground.slope_y - ground.texture_y, 1.0))
+    put(ground.normal, normal)
+    ground.plane_m = dot(normal, (x_m, y_m, ground.height_m))
 
 
 @kernel
@@ -121,21 +109,21 @@ def locate(course: Course, road: Samples, ground: Ground, x_m: float, y_m: float
     along = (rise_m + banked_m * (b.cross_slope - a.cross_slope)) / span_m
     across = 0.0 if beyond_m > 0.0 else across
 
-    roughness_m = course.roughness_m[ground.surface]
-    grain_x, slope_x = _grain(x_m, course.seed)
-    grain_y, slope_y = _grain(y_m, course.seed + 7919)
-    ground.height_m = height_m + 0.5 * roughness_m * (grain_x + grain_y)
-    ground.texture_x = 0.5 * roughness_m * slope_x + kerb_along * left_y + side * kerb_out * left_x
-    ground.texture_y = 0.5 * roughness_m * slope_y - kerb_along * left_x + side * kerb_out * left_y
-    normal = unit(
-        (
-            -along * left_y - across * left_x - ground.texture_x,
-            along * left_x - across * left_y - ground.texture_y,
-            1.0,
-        )
+    ground.height_m = height_m
+    ground.slope_x, ground.slope_y = (
+        along * left_y + across * left_x,
+        across * left_y - along * left_x,
     )
-    put(ground.normal, normal)
-    ground.plane_m = dot(normal, (x_m, y_m, ground.height_m))
+    ground.texture_x = kerb_along * left_y + side * kerb_out * left_x
+    ground.texture_y = side * kerb_out * left_y - kerb_along * left_x
+    set_plane(ground, x_m, y_m)
+    # One surface's texture fades into the next, or there would be a step between them.
+    verge_share = clamp((beyond_m - kerb_m) * (1.0 / VERGE_BLENDS_M), 0.0, 1.0)
+    root_gd, rut_m = course.root_gd, course.rut_m
+    ground.root_gd = blend(
+        blend(root_gd[a.surface], root_gd[b.surface], t), root_gd[verge], verge_share
+    )
+    ground.rut_m = blend(blend(rut_m[a.surface], rut_m[b.surface], t), rut_m[verge], verge_share)
 
     widening = (barrier_b - barrier_a) / span_m
     ground.gap_m = blend(barrier_a, barrier_b, t) - abs(offset_m)

@@ -79,8 +79,7 @@ def place(course: Course, road: Samples, design: BodyDesign, body: Body) -> None
     follow(course, body.lap, ground.station_m)
 
     yaw_rad = atan2(-left_x, left_y) + pose.heading_rad
-    slope_x = -ground.normal.x / ground.normal.z - ground.texture_x
-    slope_y = -ground.normal.y / ground.normal.z - ground.texture_y
+    slope_x, slope_y = ground.slope_x, ground.slope_y
     pitch_rad = -atan(slope_x * cos(yaw_rad) + slope_y * sin(yaw_rad))
     roll_rad = atan((slope_y * cos(yaw_rad) - slope_x * sin(yaw_rad)) * cos(pitch_rad))
     height_m = (design.height_m + pose.height_m) / ground.normal.z

@@ -78,8 +78,12 @@ class Ground:
     gap_m: float  # to the nearest barrier; negative beyond it
     inward_x: float  # that barrier's normal
     inward_y: float
-    texture_x: float  # the slope of kerb and roughness alone
+    slope_x: float  # of the road's shape
+    slope_y: float
+    texture_x: float  # the slope that kerb and roughness add
     texture_y: float
+    root_gd: float  # the root of its ISO 8608 spectral density
+    rut_m: float
 
 
 class Lap:
@@ -141,6 +145,7 @@ class Body:
     brake: float
     distance_m: float
     tunes: int
+    lighter_kg: float  # than its design, for the fuel that it does not carry
     position_m: Stored
     velocity_mps: Stored  # in world axes
     spin_rad_s: Stored  # in body axes, as is all below the attitude
@@ -172,5 +177,3 @@ class Body:
 
 
 Bodies = Sequence[Body]
-# The solver sets or clears these before anything reads them, so a snapshot leaves them out.
-UNSAVED = ("direction", "off_track", "renewing")

@@ -73,8 +73,8 @@ def _resist(
     relative_mps = add(velocity_a, to_world(b, velocity_at(b, arm_b)), -1.0)
     closing_mps = max(dot(relative_mps, way), 0.0)
     way_a, way_b = to_body(a, way), to_body(b, way)
-    give = 1.0 / collision.effective_mass_kg(design_a, arm_a, way_a)
-    give += 1.0 / collision.effective_mass_kg(design_b, arm_b, way_b)
+    give = 1.0 / collision.effective_mass_kg(design_a, a, arm_a, way_a)
+    give += 1.0 / collision.effective_mass_kg(design_b, b, arm_b, way_b)
     if closing_mps < collision.IMPACT_ABOVE_MPS:
         share = 1.0  # Cars that lean on each other must not chatter.
     impulse_n_s = min(share * closing_mps / give, most)

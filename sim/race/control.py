@@ -10,14 +10,14 @@ from sim.ai.skill import brief
 from sim.channels import INCIDENTS, PHASES
 from sim.compiler.build import compile_entry, signature_of
 from sim.compiler.kernel import records
-from sim.compiler.views import Ranges, base_view, bytes_of, saved_parts
+from sim.compiler.views import Ranges, base_view, bytes_of
 from sim.controls import MAX_STEER_RAD, NO_LEVER, Controls, controls_from
 from sim.physics.state import INPUTS, Body, BodyDesign
 from sim.race import lifecycle, placement, scoring, step
 from sim.race.grid import grid_slots
 from sim.race.mode import RaceSpec
 from sim.race.rules.table import RULES
-from sim.race.state import ABORTED, ELIMINATED, SAVED_ORDER, Race, Racer, RaceSettings
+from sim.race.state import ABORTED, ELIMINATED, Race, Racer, RaceSettings
 from sim.track.spec import TrackSpec
 from sim.vehicles.driving import Skill
 from sim.vehicles.kinds import Entry, kind_of
@@ -97,7 +97,7 @@ class RaceControl:
         self._placing = bodies["recovery"]["placing"].data
         self.incidents = racers["incidents"]  # by car and kind
         self._phase = np.asarray(self._races)["phase"].data
-        self.parts = [bytes_of(self._races), *saved_parts(self.racers, SAVED_ORDER)]
+        self.parts = [bytes_of(self._races), bytes_of(self.racers)]
 
     @property
     def phase(self) -> str:

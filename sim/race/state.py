@@ -80,13 +80,6 @@ class Racer:
 
 
 Racers = Sequence[Racer]
-# Physics version 1's snapshots hold the fields of the drift and speed-trap rules under every rule.
-SAVED_ORDER = """
-    status slot position place laps_before laps time_s since_done_s parked score gap_s penalty_s
-    incidents last_incident jumped launched perfect_launch reaction_s off_track back_on_s gained_m
-    last_progress_m furthest_m wrong_way_s excused_s impacts resets resets_seen chain chain_s
-    straight_s traps trap_mps tow_s tow_from mind
-"""
 
 
 @kernel

@@ -1,5 +1,6 @@
 """A track as the records that compiled code reads."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from sim.track.line import racing_line
 from sim.track.road import KERB_SLOPE, build_road
 from sim.track.spec import TrackSpec
 
-RIDGE_M = 0.007
+RIDGE_M = 0.011
 
 PerSurface = Annotated[list[float], len(SURFACES)]
 
@@ -52,7 +53,9 @@ class Course:
     pit_width_m: float
     kerb_slope: float
     ridge_m: float
-    roughness_m: PerSurface
+    root_gd: PerSurface  # the root of each ISO 8608 spectral density
+    seam_m: PerSurface
+    rut_m: PerSurface
     seed: int
     air_c: float
 
@@ -68,7 +71,10 @@ def course_records(track: TrackSpec, weather: str, seed: int) -> Any:
         course.pit_length_m, course.pit_width_m = road.pit.length_m, road.pit.width_m
     course.kerb_slope, course.ridge_m = KERB_SLOPE, RIDGE_M * track.roughness
     for number, name in enumerate(SURFACES):
-        course.roughness_m[number] = tables.SURFACE_TABLE[name].roughness_m * track.roughness
+        surface = tables.SURFACE_TABLE[name]
+        course.root_gd[number] = math.sqrt(surface.gd_m3) * track.roughness
+        course.seam_m[number] = surface.seam_m * track.roughness
+        course.rut_m[number] = surface.rut_m * track.roughness
     course.seed, course.air_c = seed, tables.weather(weather).air_c
     return courses
 

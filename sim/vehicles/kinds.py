@@ -8,9 +8,11 @@ from sim.compiler.views import Ranges
 from sim.controls import Controls
 from sim.formats.schema import Spec
 from sim.physics.state import Body, BodyDesign
+from sim.track.road import Road
 from sim.track.spec import TrackSpec
 from sim.vehicles.car import advice, ai, autopilot, channels, design, limits, start, state, step
 from sim.vehicles.car.entry import Entry as Entry
+from sim.vehicles.car.reference_torque import reference_torque_nm
 from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.spec import CarSpec
 from sim.vehicles.driving import Abilities
@@ -23,7 +25,6 @@ class VehicleKind(NamedTuple):
     channels: tuple[Channel, ...]  # besides its body's
     design: type[BodyDesign]
     state: type[Body]
-    saved_order: str  # of the state's fields in a snapshot; those not named follow
     advance: Callable[..., None]  # compiled: moves every vehicle of the kind, writes its channels
     drive: Callable[..., None]  # compiled: the AI's hands and feet in a race
     design_of: Callable[[Entry, str], BodyDesign]
@@ -31,7 +32,7 @@ class VehicleKind(NamedTuple):
     index_ranges: Callable[[Any, Any, int], Ranges]
     advise: Callable[[Any, TrackSpec, Any], None]
     abilities: Callable[[Entry, str], Abilities]
-    reference_torque_nm: Callable[[Any], float]
+    reference_torque_nm: Callable[[Any, Road | None], float]
     autopilot: Callable[[TrackSpec, Entry, str, float, Any, int], Callable[[], Controls]]
 
 
@@ -42,7 +43,6 @@ KINDS: dict[type[Spec], VehicleKind] = {
         channels=channels.CHANNELS,
         design=CarDesign,
         state=state.CarState,
-        saved_order=state.SAVED_ORDER,
         advance=step.advance,
         drive=ai.drive,
         design_of=design.design_car,
@@ -50,7 +50,7 @@ KINDS: dict[type[Spec], VehicleKind] = {
         index_ranges=start.index_ranges,
         advise=advice.advise,
         abilities=limits.abilities_of,
-        reference_torque_nm=limits.reference_torque_nm,
+        reference_torque_nm=reference_torque_nm,
         autopilot=autopilot.autopilot,
     ),
 }

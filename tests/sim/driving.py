@@ -50,8 +50,8 @@ def lossless(name="marlin", **changes):
 
 
 def world(spec=None, track=PAD, weather="clear", speed_mps=None, **entry):
-    """Return a world of one car, with no assists and no tyre wear unless they are asked for."""
-    entry = {"assists": (), "tyre_wear": False} | entry
+    """Return a world of one car, with no assists, tyre wear or fuel use unless asked for."""
+    entry = {"assists": (), "tyre_wear": False, "fuel_use": False} | entry
     built = World(WorldSpec((Entry(spec or car(), **entry),), track, weather))
     if speed_mps is not None:
         built.place(0, 0.0, speed_mps=speed_mps)

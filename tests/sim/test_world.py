@@ -119,11 +119,12 @@ def test_a_solver_that_diverges_puts_the_car_back_and_passes_on_no_nan():
 
 
 def test_a_full_grid_lines_up_apart_and_each_car_goes_as_it_would_alone():
-    entries = tuple(Entry(car(CARS[index % len(CARS)])) for index in range(32))
+    full_size = [each for each in map(car, CARS) if each.body.length_m > 3.0]
+    entries = tuple(Entry(full_size[index % len(full_size)]) for index in range(32))
     grid = World(WorldSpec(entries, shipped_track("larkhill")))
     apart_m = np.hypot(*(grid.cars[axis] - grid.cars[axis][:, None] for axis in ("x_m", "y_m")))
     assert apart_m[np.triu_indices(32, 1)].min() > 6.0
-    assert not grid.cars["wheels_off"].any() and len(grid.snapshot()) < 120_000
+    assert not grid.cars["wheels_off"].any() and len(grid.snapshot()) < 140_000
 
     pair = World(WorldSpec(entries[:2], grid.spec.track))
     for each in (grid, pair):

@@ -31,6 +31,7 @@ ABS_RESPONSE_S = 0.012
 TRACTION_RESPONSE_S = 0.04
 SPIN_BEGINS_RAD = 0.2
 FADE_BEGINS_C = 550.0
+MOST_EASING_THROTTLE = 0.15
 UNLIMITED_NM = 1e9
 
 
@@ -79,6 +80,9 @@ def work_pedals(car: CarDesign, state: CarState, advice: Sequence[Advice]) -> fl
     if assists & ANTI_SPIN and state.speed_mps > ACTS_ABOVE_MPS and state.driveline.gear >= 0:
         throttle *= 1.0 - _resist_spin(car, state)
 
+    if assists & TRACTION and state.local_mps.x > ACTS_ABOVE_MPS:
+        throttle = max(throttle, _ease_engine_braking(car, state))
+
     drive_nm = state.driveline.clutch_impulse * (1.0 / STEP_S)
     drive_nm *= car.driveline.ratios[state.driveline.gear + 1]
     for index in range(4):
@@ -88,9 +92,11 @@ def work_pedals(car: CarDesign, state: CarState, advice: Sequence[Advice]) -> fl
         fade = 0.5 * clamp((wheel.brake_temperature_c - FADE_BEGINS_C) / 350.0, 0.0, 1.0)
         torque_nm = min(brake + extra, 1.0) * design.brake_nm * (1.0 - fade)
         guarded = assists & ABS or (assists & AUTO_BRAKE and brake > state.brake) or extra > 0.0
+        wheel.withheld = 0.0
         if guarded and torque_nm > 0.0 and abs(wheel.ground_speed_mps) > ABS_ACTS_ABOVE_MPS:
             most_nm = _locking_nm(design, wheel, drive_nm, 0.9 if index < 2 else 0.6)
             state.assists_acting |= assists & ABS if most_nm < torque_nm else 0
+            wheel.withheld = max(1.0 - most_nm / torque_nm, 0.0)
             torque_nm = min(torque_nm, most_nm)
         wheel.brake_nm = torque_nm + state.inputs.handbrake * design.handbrake_nm
     return throttle
@@ -101,6 +107,18 @@ def _spare_slip(wheel: Wheel) -> float:
     """Return the slip ratio that reaches the peak of grip, given the cornering already asked."""
     used = wheel.across.slip / wheel.across.peak_slip
     return min(wheel.along.peak_slip, 0.3) * math.sqrt(max(1.0 - 2.0 * used * used, 0.12))
+
+
+@kernel
+def _ease_engine_braking(car: CarDesign, state: CarState) -> float:
+    """Return the throttle that keeps the engine alone from dragging the driven wheels to a skid."""
+    dragged = 0.0
+    for index in range(4):
+        design, wheel = car.wheels[index], state.wheels[index]
+        if wheel.brake_nm > 0.02 * design.brake_nm:
+            continue
+        dragged -= design.drive_share * wheel.along.slip / _spare_slip(wheel)
+    return clamp(0.4 * (dragged - 0.7), 0.0, MOST_EASING_THROTTLE) * (state.driveline.gear > 0)
 
 
 @kernel

@@ -11,6 +11,7 @@ from sim.physics.laps import is_finished
 from sim.physics.state import Body
 from sim.physics.vector import Stored
 from sim.track.course import Course, Samples
+from sim.vehicles.car.engine import fuel_kg
 from sim.vehicles.car.gearbox import gear_for
 from sim.vehicles.car.settings import CORNER_SUGGESTION, RACING_LINE, CarDesign
 from sim.vehicles.car.state import CarState
@@ -49,6 +50,12 @@ CHANNELS = (
     Channel("corner_speed_mps", "f4", "m/s", "corner suggestion: speed there; 0 if it is off"),
     Channel("corner_gear", "i4", "", "corner suggestion: gear there"),
     Channel("corner_turn", "i4", "", "corner suggestion: 1 left, -1 right"),
+    Channel("suspension_mps", "f4", "m/s", "speed of each wheel into its spring", 4),
+    Channel("camber_rad", "f4", "rad", "of each wheel to the road; negative leans its top in", 4),
+    Channel("steer_yield_rad", "f4", "rad", "the part of road_wheel_rad that the linkage gives", 4),
+    Channel("tyre_aligning_nm", "f4", "Nm", "torque of the ground on each tyre, to the left", 4),
+    Channel("tyre_pressure_kpa", "f4", "kPa", "of each tyre, above ambient", 4),
+    Channel("fuel_kg", "f4", "kg", "in the tank; 0 with a motor"),
 )
 
 
@@ -86,13 +93,14 @@ def engine_channels(car: CarDesign, state: CarState, row: Any) -> None:
     row.engine_load, row.limiter, row.boost_kpa = engine.load, engine.limiter, engine.boost_kpa
     row.engine_running, row.engine_temperature_c = engine.running, engine.temperature_c
     row.power_bonus, row.tow_bonus = engine.nitrous_bonus + state.tow_bonus, state.tow_bonus
+    row.fuel_kg = fuel_kg(car.engine, engine)
     row.nitrous_left = (car.engine.nitrous_s - engine.nitrous_used_s) / max(
         car.engine.nitrous_s, 1e-9
     )
 
 
 @kernel
-def wheel_channels(state: CarState, row: Any) -> None:
+def wheel_channels(car: CarDesign, state: CarState, row: Any) -> None:
     for index in range(4):
         wheel = state.wheels[index]
         along, across = wheel.along, wheel.across
@@ -110,10 +118,16 @@ def wheel_channels(state: CarState, row: Any) -> None:
             along.force_n / max(along.friction, 1e-9),
             across.force_n / max(across.friction, 1e-9),
         )
-        row.tyre_grip_used[index] = math.sqrt(x * x + y * y) / max(wheel.load_n, 1e-9)
+        row.tyre_grip_used[index] = min(math.sqrt(x * x + y * y) / max(wheel.load_n, 1e-9), 1.0)
         row.tyre_temperature_c[index] = wheel.temperature_c
         row.tyre_wear[index] = wheel.wear
         row.brake_temperature_c[index] = wheel.brake_temperature_c
+        row.suspension_mps[index] = wheel.compression_mps
+        upright = math.sqrt(max(1.0 - wheel.lean * wheel.lean, 0.0))
+        row.camber_rad[index] = -car.wheels[index].tyre.mirror * atan2(wheel.lean, upright)
+        row.steer_yield_rad[index] = wheel.yield_rad
+        row.tyre_aligning_nm[index] = wheel.aligning_nm
+        row.tyre_pressure_kpa[index] = wheel.pressure_kpa
 
 
 @kernel

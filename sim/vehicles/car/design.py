@@ -17,6 +17,7 @@ from sim.vehicles.car.grip import grip
 from sim.vehicles.car.handling import resolve
 from sim.vehicles.car.settings import USES_LINE, CarDesign, EngineDesign, TyreDesign, WheelDesign
 from sim.vehicles.car.spec import CarSpec, Look
+from sim.vehicles.car.suspension import reach_below_m
 from sim.vehicles.car.tyre_spec import TyreSpec
 
 LEVEL_STEP = 0.1
@@ -46,6 +47,7 @@ def _design(entry: Entry, weather: str) -> CarDesign:
     for index in range(4):
         _wheel(design.wheels[index], entry.car, index)
     _engine(design.engine, entry.car)
+    _fuel(design.engine, entry)
     _driveline(design, entry)
     _handling(design, entry)
     _damage(design, entry)
@@ -59,9 +61,13 @@ def _body(design: CarDesign, car: CarSpec) -> None:
     long, wide, tall = (
         m * m * body.mass_kg / 12 for m in (body.length_m, body.width_m, body.height_m)
     )
+    # The wheels are part of it, and the rest of the car must have at least as much as they do.
+    wheels = [(car.unsprung_kg(wheel), *car.hub_m(wheel)) for wheel in range(4)]
+    least_roll = 2.0 * sum(kg * y_m * y_m for kg, _, y_m, _ in wheels)
+    least_pitch = 2.0 * sum(kg * x_m * x_m for kg, x_m, _, _ in wheels)
     inertia = (
-        body.roll_inertia_kg_m2 or 0.85 * (wide + tall),
-        body.pitch_inertia_kg_m2 or 0.8 * (long + tall),
+        max(body.roll_inertia_kg_m2 or 0.85 * (wide + tall), least_roll),
+        max(body.pitch_inertia_kg_m2 or 0.8 * (long + tall), least_pitch),
         body.yaw_inertia_kg_m2 or 0.8 * (long + wide),
     )
     put(design.inertia_kg_m2, inertia)
@@ -89,10 +95,19 @@ def _body(design: CarDesign, car: CarSpec) -> None:
 
 
 def _steering(design: CarDesign, car: CarSpec) -> None:
-    steering = car.steering
+    steering, own, radius_m = car.tuned_steering, car.steering, car.front.wheel_radius_m
     design.steering_ratio, design.lock_rad = steering.ratio, steering.lock_deg * RAD_PER_DEG
-    design.ackermann, design.mechanical_trail_m = steering.ackermann, steering.mechanical_trail_m
+    design.ackermann, design.scrub_radius_m = steering.ackermann, steering.scrub_radius_m
+    design.caster_sin = maths.sin(steering.caster_deg * RAD_PER_DEG)
+    design.kingpin_sin = maths.sin(steering.kingpin_deg * RAD_PER_DEG)
+    trail_m = radius_m * maths.tan(steering.caster_deg * RAD_PER_DEG)
+    if own.mechanical_trail_m is not None:  # The hub is off the axis, and stays so under a tune.
+        trail_m += own.mechanical_trail_m - radius_m * maths.tan(own.caster_deg * RAD_PER_DEG)
+    design.mechanical_trail_m = trail_m
+    one_g_nm = car.static_load_n(0) * max(trail_m + car.front.tyre.trail_m, 0.01)
+    design.compliance_rad_per_nm = steering.compliance_deg_per_g * RAD_PER_DEG / one_g_nm
     design.column_gain = (1.0 - steering.power_assist) / steering.ratio
+    design.bump_gain = design.column_gain * (1.0 - steering.bump_isolation)
     design.parking_nm = steering.parking_torque_nm
 
 
@@ -118,17 +133,33 @@ def summit(shape: float, curvature: float) -> float:
 
 
 def design_tyre(design: TyreDesign, spec: TyreSpec, default_load_n: float) -> None:
-    for name, value in msgspec.structs.asdict(spec).items():
-        setattr(design, name, default_load_n if value is None else value)
+    terms = spec.terms
+    figures = msgspec.structs.asdict(spec) | {
+        "nominal_load_n": spec.nominal_load_n or default_load_n,
+        "pressure_kpa": spec.pressure_kpa or spec.nominal_pressure_kpa,
+        "terms": msgspec.structs.astuple(terms),
+    }
+    design.is_formula_6, design.mirror = figures.pop("formula") != "5.2", 1.0
+    for name, value in figures.items():
+        setattr(design, name, value)
+    design.has_combined_fit, design.has_aligning_fit = (
+        terms.has_combined_fit,
+        terms.has_aligning_fit,
+    )
     design.long_summit = summit(spec.long_shape, spec.long_curvature)
     design.side_summit = summit(spec.side_shape, spec.side_curvature)
 
 
 def _wheel(design: WheelDesign, car: CarSpec, index: int) -> None:
-    axle, tune, front = car.axle(index), car.tune, index < 2
+    axle, tune, front = car.tuned_axle(index), car.tune, index < 2
     side = -1.0 if index % 2 else 1.0
     design_tyre(design.tyre, axle.tyre, 0.25 * car.body.mass_kg * maths.GRAVITY_MPS2)
-    design.tyre.side_curvature_sign *= side
+    design.tyre.mirror = side
+    design.tyre.pressure_kpa = axle.pressure_kpa or design.tyre.pressure_kpa
+    design.unsprung_kg = car.unsprung_kg(index)
+    design.lean = -side * maths.sin(axle.camber_deg * RAD_PER_DEG)
+    design.lean_per_m = side * axle.camber_gain * 2.0 / axle.track_m
+    design.toe_rad = -side * axle.toe_deg * RAD_PER_DEG
     design.static_load_n = car.static_load_n(index)
     design.static_compression_m = car.static_compression_m(index)
     x_m, y_m, z_m = car.hub_m(index)
@@ -136,6 +167,7 @@ def _wheel(design: WheelDesign, car: CarSpec, index: int) -> None:
     design.scrub = axle.roll_centre_m / y_m
     design.radius_m = axle.wheel_radius_m
     design.half_width_m = min(0.5 * axle.tyre_width_m, axle.wheel_radius_m)
+    design.leaning_m = design.radius_m - reach_below_m(design, design.lean)
     design.inertia_kg_m2 = axle.wheel_inertia_kg_m2
     design.travel_m, design.spring_n_m = car.travel_m(index), car.spring_n_m(index)
     damping = tune.front_damping if front else tune.rear_damping
@@ -179,6 +211,14 @@ def _engine(design: EngineDesign, car: CarSpec) -> None:
     design.efficiency = car.drivetrain.efficiency
     design.nitrous_s, design.nitrous_rise_s = car.nitrous.charge_s, car.nitrous.rise_s
     design.nitrous_scale = car.nitrous.power_scale
+
+
+def _fuel(design: EngineDesign, entry: Entry) -> None:
+    car = entry.car
+    design.tank_kg, design.fuel_kg = car.tank_kg, car.tune.fuel_kg or car.tank_kg
+    if entry.fuel_use and car.tank_kg:
+        # The solver's torque is what is left after the gearbox.
+        design.fuel_kg_per_j = car.fuel.consumption_g_per_kwh / 3.6e9 / car.drivetrain.efficiency
 
 
 def full_torque_nm(engine: EngineDesign, speed_rad_s: float) -> float:

@@ -1,4 +1,4 @@
-"""The engine: torque curve, turbo, idle, limiter, governor, nitrous, heat and stalling."""
+"""The engine: torque curve, turbo, idle, limiter, governor, nitrous, fuel, heat and stalling."""
 
 from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
@@ -34,6 +34,16 @@ def spool(design: EngineDesign, speed_rad_s: float) -> float:
     """Return the share of full boost that the exhaust can sustain."""
     span_rad_s = 0.8 * (design.peak_rad_s - design.idle_rad_s)
     return clamp((speed_rad_s - design.idle_rad_s) / span_rad_s, 0.0, 1.0)
+
+
+@kernel
+def fuel_kg(design: EngineDesign, engine: Engine) -> float:
+    return max(design.fuel_kg - engine.burnt_kg, 0.0)
+
+
+@kernel
+def is_dry(design: EngineDesign, engine: Engine) -> bool:
+    return not design.is_motor and engine.burnt_kg >= design.fuel_kg
 
 
 @kernel
@@ -90,7 +100,7 @@ def _start_or_stall(design: EngineDesign, state: CarState) -> None:
     engine = state.engine
     cranking = state.inputs.starter and engine.speed_rad_s > 0.5 * CRANKS_AT * design.idle_rad_s
     engine.cranked_s = engine.cranked_s + TICK_S if cranking else 0.0
-    if state.damage.retired:
+    if state.damage.retired or is_dry(design, engine):
         engine.running = 0
     elif design.is_motor or engine.speed_rad_s > 1.2 * STALLS_BELOW * design.idle_rad_s:
         engine.running = 1
@@ -100,7 +110,7 @@ def _start_or_stall(design: EngineDesign, state: CarState) -> None:
 
 @kernel
 def tend(car: CarDesign, state: CarState, air_c: float) -> None:
-    """Once a frame: nitrous, heat, and all that scales the power."""
+    """Once a frame: nitrous, fuel, heat, and all that scales the power."""
     design, engine = car.engine, state.engine
     wanted = state.inputs.nitrous and state.throttle > 0.5 and state.driveline.gear > 0
     if wanted and engine.running and engine.nitrous_used_s < design.nitrous_s:
@@ -110,6 +120,8 @@ def tend(car: CarDesign, state: CarState, air_c: float) -> None:
         engine.nitrous_bonus = min(engine.nitrous_bonus + rise, most)
     else:
         engine.nitrous_bonus = 0.0
+    made_nm = max(engine.torque_nm + _braking_nm(design, engine.speed_rad_s), 0.0) * engine.running
+    engine.burnt_kg += design.fuel_kg_per_j * made_nm * abs(engine.speed_rad_s) * FRAME_S
     _heat(design, engine, state.speed_mps, air_c)
 
     state.tow_bonus = min(state.tow_offered, MOST_BONUS - engine.nitrous_bonus)

@@ -20,3 +20,4 @@ class Entry(Spec, frozen=True):
     brake_reverses: bool = False  # for keys and pads: at rest, holding the brake backs the car up
     damage: Literal["full", "cosmetic"] = "full"
     tyre_wear: bool = True  # False keeps the tyres new and at their best temperature
+    fuel_use: bool = True  # False keeps the fuel at its first level

@@ -6,22 +6,35 @@ from functools import lru_cache
 
 from sim.channels import SURFACES
 from sim.compiler.kernel import records
-from sim.maths import GRAVITY_MPS2, blend
-from sim.vehicles.car import gearbox, tyre
+from sim.maths import GRAVITY_MPS2, blend, clamp
+from sim.vehicles.car import gearbox, magic_formula
 from sim.vehicles.car.design import design_car, full_torque_nm, unpainted
 from sim.vehicles.car.entry import Entry
 from sim.vehicles.car.settings import AIR_KG_M3, CarDesign
-from sim.vehicles.car.state import Wheel
+from sim.vehicles.car.state import Curve, Wheel
 from sim.vehicles.driving import FASTEST_MPS, Abilities, GripLimits
 
 ASPHALT = SURFACES.index("asphalt")
+# A soft tyre's peak lies at more slip than a driver can hold, so it counts for what it gives here.
+USABLE_SLIP = 0.14
+YAW_MENDS_PER_S = 10.0
+# A car whose rear grips no better than its front spins at the limit, so it must stay short of it.
+SAFE_REAR_MARGIN, MOST_CAUTION = 0.03, 0.1
+
+
+def _usable_friction(curve: Curve) -> float:
+    slip = min(curve.peak_slip, USABLE_SLIP)
+    return curve.friction * min(
+        magic_formula.shape(curve, slip), -magic_formula.shape(curve, -slip)
+    )
 
 
 def loaded_wheel(design: CarDesign, index: int, load_n: float, surface: int = ASPHALT) -> Wheel:
     wheel: Wheel = records(Wheel, 1)[0]
-    wheel.load_n = load_n
+    own = design.wheels[index].tyre
+    wheel.load_n, wheel.more_pressure = load_n, own.pressure_kpa / own.nominal_pressure_kpa - 1.0
     scale = design.grip[surface] * design.wheels[index].grip_scale
-    tyre.fit_curves(design.wheels[index].tyre, wheel, scale, design.stiffness[surface])
+    magic_formula.fit_curves(own, wheel, scale, design.stiffness[surface])
     return wheel
 
 
@@ -34,7 +47,7 @@ def _axle_friction(design: CarDesign, index: int, lateral_mps2: float) -> float:
     moved_n = min(moved_n, own.static_load_n)
     force_n = 0.0
     for load_n in (own.static_load_n + moved_n, own.static_load_n - moved_n):
-        force_n += load_n * loaded_wheel(design, index, load_n).across.friction
+        force_n += load_n * _usable_friction(loaded_wheel(design, index, load_n).across)
     return force_n / (2.0 * own.static_load_n * design.grip[ASPHALT])
 
 
@@ -42,15 +55,16 @@ def limits_of(design: CarDesign) -> GripLimits:
     front, rear = design.wheels[0], design.wheels[2]
     at_rest = [loaded_wheel(design, i, design.wheels[i].static_load_n) for i in (0, 2)]
     lateral_mps2 = at_rest[0].across.friction * GRAVITY_MPS2
-    compliance = [
-        1.0 / (w.across.stiffness_b * w.across.shape_c * w.across.friction) for w in at_rest
-    ]
+    compliance = [1.0 / magic_formula.slope(wheel.across) for wheel in at_rest]
     braked = loaded_wheel(design, 0, 1.3 * front.static_load_n)
     brakes_n = 2.0 * (front.brake_nm / front.radius_m + rear.brake_nm / rear.radius_m)
     air = 0.5 * AIR_KG_M3 / design.mass_kg
+    frictions = [_axle_friction(design, index, lateral_mps2) for index in (0, 2)]
+    caution = clamp(2.0 * (SAFE_REAR_MARGIN + 1.0 - frictions[1] / frictions[0]), 0.0, MOST_CAUTION)
+    turning_nm_per_rad = 2.0 * front.static_load_n * front.hub_m.x / compliance[0]
     figures = (
-        min(_axle_friction(design, index, lateral_mps2) for index in (0, 2)),
-        braked.along.friction / design.grip[ASPHALT],
+        min(frictions) * (1.0 - caution),
+        _usable_friction(braked.along) / design.grip[ASPHALT],
         GRAVITY_MPS2 * min(front.hub_m.y, rear.hub_m.y) / design.height_m,
         brakes_n / design.mass_kg,
         min(brakes_n / design.mass_kg, 0.8 * GRAVITY_MPS2 * front.hub_m.x / design.height_m),
@@ -58,21 +72,10 @@ def limits_of(design: CarDesign) -> GripLimits:
         air * design.drag_area_m2,
         (compliance[0] - compliance[1]) / GRAVITY_MPS2,
         at_rest[0].across.peak_slip,
+        compliance[1] / GRAVITY_MPS2,
+        YAW_MENDS_PER_S * design.inertia_kg_m2.z / turning_nm_per_rad,
     )
     return GripLimits._make((*map(float, figures), tuple(map(float, design.grip))))
-
-
-def reference_torque_nm(design: CarDesign) -> float:
-    """Return about the most that the front tyres put on the rim, cornering on asphalt."""
-    static_n, most_nm = design.wheels[0].static_load_n, 0.0
-    pair = [loaded_wheel(design, 0, share * static_n) for share in (1.45, 0.55)]
-    for tenths in range(2, 9):
-        torque_nm = 0.0
-        for wheel in pair:
-            tyre.combine(wheel, 0.0, 0.1 * tenths * pair[0].across.peak_slip)
-            torque_nm += wheel.across.force_n * (wheel.trail_m + design.mechanical_trail_m)
-        most_nm = max(most_nm, torque_nm)
-    return max(float(most_nm * design.column_gain), 0.1)
 
 
 def drive_mps2(design: CarDesign) -> list[float]:

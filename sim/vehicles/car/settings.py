@@ -7,6 +7,7 @@ from sim.controls import MAX_GEARS
 from sim.physics.state import BodyDesign
 from sim.physics.vector import Stored
 from sim.track.course import PerSurface
+from sim.vehicles.car.tyre_spec import TyreTerms
 
 AIR_KG_M3 = 1.2
 MAX_TORQUE_POINTS = 24
@@ -48,6 +49,13 @@ class TyreDesign:
     side_stiffness_shape: float
     side_relaxation_m: float
     trail_m: float
+    nominal_pressure_kpa: float
+    pressure_kpa: float  # at the compound's best temperature
+    terms: TyreTerms
+    is_formula_6: int
+    has_combined_fit: int
+    has_aligning_fit: int
+    mirror: float  # 1 on the left, as its terms are, and -1 on the right
     long_summit: float
     side_summit: float
 
@@ -56,6 +64,11 @@ class WheelDesign:
     tyre: TyreDesign
     hub_m: Stored  # the wheel's centre at rest, from the centre of mass
     scrub: float  # sideways movement per compression, which sets the roll centre
+    unsprung_kg: float
+    lean: float  # the sine of its tilt to the right, at rest
+    lean_per_m: float  # of compression
+    leaning_m: float  # how far that lowers it, which the ride height makes up for
+    toe_rad: float  # to the left
     radius_m: float
     half_width_m: float
     inertia_kg_m2: float
@@ -89,6 +102,9 @@ class EngineDesign:
     cooling: float
     governor_mps: float  # 0 without one
     efficiency: float
+    tank_kg: float
+    fuel_kg: float  # at the start, and after a pit stop
+    fuel_kg_per_j: float
     nitrous_s: float
     nitrous_scale: float
     nitrous_rise_s: float
@@ -134,7 +150,12 @@ class CarDesign(BodyDesign):
     lock_rad: float  # of the road wheels
     ackermann: float
     mechanical_trail_m: float
+    caster_sin: float
+    kingpin_sin: float
+    scrub_radius_m: float
+    compliance_rad_per_nm: float
     column_gain: float  # torque at the rim per torque about the kingpins
+    bump_gain: float  # the same, for what changes quickly
     parking_nm: float
     stiffness: PerSurface
     rolling_drag: PerSurface

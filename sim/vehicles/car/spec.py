@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from sim import tables
-from sim.formats.schema import VERSION, Spec, about, content_hash, convert, within
+from sim.formats.schema import VERSION, Spec, SpecT, about, content_hash, convert, versions, within
 from sim.formats.text import FileError, find, read_toml
 from sim.maths import GRAVITY_MPS2, RAD_PER_DEG
 from sim.vehicles.car.settings import MAX_TORQUE_POINTS
@@ -15,23 +16,43 @@ from sim.vehicles.car.tir import read_tir
 from sim.vehicles.car.tyre_spec import TyreSpec
 
 DEFAULT_CAR = "marlin"
+FORMAT_VERSION = 2  # of cars and tunes
+UNSPRUNG_SHARE, MOST_UNSPRUNG_SHARE = 0.11, 0.35  # of the mass that a wheel carries
+TANK_SHARE, MOST_TANK_SHARE = 0.04, 0.25  # of the car's mass
 
 Character = Literal[
-    "inline-4-turbo", "inline-6", "v8", "v12", "rotary", "v-twin", "boxer", "electric", "anti-grav"
-]
-Inertia = Annotated[float, within(20, 1e5, "kg m²", "if left out, estimated from the size")]
+    "inline-4-turbo", "inline-6", "v8", "v12", "rotary", "v-twin", "boxer",
+    "two-stroke", "flat-6", "v6-turbo", "v10", "electric", "anti-grav",
+]  # fmt: skip
+Inertia = Annotated[float, within(5, 1e5, "kg m²", "if left out, estimated from the size")]
 Share = Annotated[float, within(0, 1, "", "a share")]
 Scale = Annotated[float, within(0.5, 2, "", "times the baseline")]
+Unsprung = Annotated[float, within(2, 1000, "kg", "of one wheel, with all that hops with it")]
+Camber = Annotated[float, within(-8, 4, "deg", "at rest; negative leans the tops inwards")]
+CamberGain = Annotated[
+    float, within(0, 1.5, "", "in roll: 0 leans the wheels with the body, 1 keeps them upright")
+]
+Toe = Annotated[float, within(-2, 2, "deg", "of each wheel; positive is toe-in")]
+Pressure = Annotated[float, within(40, 1000, "kPa", "in the warm tyre, as it leaves the pits")]
+Caster = Annotated[float, within(0, 20, "deg", "backward tilt of the steering axis")]
+ScrubRadius = Annotated[
+    float,
+    within(-0.05, 0.25, "m", "from the steering axis out to the tyre's centre, on the ground"),
+]
+Ackermann = Annotated[float, within(0, 1, "", "0 parallel, 1 true at walking pace")]
+Compliance = Annotated[
+    float, within(0, 2, "deg/g", "steering that the linkage gives up in a corner")
+]
 Colour = Annotated[int, within(0, 255, "", "red, green, blue")]
 
 
 class BodySpec(Spec, frozen=True, kw_only=True):
-    mass_kg: Annotated[float, within(200, 12000, "kg", "with driver and fuel")]
+    mass_kg: Annotated[float, within(100, 12000, "kg", "with driver and a full tank")]
     length_m: Annotated[float, within(1.5, 9, "m", "overall; centred between the axles")]
     width_m: Annotated[float, within(0.8, 4, "m", "overall")]
     height_m: Annotated[float, within(0.6, 4.5, "m", "of the roof above the ground")]
-    clearance_m: Annotated[float, within(0.04, 1.5, "m", "under the floor")] = 0.14
-    wheelbase_m: Annotated[float, within(1.2, 6, "m", "between the axles")]
+    clearance_m: Annotated[float, within(0.02, 1.5, "m", "under the floor")] = 0.14
+    wheelbase_m: Annotated[float, within(0.9, 6, "m", "between the axles")]
     front_weight_share: Annotated[float, within(0.25, 0.75, "", "weight on the front axle")]
     centre_of_mass_height_m: Annotated[float, within(0.15, 2, "m", "above the ground, at rest")]
     roll_inertia_kg_m2: Inertia | None = None
@@ -42,9 +63,10 @@ class BodySpec(Spec, frozen=True, kw_only=True):
 
 class Axle(Spec, frozen=True, kw_only=True):
     track_m: Annotated[float, within(0.8, 3.5, "m", "between the tyres' centres")]
-    wheel_radius_m: Annotated[float, within(0.15, 1, "m", "rolling radius")]
+    wheel_radius_m: Annotated[float, within(0.12, 1, "m", "rolling radius")]
     tyre_width_m: Annotated[float, within(0.1, 1.2, "m", "of the tread")] = 0.225
-    wheel_inertia_kg_m2: Annotated[float, within(0.5, 150, "kg m²", "of one wheel")] = 1.4
+    wheel_inertia_kg_m2: Annotated[float, within(0.03, 150, "kg m²", "of one wheel")] = 1.4
+    unsprung_kg: Unsprung | None = None
     spring_n_m: Annotated[float, within(3e3, 5e5, "N/m", "at one wheel")]
     bump_n_s_m: Annotated[float, within(200, 5e4, "N s/m", "damping in compression")]
     rebound_n_s_m: Annotated[float, within(200, 5e4, "N s/m", "damping in extension")]
@@ -52,7 +74,11 @@ class Axle(Spec, frozen=True, kw_only=True):
     rest_length_m: Annotated[float, within(0.1, 1.6, "m", "of the spring, unloaded")] = 0.4
     min_length_m: Annotated[float, within(0.02, 1.2, "m", "of the spring, on its stop")] = 0.18
     roll_centre_m: Annotated[float, within(0, 0.6, "m", "height above the ground")] = 0.06
-    brake_torque_nm: Annotated[float, within(100, 1e5, "Nm", "of the axle, at full pedal")]
+    camber_deg: Camber = -1.0
+    camber_gain: CamberGain = 0.6
+    toe_deg: Toe = 0.0
+    pressure_kpa: Pressure | None = None
+    brake_torque_nm: Annotated[float, within(20, 1e5, "Nm", "of the axle, at full pedal")]
     downforce_area_m2: Annotated[float, within(-0.5, 4, "m²", "coefficient times area")] = 0.0
     differential: Annotated[Literal["open", "limited-slip"], about("if driven")] = "open"
     differential_preload_nm: Annotated[float, within(0, 2000, "Nm", "limited slip")] = 40.0
@@ -61,10 +87,19 @@ class Axle(Spec, frozen=True, kw_only=True):
 
 
 class Steering(Spec, frozen=True, kw_only=True):
-    ratio: Annotated[float, within(4, 30, "", "rim angle over road-wheel angle")] = 14.0
+    ratio: Annotated[float, within(3, 30, "", "rim angle over road-wheel angle")] = 14.0
     lock_deg: Annotated[float, within(10, 65, "deg", "of the road wheels, to one side")] = 32.0
-    ackermann: Annotated[float, within(0, 1, "", "0 parallel, 1 true at walking pace")] = 0.5
-    mechanical_trail_m: Annotated[float, within(0, 0.15, "m", "from caster")] = 0.02
+    ackermann: Ackermann = 0.5
+    caster_deg: Caster = 3.5
+    mechanical_trail_m: (
+        Annotated[float, within(0, 0.15, "m", "if left out, what the caster gives")] | None
+    ) = None
+    kingpin_deg: Annotated[float, within(0, 20, "deg", "inward tilt of the steering axis")] = 10.0
+    scrub_radius_m: ScrubRadius = 0.02
+    compliance_deg_per_g: Compliance = 0.15
+    bump_isolation: Annotated[
+        float, within(0, 1, "", "share of the road's bumps that bushes and damper absorb")
+    ] = 0.0
     power_assist: Annotated[float, within(0, 0.98, "", "share of torque taken off")] = 0.55
     parking_torque_nm: Annotated[float, within(0, 30, "Nm", "to turn the rim at rest")] = 3.0
 
@@ -79,13 +114,13 @@ class EngineSpec(Spec, frozen=True, kw_only=True):
     idle_rpm: Annotated[float, within(0, 3000, "rpm", "0 for a motor")]
     peak_torque_rpm: Annotated[float, within(500, 20000, "rpm", "top of the default curve")]
     redline_rpm: Annotated[float, within(2000, 25000, "rpm", "where the limiter cuts")]
-    peak_torque_nm: Annotated[float, within(20, 4000, "Nm", "before boost")]
+    peak_torque_nm: Annotated[float, within(5, 4000, "Nm", "before boost")]
     torque_curve: Annotated[
         tuple[TorquePoint, ...], about("replaces the default curve", 0, MAX_TORQUE_POINTS)
     ] = ()
     boost_kpa: Annotated[float, within(0, 300, "kPa", "220 doubles the torque")] = 0.0
     turbo_lag_s: Annotated[float, within(0.02, 4, "s", "time constant of the boost")] = 0.5
-    inertia_kg_m2: Annotated[float, within(0.02, 3, "kg m²", "with the flywheel")] = 0.2
+    inertia_kg_m2: Annotated[float, within(0.002, 3, "kg m²", "with the flywheel")] = 0.2
     braking_share: Annotated[float, within(0, 0.5, "", "of peak torque, at the redline")] = 0.16
     cooling: Annotated[float, within(0.2, 4, "", "1 just copes with full power at speed")] = 1.3
     governor_mps: Annotated[float, within(5, 170, "m/s", "target top speed")] | None = None
@@ -128,10 +163,19 @@ class Nitrous(Spec, frozen=True, kw_only=True):
     rise_s: Annotated[float, within(0.05, 5, "s", "to reach that")] = 0.5
 
 
+class Fuel(Spec, frozen=True, kw_only=True):
+    """A motor has none."""
+
+    tank_kg: Annotated[float, within(0.5, 1000, "kg", "if left out, 4 % of the mass")] | None = None
+    consumption_g_per_kwh: Annotated[
+        float, within(0, 1500, "g/kWh", "of the engine's work, its own friction included")
+    ] = 240.0
+
+
 class Tune(Spec, frozen=True, kw_only=True):
     """Changes to the baseline. They are applied afresh each time, so they never compound."""
 
-    version: Annotated[int, VERSION] = 1
+    version: Annotated[int, versions(FORMAT_VERSION)] = FORMAT_VERSION
     engine_level: Annotated[int, within(0, 4, "", "each adds 10 % torque and target speed")] = 0
     brake_level: Annotated[int, within(0, 4, "", "each adds 10 % torque and heat capacity")] = 0
     ride_height_offset_m: Annotated[float, within(-0.04, 0.1, "m", "from the baseline")] = 0.0
@@ -147,8 +191,27 @@ class Tune(Spec, frozen=True, kw_only=True):
     rear_anti_roll: Scale = 1.0
     downforce: Scale = 1.0
     slide_helper: Scale = 1.0
+    # Each of these replaces the car's own figure.
+    front_camber_deg: Camber | None = None
+    rear_camber_deg: Camber | None = None
+    front_camber_gain: CamberGain | None = None
+    rear_camber_gain: CamberGain | None = None
+    front_toe_deg: Toe | None = None
+    rear_toe_deg: Toe | None = None
+    front_pressure_kpa: Pressure | None = None
+    rear_pressure_kpa: Pressure | None = None
+    front_unsprung_kg: Unsprung | None = None
+    rear_unsprung_kg: Unsprung | None = None
+    caster_deg: Caster | None = None
+    scrub_radius_m: ScrubRadius | None = None
+    ackermann: Ackermann | None = None
+    compliance_deg_per_g: Compliance | None = None
+    fuel_kg: Annotated[float, within(0.1, 1000, "kg", "at the start; else a full tank")] | None = (
+        None
+    )
 
     def __post_init__(self) -> None:
+        force_setattr(self, "version", FORMAT_VERSION)  # An earlier one only lacks some keys.
         if self.compound is not None:
             tables.compound(self.compound)
 
@@ -180,7 +243,7 @@ class DamageTable(Spec, frozen=True, kw_only=True):
 
 
 class CarSpec(Spec, frozen=True, kw_only=True):
-    version: Annotated[int, VERSION]
+    version: Annotated[int, versions(FORMAT_VERSION)]
     name: Annotated[str, about("shown in the view and the log", 1, 60)]
     description: Annotated[str, about("one line", 0, 200)] = ""
     compound: Annotated[str, about("tyre compound")] = "sport"
@@ -190,12 +253,14 @@ class CarSpec(Spec, frozen=True, kw_only=True):
     steering: Steering = Steering()
     engine: EngineSpec
     drivetrain: Drivetrain
+    fuel: Fuel = Fuel()
     nitrous: Nitrous = Nitrous()
     tune: Tune = Tune()
     look: Look = Look()
     damage: DamageTable = DamageTable()
 
     def __post_init__(self) -> None:
+        force_setattr(self, "version", FORMAT_VERSION)
         tables.compound(self.compound)
         body = self.body
         if body.wheelbase_m >= body.length_m:
@@ -211,6 +276,37 @@ class CarSpec(Spec, frozen=True, kw_only=True):
                     f"{self.static_compression_m(wheel):.3f} m of {self.travel_m(wheel):.3f} m. "
                     "Make them stiffer or longer"
                 )
+            most_kg = MOST_UNSPRUNG_SHARE * self.static_load_n(wheel) / GRAVITY_MPS2
+            if self.unsprung_kg(wheel) > most_kg:
+                raise ValueError(
+                    f"the {name} unsprung mass is {self.unsprung_kg(wheel):g} kg a wheel. It can "
+                    f"be {most_kg:.0f} kg at most, {MOST_UNSPRUNG_SHARE:.0%} of that wheel's load"
+                )
+        if self.tank_kg > MOST_TANK_SHARE * body.mass_kg:
+            raise ValueError(f"fuel.tank_kg must be at most {MOST_TANK_SHARE:.0%} of body.mass_kg")
+        if (self.tune.fuel_kg or 0.0) > self.tank_kg:
+            room = f"its tank holds {self.tank_kg:g} kg" if self.tank_kg else "a motor burns none"
+            raise ValueError(f"fuel_kg is {self.tune.fuel_kg:g}, but {room}")
+
+    @property
+    def tank_kg(self) -> float:
+        if self.engine.is_motor:
+            return 0.0
+        return self.fuel.tank_kg or round(TANK_SHARE * self.body.mass_kg, 1)
+
+    @property
+    def tuned_steering(self) -> Steering:
+        keys = ("caster_deg", "scrub_radius_m", "ackermann", "compliance_deg_per_g")
+        return _tuned(self.steering, self.tune, "", keys)
+
+    def tuned_axle(self, wheel: int) -> Axle:
+        """Return the wheel's axle, with the figures that the tune replaces."""
+        keys = ("camber_deg", "camber_gain", "toe_deg", "pressure_kpa", "unsprung_kg")
+        return _tuned(self.axle(wheel), self.tune, "front_" if wheel < 2 else "rear_", keys)
+
+    def unsprung_kg(self, wheel: int) -> float:
+        carried_kg = self.static_load_n(wheel) / GRAVITY_MPS2
+        return self.tuned_axle(wheel).unsprung_kg or UNSPRUNG_SHARE * carried_kg
 
     @property
     def lock_rad(self) -> float:
@@ -256,6 +352,11 @@ class CarSpec(Spec, frozen=True, kw_only=True):
         base = msgspec.structs.asdict(self)
         parts = {part: content_hash(base.pop(part)) for part in ("tune", "look", "damage")}
         return {"base": content_hash(base), **parts}
+
+
+def _tuned(own: SpecT, tune: Tune, prefix: str, keys: tuple[str, ...]) -> SpecT:
+    given = {key: getattr(tune, prefix + key) for key in keys}
+    return msgspec.structs.replace(own, **{k: v for k, v in given.items() if v is not None})
 
 
 def load_car(name_or_path: str | Path = DEFAULT_CAR) -> CarSpec:

@@ -5,10 +5,14 @@ from typing import Any
 from sim.channels import SURFACES
 from sim.compiler.kernel import kernel
 from sim.compiler.views import Ranges
+from sim.maths import GRAVITY_MPS2
+from sim.physics.body import mass_kg
 from sim.physics.vector import put
 from sim.vehicles.car import engine, gearbox, tyre, upkeep
 from sim.vehicles.car.settings import H_PATTERN, CarDesign
 from sim.vehicles.car.state import CarState
+
+RESCUE_SHARE = 0.25  # of the tank: what a reset brings to a car that has run dry
 
 
 def prepare(state: CarState, air_c: float) -> None:
@@ -18,7 +22,7 @@ def prepare(state: CarState, air_c: float) -> None:
     state.driveline.since_tap_s = gearbox.DOUBLE_TAP_S
     state.driveline.since_shift_s = gearbox.SHIFTS_APART_S
     for wheel in state.wheels:
-        wheel.steer_cos, wheel.brake_temperature_c = 1.0, air_c
+        wheel.brake_temperature_c = air_c
 
 
 @kernel
@@ -26,18 +30,24 @@ def set_rolling(car: CarDesign, state: CarState) -> None:
     """Match wheels and engine to a body that has just been placed, so that nothing slips."""
     if state.renewing:
         upkeep.fit_new_tyres(car, state)
-        state.engine.nitrous_used_s, state.renewing = 0.0, 0
+        state.engine.nitrous_used_s, state.engine.burnt_kg, state.renewing = 0.0, 0.0, 0
+    if engine.is_dry(car.engine, state.engine):
+        state.engine.burnt_kg = max(car.engine.fuel_kg - RESCUE_SHARE * car.engine.tank_kg, 0.0)
+    upkeep.weigh_and_inflate(car, state)
     put(state.tyre_force_n, (0.0, 0.0, 0.0))
     speed_mps = state.recovery.target.speed_mps
     resting = state.recovery.target.height_m == 0.0
+    put(state.force_n, (0.0, 0.0, mass_kg(car, state) * GRAVITY_MPS2 if resting else 0.0))
+    put(state.torque_nm, (0.0, 0.0, 0.0))
     for index in range(4):
         design, wheel = car.wheels[index], state.wheels[index]
         tyre.let_go(wheel)
         wheel.ground = state.ground
-        wheel.compression_m = design.static_compression_m
+        wheel.compression_m, wheel.compression_mps = design.static_compression_m, 0.0
+        wheel.lean, wheel.yield_rad = design.lean, 0.0
         wheel.load_n = design.static_load_n if resting else 0.0
         wheel.ground_speed_mps, wheel.spin_rad_s = speed_mps, speed_mps / design.radius_m
-        wheel.brake_impulse = wheel.sliding_j = wheel.trail_m = 0.0
+        wheel.brake_impulse = wheel.sliding_j = 0.0
     box = state.driveline
     if car.driveline.mode != H_PATTERN or speed_mps != 0.0:
         box.gear = gearbox.gear_for(car, speed_mps) if speed_mps >= 0.0 else -1
@@ -50,6 +60,7 @@ def set_rolling(car: CarDesign, state: CarState) -> None:
         gearbox.rolling_rad_s(car, speed_mps, box.gear), car.engine.idle_rad_s
     )
     state.engine.boost_kpa = state.twist_rad = state.damage.jolt_nm = 0.0
+    state.kingpin_nm = state.geometry_nm = state.steady_geometry_nm = 0.0
 
 
 def index_ranges(designs: Any, states: Any, last_sample: int) -> Ranges:

@@ -13,7 +13,9 @@ class Curve:
     stiffness_b: float
     shape_c: float
     curvature_e: float
-    asymmetry: float
+    curvature_skew: float  # taken from it on the positive side, and added on the other
+    slip_shift: float
+    force_shift: float  # per load
     peak_slip: float
     relaxation_m: float
     damping_s: float
@@ -26,23 +28,33 @@ class Wheel:
     ground: Ground
     along: Curve
     across: Curve
+    more_load: float  # the change over the nominal load
+    more_pressure: float
+    sharpness: float  # how much the ground shortens every slip of the fit
+    grip: float
     steer_rad: float
-    steer_sin: float
-    steer_cos: float
+    yield_rad: float  # the part of it that the linkage gives
+    axle: Stored
+    lean: float  # the sine of its tilt to the right, from the ground
     spin_rad_s: float
     ground_speed_mps: float
     compression_m: float
+    compression_mps: float
     jacking_n: float
+    force_n: Stored  # from the ground, in body axes
     load_n: float
     combined_slip: float
-    rest_trail_m: float
-    trail_m: float
+    aligning_nm: float
     brake_nm: float
+    withheld: float  # the share of the brake that ABS holds back
     drag_nm: float
     brake_impulse: float
     sliding_j: float
     condition: float
     temperature_c: float
+    pressure_kpa: float
+    vertical_n_m: float
+    rolling_resistance: float
     wear: float
     brake_temperature_c: float
 
@@ -57,6 +69,7 @@ class Engine:
     load: float
     power_scale: float
     temperature_c: float
+    burnt_kg: float
     nitrous_used_s: float
     nitrous_bonus: float
 
@@ -81,18 +94,11 @@ class CarState(Body):
     steer_rad: float  # of the road wheels
     counter_steer_rad: float
     twist_rad: float
+    kingpin_nm: float  # from side force and aligning torque
+    geometry_nm: float  # from load and force along, through the steering axis's tilt and offset
+    steady_geometry_nm: float
     assists_acting: int
     tyre_force_n: Stored
     wheels: Annotated[list[Wheel], 4]
     engine: Engine
     driveline: Driveline
-
-
-# Logs hold checksums of snapshots, so this order stands for as long as physics version 1 does.
-SAVED_ORDER = """
-    ticks inputs last_inputs throttle brake steer_rad counter_steer_rad twist_rad assists_acting
-    distance_m tunes position_m velocity_mps spin_rad_s attitude forward left up local_mps
-    speed_mps wake tick_force_n tick_torque_nm force_n torque_nm tyre_force_n frame_change_mps
-    yaw_acceleration_rad_s2 ground probe hull_shear_n wheels engine tow_offered tow_bonus bonus_s
-    driveline lap damage recovery
-"""

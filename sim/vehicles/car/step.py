@@ -6,10 +6,10 @@ from typing import Any
 from sim.channels import FRAME_S, TICK_S, TICKS_PER_FRAME
 from sim.compiler.kernel import kernel
 from sim.physics import collision, laps, recovery
-from sim.physics.body import integrate
+from sim.physics.body import integrate, mass_kg
 from sim.physics.ground import locate
 from sim.physics.state import STEPS_PER_TICK, SolverInputs
-from sim.physics.vector import dot, get, length, put
+from sim.physics.vector import dot, each, get, length, put
 from sim.track.course import Course, Samples
 from sim.vehicles.car import (
     assists,
@@ -33,6 +33,9 @@ MOST_SPEED_SQUARED = 1e6  # of m/s and rad/s together; only a solver that has di
 @kernel
 def _step(car: CarDesign, state: CarState) -> None:
     wheels = state.wheels
+    # The wheels take the body's acceleration from the last step, which is close enough.
+    heave_mps2 = state.force_n.z / mass_kg(car, state)
+    roll_rad_s2, pitch_rad_s2, _ = each(get(car.inverse_inertia), get(state.torque_nm))
     put(state.force_n, get(state.tick_force_n))
     put(state.torque_nm, get(state.tick_torque_nm))
     put(state.tyre_force_n, (0.0, 0.0, 0.0))
@@ -43,7 +46,9 @@ def _step(car: CarDesign, state: CarState) -> None:
         wheels[2].compression_m,
     )
     for index in range(4):
-        suspension.bear(car.wheels[index], state, wheels[index], opposite_m[index])
+        design = car.wheels[index]
+        lift_mps2 = heave_mps2 + roll_rad_s2 * design.hub_m.y - pitch_rad_s2 * design.hub_m.x
+        suspension.bear(design, state, wheels[index], opposite_m[index], lift_mps2)
     driveline.turn(car, state)
     integrate(car, state)
 
@@ -103,6 +108,7 @@ def advance(
                 yaw_rate_rad_s = state.spin_rad_s.z
                 for _ in range(STEPS_PER_TICK):
                     _step(car, state)
+                steering.load_kingpins(car, state)
                 state.yaw_acceleration_rad_s2 = (state.spin_rad_s.z - yaw_rate_rad_s) / TICK_S
                 state.speed_mps = length(get(state.local_mps))
                 if _has_diverged(state):
@@ -129,12 +135,13 @@ def advance(
                 steering.column_forces(car, state, forces[number])
             if ends_frame or not moving:
                 row = rows[number]
+                upkeep.weigh_and_inflate(car, state)
                 state.direction = min(state.driveline.gear, 1)
                 state.off_track = int(state.lap.wheels_off == 4)
                 channels.body_channels(state, row)
                 channels.control_channels(state, row)
                 channels.engine_channels(car, state, row)
-                channels.wheel_channels(state, row)
+                channels.wheel_channels(car, state, row)
                 channels.lap_channels(course, road, state, row)
                 channels.damage_channels(car, state, row)
                 channels.advice_channels(road, car, state.ground.sample, advice[number], row)

@@ -1,4 +1,4 @@
-"""Import of Magic Formula tyre property files: PAC2002, MF 5.x and 6.1."""
+"""Import of Magic Formula tyre property files: PAC2002, MF 5.x, 6.1 and 6.2."""
 
 import math
 import re
@@ -8,19 +8,51 @@ from typing import NamedTuple
 from sim import maths
 from sim.formats.schema import convert
 from sim.formats.text import FileError, read_text
-from sim.vehicles.car.tyre_spec import TyreSpec
+from sim.vehicles.car.tyre_spec import TyreSpec, TyreTerms
 
-FIT_TYPES = {5: "MF 5.0", 6: "MF 5.2", 21: "MF 5.2", 51: "MF 5.1", 52: "MF 5.2", 61: "MF 6.1"}
+FIT_TYPES = {
+    5: "MF 5.0", 6: "MF 5.2", 21: "MF 5.2", 51: "MF 5.1", 52: "MF 5.2", 61: "MF 6.1", 62: "MF 6.2",
+}  # fmt: skip
 METRES = {"meter": 1.0, "metre": 1.0, "m": 1.0, "mm": 1e-3, "millimeter": 1e-3, "cm": 1e-2}
 NEWTONS = {"newton": 1.0, "n": 1.0, "kn": 1e3, "knewton": 1e3, "kilonewton": 1e3}
 RADIANS = {"radian": 1.0, "rad": 1.0}
 MODEL_SECTION = re.compile(r"COEFFICIENTS|VERTICAL$|STRUCTURAL|CONTACT_PATCH|INERTIA")
+# The terms that a scale factor multiplies. A name given twice takes the factor's square.
+SCALED_BY = {
+    "LHX": "PHX1 PHX2",
+    "LVX": "PVX1 PVX2",
+    "LMUX": "PVX1 PVX2",
+    "LGAX": "PDX3 PDX3",
+    "LHY": "PHY1 PHY2",
+    "LVY": "PVY1 PVY2",
+    "LMUY": "PVY1 PVY2 PVY3 PVY4 QDZ6 QDZ7 QDZ8 QDZ9 QDZ10 QDZ11",
+    "LGAY": "PDY3 PDY3 PEY4 PKY3 PHY3 PVY3 PVY4",
+    "LKYC": "PKY6 PKY7 PVY3 PVY4",
+    "LXAL": "RBX1 RBX3",
+    "LYKA": "RBY1 RBY4",
+    "LVYKA": "RVY1 RVY2 RVY3",
+    "LTR": "QDZ2",
+    "LRES": "QDZ6 QDZ7",
+    "LGAZ": "QBZ4 QBZ5 QDZ3 QDZ4 QDZ4 QDZ8 QDZ9 QEZ5 QHZ3 QHZ4",
+    "LKZC": "QDZ8 QDZ9 QDZ10 QDZ11",
+    "LS": "SSZ1 SSZ2 SSZ3 SSZ4",
+}
+SCALED_AS_SLIP = "QBZ1 QBZ2 QBZ3 QBZ9"  # by LKY over LMUY
+# The terms whose sign changes with the tyre's side, the slip angle's sense, and the peak's sign.
+ODD_IN_SIDE = "PHY1 PHY2 PVY1 PVY2 RHX1 RBY3 RVY1 RVY2 QBZ4 QDZ3 QDZ6 QDZ7 QEZ4 QHZ1 QHZ2 SSZ1"
+ODD_IN_ANGLE = "PHY1 PHY2 PHY3 PEY4 RHX1 RBY3 QBZ10 QEZ4 QEZ5 QHZ1 QHZ2 QHZ3 QHZ4"
+ODD_IN_PEAK = "RVY1 RVY2 RVY3 QBZ10"
+ONLY_IN_5 = "PHY3 LGAX LGAY LGAZ"
+ONLY_IN_6 = "PEY5 PKY5 PKY6 PKY7 RBX3 RBY4 QDZ10 QDZ11 LKYC LKZC"
+CAMBER_TERMS = "PDX3 PDY3 PKY6 PVY3 PHY3"
+PRESSURE_TERMS = "PPX1 PPX2 PPX3 PPX4 PPY1 PPY2 PPY3 PPY4 PPY5 PPZ1 PPZ2 PFZ1 QSY8"
 
 
 class TirImport(NamedTuple):
     tyre: TyreSpec
     model: str
     unused: dict[str, list[str]]  # by section: terms that would act in the full formula
+    notes: list[str]  # what stands in for terms that the file lacks
 
 
 class _Terms:
@@ -98,23 +130,66 @@ def read_tir(path: Path) -> TirImport:
     terms.unit("ANGLE", RADIANS)
     nominal_n = terms.positive("FNOMIN") * terms.positive("LFZO", 1.0) * newton
     radius_m = terms.positive("UNLOADED_RADIUS") * metre
-    pressure = 0.0
-    if model == "MF 6.1" and terms.number("NOMPRES", 0.0) > 0.0:
-        pressure = terms.number("INFLPRES", terms.number("NOMPRES")) / terms.number("NOMPRES") - 1
-    table = {"nominal_load_n": nominal_n, **_along(terms, pressure), **_across(terms, pressure)}
+    table = {"nominal_load_n": nominal_n, **_along(terms), **_across(terms)}
     table |= _relaxation(terms, table, radius_m, newton / metre)
     optional = {
         "vertical_n_m": terms.number("VERTICAL_STIFFNESS", 0.0) * newton / metre,
-        "rolling_resistance": abs(terms.number("QSY1", 0.0)),
+        "rolling_resistance": abs(terms.number("QSY1", 0.0)) * terms.number("LMY", 1.0),
         "trail_m": abs(terms.number("QDZ1", 0.0)) * terms.number("LTR", 1.0) * radius_m,
     }
     table |= {key: value for key, value in optional.items() if value}
-    return TirImport(convert(table, TyreSpec, path), model, terms.unused())
+    is_6, notes = model.startswith("MF 6"), []
+    lacking = set((ONLY_IN_5 if is_6 else ONLY_IN_6).split())
+    typical = set()
+    if is_6 and terms.number("NOMPRES", 0.0) > 0.0:
+        kpa = 1e-3 * newton / (metre * metre)
+        table["nominal_pressure_kpa"] = kpa * terms.number("NOMPRES")
+        table["pressure_kpa"] = kpa * terms.positive("INFLPRES", terms.number("NOMPRES"))
+    else:
+        typical |= set(PRESSURE_TERMS.split())
+        notes.append("It has no pressure terms, so a typical tyre's are used, about 220 kPa.")
+    if not terms.entries.keys() & set(CAMBER_TERMS.split()):
+        typical, is_6 = typical | set(CAMBER_TERMS.split()), True
+        notes.append("It has no camber terms, so a typical tyre's are used.")
+    rest = _other_terms(terms, lacking, typical) | {"unloaded_radius": radius_m}
+    tyre = convert(table | {"formula": "6.1" if is_6 else "5.2", "terms": rest}, TyreSpec, path)
+    if not tyre.terms.has_combined_fit:
+        terms.used -= {key for key in terms.used if key.startswith("R")}
+        notes.append("It has no whole fit for combined slip, so a friction ellipse is used.")
+    if not tyre.terms.has_aligning_fit:
+        terms.used -= {key for key in terms.used if re.match("Q.Z|SSZ", key)} - {"QDZ1"}
+        notes.append("It has no whole fit for the aligning torque, so the trail fades with slip.")
+    return TirImport(tyre, model, terms.unused(), notes)
+
+
+def _other_terms(terms: _Terms, lacking: set[str], typical: set[str]) -> dict[str, float]:
+    """Return the keys of a `TyreTerms`. Those that are to stay typical are left out."""
+    names = {name.upper() for name in TyreTerms.__struct_fields__} - typical
+    names -= {"UNLOADED_RADIUS", "CAMMIN", "CAMMAX"}
+    values = {name: 0.0 if name in lacking else terms.number(name, 0.0) for name in sorted(names)}
+    factors = [(terms.number(k, 1.0), keys) for k, keys in SCALED_BY.items() if k not in lacking]
+    factors += [
+        (terms.number("LKY", 1.0) / terms.positive("LMUY", 1.0), SCALED_AS_SLIP),
+        (_side(terms), ODD_IN_SIDE),
+        (-maths.sign(terms.number("PKY1")), ODD_IN_ANGLE),
+        (maths.sign(terms.number("PDY1")), ODD_IN_PEAK),
+    ]
+    for factor, keys in factors:
+        for name in filter(names.__contains__, keys.split()):
+            values[name] = values[name] * factor + 0.0  # never a negative zero
+    low, high = terms.number("CAMMIN", 0.0), terms.number("CAMMAX", 0.0)
+    if low < 0.0 < high:
+        values["CAMMIN"], values["CAMMAX"] = sorted(_side(terms) * each for each in (low, high))
+    return {name.lower(): value for name, value in values.items()}
+
+
+def _side(terms: _Terms) -> float:
+    return -1.0 if terms.text("TYRESIDE") == "right" else 1.0
 
 
 def _model(terms: _Terms) -> str:
     fit_type, layout = terms.number("FITTYP", 0.0), terms.text("PROPERTY_FILE_FORMAT")
-    if fit_type != 61 and layout == "pac2002":
+    if fit_type not in (61, 62) and layout == "pac2002":
         return "PAC2002"
     if fit_type in FIT_TYPES:
         return FIT_TYPES[int(fit_type)]
@@ -122,22 +197,14 @@ def _model(terms: _Terms) -> str:
         return "MF 5.0"
     raise FileError(
         f"{terms.path}: FITTYP {fit_type:g} with PROPERTY_FILE_FORMAT {layout!r} is no model "
-        "that can be read. Export the tyre as PAC2002, MF 5.x or MF 6.1."
+        "that can be read. Export the tyre as PAC2002, MF 5.x, 6.1 or 6.2."
     )
 
 
-def _by_pressure(terms: _Terms, linear: str, square: str, pressure: float) -> float:
-    if not pressure:
-        return 1.0
-    return 1.0 + pressure * (terms.number(linear, 0.0) + pressure * terms.number(square, 0.0))
-
-
-def _along(terms: _Terms, pressure: float) -> dict[str, float]:
+def _along(terms: _Terms) -> dict[str, float]:
     number = terms.number
-    peak = number("LMUX", 1.0) * _by_pressure(terms, "PPX3", "PPX4", pressure)
-    stiffness = number("LKX", 1.0) * _by_pressure(terms, "PPX1", "PPX2", pressure)
-    peak *= maths.sign(number("PDX1"))
-    stiffness *= maths.sign(number("PKX1"))
+    peak = number("LMUX", 1.0) * maths.sign(number("PDX1"))
+    stiffness = number("LKX", 1.0) * maths.sign(number("PKX1"))
     curvature = number("LEX", 1.0)
     return {
         "long_peak": number("PDX1") * peak,
@@ -153,14 +220,12 @@ def _along(terms: _Terms, pressure: float) -> dict[str, float]:
     }
 
 
-def _across(terms: _Terms, pressure: float) -> dict[str, float]:
+def _across(terms: _Terms) -> dict[str, float]:
     number = terms.number
-    peak = number("LMUY", 1.0) * _by_pressure(terms, "PPY3", "PPY4", pressure)
-    peak *= maths.sign(number("PDY1"))
+    peak = number("LMUY", 1.0) * maths.sign(number("PDY1"))
     curvature = number("LEY", 1.0)
     # Ours is a left tyre whose slip angle has the sign of its force; the right is its mirror.
-    side = maths.sign(number("PKY1")) * (-1.0 if terms.text("TYRESIDE") == "right" else 1.0)
-    stiffness = number("LKY", 1.0) * _by_pressure(terms, "PPY1", "", pressure)
+    side = maths.sign(number("PKY1")) * _side(terms)
     return {
         "side_peak": number("PDY1") * peak,
         "side_peak_load": number("PDY2", 0.0) * peak,
@@ -168,8 +233,8 @@ def _across(terms: _Terms, pressure: float) -> dict[str, float]:
         "side_curvature": number("PEY1", 0.0) * curvature,
         "side_curvature_load": number("PEY2", 0.0) * curvature,
         "side_curvature_sign": number("PEY3", 0.0) * side,
-        "side_stiffness": abs(number("PKY1")) * stiffness,
-        "side_stiffness_load": abs(number("PKY2")) * _by_pressure(terms, "PPY2", "", pressure),
+        "side_stiffness": abs(number("PKY1")) * number("LKY", 1.0),
+        "side_stiffness_load": abs(number("PKY2")),
         "side_stiffness_shape": number("PKY4", 0.0) or 2.0,
     }
 

@@ -1,10 +1,13 @@
-"""The Magic Formula tyre, with relaxation, one friction ellipse and pneumatic trail."""
+"""A rolling tyre: its carcass's lag, and its forces and aligning torque in any slip."""
 
 import math
 
 from sim.compiler.kernel import kernel
-from sim.maths import atan, clamp, exp, sign, sin
+from sim.maths import sign
 from sim.physics.state import STEP_S
+from sim.physics.vector import put
+from sim.vehicles.car import magic_formula
+from sim.vehicles.car.magic_formula import shape
 from sim.vehicles.car.settings import TyreDesign, WheelDesign
 from sim.vehicles.car.state import Curve, Wheel
 
@@ -13,51 +16,10 @@ DAMPING_FADES_BY_MPS = 2.5
 
 
 @kernel
-def shape(curve: Curve, slip: float) -> float:
-    """Return force over peak force in pure slip."""
-    x = curve.stiffness_b * slip
-    curvature = min(curve.curvature_e * (1.0 - curve.asymmetry * sign(slip)), 1.0)
-    return sin(curve.shape_c * atan(x - curvature * (x - atan(x))))
-
-
-@kernel
-def fit_curves(tyre: TyreDesign, wheel: Wheel, grip: float, stiffness: float) -> None:
-    """Set both curves for the wheel's load; `grip` and `stiffness` scale them for the ground."""
-    # A fit means nothing far beyond the loads that it was measured at.
-    loads = clamp(wheel.load_n / tyre.nominal_load_n, 0.02, 3.0)
-    more = loads - 1.0
-
-    along = wheel.along
-    along.friction = grip * max(tyre.long_peak + tyre.long_peak_load * more, 0.4 * tyre.long_peak)
-    slope = max(tyre.long_stiffness + tyre.long_stiffness_load * more, 0.2 * tyre.long_stiffness)
-    slope *= exp(tyre.long_stiffness_exponent * more)
-    along.shape_c = tyre.long_shape
-    along.stiffness_b = stiffness * slope / (along.shape_c * along.friction)
-    along.curvature_e = tyre.long_curvature + more * (
-        tyre.long_curvature_load + more * tyre.long_curvature_load2
-    )
-    along.asymmetry = tyre.long_curvature_drive
-    along.peak_slip = tyre.long_summit / along.stiffness_b
-
-    across = wheel.across
-    across.friction = grip * max(tyre.side_peak + tyre.side_peak_load * more, 0.4 * tyre.side_peak)
-    swell = sin(min(tyre.side_stiffness_shape * atan(loads / tyre.side_stiffness_load), 2.8))
-    across.shape_c = tyre.side_shape
-    across.stiffness_b = (
-        stiffness * tyre.side_stiffness * swell / (loads * across.shape_c * across.friction)
-    )
-    across.curvature_e = tyre.side_curvature + more * tyre.side_curvature_load
-    across.asymmetry = tyre.side_curvature_sign
-    across.peak_slip = tyre.side_summit / across.stiffness_b
-    # The contact patch lengthens with the root of the load.
-    wheel.rest_trail_m = tyre.trail_m * math.sqrt(loads)
-
-
-@kernel
 def fit_carcass(design: WheelDesign, wheel: Wheel) -> None:
     """Set the lag and damping of both forces, within what the step can integrate."""
     along, across = wheel.along, wheel.across
-    slope_n = along.stiffness_b * along.shape_c * along.friction * wheel.load_n
+    slope_n = magic_formula.slope(along) * wheel.load_n
     stable_m = slope_n * design.radius_m * design.radius_m * STEP_S * STEP_S / design.inertia_kg_m2
     along.relaxation_m = max(design.tyre.long_relaxation_m, 2.0 * stable_m)
     across.relaxation_m = design.tyre.side_relaxation_m
@@ -80,25 +42,45 @@ def _relax(curve: Curve, trial: float, held: float, rolled_m: float) -> float:
 
 
 @kernel
-def combine(wheel: Wheel, slip_ratio: float, side_slip: float) -> None:
-    """Set the forces and the trail. Side slip is the slip angle's tangent, signed as its force."""
+def combine(tyre: TyreDesign, wheel: Wheel, slip_ratio: float, side_slip: float) -> None:
+    """Set the forces. Side slip is the slip angle's tangent, signed as its force."""
     along, across = wheel.along, wheel.across
-    x, y = slip_ratio / along.peak_slip, side_slip / across.peak_slip
-    squared = x * x + y * y
-    combined = math.sqrt(squared + 1e-24)
-    share_n = wheel.load_n / combined
-    along.force_n = shape(along, sign(x) * combined * along.peak_slip) * along.friction
-    along.force_n *= share_n * abs(x)
-    across.force_n = shape(across, sign(y) * combined * across.peak_slip) * across.friction
-    across.force_n *= share_n * abs(y)
-    wheel.combined_slip = combined
-    # The patch slides from its tail forwards, so trail is gone by the time that grip peaks.
-    spread = 1.0 + 2.0 * squared
-    wheel.trail_m = wheel.rest_trail_m * (1.0 - squared) / (spread * spread)
+    x = (slip_ratio + along.slip_shift) / along.peak_slip
+    y = (side_slip + across.slip_shift) / across.peak_slip
+    wheel.combined_slip = combined = math.sqrt(x * x + y * y + 1e-24)
+    if tyre.has_combined_fit:
+        magic_formula.weigh(tyre, wheel, slip_ratio, side_slip)
+        return
+    # One friction ellipse: each curve is read at the combined slip, and gets its slip's share.
+    along_share = shape(along, sign(x) * combined * along.peak_slip) * abs(x) / combined
+    across_share = shape(across, sign(y) * combined * across.peak_slip) * abs(y) / combined
+    along.force_n = wheel.load_n * (
+        along.friction * along_share + along.force_shift / (1.0 + y * y)
+    )
+    across.force_n = across.friction * across_share + across.force_shift / (1.0 + x * x)
+    across.force_n *= wheel.load_n
 
 
 @kernel
-def roll(wheel: Wheel, sliding_along_mps: float, sliding_across_mps: float) -> None:
+def align(tyre: TyreDesign, wheel: Wheel, slip_ratio: float, side_slip: float) -> None:
+    """Set the aligning torque for the forces just found. It needs a way of travel."""
+    if tyre.has_aligning_fit:
+        torque_nm = magic_formula.aligning_nm(tyre, wheel, slip_ratio, side_slip)
+    else:
+        # The patch lengthens with the root of the load. It slides from its tail forwards, so
+        # trail is gone by the time that grip peaks.
+        trail_m = tyre.trail_m * math.sqrt(1.0 + wheel.more_load)
+        trail_m *= 1.0 - tyre.terms.ppz1 * wheel.more_pressure
+        squared = wheel.combined_slip * wheel.combined_slip
+        spread = 1.0 + 2.0 * squared
+        torque_nm = -wheel.across.force_n * trail_m * (1.0 - squared) / (spread * spread)
+    wheel.aligning_nm = torque_nm * wheel.ground_speed_mps / max(abs(wheel.ground_speed_mps), 1.0)
+
+
+@kernel
+def roll(
+    tyre: TyreDesign, wheel: Wheel, sliding_along_mps: float, sliding_across_mps: float
+) -> None:
     """Advance the carcass by a step and set the forces.
 
     The state is a deflection, updated implicitly and never divided by speed: a lag when rolling,
@@ -111,7 +93,7 @@ def roll(wheel: Wheel, sliding_along_mps: float, sliding_across_mps: float) -> N
     x_share, y_share = x / along.peak_slip, y / across.peak_slip
     squared = x_share * x_share + y_share * y_share
     held = 1.0 if squared <= 1.0 else 1.0 / math.sqrt(squared)
-    combine(wheel, _relax(along, x, held, rolled_m), _relax(across, y, held, rolled_m))
+    combine(tyre, wheel, _relax(along, x, held, rolled_m), _relax(across, y, held, rolled_m))
     power_w = along.force_n * sliding_along_mps + across.force_n * sliding_across_mps
     wheel.sliding_j += max(power_w, 0.0) * STEP_S
 
@@ -120,4 +102,5 @@ def roll(wheel: Wheel, sliding_along_mps: float, sliding_across_mps: float) -> N
 def let_go(wheel: Wheel) -> None:
     for curve in (wheel.along, wheel.across):
         curve.deflection_m = curve.slip = curve.force_n = 0.0
-    wheel.load_n = wheel.combined_slip = wheel.jacking_n = 0.0
+    wheel.load_n = wheel.combined_slip = wheel.jacking_n = wheel.aligning_nm = 0.0
+    put(wheel.force_n, (0.0, 0.0, 0.0))

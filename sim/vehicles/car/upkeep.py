@@ -1,9 +1,11 @@
-"""What changes slowly, once a frame: heat and wear of tyres and brakes, and pit stops."""
+"""What changes slowly, once a frame: heat, wear and pressure, the fuel's weight, and pit stops."""
 
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
+from sim.maths import clamp, exp, log
 from sim.physics.state import STOPPED_MPS
 from sim.track.course import Course
+from sim.vehicles.car.engine import fuel_kg
 from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
 
@@ -11,6 +13,8 @@ TYRE_J_K_PER_N = 1.6  # heat capacity, per newton of static load
 TYRE_WINDOW_C = 45.0
 TYRE_CHANGE_S = 4.0
 FULL_REPAIR_S = 20.0
+REFUELS_KG_S = 3.0
+AIR_KPA, ZERO_C_K = 101.3, 273.15
 
 
 @kernel
@@ -43,6 +47,21 @@ def heat_and_wear(car: CarDesign, state: CarState, air_c: float) -> None:
 
 
 @kernel
+def weigh_and_inflate(car: CarDesign, state: CarState) -> None:
+    """Bring all that follows from the fuel, the tyres' heat and the tune up to date."""
+    state.lighter_kg = car.engine.tank_kg - fuel_kg(car.engine, state.engine)
+    for index in range(4):
+        tyre, wheel = car.wheels[index].tyre, state.wheels[index]
+        warmth = (wheel.temperature_c + ZERO_C_K) / (car.best_tyre_c + ZERO_C_K)
+        wheel.pressure_kpa = (tyre.pressure_kpa + AIR_KPA) * warmth - AIR_KPA
+        more = clamp(wheel.pressure_kpa / tyre.nominal_pressure_kpa - 1.0, -0.7, 1.0)
+        wheel.more_pressure = more
+        wheel.vertical_n_m = tyre.vertical_n_m * max(1.0 + tyre.terms.pfz1 * more, 0.2)
+        drag_power = clamp(tyre.terms.qsy8 * log(1.0 + more), -2.0, 2.0)
+        wheel.rolling_resistance = tyre.rolling_resistance * exp(drag_power)
+
+
+@kernel
 def serve_in_pit(course: Course, car: CarDesign, state: CarState) -> None:
     """Work on a car that stands in the box. One that leaves early gets nothing."""
     damage, ground = state.damage, state.ground
@@ -56,9 +75,10 @@ def serve_in_pit(course: Course, car: CarDesign, state: CarState) -> None:
         damage.pit_elapsed_s = damage.pit_left_s = 0.0
         return
     damage.pit_elapsed_s += FRAME_S
-    damage.pit_left_s = TYRE_CHANGE_S + FULL_REPAIR_S * damage.amount - damage.pit_elapsed_s
+    service_s = max(TYRE_CHANGE_S, state.engine.burnt_kg / REFUELS_KG_S)
+    damage.pit_left_s = service_s + FULL_REPAIR_S * damage.amount - damage.pit_elapsed_s
     if damage.pit_left_s <= 0.0:
         fit_new_tyres(car, state)
         damage.amount, damage.tier, damage.pit_left_s = 0.0, 0, 0.0
-        damage.pit_served = 1
+        damage.pit_served, state.engine.burnt_kg = 1, 0.0
         damage.pit_stops += 1

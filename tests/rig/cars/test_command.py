@@ -82,7 +82,7 @@ def test_validate_tells_what_it_assumed_of_a_track(car_command):
 
 
 def test_validate_names_unused_tyre_terms_and_the_fault_in_a_bad_file(car_command, tmp_path):
-    assert "[LONGITUDINAL_COEFFICIENTS] PHX1 RBX1" in car_command("validate", SAMPLES / "car.toml")
+    assert "[LONGITUDINAL_COEFFICIENTS] RBX1" in car_command("validate", SAMPLES / "car.toml")
     (tmp_path / "bad.toml").write_text('version = 1\nname = "Bad"\n')
 
     assert "bad.toml: body is missing" in car_command("validate", tmp_path / "bad.toml", code=2)

@@ -54,6 +54,21 @@ def test_version_1_of_each_format_loads():
     assert lap(world(tuned, track, assists=None))["last_lap_valid"]
 
 
+def test_a_version_1_car_gets_defaults_for_every_later_key():
+    old = load_car(SAMPLES / "car.toml")
+
+    assert (old.version, old.front.camber_deg, old.tank_kg) == (2, -1.0, 38.0)
+    assert 20.0 < old.unsprung_kg(0) < 30.0
+
+
+def test_version_2_of_cars_and_tunes_loads():
+    tuned = retuned(load_car(SAMPLES / "car-2.toml"), [SAMPLES / "tune-2.toml"])
+
+    assert (tuned.rear.camber_deg, tuned.tuned_axle(0).camber_deg) == (-2.2, -3.2)
+    assert (tuned.tank_kg, tuned.tune.fuel_kg, tuned.front.tyre.terms.rbx2) == (85, 30, 11.0)
+    assert lap(world(tuned, load_track(SAMPLES / "track.toml"), assists=None))["last_lap_valid"]
+
+
 @pytest.mark.parametrize("codec", [msgspec.json, msgspec.msgpack])
 def test_a_world_spec_round_trips_exactly(codec):
     for spec in (
@@ -98,7 +113,7 @@ def test_every_field_says_what_it_means_and_accepts(spec):
         (
             "= 1480",
             '= "1480"',
-            r"body\.mass_kg is '1480'\. It takes 200 to 12000 kg, without quotes",
+            r"body\.mass_kg is '1480'\. It takes 100 to 12000 kg, without quotes",
         ),
         ("= 1480", "= nan", r"body\.mass_kg is nan"),
         ("= 1480", "= inf", r"body\.mass_kg is inf"),
@@ -116,7 +131,7 @@ def test_every_field_says_what_it_means_and_accepts(spec):
         ("charge_s = 12", "power_scale = 1.39", "It takes 1 to 1.38"),
         ('"semi-slick"', '"semislick"', "Did you mean semi-slick"),
         ('"coupe"', '"boat"', "no chassis type named 'boat'"),
-        ("version = 1", "wings = 2\nversion = 2", "newer than this program"),
+        ("version = 1", "wings = 2\nversion = 3", "newer than this program"),
     ],
 )
 def test_a_bad_car_file_is_refused_by_file_key_and_remedy(tmp_path, old, new, message):
@@ -157,7 +172,7 @@ def test_any_value_in_a_car_or_track_file_loads_or_is_refused_plainly(tmp_path_f
     at = data.draw(st.sampled_from([n for n, line in enumerate(lines) if " = " in line]))
     lines[at] = f"{lines[at].split(' = ')[0]} = {data.draw(VALUES | st.floats() | st.integers())}"
     try:
-        assert load(saved(tmp_path_factory.getbasetemp(), name, "\n".join(lines))).version == 1
+        assert load(saved(tmp_path_factory.getbasetemp(), name, "\n".join(lines))).version in (1, 2)
     except FileError as error:
         assert name in str(error)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sim.controls import Controls
-from sim.physics.body import to_world
+from sim.physics.body import mass_kg, to_world
 from sim.physics.vector import each, get
 from sim.race import contact
 from tests.sim.driving import car
@@ -17,12 +17,12 @@ def totals(world):
     for design, state in zip(world.designs, world.states, strict=True):
         body, spin = state, get(state.spin_rad_s)
         own, turning = (
-            design.mass_kg * np.array(get(body.velocity_mps)),
+            mass_kg(design, body) * np.array(get(body.velocity_mps)),
             each(get(design.inertia_kg_m2), spin),
         )
         momentum += own
         angular += np.cross(get(body.position_m), own) + to_world(body, turning)
-        energy += 0.5 * (own @ own / design.mass_kg + np.dot(turning, spin))
+        energy += 0.5 * (own @ own / mass_kg(design, body) + np.dot(turning, spin))
     return momentum, angular, energy
 
 

@@ -15,12 +15,13 @@ UNYIELDING = {
     "rebound_n_s_m": 9000,
     "tyre": {"vertical_n_m": 5e6},
 }
+NO_CAMBER_TERMS = {"pky6": 0.0, "pvy3": 0.0, "pdy3": 0.0, "pdx3": 0.0}
 EVEN_TYRE = {"long_peak": 1.0, "long_peak_load": 0.0, "side_peak_load": 0.0}
 
 
-@pytest.mark.parametrize("name", ["sin", "cos", "atan", "exp"])
+@pytest.mark.parametrize("name", ["sin", "cos", "atan", "exp", "log"])
 def test_own_functions_match_the_c_library(name):
-    for x in np.linspace(-4, 4, 2001) if name == "exp" else np.linspace(-40, 40, 8001):
+    for x in np.linspace(*{"exp": (-4, 4), "log": (0.25, 4)}.get(name, (-40, 40)), 8001):
         assert getattr(maths, name)(x) == approx(getattr(math, name)(x), abs=1e-10, rel=1e-10)
         assert maths.atan2(math.sin(x), math.cos(x)) == approx(
             math.remainder(x, math.tau), abs=1e-9
@@ -46,7 +47,9 @@ def test_a_car_in_the_air_falls_freely():
 
     assert (row["x_m"], row["z_m"]) == approx((20.0, 8.46 - 0.5 * G), abs=0.01)
     assert not row["tyre_load_n"].any()
-    assert row["suspension_m"] == approx(0.0, abs=1e-3)
+    # Weightless, each wheel is drawn up by as much as it stretched its spring when it hung.
+    hung_m = [car().unsprung_kg(wheel) * G / car().spring_n_m(wheel) for wheel in range(4)]
+    assert row["suspension_m"] == approx(hung_m, abs=1e-4)
 
 
 def test_bump_and_rebound_damping_act_each_in_its_own_direction():
@@ -145,7 +148,8 @@ def test_understeer_gradient_follows_from_the_axle_stiffnesses(front, rear):
     spec = lossless(
         compound="sport",
         body={"front_weight_share": 0.56},
-        axles={"differential": "open", "tyre": {"trail_m": 0.0}},
+        axles={"differential": "open", "tyre": {"trail_m": 0.0, "terms": NO_CAMBER_TERMS}},
+        steering={"compliance_deg_per_g": 0.0},
         front={"tyre": {"side_stiffness": front}},
         rear={"tyre": {"side_stiffness": rear}},
     )
@@ -173,7 +177,11 @@ def energy_j(road):
         twist_m = wheel.compression_m - state.wheels[index ^ 1].compression_m
         total += 0.5 * own.inertia_kg_m2 * wheel.spin_rad_s**2
         total += 0.5 * own.spring_n_m * wheel.compression_m**2 + own.anti_roll_n_m * twist_m**2 / 4
-        total += 0.5 * wheel.load_n**2 / own.tyre.vertical_n_m
+        total += 0.5 * wheel.load_n**2 / wheel.vertical_n_m
+        x_m, y_m, _ = own.hub_m.item()
+        above_mps = body.local_mps.z + body.spin_rad_s.x * y_m - body.spin_rad_s.y * x_m
+        total += own.unsprung_kg * wheel.compression_mps * (above_mps + 0.5 * wheel.compression_mps)
+        total -= own.unsprung_kg * G * wheel.compression_m * (1.0 - body.up.z)
     return total
 
 

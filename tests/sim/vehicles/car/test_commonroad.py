@@ -3,22 +3,42 @@
 import json
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
 
 from sim.manoeuvres import step_steer
+from sim.vehicles.car.design import design_car
+from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.kinds import KINDS
 from tests.sim.driving import cruise, lossless, world
 
 FAR = 500.0  # puts the knee of cornering stiffness far beyond any load, as the reference has none
 
 
-def equivalent_car(p):
+def other_terms(tyre, variant, load):
+    if variant == "no_camber":
+        return {"pdx3": 0.0, "pdy3": 0.0, "pky6": 0.0, "pvy3": 0.0}
+    # The reference feeds terms fitted on ISO axes with its own, whose y points to the right.
+    return {
+        "pdx3": tyre["p_dx3"],
+        "pdy3": tyre["p_dy3"],
+        "phy1": -tyre["p_hy1"],
+        "phy3": -tyre["p_hy3"],
+        "pvy1": -tyre["p_vy1"] * load,
+        "pvy3": -tyre["p_vy3"] * load,
+        "phx1": tyre["p_hx1"],
+        "pvx1": tyre["p_vx1"],
+    }
+
+
+def equivalent_car(p, variant):
     """Map the reference's parameters onto a car file. Nothing here is fitted."""
     tyre, wheelbase_m = p["tire"], p["a"] + p["b"]
     front_share = p["b"] / wheelbase_m
     height_m = (p["m_s"] * p["h_s"] + (p["m_uf"] + p["m_ur"]) * p["R_w"]) / p["m"]
 
-    def axle(share, unsprung_kg, track_m, spring, damper, torsion, roll_centre_m):
+    def axle(share, unsprung_kg, track_m, spring, damper, torsion, roll_centre_m, gain):
         # The reference turns its whole mass about the sprung mass's centre, yet loads each axle
         # with its own unsprung mass. Its tyre forces are proportional to load, so scale ours alike.
         load = (p["m_s"] * share + unsprung_kg) / (p["m"] * share)
@@ -34,6 +54,9 @@ def equivalent_car(p):
             "rest_length_m": 1.0,
             "roll_centre_m": roll_centre_m,
             "differential": "open",
+            "unsprung_kg": unsprung_kg / 2,
+            "camber_deg": 0.0,
+            "camber_gain": 0.0 if variant == "no_camber" else -gain * track_m / 2,
             "tyre": {
                 "vertical_n_m": p["K_zt"],
                 "long_peak": tyre["p_dx1"] * load,
@@ -50,6 +73,8 @@ def equivalent_car(p):
                 "side_stiffness_load": FAR,
                 "side_relaxation_m": 0.05,
                 "trail_m": 0.0,
+                "formula": "5.2",
+                "terms": other_terms(tyre, variant, load),
             },
         }
 
@@ -69,20 +94,49 @@ def equivalent_car(p):
             "pitch_inertia_kg_m2": p["I_y_s"],
             "yaw_inertia_kg_m2": p["I_z"],
         },
-        front=axle(front_share, p["m_uf"], p["T_f"], p["K_sf"], p["K_sdf"], p["K_tsf"], p["h_raf"]),
-        rear=axle(
-            1 - front_share, p["m_ur"], p["T_r"], p["K_sr"], p["K_sdr"], p["K_tsr"], p["h_rar"]
+        front=axle(
+            front_share,
+            p["m_uf"],
+            p["T_f"],
+            p["K_sf"],
+            p["K_sdf"],
+            p["K_tsf"],
+            p["h_raf"],
+            p["D_f"],
         ),
-        steering={"ackermann": 0.0},
+        rear=axle(
+            1 - front_share,
+            p["m_ur"],
+            p["T_r"],
+            p["K_sr"],
+            p["K_sdr"],
+            p["K_tsr"],
+            p["h_rar"],
+            p["D_r"],
+        ),
+        steering=dict.fromkeys(
+            ("ackermann", "caster_deg", "kingpin_deg", "compliance_deg_per_g"), 0.0
+        ),
         drivetrain={"layout": layout, "front_torque_share": min(max(p["T_se"], 0.1), 0.9)},
     )
 
 
-@pytest.fixture
-def vehicles(reference_data):
+@pytest.fixture(params=["no_camber", "published"])
+def vehicles(reference_data, request, monkeypatch):
+    """The reference's offsets follow the sign of camber, so turning left all are a left tyre's."""
+
+    def on_left_tyres(entry, weather):
+        design = np.array(design_car(entry, weather)).view(np.recarray)
+        design.wheels.tyre.mirror = 1.0
+        return design[()]
+
+    monkeypatch.setitem(KINDS, CarSpec, KINDS[CarSpec]._replace(design_of=on_left_tyres))
+    variant = request.param
     found = json.loads((reference_data / "commonroad_reference.json").read_text())["vehicles"]
     assert found
-    return [(v["name"], equivalent_car(v["parameters"]), v["no_camber"]) for v in found.values()]
+    return [
+        (v["name"], equivalent_car(v["parameters"], variant), v[variant]) for v in found.values()
+    ]
 
 
 @pytest.mark.reference

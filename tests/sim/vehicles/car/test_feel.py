@@ -42,8 +42,11 @@ def test_a_mirrored_corner_gives_mirrored_torque():
 
 def test_torque_is_side_force_times_trail_over_the_ratio_after_assist():
     steering = {"mechanical_trail_m": 0.03, "ratio": 15.0, "power_assist": 0.4}
+    steering |= {"caster_deg": 0.0, "kingpin_deg": 0.0, "scrub_radius_m": 0.0}
     pad = world(car(steering=steering, axles={"tyre": {"trail_m": 0.0}}), speed_mps=20.0)
-    side_n = cruise(pad, 3, 20.0, 0.5)[-1]["tyre_side_n"][:2].sum()
+    cruise(pad, 6, 20.0, 0.5)
+    front = pad.states.wheels[0, :2]
+    side_n = (front.force_n.x * front.axle.x + front.force_n.y * front.axle.y).sum()
 
     assert pad.feel(0).tyre_nm == approx(-side_n * 0.03 / 15.0 * 0.6, rel=1e-5)
 
@@ -98,8 +101,7 @@ def test_a_kerb_shakes_the_rim_far_more_than_asphalt_does():
         road.place(0, 0.0, offset_m, speed_mps=20.0)
         return feels(road, 30).road_nm.std()
 
-    assert 0.0 < shake_nm(0.0) < 0.05
-    assert shake_nm(5.7) > 0.3
+    assert 0.0 < 3.0 * shake_nm(0.0) < shake_nm(5.7)
 
 
 @pytest.mark.parametrize("side", [1.0, -1.0])

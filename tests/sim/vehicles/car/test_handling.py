@@ -64,7 +64,8 @@ def test_each_assist_is_allowed_up_to_its_tier_and_refused_beyond(assist):
 
 @pytest.mark.parametrize("handling", PROFILES)
 def test_a_wheel_maps_through_the_ratio_alone_in_every_profile(handling):
-    road = world(car(steering={"ackermann": 0.0}), handling=handling, speed_mps=40.0)
+    rigid = car(steering={"ackermann": 0.0, "compliance_deg_per_g": 0.0})
+    road = world(rigid, handling=handling, speed_mps=40.0)
 
     assert run(road, 0, steer_rad=0.7)[-1]["road_wheel_rad"] == approx([0.05, 0.05, 0, 0], abs=1e-5)
     assert run(road, 0, steer_rad=20.0)[-1]["road_wheel_rad"][0] == approx(np.radians(32))
@@ -137,7 +138,9 @@ def test_the_helpers_tighten_a_corner_and_shorten_a_slide_but_leave_a_parked_car
 
     assert cornering_rad_s("arcade") > 1.05 * cornering_rad_s("simulation")
     assert slid_m("arcade") < 0.85 * slid_m("simulation")
-    assert run(world(handling="arcade"), 2, steer_rad=7.0)["speed_mps"].max() < 1e-4
+    # With an upright steering axis, turning the wheels does not lift the body.
+    upright = car(steering={"caster_deg": 0.0, "kingpin_deg": 0.0}, axles={"camber_deg": 0.0})
+    assert run(world(upright, handling="arcade"), 2, steer_rad=7.0)["speed_mps"].max() < 1e-4
 
 
 def with_and_without(assist, drive, **options):

@@ -39,6 +39,7 @@ def test_a_braked_car_holds_still_on_a_one_in_five_slope(name, heading_rad):
 @pytest.mark.parametrize("gear", [1, -1])
 def test_a_car_pulls_away_and_reverses_without_jitter(name, gear):
     road = world(car(name))
+    run(road, 2, gear=gear)  # Toe and camber together move a contact patch by some micrometres.
     assert run(road, 1, gear=gear)["speed_mps"].max() < 1e-6
     rows = run(road, 2, throttle=0.3, gear=gear)
     onward_mps2 = gear * rows["acceleration_mps2"][:, 0]

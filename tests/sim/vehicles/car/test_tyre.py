@@ -1,7 +1,7 @@
 """The tyre, its import from .tir files, and grip by compound, surface and weather."""
 
 import math
-import re
+from itertools import product
 from pathlib import Path
 
 import msgspec
@@ -16,7 +16,7 @@ from sim.channels import SURFACES
 from sim.compiler.kernel import records
 from sim.formats.text import DATA_FOLDER, FileError
 from sim.manoeuvres import brake
-from sim.vehicles.car import tyre
+from sim.vehicles.car import magic_formula, tyre
 from sim.vehicles.car.design import design_tyre
 from sim.vehicles.car.grip import blended_grip, grip
 from sim.vehicles.car.settings import TyreDesign
@@ -24,96 +24,102 @@ from sim.vehicles.car.spec import load_car
 from sim.vehicles.car.state import Wheel
 from sim.vehicles.car.tir import read_tir
 from sim.vehicles.car.tyre_spec import TyreSpec
-from tests.sim.driving import G, car, cruise, lap, pad, run, shipped_track, world
+from tests.sim.driving import G, car, cruise, lap, pad, run, shipped_track, some, world
+from tests.sim.vehicles.car.pacejka import Pacejka
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "tyre.tir"
+FULL_SAMPLE = SAMPLE.with_name("tyre-62.tir")
+FEW_TERMS = SAMPLE.with_name("mf62.tir")
 
 
-def loaded(spec, load_n):
+def loaded(spec, load_n, lean=0.0, mirror=1.0):
     design, wheel = records(TyreDesign, 1)[0], records(Wheel, 1)[0]
     design_tyre(design, spec, 4000.0)
-    wheel.load_n = load_n
-    tyre.fit_curves(design, wheel, 1.0, 1.0)
-    return wheel
+    design.mirror, wheel.load_n, wheel.lean, wheel.ground_speed_mps = mirror, load_n, lean, 20.0
+    wheel.more_pressure = design.pressure_kpa / design.nominal_pressure_kpa - 1.0
+    magic_formula.fit_curves(design, wheel, 1.0, 1.0)
+    return design, wheel
 
 
-def forces_n(wheel, slip_ratio, side_slip):
-    tyre.combine(wheel, slip_ratio, side_slip)
-    return wheel.along.force_n, wheel.across.force_n
+def forces_n(fitted, slip_ratio, side_slip):
+    design, wheel = fitted
+    tyre.combine(design, wheel, slip_ratio, side_slip)
+    tyre.align(design, wheel, slip_ratio, side_slip)
+    return wheel.along.force_n, wheel.across.force_n, wheel.aligning_nm
 
 
-class Pacejka:
-    """Pure slip without camber or offsets, from the published equations and the file's text."""
-
-    def __init__(self, path):
-        text = path.read_text(errors="replace")
-        self.terms = dict(re.findall(r"^\s*(\w+)\s*=\s*([-+.\deE]+)", text, re.MULTILINE))
-        self.is_right = bool(re.search(r"TYRESIDE\s*=\s*'RIGHT'", text))
-        self.nominal_n = self.FNOMIN * self.LFZO
-        self.dp = self.INFLPRES / self.NOMPRES - 1 if self.NOMPRES and self.INFLPRES else 0.0
-
-    def __getattr__(self, name):
-        return float(self.terms.get(name, 1.0 if name[0] == "L" else 0.0))
-
-    @staticmethod
-    def formula(k, c, d, e, x):
-        bx = k / (c * d) * x
-        return d * math.sin(c * math.atan(bx - min(e, 1.0) * (bx - math.atan(bx))))
-
-    def fx(self, fz, kappa):
-        p, dp, dfz = self, self.dp, fz / self.nominal_n - 1
-        d = (p.PDX1 + p.PDX2 * dfz) * (1 + p.PPX3 * dp + p.PPX4 * dp**2) * p.LMUX * fz
-        e = (p.PEX1 + p.PEX2 * dfz + p.PEX3 * dfz**2) * (1 - p.PEX4 * np.sign(kappa)) * p.LEX
-        k = fz * (p.PKX1 + p.PKX2 * dfz) * math.exp(p.PKX3 * dfz) * p.LKX
-        return self.formula(k * (1 + p.PPX1 * dp + p.PPX2 * dp**2), p.PCX1 * p.LCX, d, e, kappa)
-
-    def fy(self, fz, tan_alpha):
-        p, dp, dfz = self, self.dp, fz / self.nominal_n - 1
-        d = (p.PDY1 + p.PDY2 * dfz) * (1 + p.PPY3 * dp + p.PPY4 * dp**2) * p.LMUY * fz
-        e = (p.PEY1 + p.PEY2 * dfz) * (1 - p.PEY3 * np.sign(tan_alpha)) * p.LEY
-        knee = math.atan(fz / (p.PKY2 * (1 + p.PPY2 * dp) * p.nominal_n))
-        k = p.PKY1 * p.nominal_n * (1 + p.PPY1 * dp) * math.sin((p.PKY4 or 2) * knee) * p.LKY
-        return self.formula(k, p.PCY1 * p.LCY, d, e, tan_alpha)
-
-
-def worst_error(path):
-    theirs, spec, worst = Pacejka(path), read_tir(path).tyre, 0.0
-    # Ours is a left tyre, whose slip has the sign of its force.
-    mirror, way = -1.0 if theirs.is_right else 1.0, np.sign(theirs.PKY1)
-    slips = np.concatenate((np.linspace(-0.2, 0.2, 41), np.linspace(-1, 1, 21)))
-    for load_n in theirs.nominal_n * np.array([0.5, 1.0, 1.5]):
-        wheel = loaded(spec, load_n)
-        along = [(forces_n(wheel, slip, 0.0)[0], theirs.fx(load_n, slip)) for slip in slips]
-        across = [
-            (forces_n(wheel, 0.0, slip)[1], mirror * theirs.fy(load_n, mirror * way * slip))
-            for slip in slips
-        ]
-        for ours_n, theirs_n in (np.transpose(along), np.transpose(across)):
-            worst = max(worst, np.abs(ours_n - theirs_n).max() / np.abs(theirs_n).max())
+def worst_errors(path, cambers=(-0.08, 0.0, 0.05)):
+    """Return the largest errors in Fx, Fy and Mz, over their peaks, on either side of the car."""
+    theirs, spec, worst = Pacejka(path), read_tir(path).tyre, np.zeros(3)
+    slips = list(product((-0.9, -0.1, -0.02, 0.0, 0.05, 0.3), (-0.5, -0.1, -0.03, 0.01, 0.06, 0.2)))
+    # Our side slip has the sign of its force. A tyre on the other side is the mirror image.
+    way = np.sign(theirs.PKY1)
+    for loads, lean, side in some(
+        list(product((0.5, 1.0, 1.5), cambers, (1.0, -1.0))),
+        [(0.5, cambers[0], 1.0), (1.0, 0.0, -1.0), (1.5, cambers[-1], -1.0)],
+    ):
+        load_n, flip = loads * theirs.nominal_n, -side if theirs.is_right else side
+        fitted = loaded(spec, load_n, lean, side)
+        ours = np.array([forces_n(fitted, *slip) for slip in slips])
+        published = [theirs.evaluate(load_n, k, flip * way * s, flip * lean) for k, s in slips]
+        published = np.array(published) * (1.0, flip, flip)
+        worst = np.maximum(worst, np.abs(ours - published).max(0) / np.abs(published).max(0))
     return worst
 
 
 @pytest.mark.reference
-def test_pure_slip_matches_each_real_file_and_a_car_stops_on_it(reference_data):
+def test_combined_forces_and_aligning_torque_match_each_real_file(reference_data):
     paths = sorted((reference_data / "tyres").glob("*.tir"))
     assert paths
     for path in paths:
-        print(path.name, worst := worst_error(path))
-        assert worst < 0.02
+        print(path.name, worst := worst_errors(path))
+        assert worst.max() < 0.005
         shod = car(axles={"tyre": msgspec.to_builtins(read_tir(path).tyre)})
-        stop_m = brake(shod).stop_m
-        assert 25.0 < stop_m < 50.0
+        assert 25.0 < brake(shod).stop_m < 50.0
 
 
-def test_pure_slip_matches_a_file_with_scales_and_pressure_terms():
-    assert worst_error(SAMPLE) < 1e-6
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"'LEFT'": "'RIGHT'"},
+        {"PKY1 = -": "PKY1 = "},
+        {"PDY1 = ": "PDY1 = -", "PDY2 = -": "PDY2 = "},
+        {"FITTYP = 62": "FITTYP = 6", "$ 5.2 only: ": "", r"$ 6 only": None},
+    ],
+)
+def test_every_term_and_scale_factor_acts_as_published(tmp_path, changes):
+    text = FULL_SAMPLE.read_text()
+    for old, new in changes.items():
+        kept = [line for line in text.splitlines() if old not in line]
+        text = "\n".join(kept) if new is None else text.replace(old, new)
+    (tmp_path / "tyre.tir").write_text(text)
+
+    assert worst_errors(tmp_path / "tyre.tir").max() < 1e-6
+    assert read_tir(tmp_path / "tyre.tir").unused == {}
+
+
+def test_a_6_2_file_with_few_terms_is_read_and_what_stands_in_is_said():
+    spec, model, unused, notes = read_tir(FEW_TERMS)
+
+    assert (model, unused) == ("MF 6.2", {})
+    assert (spec.nominal_load_n, spec.long_peak, spec.side_peak) == (4500.0, 1.1, 1.0)
+    for word in ("pressure", "camber", "ellipse", "aligning"):
+        assert sum(word in note for note in notes) == 1
 
 
 def test_import_names_the_terms_that_would_act_and_are_not_used():
     assert read_tir(SAMPLE).unused == {
-        "LONGITUDINAL_COEFFICIENTS": ["PHX1", "RBX1"],
+        "LONGITUDINAL_COEFFICIENTS": ["RBX1"],
         "ALIGNING_COEFFICIENTS": ["QBZ1"],
     }
+
+
+def test_a_tyre_with_offsets_neither_pulls_the_car_aside_nor_creeps():
+    shod = car(axles={"tyre": msgspec.to_builtins(read_tir(FULL_SAMPLE).tyre)})
+
+    assert abs(cruise(world(shod, speed_mps=30.0), 5, 30.0)[-1]["y_m"]) < 0.01
+    assert run(world(shod), 3, gear=0)[-1]["distance_m"] < 0.001
 
 
 def test_a_car_file_takes_its_tyres_from_a_tir_file_beside_it(tmp_path):
@@ -129,7 +135,7 @@ def test_a_car_file_takes_its_tyres_from_a_tir_file_beside_it(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("FITTYP = 61", "FITTYP = 62", "PAC2002, MF 5.x or MF 6.1"),
+        ("FITTYP = 61", "FITTYP = 70", "PAC2002, MF 5.x, 6.1 or 6.2"),
         ("PDY1 = 1.02", "", "PDY1 is missing"),
         ("PDY1 = 1.02", "PDY1 = nan", r"line \d+: PDY1 is 'nan'"),
         ("PDY1 = 1.02", "PDY1 = 1.02\nPDY1 = 1.3", "PDY1 differs between lines"),
@@ -159,7 +165,7 @@ def test_any_value_in_a_tir_file_loads_or_is_refused_plainly(tmp_path_factory, d
 
 @given(st.floats(-3, 3), st.floats(-3, 3), st.floats(1, 20000))
 def test_combined_force_stays_in_the_ellipse_and_opposes_the_slip(slip_ratio, side_slip, load_n):
-    along_n, across_n = forces_n(loaded(TyreSpec(), load_n), slip_ratio, side_slip)
+    along_n, across_n, _ = forces_n(loaded(TyreSpec(), load_n), slip_ratio, side_slip)
     more = min(max(load_n / 4000.0, 0.02), 3.0) - 1
 
     used = math.hypot(along_n / (1.12 - 0.1 * more), across_n / (1.06 - 0.12 * more)) / load_n
@@ -168,12 +174,12 @@ def test_combined_force_stays_in_the_ellipse_and_opposes_the_slip(slip_ratio, si
 
 
 def test_grip_peaks_at_a_combined_slip_of_one_and_braking_takes_from_cornering():
-    wheel = loaded(TyreSpec(), 4000.0)
+    fitted = _, wheel = loaded(TyreSpec(), 4000.0)
     peak = wheel.across.peak_slip
 
-    assert forces_n(wheel, 0.0, peak)[1] == approx(1.06 * 4000.0)
+    assert forces_n(fitted, 0.0, peak)[1] == approx(1.06 * 4000.0)
     assert wheel.combined_slip == approx(1.0)
-    assert forces_n(wheel, -0.1, peak)[1] < 0.8 * 1.06 * 4000.0
+    assert forces_n(fitted, -0.1, peak)[1] < 0.8 * 1.06 * 4000.0
 
 
 def test_side_force_builds_over_the_relaxation_length():
