@@ -30,6 +30,8 @@ class GripLimits(NamedTuple):
     drag_per_m: float
     understeer_rad_per_mps2: float
     front_peak_slip: float
+    rear_slip_per_mps2: float  # in gentle cornering
+    yaw_gain_s: float  # the steering that mends an error in yaw rate briskly
     grip: tuple[float, ...]
 
 
@@ -63,6 +65,8 @@ class Skill:
     drag_per_m: float
     understeer_rad_per_mps2: float
     front_peak_slip: float
+    rear_slip_per_mps2: float
+    yaw_gain_s: float
     traction_friction: float
     drive_mps2: Annotated[list[float], SPEED_STEPS]
 

@@ -7,15 +7,16 @@ from typing import Any
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.controls import NO_LEVER, PEDAL_STEPS, STEER_STEPS_PER_RAD
-from sim.maths import GRAVITY_MPS2, atan, atan2, clamp, sign
+from sim.maths import GRAVITY_MPS2, atan, atan2, blend, clamp, sign
 from sim.track.course import Course, Samples
+from sim.vehicles.car import bend_holding
 from sim.vehicles.car.gearbox import rolling_rad_s
+from sim.vehicles.car.limits import ASPHALT
 from sim.vehicles.car.settings import AUTOMATIC, H_PATTERN, CarDesign
 from sim.vehicles.car.state import CarState
 from sim.vehicles.car.steering import rear_slip_rad
 from sim.vehicles.driving import SPEED_STEPS, LanePoint, Lanes, Mind, Room, Skill, waypoint
 
-STEER_PREVIEW_S = 0.18
 PEDAL_PREVIEW_S = 0.12
 TURNED_ROUND_RAD = 1.0
 TURNING_MPS = 3.5
@@ -67,7 +68,8 @@ def _drive(
         ahead_x * state.forward.x + ahead_y * state.forward.y,
     )
     error_m = ground.offset_m - aim_m
-    soon = waypoint(course, road, lanes, ground.station_m + STEER_PREVIEW_S * speed_mps, mind.lane)
+    soon_m = bend_holding.previews_m(skill, speed_mps)[1]
+    soon = waypoint(course, road, lanes, ground.station_m + soon_m, mind.lane)
     angle_rad = _steer(car, state, skill, mind, here, soon, at.cross_slope, error_m, heading_rad)
 
     span_m = max(PEDAL_PREVIEW_S * speed_mps, 2.0, course.spacing_m)
@@ -121,22 +123,19 @@ def _steer(
     speed_mps, yaw_rad_s = state.speed_mps, state.spin_rad_s.z
     pace_mps, grip = max(speed_mps, 5.0), car.grip[state.ground.surface]
     sideslip_rad = atan(state.local_mps.y / max(state.local_mps.x, 3.0))
-    reach_m = max(3.0 + 0.6 * pace_mps, min(2.0 + pace_mps, 11.0))
-    approach_rad = clamp(error_m / (1.6 * reach_m), -0.35, 0.35)
+    reach_m = max(bend_holding.previews_m(skill, speed_mps)[2], min(2.0 + pace_mps, 11.0))
+    crawling = clamp(1.5 - speed_mps / 4.0, 0.0, 1.0)  # Then it can turn out sharply.
+    reach_m, steepest_rad = blend(reach_m, 3.0, crawling), blend(0.35, 0.6, crawling)
+    approach_rad = clamp(error_m / (1.6 * reach_m), -steepest_rad, steepest_rad)
     most_per_m = 0.5 * grip * GRAVITY_MPS2 / (pace_mps * pace_mps)
     extra_per_m = -2.0 * (heading_rad + sideslip_rad + approach_rad) / reach_m
     extra_per_m = clamp(extra_per_m, -most_per_m, most_per_m)
 
-    bend_per_m = soon[3] + extra_per_m
-    side_mps2 = bend_per_m * speed_mps * speed_mps + GRAVITY_MPS2 * cross_slope
-    short_rad_s = (0.7 * here[3] + 0.3 * soon[3] + extra_per_m) * speed_mps - yaw_rad_s
-    mind.trim_rad += (0.25 * short_rad_s - mind.trim_rad) * FRAME_S
-    angle_rad = car.wheelbase_m * bend_per_m + skill.understeer_rad_per_mps2 * side_mps2
-    angle_rad += mind.trim_rad + 0.12 * short_rad_s
-    # Keeping the front tyres within their peak slip also counter-steers in a slide.
-    travel_rad = sideslip_rad + car.wheels[0].hub_m.x * yaw_rad_s / pace_mps
-    peak_rad = 1.1 * skill.front_peak_slip + 0.5 * max(1.0 - speed_mps / 8.0, 0.0)
-    return clamp(angle_rad, travel_rad - peak_rad, travel_rad + peak_rad)
+    bends = (0.7 * here[3] + 0.3 * soon[3] + extra_per_m, soon[3] + extra_per_m)
+    front_rad = sideslip_rad + car.wheels[0].hub_m.x * yaw_rad_s / pace_mps
+    motion = (speed_mps, yaw_rad_s, front_rad, front_rad - car.wheelbase_m * yaw_rad_s / pace_mps)
+    ground = (cross_slope, car.stiffness[ASPHALT] / car.stiffness[state.ground.surface])
+    return bend_holding.lock_rad(skill, mind, car.wheelbase_m, bends, ground, motion)
 
 
 @kernel
@@ -154,8 +153,8 @@ def _pedals(
     side_mps2 = state.spin_rad_s.z * speed_mps + GRAVITY_MPS2 * cross_slope
     used = side_mps2 / (skill.cornering_friction * weight_mps2)
     spare = math.sqrt(max(1.0 - used * used, 0.09))
-    rear_rad = abs(rear_slip_rad(car, state)) * (speed_mps > 4.0)
-    slide = clamp(2.0 * rear_rad / skill.front_peak_slip - 1.2, 0.0, 1.0)
+    rear_rad = rear_slip_rad(car, state) * (speed_mps > 4.0)
+    slide = clamp(2.0 * bend_holding.slide(skill, rear_rad) - 1.2, 0.0, 1.0)
     least = most = 0.0
     for index in range(4):
         slip = state.wheels[index].along.slip

@@ -20,7 +20,7 @@ from sim.track.spec import TrackSpec
 from sim.vehicles.car import gearbox
 from sim.vehicles.car.design import design_car
 from sim.vehicles.car.entry import Entry
-from sim.vehicles.car.limits import drive_mps2, limits_of, traction_friction
+from sim.vehicles.car.limits import ASPHALT, drive_mps2, limits_of, traction_friction
 from sim.vehicles.car.pilot import Knowledge, PilotMind, decide
 from sim.vehicles.pace import speed_limits_mps
 
@@ -58,6 +58,7 @@ def _plan(
         road.cross_slope,
         rise / step_m,
         np.array(limits.grip)[road.surface],
+        design.stiffness[ASPHALT] / np.array(design.stiffness)[road.surface],
     )
     return np.asarray(knowns), np.stack(columns, axis=1), np.array(drive_mps2(design), np.float64)
 

@@ -9,8 +9,8 @@ from sim.compiler.kernel import kernel
 from sim.controls import MAX_GEARS, NO_LEVER
 from sim.maths import GRAVITY_MPS2, atan, atan2, blend, clamp, cos, sin
 from sim.physics.state import SolverInputs
+from sim.vehicles.car import bend_holding
 
-STEER_PREVIEW_S = 0.2  # covers the lag of hands, rim and tyres
 PEDAL_PREVIEW_S = 0.12
 STUCK_S = 4.0
 
@@ -24,6 +24,7 @@ class PilotWaypoint(NamedTuple):
     cross_slope: float
     climb: float
     grip: float
+    softness: float
 
 
 class Knowledge:
@@ -38,6 +39,8 @@ class Knowledge:
     lock_rad: float  # at the road wheels
     understeer_rad_per_mps2: float
     front_peak_slip: float
+    rear_slip_per_mps2: float
+    yaw_gain_s: float
     drag_per_m: float
     downforce_per_m: float
     cornering_friction: float
@@ -77,6 +80,7 @@ def _waypoint(known: Knowledge, waypoints: Any, station_m: float) -> PilotWaypoi
     return PilotWaypoint(
         blend(a[0], b[0], t), blend(a[1], b[1], t), blend(a[2], b[2], t), blend(a[3], b[3], t),
         blend(a[4], b[4], t), blend(a[5], b[5], t), blend(a[6], b[6], t), blend(a[7], b[7], t),
+        blend(a[8], b[8], t),
     )  # fmt: skip
 
 
@@ -106,29 +110,24 @@ def _steer(
     """Return the road wheels' angle, and how far the tail is sliding, from 0 to 1."""
     station_m, error_m, heading_rad, drift_rad, yaw_rate_rad_s, speed_mps = pose
     pace_mps = max(speed_mps, 5.0)
-    here = _waypoint(known, waypoints, station_m + 0.3 * STEER_PREVIEW_S * speed_mps)
-    soon = _waypoint(known, waypoints, station_m + STEER_PREVIEW_S * speed_mps)
+    here_m, soon_m, reach_m = bend_holding.previews_m(known, speed_mps)
+    here = _waypoint(known, waypoints, station_m + here_m)
+    soon = _waypoint(known, waypoints, station_m + soon_m)
     # Aim to rejoin the line over this distance, critically damped.
-    reach_m = max(3.0 + 0.6 * pace_mps, 11.0)
+    reach_m = max(reach_m, 11.0)
     approach_rad = clamp(error_m / (1.8 * reach_m), -0.3, 0.3)
     correction_per_m = -1.8 * (heading_rad + drift_rad + approach_rad) / reach_m
     most_per_m = 0.4 * here.grip * GRAVITY_MPS2 / (pace_mps * pace_mps)
     correction_per_m = clamp(correction_per_m, -most_per_m, most_per_m)
 
-    bend_per_m = soon.curvature_per_m + correction_per_m
-    side_mps2 = bend_per_m * speed_mps * speed_mps + GRAVITY_MPS2 * soon.cross_slope
-    angle_rad = known.wheelbase_m * bend_per_m + known.understeer_rad_per_mps2 * side_mps2
-    short_rad_s = (here.curvature_per_m + correction_per_m) * speed_mps - yaw_rate_rad_s
-    mind.trim_rad += (0.25 * short_rad_s - mind.trim_rad) / FRAME_HZ
-    angle_rad += mind.trim_rad + 0.12 * short_rad_s
-
-    # Lock beyond the front tyres' peak slip only scrubs them. In a slide this counter-steers.
     front_m = known.wheelbase_m * (1.0 - known.front_weight_share)
-    travel_rad = drift_rad + front_m * yaw_rate_rad_s / pace_mps
-    peak_rad = 1.1 * known.front_peak_slip + 0.4 * max(1.0 - speed_mps / 8.0, 0.0)
-    angle_rad = clamp(angle_rad, travel_rad - peak_rad, travel_rad + peak_rad)
-    rear_rad = abs(travel_rad - known.wheelbase_m * yaw_rate_rad_s / pace_mps)
-    slide = clamp(2.0 * rear_rad / known.front_peak_slip - 1.0, 0.0, 1.0)
+    front_rad = drift_rad + front_m * yaw_rate_rad_s / pace_mps
+    rear_rad = front_rad - known.wheelbase_m * yaw_rate_rad_s / pace_mps
+    bends = (here.curvature_per_m + correction_per_m, soon.curvature_per_m + correction_per_m)
+    ground = (soon.cross_slope, here.softness)
+    motion = (speed_mps, yaw_rate_rad_s, front_rad, rear_rad)
+    angle_rad = bend_holding.lock_rad(known, mind, known.wheelbase_m, bends, ground, motion)
+    slide = clamp(2.0 * bend_holding.slide(known, rear_rad) - 1.0, 0.0, 1.0)
     return clamp(angle_rad, -known.lock_rad, known.lock_rad), slide
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,10 @@ from msgspec.structs import replace
 from sim.autopilot import Autopilot
 from sim.tables import WEATHER
 from sim.track.load import load_track
+from sim.vehicles.car.tir import read_tir
+from sim.world import World
 from tests.sim.driving import CARS, TRACKS, car, lap, run, shipped_track, some, world
+from tests.sim.race.fields import autopilot, race_spec
 
 
 def clumsy_hands():
@@ -87,6 +91,31 @@ def test_it_resets_a_car_that_lies_on_its_roof():
     row = run(road, 10, Autopilot(road, 0).controls)[-1]
 
     assert row["resets"] == 1 and row["speed_mps"] > 15
+
+
+def shod(name, tir):
+    spec, tyre = car(name), read_tir(tir).tyre
+    return replace(spec, front=replace(spec.front, tyre=tyre), rear=replace(spec.rear, tyre=tyre))
+
+
+@pytest.mark.parametrize("name", some(CARS, ["marlin", "stiletto"]))
+def test_it_laps_on_soft_tyres_alone_and_under_a_modes_rules(name):
+    soft = shod(name, Path(__file__).parents[2] / "samples" / "soft.tir")
+    assert_clean(lap(as_shipped(soft, load_track()), 1, clumsy_hands()))
+
+    spec = race_spec("practice", "larkhill", laps=1)
+    race = World(replace(spec, entries=(replace(spec.entries[0], car=soft),)))
+    autopilot(race)
+    assert_clean(race.cars[0])
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize("name", some(CARS, ["marlin", "gnat", "ion"]))
+def test_it_laps_on_every_real_tyre(reference_data, name):
+    paths = sorted((reference_data / "tyres").glob("*.tir"))
+    assert paths
+    for path in paths:
+        assert_clean(lap(as_shipped(shod(name, path), load_track()), some(2, 1), clumsy_hands()))
 
 
 @pytest.mark.reference
