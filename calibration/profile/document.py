@@ -38,7 +38,7 @@ class Document:
         version = document.tables.get("version")
         if version is None:
             raise ProfileError(f"{name} has no version. Make its first line `version = {known}`.")
-        if type(version) is not int or version != known:
+        if type(version) is not int or not 1 <= version <= known:
             newer = type(version) is int and version > known
             remedy = "Update rig to read it" if newer else f"Write `version = {known}`"
             raise document.error(["version"], f"{version!r} is not known here. {remedy}")

@@ -14,7 +14,7 @@ from msgspec.structs import asdict, replace
 
 from drivers.device import Identity, Transport
 
-VERSION = 1
+VERSION = 2
 WHEEL_KEY = "wheel"
 DEFAULT_RANGE_DEG = 900.0
 
@@ -240,6 +240,7 @@ class CarFeel(Section, frozen=True):
     tyre: Gain | None = None
     yaw: Gain | None = None
     road: Gain | None = None
+    slip: Gain | None = None
     impact: Gain | None = None
     parking: Gain | None = None
     soft_lock: Gain | None = None
@@ -252,6 +253,7 @@ class FeelSettings(Section, frozen=True):
     tyre: Gain = 1.0
     yaw: Gain = 1.0
     road: Gain = 1.0
+    slip: Gain = 1.0
     impact: Gain = 1.0
     parking: Gain = 1.0
     soft_lock: Gain = 1.0

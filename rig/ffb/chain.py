@@ -5,9 +5,10 @@ from typing import NamedTuple, Protocol
 
 from calibration.profile.schema import FeelSettings
 from drivers.safety.force_loop import RimState
+from rig.ffb.judder import Judder
 from rig.ffb.stability import Stability
 
-# At strength 1 the tyres' peak takes this much of the cap, which leaves room for kerbs.
+# At strength 1 the tyres' peak on this track takes this much of the cap. The rest is for kerbs.
 TYRE_SHARE_OF_CAP = 0.8
 HANDS_ON_DAMPING_LIMIT = 0.49  # Nm s/rad; more would slow a counter-steer
 # The rest are tuned on emulated wheels.
@@ -22,6 +23,10 @@ SLIDE_BEGINS_RAD = 0.07
 YAW_CUE_LIMIT = 0.25  # of the tyres' peak
 YAW_CUE_SMOOTHING_S = 0.03
 YAW_CUE_FULL_MPS = 8.0
+# A rim has no seat and no floor to tell of the road, so its share of the bumps is raised.
+ROAD_GAIN = 9.0
+ROAD_LIMIT = 0.6  # of the tyres' peak
+ROAD_SMOOTHING_S = 0.0015  # Anything faster would alias on a wheel that takes 120 updates a second.
 
 
 class CarFeedback(Protocol):
@@ -41,6 +46,12 @@ class CarFeedback(Protocol):
     def rear_slip_rad(self) -> float: ...
     @property
     def speed_mps(self) -> float: ...
+    @property
+    def locking(self) -> float: ...
+    @property
+    def spinning(self) -> float: ...
+    @property
+    def abs_withheld(self) -> float: ...
 
 
 class Parts(NamedTuple):
@@ -54,11 +65,12 @@ class Parts(NamedTuple):
     soft_lock: float = 0.0
     damping: float = 0.0
     deadband: float = 0.0
+    slip: float = 0.0
 
     @property
     def car_nm(self) -> float:
         """The steady parts that follow the strength."""
-        return self.tyre + self.yaw + self.road + self.parking
+        return self.tyre + self.yaw + self.road + self.parking + self.slip
 
 
 class ForceChain:
@@ -69,24 +81,30 @@ class ForceChain:
         cap_nm: float,
         reference_nm: float,
         lock_rad: float,
+        heaviest_nm: float = 0.0,
     ) -> None:
         self.feel = feel
         self._stability, self._reference_nm, self._lock_rad = stability, reference_nm, lock_rad
         # A strong base gets the car's own torque, never more.
         self._fit = min(1.0, TYRE_SHARE_OF_CAP * cap_nm / reference_nm)
-        self._yaw_cue = 0.0
+        self._tyre_fit = min(1.0, TYRE_SHARE_OF_CAP * cap_nm / max(heaviest_nm, reference_nm))
+        self._judder = Judder()
+        self._yaw_cue = self._road = 0.0
         self._hands_off = self._speed_mps = 0.0
 
     def follow(self, car: CarFeedback, dt_s: float) -> Parts:
         """Take a tick of the world, and return the parts that come from the car."""
         feel, self._speed_mps = self.feel, car.speed_mps
         scale = feel.strength * self._fit
+        peak_nm = scale * self._reference_nm
+        judder = self._judder.share(car.locking, car.spinning, car.abs_withheld, dt_s)
         return Parts(
-            feel.tyre * scale * car.tyre_nm,
-            feel.yaw * scale * self._reference_nm * self._follow_yaw(car, dt_s),
-            feel.road * scale * car.road_nm,
+            feel.tyre * feel.strength * self._tyre_fit * car.tyre_nm,
+            feel.yaw * peak_nm * self._follow_yaw(car, dt_s),
+            feel.road * peak_nm * self._follow_road(car, dt_s),
             feel.impact * scale * car.impact_nm,
             feel.parking * scale * car.parking_nm,
+            slip=feel.slip * peak_nm * judder,
         )
 
     def soft_lock(self, rim: RimState) -> tuple[float, float]:
@@ -105,6 +123,12 @@ class ForceChain:
         damping = min(damping, HANDS_ON_DAMPING_LIMIT)
         damping += self._hands_off * (HANDS_OFF_DAMPING - damping)
         return min(damping, self._stability.most_damping_nm_s_per_rad)
+
+    def _follow_road(self, car: CarFeedback, dt_s: float) -> float:
+        """Return the bumps as a share of the tyres' peak. The largest are rounded off."""
+        road = ROAD_LIMIT * math.tanh(ROAD_GAIN * car.road_nm / (ROAD_LIMIT * self._reference_nm))
+        self._road += (road - self._road) * dt_s / (dt_s + ROAD_SMOOTHING_S)
+        return self._road
 
     def _follow_yaw(self, car: CarFeedback, dt_s: float) -> float:
         """Return a pull toward opposite lock as the tail lets go, as a share of the tyres' peak."""

@@ -19,13 +19,20 @@ class Feedback:
     """Without a gate the torque is still worked out, so that every log has it."""
 
     def __init__(
-        self, feel: FeelSettings, wheel: Wheel, reference_nm: float, lock_rad: float
+        self,
+        feel: FeelSettings,
+        wheel: Wheel,
+        reference_nm: float,
+        lock_rad: float,
+        heaviest_nm: float = 0.0,
     ) -> None:
+        """The tyres give `reference_nm` on the level, and `heaviest_nm` in the track's corners."""
         self.tuner, self.headroom = Tuner(feel), Headroom()
         self._car, self._made_ns, self._asked_ns = Parts(), 0, 0
         self.rest()
         self.armed_ticks = self.clipped_ticks = 0
         self._reference_nm, self._lock_rad = reference_nm, lock_rad
+        self._heaviest_nm = heaviest_nm
         self._gate: Gate | None = None
         self._base: Base | None = None
         self._wheel = wheel
@@ -42,7 +49,7 @@ class Feedback:
         car, force, rim = self._last
         spring_nm = force.stiffness_nm_per_rad * (force.centre_rad - rim.angle_rad)
         damping_nm = -force.damping_nm_s_per_rad * rim.speed_rad_s
-        return Parts._make((*car[:5], spring_nm, damping_nm, car.deadband))
+        return car._replace(soft_lock=spring_nm, damping=damping_nm)
 
     @property
     def sent_nm(self) -> float:
@@ -57,9 +64,10 @@ class Feedback:
         """Take a tick of the world."""
         gate, self._chain.feel = self._gate, self.tuner.feel
         parts = self._chain.follow(car, 1.0 / TICK_HZ)
+        detail_nm = parts.road + parts.slip
         # Damping is left out of it: amplified about zero, it would ring.
-        if gate and (extra_nm := self._deadband.extra_nm(parts.car_nm)):
-            parts = Parts._make((*parts[:-1], extra_nm))
+        if gate and (extra_nm := self._deadband.follow(parts.car_nm, detail_nm, 1.0 / TICK_HZ)):
+            parts = parts._replace(deadband=extra_nm)
         self._car, self._made_ns, self._resting = parts, now_ns, False
         clipped = gate is not None and gate.clipped
         if gate and gate.armed:
@@ -101,5 +109,7 @@ class Feedback:
     def _fit(self, feel: FeelSettings) -> tuple[ForceChain, Deadband]:
         base, cap_nm = (self._gate.base, self._gate.cap_nm) if self._gate else (Base(), SAFE_CAP_NM)
         stability = Stability.of(base, HANDS_ON_DAMPING_LIMIT)
-        chain = ForceChain(feel, stability, cap_nm, self._reference_nm, self._lock_rad)
+        chain = ForceChain(
+            feel, stability, cap_nm, self._reference_nm, self._lock_rad, self._heaviest_nm
+        )
         return chain, Deadband(self._wheel, base, feel.deadband_compensation)

@@ -37,6 +37,7 @@ class Player:
             profile.wheel,
             world.reference_torque_nm(vehicle_index),
             world.lock_rad(vehicle_index),
+            world.reference_torque_nm(vehicle_index, on_track=True),
         )
         self.actions: set[str] = set()  # the wheel's buttons that are down in this frame
         self.wants_reset = False

@@ -19,6 +19,7 @@ _FEEL_NOTES = {
     "tyre": "The front tyres' pull, which fades as they slide.",
     "yaw": "The cue that the rear is stepping out.",
     "road": "Kerbs and the surface.",
+    "slip": "The judder of locked or spinning tyres, and the pulse of ABS.",
     "impact": "Knocks from walls and other cars.",
     "parking": "The weight of the steering at low speed.",
     "soft_lock": "The stop at the car's steering lock.",

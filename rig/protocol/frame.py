@@ -18,12 +18,13 @@ GATE_STATES = ("no motor", "disarmed", "ramping", "live", "faulted")
 FORCE_PARTS = {
     "tyre": "front tyres' side force times trail",
     "yaw": "cue from yaw acceleration and rear slip",
-    "road": "kerbs and surface",
+    "road": "kerbs and surface, through the steering's geometry",
     "impact": "impacts",
     "parking": "twist of the tyres at low speed",
     "soft_lock": "the stop at the car's steering lock",
     "damping": "damping",
     "deadband": "what makes up for the wheel's deadband",
+    "slip": "judder of locked or spinning tyres, and the pulse of ABS",
 }
 
 RAW_AXES = ("steering", "throttle", "brake", "clutch", "handbrake")

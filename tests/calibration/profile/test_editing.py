@@ -91,3 +91,9 @@ def test_a_linked_profile_stays_linked(tmp_path):
     (tmp_path / "link.toml").symlink_to("real.toml")
     save_changes(tmp_path / "link.toml", {("feel", "road"): 2.0})
     assert load_profile(str(tmp_path / "real.toml"), []).feel.road == 2.0
+
+
+def test_the_second_format_reads():
+    sample = Document.read(Path(__file__).parents[1] / "samples" / "profile-2.toml")
+
+    assert layer(sample, [G29]).feel.slip == 0.7

@@ -15,6 +15,7 @@ from rig.ffb.feedback import Feedback
 BASE = Base(mechanics=Mechanics.estimate("direct"))
 LOCK_RAD = math.radians(270.0)
 BUSY = {"tyre_nm": 4.0, "parking_nm": 1.0, "road_nm": 0.5, "impact_nm": 2.0, "rear_slip_rad": 0.3}
+BUSY |= {"locking": 0.5, "spinning": 0.5, "abs_withheld": 0.5}
 
 
 def settled(feel=None, cap_nm=3.0, angle_rad=0.0, speed_rad_s=0.0, hands_off=False, **car):
@@ -36,7 +37,9 @@ def test_each_gain_silences_its_own_part(part):
     assert getattr(full, part) != 0.0
     assert getattr(muted, part) == 0.0
     assert all(
-        getattr(muted, name) == getattr(full, name) for name in Parts._fields[:5] if name != part
+        getattr(muted, name) == getattr(full, name)
+        for name in (*Parts._fields[:5], "slip")
+        if name != part
     )
 
 
