@@ -37,6 +37,7 @@ def procession(world: WorldSpec, time_s: float, speed_mps: float = 40.0) -> Fram
     ])  # fmt: skip
     cars["station_m"] = station_m % road.length_m if road.closed else station_m
     cars["suspension_m"] = [[car.static_compression_m(w) for w in range(4)] for car in specs]
+    cars["fuel_kg"] = [car.tank_kg for car in specs]
     cars["surface"] = road.surface[at][:, None]
     cars["road_wheel_rad"][:, :2] = 2.7 * road.curvature_per_m[at][:, None]
     cars["steer_rad"] = 14 * cars["road_wheel_rad"][:, 0]

@@ -43,6 +43,9 @@ def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
     grid.add_row("revs", meter(0.0, revs, "yellow"), f"{car['engine_rpm']:5.0f} rpm")
     for pedal, colour in (("throttle", "green"), ("brake", "red")):
         grid.add_row(pedal, meter(0.0, car[pedal], colour), f"{car[pedal]:6.0%}")
+    if spec.tank_kg:
+        fuel = f"{car['fuel_kg']:5.1f} kg" if car["fuel_kg"] else "empty: R brings a can"
+        grid.add_row("fuel", meter(0.0, car["fuel_kg"] / spec.tank_kg, "blue"), fuel)
     degrees = car["steer_rad"] * 57.29578
     grid.add_row("steering", meter(0.5, 0.5 - degrees / 360.0, "cyan"), f"{degrees:+5.0f}°")
     if rig["cap_nm"]:

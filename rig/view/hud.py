@@ -30,6 +30,7 @@ _MAP_SIZE = 170
 _DELTA_BAR_S = 2.0
 _METER_WITHOUT_MOTOR_NM = 3.0
 _CLIPPING_SHARE = 0.02
+LOW_FUEL_SHARE = 0.05
 
 
 def lap_time(seconds: float) -> str:
@@ -88,6 +89,7 @@ class Hud:
     def __init__(self, world: WorldSpec, road: Road, units: Units, own: int) -> None:
         self._units, self._closed = units, road.closed
         self._redline_rpm = world.entries[own].car.engine.redline_rpm
+        self._tank_kg = world.entries[own].car.tank_kg
         self._map = TrackMap(road, own)
         self._inks = paints(world)
 
@@ -138,6 +140,8 @@ class Hud:
             text, ink = f"PIT STOP  {car['pit_left_s']:.1f} s", WHITE
         elif car["wrong_way"]:
             text, ink = "WRONG WAY", RED
+        elif not car["engine_running"] and self._tank_kg and not car["fuel_kg"]:
+            text, ink = "OUT OF FUEL: R brings a can", RED
         elif not car["engine_running"]:
             text, ink = "ENGINE OFF", AMBER
         elif car["corner_speed_mps"] > 0 and car["corner_distance_m"] < 250:
@@ -148,6 +152,8 @@ class Hud:
             ink = WHITE
         elif car["power_bonus"] > 0:
             text, ink = f"POWER +{car['power_bonus']:.0%}", BLUE
+        elif 0 < car["fuel_kg"] < LOW_FUEL_SHARE * self._tank_kg:
+            text, ink = f"FUEL LOW  {car['fuel_kg']:.1f} kg", AMBER
         else:
             return
         width = canvas.measure(text, 24) + 32
