@@ -51,6 +51,7 @@ def records(
     from rig.racing.records import folder, read_record, submit
     from rig.terminal.console import printable
     from sim.formats.text import FileError
+    from sim.spec import PHYSICS_VERSION
 
     if add is not None:
         ruling = submit(add.absolute())
@@ -69,7 +70,9 @@ def records(
         rows = [("driver", "mode", "track", "car", "record", "conditions", "date")]
         for each in sorted(found.values(), key=lambda record: record.driver != "you"):
             what = (each.driver, each.mode, each.track + " reversed" * each.reverse, each.car)
-            rows.append((*what, each.describe(), f"{each.handling}, {each.weather}", each.date))
+            earlier = ", earlier physics" * (each.physics_version < PHYSICS_VERSION)
+            conditions = f"{each.handling}, {each.weather}{earlier}"
+            rows.append((*what, each.describe(), conditions, each.date))
         print(printable(columns(rows)))
         print(f"Their replays are in {folder()}")
     else:

@@ -23,7 +23,7 @@ from sim.controls import PEDAL_STEPS, STEER_STEPS_PER_RAD
 from sim.spec import WorldSpec
 
 MAGIC = b"\x89RIGREPLAY\r\n"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BLOCK_HEAD = struct.Struct("<II")
 CHUNK_FRAMES = 60 * FRAME_HZ
 POSE_EVERY_ROWS = 6

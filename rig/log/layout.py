@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.channels import Channel, record_dtype
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # `rig bridge` logs the rig's topic alone, with channels of its own and a version of its own.
 BRIDGE_KIND, BRIDGE_FORMAT_VERSION = "bridge", 1
 FORMAT_RECORD = "rig"  # MCAP metadata: format_version, started_unix_ns, cars or kind

@@ -9,17 +9,18 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 import platformdirs
 
-from rig.log.compact_log import encode
+from rig.log.compact_log import encode, open_recording
 from rig.log.files import replacing
+from rig.log.reader import LogError
 from rig.racing import record_checks
 from rig.text.standings import format_score
 from rig.text.times import format_time
 from sim.formats.schema import content_hash
 from sim.formats.text import FileError, read_text
 from sim.race.rules.table import SOLO, Scoring
-from sim.spec import WorldSpec
+from sim.spec import PHYSICS_VERSION, WorldSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):
@@ -36,6 +37,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     date: str
     replay_hash: str
     driver: Literal["you", "autopilot"] = "you"
+    physics_version: int = 1
 
     def describe(self) -> str:
         if self.score_per_lap is None:
@@ -54,18 +56,36 @@ def folder() -> Path:
 
 
 def record_path(world: WorldSpec, by_autopilot: bool) -> Path:
-    """The autopilot and an edited car, track or mode have records of their own. A tune does not."""
+    """The autopilot, new physics, and an edited car, track or mode have records of their own."""
     car, mode = world.entries[0].car, world.race.mode if world.race else None
     words = f"{mode.id if mode else 'free'} {world.track.name} {car.name}".lower()
-    key = content_hash((car.content_hashes()["base"], world.track, mode))
+    key = content_hash((car.content_hashes()["base"], world.track, mode, PHYSICS_VERSION))
     stem = re.sub(r"[^a-z0-9]+", "-", words)[:80].strip("-")
     return folder() / f"{stem}-{key}{'-autopilot' * by_autopilot}.json"
 
 
 def ghost_for(world: WorldSpec, *, by_autopilot: bool) -> Path | None:
     """Return the replay of the record, if the mode runs against a ghost and there is one."""
+    if not (world.race and world.race.mode.network == "ghost"):
+        return None
     path = record_path(world, by_autopilot).with_suffix(".replay")
-    return path if world.race and world.race.mode.network == "ghost" and path.is_file() else None
+    if path.is_file():
+        return path
+    # Until there is one, the newest set under earlier physics will do.
+    pattern = re.sub(r"-[0-9a-f]{16}(?=(-autopilot)?\.replay$)", "-" + "?" * 16, path.name)
+    found = sorted(folder().glob(pattern), key=lambda each: -each.stat().st_mtime)
+    return next((each for each in found if _is_earlier_attempt(each, world)), None)
+
+
+def _is_earlier_attempt(replay: Path, world: WorldSpec) -> bool:
+    def event(of: WorldSpec) -> tuple[object, ...]:
+        return of.entries[0].car.name, of.track, of.race.mode.id if of.race else None
+
+    try:
+        recording = open_recording(replay)
+    except LogError:
+        return False
+    return recording.physics_version < PHYSICS_VERSION and event(recording.world) == event(world)
 
 
 def read_record(path: Path) -> Record:
@@ -99,6 +119,7 @@ def submit(log: Path) -> Ruling:
             date=time.strftime("%Y-%m-%d"),
             replay_hash=replay_hash,
             driver="autopilot" if claim.by_autopilot else "you",
+            physics_version=recording.physics_version,
         )
         folder().mkdir(parents=True, exist_ok=True)
         with (folder() / ".lock").open("w") as lock:

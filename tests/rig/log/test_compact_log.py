@@ -64,8 +64,8 @@ def test_a_cut_or_corrupt_copy_is_refused_by_name(tmp_path_factory, data):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    header = zstandard.compress(msgspec.msgpack.encode({"format_version": 2}))
-    with pytest.raises(LogError, match="replay format 2"):
+    header = zstandard.compress(msgspec.msgpack.encode({"format_version": 3}))
+    with pytest.raises(LogError, match="replay format 3"):
         opened(tmp_path, MAGIC + block(header))
 
 

@@ -12,9 +12,8 @@ from mcap.writer import CompressionType, Writer
 
 from rig.log import layout
 from rig.log.arrays import Gap, LogError, open_log
+from rig.log.compact_log import open_recording
 from rig.log.container import serialise
-from rig.log.recording import read_log
-from rig.log.verify import verify
 from rig.protocol.frame import RIG_CHANNELS, RIG_DTYPE
 from sim.frame_tables import ROW_CHANNELS, ROW_DTYPE
 from tests.command import run_rig
@@ -111,8 +110,18 @@ def test_a_whole_drive_of_the_first_release_opens_exports_and_replays(tmp_path):
     assert log["tick_torque_sent_nm"].any()
     for ending in ("csv", "ld", "wav"):
         assert run_rig("export", path, tmp_path / f"drive.{ending}").returncode == 0
-    recording = read_log(path)
-    assert not recording.same_physics or verify(recording).ok
+    refused = run_rig("replay", path, "--verify")
+    assert refused.returncode != 0 and "physics version 1" in refused.stderr
+
+
+@pytest.mark.parametrize("name", ["drive-2.mcap", "format-2.replay"])
+def test_the_second_formats_open(name):
+    """Three seconds of a two-car practice on .tir tyres, with an emulated wheel armed."""
+    recording = open_recording(Path(__file__).with_name(name))
+
+    assert (len(recording), recording.physics_version) == (180, 2)
+    assert recording.world.entries[0].car.front.tyre.terms.has_combined_fit
+    assert recording.cars[1]["speed_mps"][-1] > 1.0
 
 
 def test_a_log_with_other_channels_opens_whole(path):

@@ -1,12 +1,15 @@
 """What becomes a record, and what is told of a drive that does not."""
 
+import json
 import math
+import shutil
 from pathlib import Path
 
 import msgspec
 import pytest
 from msgspec.structs import replace
 
+from rig.log.arrays import open_log
 from rig.log.reader import LogError
 from rig.log.verify import verify
 from rig.racing import records
@@ -152,6 +155,27 @@ def test_a_drift_without_points_is_no_record(tmp_path):
 def test_the_first_format_still_reads():
     record = records.read_record(Path(__file__).with_name("format-1.json"))
     assert (record.describe(), msgspec.to_builtins(record)["mode"]) == ("1:23.456", "time-trial")
+
+
+def test_a_record_of_the_first_release_is_listed_and_is_the_ghost_until_a_new_one_is_set():
+    shutil.copytree(Path(__file__).with_name("records-1"), records.folder())
+    (old,) = records.folder().glob("*.replay")
+    before = old.read_bytes()
+    words = ("--mode", "time-trial", "--track", "drag-strip", "--autopilot", "--fast", "--json")
+
+    assert "earlier physics" in run_rig("records").stdout
+    log = open_log(json.loads(run_rig("drive", *words).stdout)["log"])
+
+    assert log["ghost"].any()
+    assert records.ghost_for(log.world, by_autopilot=True) not in (old, None)
+    assert records.ghost_for(log.world, by_autopilot=False) is None
+    listed = json.loads(run_rig("records", "--json").stdout)["records"]
+    assert sorted(each["physics_version"] for each in listed) == [1, 2]
+    assert old.read_bytes() == before
+
+
+def test_the_second_format_reads():
+    assert records.read_record(Path(__file__).with_name("format-2.json")).physics_version == 2
 
 
 def test_a_folder_that_cannot_hold_records_is_named_with_a_remedy(clean):
