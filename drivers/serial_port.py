@@ -17,11 +17,11 @@ MAX_READ_BYTES = 1024  # bounds one poll's work; at 480 Hz it is 40 times what t
 class Port:
     """pyserial opens, locks and configures the port. Its own reads and writes may wait or spin."""
 
-    def __init__(self, node: str) -> None:
+    def __init__(self, node: str, baud: int = BAUD) -> None:
         self._node = node
         try:
-            self._serial = serial.Serial(node, BAUD, timeout=0, exclusive=True)
-        except (OSError, termios.error) as error:
+            self._serial = serial.Serial(node, baud, timeout=0, exclusive=True)
+        except (OSError, ValueError, termios.error) as error:
             raise _explain_refusal(node, error) from None
         self._descriptor = self._serial.fileno()
         os.set_blocking(self._descriptor, False)
