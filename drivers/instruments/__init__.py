@@ -1,0 +1,1 @@
+"""Measuring instruments beside a wheel under test: torque, temperature and force."""
