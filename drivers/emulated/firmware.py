@@ -38,7 +38,7 @@ class Effect:
 class Firmware:
     def __init__(self, model: WheelModel, rim: Rim) -> None:
         self.effects: list[Effect] = []
-        self.own_spring = 0.0
+        self.own_spring = self.warmed_k = 0.0
         self.gain, self.polarity = model.driver.gain, model.polarity
         self._model, self._rim = model, rim
         self._steps = (1 << model.force_bits - 1) - 1
@@ -72,7 +72,12 @@ class Firmware:
             self._driven_s += step_s if self._torque_nm else 0.0
             share *= 1.0 - model.fade * min(self._driven_s / model.warming_s, 1.0)
             until_ns = min(until_ns, now_ns + WARMING_STEP_NS)
-        torque_nm = share * self.gain * model.peak_torque_nm
+        if model.heating_k:
+            settled_k = model.heating_k * (self._torque_nm / model.peak_torque_nm) ** 2
+            self.warmed_k += (self.warmed_k - settled_k) * math.expm1(-step_s / model.cooling_s)
+            share *= max(1.0 - model.fade_per_k * self.warmed_k, 0.0)
+            until_ns = min(until_ns, now_ns + WARMING_STEP_NS)
+        torque_nm = share * self.gain * model.peak_torque_nm * model.strength
         if model.smoothing_s:
             torque_nm += (self._torque_nm - torque_nm) * math.exp(-step_s / model.smoothing_s)
             until_ns = 0

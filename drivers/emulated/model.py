@@ -47,6 +47,17 @@ class WheelModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     smoothing_s: float = 0.0  # the time constant of a filter on the torque
     fade: float = 0.0  # the share of its torque that the motor loses as it warms
     warming_s: float = 25.0  # spent driving, until it has lost all of that
+    strength: float = 1.0  # its true torque over its rated torque
+    heating_k: float = 0.0  # the rise at which full torque would settle
+    cooling_s: float = 300.0  # the time constant of that
+    fade_per_k: float = 0.0  # the share of its torque that each degree takes
+    cogging_nm: float = 0.0  # peak to peak
+    cogging_per_turn: int = 36
+    hysteresis_nm: float = 0.0  # This and ripple show only in a transducer.
+    ripple: float = 0.0  # peak to peak, as a share of the torque
+    ripple_hz: float = 13.0
+    brake_force_n: float = 400.0  # at the end of the pedal's travel; a guess
+    brake_bow: float = 0.0  # the share of that by which mid-travel is stiffer than a straight line
     update_service_s: float = 0.0  # the firmware's time for each update, so that they queue
     longest_queue_s: float = 0.0
     mistaken_effects: dict[str, str] = {}  # what it plays in place of each; "-spring" is reversed

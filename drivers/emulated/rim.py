@@ -56,11 +56,20 @@ class Rim:
         self.speed_rad_s = 0.0
         self.hands: Hands | None = None
         self.stop_rad = math.radians(model.range_deg) / 2.0
+        self.clamp_nm = 0.0  # the torque at which a fixture on the shaft slips
         self._model = model
+
+    @property
+    def cogging_nm(self) -> float:
+        model = self._model
+        return model.cogging_nm / 2.0 * math.sin(model.cogging_per_turn * self.angle_rad)
 
     def step(self, motor_nm: float, step_s: float) -> None:
         model, speed_rad_s = self._model, self.speed_rad_s
-        if not (speed_rad_s or self.hands) and abs(motor_nm) <= model.friction_nm:
+        friction_nm = model.friction_nm + self.clamp_nm
+        if model.cogging_nm:
+            motor_nm += self.cogging_nm
+        if not (speed_rad_s or self.hands) and abs(motor_nm) <= friction_nm:
             return
         if motor_nm * speed_rad_s > 0.0:  # Back EMF leaves less torque as the speed rises.
             left_nm = model.peak_torque_nm * (1.0 - abs(speed_rad_s) / model.speed_limit_rad_s)
@@ -73,7 +82,7 @@ class Rim:
             inertia_kg_m2 += self.hands.inertia_kg_m2
         free_rad_s = speed_rad_s + torque_nm * step_s / inertia_kg_m2
         # Friction takes speed away but never reverses it, which also gives sticking.
-        lost_rad_s = model.friction_nm * step_s / inertia_kg_m2
+        lost_rad_s = friction_nm * step_s / inertia_kg_m2
         if free_rad_s > lost_rad_s:
             self.speed_rad_s = free_rad_s - lost_rad_s
         else:

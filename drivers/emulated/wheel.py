@@ -74,6 +74,10 @@ class EmulatedWheel:
         return math.degrees(2.0 * self.rim.stop_rad)
 
     @property
+    def warmed_k(self) -> float:
+        return self._drive.warmed_k
+
+    @property
     def grabbed(self) -> bool:
         return self._grab.grabbed
 
@@ -189,7 +193,9 @@ class EmulatedWheel:
             self._report_count += 1
             if self._report_count % model.reports_between_gaps == 0:
                 self._next_report_ns = self._time_ns + _ns(model.gap_s)
-        share = 0.5 - 0.5 * self.rim.angle_rad / self.rim.stop_rad
+        # The angle is that of the mean time stamp, so that jitter is no hidden negative delay.
+        angle_rad = self.rim.angle_rad - self.rim.speed_rad_s * model.jitter_s / 2.0
+        share = 0.5 - 0.5 * angle_rad / self.rim.stop_rad
         if model.noise_deg:
             share += (self._random.random() - 0.5) * model.noise_deg / self.range_deg
         last_count = model.encoder_counts - 1
