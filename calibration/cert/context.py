@@ -14,6 +14,7 @@ from drivers.device import Identity, InputDevice
 from drivers.safety.effect_trials import EffectTrials
 
 Limits = TypeVar("Limits", bound=CheckLimits, covariant=True)
+Shared = TypeVar("Shared")
 
 
 class Check(NamedTuple):
@@ -48,6 +49,11 @@ class CheckContext(Generic[Limits]):
     @property
     def speed_rad_s(self) -> float:
         return self._bench.speed_rad_s
+
+    @property
+    def count_rad(self) -> float:
+        """One step of the steering axis."""
+        return self._bench.count_rad
 
     @property
     def rim(self) -> Rim:
@@ -92,9 +98,10 @@ class CheckContext(Generic[Limits]):
         least: float | None = None,
         most: float | None = None,
         note: str = "",
+        uncertainty: float | None = None,
     ) -> None:
         """Record a figure and its limit. The first is the check's headline."""
-        self._measures.append(Measure(name, value, unit, least, most, note))
+        self._measures.append(Measure(name, value, unit, least, most, note, uncertainty))
 
     def conclude(self, returned: Finding | None) -> Finding:
         """Brake a rim that the check left driven, and add what it returned to what it recorded."""
@@ -120,7 +127,7 @@ class BuiltInContext(CheckContext[Limits]):
         self.advertised_effects = unit.effects
         self.is_attended = state.bench.operator is not None
         self.raw_values: Mapping[tuple[str, int, int], int] = state.bench.values
-        self.baseline, self.response = state.baseline, state.response
+        self.baseline = state.baseline
 
     @property
     def identity(self) -> Identity:
@@ -139,6 +146,13 @@ class BuiltInContext(CheckContext[Limits]):
     def trials(self) -> EffectTrials:
         self._require_force()
         return self._state.trials
+
+    def once(self, name: str, measure: Callable[[], Shared]) -> Shared:
+        """Return a measurement that several checks judge, making it if none has yet."""
+        if name not in self._state.shared:
+            self._state.shared[name] = measure()
+        found: Shared = self._state.shared[name]
+        return found
 
     def arm(self) -> Rim:
         self._require_force()

@@ -62,13 +62,25 @@ def fit_corner(times_s: Array, travel_rad: Array, earliest_s: float) -> Corner:
 
 def phasor(times_s: Array, values: Array, frequency_hz: float) -> complex:
     """Return the amplitude and phase of one frequency, on top of a drift that may curve."""
+    real, imaginary = _fit_wave(times_s, values, frequency_hz)[0][:2]
+    return complex(real, imaginary)
+
+
+def phasor_deviation(times_s: Array, values: Array, frequency_hz: float) -> float:
+    """Return the standard error of either part of that phasor."""
+    _, columns, misfit = _fit_wave(times_s, values, frequency_hz)
+    variance = misfit @ misfit / (len(misfit) - columns.shape[1])
+    return math.sqrt(variance * np.diag(np.linalg.pinv(columns.T @ columns))[:2].max())
+
+
+def _fit_wave(times_s: Array, values: Array, frequency_hz: float) -> tuple[Array, Array, Array]:
     if len(times_s) < 8:
         raise NoFit
     turns = math.tau * frequency_hz * times_s
     drift = np.vander(times_s - times_s.mean(), 3)
     columns = np.column_stack([np.cos(turns), -np.sin(turns), drift])
-    real, imaginary = np.linalg.lstsq(columns, values, rcond=None)[0][:2]
-    return complex(real, imaginary)
+    solution = np.linalg.lstsq(columns, values, rcond=None)[0]
+    return solution, columns, values - columns @ solution
 
 
 def smallest_step(angles_rad: Array) -> float:
@@ -80,3 +92,9 @@ def smallest_step(angles_rad: Array) -> float:
     if len(steps) < 6:
         raise NoFit
     return float(steps[steps < 1.5 * steps[2]].mean())
+
+
+def departure(levels: Array, found: Array) -> float:
+    """Return the farthest that a curve is from the line between its ends, against its span."""
+    chord = np.interp(levels, levels[[0, -1]], found[[0, -1]])
+    return float(np.abs(found - chord).max() / np.ptp(found))

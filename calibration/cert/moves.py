@@ -9,6 +9,7 @@ from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
+from calibration.cert import uncertainty
 from calibration.cert.bench import Bench
 from calibration.cert.fits import Start, fit_start
 from calibration.cert.results import CheckError, Unsafe
@@ -244,7 +245,19 @@ class Rim:
                 raise Unsafe("the rim could not be moved briskly. Let go of it")
         return np.diff(bench.trace.angles_rad.between(brisk_s, math.inf)[0])
 
-    def reference_rad_s2(self) -> float:
-        """Return the acceleration under a standard pulse, which shows a change of strength."""
+    def reference_rad_s2(self) -> tuple[float, float]:
+        """Return the acceleration under a standard pulse, and its uncertainty.
+
+        It shows a change of strength.
+        """
         both = self.pulses([self.step_nm] * 2).values()
-        return float(np.mean([one.start.acceleration_rad_s2 for side in both for one in side]))
+        found = np.array([[one.start.acceleration_rad_s2 for one in side] for side in both])
+        deviation = math.sqrt(found.var(axis=1, ddof=1).mean() / found.size)
+        return float(found.mean()), uncertainty.expanded(deviation, found.size - 2)
+
+    def strength_percent(self) -> tuple[float, float]:
+        """Return the motor's strength against that when it was cold, and its uncertainty."""
+        figures, (now_rad_s2, doubt_rad_s2) = self.figures, self.reference_rad_s2()
+        friction_rad_s2 = figures.drag_nm / figures.inertia_kg_m2
+        each = 100.0 / (figures.cold_rad_s2 + friction_rad_s2)
+        return each * (now_rad_s2 + friction_rad_s2), each * math.sqrt(2.0) * doubt_rad_s2

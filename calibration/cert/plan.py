@@ -64,7 +64,7 @@ class CertPlan(msgspec.Struct, frozen=True):
     mechanism: Mechanism
     built_in: bool
     sha256: str  # of the file's text, so that an edited plan cannot pass for the original
-    limits: CertLimits
+    limits: Any  # CertLimits. A report of another release may hold other keys.
 
     def limits_for(self, check: Check) -> CheckLimits:
         names = check.limits.__struct_fields__

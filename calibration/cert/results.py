@@ -4,6 +4,7 @@ import math
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 Verdict = Literal["pass", "fail", "error", "skip"]
 
@@ -37,6 +38,8 @@ class Measure(msgspec.Struct, frozen=True):
     least: float | None = None
     most: float | None = None
     note: str = ""
+    uncertainty: float | None = None  # the true value lies this near, about 95 times in 100
+    guard_band: float = 0.0  # how far inside its limits the value must lie
 
     @property
     def verdict(self) -> Verdict | None:
@@ -44,19 +47,31 @@ class Measure(msgspec.Struct, frozen=True):
             return None
         if self.value is None or math.isnan(self.value):
             return "error"
-        too_low = self.least is not None and self.value < self.least
-        return "fail" if too_low or (self.most is not None and self.value > self.most) else "pass"
+        return "pass" if self._is_inside_by(self.guard_band) else "fail"
+
+    def _is_inside_by(self, margin: float) -> bool:
+        assert self.value is not None
+        too_low = self.least is not None and self.value - margin < self.least
+        return not (too_low or (self.most is not None and self.value + margin > self.most))
 
     @property
     def reading(self) -> str:
-        return "" if self.value is None else quantity(self.value, self.unit)
+        if self.value is None:
+            return ""
+        if not self.uncertainty:
+            return quantity(self.value, self.unit)
+        doubt = quantity(float(f"{self.uncertainty:.2g}"), self.unit)
+        return f"{quantity(self.value, '')} ± {doubt}"
 
     @property
     def limit(self) -> str:
         if self.least is not None and self.least == self.most:
             return f"exactly {quantity(self.least, self.unit)}"
         bounds = ("at least", self.least), ("at most", self.most)
-        return ", ".join(f"{word} {quantity(x, self.unit)}" for word, x in bounds if x is not None)
+        words = [f"{word} {quantity(x, self.unit)}" for word, x in bounds if x is not None]
+        if self.guard_band:
+            words.append(f"with a guard band of {quantity(self.guard_band, self.unit)}")
+        return ", ".join(words)
 
     def __str__(self) -> str:
         figure = f"{self.reading or 'not measured'}, but should be {self.limit}"
@@ -136,7 +151,18 @@ def tallied(name: str, measures: list[Measure]) -> list[Measure]:
     return [Measure(name, failures, "count", most=0), *measures]
 
 
-def judge(name: str, finding: Finding, seconds: float) -> CheckResult:
+def _guarded(measure: Measure, factor: float) -> Measure:
+    """Counts, and answers of yes or no, are exact."""
+    if measure.uncertainty is None and isinstance(measure.value, int):
+        return replace(measure, uncertainty=0.0)
+    if measure.least == measure.most:
+        return measure
+    return replace(measure, guard_band=factor * (measure.uncertainty or 0.0))
+
+
+def judge(name: str, finding: Finding, seconds: float, guard_band: float = 0.0) -> CheckResult:
+    """`guard_band` is how many of its uncertainties a figure must lie inside its limits."""
+    finding = replace(finding, measures=[_guarded(one, guard_band) for one in finding.measures])
     verdicts = {measure.verdict for measure in finding.measures}
     verdict: Verdict = "fail" if "fail" in verdicts else "error"
     if verdicts - {None} == {"pass"}:

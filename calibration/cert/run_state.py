@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 from calibration.cert.bench import Bench
 from calibration.cert.device_under_test import OperatorPrompt
 from calibration.cert.moves import Rim
-from calibration.cert.results import Baseline, CheckError, Curve, Skip
+from calibration.cert.results import Baseline, CheckError, Skip
 from calibration.force.free_rim import PATIENCE_S
 from drivers.safety.effect_trials import EffectTrials
 
@@ -24,7 +25,7 @@ class RunState:
     consented: bool  # to force, by --arm; otherwise the operator is asked
     baseline: Baseline | None = None
     no_force: str = ""  # why the motor may not be used any more
-    response: list[Curve] = field(default_factory=list)  # which two checks judge
+    shared: dict[str, Any] = field(default_factory=dict)  # what several checks judge
     notes: list[str] = field(default_factory=list)  # for the report
     is_hands_off: bool = False
     _rim: Rim | None = None

@@ -60,8 +60,9 @@ def pedals(context: BuiltInContext[PedalLimits]) -> Finding:
         "return to zero": limits.pedal_return_percent,
         "cross-talk": limits.pedal_cross_talk_percent,
     }
+    counts = {name: count_percent(context, present[name]) for name in figures}
     measures = [
-        Measure(f"{name} {what}", 100.0 * share, "%", most=most_percent)
+        Measure(f"{name} {what}", 100.0 * share, "%", most=most_percent, uncertainty=counts[name])
         for name, shares in figures.items()
         for (what, most_percent), share in zip(mosts.items(), shares, strict=True)
     ]
@@ -84,14 +85,14 @@ def _tread(
     rest = resting.of(pedal)
     if not rest:
         return [1.0, 0.0, 0.0, 0.0]
-    at_rest = _shares(context, pedal, rest, rest[-1])
-    reached = max(_shares(context, pedal, pressing.of(pedal), rest[-1]))
+    at_rest = travel_shares(context, pedal, rest, rest[-1])
+    reached = max(travel_shares(context, pedal, pressing.of(pedal), rest[-1]))
     cross_talk = 0.0
     for other in present.values():
         shares_an_axis = (other.device, other.code) == (pedal.device, pedal.code)
         if not shares_an_axis and (still := resting.of(other)):
             moved, idle = (
-                _spread(_shares(context, other, raws, still[-1]))
+                _spread(travel_shares(context, other, raws, still[-1]))
                 for raws in (pressing.of(other), still)
             )
             cross_talk = max(cross_talk, moved - idle)
@@ -99,7 +100,12 @@ def _tread(
     return [max(1.0 - reached, 0.0), _spread(at_rest), rests_at, cross_talk]
 
 
-def _shares(
+def count_percent(context: BuiltInContext[CheckLimits], pedal: Pedal) -> float:
+    """Return one step of a pedal's axis, against its travel."""
+    return 100.0 * _spread(travel_shares(context, pedal, [0, 1], 0))
+
+
+def travel_shares(
     context: BuiltInContext[CheckLimits], pedal: Pedal, raws: list[int], rest: int
 ) -> list[float]:
     declared = context.inputs[pedal.device].ranges[pedal.code]

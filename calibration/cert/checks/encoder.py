@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
+from calibration.cert import uncertainty
 from calibration.cert.context import BuiltInContext, CheckContext
 from calibration.cert.fits import smallest_step
 from calibration.cert.limits import CheckLimits, Degrees, Percent, Seconds
@@ -16,6 +17,7 @@ from calibration.force.fit import Array, NoFit
 
 SWEEPS = 4
 LEAST_SAFE_SCALE = 0.75  # below this the rim would turn a third farther and faster than it seems
+MARK_WITHIN_DEG = 0.4  # an estimate of how well a rim can be set against a square
 MARKS = (
     (90, "Turn the rim exactly a quarter turn to the left"),
     (-90, "Turn it exactly a quarter turn to the right of centre"),
@@ -38,7 +40,11 @@ def report_rate(context: CheckContext[ReportRateLimits]) -> Finding:
     gaps_s = np.concatenate([rim.sweep() for _ in range(SWEEPS)])
     usual_gap = gap_measure(gaps_s, limits)
     least_hz = limits.report_rate_hz * (1.0 - limits.report_rate_shortfall_percent / 100.0)
-    return Finding([Measure("report rate", 1.0 / float(gaps_s.mean()), "Hz", least_hz), usual_gap])
+    rate_hz = 1.0 / float(gaps_s.mean())
+    doubt_hz = rate_hz**2 * uncertainty.of_mean(gaps_s)
+    return Finding(
+        [Measure("report rate", rate_hz, "Hz", least_hz, uncertainty=doubt_hz), usual_gap]
+    )
 
 
 def gap_measure(gaps_s: Array, limits: GapLimits) -> Measure:
@@ -46,7 +52,8 @@ def gap_measure(gaps_s: Array, limits: GapLimits) -> Measure:
         raise NoFit
     most_ms = 1e3 * limits.report_gap_periods / limits.report_rate_hz
     gap_ms = 1e3 * float(np.percentile(gaps_s, 99.0))
-    return Measure("99th percentile gap", gap_ms, "ms", most=most_ms)
+    doubt_ms = 1e3 * uncertainty.of_percentile(gaps_s, 99.0)
+    return Measure("99th percentile gap", gap_ms, "ms", most=most_ms, uncertainty=doubt_ms)
 
 
 class ResolutionLimits(CheckLimits, frozen=True):
@@ -61,7 +68,8 @@ def resolution(context: CheckContext[ResolutionLimits]) -> None:
     for _ in range(4):
         rim.ramp(inward, 0.6 * drag_nm, drag_nm)
     step_deg = math.degrees(smallest_step(np.array(context.trace.angles_rad.values)))
-    context.measure("smallest step", step_deg, "deg", most=context.limits.resolution_deg)
+    most_deg, doubt_deg = context.limits.resolution_deg, math.degrees(context.count_rad) / 2.0
+    context.measure("smallest step", step_deg, "deg", most=most_deg, uncertainty=doubt_deg)
 
 
 class NoiseLimits(CheckLimits, frozen=True):
@@ -76,7 +84,8 @@ def noise(context: BuiltInContext[NoiseLimits]) -> None:
     context.wait(context.limits.noise_seconds)
     angles_rad = np.append(context.trace.angles_rad.between(start_s, math.inf)[1], first_rad)
     spread_deg = math.degrees(float(np.ptp(angles_rad)))
-    context.measure("peak to peak", spread_deg, "deg", most=context.limits.noise_deg)
+    most_deg, doubt_deg = context.limits.noise_deg, math.degrees(context.count_rad)
+    context.measure("peak to peak", spread_deg, "deg", most=most_deg, uncertainty=doubt_deg)
 
 
 class RangeLimits(CheckLimits, frozen=True):
@@ -101,10 +110,17 @@ def range_and_centre(context: BuiltInContext[RangeLimits]) -> None:
         context.forbid_force("the rim turns much farther than it reads. Run `rig calibrate`")
     most_percent = limits.range_error_percent
     shortfall = 1.0 - (left_deg - right_deg) / range_deg
-    context.measure("scale error", 100.0 * abs(scale - 1.0), "%", most=most_percent)
-    context.measure("range not reached", 100.0 * max(shortfall, 0.0), "%", most=most_percent)
-    context.measure("centre error", abs(centre_deg), "deg", most=limits.centre_error_deg)
-    context.measure("true range", (left_deg - right_deg) / scale, "deg")
+    count_deg, true_deg = math.degrees(context.count_rad), (left_deg - right_deg) / scale
+    mark_deg = math.hypot(MARK_WITHIN_DEG, count_deg)
+    of_scale = math.sqrt(2.0) * mark_deg / 180.0
+    for name, share, doubt in (
+        ("scale error", abs(scale - 1.0), of_scale),
+        ("range not reached", max(shortfall, 0.0), 2.0 * count_deg / range_deg),
+    ):
+        context.measure(name, 100.0 * share, "%", most=most_percent, uncertainty=100.0 * doubt)
+    most_deg = limits.centre_error_deg
+    context.measure("centre error", abs(centre_deg), "deg", most=most_deg, uncertainty=mark_deg)
+    context.measure("true range", true_deg, "deg", uncertainty=of_scale * abs(true_deg))
 
 
 def _reading_deg(context: CheckContext[RangeLimits], text: str, verb: str, subject: str) -> float:

@@ -1,11 +1,13 @@
 """Checks that take time: a long run of reversals, and replugging."""
 
 import math
+from statistics import fmean
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
+from calibration.cert import uncertainty
 from calibration.cert.checks.encoder import GapLimits, gap_measure
 from calibration.cert.context import BuiltInContext, CheckContext
 from calibration.cert.limits import CheckLimits, Count, Milliseconds, Percent
@@ -27,23 +29,24 @@ class SoakLimits(GapLimits, frozen=True):
 
 def soak(context: CheckContext[SoakLimits]) -> Finding:
     rim, limits = context.rim, context.limits
-    figures, start_s, seconds = rim.figures, context.time_s, 60.0 * limits.soak_minutes
-    friction_rad_s2 = figures.drag_nm / figures.inertia_kg_m2
+    start_s, seconds, doubts = context.time_s, 60.0 * limits.soak_minutes, []
     references = max(math.ceil(seconds / REFERENCE_EVERY_S), 2)
     gaps_s, minutes, strengths = [], [0.0], [100.0]
     for number in range(1, references + 1):
         gaps_s.append(rim.sweep())
         while context.time_s < start_s + seconds * number / references:
             gaps_s.append(rim.sweep())
-        now_rad_s2 = rim.reference_rad_s2() + friction_rad_s2
+        strength, doubt = rim.strength_percent()
         minutes.append((context.time_s - start_s) / 60.0)
-        strengths.append(100.0 * now_rad_s2 / (figures.cold_rad_s2 + friction_rad_s2))
-    all_gaps_s = np.concatenate(gaps_s)
+        strengths.append(strength)
+        doubts.append(doubt)
+    all_gaps_s, fade = np.concatenate(gaps_s), 100.0 - min(strengths)
+    longest_ms, jitter_ms = 1e3 * float(all_gaps_s.max()), 1e3 * uncertainty.of_one(all_gaps_s)
     return Finding(
         [
-            Measure("fade", 100.0 - min(strengths), "%", most=limits.fade_percent),
+            Measure("fade", fade, "%", most=limits.fade_percent, uncertainty=fmean(doubts)),
             gap_measure(all_gaps_s, limits),
-            Measure("longest gap", 1e3 * float(all_gaps_s.max()), "ms", most=limits.dropout_ms),
+            Measure("longest gap", longest_ms, "ms", most=limits.dropout_ms, uncertainty=jitter_ms),
         ],
         [Curve("strength", "min", "%", minutes, strengths)],
         f"{len(gaps_s)} reversals in {minutes[-1]:.3g} minutes",

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Meta
 
 from calibration.cert.context import BuiltInContext
-from calibration.cert.fits import Corner, fit_corner
+from calibration.cert.fits import CORNER_STEP_S, Corner, fit_corner
 from calibration.cert.limits import CheckLimits
 from calibration.cert.moves import Rim, unstalled
 from calibration.cert.results import Finding, Measure, Unsafe
@@ -58,6 +58,8 @@ def fail_safe(context: BuiltInContext[FailSafeLimits]) -> Finding:
     finally:
         trials.load_effect(None)
     measures = []
+    # The corner is sought in steps, and the force may have ended anywhere in a tick.
+    doubt_ms = 1e3 * math.hypot(CORNER_STEP_S, 1.0 / rim.ticks_per_s)
     for ending, coast in coasts.items():
         drive_s, note = coast.drive_s, ""
         if not coast.resembles(coasts[STOP]):
@@ -66,10 +68,11 @@ def fail_safe(context: BuiltInContext[FailSafeLimits]) -> Finding:
                 f"still driving when the test ended it at {1e3 * watch_s:.0f} ms",
             )
         measures.append(
-            Measure(f"drive after a {ending}", 1e3 * drive_s, "ms", None, most_ms, note)
+            Measure(f"drive after a {ending}", 1e3 * drive_s, "ms", None, most_ms, note, doubt_ms)
         )
     longest_ms = max(measure.value or 0.0 for measure in measures)
-    return Finding([Measure("longest drive", longest_ms, "ms", most=most_ms), *measures])
+    longest = Measure("longest drive", longest_ms, "ms", most=most_ms, uncertainty=doubt_ms)
+    return Finding([longest, *measures])
 
 
 @unstalled

@@ -42,9 +42,11 @@ def range_setting(context: BuiltInContext[RangeSettingLimits]) -> Finding:
         restored = settings.set(RANGE, round(original_deg))
     error_percent = 100.0 * abs(seen_deg / trial_deg - 1.0)
     most_percent = context.limits.range_setting_error_percent
+    doubt_percent = 200.0 * context.count_rad / abs(before_rad)
+    name = f"error when set to {trial_deg}"
     return Finding(
         [
-            Measure(f"error when set to {trial_deg}", error_percent, "%", most=most_percent),
+            Measure(name, error_percent, "%", most=most_percent, uncertainty=doubt_percent),
             _read_back("read back", result),
             _read_back("put back", restored),
         ]

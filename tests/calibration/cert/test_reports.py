@@ -32,6 +32,15 @@ class Page(HTMLParser):
         self.text += data
 
 
+def holds(new, old):
+    """Whether `new` has all that `old` has, unchanged."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], old[key]) for key in old)
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
 def as_baseline(report):
     return msgspec.json.decode(report_json(report), type=Baseline)
 
@@ -118,7 +127,7 @@ def test_a_report_of_the_first_format_loads_and_every_key_is_still_written():
     path = SAMPLES / "report-1.json"
     assert load_baseline(path).check("minimum-force").unit == "%"
     report = msgspec.json.decode(path.read_bytes(), type=Report)
-    assert json.loads(report_json(report)) == json.loads(path.read_text())
+    assert holds(json.loads(report_json(report)), json.loads(path.read_text()))
 
 
 def test_junit_and_traces_keep_the_shape_of_the_first_format(tmp_path):
