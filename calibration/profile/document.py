@@ -25,8 +25,8 @@ class Document:
     tables: Table
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
-        return cls.parse(str(path), read_text(path))
+    def read(cls, path: Path, known: int = VERSION) -> "Document":
+        return cls.parse(str(path), read_text(path), known)
 
     @classmethod
     def parse(cls, name: str, text: str, known: int = VERSION) -> "Document":
