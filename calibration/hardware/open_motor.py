@@ -1,6 +1,7 @@
 """Puts a wheel's motor behind a gate, from what the tables, the profile and the user say of it."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -31,6 +32,8 @@ class TorqueOptions(msgspec.Struct, frozen=True):
     max_torque_nm: float | None = None
     peak_torque_nm: float | None = None
     weighs_rim: bool = False  # the command measures the rim's inertia itself
+    # Only for cert's fixture. A locked shaft cannot be probed, so this is as it was just found.
+    locked_polarity: int | None = None
 
 
 class Nameplate(NamedTuple):
@@ -101,7 +104,7 @@ def describe(plate: Nameplate, profile: Profile, options: TorqueOptions) -> Base
     wheel = profile.wheel.at_peak(peak_nm * plate.gain)
     is_doubted = peak_nm < peak_torque_nm(plate, None)
     direction = profile.axes.steering.direction if profile.axes.steering else 0
-    return Base(
+    base = Base(
         peak_torque_nm=peak_nm * plate.gain,
         polarity=direction * (wheel.polarity or plate.polarity or 0) or None,
         direct_drive=plate.mechanism in ("direct", None),
@@ -114,6 +117,9 @@ def describe(plate: Nameplate, profile: Profile, options: TorqueOptions) -> Base
         lightest_rim_kg_m2=_lightest_rim_kg_m2(plate, profile, options) if is_doubted else 0.0,
         limits_conditions=plate.limits_conditions,
     )
+    if options.locked_polarity is None:
+        return base
+    return replace(base, polarity=options.locked_polarity, direct_drive=False, lightest_rim_kg_m2=0)
 
 
 def _lightest_rim_kg_m2(plate: Nameplate, profile: Profile, options: TorqueOptions) -> float:
