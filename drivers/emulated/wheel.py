@@ -194,7 +194,8 @@ class EmulatedWheel:
             if self._report_count % model.reports_between_gaps == 0:
                 self._next_report_ns = self._time_ns + _ns(model.gap_s)
         # The angle is that of the mean time stamp, so that jitter is no hidden negative delay.
-        angle_rad = self.rim.angle_rad - self.rim.speed_rad_s * model.jitter_s / 2.0
+        early_s = 0.0 if model.driver.raw_hid else model.jitter_s / 2.0
+        angle_rad = self.rim.angle_rad - self.rim.speed_rad_s * early_s
         share = 0.5 - 0.5 * angle_rad / self.rim.stop_rad
         if model.noise_deg:
             share += (self._random.random() - 0.5) * model.noise_deg / self.range_deg
