@@ -1,19 +1,21 @@
 """The test bench: the free rim as cert moves it, with every device, the record and the operator."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from calibration.cert.device_under_test import DeviceUnderTest, Operator, OperatorPrompt, Watcher
 from calibration.cert.limits import RunLimits
 from calibration.cert.results import CheckError, Interrupted, Skip
+from calibration.cert.sensors import SILENT_S, TEMPERATURE
 from calibration.cert.trace import RawTrace
 from calibration.controls.axes import SteeringAxis
 from calibration.force.free_rim import TICKS_PER_S, AbortLimits, FreeRim
 from drivers.device import AXIS, BUTTON, Event
+from drivers.instruments.sensor import Sensor
 from drivers.motor.protocol import LEASE_NS
 from drivers.safety.force_loop import ForceLoop
-from drivers.safety.gate import GateState
+from drivers.safety.gate import Gate, GateState
 
 SLACK_TICKS_PER_S = 125
 READ_EVERY_NS = 500_000  # where reports bear no time of their own, as over raw HID
@@ -30,6 +32,7 @@ class Bench(FreeRim):
         limits: RunLimits,
         operator: Operator | None,
         watcher: Watcher,
+        sensors: Mapping[str, Sensor] | None = None,
     ) -> None:
         aborts = AbortLimits(
             farthest_rad=math.inf,  # until `allow_angle`
@@ -43,7 +46,8 @@ class Bench(FreeRim):
         self._due_ns = unit.clock.now_ns()
         super().__init__(unit.clock, aborts, self._due_ns)
         self.unit, self.limits, self.operator, self._watcher = unit, limits, operator, watcher
-        self.trace = RawTrace()
+        self.trace, self.sensors = RawTrace(), sensors or {}
+        self._sign_of_life: Sensor | None = None  # in place of a locked shaft's encoder
         self.ticks_per_s = SLACK_TICKS_PER_S
         self.moved_s = self.driven_s = 0.0  # when the rim last moved, and last had torque
         self.values: dict[tuple[str, int, int], int] = {}  # by device, kind and code
@@ -77,11 +81,21 @@ class Bench(FreeRim):
 
     def open_motor(self) -> None:
         if self.loop is None:
-            self.loop = ForceLoop(self.unit.open_motor(), self)
-            # At the driver's own pace every tick may send.
-            self.ticks_per_s = min(self.gate.base.policy.updates_per_s, TICKS_PER_S)
+            self._drive_through(self.unit.open_motor())
+
+    def open_locked_motor(self, cap_nm: float, polarity: int, torque_sensor: Sensor) -> None:
+        self.close_motor()
+        self._drive_through(self.unit.open_locked_motor(cap_nm, polarity))
+        self._sign_of_life, self.must_move_nm = torque_sensor, math.inf
+        self.allow_angle(self.angle_rad)
+
+    def _drive_through(self, gate: Gate) -> None:
+        self.loop = ForceLoop(gate, self)
+        # At the driver's own pace every tick may send.
+        self.ticks_per_s = min(gate.base.policy.updates_per_s, TICKS_PER_S)
 
     def close_motor(self) -> None:
+        self._sign_of_life = None
         loop, self.loop, self.ticks_per_s = self.loop, None, SLACK_TICKS_PER_S
         if loop:
             loop.gate.close()
@@ -111,10 +125,25 @@ class Bench(FreeRim):
         if cause := self._watcher.stop_cause():
             raise Interrupted(cause)
         self._look(self._await_tick())
+        if TEMPERATURE in self.sensors and self.loop and self.gate.armed:
+            self._mind_the_heat()
         if self.loop and self.gate.state is GateState.FAULTED:
             self._note_torque(self.now_s(), 0.0)
             stop = self.unit.wheel.stop_after_runaway()
             raise CheckError(f"the motor was stopped: {self.gate.cause}. {stop}".strip())
+
+    def reading(self, name: str) -> float:
+        """Return a sensor's newest reading. One that has gone silent ends the run."""
+        if name not in self.sensors:
+            raise Skip(f"it needs --sensor {name}=PORT")
+        if (sensor := self.sensors[name]).is_silent(self._clock.now_ns(), SILENT_S):
+            raise Interrupted(sensor.why_silent())
+        return sensor.value
+
+    def _mind_the_heat(self) -> None:
+        if (now_c := self.reading(TEMPERATURE)) > self.limits.abort_temperature_c:
+            most_c = self.limits.abort_temperature_c
+            raise Interrupted(f"the wheel reached {now_c:.1f} °C, over the plan's {most_c:g}")
 
     def rest(self) -> None:
         """Tick with no torque, at a moment when timing does not matter."""
@@ -185,6 +214,11 @@ class Bench(FreeRim):
                     self._heed_button(key, event)
                     self.values[key, event.kind, event.code] = event.value
                     self.trace.events.append((time_s, key, event))
+        for name, sensor in self.sensors.items():
+            for value in sensor.poll(now_ns):
+                self.trace.sensors[name].add(self.time_s, value)
+        if self._sign_of_life:
+            self._reported_ns = max(self._reported_ns, self._sign_of_life.read_ns)
         if self.unit.inputs and self.unit.inputs[self._steering[0]].grabbed:
             raise Interrupted(GRABBED)
 

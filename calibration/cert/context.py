@@ -6,15 +6,19 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from calibration.cert.device_under_test import OperatorPrompt
+from calibration.cert.fixture import Fixture
 from calibration.cert.limits import CheckLimits
 from calibration.cert.moves import Rim
-from calibration.cert.results import CheckError, Finding, Measure
+from calibration.cert.results import CheckError, Finding, Measure, Unsafe
 from calibration.cert.run_state import RunState
+from drivers.clock import VirtualClock
 from drivers.device import Identity, InputDevice
 from drivers.safety.effect_trials import EffectTrials
 
 Limits = TypeVar("Limits", bound=CheckLimits, covariant=True)
 Shared = TypeVar("Shared")
+FIXTURE, ENDURANCE = "--fixture", "--endurance"
+LONGEST_SAVE_S = 30.0
 
 
 class Check(NamedTuple):
@@ -23,6 +27,7 @@ class Check(NamedTuple):
     needs_force: bool
     run: Callable[["BuiltInContext[Any]"], Finding | None]
     seconds: float = 5.0  # about; for the progress bar
+    needs: str = ""  # FIXTURE, ENDURANCE or a sensor. A run that lacks it leaves the check out.
 
 
 class CheckContext(Generic[Limits]):
@@ -32,7 +37,13 @@ class CheckContext(Generic[Limits]):
         self.limits, self.trace = limits, state.bench.begin_check()
         self._state, self._bench, self._needs_force = state, state.bench, needs_force
         self._measures: list[Measure] = []
+        self._saved = Finding([])
         self._is_pushing = False
+
+    @property
+    def so_far(self) -> Finding:
+        """What stands if the check does not end."""
+        return replace(self._saved, measures=self._measures + self._saved.measures)
 
     @property
     def time_s(self) -> float:
@@ -63,11 +74,24 @@ class CheckContext(Generic[Limits]):
 
     def push(self, torque_nm: float) -> None:
         """Spend one tick under a torque, clipped to the plan's span. The first starts from rest."""
+        self.prepare_to_push().push(torque_nm)
+
+    def prepare_to_push(self) -> Rim:
         rim = self.rim
         if not self._is_pushing:
             rim.stop()
             self._is_pushing = True
-        rim.push(torque_nm)
+        return rim
+
+    def rest(self) -> None:
+        """Spend one tick with no torque."""
+        self._bench.rest()
+
+    def sensor(self, name: str) -> float:
+        return self._bench.reading(name)
+
+    def sensor_uncertainty(self, name: str, value: float) -> float:
+        return abs(value) * self._bench.sensors[name].settings.accuracy_percent / 100.0
 
     def wait(self, seconds: float) -> None:
         """Let time pass with no torque."""
@@ -103,10 +127,24 @@ class CheckContext(Generic[Limits]):
         """Record a figure and its limit. The first is the check's headline."""
         self._measures.append(Measure(name, value, unit, least, most, note, uncertainty))
 
-    def conclude(self, returned: Finding | None) -> Finding:
-        """Brake a rim that the check left driven, and add what it returned to what it recorded."""
+    def save(self, finding: Finding) -> None:
+        """Put the results so far on disk. A disk may take its time, so the motor is disarmed."""
+        bench, self._saved, self._is_pushing = self._bench, finding, False
+        bench.gate.disarm()
+        bench.wait(0.1)  # in which a zero that was lost is written again
+        start_s = bench.now_s()
+        self._state.save(self.so_far)
+        if bench.now_s() - start_s > LONGEST_SAVE_S:
+            raise Unsafe("saving took so long that someone may think the run has ended")
+
+    def brake(self) -> None:
         if self._is_pushing or (self._needs_force and self._bench.sent_nm):
             self.rim.stop()
+            self._is_pushing = False
+
+    def conclude(self, returned: Finding | None) -> Finding:
+        """Brake a rim that the check left driven, and add what it returned to what it recorded."""
+        self.brake()
         finding = returned or Finding([])
         if not (self._measures or finding.measures):
             raise CheckError("the check measured nothing")
@@ -127,7 +165,9 @@ class BuiltInContext(CheckContext[Limits]):
         self.advertised_effects = unit.effects
         self.is_attended = state.bench.operator is not None
         self.raw_values: Mapping[tuple[str, int, int], int] = state.bench.values
-        self.baseline = state.baseline
+        self.baseline, self.unit_serial = state.baseline, state.unit_serial
+        self.run_limits, self.sensors = state.bench.limits, tuple(state.bench.sensors)
+        self.is_unpaced = isinstance(unit.clock, VirtualClock)
 
     @property
     def identity(self) -> Identity:
@@ -146,6 +186,14 @@ class BuiltInContext(CheckContext[Limits]):
     def trials(self) -> EffectTrials:
         self._require_force()
         return self._state.trials
+
+    def locked_shaft(self) -> Fixture:
+        self._require_force()
+        return self._state.locked_shaft()
+
+    def let_go(self) -> None:
+        if self._bench.loop and self._bench.sent_nm:
+            self._bench.gate.ramp_again()
 
     def once(self, name: str, measure: Callable[[], Shared]) -> Shared:
         """Return a measurement that several checks judge, making it if none has yet."""

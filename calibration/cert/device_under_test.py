@@ -3,13 +3,17 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
+from msgspec.structs import replace
+
 from calibration.cert.results import CheckResult, WheelFacts
+from calibration.cert.sensors import SensorChoice
 from calibration.hardware.connected import OpenDevice
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.profile.schema import Profile
 from drivers.base.settings import BaseSettings
 from drivers.clock import Clock
 from drivers.device import Identity, InputDevice
+from drivers.instruments.sensor import Link
 from drivers.safety.gate import SAFE_CAP_NM, Gate
 
 
@@ -35,6 +39,11 @@ class DeviceUnderTest(Protocol):
     def describe(self) -> WheelFacts: ...
 
     def open_motor(self) -> Gate: ...
+
+    def open_locked_motor(self, cap_nm: float, polarity: int) -> Gate:
+        """Only for a Fixture. The cap may be above the safe one."""
+
+    def open_instrument(self, choice: SensorChoice) -> Link: ...
 
     def remembered_steering(self) -> int | None:
         """Return the last reading that the kernel had of the rim, if it ever had one."""
@@ -84,3 +93,11 @@ def bench_torque(profile: Profile, options: TorqueOptions) -> TorqueOptions:
     """The rim is free during a run, so no profile or option takes it above the safe cap."""
     cap_nm = options.max_torque_nm or profile.wheel.max_torque_nm or SAFE_CAP_NM
     return TorqueOptions(min(cap_nm, SAFE_CAP_NM), options.peak_torque_nm, weighs_rim=True)
+
+
+def fixture_torque(
+    profile: Profile, options: TorqueOptions, cap_nm: float, polarity: int
+) -> tuple[Profile, TorqueOptions]:
+    """The wheel has just passed the fail-safe check, and the user has acknowledged this cap."""
+    allowed = replace(profile, wheel=replace(profile.wheel, high_torque_acknowledged=True))
+    return allowed, TorqueOptions(cap_nm, options.peak_torque_nm, locked_polarity=polarity)

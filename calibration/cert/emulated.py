@@ -5,10 +5,11 @@ import platform
 import random
 from collections.abc import Collection, Mapping
 
-from calibration.cert.device_under_test import OperatorPrompt, bench_torque
+from calibration.cert.device_under_test import OperatorPrompt, bench_torque, fixture_torque
 from calibration.cert.faults import emulated_model, share
 from calibration.cert.plan import GENERIC, load_plan
 from calibration.cert.results import WheelFacts
+from calibration.cert.sensors import PEDAL, TEMPERATURE, TORQUE, SensorChoice
 from calibration.hardware.connected import OpenDevice
 from calibration.hardware.open_motor import TorqueOptions, open_emulated_gate
 from calibration.profile.schema import DEFAULT_RANGE_DEG
@@ -18,14 +19,18 @@ from drivers.base.settings import RANGE, BaseSettings
 from drivers.clock import VirtualClock
 from drivers.device import AXIS, Event, InputDevice
 from drivers.discovery.table import Mechanism
+from drivers.emulated.instruments import EmulatedInstrument, Shaft
 from drivers.emulated.model import WheelModel
 from drivers.emulated.operator import ENTER, NONE, Operator, Script
 from drivers.emulated.panel import Panel, Sensor
 from drivers.emulated.rigs import G29_GEARS, EmulatedRig
+from drivers.emulated.rim import Hands
 from drivers.emulated.wheel import BRAKE, CLUTCH, STEER, THROTTLE, EmulatedWheel
+from drivers.instruments.sensor import Link
 from drivers.safety.gate import Gate
 
 SQUARE_RAD = math.radians(0.3)  # how far out a rim may be when set against a square
+ROOM_C = 23.0
 STRENGTH = "strength_percent"
 
 
@@ -34,10 +39,10 @@ class EmulatedSettings(BaseSettings):
 
     has_leds = True
 
-    def __init__(self, wheel: EmulatedWheel, faults: Collection[str]) -> None:
+    def __init__(self, wheel: EmulatedWheel, faults: Collection[str], range_deg: float) -> None:
         self.lit = 0.0
         self._wheel, self._faults = wheel, faults
-        self._held = {RANGE: round(DEFAULT_RANGE_DEG), STRENGTH: 100}
+        self._held = {RANGE: round(range_deg), STRENGTH: 100}
         self._first = dict(self._held)
 
     @property
@@ -106,7 +111,10 @@ class EmulatedUnit:
         profile: str | None = None,
         torque: TorqueOptions | None = None,
         model: WheelModel | None = None,
+        range_deg: float = DEFAULT_RANGE_DEG,
     ) -> None:
+        """`range_deg` is the range that the base claims."""
+        self._serial = f"EMU-{mechanism.upper()}-{seed:04d}"
         model = model or emulated_model(mechanism, faults, seed)
         self.clock, self.faults = VirtualClock(), list(dict.fromkeys(faults))
         self.limits = load_plan(GENERIC, mechanism).limits
@@ -119,10 +127,10 @@ class EmulatedUnit:
         self.rig.wheel.rim.angle_rad = random.Random(seed).uniform(-0.3, 0.3)
         self.identity, self.effects = self.rig.wheel.identity, model.effects
         self.profile = load_profile(profile, [self.identity])
-        self.base = EmulatedSettings(self.rig.wheel, faults)
+        self.base = EmulatedSettings(self.rig.wheel, faults, range_deg)
         self.settings: BaseSettings = self.base
         self.wheel = OpenDevice(self._input, settings=self.base)
-        self.range_deg = DEFAULT_RANGE_DEG
+        self.range_deg = range_deg
         self.inputs: dict[str, InputDevice] = {}
         self._torque = bench_torque(self.profile, torque or TorqueOptions())
         self.reconnect()
@@ -132,7 +140,7 @@ class EmulatedUnit:
         return WheelFacts(
             name=identity.name,
             usb_id=identity.usb_id,
-            serial=identity.serial,
+            serial=self._serial,
             firmware="emulated",
             driver="emulated",
             kernel=platform.release(),
@@ -144,6 +152,33 @@ class EmulatedUnit:
     def open_motor(self) -> Gate:
         self.wheel.gate = open_emulated_gate(self.rig.wheel, self.profile, self._torque, None)
         return self.wheel.gate
+
+    def open_locked_motor(self, cap_nm: float, polarity: int) -> Gate:
+        profile, torque = fixture_torque(self.profile, self._torque, cap_nm, polarity)
+        self.wheel.gate = open_emulated_gate(self.rig.wheel, profile, torque, None)
+        return self.wheel.gate
+
+    def open_instrument(self, choice: SensorChoice) -> Link:
+        """Each one's noise is a guess. One that only a plan knows reads nothing but its noise."""
+        wheel, model = self.rig.wheel, self.rig.wheel.model
+        truth, noise = {
+            TORQUE: (Shaft(wheel).torque_nm, 0.0004 * model.peak_torque_nm),
+            TEMPERATURE: (lambda _: ROOM_C + wheel.warmed_k, 0.05),
+            PEDAL: (lambda _: self._brake_force_n(), 0.5),
+        }.get(choice.name, (lambda _: 0.0, 0.01))
+        instrument = EmulatedInstrument(wheel, truth, noise, choice.settings)
+
+        def fail_under_load(now_ns: int) -> None:
+            if wheel.rim.clamp_nm and abs(wheel.torque_nm) > 0.5 * model.peak_torque_nm:
+                instrument.silent = True
+
+        if choice.name == TORQUE and "silent-sensor" in self.faults:
+            wheel.timers.append(fail_under_load)
+        return instrument
+
+    def _brake_force_n(self) -> float:
+        model, travel = self.rig.wheel.model, self._input.panel.travel["brake"]
+        return model.brake_force_n * travel * (1.0 + 4.0 * model.brake_bow * (1.0 - travel))
 
     def remembered_steering(self) -> int | None:
         return None
@@ -213,6 +248,29 @@ class EmulatedOperator(Operator):
 
     def _on_park(self, side: str) -> Script:
         yield from self._place(math.radians(90.0 if side == "left" else -90.0), then_let_go=True)
+
+    def _on_clamp(self, _: str) -> Script:
+        wheel, faults = self._rig.wheel, self._unit.faults
+        share = 0.8 if "slipping-fixture" in faults else 0.0 if "open-fixture" in faults else 4.0
+        wheel.rim.hands, wheel.rim.clamp_nm = None, share * wheel.model.peak_torque_nm
+        yield from self._type(ENTER)
+
+    def _on_unclamp(self, _: str) -> Script:
+        self._rig.wheel.rim.clamp_nm = 0.0
+        yield from self._type(ENTER)
+
+    def _on_crank(self, _: str) -> Script:
+        rim = self._rig.wheel.rim
+        rim.hands = Hands(rim.angle_rad - math.copysign(math.pi / 2.0, rim.angle_rad))
+        rim.hands.fastest_rad_s = math.pi / 20.0
+        yield 10.2
+        rim.hands = None
+        yield from self._type(ENTER)
+
+    def _on_weigh(self, pedal: str) -> Script:
+        yield from self._move(pedal, 1.0, 3.0)
+        yield from self._move(pedal, 0.0, 3.0)
+        yield from self._type(ENTER)
 
     def _on_unplug(self, _: str) -> Script:
         self._rig.wheel.unplug()

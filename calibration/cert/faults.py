@@ -22,7 +22,7 @@ Changes = dict[str, Any]
 class Fault(NamedTuple):
     check: str  # the one that is meant to catch it
     what: str
-    # Those without changes to the wheel are in its pedals, shifter or settings.
+    # Those without changes to the wheel are in its pedals, shifter, settings or bench.
     changes: Callable[[WheelModel, CertLimits], Changes] = lambda model, limits: {}
 
 
@@ -129,6 +129,9 @@ FAULTS = {
     "ignores-range": Fault("range-setting", "a new range is read back but not used"),
     "dead-leds": Fault("leds", "the rev LEDs stay dark"),
     "drops-settings": Fault("serial-settings", "its strength cannot be set"),
+    "open-fixture": Fault("fixture-lock", "the fixture is left unlocked"),
+    "slipping-fixture": Fault("rated-torque", "the fixture slips at 80 % of the rated torque"),
+    "silent-sensor": Fault("rated-torque", "the torque sensor stops at half the rated torque"),
 }
 
 
@@ -142,10 +145,17 @@ def emulated_model(mechanism: Mechanism, faults: Iterable[str] = (), seed: int =
         delay_s=model.delay_s * dice.uniform(0.8, 1.2),
         noise_deg=0.0 if mechanism == "gear" else 0.015,
         jitter_s=0.0002,
+        hysteresis_nm=0.004 * model.peak_torque_nm,
+        ripple=0.01,
+        heating_k=80.0,
         policy=replace(model.policy, updates_per_s=min(model.policy.updates_per_s, TICKS_PER_S)),
         seed=seed,
     )
-    limits = load_plan(GENERIC, mechanism).limits
+    return with_faults(model, mechanism, faults)
+
+
+def with_faults(model: WheelModel, mechanism: Mechanism, faults: Iterable[str]) -> WheelModel:
     for name in dict.fromkeys(faults):
+        limits = load_plan(GENERIC, mechanism).limits
         model = replace(model, **FAULTS[name].changes(model, limits))
     return model

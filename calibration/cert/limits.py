@@ -24,3 +24,5 @@ class RunLimits(CheckLimits, frozen=True):
     abort_angle_deg: Annotated[float, Meta(ge=150.0, le=360.0)]
     abort_speed_deg_s: Annotated[float, Meta(ge=500.0, le=1200.0)]
     regression_percent: Percent
+    abort_temperature_c: Annotated[float, Meta(ge=20.0, le=200.0)]
+    fixture_movement_deg: Annotated[float, Meta(ge=0.1, le=3.0)]

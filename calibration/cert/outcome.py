@@ -1,7 +1,7 @@
 """What a whole run gives. A report's fields are the keys of its JSON, and so are public."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
 
 import msgspec
 
@@ -9,9 +9,17 @@ from calibration.cert.plan import CertPlan
 from calibration.cert.results import CheckResult, Verdict, WheelFacts
 from calibration.cert.trace import RawTrace
 
+REPORT_FORMAT: Final = 2
+
+
+class SensorFacts(msgspec.Struct, frozen=True):
+    name: str
+    port: str
+    identity: str  # as an SCPI instrument gives it
+
 
 class Report(msgspec.Struct, frozen=True):
-    version: Literal[1]
+    version: Literal[1, 2]
     verdict: Verdict
     statement: str
     emulated: bool
@@ -26,6 +34,13 @@ class Report(msgspec.Struct, frozen=True):
     checks: list[CheckResult]
     notes: list[str] = []
     baseline: str = ""  # when the report that this one was compared with began
+    unit: str = ""  # This and the next five are the run's Labels.
+    operator: str = ""
+    firmware: str = ""
+    station: str = ""
+    meta: dict[str, str] = {}
+    trial: int = 0
+    sensors: list[SensorFacts] = []
 
 
 @dataclass

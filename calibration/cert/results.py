@@ -60,7 +60,7 @@ class Measure(msgspec.Struct, frozen=True):
             return ""
         if not self.uncertainty:
             return quantity(self.value, self.unit)
-        doubt = quantity(float(f"{self.uncertainty:.2g}"), self.unit)
+        doubt = _rough(self.uncertainty, self.unit)
         return f"{quantity(self.value, '')} ± {doubt}"
 
     @property
@@ -70,7 +70,7 @@ class Measure(msgspec.Struct, frozen=True):
         bounds = ("at least", self.least), ("at most", self.most)
         words = [f"{word} {quantity(x, self.unit)}" for word, x in bounds if x is not None]
         if self.guard_band:
-            words.append(f"with a guard band of {quantity(self.guard_band, self.unit)}")
+            words.append(f"with a guard band of {_rough(self.guard_band, self.unit)}")
         return ", ".join(words)
 
     def __str__(self) -> str:
@@ -129,7 +129,7 @@ class PlanName(msgspec.Struct, frozen=True):
 class Baseline(msgspec.Struct, frozen=True):
     """As much of an earlier report as a comparison needs."""
 
-    version: Literal[1]
+    version: Literal[1, 2]
     emulated: bool
     started: str
     device: WheelFacts
@@ -143,6 +143,10 @@ class Baseline(msgspec.Struct, frozen=True):
 def quantity(value: float, unit: str) -> str:
     number = f"{value:.0f}" if abs(value) >= 100.0 else f"{value:.3g}"
     return number if unit in ("", "count") else f"{number} {unit}"
+
+
+def _rough(value: float, unit: str) -> str:
+    return quantity(float(f"{value:.2g}"), unit)
 
 
 def tallied(name: str, measures: list[Measure]) -> list[Measure]:
@@ -170,6 +174,8 @@ def judge(name: str, finding: Finding, seconds: float, guard_band: float = 0.0) 
     bad = [one for one in finding.measures if one.verdict in ("fail", "error")]
     is_tally = len(bad) > 1 and finding.measures[0].unit == "count"
     faults = "; ".join(map(str, bad[is_tally:]))
+    if verdicts == {None}:
+        faults = "no measure has a limit, so there is nothing to pass"
     first, detail = finding.measures[0], ". ".join(filter(None, (faults, finding.detail)))
     return CheckResult(
         name, verdict, first.value, first.unit, detail, seconds, finding.measures, finding.curves

@@ -1,13 +1,16 @@
 """What the checks of one run share: the bench, the user's consent, and the rim once it is armed."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from calibration.cert.bench import Bench
 from calibration.cert.device_under_test import OperatorPrompt
+from calibration.cert.fixture import Fixture
 from calibration.cert.moves import Rim
-from calibration.cert.results import Baseline, CheckError, Skip
+from calibration.cert.results import Baseline, CheckError, Finding, Skip
+from calibration.cert.sensors import TORQUE
 from calibration.force.free_rim import PATIENCE_S
 from drivers.safety.effect_trials import EffectTrials
 
@@ -28,6 +31,12 @@ class RunState:
     shared: dict[str, Any] = field(default_factory=dict)  # what several checks judge
     notes: list[str] = field(default_factory=list)  # for the report
     is_hands_off: bool = False
+    unit_serial: str = ""
+    fixture_nm: float | None = None  # as the user acknowledged it
+    has_failed_safe: bool = False  # in this very run: wheels without serials are all alike
+    save: Callable[[Finding], None] = lambda finding: None
+    _polarity: int | None = None
+    _fixture: Fixture | None = None
     _rim: Rim | None = None
     _trials: EffectTrials | None = None
 
@@ -94,7 +103,43 @@ class RunState:
         if bench.gate.waiting_for:
             bench.gate.fault(f"the gate got no {bench.gate.waiting_for}. `rig doctor` may say why")
         rim.stop()
+        self._polarity = bench.gate.polarity
         return rim
+
+    def locked_shaft(self) -> Fixture:
+        """Return the fixture, once all that high torque rests on has been seen to."""
+        bench = self.bench
+        if self._fixture:
+            return self._fixture
+        if not (self.fixture_nm and TORQUE in bench.sensors):
+            raise Skip("it needs --fixture NM and --sensor torque=PORT")
+        if self.no_force or self._polarity is None:
+            raise Skip(f"the motor could not be used: {self.no_force}")
+        if not self.has_failed_safe:
+            raise Skip("the wheel has not passed the fail-safe check in this run")
+        self.no_force = "the shaft was to be locked in a fixture"  # for every other check
+        top_nm = min(self.fixture_nm, bench.gate.base.peak_torque_nm)
+        bench.close_motor()
+        clamp = "Lock the shaft in the fixture, through the torque sensor, and press Enter."
+        warning = (
+            f"The motor will now push with up to {top_nm:.3g} Nm, which can break a wrist. Stand "
+            "clear, with the base's own stop in reach. Press A to arm, and Space to stop."
+        )
+        for prompt in (
+            OperatorPrompt("clamp", "", clamp),
+            OperatorPrompt("confirm", "", warning, True),
+        ):
+            if not bench.ask(prompt):
+                raise CheckError("the operator did not agree")
+        self._fixture = Fixture(bench, self.fixture_nm, self._polarity)
+        return self._fixture
+
+    def leave_fixture(self) -> None:
+        if self._fixture:
+            self._fixture, self.is_hands_off = None, False
+            self.bench.close_motor()
+            text = "The motor is off. Release the fixture's lock, and press Enter."
+            self.bench.ask(OperatorPrompt("unclamp", "", text))
 
     def _await_probe(self) -> None:
         """With nobody to turn a still rim, the probe's first push has a moment to wake it."""

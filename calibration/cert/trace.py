@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -37,3 +38,9 @@ class RawTrace:
     angles_rad: Series = field(default_factory=Series)
     torques_nm: Series = field(default_factory=Series)
     events: list[tuple[float, str, Event]] = field(default_factory=list)  # time, device, event
+    sensors: defaultdict[str, Series] = field(default_factory=lambda: defaultdict(Series))
+
+    def clear(self) -> None:
+        self.angles_rad, self.torques_nm = Series(), Series()
+        self.events.clear()
+        self.sensors.clear()

@@ -1,45 +1,37 @@
 """From the command line's options to a run, its files and an exit code."""
 
-import difflib
 import json
 import sys
-from collections.abc import Collection, Iterable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
-from dataclasses import replace as changed
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 from msgspec.structs import replace
 
-from calibration.cert.baseline import load_baseline
-from calibration.cert.checks import CHECKS
-from calibration.cert.device_under_test import DeviceUnderTest, Operator
-from calibration.cert.emulated import EmulatedOperator, EmulatedUnit
 from calibration.cert.faults import FAULTS
+from calibration.cert.labels import Labels, folder_name
 from calibration.cert.outcome import Report
-from calibration.cert.plan import GENERIC, MECHANISMS, CertPlan, load_plan, plan_names, plan_path
+from calibration.cert.plan import GENERIC, CertPlan, load_plan, plan_names, plan_path
 from calibration.cert.report import (
     PAGE_NAME,
     claim_folder,
     prepare_folder,
-    report_json,
     write_files,
 )
 from calibration.cert.report.unmeasured import unmeasured
-from calibration.cert.run import CertRequest, run
-from calibration.hardware.open_motor import TorqueOptions
+from calibration.cert.results import Verdict
+from calibration.cert.run import run
 from calibration.profile.files import read_text
-from calibration.profile.layering import own_profile
-from calibration.profile.schema import Axes, Profile, ProfileError
-from calibration.profile.store import read_profile
-from drivers.device import DeviceError
-from drivers.discovery import table, user_tables
-from rig.cert.hardware import RealUnit
+from calibration.profile.schema import ProfileError
+from rig.cert.options import CertOptions, Job, read_job, read_labels
+from rig.cert.output import REFUSALS, json_on_failure, say, say_object
 from rig.cert.terminal import CertTerminal
+from rig.cert.unit import ReadyUnit, open_unit
 from rig.errors import FAILED, UsageError, plain_words
 from rig.terminal.console import has_keyboard, printable
 from rig.version import version
@@ -47,79 +39,129 @@ from rig.version import version
 UNFINISHED = "The run is still going on, or it was killed, or its report could not be written"
 
 
-@dataclass(frozen=True)
-class CertOptions:
-    plan: str | None
-    only: list[str]
-    soak: bool
-    soak_minutes: float | None
-    arm: bool
-    unattended: bool
-    out: Path | None
-    baseline: Path | None
-    profile: str | None
-    mechanism: str | None
-    torque: TorqueOptions
-    emulate: str | None
-    faults: list[str]
-    seed: int
-    as_json: bool
+class Tested(NamedTuple):
+    report: Report
+    folder: Path
+    notes_said: int
+
+    def passes(self, options: CertOptions) -> bool:
+        regressed = any(check.regressions for check in self.report.checks)
+        return self.report.verdict == "pass" and not (options.fail_on_regression and regressed)
+
+    def lines(self) -> list[str]:
+        return [*_report_lines(self.report, self.notes_said), f"Report: {self.folder / PAGE_NAME}"]
 
 
-def certify(options: CertOptions) -> int:
-    terminal, program = CertTerminal(), f"rig {version()}"
-    plan = load_plan(GENERIC, "direct")
-    with ExitStack() as stack:
-        stack.enter_context(terminal.catching_signals())
+def certify(options: CertOptions, unit: str) -> int:
+    terminal, labels, plan = CertTerminal(), Labels(), load_plan(GENERIC, "direct")
+    tested: list[Tested] = []
+    with json_on_failure(options.as_json) as say_json:
         try:
-            faults = _faults(options)
-            request = _request(options, program)
-            plan = request.plan
-            unit, operator, notes = _set_up(stack, options, request, faults, terminal)
-            notes += _profile_notes(unit.profile)
-            request = changed(request, plan=_plan_for(unit, options, notes), notes=tuple(notes))
-        except (DeviceError, OSError, ProfileError, UsageError) as error:
-            _report_no_start(options, error, plan, program)
+            labels = read_labels(options, unit)
+            job = read_job(options, labels)
+            plan = job.request.plan
+            agree_to_code(job)
+        except REFUSALS as error:
+            _report_no_start(options, error, plan, labels, say_json)
             raise
-        folder = _begin_report(options, request, unit)
-        with terminal.showing():
-            terminal.say(f"Testing {unit.identity.name} to plan {request.plan.name}.")
-            for note in notes:
-                terminal.say(note)
-            outcome = run(unit, request, operator, terminal)
-        try:
-            write_files(outcome, folder, request.baseline, keep_earlier=False)
-        except ProfileError as error:
-            _print_report(options, outcome.report, [], len(notes))
-            raise ProfileError(f"{error} The report that is there has no result.") from None
-    _print_report(options, outcome.report, [f"Report: {folder / PAGE_NAME}"], len(notes))
-    return 0 if outcome.report.verdict == "pass" else FAILED
+        lot = None if options.repeat is None else options.out or _new_folder()
+        for trial in trials(job, labels, tested):
+            with ExitStack() as stack:
+                stack.enter_context(terminal.catching_signals())
+                try:
+                    ready = open_unit(stack, job, trial, terminal)
+                except REFUSALS as error:
+                    _report_no_start(options, error, plan, trial, say_json)
+                    raise
+                tested.append(run_unit(job, ready, terminal, lot, say_json))
+            if not options.as_json:
+                say(tested[-1].lines())
+    reports = [each.report for each in tested]
+    if options.as_json and lot:
+        say_object({"verdict": worst_verdict(reports), "folder": str(lot), "runs": reports})
+    elif options.as_json:
+        say_object(reports[0])
+    return 0 if all(each.passes(options) for each in tested) else FAILED
 
 
-def _faults(options: CertOptions) -> tuple[str, ...]:
-    faults = _known(options.faults, FAULTS, "fault")
-    if (faults or options.seed) and not options.emulate:
-        option = "--fault" if faults else "--seed"
-        raise UsageError(f"{option} needs an emulated wheel. Add --emulate gear, belt or direct.")
-    return faults
+def trials(job: Job, labels: Labels, tested: list[Tested]) -> Iterator[Labels]:
+    """Yield the labels of each run of one unit. After an error nothing arms again."""
+    repeat = job.options.repeat
+    for trial in [0] if repeat is None else range(1, repeat + 1):
+        if tested and any(check.verdict == "error" for check in tested[-1].report.checks):
+            return
+        if tested and not tested[-1].report.complete:
+            return
+        yield replace(labels, trial=trial)
 
 
-def _request(options: CertOptions, program: str) -> CertRequest:
-    return CertRequest(
-        load_plan(options.plan or GENERIC, "direct"),  # A bad plan is refused before any device.
-        only=_known(options.only, CHECKS, "check"),
-        soak=options.soak,
-        armed=options.arm or options.emulate is not None,
-        baseline=load_baseline(options.baseline) if options.baseline else None,
-        program=program,
+def worst_verdict(reports: list[Report]) -> Verdict:
+    order: list[Verdict] = ["fail", "error", "skip", "pass"]
+    return min((report.verdict for report in reports), key=order.index, default="skip")
+
+
+def agree_to_code(job: Job) -> None:
+    """A plan is a file that people pass around, and nobody expects one to be a program."""
+    if not (own := job.request.plan.own_checks):
+        return
+    lines = ["This plan runs Python code, which can do all that you can do on this computer:"]
+    lines += [
+        f"  {one.name}: {one.function} in {one.file} (SHA-256 {one.sha256[:12]})" for one in own
+    ]
+    print(printable("\n".join(lines)), file=sys.stderr, flush=True)
+    if job.options.allow_code:
+        return
+    if has_keyboard():
+        print("Run it? Type yes or no: ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() in ("y", "yes"):
+            return
+    raise UsageError("The plan's code was not run. Read it, and then add --allow-code.")
+
+
+def run_unit(
+    job: Job,
+    ready: ReadyUnit,
+    terminal: CertTerminal,
+    lot: Path | None,
+    say_json: Callable[[Report], None],
+) -> Tested:
+    """With a `lot`, the run gets a folder of its own below its unit's."""
+    unit, operator, request = ready
+    folder = _begin_report(job, ready, lot, say_json)
+    save = partial(
+        write_files,
+        folder=folder,
+        baseline=request.baseline,
+        keep_earlier=False,
+        logo_uri=job.logo_uri,
     )
+    with terminal.showing():
+        serial = f", unit {request.labels.unit}," if request.labels.unit else ""
+        terminal.say(f"Testing {unit.identity.name}{serial} to plan {request.plan.name}.")
+        for note in request.notes:
+            terminal.say(note)
+        outcome = run(unit, request, operator, terminal, save)
+    try:
+        save(outcome)
+    except ProfileError as error:
+        say_json(outcome.report)
+        if not job.options.as_json:
+            say(_report_lines(outcome.report, len(request.notes)))
+        raise ProfileError(f"{error} The report that is there has no result.") from None
+    return Tested(outcome.report, folder, len(request.notes))
 
 
-def _report_no_start(options: CertOptions, error: Exception, plan: CertPlan, program: str) -> None:
+def _report_no_start(
+    options: CertOptions,
+    error: Exception,
+    plan: CertPlan,
+    labels: Labels,
+    say_json: Callable[[Report], None],
+) -> None:
     """A build server reads the folder, or the JSON, however the command ends."""
-    outcome = unmeasured(plain_words(error), plan, program, emulated=bool(options.emulate))
-    if options.as_json and (options.out or isinstance(error, DeviceError)):
-        _print(report_json(outcome.report).rstrip())
+    cause, program = printable(plain_words(error)), f"rig {version()}"
+    outcome = unmeasured(cause, plan, program, emulated=bool(options.emulate), labels=labels)
+    say_json(outcome.report)
     if options.out:
         try:
             prepare_folder(options.out)
@@ -128,44 +170,47 @@ def _report_no_start(options: CertOptions, error: Exception, plan: CertPlan, pro
             print(f"rig: {trouble}", file=sys.stderr)
 
 
-def _begin_report(options: CertOptions, request: CertRequest, unit: DeviceUnderTest) -> Path:
+def _begin_report(
+    job: Job, ready: ReadyUnit, lot: Path | None, say_json: Callable[[Report], None]
+) -> Path:
     """Write what is to stand if the run is killed, and return the folder."""
+    request, device = ready.request, ready.unit.describe()
     without_result = partial(
         unmeasured,
         plan=request.plan,
         program=request.program,
-        emulated=bool(options.emulate),
-        device=unit.describe(),
+        emulated=job.emulation is not None,
+        device=device,
+        labels=request.labels,
     )
     try:
-        folder = options.out or _new_folder()
+        if lot:
+            home = lot / folder_name(request.labels.unit or device.serial)
+            prepare_folder(home)
+            folder = claim_folder(home / f"run-{number}" for number in count(1))
+        else:
+            folder = job.options.out or _new_folder()
         prepare_folder(folder)
-        write_files(without_result(UNFINISHED), folder)
+        write_files(without_result(UNFINISHED), folder, logo_uri=job.logo_uri)
     except ProfileError as error:
-        if options.as_json:
-            _print(report_json(without_result(str(error)).report).rstrip())
+        say_json(without_result(str(error)).report)
         raise
     return folder
 
 
-def _print_report(
-    options: CertOptions, report: Report, last_lines: list[str], notes_said: int
-) -> None:
-    if options.as_json:
-        _print(report_json(report).rstrip())
-        return
+def _report_lines(report: Report, notes_said: int) -> list[str]:
     regressed = ", ".join(check.name for check in report.checks if check.regressions)
     lines = [f"{report.verdict.upper()}: {report.statement}", *report.notes[notes_said:]]
     lines += [f"Worse than the baseline: {regressed}."] if regressed else []
-    lines += ["The wheel was emulated."] if report.emulated else []
-    _print("\n".join(map(printable, [*lines, *last_lines])))
+    return lines + (["The wheel was emulated."] if report.emulated else [])
 
 
-def print_lists(as_json: bool) -> None:
+def print_lists(plan: str | None, as_json: bool) -> None:
+    checks = list(load_plan(plan or GENERIC, "direct").checks())
     if as_json:
-        print(json.dumps({"checks": [*CHECKS], "plans": plan_names(), "faults": [*FAULTS]}))
+        print(json.dumps({"checks": checks, "plans": plan_names(), "faults": [*FAULTS]}))
         return
-    print(f"Checks: {', '.join(CHECKS)}\n\nPlans: {', '.join(plan_names())}\n\nFaults:")
+    print(f"Checks: {', '.join(checks)}\n\nPlans: {', '.join(plan_names())}\n\nFaults:")
     for name, fault in FAULTS.items():
         print(f"  {name:18}{fault.what} ({fault.check})")
 
@@ -176,83 +221,12 @@ def print_plan(name: str | None, as_json: bool) -> None:
     print(json.dumps(listing) if as_json else text.rstrip("\n"))
 
 
-def _set_up(
-    stack: ExitStack,
-    options: CertOptions,
-    request: CertRequest,
-    faults: Collection[str],
-    terminal: CertTerminal,
-) -> tuple[DeviceUnderTest, Operator | None, list[str]]:
-    notes = ["Unattended: checks that need an operator are skipped."] if options.unattended else []
-    if options.emulate:
-        mechanism = _mechanism(options.emulate)
-        emulated = EmulatedUnit(mechanism, faults, options.seed, options.profile, options.torque)
-        if not emulated.inputs or emulated.profile.axes.steering is None:
-            raise UsageError(f"{emulated.profile.source} binds no steering to the emulated wheel.")
-        operator = None if options.unattended else EmulatedOperator(emulated, options.seed)
-        return emulated, operator, notes
-    real = RealUnit(stack, options.profile, options.torque)
-    if not (options.unattended or has_keyboard()):
-        raise UsageError("There is no keyboard for the operator here. Add --unattended and --arm.")
-    if options.unattended and not options.arm and "direction" in request.names:
-        raise UsageError(
-            "These checks turn the rim, and nobody is there to agree to it. Clear the rim of "
-            "hands and cables, and add --arm."
-        )
-    return real, None if options.unattended else terminal, notes + real.notes
-
-
-def _profile_notes(profile: Profile) -> list[str]:
-    path = Path(profile.source)
-    own = own_profile(read_profile(path)) if profile.source else Profile()
-    if own.axes == Axes() and own.wheel.polarity is None:
-        return []
-    return [
-        f"Angles, pedal travel and polarity are judged against the profile {printable(path.stem)}, "
-        "so a fault that it makes up for does not show."
-    ]
-
-
-def _plan_for(unit: DeviceUnderTest, options: CertOptions, notes: list[str]) -> CertPlan:
-    model = None if options.emulate else user_tables.lookup(unit.identity)
-    known = options.emulate or (model.mechanism if model else None)
-    mechanism = options.mechanism or known
-    if mechanism is None:
-        notes.append("This wheel is in no table, so direct drive's limits apply. See --mechanism.")
-    elif known not in (None, mechanism):
-        notes.append(f"This wheel has {known} drive, but is judged by the limits for {mechanism}.")
-    makers = model.vendor if model and model.vendor in plan_names() else GENERIC
-    plan = load_plan(options.plan or makers, _mechanism(mechanism or "direct"))
-    if options.soak_minutes not in (None, plan.limits.soak_minutes):
-        notes.append(
-            f"The soak was set to {options.soak_minutes:g} minutes, in place of the plan's "
-            f"{plan.limits.soak_minutes:g}."
-        )
-        plan = replace(plan, limits=replace(plan.limits, soak_minutes=options.soak_minutes))
-    return plan
-
-
-def _mechanism(name: str) -> table.Mechanism:
-    return next(each for each in MECHANISMS if each == name)
-
-
-def _known(typed: Iterable[str], known: Collection[str], noun: str) -> tuple[str, ...]:
-    names = [part.strip().lower().replace("_", "-") for one in typed for part in one.split(",")]
-    for name in names:
-        if name not in known:
-            close = difflib.get_close_matches(name, known, n=1)
-            hint = f"Did you mean {close[0]}? " if close else ""
-            raise UsageError(f"There is no {noun} {name!r}. {hint}Choose from: {', '.join(known)}.")
-    return tuple(names)
+def reports_home() -> Path:
+    return platformdirs.user_data_path("rig") / "cert"
 
 
 def _new_folder() -> Path:
-    first = platformdirs.user_data_path("rig") / "cert" / f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
+    first = reports_home() / f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
     folders = (first.with_name(f"{first.name}-{n}") if n > 1 else first for n in count(1))
     prepare_folder(first.parent)
     return claim_folder(folders)
-
-
-def _print(text: str) -> None:
-    with suppress(OSError):  # The terminal may be gone, and the files are written.
-        print(text, flush=True)

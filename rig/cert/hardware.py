@@ -4,8 +4,9 @@ import platform
 import time
 from contextlib import ExitStack, closing
 
-from calibration.cert.device_under_test import bench_torque
+from calibration.cert.device_under_test import bench_torque, fixture_torque
 from calibration.cert.results import WheelFacts
+from calibration.cert.sensors import SensorChoice
 from calibration.hardware.connected import ConnectedRig, RealDevice
 from calibration.hardware.open_motor import TorqueOptions, describe, nameplate
 from calibration.hardware.selection import Survey
@@ -16,6 +17,8 @@ from drivers.base.settings import BaseSettings
 from drivers.clock import RealClock
 from drivers.device import DeviceError, Identity, InputDevice
 from drivers.discovery import sysfs
+from drivers.instruments.links import open_link
+from drivers.instruments.sensor import Link
 from drivers.safety.gate import Gate
 from rig.errors import UsageError
 
@@ -25,6 +28,10 @@ NO_WHEEL = (
     "No wheel can be read. Plug one in, or run `rig doctor`. "
     "To try the bench without one, run `rig cert --emulate belt`."
 )
+
+
+class NoWheel(DeviceError):
+    pass
 
 
 class RealUnit:
@@ -41,7 +48,7 @@ class RealUnit:
         self._stranger_since_s: float | None = None
         survey = Survey(self._named, None)
         if not self._find(survey):
-            raise DeviceError(" ".join([*survey.complaints(), NO_WHEEL]))
+            raise NoWheel(" ".join([*survey.complaints(), NO_WHEEL]))
         self._require_one_wheel(survey)
         self._open(survey)
         self._first = self.identity
@@ -69,6 +76,13 @@ class RealUnit:
     def open_motor(self) -> Gate:
         torque = bench_torque(self.profile, self._options)
         return self._rig.open_motor(self._steers, self.profile, torque)
+
+    def open_locked_motor(self, cap_nm: float, polarity: int) -> Gate:
+        profile, torque = fixture_torque(self.profile, self._options, cap_nm, polarity)
+        return self._rig.open_motor(self._steers, profile, torque)
+
+    def open_instrument(self, choice: SensorChoice) -> Link:
+        return open_link(choice.port, choice.settings.baud)
 
     def remembered_steering(self) -> int | None:
         steering = self.profile.axes.steering

@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from rig.cli import car, devices, logs, profile
+from rig.cli import car, cert, devices, logs, profile
 from rig.cli.bench import bench
 from rig.cli.bridge import bridge
 from rig.cli.calibrate import calibrate
-from rig.cli.cert import cert
 from rig.cli.doctor import doctor
 from rig.cli.drive import drive
 from rig.cli.errors import JsonOnFailure, run_plainly
@@ -40,11 +39,11 @@ app.command()(records)
 app.command()(replay)
 app.command()(export)
 app.command()(calibrate)
-app.command()(cert)
 app.command()(monitor)
 app.command()(doctor)
 app.command()(udev)
 app.command()(bench)
+app.add_typer(cert.app, name="cert")
 app.add_typer(devices.app, name="devices")
 app.add_typer(profile.app, name="profile")
 app.add_typer(car.app, name="car")

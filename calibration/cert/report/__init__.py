@@ -16,14 +16,16 @@ from calibration.cert.baseline import REPORT_NAME
 from calibration.cert.outcome import Outcome, Report
 from calibration.cert.report.junit import junit_xml
 from calibration.cert.report.page import html_page
+from calibration.cert.report.table import measures_csv
 from calibration.cert.results import Baseline
-from calibration.cert.trace import RawTrace
+from calibration.cert.trace import RawTrace, Series
 from calibration.profile.schema import ProfileError
 from drivers.atomic_file import draft_in
 from drivers.device import AXIS
 
 PAGE_NAME, JUNIT_NAME, TRACES_NAME = "report.html", "junit.xml", "traces"
-NAMES = (TRACES_NAME, PAGE_NAME, REPORT_NAME, JUNIT_NAME)
+TABLE_NAME = "measures.csv"
+NAMES = (TRACES_NAME, PAGE_NAME, TABLE_NAME, REPORT_NAME, JUNIT_NAME)
 
 
 def prepare_folder(folder: Path) -> None:
@@ -42,16 +44,22 @@ def report_json(report: Report) -> str:
 
 
 def write_files(
-    outcome: Outcome, folder: Path, baseline: Baseline | None = None, *, keep_earlier: bool = True
+    outcome: Outcome,
+    folder: Path,
+    baseline: Baseline | None = None,
+    *,
+    keep_earlier: bool = True,
+    logo_uri: str = "",
 ) -> None:
     """Write them all or none. An earlier report goes first, lest it be taken for this run's."""
     aside = _set_aside(folder) if keep_earlier else None
     try:
         with draft_in(folder) as draft:
             draft.mkdir()
-            _write(outcome, draft, baseline)
+            _write(outcome, draft, baseline, logo_uri)
             for name in NAMES:
                 (draft / name).replace(folder / name)
+        _keep_through_a_power_cut(folder)
     except OSError as error:
         moved = f" The earlier report is now in {aside}." if aside else ""
         raise ProfileError(
@@ -60,11 +68,20 @@ def write_files(
         ) from error
 
 
-def _write(outcome: Outcome, folder: Path, baseline: Baseline | None) -> None:
+def _keep_through_a_power_cut(folder: Path) -> None:
+    """A file's new name is on the disk only once its folder is."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    with suppress(OSError):  # Some network file systems cannot.
+        os.fsync(descriptor)
+    os.close(descriptor)
+
+
+def _write(outcome: Outcome, folder: Path, baseline: Baseline | None, logo_uri: str) -> None:
     texts = {
         REPORT_NAME: report_json(outcome.report),
         JUNIT_NAME: junit_xml(outcome.report),
-        PAGE_NAME: html_page(outcome.report, baseline),
+        PAGE_NAME: html_page(outcome.report, baseline, logo_uri),
+        TABLE_NAME: measures_csv(outcome.report),
     }
     for name, text in texts.items():
         with (folder / name).open("w", encoding="utf-8", errors="replace") as file:
@@ -111,9 +128,15 @@ def _rows(trace: RawTrace) -> Iterator[tuple[float, str, str]]:
     return heapq.merge(
         ((time_s, "angle_deg", f"{math.degrees(rad):.4f}") for time_s, rad in angles),
         ((time_s, "torque_nm", f"{torque_nm:.4f}") for time_s, torque_nm in torques),
+        *(_readings(name, series) for name, series in trace.sensors.items()),
         # The device's key comes last, so that a spreadsheet cannot take it for a formula.
         (
             (time_s, f"{'axis' if one.kind == AXIS else 'button'}_{one.code}_{key}", str(one.value))
             for time_s, key, one in trace.events
         ),
     )
+
+
+def _readings(name: str, series: Series) -> Iterator[tuple[float, str, str]]:
+    for time_s, value in zip(series.times_s, series.values, strict=True):
+        yield time_s, f"sensor_{name}", f"{value:.6g}"

@@ -8,7 +8,7 @@ from calibration.cert.outcome import Report
 from calibration.cert.results import Baseline
 
 
-def html_page(report: Report, baseline: Baseline | None) -> str:
+def html_page(report: Report, baseline: Baseline | None, logo_uri: str = "") -> str:
     plots = []
     if any(check.curves for check in report.checks):
         from calibration.cert.report.plots import draw_plots  # matplotlib is slow to import
@@ -20,7 +20,7 @@ def html_page(report: Report, baseline: Baseline | None) -> str:
         for measure in check.measures
     }
     template = Path(__file__).with_name("page.html")
-    return render_template(template, report=report, plots=plots, earlier=earlier)
+    return render_template(template, report=report, plots=plots, earlier=earlier, logo=logo_uri)
 
 
 def render_template(path: Path, **values: object) -> str:

@@ -13,6 +13,7 @@ from calibration.cert.outcome import Report
 from calibration.cert.results import Baseline, CheckResult, Curve
 
 BLUE, ORANGE, RED, GREY = "#1f5fa8", "#c96a10", "#b3261e", "#8a8f98"
+TIMES = {"min": "minutes", "h": "hours"}
 FREQUENCY_TICKS_HZ = (2, 5, 10, 20, 40)
 
 
@@ -92,7 +93,29 @@ def _soak(figure: Figure, check: CheckResult, earlier: CheckResult) -> None:
     axes.plot(curve.x, curve.y, "o-", color=BLUE, markersize=4, label="measured")
     axes.axhline(100.0 - (check.measures[0].most or 0.0), color=RED, linestyle="--", label="limit")
     _earlier(axes, earlier.curves)
-    axes.set(xlabel="Time, minutes", ylabel="Strength, % of cold")
+    axes.set(xlabel=f"Time, {TIMES[curve.x_unit]}", ylabel="Strength, % of cold")
+    for heat in check.curves[1:]:
+        beside = axes.twinx()
+        beside.plot(heat.x, heat.y, color=ORANGE)
+        beside.set_ylabel("Temperature, °C", color=ORANGE)
+
+
+def _true_torque(figure: Figure, check: CheckResult, earlier: CheckResult) -> None:
+    axes, curve = figure.subplots(), check.curves[0]
+    errors_nm = [true_nm - sent_nm for sent_nm, true_nm in zip(curve.x, curve.y, strict=True)]
+    axes.plot(curve.x, errors_nm, "o", color=BLUE, markersize=4, label="measured")
+    ends_nm, share = [min(curve.x), max(curve.x)], (check.measures[0].most or 0.0) / 100.0
+    for sign, label in ((1, "limit"), (-1, None)):
+        axes.plot(ends_nm, [sign * share * x for x in ends_nm], "--", color=RED, label=label)
+    axes.set(xlabel="Torque sent, Nm", ylabel="True torque less that sent, Nm")
+
+
+def _pedal_force(figure: Figure, check: CheckResult, earlier: CheckResult) -> None:
+    axes, curve = figure.subplots(), check.curves[0]
+    axes.plot(curve.x, curve.y, color=BLUE, label="fitted")
+    axes.plot([curve.x[0], curve.x[-1]], [curve.y[0], curve.y[-1]], "--", color=BLUE, lw=0.8)
+    _earlier(axes, earlier.curves)
+    axes.set(xlabel="Force, N", ylabel="Reading, % of travel")
 
 
 _PLOTS: dict[str, tuple[str, str, Callable[[Figure, CheckResult, CheckResult], None]]] = {
@@ -112,4 +135,12 @@ _PLOTS: dict[str, tuple[str, str, Callable[[Figure, CheckResult, CheckResult], N
         _bode,
     ),
     "soak": ("Soak", "The strength of a reference pulse as the motor warms.", _soak),
+    "endurance": ("Endurance", "The weakest reference pulse of each stretch of time.", _soak),
+    "thermal-fade": ("Thermal fade", "The true torque under a steady load.", _soak),
+    "rated-torque": (
+        "True torque",
+        "Each level on the way up and on the way down. The gap between the two is hysteresis.",
+        _true_torque,
+    ),
+    "pedal-force": ("Brake", "The brake's reading against the force on it.", _pedal_force),
 }

@@ -1,6 +1,7 @@
 """Runs of the bench on an emulated wheel, without the command line."""
 
 import functools
+from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,7 +10,9 @@ from calibration.cert.device_under_test import Watcher
 from calibration.cert.emulated import EmulatedOperator, EmulatedUnit
 from calibration.cert.faults import emulated_model
 from calibration.cert.plan import load_plan
-from calibration.cert.run import CertRequest, run
+from calibration.cert.request import CertRequest
+from calibration.cert.run import run
+from calibration.cert.sensors import choose_sensors, open_sensors
 
 MECHANISMS = ["gear", "belt", "direct"]
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -22,14 +25,43 @@ def unit_of(mechanism, faults=(), seed=0, **truth):
     return EmulatedUnit(mechanism, faults, seed, model=model)
 
 
-def certify(unit, *only, attended=True, watcher=None, baseline=None, **limits):
-    """Return the run's outcome. Other keywords change the generic plan's limits."""
+def certify(
+    unit,
+    *only,
+    attended=True,
+    watcher=None,
+    baseline=None,
+    plan="generic",
+    sensors=(),
+    fixture_nm=None,
+    save=lambda outcome: None,
+    **limits,
+):
+    """Return the run's outcome. Other keywords change the plan's limits."""
     model = unit.rig.wheel.model
-    plan = load_plan("generic", model.mechanism)
+    plan = load_plan(str(plan), model.mechanism)
     plan = replace(plan, limits=replace(plan.limits, **limits))
     operator = EmulatedOperator(unit, model.seed) if attended else None
-    order = CertRequest(plan, only, armed=True, baseline=baseline)
-    return run(unit, order, operator, watcher or Watcher())
+    chosen = choose_sensors([f"{name}=emulated" for name in sensors], plan.sensors, True)
+    with ExitStack() as stack:
+        opened = open_sensors(stack, chosen, unit.open_instrument, unit.clock)
+        order = CertRequest(
+            plan, only, armed=True, baseline=baseline, sensors=opened, fixture_nm=fixture_nm
+        )
+        return run(unit, order, operator, watcher or Watcher(), save)
+
+
+def watch_torque(unit):
+    """Return a list that gets each step's time, true torque and speed."""
+    wheel, seen = unit.rig.wheel, []
+    wheel.timers.append(lambda ns: seen.append((ns / 1e9, wheel.torque_nm, wheel.rim.speed_rad_s)))
+    return seen
+
+
+def is_slack(unit):
+    """Whether the motor makes no torque once its own delay has passed."""
+    unit.clock.advance(round(1e9 * unit.rig.wheel.model.delay_s) + 1_000_000)
+    return unit.rig.wheel.torque_nm == 0.0
 
 
 def check_of(unit, name, **options):

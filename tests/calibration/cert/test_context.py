@@ -8,7 +8,8 @@ from calibration.cert.device_under_test import Watcher
 from calibration.cert.emulated import EmulatedOperator
 from calibration.cert.limits import CheckLimits, Degrees
 from calibration.cert.plan import load_plan
-from calibration.cert.run import CertRequest, run
+from calibration.cert.request import CertRequest
+from calibration.cert.run import run
 from calibration.profile.schema import ProfileError
 from drivers.motor.lease import Lease
 from drivers.safety.force_loop import ForceLoop

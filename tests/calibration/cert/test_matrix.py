@@ -20,6 +20,7 @@ from tests.calibration.cert.runs import (
 from tests.sweeps import ACCEPTANCE, seeds
 
 SEEDS = seeds(20)
+USUAL = [name for name, check in CHECKS.items() if not check.needs]
 SHORTER = {"soak_minutes": 0.5} | ({} if ACCEPTANCE else {"update_rate_seconds": 1.5})
 WITHOUT_SIZE = {"inverted", "ignores-duration", "wrong-effect", "pulls-on-return", "ignores-range"}
 WITHOUT_SIZE |= {"dead-gate", "bouncing-gate", "two-gears", "dead-leds", "drops-settings"}
@@ -31,7 +32,7 @@ def test_a_healthy_wheel_passes_and_its_true_figures_are_found(mechanism, seed):
     truth, report = healthy(mechanism, seed)
 
     verdicts = {check.name: check.verdict for check in report.checks}
-    assert verdicts == dict.fromkeys(CHECKS, "pass") | {"soak": "skip"}
+    assert verdicts == dict.fromkeys(USUAL, "pass") | {"soak": "skip"}
     assert report.verdict == "pass"
     assert report.seconds < 300
     assert report.tested_torque_nm <= 3.0
@@ -48,7 +49,9 @@ def test_a_healthy_wheel_passes_and_its_true_figures_are_found(mechanism, seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("mechanism", MECHANISMS)
-@pytest.mark.parametrize("fault", [name for name in FAULTS if name != "silent"])
+@pytest.mark.parametrize(
+    "fault", [name for name in FAULTS if name != "silent" and FAULTS[name].check in USUAL]
+)
 def test_a_fault_is_caught_by_its_own_check(fault, mechanism, seed):
     unit = unit_of(mechanism, [fault], seed)
     check = check_of(unit, FAULTS[fault].check, **SHORTER)

@@ -1,8 +1,13 @@
 """Plans: the built-in ones, and users' own."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from calibration.cert.checks import CHECKS
+from calibration.cert.context import FIXTURE
 from calibration.cert.plan import MECHANISMS, load_plan, plan_names, plan_path
+from calibration.cert.sequence import UnsafeOrder, ordered_checks
 from calibration.profile.document import Document
 from calibration.profile.schema import ProfileError
 from drivers.discovery import table
@@ -61,9 +66,55 @@ def test_a_name_pasted_from_a_web_page_will_do(tmp_path):
             "toml: .*line 1,.*Remove the lines of backticks",
         ),
         ("line 2", "line\\t2", "no tabs"),
-        ("version = 1\n", "version = 2\n", "Update rig"),
+        ("version = 1\n", "version = 3\n", "Update rig"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(tmp_path, old, new, message):
     with pytest.raises(ProfileError, match=message):
         load(tmp_path, SAMPLE.replace(old, new), "belt")
+
+
+def test_a_plan_of_the_second_format_loads_and_orders_its_checks():
+    plan = load_plan(str(SAMPLES / "plan-2.toml"), "belt")
+    assert (plan.maker, plan.guard_band, plan.sensors["torque"].baud) == ("Acme", 1.0, 9600)
+    assert list(plan.checks())[:3] == ["noise", "pedals", "range"]
+    assert plan.own_checks[0].function == "rests_straight"
+
+
+@given(st.lists(st.sampled_from(list(CHECKS)), unique=True, max_size=4))
+def test_no_order_puts_force_before_direction_or_a_free_rim_after_the_fixture(order):
+    try:
+        checks = list(ordered_checks((), order).values())
+    except UnsafeOrder:
+        return
+    names = [check.name for check in checks]
+    forceful = [check for check in checks if check.needs_force]
+    locked = [names.index(check.name) for check in checks if check.needs == FIXTURE]
+    assert sorted(names) == sorted(CHECKS)
+    assert names.index("range") < names.index("direction") == names.index(forceful[0].name)
+    assert locked == list(range(names.index("fixture-lock"), names.index(forceful[-1].name) + 1))
+    assert names.index("hot-plug") > locked[-1]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ('require = ["nosie"]', "line 4: require: .*Did you mean noise"),
+        ('require = "noise"', "It takes a list"),
+        ('skip = ["direction"]', "cannot be skipped"),
+        ('skip = ["noise"]\nrequire = ["noise"]', "the plan requires it"),
+        ('order = ["linearity", "direction"]', "direction must come before linearity"),
+        ('logo = "absent.png"', "cannot be read"),
+        ('logo = "mine.toml"', "PNG, JPEG or SVG"),
+        ('[checks.Fail_Safe]\nfile = "mine.toml"', "a check of that name already"),
+        ('[checks."../x"]\nfile = "mine.toml"', "letters, digits and hyphens"),
+        ('[checks.mine]\nfile = "mine.toml"\nlimits = { a = nan }', "limits.a is nan"),
+        ('[checks.mine]\nfile = "mine.toml"\n# \n[[all]]', "must be a table"),
+        ("[sensors.torque]\nscale = 0", "hide every reading"),
+        ('[sensors.torque]\nprotocol = "gpib"', "one of lines, scpi"),
+        ("[all]\nfixture_movement_deg = 30", "It takes 0.1 to 3"),
+    ],
+)
+def test_a_mistake_in_what_a_plan_runs_is_named(tmp_path, lines, message):
+    with pytest.raises(ProfileError, match=message):
+        load(tmp_path, f'version = 2\nname = "a"\nplan_version = "1"\n{lines}')

@@ -123,14 +123,17 @@ def test_an_effect_or_a_feature_that_new_firmware_has_dropped_is_a_regression():
     assert named(unattended, "leds").regressions == []
 
 
-def test_a_report_of_the_first_format_loads_and_every_key_is_still_written():
-    path = SAMPLES / "report-1.json"
-    assert load_baseline(path).check("minimum-force").unit == "%"
+@pytest.mark.parametrize(
+    ("number", "check", "unit"), [(1, "minimum-force", "%"), (2, "noise", "deg")]
+)
+def test_a_report_of_each_format_loads_and_every_key_is_still_written(number, check, unit):
+    path = SAMPLES / f"report-{number}.json"
+    assert load_baseline(path).check(check).unit == unit
     report = msgspec.json.decode(path.read_bytes(), type=Report)
     assert holds(json.loads(report_json(report)), json.loads(path.read_text()))
 
 
-def test_junit_and_traces_keep_the_shape_of_the_first_format(tmp_path):
+def test_junit_and_traces_keep_the_shape_of_each_format(tmp_path):
     def shape(path):
         elements = ElementTree.parse(path).iter()
         return {(one.tag, *sorted(one.attrib), one.get("name")) for one in elements}
@@ -141,6 +144,23 @@ def test_junit_and_traces_keep_the_shape_of_the_first_format(tmp_path):
 
     write_files(certify(unit_of("gear"), "pedals", "direction"), tmp_path)
     assert shape(SAMPLES / "junit-1.xml") <= shape(tmp_path / "junit.xml")
+    named_in = [
+        {each[-1] for each in shape(path)}
+        for path in (SAMPLES / "junit-2.xml", tmp_path / "junit.xml")
+    ]
+    assert named_in[0] - named_in[1] == {
+        "meta.lot",
+        "sensor.torque",
+        "note.1",
+        "noise",
+        "leds",
+        "rests-straight",
+    }
+    headings = [
+        path.read_text().split()[0]
+        for path in (SAMPLES / "measures-2.csv", tmp_path / "measures.csv")
+    ]
+    assert headings[0].replace("meta.lot,", "") == headings[1]
     assert signals(SAMPLES / "trace-1.csv") <= signals(*tmp_path.glob("traces/*.csv"))
 
 

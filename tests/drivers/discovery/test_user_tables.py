@@ -18,7 +18,7 @@ from calibration.hardware.selection import HardwareOptions, choose
 from drivers.device import Identity
 from drivers.discovery import table, user_tables
 from drivers.permissions import rules as udev
-from rig.cert.command import _plan_for
+from rig.cert.unit import plan_for
 from rig.cli.main import app
 from tests.command import run_rig
 from tests.drivers.fake_sysfs import FakeSysfs
@@ -60,8 +60,8 @@ def test_a_new_wheel_is_listed_driven_and_judged_from_a_users_table_alone(tmp_pa
     assert (choice.profile.buttons["shift_up"].code, choice.profile.notes) == (292, ())
     assert peak_torque_nm(nameplate(choice.motor), None) == 8.5
 
-    request = SimpleNamespace(emulate=None, mechanism=None, plan=None, soak_minutes=None)
-    plan = _plan_for(SimpleNamespace(identity=choice.motor), request, [])
+    request = SimpleNamespace(mechanism=None, plan=None, soak_minutes=None, endurance_hours=None)
+    plan = plan_for(choice.motor, None, request, [])
     assert (plan.name, plan.mechanism) == ("generic", "direct")
 
 

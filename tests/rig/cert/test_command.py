@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from drivers.discovery import sysfs
 from rig.cert import command as cert_command
 from rig.cli.main import main
 from tests.command import environment
@@ -21,21 +20,6 @@ FIFTEEN = (
     "report-rate resolution noise range direction minimum-force linearity symmetry step-latency "
     "frequency-response effects update-rate fail-safe hot-plug soak"
 )
-
-
-@pytest.fixture
-def cert(monkeypatch, capsys, tmp_path):
-    """Run the command on a computer with no devices. Return its exit code, output and errors."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sysfs, "ROOT", tmp_path / "sys")
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["rig", "cert", *line.split()])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_json_is_one_object_and_direction_runs_first(cert, tmp_path):
