@@ -4,14 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rig.api.checks import CheckContext
     from rig.api.simulation import Simulation
     from rig.log.arrays import open_log
     from sim.controls import Controls
 
-__all__ = ["Controls", "Simulation", "open_log"]
+__all__ = ["CheckContext", "Controls", "Simulation", "open_log"]
 
 # Imported on first use, because every command imports this package and must start quickly.
 _HOMES = {
+    "CheckContext": "rig.api.checks",
     "Controls": "sim.controls",
     "Simulation": "rig.api.simulation",
     "open_log": "rig.log.arrays",
