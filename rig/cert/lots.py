@@ -11,7 +11,7 @@ from calibration.cert.lot.summary import summarise
 from calibration.cert.lot.tables import comparison_tables, headline, summary_csv, summary_tables
 from calibration.cert.report import prepare_folder
 from calibration.profile.files import replace_text
-from rig.cert.output import json_on_failure, say, say_object
+from rig.cert.output import say, say_object
 from rig.cert.terminal import show_tables
 from rig.errors import FAILED, UsageError
 
@@ -19,18 +19,17 @@ from rig.errors import FAILED, UsageError
 def print_summary(
     folder: Path, out: Path | None, subgroup: int, as_json: bool, as_csv: bool
 ) -> int:
-    with json_on_failure(as_json):
-        if as_json and as_csv:
-            raise UsageError("Give --json or --csv, not both. --out writes each to a file.")
-        summary, series = summarise(read_lot(folder), subgroup)
-        if out:
-            from calibration.cert.lot.page import summary_page  # matplotlib is slow to import
+    if as_json and as_csv:
+        raise UsageError("Give --json or --csv, not both. --out writes each to a file.")
+    summary, series = summarise(read_lot(folder), subgroup)
+    if out:
+        from calibration.cert.lot.page import summary_page  # matplotlib is slow to import
 
-            prepare_folder(out)
-            as_text = msgspec.json.format(msgspec.json.encode(summary), indent=1).decode()
-            replace_text(out / SUMMARY_NAME, f"{as_text}\n")
-            replace_text(out / "summary.csv", summary_csv(summary))
-            replace_text(out / "summary.html", summary_page(summary, series))
+        prepare_folder(out)
+        as_text = msgspec.json.format(msgspec.json.encode(summary), indent=1).decode()
+        replace_text(out / SUMMARY_NAME, f"{as_text}\n")
+        replace_text(out / "summary.csv", summary_csv(summary))
+        replace_text(out / "summary.html", summary_page(summary, series))
     if as_json:
         say_object(summary)
     elif as_csv:
@@ -45,8 +44,7 @@ def print_summary(
 def print_comparison(before: Path, after: Path, as_json: bool) -> int:
     from calibration.cert.lot.compare import compare  # scipy.stats is slow to import
 
-    with json_on_failure(as_json):
-        found = compare(read_lot(before), read_lot(after))
+    found = compare(read_lot(before), read_lot(after))
     if as_json:
         say_object(found)
     else:

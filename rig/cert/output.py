@@ -33,7 +33,5 @@ def json_on_failure(as_json: bool) -> Iterator[Callable[[object], None]]:
         yield last.append
     except REFUSALS as error:
         if as_json:
-            say_object(
-                last[-1] if last else {"verdict": "error", "error": printable(plain_words(error))}
-            )
+            say_object(last[-1] if last else {"error": printable(plain_words(error))})
         raise

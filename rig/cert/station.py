@@ -17,7 +17,7 @@ from rig.cert.banner import show_verdict
 from rig.cert.command import Tested, agree_to_code, reports_home, run_unit, trials, worst_verdict
 from rig.cert.hardware import NoWheel
 from rig.cert.options import CertOptions, Job, read_job, read_labels
-from rig.cert.output import json_on_failure, say, say_object
+from rig.cert.output import say, say_object
 from rig.cert.terminal import CertTerminal
 from rig.cert.unit import ReadyUnit, open_unit, require_consent
 from rig.errors import FAILED
@@ -33,16 +33,15 @@ class _PassedOver(Exception):
 
 
 def run_station(options: CertOptions) -> int:
-    with json_on_failure(options.as_json):
-        job = read_job(options, read_labels(options, ""))
-        if job.emulation is None:
-            require_consent(job)
-        agree_to_code(job)
-        lot = options.out or reports_home() / f"lot-{datetime.now():%Y-%m-%d}"
-        prepare_folder(lot)
-        station = _Station(job, lot)
-        with signals_interrupt(), suppress(KeyboardInterrupt):
-            station.work()
+    job = read_job(options, read_labels(options, ""))
+    if job.emulation is None:
+        require_consent(job)
+    agree_to_code(job)
+    lot = options.out or reports_home() / f"lot-{datetime.now():%Y-%m-%d}"
+    prepare_folder(lot)
+    station = _Station(job, lot)
+    with signals_interrupt(), suppress(KeyboardInterrupt):
+        station.work()
     verdicts = station.verdicts
     passed = sum(verdict == "pass" for verdict in verdicts.values())
     if options.as_json:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from rig.cli.errors import JsonOnBadOption, JsonOnFailure
 from rig.cli.groups import option_group
 from rig.cli.options import Arm, Json, Model, PeakTorque, ProfileName, between
 from rig.errors import UsageError
@@ -13,7 +14,7 @@ from rig.errors import UsageError
 if TYPE_CHECKING:
     from rig.cert.options import CertOptions
 
-app = typer.Typer(rich_markup_mode=None, subcommand_metavar="[COMMAND]")
+app = typer.Typer(cls=JsonOnBadOption, rich_markup_mode=None, subcommand_metavar="[COMMAND]")
 
 
 def _typed(
@@ -151,7 +152,7 @@ def cert(
         (command.print_lists if list_all else command.print_plan)(options.plan, options.as_json)
 
 
-@app.command()
+@app.command(cls=JsonOnFailure)
 @option_group("typed", _typed)
 def station(typed: dict[str, Any]) -> None:
     """Test one unit after another, each by its scanned or typed serial."""
@@ -160,7 +161,7 @@ def station(typed: dict[str, Any]) -> None:
     raise typer.Exit(run_station(_options(typed)))
 
 
-@app.command()
+@app.command(cls=JsonOnFailure)
 def summary(
     folder: Annotated[Path, Argument(help="Every report at any depth below it is read.")],
     out: Annotated[
@@ -182,7 +183,7 @@ def summary(
     )
 
 
-@app.command()
+@app.command(cls=JsonOnFailure)
 def compare(
     before: Annotated[Path, Argument(help="A report, or a folder of them.")],
     after: Annotated[Path, Argument(help="Likewise.")],

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any
 
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from rig.errors import BAD_USAGE, FAILED, UsageError, plain_words
 
@@ -36,6 +36,14 @@ class JsonOnFailure(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         with _error_object(ctx.params["as_json"]):
             return super().invoke(ctx)
+
+
+class JsonOnBadOption(TyperGroup):
+    """Likewise for a group's own options. Its function prints what else goes wrong."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _error_object("--json" in args):
+            return super().parse_args(ctx, args)
 
 
 @contextmanager

@@ -164,6 +164,8 @@ def test_a_regression_fails_a_run_only_if_asked(cert):
         ("--emulate direct --fixture 20", "needs a torque sensor"),
         ("--emulate direct --fixture 20 --sensor torque=emulated --unattended", "an operator"),
         ("--emulate gear --fail-on-regression", "Add --baseline"),
+        ("--emulate gear --repeat 0", "--repeat"),
+        ("summary . --subgroup 11", "--subgroup"),
         ("station", "no keyboard"),
         ("summary absent", "does not exist"),
         ("summary .", "holds no cert report"),
@@ -172,5 +174,5 @@ def test_a_regression_fails_a_run_only_if_asked(cert):
 )
 def test_a_mistake_gets_a_plain_message_and_one_json_object(cert, line, words):
     code, out, errors = cert(f"{line} --json")
-    assert (code, json.loads(out)["verdict"]) == (2, "error")
+    assert code == 2 and words in str(json.loads(out))
     assert words in errors
