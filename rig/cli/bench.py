@@ -23,6 +23,7 @@ class Benchmark(StrEnum):
     SOUND = "sound"
     VIEW = "view"
     LOG = "log"
+    LOT = "lot"
 
 
 USUAL = (
@@ -40,7 +41,7 @@ def bench(
         list[Benchmark] | None,
         Argument(
             metavar="[NAME]...",
-            help=f"Of {', '.join(Benchmark)}. By default, all but compile and log.",
+            help=f"Of {', '.join(Benchmark)}. By default, all but compile, log and lot.",
         ),
     ] = None,
     seconds: Annotated[
