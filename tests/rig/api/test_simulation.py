@@ -18,7 +18,7 @@ def test_the_package_exports_three_names_and_imports_none_of_them_early():
 
     assert not {"numpy", "numba", "sim"} & set(loaded)
     assert [getattr(rig, name).__name__ for name in rig.__all__] == rig.__all__
-    assert rig.__all__ == ["Controls", "Simulation", "open_log"]
+    assert rig.__all__ == ["CheckContext", "Controls", "Simulation", "open_log"]
 
 
 def test_a_step_returns_a_state_that_later_steps_leave_alone():
