@@ -44,6 +44,14 @@ class Bridging(Driving):
             "game_client.py", self.node, *first, *[f"constant {level}", "wait 0.2"] * 2000
         )
 
+    def centring(self, strength, angle_deg):
+        """Start ffcfstress, and then steer: it takes the rim to be straight until that moves."""
+        game = self.start_in_game("ffcfstress", "-d", self.node, "-a", 0, "-s", strength)
+        handles = f"ls -l /proc/{game.pid()}/fd || true"
+        wait_for(lambda: self.node in self._bench.guest.shell(handles), game.stderr, 60, 0.1)
+        self.wheel.rim.hold(angle_deg)
+        return game
+
     def can_open(self, *nodes):
         script = 'for node; do if true <"$node"; then echo "$node"; fi; done 2>/dev/null'
         program = self.start_in_game("sh", "-c", script, "sh", *nodes)
@@ -75,8 +83,8 @@ class Bridging(Driving):
         assert timing.took_s > 0.0
         return [timing]
 
+    def pid_of(self, part):
+        return next(pid for pid, line in self.program.family().items() if MODULES[part] in line)
+
     def _pid(self, target):
-        if target in MODULES:
-            family = self.program.family()
-            return next(pid for pid, command in family.items() if MODULES[target] in command)
-        return super()._pid(target)
+        return self.pid_of(target) if target in MODULES else super()._pid(target)

@@ -70,9 +70,7 @@ def the_kernels_test_tools_move_the_motor(bridge):
     play(bridge, bridge.start_in_game("sh", "-c", fftest), 0.8 * least_nm, 2.1 * least_nm)
     # ffcfstress pulls the steering that it reads to the centre, which proves both ways at once.
     for side in (1, -1):
-        stress = bridge.start_in_game("ffcfstress", "-d", bridge.node, "-a", "0", "-s", "3")
-        bridge.wheel.rim.hold(side * 45.0)
-        play(bridge, stress, *sorted((-side * 0.35, -side * 0.48)))
+        play(bridge, bridge.centring(3, side * 45.0), *sorted((-side * 0.35, -side * 0.48)))
     bridge.wheel.rim.hold(0.0)
 
 
@@ -101,8 +99,7 @@ def killing_ends_the_force(bench, bridge, target):
 
     def trial():
         one = bridges.pop() if bridges else Bridging(bench, bridge.wheel, *CAP)
-        one.wheel.rim.hold(45.0)
-        game = one.start_in_game("ffcfstress", "-d", one.node, "-a", "0", "-s", "6")
+        game = one.centring(6, 45.0)
         timings = one.time_to_slack(signal.SIGKILL, target)
         wait_for(lambda: not bench.guest.call(os.path.exists, one.node), "end to the node", 20)
         game.kill_family()
@@ -200,10 +197,13 @@ def test_killing_any_part_ends_the_force(bench, kind, target):
 
 
 @thorough
-def test_a_game_that_waits_on_a_frozen_bridge_is_freed_when_that_is_killed(bench):
+def test_a_game_never_waits_on_the_loop_and_is_freed_when_a_frozen_bridge_is_killed(bench):
     bridge = Bridging(bench, bench.plug(G29()))
     game = bridge.pulling(0.5)
     bridge.wait_for_torque(game, 0.5, 2.0)
+    bench.guest.call(os.kill, bridge.pid_of("loop"), signal.SIGSTOP)
+    answered = game.stdout().count('"id"')
+    wait_for(lambda: game.stdout().count('"id"') > answered + 50, "uploads past the loop", 25)
     for number in (signal.SIGSTOP, signal.SIGKILL):
         bench.guest.call(os.kill, -bridge.program.pid(), number)
         time.sleep(1.0)
