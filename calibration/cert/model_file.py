@@ -13,6 +13,8 @@ from calibration.profile.schema import DEFAULT_RANGE_DEG, Section
 from drivers.discovery.table import Mechanism
 from drivers.emulated.model import WheelModel, wheel_models
 
+WHEEL_FORMAT = 1
+
 Scatter = Annotated[float, Meta(ge=0.0, le=50.0)]
 Share = Annotated[float, Meta(ge=0.0, le=0.5)]
 
@@ -78,5 +80,5 @@ class WheelFile(Section, frozen=True):
 
 
 def load_wheel_file(path: Path) -> WheelFile:
-    document = Document.read(path)
+    document = Document.read(path, WHEEL_FORMAT)
     return document.require(document.tables, WheelFile)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from calibration.cert.checks import CHECKS
 from calibration.cert.context import FIXTURE
+from calibration.cert.model_file import load_wheel_file
 from calibration.cert.plan import MECHANISMS, load_plan, plan_names, plan_path
 from calibration.cert.sequence import UnsafeOrder, ordered_checks
 from calibration.profile.document import Document
@@ -118,3 +119,15 @@ def test_no_order_puts_force_before_direction_or_a_free_rim_after_the_fixture(or
 def test_a_mistake_in_what_a_plan_runs_is_named(tmp_path, lines, message):
     with pytest.raises(ProfileError, match=message):
         load(tmp_path, f'version = 2\nname = "a"\nplan_version = "1"\n{lines}')
+
+
+def test_a_wheels_file_gives_units_that_scatter_about_its_figures(tmp_path):
+    units = [load_wheel_file(SAMPLES / "wheel-1.toml").unit(seed) for seed in range(40)]
+    delays_ms = sorted(1e3 * unit.delay_s for unit in units)
+    assert 7.2 <= delays_ms[0] < 7.4 and 8.6 < delays_ms[-1] <= 8.8
+    assert {(unit.peak_torque_nm, unit.range_deg, unit.report_hz) for unit in units} == {
+        (6, 1080, 500)
+    }
+    (tmp_path / "mine.toml").write_text('name = "a"')
+    with pytest.raises(ProfileError, match="`version = 1`"):
+        load_wheel_file(tmp_path / "mine.toml")
