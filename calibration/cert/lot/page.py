@@ -12,19 +12,32 @@ from calibration.cert.lot.tables import measure_title, summary_tables
 from calibration.cert.report import page
 from calibration.cert.report.plots import BLUE, GREY, ORANGE, RED, Plot, svg_base64
 
-MOST_CHARTS, MOST_BARS = 24, 12
+MOST_CHARTS, MOST_BARS = 20, 12
+MEASURES_BY_GROUP, MOST_BY_GROUP = 2, 12
 MOST_POINTS = 300  # Beyond this a chart shows the band in which its points lie.
 
 
 def summary_page(summary: Summary, charts: list[Chart]) -> str:
     charts = sorted(charts, key=lambda x: (not x.measure.drifting, x.measure.ppk or 0.0))
+    whole = [chart for chart in charts if not chart.group]
+    # Each group's charts are of the lot's weakest measures, so that they can be set side by side.
+    weakest = [(chart.measure.check, chart.measure.name) for chart in whole[:MEASURES_BY_GROUP]]
+    by_group = [
+        chart
+        for key in weakest
+        for chart in sorted(charts, key=lambda chart: chart.group)
+        if chart.group and (chart.measure.check, chart.measure.name) == key
+    ]
     return page.render_template(
         Path(page.__file__).with_name("summary.html"),
         summary=summary,
         tables=summary_tables(summary),
         pareto=_pareto(summary.pareto[:MOST_BARS]) if summary.pareto else "",
-        plots=[_control(chart, summary.subgroup) for chart in charts[:MOST_CHARTS]],
-        uncharted=max(len(charts) - MOST_CHARTS, 0),
+        plots=[
+            _control(chart, summary.subgroup)
+            for chart in whole[:MOST_CHARTS] + by_group[:MOST_BY_GROUP]
+        ],
+        uncharted=max(len(whole) - MOST_CHARTS, 0),
     )
 
 
@@ -49,7 +62,7 @@ def _pareto(causes: list[Cause]) -> str:
 
 
 def _control(chart: Chart, subgroup: int) -> Plot:
-    (measure, control), (figure, axes) = chart, _axes(2.5, 0.15)
+    (measure, control, group), (figure, axes) = chart, _axes(2.5, 0.15)
     points, places = control.points, np.arange(1, len(control.points) + 1)
     if len(points) <= MOST_POINTS:
         axes.plot(places, points, "o-", color=BLUE, markersize=3, linewidth=0.7)
@@ -74,4 +87,4 @@ def _control(chart: Chart, subgroup: int) -> Plot:
     if measure.drifting:
         caption += f" It drifts by {measure.drift:+.3g} {measure.unit} over the lot."
     title = measure_title(measure.check, measure.name, measure.unit)
-    return Plot(title, caption, svg_base64(figure))
+    return Plot(f"{title} ({group})" if group else title, caption, svg_base64(figure))

@@ -86,6 +86,7 @@ class Summary(Group, frozen=True):
 class Chart(NamedTuple):
     measure: MeasureSummary
     control: ControlChart
+    group: str = ""  # the firmware or station, if it is not of the whole lot
 
 
 def summarise(lot: Lot, subgroup: int = 1) -> tuple[Summary, list[Chart]]:
@@ -100,7 +101,10 @@ def summarise(lot: Lot, subgroup: int = 1) -> tuple[Summary, list[Chart]]:
             split[getattr(run, label)].append(run)
         if len(split) == 1:
             return [msgspec.structs.replace(whole, name=name) for name in split]
-        return [_group(name, split[name], subgroup)[0] for name in sorted(split)]
+        found = [_group(name, split[name], subgroup) for name in sorted(split)]
+        for group, own in found:
+            charts.extend(one._replace(group=f"{label} {group.name or 'not given'}") for one in own)
+        return [group for group, _ in found]
 
     summary = Summary(
         **msgspec.structs.asdict(whole),

@@ -69,6 +69,12 @@ def _pareto(causes: list[Cause]) -> TextTable:
     return TextTable("Failures, most frequent first", headings, rows, range(1, 4))
 
 
+def _limit(one: MeasureSummary) -> str:
+    if one.least is None or one.most is None:
+        return f"max {_figure(one.most)}" if one.least is None else f"min {_figure(one.least)}"
+    return f"{_figure(one.least)} to {_figure(one.most)}"
+
+
 def _is_incapable(one: MeasureSummary) -> bool:
     return any(index is not None and index < CAPABLE_CPK for index in (one.cpk, one.ppk))
 
@@ -84,7 +90,7 @@ def _capability(measures: list[MeasureSummary]) -> TextTable:
             [
                 measure_title(one.check, one.name, one.unit),
                 *(_figure(one.mean, 4), _figure(one.deviation, 2)),
-                " to ".join(_figure(x) for x in (one.least, one.most) if x is not None),
+                _limit(one),
                 *(_index(one.cpk), _index(one.ppk), _signals(one)),
             ],
             _is_incapable(one) or one.drifting,

@@ -128,13 +128,18 @@ def test_a_gauge_study_finds_an_interaction_and_works_with_one_operator():
 def test_yields_count_units_and_a_retest_does_not_flatter_the_figures(tmp_path):
     old, new = {"firmware": "1", "station": "S1"}, {"firmware": "2", "station": "S1"}
     rows = [("A", [1, 1], old), ("B", [11, 1], old), ("C", [12, 13], new), ("D", [4, 1], new)]
-    found = summarise(write(tmp_path, [*rows, ("B", [2, 1], new), ("C", [12, 1], new)]))[0]
+    found, charts = summarise(write(tmp_path, [*rows, ("B", [2, 1], new), ("C", [12, 1], new)]))
     assert (found.units, found.first_pass_yield_percent, found.final_yield_percent) == (4, 50, 75)
     assert [(one.check, one.failed) for one in found.pareto] == [("check-0", 2), ("check-1", 1)]
     assert (found.measures[0].mean, found.failed_units) == (7.0, {"C": ["check-0"]})
     assert [(one.name, one.passed, one.units) for one in found.by_firmware] == [
         ("1", 1, 2),
         ("2", 2, 3),
+    ]
+    assert [chart.group for chart in charts if chart.measure.check == "check-0"] == [
+        "",
+        "firmware 1",
+        "firmware 2",
     ]
     assert [(one.name, one.units) for one in found.by_station] == [("S1", 4)]
 
@@ -169,6 +174,7 @@ def test_old_reports_are_read_damaged_ones_are_named_and_serials_stay_text(tmp_p
         for (tag, _), (after, _) in zip(page.tags, page.tags[1:], strict=False)
         if after != "img"
     ]
+    assert "check-0: x, ms" in page.text
     cells = {cell for row in csv.reader(io.StringIO(summary_csv(summary))) for cell in row}
     assert {"'=1+1", "../x", "<b>"} <= cells and "=1+1" not in cells
 
