@@ -58,10 +58,10 @@ class Measure(msgspec.Struct, frozen=True):
     def reading(self) -> str:
         if self.value is None:
             return ""
-        if not self.uncertainty:
+        if not (self.uncertainty and 0.0 < self.uncertainty < math.inf):
             return quantity(self.value, self.unit)
-        doubt = _rough(self.uncertainty, self.unit)
-        return f"{quantity(self.value, '')} ± {doubt}"
+        places = min(max(1 - math.floor(math.log10(self.uncertainty)), 0), 9)
+        return f"{self.value:z.{places}f} ± {self.uncertainty:.{places}f} {self.unit}".rstrip()
 
     @property
     def limit(self) -> str:
@@ -70,7 +70,7 @@ class Measure(msgspec.Struct, frozen=True):
         bounds = ("at least", self.least), ("at most", self.most)
         words = [f"{word} {quantity(x, self.unit)}" for word, x in bounds if x is not None]
         if self.guard_band:
-            words.append(f"with a guard band of {_rough(self.guard_band, self.unit)}")
+            words.append(f"guard band {quantity(float(f'{self.guard_band:.2g}'), '')}")
         return ", ".join(words)
 
     def __str__(self) -> str:
@@ -143,10 +143,6 @@ class Baseline(msgspec.Struct, frozen=True):
 def quantity(value: float, unit: str) -> str:
     number = f"{value:.0f}" if abs(value) >= 100.0 else f"{value:.3g}"
     return number if unit in ("", "count") else f"{number} {unit}"
-
-
-def _rough(value: float, unit: str) -> str:
-    return quantity(float(f"{value:.2g}"), unit)
 
 
 def tallied(name: str, measures: list[Measure]) -> list[Measure]:

@@ -42,6 +42,7 @@ def run_station(options: CertOptions) -> int:
     station = _Station(job, lot)
     with signals_interrupt(), suppress(KeyboardInterrupt):
         station.work()
+    print(file=sys.stderr)  # The prompt for a serial left its line open.
     verdicts = station.verdicts
     passed = sum(verdict == "pass" for verdict in verdicts.values())
     if options.as_json:
