@@ -21,12 +21,12 @@ ON_A_TERMINAL = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spa
 
 
 class Person:
-    """Reads the terminal of `rig calibrate`, and types at it."""
+    """Reads the terminal of a command, and types at it."""
 
-    def __init__(self, bench, *options):
+    def __init__(self, bench, *options, verb="calibrate"):
         self._bench, self._keys, self._read = bench, bench.home / "keys", 0
         bench.guest.shell(f"mkfifo {self._keys}")
-        command = (sys.executable, "-m", "rig", "calibrate", *options)
+        command = (sys.executable, "-m", "rig", verb, *options)
         relay = (
             "sh",
             "-c",

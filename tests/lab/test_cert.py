@@ -8,8 +8,10 @@ import pytest
 
 from tests.drivers.base.serial.firmware import MozaFirmware
 from tests.lab.bench import MOST_TRIALS, note_repeat, wait_for
+from tests.lab.firmware.accessories import Pedals
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.pid import PidWheel
+from tests.lab.test_calibrate import Person
 from tests.sweeps import thorough
 
 pytestmark = pytest.mark.lab
@@ -133,3 +135,60 @@ def test_a_mozas_settings_are_read_back_and_its_effects_reach_it_within_the_cap(
     for event, field in (("set_condition", "positive_saturation"), ("set_periodic", "magnitude")):
         levels = [one.details[field] for one in wheel.records if one.event == event]
         assert 0.5 * cap < max(levels) <= cap
+
+
+OWN_CHECK = """
+def nudge(context):
+    before_rad = context.angle_rad
+    context.push(0.4, 0.15)
+    context.measure("travel", context.angle_rad - before_rad, "rad", least=0.01)
+"""
+PLAN = """version = 2
+name = "Line"
+plan_version = "1"
+[checks.nudge]
+file = "own.py"
+needs_force = true
+"""
+
+
+@thorough
+def test_a_station_runs_an_own_check_and_stops_when_the_fixture_slips(bench):
+    bench.write_profile()
+    bench.guest.write(bench.home / "own.py", OWN_CHECK)
+    bench.guest.write(bench.home / "plan.toml", PLAN)
+    wheel, sensor = PidWheel(), Pedals("1209:0001", serial_firmware=lambda _: b"")
+    sensor.serial_stream = lambda: b"%.3f Nm\r\n" % wheel.torque_nm
+    options = (
+        *("station", "--plan", bench.home / "plan.toml", "--out", bench.home / "lot", *PID_TORQUE),
+        *("--only", "nudge,rated-torque", "--fixture", 5.5),
+        *("--sensor", f"torque={bench.plug(sensor).nodes['serial']}"),
+    )
+    bench.guest.shell(f"rm {sensor.nodes['evdev']} {sensor.nodes['hidraw']}")  # It is no control.
+    person = Person(bench, *options, verb="cert")
+    person.sees("Run it?"), person.types("yes\n")
+    person.sees("Scan or type"), person.types("A1\n")
+    person.sees("Plug in A1")
+    bench.plug(wheel).rim.angle_rad = 0.05
+    while person.sees("Press A to arm", "Turn the rim a little") != "Press A to arm":
+        wheel.rim.angle_rad += 0.05
+        person.types("\n")
+    person.types("a")
+    person.sees("Lock the shaft")
+    wheel.rim.friction_nm = 4.5
+    person.types("\n")
+    person.sees("up to 5.5 Nm"), person.types("a")
+    person.sees("Unit A1: ERROR")
+    assert wheel.force == 0.0
+    person.sees("Scan or type"), person.types("A2\n")
+    person.sees("Unplug A1"), person.types(" ")
+    person.sees("Scan or type"), person.types("q\n")
+    assert bench.finish(person.program) == 1
+
+    report = json.loads(bench.guest.read(bench.home / "lot/A1/run-1/report.json"))
+    print(report["statement"])
+    assert [one["verdict"] for one in report["checks"]] == ["pass"] * 4 + ["error"], report[
+        "checks"
+    ]
+    assert "the shaft moved" in report["statement"]
+    assert 4.5 < 5.5 * max(abs(one.force) for one in wheel.records) <= 5.5

@@ -93,7 +93,7 @@ def test_a_sensor_that_goes_silent_ends_the_run():
 @pytest.mark.usefixtures("each_usable_driver")
 @pytest.mark.parametrize("mishap", ["snaps", "snaps unseen"])
 def test_a_fixture_that_breaks_outright_loses_its_torque(mishap):
-    unit = unit_of("direct")
+    unit = unit_of("direct", honours_length=True)
     wheel, seen, broke_s = unit.rig.wheel, watch_torque(unit), []
     poll = wheel.poll
 
