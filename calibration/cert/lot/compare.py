@@ -8,12 +8,20 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 import msgspec
-import numpy as np
 from msgspec.structs import replace
 from scipy.special import ndtr, stdtr, stdtrit
 from scipy.stats import fisher_exact
 
-from calibration.cert.lot.reading import Damaged, Figure, Key, Lot, Run, by_unit, first_figures
+from calibration.cert.lot.reading import (
+    Damaged,
+    Figure,
+    Key,
+    Lot,
+    Run,
+    Sample,
+    by_unit,
+    first_figures,
+)
 from calibration.force.fit import Array
 from calibration.profile.schema import ProfileError
 
@@ -22,7 +30,6 @@ FALSE_ALARM = 0.02  # the chance that equal lots are flagged, over all their mea
 OTHER_UNIT_SHARE_OF_LIMIT = 0.2
 FEWEST_PAIRS = 3
 
-Found = list[tuple[Run, Figure]]
 Test = Literal["welch", "paired", "uncertainty", "prediction", "fisher", "verdict", "limit"]
 
 
@@ -59,7 +66,7 @@ class _Difference(NamedTuple):
 def compare(before: Lot, after: Lot) -> Comparison:
     olds, news = _latest(before), _latest(after)
     then, now = first_figures(olds), first_figures(news)
-    keys = [key for key in now if key in then and now[key][-1][1].is_graded]
+    keys = [key for key in now if key in then and now[key].figures[-1].is_graded]
     changes = [_change(key, then[key], now[key], len(keys)) for key in keys]
     changes = _holm(changes + _failures(olds, news))
     regressions = [change for change in changes if change.regressed]
@@ -84,16 +91,13 @@ def _latest(lot: Lot) -> list[Run]:
     return lot.runs[-1:] if len(by_unit(lot.runs)) == 1 else lot.runs
 
 
-def _change(key: Key, then: Found, now: Found, tests: int) -> Change:
-    shared = {run.unit for run, _ in then} & {run.unit for run, _ in now} - {""}
-    is_paired = len(shared) >= max(FEWEST_PAIRS, 0.8 * max(len(then), len(now)))
+def _change(key: Key, then: Sample, now: Sample, tests: int) -> Change:
+    shared = sorted(set(then.units) & set(now.units) - {""})
+    is_paired = len(shared) >= max(FEWEST_PAIRS, 0.8 * max(len(then.units), len(now.units)))
     if is_paired:
-        then, now = (
-            sorted((x for x in side if x[0].unit in shared), key=lambda x: x[0].unit)
-            for side in (then, now)
-        )
-    old, new = (np.array([one.value for _, one in side], dtype=float) for side in (then, now))
-    limits, means = now[-1][1], (float(old.mean()), float(new.mean()))
+        then, now = then.of(shared), now.of(shared)
+    old, new = then.values(), now.values()
+    limits, means = now.figures[-1], (float(old.mean()), float(new.mean()))
     worse, sides = _worse_by(limits, *means)
     difference = _difference(old, new, is_paired, _stated_error(then), _stated_error(now))
     if len(old) == len(new) == 1:
@@ -120,9 +124,11 @@ def _worse_by(limits: Figure, before: float, after: float) -> tuple[float, int]:
     return abs(after - before) * (1 if is_farther else -1), 2
 
 
-def _stated_error(found: Found) -> float:
+def _stated_error(found: Sample) -> float:
     """Return the standard error of the mean that the reports' own uncertainties give."""
-    return math.hypot(*((one.uncertainty or 0.0) / 2.0 for _, one in found)) / len(found)
+    return math.hypot(*((one.uncertainty or 0.0) / 2.0 for one in found.figures)) / len(
+        found.figures
+    )
 
 
 def _difference(

@@ -2,15 +2,18 @@
 
 import os
 import stat
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 from calibration.cert.results import PlanName, Verdict
+from calibration.force.fit import Array
 from calibration.profile.schema import ProfileError
 from sim.formats.text import decode
 
@@ -100,17 +103,37 @@ def by_unit(runs: list[Run]) -> list[list[Run]]:
     return list(units.values())
 
 
-def first_figures(runs: list[Run]) -> dict[Key, list[tuple[Run, Figure]]]:
+class Sample(NamedTuple):
+    """One measure of many units."""
+
+    units: list[str]
+    figures: list[Figure]
+
+    def values(self) -> Array:
+        return np.array([one.value for one in self.figures], dtype=float)
+
+    def of(self, units: list[str]) -> "Sample":
+        figures = dict(zip(self.units, self.figures, strict=True))
+        return Sample(units, [figures[unit] for unit in units])
+
+
+def first_figures(runs: list[Run]) -> dict[Key, Sample]:
     """Return each unit's first value of each measure. Retests would flatter a lot."""
-    found: dict[Key, list[tuple[Run, Figure]]] = {}
+    found: dict[tuple[str, str, str], Sample] = defaultdict(lambda: Sample([], []))
     for unit in by_unit(runs):
-        firsts: dict[Key, tuple[Run, Figure]] = {}
-        for run in unit:
-            for key, figure in run.figures():
-                firsts.setdefault(key, (run, figure))
-        for key, first in firsts.items():
-            found.setdefault(key, []).append(first)
-    return found
+        firsts = {  # The earliest comes last, and so wins.
+            (check.name, one.name, one.unit): one
+            for run in reversed(unit)
+            for check in run.checks
+            for one in check.measures
+            if one.value is not None
+        }
+        serial = unit[0].unit
+        for key, figure in firsts.items():
+            sample = found[key]
+            sample.units.append(serial)
+            sample.figures.append(figure)
+    return {Key(*key): sample for key, sample in found.items()}
 
 
 def read_lot(place: Path) -> Lot:

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from typing import Literal, NamedTuple
 
 import msgspec
-import numpy as np
 
 from calibration.cert.lot.capability import ControlChart, capability, control_chart, drift
 from calibration.cert.lot.gauge import balanced, gauge_study
-from calibration.cert.lot.reading import Damaged, Figure, Key, Lot, Run, by_unit, first_figures
+from calibration.cert.lot.reading import Damaged, Key, Lot, Run, Sample, by_unit, first_figures
 
 FALSE_DRIFT = 0.01  # the chance that a steady lot is said to drift in any measure
 FEWEST_FOR_CAPABILITY = 30
@@ -130,12 +129,12 @@ def summarise(lot: Lot, subgroup: int = 1) -> tuple[Summary, list[Chart]]:
 def _group(name: str, runs: list[Run], subgroup: int) -> tuple[Group, list[Chart]]:
     units, figures = by_unit(runs), first_figures(runs)
     last, first = (sum(unit[place].verdict == "pass" for unit in units) for place in (-1, 0))
-    graded = sum(found[-1][1].is_graded for found in figures.values())
+    graded = sum(found.figures[-1].is_graded for found in figures.values())
     measures, charts = [], []
     for key, found in figures.items():
-        measure, chart = _measure(key, [one for _, one in found], subgroup, max(graded, 1))
+        measure, chart = _measure(key, found, subgroup, max(graded, 1))
         measures.append(measure)
-        if chart and found[-1][1].is_graded:
+        if chart and found.figures[-1].is_graded:
             charts.append(Chart(measure, chart))
     percents = (100.0 * passed / max(len(units), 1) for passed in (last, first))
     final, first_pass = percents
@@ -143,9 +142,9 @@ def _group(name: str, runs: list[Run], subgroup: int) -> tuple[Group, list[Chart
 
 
 def _measure(
-    key: Key, figures: list[Figure], subgroup: int, graded: int
+    key: Key, sample: Sample, subgroup: int, graded: int
 ) -> tuple[MeasureSummary, ControlChart | None]:
-    values, latest = np.array([one.value for one in figures], dtype=float), figures[-1]
+    values, latest = sample.values(), sample.figures[-1]
     limits = (latest.least, latest.most) if latest.is_graded else (None, None)
     chart, trend = control_chart(values, subgroup), drift(values)
     summary = MeasureSummary(
