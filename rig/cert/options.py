@@ -93,6 +93,8 @@ def read_job(options: CertOptions, labels: Labels) -> Job:
         raise UsageError("--fixture needs a torque sensor. Add --sensor torque=PORT.")
     if options.fixture_nm and options.unattended:
         raise UsageError("--fixture needs an operator to lock the shaft. Leave out --unattended.")
+    if options.fixture_nm and options.torque.max_torque_nm:
+        raise UsageError("--fixture would go past --max-torque-nm. Give only one of them.")
     request = CertRequest(
         plan,
         only=_known(options.only, plan.checks(), "check"),

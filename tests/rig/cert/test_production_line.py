@@ -163,6 +163,10 @@ def test_a_regression_fails_a_run_only_if_asked(cert):
         ("--sensor torque=emulated --fixture 20", "cannot measure a real wheel"),
         ("--emulate direct --fixture 20", "needs a torque sensor"),
         ("--emulate direct --fixture 20 --sensor torque=emulated --unattended", "an operator"),
+        (
+            "--emulate direct --fixture 9 --sensor torque=emulated --max-torque-nm 1",
+            "would go past",
+        ),
         ("--emulate gear --fail-on-regression", "Add --baseline"),
         ("--emulate gear --repeat 0", "--repeat"),
         ("summary . --subgroup 11", "--subgroup"),
