@@ -13,6 +13,7 @@ HOLDS_FROM, FLOORED = 0.8, 0.9  # A floored throttle holds each gear to its idea
 HOLDS_UNTIL = 0.97  # of the redline, in a corner
 CORNERING_SHARE = 0.55  # of the grip
 KICKS_DOWN_TO, CORNERS_DOWN_TO = 0.92, 0.82  # of the speed at which that gear would change up
+LESS_PER_SHIFT_S = 0.4  # A slow gearbox loses more in two shifts than a short pull gains.
 SHIFTS_APART_S = 0.4
 SWAPS_UNDER_MPS = 0.8
 PERFECT_WINDOW_S = 0.045
@@ -96,9 +97,10 @@ def _automatic(car: CarDesign, state: CarState) -> int:
     throttle, brake = state.inputs.throttle, state.inputs.brake
     # Engine braking would lock the driven wheels in first gear, or at high revs on slippery ground.
     urge = clamp(max(2.0 * throttle - 0.8, min(6.0 * brake - 0.7, grip_mps2 / 8.0)), 0.0, 1.0)
+    kicks_to = KICKS_DOWN_TO - LESS_PER_SHIFT_S * car.driveline.shift_time_s
     lowest, share = (
         2 if brake > 0.0 else 1,
-        urge * (CORNERS_DOWN_TO if cornering else KICKS_DOWN_TO),
+        urge * (CORNERS_DOWN_TO if cornering else kicks_to),
     )
     # Wheelspin alone must not change up into a gear that would at once change down.
     if shaft >= up_rad_s and box.gear < car.driveline.top_gear:

@@ -58,7 +58,7 @@ def in_top_gear(speed_mps):
 
 
 def test_flooring_it_kicks_down_several_gears_at_once_and_a_light_foot_does_not():
-    gentle, floored = in_top_gear(32.0), in_top_gear(32.0)
+    gentle, floored = in_top_gear(30.0), in_top_gear(30.0)
     assert set(run(gentle, 1, throttle=0.3)["gear"]) == {6}
 
     rows = run(floored, 0.6, throttle=1.0)
