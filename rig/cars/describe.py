@@ -35,7 +35,7 @@ def as_toml(spec: msgspec.Struct) -> str:
 
     def stripped(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: stripped(item) for key, item in value.items() if item is not None}
+            return {key: stripped(item) for key, item in value.items() if item not in (None, {})}
         return value
 
     return tomlkit.dumps(stripped(msgspec.to_builtins(spec)))
@@ -130,8 +130,12 @@ def validate(name: str) -> tuple[dict[str, Any], str]:
 
 
 def changes(tune: Tune) -> str:
-    stock, keys = msgspec.structs.asdict(Tune()), msgspec.structs.asdict(tune)
-    changed = [f"{k}={v}" for k, v in keys.items() if v != stock[k]]
+    stock, changed = msgspec.to_builtins(Tune()), []
+    for key, value in msgspec.to_builtins(tune).items():
+        if isinstance(value, dict):
+            changed += [f"{key}.{inner}={figure}" for inner, figure in value.items()]
+        elif value != stock[key]:
+            changed.append(f"{key}={value}")
     return ", ".join(changed) or "stock"
 
 

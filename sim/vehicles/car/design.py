@@ -104,7 +104,7 @@ def _steering(design: CarDesign, car: CarSpec) -> None:
     if own.mechanical_trail_m is not None:  # The hub is off the axis, and stays so under a tune.
         trail_m += own.mechanical_trail_m - radius_m * maths.tan(own.caster_deg * RAD_PER_DEG)
     design.mechanical_trail_m = trail_m
-    one_g_nm = car.static_load_n(0) * max(trail_m + car.front.tyre.trail_m, 0.01)
+    one_g_nm = car.static_load_n(0) * max(trail_m + car.tuned_axle(0).tyre.trail_m, 0.01)
     design.compliance_rad_per_nm = steering.compliance_deg_per_g * RAD_PER_DEG / one_g_nm
     design.column_gain = (1.0 - steering.power_assist) / steering.ratio
     design.bump_gain = design.column_gain * (1.0 - steering.bump_isolation)

@@ -13,7 +13,7 @@ from sim.formats.text import FileError, find, read_toml
 from sim.maths import GRAVITY_MPS2, RAD_PER_DEG
 from sim.vehicles.car.settings import MAX_TORQUE_POINTS
 from sim.vehicles.car.tir import read_tir
-from sim.vehicles.car.tyre_spec import TyreSpec
+from sim.vehicles.car.tyre_spec import TyreChanges, TyreSpec
 
 DEFAULT_CAR = "marlin"
 FORMAT_VERSION = 2  # of cars and tunes
@@ -43,6 +43,7 @@ Ackermann = Annotated[float, within(0, 1, "", "0 parallel, 1 true at walking pac
 Compliance = Annotated[
     float, within(0, 2, "deg/g", "steering that the linkage gives up in a corner")
 ]
+_TYRE_KEYS = "any figure of a car's tyre, as in front_tyre.side_peak=1.2"
 Colour = Annotated[int, within(0, 255, "", "red, green, blue")]
 
 
@@ -192,6 +193,8 @@ class Tune(Spec, frozen=True, kw_only=True):
     downforce: Scale = 1.0
     slide_helper: Scale = 1.0
     # Each of these replaces the car's own figure.
+    front_tyre: Annotated[TyreChanges, about(_TYRE_KEYS)] = TyreChanges()
+    rear_tyre: Annotated[TyreChanges, about(_TYRE_KEYS)] = TyreChanges()
     front_camber_deg: Camber | None = None
     rear_camber_deg: Camber | None = None
     front_camber_gain: CamberGain | None = None
@@ -302,7 +305,12 @@ class CarSpec(Spec, frozen=True, kw_only=True):
     def tuned_axle(self, wheel: int) -> Axle:
         """Return the wheel's axle, with the figures that the tune replaces."""
         keys = ("camber_deg", "camber_gain", "toe_deg", "pressure_kpa", "unsprung_kg")
-        return _tuned(self.axle(wheel), self.tune, "front_" if wheel < 2 else "rear_", keys)
+        prefix, axle = "front_" if wheel < 2 else "rear_", self.axle(wheel)
+        changes = getattr(self.tune, f"{prefix}tyre")
+        axle = msgspec.structs.replace(
+            axle, tyre=_tuned(axle.tyre, changes, "", changes.__struct_fields__)
+        )
+        return _tuned(axle, self.tune, prefix, keys)
 
     def unsprung_kg(self, wheel: int) -> float:
         carried_kg = self.static_load_n(wheel) / GRAVITY_MPS2
@@ -354,7 +362,7 @@ class CarSpec(Spec, frozen=True, kw_only=True):
         return {"base": content_hash(base), **parts}
 
 
-def _tuned(own: SpecT, tune: Tune, prefix: str, keys: tuple[str, ...]) -> SpecT:
+def _tuned(own: SpecT, tune: Spec, prefix: str, keys: tuple[str, ...]) -> SpecT:
     given = {key: getattr(tune, prefix + key) for key in keys}
     return msgspec.structs.replace(own, **{k: v for k, v in given.items() if v is not None})
 

@@ -74,8 +74,13 @@ def _changed(tune: Tune, change: str | Path) -> Tune:
             f"There is no preset named {text!r}. {choices(text, [STOCK, *PRESETS])} "
             "A tune file or key=value will do too."
         )
-    setting = {key.strip().lower().replace("-", "_"): _typed(value.strip())}
-    return convert(msgspec.to_builtins(tune) | setting, Tune, "the tune")
+    table = msgspec.to_builtins(tune)
+    key, _, inner = key.strip().lower().replace("-", "_").replace(".tyre.", "_tyre.").partition(".")
+    if inner and isinstance(table.get(key), dict):
+        table[key][inner] = _typed(value.strip())
+    else:
+        table[f"{key}.{inner}" if inner else key] = _typed(value.strip())
+    return convert(table, Tune, "the tune")
 
 
 def _typed(text: str) -> object:

@@ -1,6 +1,8 @@
 """A tyre's Magic Formula terms. The name of each in a .tir file leads its description."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import msgspec
 
 from sim.formats.schema import Spec, about, within
 
@@ -162,3 +164,23 @@ class TyreSpec(Spec, frozen=True, kw_only=True):
     terms: Annotated[
         TyreTerms, about("camber, offset, pressure, combined and aligning terms, such as pky6")
     ] = TyreTerms()
+
+
+if TYPE_CHECKING:
+
+    class TyreChanges(Spec, frozen=True, kw_only=True): ...
+
+else:
+    # Each of a tyre's figures, with its own range, and None where a tune leaves it alone.
+    TyreChanges = msgspec.defstruct(
+        "TyreChanges",
+        [
+            (field.name, field.type | None, None)
+            for field in msgspec.structs.fields(TyreSpec)
+            if field.name not in ("pressure_kpa", "formula", "terms")
+        ],
+        bases=(Spec,),
+        module=__name__,
+        frozen=True,
+        omit_defaults=True,
+    )
