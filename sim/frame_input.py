@@ -27,6 +27,8 @@ class Place(Spec, frozen=True, tag=True):
     height_m: float = 0.0
     roll_rad: float = 0.0
     speed_mps: float = 0.0
+    side_speed_mps: float = 0.0  # to the left
+    yaw_rate_rad_s: float = 0.0
 
 
 WorldCommand = Retune | Pause | Place

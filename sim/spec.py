@@ -18,6 +18,7 @@ class WorldSpec(Spec, frozen=True):
     weather: str = "clear"
     seed: Annotated[int, within(0, 2**31 - 1, "", "seeds the texture of the ground")] = 1337
     race: RaceSpec | None = None  # without one there are no rules, and cars ignore each other
+    outside_vehicle: str = ""  # its name, if someone else's model moved the car
 
     def __post_init__(self) -> None:
         slots = sorted(driver.slot for driver in self.race.drivers) if self.race else None

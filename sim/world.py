@@ -82,6 +82,7 @@ class World:
         forces = np.zeros((count, len(ColumnForces._fields)))
         self._input_bytes, self._force_bytes = bytes_of(self._inputs), bytes_of(forces)
         self.frame = 0  # the count of finished frames
+        self.feel_age_s = 0.0  # of what `feel` returns, where that comes from elsewhere
         self._tunes = b""  # as a snapshot holds them
         self._taken: list[bytes] = []  # every car's inputs at each tick of the frame under way
         self._commands: list[WorldCommand] = []
@@ -92,6 +93,7 @@ class World:
             self._fit(index, entry)
             self._line_up(index, courses[0].air_c)
         samples = sample_records(spec.track, bool(spec.race or self.designs.needs_line.any()))
+        self._courses, self._samples = courses, samples
         own = (courses, samples, self.designs, self._advice, self._inputs, self.states)
         arrays = (*map(np.asarray, own), forces, self.cars)
         solver = compile_entry("the solver", kind.advance, signature_of(arrays))
@@ -253,8 +255,9 @@ class World:
 
     def _place(self, place: Place) -> None:
         pose = tuple(getattr(place, name) for name in Pose.__annotations__)
-        if not all(abs(value) < 1e6 for value in pose):
-            raise Refused(f"A car cannot be placed at {pose}. Give finite figures.")
+        for name, value in zip(Pose.__annotations__, pose, strict=True):
+            if not abs(value) < 1e6:
+                raise Refused(f"{name} is {value:g}. Give a finite figure, under a million.")
         state = self.states[place.car_index]
         state.recovery.target, state.recovery.placing, state.lap.valid = pose, 1, 0
         self._refresh()

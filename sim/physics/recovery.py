@@ -6,7 +6,7 @@ from sim.maths import atan, atan2, blend, clamp, cos, sin
 from sim.physics.body import set_attitude, to_world
 from sim.physics.ground import following, locate, sample_at
 from sim.physics.laps import follow
-from sim.physics.state import HULL_POINTS, Body, BodyDesign, Pose
+from sim.physics.state import HULL_POINTS, Body, BodyDesign, Ground, Pose
 from sim.physics.vector import add, dot, get, length, put
 from sim.track.course import Course, Samples
 
@@ -24,6 +24,7 @@ END_MARGIN_M = 6.0
 def _set(pose: Pose, station_m: float, offset_m: float, heading_rad: float) -> None:
     pose.station_m, pose.offset_m, pose.heading_rad = station_m, offset_m, heading_rad
     pose.height_m, pose.roll_rad, pose.speed_mps = DROP_M, 0.0, 0.0
+    pose.side_speed_mps = pose.yaw_rate_rad_s = 0.0
 
 
 @kernel
@@ -79,23 +80,29 @@ def place(course: Course, road: Samples, design: BodyDesign, body: Body) -> None
     follow(course, body.lap, ground.station_m)
 
     yaw_rad = atan2(-left_x, left_y) + pose.heading_rad
-    slope_x, slope_y = ground.slope_x, ground.slope_y
-    pitch_rad = -atan(slope_x * cos(yaw_rad) + slope_y * sin(yaw_rad))
-    roll_rad = atan((slope_y * cos(yaw_rad) - slope_x * sin(yaw_rad)) * cos(pitch_rad))
+    pitch_rad, roll_rad = ground_tilt_rad(ground, yaw_rad)
     height_m = (design.height_m + pose.height_m) / ground.normal.z
     put(body.position_m, (x_m, y_m, ground.height_m + height_m))
-    _orient(body, yaw_rad, pitch_rad, roll_rad + pose.roll_rad)
-    put(body.local_mps, (pose.speed_mps, 0.0, 0.0))
+    orient(body, yaw_rad, pitch_rad, roll_rad + pose.roll_rad)
+    put(body.local_mps, (pose.speed_mps, pose.side_speed_mps, 0.0))
     put(body.velocity_mps, to_world(body, get(body.local_mps)))
-    body.speed_mps, body.yaw_acceleration_rad_s2 = abs(pose.speed_mps), 0.0
-    for stored in (body.spin_rad_s, body.frame_change_mps):
-        put(stored, (0.0, 0.0, 0.0))
+    body.speed_mps, body.yaw_acceleration_rad_s2 = length(get(body.local_mps)), 0.0
+    put(body.spin_rad_s, (0.0, 0.0, pose.yaw_rate_rad_s))
+    put(body.frame_change_mps, (0.0, 0.0, 0.0))
     for corner in range(HULL_POINTS):
         put(body.hull_shear_n[corner], (0.0, 0.0, 0.0))
 
 
 @kernel
-def _orient(body: Body, yaw_rad: float, pitch_rad: float, roll_rad: float) -> None:
+def ground_tilt_rad(ground: Ground, yaw_rad: float) -> tuple[float, float]:
+    """Return the pitch and roll of a body that stands square to the ground."""
+    slope_x, slope_y = ground.slope_x, ground.slope_y
+    pitch_rad = -atan(slope_x * cos(yaw_rad) + slope_y * sin(yaw_rad))
+    return pitch_rad, atan((slope_y * cos(yaw_rad) - slope_x * sin(yaw_rad)) * cos(pitch_rad))
+
+
+@kernel
+def orient(body: Body, yaw_rad: float, pitch_rad: float, roll_rad: float) -> None:
     cy, sy = cos(0.5 * yaw_rad), sin(0.5 * yaw_rad)
     cp, sp = cos(0.5 * pitch_rad), sin(0.5 * pitch_rad)
     cr, sr = cos(0.5 * roll_rad), sin(0.5 * roll_rad)

@@ -122,6 +122,8 @@ class Pose:
     height_m: float  # above where the car would rest
     roll_rad: float
     speed_mps: float
+    side_speed_mps: float
+    yaw_rate_rad_s: float
 
 
 class Recovery:

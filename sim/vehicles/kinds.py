@@ -33,7 +33,9 @@ class VehicleKind(NamedTuple):
     advise: Callable[[Any, TrackSpec, Any], None]
     abilities: Callable[[Entry, str], Abilities]
     reference_torque_nm: Callable[[Any, Road | None], float]
-    autopilot: Callable[[TrackSpec, Entry, str, float, Any, int], Callable[[], Controls]]
+    autopilot: Callable[
+        [TrackSpec, Entry, str, float, Any, int], tuple[Callable[[], Controls], memoryview]
+    ]
 
 
 # By the class that the vehicle's file is loaded as.

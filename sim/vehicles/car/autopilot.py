@@ -65,8 +65,8 @@ def _plan(
 
 def autopilot(
     track: TrackSpec, entry: Entry, weather: str, effort: float, rows: Any, index: int
-) -> Callable[[], Controls]:
-    """Return a function that gives the next frame's controls from the car's row of channels."""
+) -> tuple[Callable[[], Controls], memoryview]:
+    """Return a function from the car's row of channels to its next controls, and its memory."""
     known, *plan = _plan(track, entry, weather, effort)
     mind, wish = np.asarray(records(PilotMind, 1)), np.asarray(records(SolverInputs, 1))
     arrays, wish_bytes = (known, mind, wish, *plan, rows), bytes_of(wish)
@@ -76,4 +76,4 @@ def autopilot(
         compiled(*arrays, index)
         return controls_from(*INPUTS.unpack(wish_bytes))
 
-    return controls
+    return controls, bytes_of(mind)
