@@ -83,7 +83,7 @@ def _record(lap: Log, path: Path, count: int) -> tuple[float, float]:
         for frame in lap.frames()
     ]
     path.write_bytes(b"")
-    setup = setup_file(Setup(lap.world, str(path), time.time_ns(), dict(lap.metadata)))
+    setup = setup_file(Setup(lap.world, str(path), time.time_ns(), {**lap.metadata, "meta": "{}"}))
     (loop, their_loop), (supervisor, their_supervisor) = socket_pair(), socket_pair()
     with tempfile.TemporaryFile() as errors, supervisor:
         with their_loop, their_supervisor:

@@ -27,7 +27,7 @@ from rig.bridge.messages import BridgeConfig
 from rig.bridge.outcome import BridgeOutcome
 from rig.bridge.settings import changes_between, load_settings, save_settings, settings_path
 from rig.bridge.supervisor import BridgeSupervisor
-from rig.log.bridge_recorder import BridgeRecorder
+from rig.log.carless_recorder import CarlessRecorder
 from rig.log.catalogue import reserve_log
 from rig.terminal.console import TerminalDisplay, has_keyboard, printable
 from rig.version import version
@@ -80,7 +80,7 @@ def run_bridge(request: BridgeRequest) -> BridgeOutcome:
             output = log.with_name(f"{log.name}.txt")
             process = GameProcess(request.command, rig, output, request.keeps_stdout)
             ending.callback(_end_game, process, outcome, display)
-        recorder = BridgeRecorder(log, _metadata(config, game))
+        recorder = CarlessRecorder(log, _metadata(config, game))
         ending.callback(_close_log, recorder, outcome)
         ending.callback(_keep_settings, config, outcome, display)
         for note in dict.fromkeys(_notes(request, config, outcome, left_out)):
@@ -140,7 +140,7 @@ def _metadata(config: BridgeConfig, game: str) -> dict[str, str]:
     }
 
 
-def _close_log(recorder: BridgeRecorder, outcome: BridgeOutcome) -> None:
+def _close_log(recorder: CarlessRecorder, outcome: BridgeOutcome) -> None:
     recorder.close()
     outcome.frames_written = recorder.frames_written
     if outcome.log and not outcome.frames:

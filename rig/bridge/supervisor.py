@@ -19,7 +19,7 @@ from rig.bridge.messages import BridgeConfig, BridgeStatus, FromBridge
 from rig.bridge.outcome import BridgeOutcome
 from rig.bridge.screen import LastSecond, bridge_panel
 from rig.bridge.tuning import value_text
-from rig.log.bridge_recorder import BridgeRecorder
+from rig.log.carless_recorder import CarlessRecorder
 from rig.protocol.drive_config import Failed, LoopCommand
 from rig.protocol.messages import STOP_SIGNALS, Notice
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
@@ -39,7 +39,7 @@ class BridgeSupervisor:
         config: BridgeConfig,
         outcome: BridgeOutcome,
         display: TerminalDisplay,
-        recorder: BridgeRecorder,
+        recorder: CarlessRecorder,
         game: GameProcess | None,
     ) -> None:
         self._config, self._outcome, self._display = config, outcome, display

@@ -7,6 +7,7 @@ from rig.errors import UsageError
 from rig.export.laps import find_lap
 from rig.log.arrays import Log, LogError, open_log
 from rig.log.files import replacing
+from rig.log.layout import BRIDGE_KIND, WRITTEN_BY
 from sim.channels import FRAME_HZ
 
 
@@ -31,7 +32,7 @@ def export(log_path: Path, out: Path, choices: ExportOptions) -> tuple[list[Path
     """Return the files that were written, and what the user should know about them."""
     ending = _ending(out, choices)
     log = _open(log_path, choices.car_index)
-    if log.is_bridge:
+    if not log.car_count:
         _require_no_car(log, ending, choices)
     rows = find_lap(log, choices.lap).rows if choices.lap else slice(0, len(log))
     files = [out]
@@ -56,7 +57,7 @@ def _write(ending: str, log: Log, rows: slice, choices: ExportOptions, path: Pat
         from rig.audio.render import render_wav
 
         render_wav(log, path)
-    elif ending == ".html" and log.is_bridge:
+    elif ending == ".html" and log.kind == BRIDGE_KIND:
         from rig.export.bridge.page import bridge_page
 
         path.write_text(bridge_page(log), "utf-8", "replace")
@@ -75,10 +76,11 @@ def _write(ending: str, log: Log, rows: slice, choices: ExportOptions, path: Pat
 
 
 def _require_no_car(log: Log, ending: str, choices: ExportOptions) -> None:
-    if ending in (".ld", ".wav") or choices._replace(channels=None) != ExportOptions():
+    endings = [*[".html"] * (log.kind == BRIDGE_KIND), ".csv", ".parquet"]
+    if ending not in endings or choices._replace(channels=None) != ExportOptions():
         raise UsageError(
-            f"{log.path} is a log of `rig bridge`, so it has no car and no laps. It makes .html, "
-            ".csv and .parquet, and takes no option but --channels."
+            f"{log.path} is a log of {WRITTEN_BY[log.kind]}, so it has no car and no laps. It "
+            f"makes {', '.join(endings[:-1])} and .parquet, and takes no option but --channels."
         )
 
 
@@ -106,9 +108,9 @@ def _open(path: Path, car_index: int) -> Log:
         raise
     if not len(log):
         raise LogError(f"{log.path} holds no frames, so there is nothing to export.")
-    if car_index >= log.car_count and not log.is_bridge:
+    if car_index >= log.car_count > 0:
         raise UsageError(f"{log.path} has cars 0 to {log.car_count - 1}, and no car {car_index}.")
-    return log.car(car_index) if car_index and not log.is_bridge else log
+    return log.car(car_index) if car_index and log.car_count else log
 
 
 def _notes(log: Log) -> list[str]:

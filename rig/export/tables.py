@@ -1,6 +1,7 @@
 """CSV and Parquet: a row per frame, and a column per value."""
 
 import difflib
+import json
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -81,7 +82,9 @@ def write_parquet(log: Log, columns: list[TableColumn], path: Path) -> None:
         for column in columns
     ]
     facts = {"format_version": str(FORMAT_VERSION), "started_unix_ns": str(log.started_unix_ns)}
-    schema = pyarrow.schema(fields, {**log.metadata, **facts})
+    facts["meta"] = json.dumps(log.metadata["meta"])
+    facts["markers"] = json.dumps([marker._asdict() for marker in log.markers])
+    schema = pyarrow.schema(fields, {**log.metadata, **log.conditions, **facts})
     table = pyarrow.table([column.values for column in columns], schema=schema)
     with path.open("wb") as file:
         pyarrow.parquet.write_table(table, file, compression="zstd")

@@ -13,14 +13,16 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from rig.errors import import_extra
 from rig.log import layout
+from rig.log.columns import column_names
 from rig.log.inspection import IN_DOUBT
 from rig.log.reader import LogError, Reader, Rows
-from rig.protocol.frame import RIG_DTYPE, Frame, FrameLayout
+from rig.protocol.frame import MARKER_TEXT, RIG_DTYPE, Frame, FrameLayout
 from sim.frame_tables import ALL_TABLES, ROW_DTYPE
 from sim.spec import WorldSpec
 
-__all__ = ["ChannelInfo", "Gap", "Lap", "Log", "LogError", "open_log"]
+__all__ = ["ChannelInfo", "Gap", "Lap", "Log", "LogError", "Marker", "open_log"]
 
 _REQUIRED = ("frame", "time_s", "laps_done", "last_lap_s", "last_lap_valid")
 _KEYFRAME_HEAD = struct.Struct("<iI")
@@ -38,6 +40,11 @@ class Lap(NamedTuple):
     rows: slice  # `log["speed_mps"][lap.rows]` is this lap alone
 
 
+class Marker(NamedTuple):
+    time_s: float
+    text: str
+
+
 class Gap(NamedTuple):
     """Frames that were driven but are not in the log. Both ends are among them."""
 
@@ -49,19 +56,24 @@ class _StoredWorld(msgspec.Struct):
     world: WorldSpec
 
 
-class Log:
-    """The rig's channels and one car's. As with a table, `len` counts rows and `iter` names."""
+class Log(dict[str, NDArray[Any]]):
+    """The rig's channels and one car's. As with a table, `len` counts rows and `iter` names.
+
+    It is also the dict of an exported table's columns, which is what `pandas.DataFrame` takes.
+    """
+
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
 
     def __init__(self, path: Path, car: int = 0) -> None:
-        self.path = path
+        self.path, self._car = path, car
         reader = Reader(path)
         topics = [layout.RIG_TOPIC, layout.car_topic(car)]
         # One growing buffer per topic, since a list of arrays would be copied whole to join it.
         buffers = {topic: bytearray() for topic in topics}
         for topic, rows in reader.tables(topics):
             buffers[topic] += rows.data
-        self.is_bridge = reader.kind == layout.BRIDGE_KIND
-        if self.is_bridge and not car:
+        self.kind = reader.kind
+        if not (reader.car_count or car):
             topics = topics[:1]
         elif not 0 <= car < reader.car_count:
             raise IndexError(f"{path} has cars 0 to {reader.car_count - 1}, and no car {car}")
@@ -72,27 +84,37 @@ class Log:
             for table in tables
             for name in table.dtype.names or ()
         }
-        required = _REQUIRED[:2] if self.is_bridge else _REQUIRED
+        required = _REQUIRED if reader.car_count else _REQUIRED[:2]
         if missing := [name for name in required if name not in self._columns]:
             raise reader.damaged(f"it has no channel {missing[0]}")
-        self._setup = reader.setup
+        self._setup, self._marker_bytes = reader.setup, self._columns.pop(MARKER_TEXT, None)
         self.channels: Mapping[str, ChannelInfo] = {
             channel.name: ChannelInfo(channel.unit, channel.meaning)
             for topic in topics
             for channel in reader.channels[topic]
+            if channel.name != MARKER_TEXT
         }
-        self.metadata: Mapping[str, str] = reader.metadata.get(layout.DRIVE_RECORD, {})
+        texts = reader.metadata.get(layout.DRIVE_RECORD, {})
+        try:
+            meta = msgspec.json.decode(texts.get("meta", "{}"), type=dict[str, str])
+        except msgspec.DecodeError:
+            meta = {}  # Its header is damaged, which `damage` says.
+        self.metadata: Mapping[str, Any] = {**texts, "meta": meta}
         self.started_unix_ns = reader.started_unix_ns
         self.car_count = reader.car_count
         self.damage = reader.damage
         self.complete = reader.closed and not self.damage
+        super().__init__(self._flat_columns())
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._columns:
+        if name not in self:
             close = difflib.get_close_matches(str(name), self._columns, 3, 0.5)
             hint = f"did you mean {' or '.join(close)}?" if close else "see log.channels"
             raise KeyError(f"no channel {name!r}; {hint}")
-        return self._columns[name].copy()
+        return (self._columns[name] if name in self._columns else super().__getitem__(name)).copy()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns or super().__contains__(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)
@@ -103,13 +125,68 @@ class Log:
     def __repr__(self) -> str:
         return f"<Log {self.path}: {len(self)} frames, {len(self.laps)} laps>"
 
+    def to_pandas(self) -> Any:
+        """Return a DataFrame with a row for each frame, and the columns of an exported table.
+
+        Its `marker` column holds each marker's text, and its `attrs` the metadata and the units.
+        """
+        table = import_extra("pandas", "pandas", "to_pandas").DataFrame(self)
+        texts = {row: marker.text for row, marker in self._markers_by_row.items()}
+        table = table.assign(marker=[texts.get(row, "") for row in range(len(self))])
+        units = {name: info.unit for name, info in self.channels.items()}
+        table.attrs = {**self.metadata, **self.conditions, "units": units}
+        return table
+
+    @property
+    def markers(self) -> list[Marker]:
+        """The markers that a key, a wheel button, a controller or a script set."""
+        return list(self._markers_by_row.values())
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        """The car, track, weather, seed, handling and tune, if the log can still tell them."""
+        try:
+            world = self.world
+        except LogError:
+            return {}
+        entry = world.entries[self._car]
+        return {
+            "car": entry.car.name,
+            "track": world.track.name,
+            "weather": world.weather,
+            "seed": str(world.seed),
+            "handling": entry.handling,
+            "tune": msgspec.json.encode(entry.car.tune).decode(),
+        }
+
+    @cached_property
+    def _markers_by_row(self) -> dict[int, Marker]:
+        if self._marker_bytes is None:
+            return {}
+        texts, times_s = self._marker_bytes, self._columns["time_s"]
+        return {
+            row: Marker(
+                float(times_s[row]), bytes(texts[row]).rstrip(b"\0").decode(errors="replace")
+            )
+            for row in np.flatnonzero(texts[:, 0]).tolist()
+        }
+
+    def _flat_columns(self) -> dict[str, NDArray[Any]]:
+        columns: dict[str, NDArray[Any]] = {}
+        for name in dict.fromkeys(["time_s", "frame", *self]):
+            values = self._columns[name]
+            parts = values.T if values.ndim > 1 else [values]
+            names = column_names(name, self.channels[name].meaning, len(parts))
+            columns.update(zip(names, parts, strict=True))
+        return columns
+
     def car(self, index: int) -> "Log":
         """Return the same drive with another car's channels and laps. The driver's is 0."""
         return Log(self.path, index)
 
     @cached_property
     def laps(self) -> list[Lap]:
-        if self.is_bridge:
+        if not self.car_count:
             return []
         done, times_s = self["laps_done"], self["time_s"]
         laps: list[Lap] = []
@@ -136,10 +213,10 @@ class Log:
     @cached_property
     def world(self) -> WorldSpec:
         """The cars and the track as they were driven."""
-        if self.is_bridge:
+        if not self.car_count:
             raise LogError(
-                f"{self.path} is a log of `rig bridge`, so it has no car and no track. "
-                "`rig export` makes a page or a table of it."
+                f"{self.path} is a log of {layout.WRITTEN_BY[self.kind]}, so it has no car and no "
+                "track. `rig export` makes a table of it."
             )
         try:
             return msgspec.msgpack.decode(self._setup, type=_StoredWorld).world

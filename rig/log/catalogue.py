@@ -109,6 +109,8 @@ def summarise(path: Path) -> Summary:
         track, car = world.track.name, world.entries[0].car.name
     if reader.kind == layout.BRIDGE_KIND:
         track, car = reader.metadata.get(layout.DRIVE_RECORD, {}).get("game", "?"), "(bridge)"
+    if reader.kind == layout.WHEEL_KIND:
+        track, car = reader.metadata.get(layout.DRIVE_RECORD, {}).get("script", "?"), "(script)"
     return Summary(
         reader.started_unix_ns,
         track,

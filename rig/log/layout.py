@@ -8,8 +8,10 @@ import numpy as np
 from sim.channels import Channel, record_dtype
 
 FORMAT_VERSION = 2
-# `rig bridge` logs the rig's topic alone, with channels of its own and a version of its own.
-BRIDGE_KIND, BRIDGE_FORMAT_VERSION = "bridge", 1
+# These kinds hold the rig's topic alone, with channels of their own and a version of their own.
+BRIDGE_KIND, WHEEL_KIND = "bridge", "wheel"
+CARLESS_VERSIONS = {BRIDGE_KIND: 1, WHEEL_KIND: 1}
+WRITTEN_BY = {BRIDGE_KIND: "`rig bridge`", WHEEL_KIND: "`rig.open_wheel`"}
 FORMAT_RECORD = "rig"  # MCAP metadata: format_version, started_unix_ns, cars or kind
 DRIVE_RECORD = "drive"  # MCAP metadata: the setup's own
 SETUP_ATTACHMENT = "setup.msgpack"

@@ -39,7 +39,7 @@ class Reader:
         self.path = path
         self.metadata: dict[str, dict[str, str]] = {}
         self.setup = b""
-        self.kind = ""  # "drive" or "bridge", once the file has said that it is ours
+        self.kind = ""  # "drive", "bridge" or "wheel", once the file has said that it is ours
         self.car_count = 0
         self.started_unix_ns = 0
         self.channels: dict[str, tuple[Channel, ...]] = {}  # by topic
@@ -164,17 +164,18 @@ class Reader:
 
     def _check_format(self, facts: dict[str, str]) -> None:
         version = int(facts["format_version"])
-        is_bridge = facts.get("kind") == layout.BRIDGE_KIND
-        newest = layout.BRIDGE_FORMAT_VERSION if is_bridge else layout.FORMAT_VERSION
+        kind = facts.get("kind", "")
+        has_no_car = kind in layout.CARLESS_VERSIONS
+        newest = layout.CARLESS_VERSIONS.get(kind, layout.FORMAT_VERSION)
         if version > newest:
             raise LogError(
                 f"{self.path} is in log format {version}, and this rig reads up to format "
                 f"{newest}. Upgrade rig to open it."
             )
-        self.kind = layout.BRIDGE_KIND if is_bridge else "drive"
+        self.kind = kind if has_no_car else "drive"
         self.started_unix_ns = int(facts["started_unix_ns"])
-        self.car_count = 0 if is_bridge else int(facts["cars"])
-        if not (is_bridge or 1 <= self.car_count <= MAX_CARS):
+        self.car_count = 0 if has_no_car else int(facts["cars"])
+        if not (has_no_car or 1 <= self.car_count <= MAX_CARS):
             raise self.damaged(f"it declares {self.car_count} cars")
 
     def _add_channel(self, channel: records.Channel) -> None:

@@ -47,7 +47,8 @@ class Recording:
 
     @property
     def same_physics(self) -> bool:
-        return self.physics_version == PHYSICS_VERSION
+        """Whether this solver drove it, and so can again."""
+        return self.physics_version == PHYSICS_VERSION and not self.world.outside_vehicle
 
     @cached_property
     def frames(self) -> list[int]:

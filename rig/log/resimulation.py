@@ -19,6 +19,11 @@ class Resimulation:
     """`world` is as it was after `row`; -1 is before the first."""
 
     def __init__(self, recording: Recording) -> None:
+        if name := recording.world.outside_vehicle:
+            raise LogError(
+                f"{recording.path} was driven with the outside vehicle {name}. It can be watched "
+                "and raced as a ghost, but not simulated again."
+            )
         if not recording.same_physics:
             raise LogError(
                 f"{recording.path} was driven on physics version {recording.physics_version}, and "

@@ -13,7 +13,7 @@ from rig.log.inspection import IN_DOUBT, MENDED
 from rig.log.reader import Rows
 from rig.log.recording import Recording
 from rig.log.resimulation import BLOCK_ROWS, Resimulation
-from rig.protocol.frame import TAKEN_OVER, state_checksum
+from rig.protocol.frame import PLACED, TAKEN_OVER, state_checksum
 from sim.frame_tables import ROW_DTYPE
 
 # A copy holds whole steps, and poses on some rows only.
@@ -59,7 +59,7 @@ def verify(source: Recording | Path) -> Verdict:
         gaps=recording.gaps,
         cut_off=recording.cut_off,
         flashbacks=int(np.count_nonzero(restored > 0)),
-        taken_over=bool(np.any(restored == TAKEN_OVER)),
+        taken_over=bool(np.any(restored < 0)),
         replay_hash=hashlib.sha256(contents).hexdigest(),
         damage=recording.damage,
     )
@@ -99,8 +99,8 @@ def _first_difference(recording: Recording) -> tuple[int, str] | None:
 
 def _is_excused(recording: Recording, row: int) -> bool:
     source, frame = int(recording.rig["restored_from"][row]), recording.frames[row]
-    if source == TAKEN_OVER:
-        return frame == 1
+    if source in (TAKEN_OVER, PLACED):
+        return frame == 1 or source == PLACED
     return any(first <= source <= last < frame for first, last in recording.gaps)
 
 

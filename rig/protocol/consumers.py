@@ -13,6 +13,9 @@ class Consumer(NamedTuple):
     # Lossless: it gets every frame driven, with keyframes, and none of a pause or of a replay.
     # The others miss frames when they are slow.
     lossless: bool
+    # The user's own code: it runs only if the `Setup` field of its name is set, and only once.
+    is_users: bool = False
+    takes_frames: bool = True
 
 
 CONSUMERS = (
@@ -20,4 +23,12 @@ CONSUMERS = (
     Consumer("view", "rig.view.window", lossless=False),
     Consumer("audio", "rig.audio.player", lossless=False),
     Consumer("outputs", "rig.telemetry.sender", lossless=False),
+    Consumer("controller", "rig.scripting.controller", lossless=False, is_users=True),
+    Consumer(
+        "vehicle",
+        "rig.scripting.vehicle_process",
+        lossless=False,
+        is_users=True,
+        takes_frames=False,
+    ),
 )

@@ -35,6 +35,8 @@ class DriveConfig(msgspec.Struct, frozen=True):
     seconds: float | None = None
     taken_over: bytes = b""  # a state of this world to go on from
     ghost: GhostLap | None = None
+    started_unix_ns: int = 0  # the log's; 0 makes it the start of the drive
+    hands_off: bool = False  # nobody holds the emulated rim
 
 
 class Start(msgspec.Struct, frozen=True, tag=True):
@@ -129,3 +131,4 @@ class Outcome:
     interrupted: bool = False  # by a signal, or from the terminal
     tally: dict[str, int] = field(default_factory=dict)
     log_trouble: str = ""  # why the log may lack frames
+    controller_error: str = ""  # why it stopped before the drive did

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rig.protocol.assist import MARKER_BYTES
 from sim.channels import TICKS_PER_FRAME, Channel, record_dtype
 from sim.frame_tables import ROW_DTYPE, TableChannels, tables_of, view_dtype
 from sim.spec import WorldSpec
@@ -29,9 +30,14 @@ FORCE_PARTS = {
 
 RAW_AXES = ("steering", "throttle", "brake", "clutch", "handbrake")
 
+DRIVER_AXES = {"steer_rad": "rad", "throttle": "", "brake": "", "clutch": "", "handbrake": ""}
+DRIVER_BUTTONS = ("shift_up", "shift_down", "nitrous", "starter", "reset")
+MARKER_TEXT = "marker_text"
+
 RIG_CHANNELS = (
     Channel("time_s", "f8", "s", "simulated time at the end of the frame"),
-    Channel("wall_time_s", "f8", "s", "time on the loop's clock since the drive began"),
+    Channel("wall_time_s", "f8", "s", "on the loop's clock, since the log's `started_unix_ns`"),
+    Channel("unix_ns", "i8", "ns", "absolute time at the end of the frame"),
     Channel("frame", "i4", "", "frames driven, from 1; stands still in a pause, never goes back"),
     Channel("paused", "i4", "", "1 during a pause"),
     Channel("pauses", "i4", "", "count of pauses"),
@@ -49,7 +55,12 @@ RIG_CHANNELS = (
     Channel("tick_torque_sent_nm", "f4", "Nm", "torque at the motor at each tick", TICKS_PER_FRAME),
     *(Channel(f"raw_{axis}", "i4", "", "as the device reports it") for axis in RAW_AXES),
     Channel("state_checksum", "i4", "", "of the world's whole state after the frame"),
-    Channel("restored_from", "i4", "", "the frame that a flashback went to; -1 a take-over; or 0"),
+    Channel(
+        "restored_from",
+        "i4",
+        "",
+        "the frame that a flashback went to; -1 a take-over; -2 a script's doing; or 0",
+    ),
     Channel("countdown_s", "f4", "s", "until the driver has the car again; 0 when driving"),
     Channel("ghost", "i4", "", "1 while a ghost is running"),
     Channel("ghost_delta_s", "f4", "s", "how much later than the ghost the car is here"),
@@ -66,6 +77,19 @@ RIG_CHANNELS = (
         TICKS_PER_FRAME,
     ),
     Channel("lost_time_s", "f4", "s", "time that the loop gave up catching up with, in all"),
+    Channel("column_torque_nm", "f4", "Nm", "the front tyres' torque at the rim, before any gain"),
+    Channel("torque_assist_nm", "f4", "Nm", "what a controller asks to add"),
+    Channel("scripted", "i4", "", "1 while a controller or a script has the controls"),
+    *(
+        Channel(f"driver_{name}", "f4", unit, "as the driver had it")
+        for name, unit in DRIVER_AXES.items()
+    ),
+    Channel("driver_gear_lever", "i4", "", "as the driver had it; -2 without one"),
+    Channel(
+        "driver_buttons", "i4", "", f"a bit each, from the lowest: {', '.join(DRIVER_BUTTONS)}"
+    ),
+    Channel("markers", "i4", "", "count of markers"),
+    Channel(MARKER_TEXT, "u1", "", "this frame's marker as UTF-8, padded with zeros", MARKER_BYTES),
 )
 RIG_DTYPE = record_dtype(RIG_CHANNELS)
 MAX_MESSAGE_BYTES = 1 << 18
@@ -150,6 +174,7 @@ def plain(row: np.void) -> Values:
 
 
 TAKEN_OVER = -1  # in `restored_from`: the state came from another log
+PLACED = -2  # and where a script put the car down, or restored a snapshot
 
 
 def state_checksum(state: bytes) -> int:

@@ -24,6 +24,8 @@ class Setup(msgspec.Struct, frozen=True):
     players: tuple[int, ...] = (0,)  # each one's vehicle; a frame has a `rig` row for each
     replay: bool = False  # a log is being watched: the keys seek and change the speed
     menus: bool = False  # Esc opens one, in place of quitting
+    controller: str = ""  # the path of each
+    vehicle: str = ""
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)
     audio: AudioSettings = msgspec.field(default_factory=AudioSettings)
     outputs: OutputSettings = msgspec.field(default_factory=OutputSettings)
@@ -74,7 +76,7 @@ Key = Literal[
 # "pause" also ends a pause; "suspend" only ever begins one. "menu" opens it or goes back in it.
 Command = Literal[
     "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",
-    "flashback", "tune", "menu", "pedals-released",
+    "flashback", "tune", "menu", "pedals-released", "marker",
 ]  # fmt: skip
 
 

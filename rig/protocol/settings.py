@@ -38,6 +38,7 @@ class ViewSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     width: int = 1280  # of the whole window, in pixels
     height: int = 720
     fullscreen: bool = False
+    hud: bool = True
     camera: Camera = "cockpit"
     fov_deg: float | None = None  # vertical
     screen_inches: float | None = None  # diagonal of one screen
@@ -169,4 +170,6 @@ class Presentation(NamedTuple):
     def consumers(self) -> list[Consumer]:
         """Those that are not turned off."""
         off = [name for name, settings in self._asdict().items() if settings is None]
-        return [consumer for consumer in CONSUMERS if consumer.name not in off]
+        return [
+            consumer for consumer in CONSUMERS if not (consumer.name in off or consumer.is_users)
+        ]

@@ -13,7 +13,7 @@ import msgspec
 
 from rig.protocol import frame
 from rig.protocol.menu_page import Page
-from rig.protocol.messages import Banner, Keys, Listener, Report, Setup, ToChild
+from rig.protocol.messages import Banner, Listener, Report, Setup, ToChild
 from rig.protocol.outbox import Joiner
 
 HEARTBEAT = b"\0"
@@ -47,6 +47,11 @@ def drain(link: socket.socket, size: int = frame.MAX_MESSAGE_BYTES) -> Iterator[
         yield message
         if not message:
             return
+
+
+def await_message(link: socket.socket, patience_s: float) -> None:
+    """Wait until something has arrived, or the peer has gone."""
+    select.select([link], [], [], patience_s)
 
 
 def setup_file(setup: msgspec.Struct) -> int:
@@ -103,6 +108,10 @@ class Link:
         Call it at least twice a second: it also tells the supervisor that this child is alive.
         The call that sets `ended` still returns the last frames.
         """
+        return [self.layout.decode(message) for message in self.messages(timeout_s)]
+
+    def messages(self, timeout_s: float = 0.0) -> list[bytes]:
+        """As `frames`, for a child to which the loop sends something else."""
         if (now_s := time.monotonic()) >= self._next_heartbeat_s:
             self._next_heartbeat_s = now_s + HEARTBEAT_EVERY_S
             offer(self._supervisor, HEARTBEAT)
@@ -121,10 +130,11 @@ class Link:
         packets = islice(drain(self._loop), None if self.ended else MAX_FRAMES_AT_ONCE)
         messages = list(self._joiner.messages(packets))
         self.ended |= b"" in messages
-        return [self.layout.decode(message) for message in messages if message]
+        return [message for message in messages if message]
 
     def report(self, message: Report) -> None:
         offer(self._supervisor, msgspec.msgpack.encode(message))
 
-    def send_keys(self, keys: Keys) -> bool:
-        return offer(self._loop, msgspec.msgpack.encode(keys))
+    def answer(self, message: msgspec.Struct) -> bool:
+        """Send the loop what this child has for it, such as the view's keys."""
+        return offer(self._loop, msgspec.msgpack.encode(message))

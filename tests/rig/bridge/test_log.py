@@ -15,7 +15,7 @@ from rig import open_log
 from rig.errors import UsageError
 from rig.export.formats import ExportOptions, export
 from rig.log import layout
-from rig.log.bridge_recorder import BridgeRecorder
+from rig.log.carless_recorder import CarlessRecorder
 from rig.log.catalogue import summarise
 from rig.log.reader import LogError
 from rig.log.recording import read_log
@@ -80,7 +80,7 @@ def test_a_log_that_was_cut_off_opens_and_is_repaired(played, tmp_path):
 def test_a_full_disk_is_told_and_keeps_what_was_written(played, tmp_path):
     size = played.save_log(tmp_path / "whole.mcap", GAME).stat().st_size
     with disk_full_at(size * 2 // 3):
-        recorder = BridgeRecorder(tmp_path / "a.mcap", {})
+        recorder = CarlessRecorder(tmp_path / "a.mcap", {})
         for status in played.statuses:
             recorder.add(status.row)
         recorder.close()
@@ -106,7 +106,7 @@ def test_the_first_format_opens_lists_and_is_no_replay(tmp_path):
 
 
 def test_a_later_format_is_refused_by_name(monkeypatch):
-    monkeypatch.setattr(layout, "BRIDGE_FORMAT_VERSION", 0)
+    monkeypatch.setitem(layout.CARLESS_VERSIONS, "bridge", 0)
     with pytest.raises(LogError, match=r"format 1.*Upgrade rig"):
         open_log(SAMPLE)
 

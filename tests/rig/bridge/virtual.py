@@ -20,7 +20,7 @@ from drivers.virtual.socket_port import SocketPort
 from rig.bridge.messages import BridgeConfig
 from rig.bridge.relay import Relay
 from rig.bridge.settings import GameSettings
-from rig.log.bridge_recorder import BridgeRecorder
+from rig.log.carless_recorder import CarlessRecorder
 from rig.protocol.bridge_frame import BRIDGE_DTYPE
 from rig.protocol.sockets import drain, socket_pair
 
@@ -112,7 +112,7 @@ class VirtualBridge:
         return np.frombuffer(rows, BRIDGE_DTYPE)[name]
 
     def save_log(self, path, game):
-        recorder = BridgeRecorder(path, {"game": game, "devices": self.wheel.identity.name})
+        recorder = CarlessRecorder(path, {"game": game, "devices": self.wheel.identity.name})
         for status in self.statuses:
             recorder.add(status.row)
         recorder.close()

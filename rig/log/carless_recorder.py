@@ -1,4 +1,4 @@
-"""Writes the log of `rig bridge`, on a thread, so that a slow disk never delays the Space key."""
+"""Writes a log that has no car, on a thread, so that a slow disk never delays the Space key."""
 
 import queue
 import threading
@@ -10,24 +10,30 @@ import numpy as np
 from mcap.writer import Writer
 
 from rig.log import layout
-from rig.protocol.bridge_frame import BRIDGE_CHANNELS, BRIDGE_DTYPE
-from sim.channels import FRAME_HZ
+from rig.protocol.bridge_frame import BRIDGE_CHANNELS
+from rig.protocol.wheel_frame import WHEEL_CHANNELS
+from sim.channels import FRAME_HZ, record_dtype
 
-BACKLOG_FRAMES = 30 * FRAME_HZ
+# Each kind's channels, and about how many rows it has in a second.
+KINDS = {layout.BRIDGE_KIND: (BRIDGE_CHANNELS, FRAME_HZ), layout.WHEEL_KIND: (WHEEL_CHANNELS, 500)}
+BACKLOG_S = 30
 CLOSING_S = 30.0
 
 
-class BridgeRecorder:
-    def __init__(self, path: Path, metadata: dict[str, str]) -> None:
+class CarlessRecorder:
+    def __init__(
+        self, path: Path, metadata: dict[str, str], kind: str = layout.BRIDGE_KIND
+    ) -> None:
         self.frames_written = 0
         self.trouble = ""  # why recording has stopped
-        self._path, self._metadata = path, metadata
+        self._path, self._metadata, self._kind = path, metadata, kind
+        self._channels, self._rows_per_s = KINDS[kind]
         self._rows: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def add(self, row: bytes) -> None:
-        if not self.trouble and self._rows.qsize() < BACKLOG_FRAMES:
+        if not self.trouble and self._rows.qsize() < BACKLOG_S * self._rows_per_s:
             self._rows.put(row)
 
     def close(self) -> None:
@@ -46,19 +52,20 @@ class BridgeRecorder:
     def _record(self, file: BinaryIO) -> None:
         writer, started_ns, added = Writer(file), 0, 0
         writer.start("ros2", "rig")
-        text = layout.schema_text(BRIDGE_CHANNELS).encode()
-        schema = writer.register_schema("rig/msg/Bridge", "ros2msg", text)
+        text, dtype = layout.schema_text(self._channels).encode(), record_dtype(self._channels)
+        schema = writer.register_schema(f"rig/msg/{self._kind.title()}", "ros2msg", text)
         channel = writer.register_channel(layout.RIG_TOPIC, "cdr", schema)
         for row in iter(self._rows.get, b""):
-            frame = np.frombuffer(row, BRIDGE_DTYPE)[0]
+            frame = np.frombuffer(row, dtype)[0]
             elapsed_ns = round(frame["time_s"] * 1e9)
             if not started_ns:
-                started_ns = time.time_ns() - elapsed_ns
+                now_ns = frame["unix_ns"] if "unix_ns" in (dtype.names or ()) else time.time_ns()
+                started_ns = int(now_ns) - elapsed_ns
                 self._describe(writer, started_ns)
             time_ns, message = started_ns + elapsed_ns, layout.CDR_HEADER + row
             writer.add_message(channel, time_ns, message, time_ns, int(frame["frame"]))
             added += 1
-            if added % FRAME_HZ == 0:  # A kill loses at most a second.
+            if added % self._rows_per_s == 0:  # A kill loses at most a second.
                 writer.flush()  # type: ignore[no-untyped-call]
                 self.frames_written = added
         writer.finish()  # type: ignore[no-untyped-call]
@@ -67,9 +74,9 @@ class BridgeRecorder:
 
     def _describe(self, writer: Writer, started_ns: int) -> None:
         facts = {
-            "format_version": str(layout.BRIDGE_FORMAT_VERSION),
+            "format_version": str(layout.CARLESS_VERSIONS[self._kind]),
             "started_unix_ns": str(started_ns),
-            "kind": layout.BRIDGE_KIND,
+            "kind": self._kind,
         }
         writer.add_metadata(layout.FORMAT_RECORD, facts)
         writer.add_metadata(layout.DRIVE_RECORD, self._metadata)
