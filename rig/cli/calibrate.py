@@ -13,7 +13,7 @@ from rig.errors import FAILED, UsageError
 ONLY_HELP = (
     "Run only this step; may be repeated. Steps: steering, throttle, brake, clutch, bite_point, "
     "handbrake, gears, shift_up, shift_down, arm, pause, reset, nitrous, flashback, starter, "
-    "feel_up, feel_down, feel_next, force, ports."
+    "feel_up, feel_down, feel_next, marker, force, ports."
 )
 
 

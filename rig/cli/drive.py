@@ -11,6 +11,7 @@ from rig.cli.driving import Driving
 from rig.cli.groups import option_group
 from rig.cli.options import Json, between
 from rig.cli.presentation import choose_presentation
+from rig.errors import UsageError
 from rig.protocol.settings import Presentation
 
 
@@ -63,6 +64,15 @@ def drive(
     ghost: Annotated[
         Path | None, Option(metavar="LOG", help="Race the best lap of this log or replay.")
     ] = None,
+    controller: Annotated[
+        Path | None, Option(metavar="FILE.py", help="Your own code, run each frame.")
+    ] = None,
+    vehicle: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own vehicle: a .py, an .fmu or its map.")
+    ] = None,
+    hands_off: Annotated[
+        bool, Option("--hands-off", help="With --emulate: nobody holds the rim.")
+    ] = False,
     driving: Driving,
     as_json: Json = False,
     presentation: Presentation,
@@ -89,7 +99,14 @@ def drive(
         ),
         seed=seed,
         ghost=ghost,
+        hands_off=hands_off,
     )
+    if hands_off and not request.emulate:
+        raise UsageError("--hands-off takes the emulated hands off the rim. Add --emulate direct.")
+    if controller or vehicle:
+        from rig.scripting.options import with_user_code
+
+        request = with_user_code(request, controller, vehicle)
     if wants_menus(request) and not as_json:
         raise typer.Exit(drive_from_menus(request))
     raise typer.Exit(print_summary(*launch(request), as_json=as_json).exit_code)

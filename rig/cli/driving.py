@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from rig.cli import options
 from rig.errors import UsageError
@@ -30,12 +32,20 @@ class Driving:
     autopilot: options.Autopilot = False
     fast: options.Fast = False
     log: options.NewLog = None
+    meta: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="Keep this in the log; may be repeated.")
+    ] = None
 
     def request(self, presentation: Presentation) -> "DriveRequest":
         """Return a request for the default car and track."""
         from calibration.hardware.open_motor import TorqueOptions
+        from rig.log.meta import parse_meta
         from rig.racing.drive_request import DriveRequest
 
+        try:
+            meta = parse_meta(self.meta or ())
+        except ValueError as error:
+            raise UsageError(str(error)) from None
         if self.fast and presentation.outputs:
             raise UsageError("Live outputs need a drive in real time. Leave out --fast.")
         return DriveRequest(
@@ -52,6 +62,7 @@ class Driving:
             fast=self.fast,
             presentation=Presentation(None, None) if self.fast else presentation,
             log=self.log,
+            meta=meta,
         )
 
 

@@ -43,6 +43,9 @@ def choose_presentation(
     detail: Annotated[Detail, Option(help="Lower is faster.")] = _VIEW.detail,
     units: Annotated[Units, Option(help="For speeds.")] = _VIEW.units,
     no_mirror: Annotated[bool, Option("--no-mirror", help="Draw no mirror.")] = False,
+    no_hud: Annotated[
+        bool, Option("--no-hud", help="Draw no instruments. The motor's state and messages stay.")
+    ] = False,
     no_rim: Annotated[bool, Option("--no-rim", help="Draw no steering wheel.")] = False,
     racing_line: Annotated[bool, Option("--racing-line", help="Draw the racing line.")] = False,
     no_audio: Annotated[bool, Option("--no-audio", help="Make no sound.")] = False,
@@ -79,6 +82,7 @@ def choose_presentation(
             detail=detail,
             units=units,
             mirror=not no_mirror,
+            hud=not no_hud,
             rim=not no_rim,
             racing_line=racing_line,
         )

@@ -11,6 +11,6 @@ SOURCES: dict[str, Callable[[Feedback], ForceSource]] = {
 }
 
 
-def summed_sources(feedback: Feedback) -> ForceSource:
-    sources = [make(feedback) for make in SOURCES.values()]
+def summed_sources(feedback: Feedback, other: ForceSource | None = None) -> ForceSource:
+    sources = [make(feedback) for make in SOURCES.values()] + ([other] if other else [])
     return sources[0] if len(sources) == 1 else SummedSource(sources)

@@ -100,6 +100,8 @@ class LocalWorld:
 
     def flash_back(self) -> str:
         race = self.world.race
+        if self.world.spec.outside_vehicle:
+            return "An outside vehicle cannot be taken back."
         if race and not race.spec.mode.toggles.flashback:
             return "This mode allows no flashback."
         self.timeline.flash_back()

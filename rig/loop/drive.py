@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from calibration.hardware.live_rig import LiveRig
 from drivers.clock import Clock
 from rig.loop.authority import Authority, LocalWorld
+from rig.loop.controller_link import ControllerLink
 from rig.loop.frame_writer import FrameWriter
 from rig.loop.ghost import Ghost
 from rig.loop.lap_counter import LapCounter
+from rig.loop.markers import Markers
 from rig.loop.menu_input import MenuInput
 from rig.loop.player import Player
 from rig.loop.schedule import Schedule
@@ -27,6 +29,7 @@ BUTTON_COMMANDS: dict[str, Command] = {
     "feel_up": "feel-up",
     "feel_down": "feel-down",
     "feel_next": "feel-next",
+    "marker": "marker",
 }
 TICK_NS = 1_000_000_000 // TICK_HZ
 
@@ -45,16 +48,22 @@ class Drive:
         rigs: Sequence[LiveRig],
         publish: Callable[[bytes], None],
         clock: Clock,
+        controller: ControllerLink | None = None,
     ) -> None:
         self.authority: Authority = LocalWorld(world, plan.taken_over)
         self.world, self.timeline = world, self.authority.timeline
         self.over = False
         self.notices: list[str] = []  # for the caller to take
         self.players = [
-            Player(index, rig, start, world, clock, self.notices.append)
+            Player(
+                index, rig, start, world, clock, self.notices.append, None if index else controller
+            )
             for index, rig in zip(world.humans, rigs, strict=True)
         ]
         self.host = self.players[0]
+        self.markers, self._controller = Markers(), controller
+        if plan.hands_off and self.host.rig.emulated:
+            self.host.rig.emulated.rim.hands = None
         self.score = LapCounter(world, start.laps)
         self.stuck = StuckWatch(world) if plan.fast else None
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
@@ -62,7 +71,9 @@ class Drive:
         self._tunes = TuneSwitch(world, self.host.vehicle_index)
         start_ns = clock.now_ns()
         self.schedule = Schedule(start_ns)
-        self._record = FrameWriter(start_ns, start.driver == "autopilot")
+        self._record = FrameWriter(
+            start_ns, start.driver == "autopilot", plan.started_unix_ns, plan.fast
+        )
         self._publish = publish
         self._ticks = self._work_ns = self._worked_ns = 0
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
@@ -87,6 +98,8 @@ class Drive:
 
     def tick(self, now_ns: int) -> None:
         """A wheel's report is answered first; a tick of the world changes the next answer."""
+        if self._controller:
+            self._controller.listen(now_ns, self.markers, self.notices.append)
         for player in self.players:
             player.rig.poll(now_ns)
             player.tick_force(now_ns)
@@ -129,6 +142,8 @@ class Drive:
                 self.notices += filter(None, [self.authority.flash_back()])
             case "pedals-released":
                 player.rig.mapper.confirm_pedals_released()
+            case "marker":
+                self.notices.append(f"Set {self.markers.add()}.")
             case "tune":
                 self._tune_wanted = True
             case "quit" | "menu":
@@ -154,7 +169,7 @@ class Drive:
             self._show_restored_frame(now_ns)
             return
         for player in self.players:
-            player.steer_rad = player.input.steer_rad
+            player.steer_rad = player.wanted_steer_rad
             if not authority.paused:
                 player.steer_rad = authority.steer(player.vehicle_index, player.steer_rad)
         if not authority.paused:
@@ -221,8 +236,8 @@ class Drive:
             now_ns,
             self.timeline,
             self.paused,
-            host.rig,
-            host.feedback,
+            host,
+            self.markers,
             self._ghost.pose(host.channels) if self._ghost else None,
             self.schedule.lost_ticks,
         )
@@ -234,3 +249,5 @@ class Drive:
         else:
             self.over = self.over or is_over or out_of_time
         self._publish(b"".join((self._record.bytes, self.authority.newest())))
+        if self._controller:
+            self._controller.note_frame_sent()

@@ -1,27 +1,42 @@
 """Fills in the rig's part of each frame."""
 
+import time
 from array import array
 
 import numpy as np
 
-from calibration.hardware.live_rig import LiveRig
 from rig.ffb.chain import Parts
 from rig.ffb.feedback import Feedback
 from rig.loop.ghost import GhostPose
+from rig.loop.markers import Markers
+from rig.loop.player import Player
 from rig.loop.rewind import Timeline
-from rig.protocol.frame import GATE_STATES, RAW_AXES, RIG_DTYPE, state_checksum
+from rig.protocol.assist import MARKER_BYTES
+from rig.protocol.frame import (
+    DRIVER_AXES,
+    DRIVER_BUTTONS,
+    GATE_STATES,
+    MARKER_TEXT,
+    RAW_AXES,
+    RIG_DTYPE,
+    state_checksum,
+)
 from sim.channels import FRAME_HZ, TICK_HZ
 from sim.compiler.views import bytes_of, fields_of
+from sim.controls import NO_LEVER
 
 
 class FrameWriter:
-    def __init__(self, start_ns: int, autopilot: bool) -> None:
+    def __init__(self, start_ns: int, autopilot: bool, started_unix_ns: int, fast: bool) -> None:
         row = np.zeros(1, RIG_DTYPE)
         self.bytes, self._fields = bytes_of(row), fields_of(row)
         self._fields["autopilot"][0] = autopilot
         self._raw = [(axis, self._fields[f"raw_{axis}"]) for axis in RAW_AXES]
         self._parts = [self._fields[f"torque_{part}_nm"] for part in Parts._fields]
-        self._start_ns = start_ns
+        self._driver = [(name, self._fields[f"driver_{name}"]) for name in DRIVER_AXES]
+        # An unpaced drive has only its simulated time.
+        self._fast, self._started_unix_ns = fast, started_unix_ns or time.time_ns()
+        self._start_ns = start_ns - (0 if fast else time.time_ns() - self._started_unix_ns)
         self.pauses = 0
 
     def note_tick(
@@ -47,15 +62,18 @@ class FrameWriter:
         now_ns: int,
         timeline: Timeline,
         paused: bool,
-        rig: LiveRig,
-        feedback: Feedback,
+        player: Player,
+        markers: Markers,
         ghost: GhostPose | None,
         lost_ticks: int,
     ) -> None:
+        rig, feedback = player.rig, player.feedback
         row, gate = self._fields, rig.gate
         self.pauses += paused and not row["paused"][0]
         row["time_s"][0] = timeline.frame / FRAME_HZ
         row["wall_time_s"][0] = (now_ns - self._start_ns) / 1e9
+        simulated_ns = self._started_unix_ns + now_ns - self._start_ns
+        row["unix_ns"][0] = simulated_ns if self._fast else time.time_ns()
         row["frame"][0] = timeline.frame
         row["paused"][0] = paused
         row["pauses"][0] = self.pauses
@@ -75,7 +93,26 @@ class FrameWriter:
             field[0] = rig.raw(axis)
         for field, torque_nm in zip(self._parts, feedback.parts, strict=True):
             field[0] = torque_nm
+        self._note_driver(player)
+        text = b"" if paused else markers.take()  # A paused frame is not logged.
+        row["markers"][0], row[MARKER_TEXT][:] = markers.count, text.ljust(MARKER_BYTES, b"\0")
         if ghost:
             row["ghost"][0], row["ghost_delta_s"][0] = ghost.shown, ghost.delta_s
             row["ghost_position_m"][:] = array("f", ghost.position_m)
             row["ghost_attitude"][:] = array("f", ghost.attitude)
+
+    def _note_driver(self, player: Player) -> None:
+        row, controls, controller = self._fields, player.drivers_controls, player.controller
+        row["column_torque_nm"][0] = player.column_torque_nm
+        for name, field in self._driver:
+            field[0] = getattr(controls, name)
+        row["driver_steer_rad"][0] = player.input.steer_rad
+        row["driver_gear_lever"][0] = NO_LEVER if controls.gear is None else controls.gear
+        row["driver_buttons"][0] = sum(
+            getattr(controls, name) << bit for bit, name in enumerate(DRIVER_BUTTONS)
+        )
+        if controller:
+            row["torque_assist_nm"][0], row["scripted"][0] = (
+                controller.torque_nm,
+                controller.has_controls,
+            )

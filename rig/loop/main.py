@@ -18,8 +18,10 @@ from drivers.clock import Clock, RealClock, VirtualClock
 from drivers.device import DeviceError
 from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_time
 from drivers.safety.guardian_link import GuardianLink
+from rig.loop.controller_link import ControllerLink
 from rig.loop.drive import Drive
 from rig.loop.progress import report_progress
+from rig.loop.vehicle_link import VehicleLink
 from rig.protocol.consumers import CONSUMERS
 from rig.protocol.drive_config import (
     Compiling,
@@ -38,6 +40,7 @@ from rig.protocol.sockets import drain, offer, read_setup_file
 from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.compiler import progress as compile_progress
+from sim.outside_world import OutsideWorld
 from sim.world import World
 
 PR_SET_PDEATHSIG = 1
@@ -57,7 +60,7 @@ class Lines(NamedTuple):
 
     @property
     def view(self) -> socket.socket | None:
-        """The one consumer that answers, with its keys."""
+        """It answers with its keys."""
         return self.consumers.get("view")
 
 
@@ -67,7 +70,11 @@ class Loop:
         self._clock: Clock = VirtualClock() if plan.fast else RealClock()
         self._supervisor = Outbox(lines.supervisor, 256)
         running = [(each, line) for each in CONSUMERS if (line := lines.consumers.get(each.name))]
-        self._lossy = [line for each, line in running if not each.lossless]
+        self._lossy = [line for each, line in running if each.takes_frames and not each.lossless]
+        line = lines.consumers.get("controller")
+        self._controller = ControllerLink(line, plan.fast) if line else None
+        line = lines.consumers.get("vehicle")
+        self._vehicle = VehicleLink(line, plan.fast) if line else None
         self._lossless = [
             Outbox(line, LOSSLESS_BACKLOG_FRAMES) for each, line in running if each.lossless
         ]
@@ -94,7 +101,7 @@ class Loop:
     def run(self) -> None:
         plan = self._plan
         compile_progress.watchers.append(self._tell_of_compiling)
-        world = World(plan.world)
+        world = OutsideWorld(plan.world, self._vehicle) if self._vehicle else World(plan.world)
         if not (plan.rigs[0].has_wheel or world.race):
             Autopilot(world, 0)  # It may be asked to drive, and keeps its plan.
         gc.collect()
@@ -132,14 +139,16 @@ class Loop:
     def _run_drive(self, start: Start, world: World, rigs: list[LiveRig]) -> None:
         plan, clock = self._plan, self._clock
         gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
-        drive = self._drive = Drive(plan, start, world, rigs, self._publish, clock)
+        drive = self._drive = Drive(
+            plan, start, world, rigs, self._publish, clock, self._controller
+        )
         self._forget_early_keys()
         self._keys_heard_at = 0 if start.window else None
         if plan.arm:
             drive.obey("arm")
         if not plan.fast:
             ask_for_real_time(OWNER_PRIORITY)
-        while not (drive.over or self._stopping):
+        while not (drive.over or self._stopping or (self._vehicle and self._vehicle.failure)):
             woke_ns = clock.now_ns()
             if clock.was_suspended():
                 for player in drive.players:
@@ -159,6 +168,8 @@ class Loop:
         give_up_real_time()
         if drive.stuck and drive.stuck.verdict:
             self._send(Failed(drive.stuck.verdict), even_if_full=True)
+        if self._vehicle and self._vehicle.failure:
+            self._send(Failed(self._vehicle.failure), even_if_full=True)
         if world.race:
             world.race.abort()
         self._report()

@@ -9,6 +9,7 @@ from drivers.safety.gate import GateState
 from rig.ffb.feedback import Feedback
 from rig.ffb.sources import summed_sources
 from rig.loop.arming import Arming
+from rig.loop.controller_link import ControllerLink
 from rig.loop.driver_input import DriverInput
 from rig.protocol.drive_config import Start
 from sim.controls import Controls
@@ -26,6 +27,7 @@ class Player:
         world: World,
         clock: Clock,
         tell: Callable[[str], None],
+        controller: ControllerLink | None = None,
     ) -> None:
         profile, car = rig.config.profile, world.entries[vehicle_index].car
         self.vehicle_index, self.rig = vehicle_index, rig
@@ -40,9 +42,12 @@ class Player:
             world.reference_torque_nm(vehicle_index, on_track=True),
         )
         self.actions: set[str] = set()  # the wheel's buttons that are down in this frame
+        self.controller = controller
+        self.drivers_controls = Controls()  # of this frame, whatever a controller made of them
+        self.column_torque_nm = 0.0
         self.wants_reset = False
         self.steer_rad = 0.0  # as the world took it at the last tick
-        self._source, self._clock = summed_sources(self.feedback), clock
+        self._source, self._clock = summed_sources(self.feedback, controller), clock
         self._redline_rpm = car.engine.redline_rpm
         self._loop: ForceLoop | None = None
         self._response_ns, self._placings = 0, self._count_placings()
@@ -58,7 +63,17 @@ class Player:
     def controls(self) -> Controls:
         """Return the next frame's controls."""
         reset, self.wants_reset = self.wants_reset, False
-        return self.input.controls(self.actions, reset)
+        self.drivers_controls = controls = self.input.controls(self.actions, reset)
+        return (
+            self.controller.controls(self._clock.now_ns(), controls)
+            if self.controller
+            else controls
+        )
+
+    @property
+    def wanted_steer_rad(self) -> float:
+        taken_rad = self.controller.steer_rad if self.controller else None
+        return self.input.steer_rad if taken_rad is None else taken_rad
 
     def take_presses(self) -> set[str]:
         """At the start of a frame: return the buttons that have gone down since the last."""
@@ -88,7 +103,9 @@ class Player:
 
     def feel(self, now_ns: int, world: World) -> None:
         """Take a tick of the world. With no motor the force is still worked out, for the log."""
-        self.feedback.follow(now_ns, world.feel(self.vehicle_index))
+        column = world.feel(self.vehicle_index)
+        self.column_torque_nm = column.tyre_nm
+        self.feedback.follow(now_ns - round(world.feel_age_s * 1e9), column)
         if self.rig.gate is None:
             self.feedback.fit_to(None)
             self.feedback.force(now_ns, RimState())

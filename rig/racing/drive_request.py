@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.hardware.selection import HardwareOptions
@@ -10,6 +13,11 @@ from rig.racing.options import RaceOptions
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.spec import WorldSpec
 from sim.vehicles.car.spec import DEFAULT_CAR
+
+
+class OutsideVehicle(NamedTuple):
+    path: Path  # of its Python file, or of its FMU's map
+    name: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +44,10 @@ class DriveRequest:
     fast: bool = False
     log: Path | None = None
     ghost: Path | None = None
+    controller: Path | None = None
+    vehicle: OutsideVehicle | None = None
+    meta: dict[str, str] = field(default_factory=dict)
+    hands_off: bool = False
     take_over: tuple[WorldSpec, bytes] | None = None  # a world and its state, in place of a new one
     presentation: Presentation = field(default_factory=Presentation)
 
@@ -57,6 +69,8 @@ def world_for(request: DriveRequest, by_keys: bool) -> WorldSpec:
         reverse=request.reverse,
         seed=request.seed,
     )
+    if request.vehicle:
+        return replace(solo, outside_vehicle=request.vehicle.name)
     if mode is None:
         return solo
     needs_an_end = request.fast and request.seconds is None and mode.rule.is_best_lap

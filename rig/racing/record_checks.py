@@ -50,6 +50,10 @@ def claim_of(recording: Recording) -> Claim:
     if not len(valid):
         raise NoRecord(_why_no_lap(recording, len(ends)))
     rig = recording.rig
+    if any(
+        rig[name].any() for name in {"scripted", "torque_assist_nm"} & {*(rig.dtype.names or ())}
+    ):
+        raise NoRecord("a script or a controller had a hand in the driving")
 
     def rows_of(end: int) -> slice:
         return slice(int(ends[ends < end].max(initial=-1)) + 1, end + 1)

@@ -71,7 +71,7 @@ class Child:
     def __init__(
         self, consumer: Consumer, player: int, setup_file: int, tell: Callable[[str], None]
     ) -> None:
-        self.name, self._module, self.lossless = consumer
+        self.name, self._module, self.lossless, self.is_users, _ = consumer
         self.ready = self.given_up = False
         self.restarts = 0
         self.tally: dict[str, int] = {}
@@ -104,6 +104,11 @@ class Child:
         self.line.close()
         young = not self.ready or time.monotonic() - self._started_s < YOUNG_S
         self._young_deaths = self._young_deaths + 1 if young else 0
+        if self.is_users:  # Its state is lost, so a second start would not be the same experiment.
+            self.given_up = True
+            self._frames.close()
+            self._tell(f"The {self.name} has stopped: {cause}.")
+            return False
         if self._young_deaths >= MOST_YOUNG_DEATHS:
             self.given_up = True
             self._frames.close()
@@ -177,8 +182,9 @@ class Child:
                 self.trouble = report.cause or self.trouble
                 self._tell(report.text)
             elif isinstance(report, Unavailable):
-                self.given_up = True
-                self._tell(report.text)
+                self.given_up, self.trouble = True, self.trouble or report.text
+                for line in report.text.splitlines():
+                    self._tell(line)
             elif isinstance(report, Listener):
                 self.listener = report
             elif isinstance(report, MenuPress):

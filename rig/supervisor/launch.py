@@ -14,7 +14,9 @@ from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
 from rig.ffb.tuning import keep_feel
 from rig.log.catalogue import reserve_log
+from rig.log.meta import meta_text
 from rig.log.reader import LogError
+from rig.protocol.consumers import CONSUMERS
 from rig.protocol.drive_config import DriveConfig, Outcome
 from rig.protocol.messages import Setup
 from rig.racing.drive_request import DriveRequest, world_for
@@ -42,12 +44,28 @@ def run_plan(
     request: DriveRequest, plan: DriveConfig, notes: list[str], menus: "Menus | None" = None
 ) -> tuple[Outcome, Path | None]:
     log = reserve_log(request.log, f"{plan.world.track.name} {plan.world.entries[0].car.name}")
-    setup = Setup(plan.world, str(log), time.time_ns(), _metadata(plan), menus=menus is not None)
+    plan = msgspec.structs.replace(plan, started_unix_ns=time.time_ns())
+    own_files = {
+        "controller": request.controller,
+        "vehicle": request.vehicle and request.vehicle.path,
+    }
+    metadata = _metadata(plan) | {name: path.name for name, path in own_files.items() if path}
+    setup = Setup(
+        plan.world,
+        str(log),
+        plan.started_unix_ns,
+        metadata | {"meta": meta_text(request.meta)},
+        menus=menus is not None,
+        controller=str(own_files["controller"] or ""),
+        vehicle=str(own_files["vehicle"] or ""),
+    )
+    consumers = request.presentation.consumers
+    consumers += [each for each in CONSUMERS if own_files.get(each.name)]
     setup = setup.presented(request.presentation, plan.rigs[0].profile.devices)
     with Terminal(plan.world) as terminal:
         for note in notes:
             terminal.say(note)
-        outcome = Supervisor(plan, setup, terminal, menus).run(request.presentation.consumers)
+        outcome = Supervisor(plan, setup, terminal, menus).run(consumers)
         feels = [(plan.world.entries[0].car.name, outcome.progress.feel_changed)]
         feels += menus.feel.changes_by_car().items() if menus else ()
         for car, changed in feels:
@@ -103,6 +121,7 @@ def make_plan(request: DriveRequest) -> tuple[DriveConfig, list[str]]:
         autopilot=request.autopilot,
         arm=request.arm,
         fast=request.fast,
+        hands_off=request.hands_off,
         laps=1 if request.fast and open_ended else request.laps,
         seconds=request.seconds,
     )
@@ -123,6 +142,11 @@ def _about_the_world(request: DriveRequest, world: WorldSpec) -> Iterator[str]:
             yield f"This drive ends after lap {most_laps}, whatever --laps says."
         if len(world.entries) == 1 and request.race.rival_cars:
             yield "There is no rival to drive the --rival-car. Add --rivals."
+    if world.outside_vehicle:
+        yield (
+            f"{world.outside_vehicle} moves the car, with the body and voice of the {car.name}. "
+            "Its log will play, but cannot be verified."
+        )
     if race:
         yield f"{race.mode.id}: {race.mode.objective.rstrip('.')}."
 

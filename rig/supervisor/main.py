@@ -165,6 +165,8 @@ class Supervisor:
 
     def _explain_silence(self) -> None:
         """A paced loop waits for the recorder only at its end, and an unpaced one at any time."""
+        if self._plan.fast and any(child.is_users for child in self._children.values()):
+            return  # It waits for the user's code, whose own silence is told if it lasts.
         if not (self._loop_finished or (self._plan.fast and self._children["recorder"].is_quiet)):
             self._terminal.say("The loop is not running, and its force has lapsed. Ctrl-C ends it.")
         elif not self._resume_recorder():
@@ -239,6 +241,8 @@ class Supervisor:
         for child in self._children.values():
             child.finish(0.0 if child is recorder else 3.0)
             self._outcome.tally |= child.tally
+        if controller := self._children.get("controller"):
+            self._outcome.controller_error = controller.trouble
 
     def _wait_for_the_log(self, recorder: Child) -> None:
         self._resume_recorder()

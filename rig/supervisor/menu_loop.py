@@ -17,7 +17,8 @@ from sim.formats.text import FileError
 
 def wants_menus(request: DriveRequest) -> bool:
     """A command that says what to drive, or for how long, may be a script's, and must not wait."""
-    given = (request.car, request.track, request.race.mode, request.laps, request.seconds)
+    given = [request.car, request.track, request.race.mode, request.laps, request.seconds]
+    given += [str(own) for own in (request.controller, request.vehicle) if own]
     scripted = request.autopilot or request.arm or any(each is not None for each in given)
     return request.presentation.view is not None and not scripted
 

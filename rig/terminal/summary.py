@@ -66,6 +66,8 @@ def _as_object(outcome: Outcome, log: Path | None) -> dict[str, object]:
         "suggested_strength": progress.suggested_strength,
         "lost_time_s": progress.lost_time_s,
         "log_frames_lost": _frames_lost(outcome),
+        "failure": outcome.failure or None,
+        "controller_error": outcome.controller_error or None,
     }
 
 
@@ -95,6 +97,8 @@ def _as_lines(outcome: Outcome, log: Path) -> list[str]:
         )
     if progress.fault:
         lines.append(f"The motor ended in a fault: {progress.fault}.")
+    if outcome.controller_error:
+        lines.append("The controller stopped before the drive did.")
     if progress.lost_time_s:
         lines.append(f"The loop fell behind and gave up {progress.lost_time_s:.2f} s.")
     if underruns := outcome.tally.get("underruns"):

@@ -26,6 +26,7 @@ KEYS: dict[str, Command] = {
     "=": "feel-up",
     "-": "feel-down",
     "f": "feel-next",
+    "k": "marker",
     "y": "pedals-released",
 }
 REDRAW_EVERY_S = 0.1

@@ -39,6 +39,7 @@ COMMANDS: dict[int, Command] = {
     rl.KEY_MINUS: "feel-down",
     rl.KEY_KP_SUBTRACT: "feel-down",
     rl.KEY_F: "feel-next",
+    rl.KEY_K: "marker",
     rl.KEY_Y: "pedals-released",
 }
 IN_A_MENU: dict[int, MenuEvent] = {
@@ -68,7 +69,7 @@ HELP = (
     ("Enter", "arm the motor"),
     ("Space", "disarm the motor"),
     ("P / R", "pause / reset the car"),
-    ("B / T", "flashback / next tune"),
+    ("B / T / K", "flashback / next tune / marker"),
     ("F / + / -", "choose / adjust the feel"),
     ("C / M / L", "camera / mirror / line"),
     ("F1 / F11", "this help / full screen"),

@@ -44,7 +44,7 @@ class Window:
         self._allows_line = link.setup.replay or handling.dial <= highest_dial("racing-line")
         self._wants_line = self._settings.racing_line or "racing-line" in handling.assists
         self._listener, self._is_ready = Listener(), False
-        self._keyboard = Keyboard(link.send_keys, lambda event: link.report(MenuPress(event)))
+        self._keyboard = Keyboard(link.answer, lambda event: link.report(MenuPress(event)))
         self._keyboard.has_menus = link.setup.menus
         self._display = Display(self._settings, self._keyboard)
         self._canvas = Canvas()
@@ -97,7 +97,9 @@ class Window:
         rl.BeginDrawing()
         if scene and moment:
             settings = replace(self._settings, mirror=False) if in_menu else self._settings
-            self._tell_the_sound(scene.draw(moment, settings, panes, hud=not in_menu))
+            self._tell_the_sound(
+                scene.draw(moment, settings, panes, hud=settings.hud and not in_menu)
+            )
         else:
             rl.ClearBackground(BLACK)
         with self._canvas.over(panes[0].pixels):

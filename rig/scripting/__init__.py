@@ -1,0 +1,1 @@
+"""Other people's code in the loop. Each piece runs in a process apart from the gate's."""
