@@ -5,18 +5,38 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rig.api.checks import CheckContext
+    from rig.api.make_env import make_env
     from rig.api.simulation import Simulation
+    from rig.api.wheel import open_wheel
     from rig.log.arrays import open_log
+    from rig.protocol.assist import Assist
+    from rig.scripting.vehicle import Vehicle
     from sim.controls import Controls
+    from sim.outside_world import VehicleState
 
-__all__ = ["CheckContext", "Controls", "Simulation", "open_log"]
+__all__ = [
+    "Assist",
+    "CheckContext",
+    "Controls",
+    "Simulation",
+    "Vehicle",
+    "VehicleState",
+    "make_env",
+    "open_log",
+    "open_wheel",
+]
 
 # Imported on first use, because every command imports this package and must start quickly.
 _HOMES = {
+    "Assist": "rig.protocol.assist",
     "CheckContext": "rig.api.checks",
     "Controls": "sim.controls",
     "Simulation": "rig.api.simulation",
+    "Vehicle": "rig.scripting.vehicle",
+    "VehicleState": "sim.outside_world",
+    "make_env": "rig.api.make_env",
     "open_log": "rig.log.arrays",
+    "open_wheel": "rig.api.wheel",
 }
 
 
