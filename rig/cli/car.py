@@ -9,10 +9,11 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from rig.cli.errors import JsonOnFailure
 from rig.cli.options import Json
 from rig.errors import UsageError
 
-app = typer.Typer(no_args_is_help=True, help="List, check, tune and test cars.")
+app = typer.Typer(no_args_is_help=True, help="List, check, tune, test and sweep cars.")
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
 CarName = Annotated[str, Argument(metavar="NAME|FILE", help="The car.")]
@@ -28,6 +29,11 @@ class Format(StrEnum):
 
 def _print(result: dict[str, Any], text: str, as_json: bool) -> None:
     print(json.dumps(result) if as_json else text)
+
+
+def _check_plot(plot: Path | None) -> None:
+    if plot and not (plot.suffix.lower() in PLOT_ENDINGS and plot.parent.is_dir()):
+        raise UsageError(f"--plot {plot}: give a .png, .svg or .pdf file in a folder that exists.")
 
 
 @app.command("list")
@@ -130,8 +136,7 @@ def try_out(
     from sim.vehicles.car.spec import load_car
     from sim.vehicles.car.tuning import retuned, with_saved_tune
 
-    if plot and not (plot.suffix.lower() in PLOT_ENDINGS and plot.parent.is_dir()):
-        raise UsageError(f"--plot {plot}: give a .png, .svg or .pdf file in a folder that exists.")
+    _check_plot(plot)
     spec = retuned(with_saved_tune(load_car(car)), tune or [])
     tables.weather(weather)
     figures, plots = trial.run(spec, weather)
@@ -144,3 +149,41 @@ def try_out(
         parts += map(trial.text_plot, plots)
     measured = {figure.key: figure.value for figure in figures}
     _print({**summary, "weather": weather, **measured}, "\n\n".join(parts), as_json)
+
+
+@app.command(cls=JsonOnFailure)
+def sweep(
+    car: CarName,
+    vary: Annotated[
+        list[str], Option(metavar="KEY=FROM:TO:COUNT", help="A tune's key; may be repeated.")
+    ],
+    track: Annotated[str, Option(metavar="NAME|FILE", help="Where to lap.")] = "larkhill",
+    tune: Annotated[list[str] | None, Option(metavar="CHANGE", help="For every run.")] = None,
+    weather: Annotated[str, Option(metavar="NAME", help="The weather.")] = "clear",
+    workers: Annotated[
+        int | None,
+        Option(min=0, max=256, help="Local workers: one a core if not given; 0 needs no Dask."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler, in place of local workers.")
+    ] = None,
+    results: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep the runs here, and resume from it.")
+    ] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="A .png, .svg or .pdf file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Try a grid of tunes, by the autopilot's lap time and the figures of `rig car test`."""
+    from rig.cars import sweep as sweeps
+    from rig.cars.sweep_command import report, run_sweep
+    from sim.options import world_spec
+
+    _check_plot(plot)
+    if scheduler and workers is not None:
+        raise UsageError("A scheduler has its own workers. Leave out --workers.")
+    base = world_spec(car, track, weather=weather, tune=tune or ())
+    runs = sweeps.plan_runs(base, sweeps.parse_ranges(vary))
+    kept = sweeps.Results(runs, results)
+    failure = run_sweep(runs, kept, workers, scheduler)
+    title = f"{base.entries[0].car.name} at {base.track.name}"
+    raise typer.Exit(report(title, runs, kept, failure, plot, as_json))
