@@ -26,7 +26,7 @@ STEPS: dict[str, Step] = {
     "force": measure_force,
 }
 AT_REST = 0.06  # of an axis's range
-ON_REQUEST = ("flashback", "starter", "feel_up", "feel_down", "feel_next")
+ON_REQUEST = ("flashback", "starter", "feel_up", "feel_down", "feel_next", "marker")
 
 
 class Abandoned(Exception):

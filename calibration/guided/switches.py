@@ -20,6 +20,7 @@ ASKS: dict[Action, str] = {
     "starter": "Press the button for the STARTER.",
     "feel_up": "Press the button that is to RAISE a feel setting while driving.",
     "feel_down": "Press the button that is to LOWER a feel setting while driving.",
+    "marker": "Press the button that is to set a MARKER in the log.",
     "feel_next": "Press the button that is to choose the NEXT feel setting.",
 }
 NO_BUTTON = (

@@ -32,6 +32,7 @@ Action = Literal[
     "feel_up",
     "feel_down",
     "feel_next",
+    "marker",
 ]
 GearName = Literal["1", "2", "3", "4", "5", "6", "7", "8", "reverse"]
 PEDALS: tuple[PedalName, ...] = get_args(PedalName)
