@@ -11,6 +11,7 @@ from calibration.force.fit import Array
 # The mean range of so many normal values, in deviations, as the handbooks round it.
 D2 = {2: 1.128, 3: 1.693, 4: 2.059, 5: 2.326, 6: 2.534, 7: 2.704, 8: 2.847, 9: 2.970, 10: 3.078}
 FEWEST_FOR_DRIFT = 8
+ROUNDING_SHARE = 1e-11  # One encoder step, taken between two large angles, is good to about this.
 
 
 class Capability(NamedTuple):
@@ -36,6 +37,12 @@ class ControlChart(NamedTuple):
 class Drift(NamedTuple):
     change: float  # of a straight line, from the first value to the last
     p: float  # the chance of so steep a line where there is no drift
+
+
+def without_rounding(values: Array) -> Array:
+    """Make values equal that differ only by floating point, or that would count as scatter."""
+    is_steady = np.ptp(values) <= ROUNDING_SHARE * np.abs(values).max()
+    return np.full_like(values, values.flat[0]) if is_steady else values
 
 
 def capability(

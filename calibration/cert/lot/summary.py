@@ -5,7 +5,13 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from calibration.cert.lot.capability import ControlChart, capability, control_chart, drift
+from calibration.cert.lot.capability import (
+    ControlChart,
+    capability,
+    control_chart,
+    drift,
+    without_rounding,
+)
 from calibration.cert.lot.gauge import balanced, gauge_study
 from calibration.cert.lot.reading import Damaged, Key, Lot, Run, Sample, by_unit, first_figures
 
@@ -144,7 +150,7 @@ def _group(name: str, runs: list[Run], subgroup: int) -> tuple[Group, list[Chart
 def _measure(
     key: Key, sample: Sample, subgroup: int, graded: int
 ) -> tuple[MeasureSummary, ControlChart | None]:
-    values, latest = sample.values(), sample.figures[-1]
+    values, latest = without_rounding(sample.values()), sample.figures[-1]
     limits = (latest.least, latest.most) if latest.is_graded else (None, None)
     chart, trend = control_chart(values, subgroup), drift(values)
     summary = MeasureSummary(
@@ -187,7 +193,7 @@ def _gauges(runs: list[Run]) -> list[GaugeSummary]:
     found = []
     for key, each in cells.items():
         if (values := balanced(each)) is not None:
-            study, (parts, operators, trials) = gauge_study(values), values.shape
+            study, (parts, operators, trials) = gauge_study(without_rounding(values)), values.shape
             shares = (study.percent_of_total, study.categories) if parts > 1 else (None, None)
             found.append(GaugeSummary(*key, parts, operators, trials, *study, study.grr, *shares))
     return found

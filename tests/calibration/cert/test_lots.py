@@ -247,3 +247,15 @@ def test_ten_thousand_reports_are_all_counted(tmp_path):
     found = summarise(write(tmp_path, named("U", values)))[0]
     assert (found.units, found.passed) == (10_000, np.count_nonzero(values <= 10.0))
     assert (found.measures[0].cpk, found.measures[0].ppk) == pytest.approx((2 / 3, 2 / 3), rel=0.03)
+
+
+def test_floating_point_rounding_is_no_scatter_drift_or_gauge_error(tmp_path):
+    rows = [
+        (f"U{unit}", 0.0137 + 1e-17 * (unit + trial), {"trial": trial})
+        for unit in range(12)
+        for trial in (1, 2)
+    ]
+    summary = summarise(write(tmp_path, rows))[0]
+    found = summary.measures[0]
+    assert (found.deviation, found.ppk, found.out_of_control) == (0.0, None, 0)
+    assert not found.drifting and summary.gauge[0].grr_percent is None
