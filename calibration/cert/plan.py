@@ -124,6 +124,9 @@ class _PlanDocument(Document):
         section = self.tables.get(name, {})
         if not isinstance(section, dict):
             raise self.error([name], f"this must be a table. Write [{name}] on a line of its own")
+        for key in section:
+            if key in _Heading.__struct_fields__:
+                raise self.error([name, key], "move it to the top of the file, before any table")
         return section
 
     def file(self, typed: str, *keys: str) -> Path:

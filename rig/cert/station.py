@@ -49,6 +49,8 @@ def run_station(options: CertOptions) -> int:
         say_object(
             {"folder": str(lot), "units": len(verdicts), "passed": passed, "verdicts": verdicts}
         )
+    elif not verdicts:
+        say(["No unit was tested. Scan or type a serial for each, or pipe them in, one to a line."])
     else:
         say([f"{passed} of {len(verdicts)} units passed. See `rig cert summary {lot}`."])
     return 0 if 0 < passed == len(verdicts) else FAILED

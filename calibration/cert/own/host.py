@@ -107,6 +107,9 @@ class _Host:
             case messages.Ready() if not self._is_ready:
                 self._is_ready, self._end_s = True, start_s + self._own.timeout_s
             case messages.Push(torque_nm, seconds):
+                if not self._own.needs_force:
+                    table = f"[checks.{self._own.name}]"
+                    raise CheckError(f"it calls push. Add `needs_force = true` to {table}")
                 context.prepare_to_push()
                 self._torque_nm, self._pushed_s = torque_nm, math.inf
             case messages.Wait(seconds):

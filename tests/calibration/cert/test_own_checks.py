@@ -81,7 +81,7 @@ def test_it_gets_no_high_torque_and_is_held_to_the_abort_limits_even_with_a_fixt
     [
         ("1 / 0", "error", "own.py, line 3: ZeroDivisionError"),
         ("context.push(float('nan'))", "error", "line 3: ValueError: torque_nm must be a finite"),
-        ("context.push(1.0)", "error", "needing none"),
+        ("context.push(1.0)", "error", "Add `needs_force = true` to [checks."),
         ("os._exit(0)", "error", "ended before its function returned"),
         ("context.measure('x', 1)", "error", "no measure has a limit"),
         ("context.measure('x', 2, most=1); 1 / 0", "fail", "It did not end"),

@@ -54,6 +54,7 @@ def test_a_name_pasted_from_a_web_page_will_do(tmp_path):
     [
         ("linearity_percent", "linearity", r"line 6: unknown key all.linearity. Did you mean"),
         ("= 5", "= nan", r"line 6: .*is nan. It takes 0 to 100"),
+        ("= 5", "= 5\nguard_band = 1", r"line 7: all.guard_band: move it to the top"),
         ("= 5", "= 5,5", "with a point"),
         ("= 4", '= "4"', r"line 10: direct.step_latency_ms"),
         ("linearity_percent = 5", "abort_speed_deg_s = 9000", "It takes 500 to 1200"),

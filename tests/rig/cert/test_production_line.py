@@ -60,6 +60,11 @@ def test_serials_stay_text_and_never_share_a_folder(cert, tmp_path):
     assert (summary["units"], summary["reports"]) == (len(AWKWARD), len(AWKWARD) + 1)
 
 
+def test_a_station_that_got_no_serial_says_so(cert):
+    code, out, _ = cert(f"station {QUICK} --out lot", "\n")
+    assert code == 1 and out.startswith("No unit was tested")
+
+
 def test_a_station_goes_on_after_a_failure_or_a_bad_scan_and_exits_with_1(cert):
     line = "station --emulate gear --only noise --fault noisy --out lot --json"
     code, out, errors = cert(line, "A\nB\x1b[2J\nC\nq\nD\n")
