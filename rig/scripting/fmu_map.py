@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import field
 
 from rig.errors import import_extra
+from rig.scripting.dotted import dotted
 from sim.channels import FRAME_S, TICK_S
 from sim.formats.schema import VERSION, Spec, about, convert, within
 from sim.formats.text import FileError, choices, read_toml
@@ -27,6 +28,7 @@ UNITS = {
 INPUTS = ("steer_rad", "throttle", "brake", "clutch", "handbrake", "shift_up", "shift_down", "gear")
 OUTPUTS = tuple(each.name for each in fields(VehicleState))
 NEEDED = tuple(each.name for each in fields(VehicleState) if each.default is MISSING)
+Parameter = Annotated[float, within(-1e300, 1e300, "", "in the FMU's own unit")]
 
 
 class Mapped(Spec, frozen=True, kw_only=True):
@@ -44,7 +46,7 @@ class FmuMap(Spec, frozen=True, kw_only=True):
     absolute_pose: Annotated[bool, about("its pose is on the track's own axes")] = False
     inputs: dict[str, str | Mapped]
     outputs: dict[str, str | Mapped]
-    parameters: dict[str, float | bool] = field(default_factory=dict)
+    parameters: dict[str, Parameter | bool] = field(default_factory=dict)
 
 
 class Port(NamedTuple):
@@ -63,7 +65,10 @@ class FmuPlan(NamedTuple):
 
 def read_fmu_map(path: Path) -> FmuPlan:
     """Read a map and check it against its FMU's description. None of the FMU's code runs."""
-    settings = convert(read_toml(path), FmuMap, path)
+    written = read_toml(path)
+    if isinstance(written.get("parameters"), dict):  # TOML makes a table of a bare `body.mass`.
+        written["parameters"] = dotted(written["parameters"])
+    settings = convert(written, FmuMap, path)
     archive = path.parent / settings.fmu
     description = _describe(archive, path)
     variables = {each.name: each for each in description.modelVariables}

@@ -80,6 +80,8 @@ def test_an_fmu_that_fails_ends_the_drive_with_a_slack_motor(tmp_path, failing, 
         ('= "body.y"', '= "speed"', "outputs.y_m is in 'km/h'"),
         ('y_m = "body.y"', "", "outputs.y_m is missing"),
         ("brake =", "break =", "unknown key inputs.break.*brake"),
+        ("[inputs]", "[parameters]\nbody.x = 1\n[inputs]", "parameters.body.x: body.x is output"),
+        ("[inputs]", "[parameters]\nhangs_at = '1'\n[inputs]", "parameters.hangs_at is '1'"),
         ("bicycle.fmu", "bicycle.so", "is no FMU that can be read"),
     ],
 )
