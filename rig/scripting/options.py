@@ -32,6 +32,11 @@ def with_user_code(
             "docs/outside-vehicles.md has one to start from."
         )
     plan = read_fmu_map(path)
+    if path != vehicle and plan.archive.resolve() != vehicle.resolve():
+        raise UsageError(
+            f"{path} is the map of {plan.settings.fmu}, and not of {vehicle.name}. "
+            f'Set fmu = "{vehicle.name}" in it, or give --vehicle {path}.'
+        )
     car = plan.settings.car
     car = str(path.parent / car) if car.lower().endswith(".toml") else car
     outside = OutsideVehicle(path.absolute(), plan.settings.name or plan.archive.stem)

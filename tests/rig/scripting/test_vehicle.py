@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 import rig
+from rig.errors import UsageError
+from rig.racing.drive_request import DriveRequest
 from rig.scripting.fmu_map import read_fmu_map
+from rig.scripting.options import with_user_code
 from sim.formats.text import FileError
 from tests.command import run_rig, running_rig
 from tests.rig.scripting import fmu
@@ -89,3 +92,11 @@ def test_a_wrong_map_is_refused_with_the_place(tmp_path, old, new, said):
     built(tmp_path, text=MAP.replace(old, new))
     with pytest.raises(FileError, match=said):
         read_fmu_map(tmp_path / "bicycle.toml")
+
+
+def test_a_copied_map_does_not_drive_the_fmu_that_it_was_copied_from(tmp_path):
+    copy = tmp_path / "heavier.fmu"
+    copy.write_bytes(built(tmp_path).read_bytes())
+    written(tmp_path, MAP, "heavier.toml")
+    with pytest.raises(UsageError, match='Set fmu = "heavier'):
+        with_user_code(DriveRequest(), None, copy)
