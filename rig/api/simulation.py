@@ -12,6 +12,7 @@ from rig.api.arguments import new_log, text
 from rig.api.simulation_log import SimulationLog
 from rig.log.meta import meta_text
 from rig.protocol.assist import check_marker, finite
+from rig.scripting.dotted import dotted
 from rig.scripting.state import State
 from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
@@ -53,7 +54,7 @@ class Simulation:
         handling: str | float = "simulation",
         weather: str = "clear",
         assists: str | Iterable[str] | None = None,
-        tune: NameOrFile | Iterable[NameOrFile] | Mapping[str, float | str] = (),
+        tune: NameOrFile | Iterable[NameOrFile] | Mapping[str, object] = (),
         gearbox: str = "automatic",
         reverse: bool = False,
         seed: int = 1337,
@@ -68,7 +69,7 @@ class Simulation:
         if not isinstance(seed, Integral):
             raise TypeError(f"seed is {seed!r:.40}. Give a whole number.")
         if isinstance(tune, Mapping):
-            tune = [f"{key}={value}" for key, value in tune.items()]
+            tune = [f"{key}={value}" for key, value in dotted(tune).items()]
         spec = world_spec(
             text("car", car),
             text("track", track),

@@ -110,7 +110,8 @@ def test_a_tyre_key_in_a_tune_changes_the_grip_on_the_pad():
         assert state.wheels_off == 0
         return state.speed_mps * state.yaw_rate_rad_s
 
-    low, high = (cornering_mps2(**{"front_tyre.side_peak": peak}) for peak in (0.4, 0.6))
+    low = cornering_mps2(**{"front_tyre.side_peak": 0.4})
+    high = cornering_mps2(front_tyre={"side_peak": 0.6})
     assert high / low == pytest.approx(1.5, rel=0.15)
 
 
