@@ -13,6 +13,7 @@ from rig.protocol.sockets import await_message, drain
 from sim.controls import Controls
 
 REPLY_BYTES = 4096
+FLICKER_NS = 1_000_000_000  # A message that is back within this time has never been away.
 # Longer than the supervisor bears a silent child, so that it is the one to end a hung controller.
 LOCK_STEP_PATIENCE_S = 30.0
 
@@ -29,6 +30,7 @@ class ControllerLink:
         self._line, self._lock_step = line, lock_step
         self._decoder = msgspec.msgpack.Decoder(AssistReply)
         self._reply, self._heard_ns = AssistReply(Assist(), False), 0
+        self._message, self._message_ns = "", 0
         self._is_awaited = False
         self.has_controls = False  # in this frame
         self.steer_rad: float | None = None  # in place of the rim's, in this frame
@@ -47,8 +49,11 @@ class ControllerLink:
         for message in filter(None, drain(self._line, REPLY_BYTES)):
             before, self._reply = self._reply.assist, self._decoder.decode(message)
             self._heard_ns, assist = now_ns, self._reply.assist
-            if assist.message and assist.message != before.message:
-                tell(assist.message)
+            if assist.message:
+                is_back = not before.message and now_ns - self._message_ns > FLICKER_NS
+                if is_back or assist.message != self._message:
+                    tell(assist.message)
+                self._message, self._message_ns = assist.message, now_ns
             if assist.marker and assist.marker != before.marker:
                 markers.add(assist.marker)
         if now_ns - self._heard_ns > 2 * STALE_AFTER_NS:  # Its torque has faded out by now.

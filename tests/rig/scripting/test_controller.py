@@ -1,12 +1,16 @@
 """`rig drive --controller`."""
 
 import signal
+import socket
 import time
 
+import msgspec
 import numpy as np
 import pytest
 
 import rig
+from rig.loop.controller_link import AssistReply, ControllerLink
+from rig.loop.markers import Markers
 from tests.command import run_rig, running_rig
 from tests.rig.scripting.driving import EXAMPLES, ON_THE_OVAL, drive, written
 
@@ -97,3 +101,14 @@ def test_a_file_that_cannot_run_is_refused_before_the_drive(tmp_path, text, said
     path = written(tmp_path, text) if text else tmp_path / "mine.py"
     ran = run_rig(*ON_THE_OVAL, "--fast", "--seconds", 1, "--controller", path)
     assert ran.returncode == 2 and said in ran.stderr
+
+
+def test_a_message_that_flickers_is_told_once():
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with ours, theirs:
+        ours.setblocking(False)
+        link, told = ControllerLink(ours, lock_step=False), []
+        for frame, text in enumerate(["Limit", ""] * 90 + [""] * 70 + ["Limit", "Slow", "Limit"]):
+            theirs.send(msgspec.msgpack.encode(AssistReply(rig.Assist(message=text), False)))
+            link.listen(frame * 10**9 // 60, Markers(), told.append)
+    assert told == ["Limit", "Limit", "Slow", "Limit"]
