@@ -33,7 +33,8 @@ _FONT_FILES = (
     "NotoSans-Bold.ttf",
     "FreeSansBold.ttf",
 )
-_GLYPHS = [*range(0x20, 0x7F), *range(0xA0, 0x180)]
+_PUNCTUATION = (0x2013, 0x2014, *range(0x2018, 0x201F), 0x2026)  # dashes, curly quotes, ellipsis
+_GLYPHS = [*range(0x20, 0x7F), *range(0xA0, 0x180), *_PUNCTUATION]
 
 
 @cache
