@@ -51,7 +51,7 @@ class Window:
         self._playback = Playback()
         self._drawn_s = time.monotonic() - _LOADING_REDRAW_S
         self._heard_s = -math.inf
-        self._help: bool | None = None  # None until the driver chooses
+        self._help = None if self._settings.hud else False  # None until the driver chooses
 
     def run(self) -> None:
         link, prepared = self._link, self._prepared
