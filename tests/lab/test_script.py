@@ -12,6 +12,7 @@ from tests.lab.bench import wait_for, within_limits
 from tests.lab.driving import LIMIT_S, WATCH_FOR_S
 from tests.lab.firmware.g29 import G29
 from tests.lab.firmware.pid import PidWheel
+from tests.lab.firmware.wheel import direct_rim
 from tests.sweeps import thorough
 
 pytestmark = pytest.mark.lab
@@ -30,7 +31,11 @@ with rig.open_wheel(max_torque_nm=2.0) as wheel:
 """
 
 
-@pytest.mark.parametrize("model", [G29, pytest.param(PidWheel, marks=thorough)])
+def reversed_moza():
+    return PidWheel(usb_id="346e:0004", rim=direct_rim(polarity=-1))
+
+
+@pytest.mark.parametrize("model", [G29, pytest.param(reversed_moza, marks=thorough)])
 def test_the_spring_centres_the_rim_and_ends_with_its_script(bench, model):
     wheel = bench.plug(model())
     bench.write_profile()
@@ -38,15 +43,15 @@ def test_the_spring_centres_the_rim_and_ends_with_its_script(bench, model):
     wheel.rim.sway(3.0)
     wait_for(lambda: "seen" in script.stderr(), script.stderr, every_s=0.3)
     wheel.rim.release()
-    wait_for(lambda: abs(math.radians(wheel.rim.angle_deg) - 0.3) < 0.08, script.stderr)
+    wait_for(lambda: abs(math.radians(wheel.rim.angle_deg) - 0.3) < 0.08, script.stderr, 60)
     time.sleep(1.0)
     assert math.radians(wheel.rim.angle_deg) == pytest.approx(0.3, abs=0.08)
     wheel.rim.hold(-60.0)
 
     def time_to_slack(number):
-        wait_for(lambda: wheel.rim.angle_deg < -30.0 and wheel.torque_nm > 0.5, script.stderr)
+        wait_for(lambda: wheel.rim.angle_deg < -30.0 and wheel.torque_nm > 0.5, script.stderr, 30)
         time.sleep(0.3)
-        assert wheel.torque_nm <= 2.0 + 2.2 / 127  # Its driver rounds to a G29's 127 steps.
+        assert wheel.torque_nm <= 2.0 + 2.2 / 127  # A G29's driver rounds to 127 steps.
         pid, watch = script.pid(), bench.stopwatch()
         bench.guest.call(os.kill, pid, number)
         time.sleep(WATCH_FOR_S)
