@@ -30,7 +30,7 @@ class Check(NamedTuple):
     needs: str = ""  # FIXTURE, ENDURANCE or a sensor. A run that lacks it leaves the check out.
 
 
-class CheckContext(Generic[Limits]):
+class BenchContext(Generic[Limits]):
     """Angles and torques are positive to the left. Times are in seconds since the run began."""
 
     def __init__(self, state: RunState, limits: Limits, needs_force: bool) -> None:
@@ -155,7 +155,7 @@ class CheckContext(Generic[Limits]):
             raise CheckError("the check asked for force, but is listed as needing none")
 
 
-class BuiltInContext(CheckContext[Limits]):
+class BuiltInContext(BenchContext[Limits]):
     """Adds what only our own checks use: the other devices, arming, and the trials of effects."""
 
     def __init__(self, state: RunState, limits: Limits, needs_force: bool) -> None:

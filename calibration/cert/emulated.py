@@ -22,7 +22,7 @@ from drivers.discovery.table import Mechanism
 from drivers.emulated.instruments import EmulatedInstrument, Shaft
 from drivers.emulated.model import WheelModel
 from drivers.emulated.operator import ENTER, NONE, Operator, Script
-from drivers.emulated.panel import Panel, Sensor
+from drivers.emulated.panel import AxisSensor, Panel
 from drivers.emulated.rigs import G29_GEARS, EmulatedRig
 from drivers.emulated.rim import Hands
 from drivers.emulated.wheel import BRAKE, CLUTCH, STEER, THROTTLE, EmulatedWheel
@@ -81,7 +81,7 @@ class _Base:
         self.panel = Panel(wheel.identity, wheel.model.seed)
         for name, code in (("throttle", THROTTLE), ("brake", BRAKE), ("clutch", CLUTCH)):
             noise = throttle_noise if code == THROTTLE else 0
-            self.panel.wire(name, Sensor(code, 255, 0, noise), wheel.ranges[code])
+            self.panel.wire(name, AxisSensor(code, 255, 0, noise), wheel.ranges[code])
         self._wheel, self._is_noisy = wheel, bool(throttle_noise)
         self._last: tuple[dict[str, float], dict[int, bool]] = {}, {}
 

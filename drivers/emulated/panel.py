@@ -8,7 +8,7 @@ from drivers.emulated.wheel import STEER, EmulatedWheel
 
 
 @dataclass(frozen=True)
-class Sensor:
+class AxisSensor:
     """A control on an axis. Two that rest at the same reading may share one."""
 
     code: int
@@ -27,13 +27,13 @@ class Panel:
     def __init__(self, identity: Identity, seed: int, wheel: EmulatedWheel | None = None) -> None:
         self.identity = identity
         self.ranges: dict[int, AxisRange] = {}
-        self.sensors: dict[str, Sensor] = {}
+        self.sensors: dict[str, AxisSensor] = {}
         self.travel: dict[str, float] = {}
         self.buttons: dict[int, bool] = {}
         self._wheel, self._random = wheel, random.Random(seed)
         self._reported: dict[tuple[int, int], int] = {}
 
-    def wire(self, name: str, sensor: Sensor, declared: AxisRange, travel: float = 0.0) -> None:
+    def wire(self, name: str, sensor: AxisSensor, declared: AxisRange, travel: float = 0.0) -> None:
         self.sensors[name], self.ranges[sensor.code] = sensor, declared
         if name != "steering":
             self.travel[name] = travel
@@ -45,7 +45,7 @@ class Panel:
                 sensor = self.sensors["steering"]
                 offset = event.value / 65535 * (sensor.end - sensor.start)
                 events.append(Event(event.time_ns, AXIS, sensor.code, self._read(sensor, offset)))
-        offsets: dict[int, tuple[Sensor, float]] = {}
+        offsets: dict[int, tuple[AxisSensor, float]] = {}
         for name, travel in self.travel.items():
             sensor = self.sensors[name]
             _, shared = offsets.get(sensor.code, (sensor, 0.0))
@@ -58,7 +58,7 @@ class Panel:
         if self._wheel:
             self._wheel.close()
 
-    def _read(self, sensor: Sensor, offset: float) -> int:
+    def _read(self, sensor: AxisSensor, offset: float) -> int:
         low, high = self.ranges[sensor.code]
         if sensor.spike_chance and self._random.random() < sensor.spike_chance:
             return high

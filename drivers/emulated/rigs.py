@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from drivers.clock import Clock
 from drivers.device import AxisRange, Identity, Transport
 from drivers.emulated.model import WheelModel, wheel_models
-from drivers.emulated.panel import Panel, Sensor
+from drivers.emulated.panel import AxisSensor, Panel
 from drivers.emulated.wheel import BRAKE, CLUTCH, STEER, THROTTLE, EmulatedWheel
 
 ACTIONS = ("shift_up", "shift_down", "arm", "pause", "reset", "nitrous")
@@ -47,9 +47,9 @@ def standard_rig(model: WheelModel, clock: Clock) -> EmulatedRig:
     """Return a rig wired as the emulated wheel is in a drive, so that its profile serves there."""
     wheel = EmulatedWheel(model, clock)
     base = Panel(wheel.identity, 0, wheel)
-    base.wire("steering", Sensor(STEER, 0, 65535), wheel.ranges[STEER])
+    base.wire("steering", AxisSensor(STEER, 0, 65535), wheel.ranges[STEER])
     for name, code in (("throttle", THROTTLE), ("brake", BRAKE), ("clutch", CLUTCH)):
-        base.wire(name, Sensor(code, 255, 0), wheel.ranges[code])
+        base.wire(name, AxisSensor(code, 255, 0), wheel.ranges[code])
     codes = dict(zip(ACTIONS, G29_ACTIONS, strict=True)) | G29_GEARS
     return EmulatedRig(wheel, [base], switches={name: (base, codes[name]) for name in codes})
 
@@ -62,7 +62,9 @@ def random_rig(seed: int, clock: Clock) -> EmulatedRig:
     rig = EmulatedRig(wheel, [base], math.radians(dice.uniform(-6.0, 6.0)))
     declared = dice.choice([AxisRange(0, 65535), AxisRange(-32768, 32767), AxisRange(0, 16383)])
     left, right = _ends(dice, declared, 0.8)
-    base.wire("steering", Sensor(_free_axis(dice, base), left, right, dice.randint(0, 1)), declared)
+    base.wire(
+        "steering", AxisSensor(_free_axis(dice, base), left, right, dice.randint(0, 1)), declared
+    )
     _add_pedals(dice, rig)
     keys = iter(dice.sample(KEY_CODES, 20))
     box = _some_panel(dice, rig, "Button box")
@@ -105,7 +107,7 @@ def _add_pedals(dice: random.Random, rig: EmulatedRig) -> None:
         ends = _ends(dice, declared, 0.7)
         rest, noise = round(sum(ends) / 2), _noise(dice, ends) // 2
         for end in ends:
-            pedals.wire(names.pop(0), Sensor(code, rest, end, noise), declared)
+            pedals.wire(names.pop(0), AxisSensor(code, rest, end, noise), declared)
     wanted = [(name, pedals) for name in names]
     if dice.random() < 0.5:
         wanted.append(("handbrake", _some_panel(dice, rig, "Board")))
@@ -114,7 +116,9 @@ def _add_pedals(dice: random.Random, rig: EmulatedRig) -> None:
         ends = _ends(dice, declared, 0.35)
         spike_chance = dice.choice([0.0, 0.0, 0.01])
         panel.wire(
-            name, Sensor(_free_axis(dice, panel), *ends, _noise(dice, ends), spike_chance), declared
+            name,
+            AxisSensor(_free_axis(dice, panel), *ends, _noise(dice, ends), spike_chance),
+            declared,
         )
 
 
@@ -122,7 +126,9 @@ def _add_lever(dice: random.Random, rig: EmulatedRig, gears: list[str]) -> None:
     panel, declared = _some_panel(dice, rig, "Shifter"), dice.choice(RANGES)
     for name in ("column", "row"):
         ends = _ends(dice, declared, 0.55)
-        panel.wire(name, Sensor(_free_axis(dice, panel), *ends, _noise(dice, ends)), declared, 0.5)
+        panel.wire(
+            name, AxisSensor(_free_axis(dice, panel), *ends, _noise(dice, ends)), declared, 0.5
+        )
     columns = [0.15, 0.5, 0.75, 1.0]
     for index, gear in enumerate(gears):
         rig.gates[gear] = columns[index // 2], float(index % 2)

@@ -48,7 +48,7 @@ _TABLE = (
         for name, limits, function, seconds in (
             ("fixture-lock", CheckLimits, locked_shaft.fixture_lock, 15.0),
             ("rated-torque", locked_shaft.RatedTorqueLimits, locked_shaft.rated_torque, 30.0),
-            ("torque-linearity", locked_shaft.LinearityLimits, locked_shaft.linearity, 1.0),
+            ("torque-linearity", locked_shaft.TorqueLinearityLimits, locked_shaft.linearity, 1.0),
             ("hysteresis", locked_shaft.HysteresisLimits, locked_shaft.hysteresis, 1.0),
             ("ripple", locked_shaft.RippleLimits, locked_shaft.ripple, 5.0),
             ("thermal-fade", locked_shaft.ThermalLimits, locked_shaft.thermal_fade, 60.0),

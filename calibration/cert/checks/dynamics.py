@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from calibration.cert import uncertainty
-from calibration.cert.context import BuiltInContext, CheckContext
+from calibration.cert.context import BenchContext, BuiltInContext
 from calibration.cert.fits import phasor, phasor_deviation
 from calibration.cert.latency_fit import fit_latencies
 from calibration.cert.limits import CheckLimits, Count, Decibels, Degrees, Milliseconds, Seconds
@@ -28,7 +28,7 @@ class StepLimits(CheckLimits, frozen=True):
     steps: Count
 
 
-def step_latency(context: CheckContext[StepLimits]) -> Finding:
+def step_latency(context: BenchContext[StepLimits]) -> Finding:
     rim, steps = context.rim, context.limits.steps
     sides = rim.pulses([rim.step_nm] * math.ceil(steps / 2))
     pulses = sides[LEFT] + sides[RIGHT]
@@ -146,7 +146,7 @@ class UpdateRateLimits(CheckLimits, frozen=True):
     update_rate_seconds: Seconds
 
 
-def update_rate(context: CheckContext[UpdateRateLimits]) -> Finding:
+def update_rate(context: BenchContext[UpdateRateLimits]) -> Finding:
     """A queue in the driver or the firmware shows as a step that arrives late after a flood."""
     rim, limits = context.rim, context.limits
     most_per_s = rim.ticks_per_s

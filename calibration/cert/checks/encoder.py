@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from calibration.cert import uncertainty
-from calibration.cert.context import BuiltInContext, CheckContext
+from calibration.cert.context import BenchContext, BuiltInContext
 from calibration.cert.fits import smallest_step
 from calibration.cert.limits import CheckLimits, Degrees, Percent, Seconds
 from calibration.cert.moves import SWEEP_END_RAD
@@ -34,7 +34,7 @@ class ReportRateLimits(GapLimits, frozen=True):
     report_rate_shortfall_percent: Percent
 
 
-def report_rate(context: CheckContext[ReportRateLimits]) -> Finding:
+def report_rate(context: BenchContext[ReportRateLimits]) -> Finding:
     rim, limits = context.rim, context.limits
     rim.move_to(math.copysign(SWEEP_END_RAD, rim.angle_rad))
     gaps_s = np.concatenate([rim.sweep() for _ in range(SWEEPS)])
@@ -60,7 +60,7 @@ class ResolutionLimits(CheckLimits, frozen=True):
     resolution_deg: Degrees
 
 
-def resolution(context: CheckContext[ResolutionLimits]) -> None:
+def resolution(context: BenchContext[ResolutionLimits]) -> None:
     """A rim that is just breaking away moves slowly enough to show every count."""
     rim = context.rim
     inward = rim.inward
@@ -123,7 +123,7 @@ def range_and_centre(context: BuiltInContext[RangeLimits]) -> None:
     context.measure("true range", true_deg, "deg", uncertainty=of_scale * abs(true_deg))
 
 
-def _reading_deg(context: CheckContext[RangeLimits], text: str, verb: str, subject: str) -> float:
+def _reading_deg(context: BenchContext[RangeLimits], text: str, verb: str, subject: str) -> float:
     if not context.ask(f"{text}, hold it there and press Enter.", verb, subject):
         raise Skip("the operator passed over it")
     if not context.has_angle:

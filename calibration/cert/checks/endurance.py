@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from calibration.cert import uncertainty
 from calibration.cert.checks.encoder import GapLimits, gap_measure
-from calibration.cert.context import BuiltInContext, CheckContext
+from calibration.cert.context import BenchContext, BuiltInContext
 from calibration.cert.limits import CheckLimits, Count, Milliseconds, Percent
 from calibration.cert.results import CheckError, Curve, Finding, Measure, Skip, tallied
 from calibration.cert.run_state import NO_SAMPLES
@@ -27,7 +27,7 @@ class SoakLimits(GapLimits, frozen=True):
     dropout_ms: Milliseconds
 
 
-def soak(context: CheckContext[SoakLimits]) -> Finding:
+def soak(context: BenchContext[SoakLimits]) -> Finding:
     rim, limits = context.rim, context.limits
     start_s, seconds, doubts = context.time_s, 60.0 * limits.soak_minutes, []
     references = max(math.ceil(seconds / REFERENCE_EVERY_S), 2)
@@ -99,7 +99,7 @@ def _replug(context: BuiltInContext[ReplugLimits], text: str) -> None:
         raise CheckError("the wheel did not come back")
 
 
-def _is_pulled(context: CheckContext[ReplugLimits], side: str) -> bool:
+def _is_pulled(context: BenchContext[ReplugLimits], side: str) -> bool:
     """A spring does nothing at the centre, so the rim is left off it."""
     text = f"Once it has started up, set the rim a quarter turn {side}, let go and press Enter."
     asked_s = context.time_s

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from calibration.cert import uncertainty
-from calibration.cert.context import BuiltInContext, CheckContext
+from calibration.cert.context import BenchContext, BuiltInContext
 from calibration.cert.fits import departure
 from calibration.cert.limits import CheckLimits, Percent
 from calibration.cert.moves import LEFT, RIGHT, SIDES, Rim
@@ -70,7 +70,7 @@ class MinimumForceLimits(LevelLimits, frozen=True):
     minimum_force_percent: Percent
 
 
-def minimum_force(context: CheckContext[MinimumForceLimits]) -> Finding:
+def minimum_force(context: BenchContext[MinimumForceLimits]) -> Finding:
     rim = context.rim
     found: dict[int, list[float]] = {LEFT: [], RIGHT: []}
     for position_deg in POSITIONS_DEG:

@@ -76,11 +76,11 @@ def rated_torque(context: BuiltInContext[RatedTorqueLimits]) -> Finding:
     return Finding(measures, [curve], detail)
 
 
-class LinearityLimits(CheckLimits, frozen=True):
+class TorqueLinearityLimits(CheckLimits, frozen=True):
     torque_linearity_percent: Percent
 
 
-def linearity(context: BuiltInContext[LinearityLimits]) -> None:
+def linearity(context: BuiltInContext[TorqueLinearityLimits]) -> None:
     worst = max(
         departure(*np.abs([(held.sent_nm, held.true_nm) for held in side.rising]).T)
         for side in _stairs(context).values()

@@ -13,7 +13,7 @@ from calibration.hardware.hotplug_thread import Attached
 from calibration.hardware.live_rig import LiveRig
 from calibration.hardware.selection import RigConfig
 from drivers.device import AXIS, AxisRange, Event, Identity, PedalSettings
-from drivers.emulated.panel import Panel, Sensor
+from drivers.emulated.panel import AxisSensor, Panel
 from drivers.emulated.wheel import THROTTLE
 from drivers.input.hid.device import HidrawDevice
 from rig.loop.driver_input import DriverInput
@@ -320,8 +320,8 @@ class Desk:
         self.rig, self.now_ns = LiveRig(RigConfig(profile), None, print), 0
         self.handle, self.repeats = FakeHandle(), raw_hid
         self.gas, self.lever = Panel(BOARD, 0), Panel(BOARD, 0)
-        self.gas.wire("throttle", Sensor(2, 255, 0), AxisRange(0, 255))
-        self.lever.wire("brake", Sensor(5, 255, 0), AxisRange(0, 255))
+        self.gas.wire("throttle", AxisSensor(2, 255, 0), AxisRange(0, 255))
+        self.lever.wire("brake", AxisSensor(5, 255, 0), AxisRange(0, 255))
         self.gas_input = HidrawDevice(BOARD, self.handle.opener) if raw_hid else self.gas
         self.rig._take(Attached("gas", OpenDevice(self.gas_input)))
         self.rig._take(Attached("lever", OpenDevice(self.lever)))

@@ -9,7 +9,7 @@ from calibration.guided.emulation import EmulatedHardware
 from calibration.guided.flow import Abandoned
 from calibration.profile.binding import bind
 from drivers.device import AxisRange, Identity
-from drivers.emulated.panel import Panel, Sensor
+from drivers.emulated.panel import AxisSensor, Panel
 from tests.calibration.rigs import Bench
 from tests.calibration.runs import Run
 
@@ -29,8 +29,8 @@ def once(run, verb, subject, keys):
 
 def test_roles_come_from_what_moved_and_not_from_the_vendors_order():
     run = Run()
-    rewire(run, "throttle", Sensor(5, 30, 210), AxisRange(0, 255))
-    rewire(run, "brake", Sensor(2, 255, 0), AxisRange(0, 255))
+    rewire(run, "throttle", AxisSensor(5, 30, 210), AxisRange(0, 255))
+    rewire(run, "brake", AxisSensor(2, 255, 0), AxisRange(0, 255))
     run.base.buttons[9999] = True
     profile = run.go("throttle", "brake", "arm")
     throttle, brake = profile.axes.throttle, profile.axes.brake
@@ -40,8 +40,8 @@ def test_roles_come_from_what_moved_and_not_from_the_vendors_order():
 
 def test_combined_pedals_are_found():
     run = Run()
-    rewire(run, "throttle", Sensor(3, 128, 0), AxisRange(0, 255))
-    rewire(run, "brake", Sensor(3, 128, 255), AxisRange(0, 255))
+    rewire(run, "throttle", AxisSensor(3, 128, 0), AxisRange(0, 255))
+    rewire(run, "brake", AxisSensor(3, 128, 255), AxisRange(0, 255))
     bench = Bench(profile=run.go("throttle", "brake"), ranges=run.base.ranges)
     for raw, expected in ((128, (0, 0)), (0, (1, 0)), (255, (0, 1))):
         inputs = bench.axis(3, raw)
@@ -50,7 +50,7 @@ def test_combined_pedals_are_found():
 
 def test_a_noisy_pedal_with_spikes_is_steady_at_both_ends():
     run = Run()
-    rewire(run, "brake", Sensor(5, 100, 900, noise=8, spike_chance=0.03))
+    rewire(run, "brake", AxisSensor(5, 100, 900, noise=8, spike_chance=0.03))
     profile = run.go("brake")
     assert profile.axes.brake.pressed == pytest.approx(900, abs=4)
     bench = Bench(profile=profile, ranges=run.base.ranges)
@@ -62,8 +62,8 @@ def test_a_noisy_pedal_with_spikes_is_steady_at_both_ends():
 def test_an_analogue_shifters_own_gates_are_taught():
     run = Run()
     run.rig.switches.clear()
-    run.base.wire("column", Sensor(3, 0, 1000, noise=3), TEN_BITS, 0.5)
-    run.base.wire("row", Sensor(4, 900, 100, noise=3), TEN_BITS, 0.5)
+    run.base.wire("column", AxisSensor(3, 0, 1000, noise=3), TEN_BITS, 0.5)
+    run.base.wire("row", AxisSensor(4, 900, 100, noise=3), TEN_BITS, 0.5)
     run.rig.gates = {str(n + 1): ((0.33, 0.56, 0.76)[n // 2], n % 2) for n in range(6)}
     bench = Bench(profile=run.go("gears"), ranges=run.base.ranges)
     bench.axis(4, 900)
@@ -147,7 +147,7 @@ def test_the_same_pedal_twice_is_refused_and_a_missing_button_explained():
 
 def test_a_hat_can_be_taught_as_a_button():
     run = Run()
-    run.base.wire("hat", Sensor(17, 0, -1), AxisRange(-1, 1))
+    run.base.wire("hat", AxisSensor(17, 0, -1), AxisRange(-1, 1))
 
     def use_hat(verb, subject):
         if verb == "push":
@@ -183,7 +183,7 @@ def test_identical_boards_that_both_moved_are_told_apart_by_asking():
     del run.base.sensors["brake"], run.base.travel["brake"]
     for port, name in (("1-1", "handbrake"), ("1-2", "brake")):
         run.rig.panels.append(Panel(replace(BOARD, port=port), 0))
-        run.rig.panels[-1].wire(name, Sensor(0, 0, 1023), TEN_BITS)
+        run.rig.panels[-1].wire(name, AxisSensor(0, 0, 1023), TEN_BITS)
     devices = bind(run.go("ports"), [panel.identity for panel in run.rig.panels]).devices
     assert (devices["pedals"].port, devices["lever"].port) == ("1-2", "1-1")
 
