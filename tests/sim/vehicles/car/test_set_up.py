@@ -85,7 +85,10 @@ def test_camber_gain_takes_back_its_share_of_the_roll(gain):
     roll_rad = math.asin(2 * (y * z + w * x))
 
     assert roll_rad > 0.02
-    assert row["camber_rad"][3] == approx((1 - gain) * roll_rad, abs=0.03 * roll_rad)
+    # What the two sides have in common comes from the axle's heave.
+    assert np.diff(row["camber_rad"][2:])[0] / 2 == approx(
+        (1 - gain) * roll_rad, abs=0.03 * roll_rad
+    )
 
 
 def test_compliance_gives_up_its_degrees_at_one_g():
