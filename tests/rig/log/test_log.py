@@ -14,7 +14,7 @@ from rig.log import layout
 from rig.log.arrays import Gap, LogError, open_log
 from rig.log.compact_log import open_recording
 from rig.log.container import serialise
-from rig.protocol.frame import RIG_CHANNELS, RIG_DTYPE
+from rig.protocol.frame import MARKER_TEXT, RIG_CHANNELS
 from sim.frame_tables import ROW_CHANNELS, ROW_DTYPE
 from tests.command import run_rig
 from tests.rig.log.drives import STARTED_NS, make_frames, make_setup, record
@@ -38,15 +38,16 @@ def chunk_spans(path):
 
 def test_every_channel_of_every_car_comes_back(path):
     log = open_log(str(path))
+    numbers = tuple(channel for channel in RIG_CHANNELS if channel.name != MARKER_TEXT)
 
     assert len(log) == 250
-    assert len(log.channels) == len(list(log)) == len(RIG_CHANNELS) + len(ROW_CHANNELS)
-    for name in RIG_DTYPE.names:
+    assert len(log.channels) == len(list(log)) == len(numbers) + len(ROW_CHANNELS)
+    for name in (channel.name for channel in numbers):
         assert np.array_equal(log[name], [frame.rig[name] for frame in FRAMES])
     for index, car in enumerate([log, log.car(1)]):
         for name in ROW_DTYPE.names:
             assert np.array_equal(car[name], [frame.rows[index][name] for frame in FRAMES])
-    for channel in RIG_CHANNELS + ROW_CHANNELS:
+    for channel in numbers + ROW_CHANNELS:
         assert log.channels[channel.name] == (channel.unit, channel.meaning)
     for read, sent in zip(log.frames(), FRAMES, strict=True):
         assert read.rig == sent.rig
@@ -56,7 +57,7 @@ def test_every_channel_of_every_car_comes_back(path):
 def test_the_drive_is_described(path):
     log, setup = open_log(path), make_setup(path, cars=2)
 
-    assert (log.metadata, log.world) == (setup.metadata, setup.world)
+    assert (log.metadata, log.world) == ({"meta": {}} | setup.metadata, setup.world)
     assert (log.started_unix_ns, log.car_count, log.complete, log.gaps) == (STARTED_NS, 2, True, [])
     assert log.keyframes == {n: FRAMES[n - 1].keyframe for n in (1, 101, 201)}
 

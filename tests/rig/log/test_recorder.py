@@ -43,7 +43,9 @@ def test_a_ros2_decoder_reads_every_value(path):
         decoded = [message for on, message in messages if on == topic]
         for message, row in zip(decoded, rows, strict=True):
             for name in row.dtype.names:
-                assert np.array_equal(getattr(message, name), row[name]), (topic, name)
+                value = getattr(message, name)
+                value = list(value) if isinstance(value, bytes) else value
+                assert np.array_equal(value, row[name]), (topic, name)
     keyframes = {m.frame: bytes(m.state) for topic, m in messages if topic == "/keyframe"}
     assert keyframes == {1: frames[0].keyframe, 101: frames[100].keyframe}
 
