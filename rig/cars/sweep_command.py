@@ -47,7 +47,7 @@ def run_sweep(
     )
     try:
         with (
-            handling(signal.default_int_handler, signal.SIGTERM),
+            handling(signal.default_int_handler, signal.SIGINT, signal.SIGTERM),
             bar,
             closing(finished(left, workers, scheduler)) as ended,
         ):
@@ -94,9 +94,7 @@ def report(
                 "To drive the best:",
                 *(f"--tune {key}={value}" for key, value in best["tune"].items()),
             )
-        print(
-            f"All {len(rows)} runs are in {results.path}" + f"\nThe plot is in {plot}" * bool(plot)
-        )
+        print(f"Every run is in {results.path}" + f"\nThe plot is in {plot}" * bool(plot))
     return FAILED if failure else 0
 
 
