@@ -48,6 +48,8 @@ def show(
     watch(frames, recording.world, presentation)
     if as_json:
         print(json.dumps({"stopped_at_s": frames.time_s}))
+    elif not frames.at_end and not recording.same_physics:
+        print(f"Stopped at {frames.time_s:.3f} s.")
     elif not frames.at_end:
         print(f"Stopped at {frames.time_s:.3f} s. To drive on from here, add:")
         print(f"  --from {frames.time_s:.3f} --take-over")

@@ -151,7 +151,7 @@ class Log(dict[str, NDArray[Any]]):
             return {}
         entry = world.entries[self._car]
         return {
-            "car": entry.car.name,
+            "car": world.outside_vehicle or entry.car.name,
             "track": world.track.name,
             "weather": world.weather,
             "seed": str(world.seed),

@@ -45,6 +45,7 @@ class _Entry(msgspec.Struct):
 class _World(msgspec.Struct):
     entries: list[_Entry]
     track: _Named
+    outside_vehicle: str = ""
 
 
 class _Setup(msgspec.Struct):
@@ -106,7 +107,7 @@ def summarise(path: Path) -> Summary:
     track = car = "?"
     with suppress(ValueError, IndexError):
         world = msgspec.msgpack.decode(reader.setup, type=_Setup).world
-        track, car = world.track.name, world.entries[0].car.name
+        track, car = world.track.name, world.outside_vehicle or world.entries[0].car.name
     if reader.kind == layout.BRIDGE_KIND:
         track, car = reader.metadata.get(layout.DRIVE_RECORD, {}).get("game", "?"), "(bridge)"
     if reader.kind == layout.WHEEL_KIND:

@@ -48,7 +48,7 @@ def test_the_example_class_laps_and_its_log_plays_but_does_not_verify(tmp_path):
 
     verified = run_rig("replay", log.path, "--verify")
     assert verified.returncode and "outside vehicle" in verified.stderr + verified.stdout
-    assert len(list(log.frames())) == len(log)
+    assert len(list(log.frames())) == len(log) and log.conditions["car"] == "bicycle"
     assert run_rig("export", log.path, tmp_path / "drive.csv").returncode == 0
 
 
