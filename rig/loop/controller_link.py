@@ -39,6 +39,10 @@ class ControllerLink:
     def torque_nm(self) -> float:
         return self._reply.assist.torque_nm
 
+    @property
+    def message(self) -> str:
+        return self._reply.assist.message
+
     def note_frame_sent(self) -> None:
         self._is_awaited = self._lock_step
 

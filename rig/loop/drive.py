@@ -143,7 +143,9 @@ class Drive:
             case "pedals-released":
                 player.rig.mapper.confirm_pedals_released()
             case "marker":
-                self.notices.append(f"Set {self.markers.add()}.")
+                name = self.markers.add()
+                if not (self._controller and self._controller.message):  # or it would hide that
+                    self.notices.append(f"Set {name}.")
             case "tune":
                 self._tune_wanted = True
             case "quit" | "menu":
