@@ -174,8 +174,10 @@ def accepted(annotated: inspect.Type) -> str:
             return str(low) if low == high else f"a whole number, {low} to {high} {unit}".strip()
         case inspect.IntType():
             return "a whole number"
-        case inspect.FloatType(ge=low, le=high):
+        case inspect.FloatType(ge=low, le=high) if low is not None:
             return f"{low:g} to {high:g} {unit}".strip()
+        case inspect.FloatType():
+            return "a number"
         case inspect.LiteralType(values=values):
             return "one of " + ", ".join(map(str, values))
         case inspect.TupleType(item_types=items):
