@@ -72,13 +72,15 @@ def compare(before: Lot, after: Lot) -> Comparison:
     regressions = [change for change in changes if change.regressed]
     sizes = len(by_unit(olds)), len(by_unit(news))
     checks = ", ".join(dict.fromkeys(change.check for change in regressions))
-    opening = f"REGRESSION in {checks}" if regressions else "No regression"
+    lost = sorted({key.check for key in then} - {key.check for key in now})
+    clear = "No regression in the checks that both ran" if lost else "No regression"
+    opening = f"REGRESSION in {checks}" if regressions else clear
     statement = f"{opening}. Units before: {sizes[0]}, after: {sizes[1]}; {len(keys)} measures."
     if not (keys or regressions or then.keys() & now.keys()):
         raise ProfileError("These have no measure in common, so they cannot be compared.")
     damaged = before.damaged + after.damaged
     notes = [f"{one.path} is damaged, and is left out: {one.cause}." for one in damaged]
-    if lost := sorted({key.check for key in then} - {key.check for key in now}):
+    if lost:
         notes.append(f"Measured before, but not after: {', '.join(lost)}.")
     for what, of in (("plans", lambda run: run.plan), ("models", lambda run: run.device.name)):
         if set(map(of, olds)) != set(map(of, news)):
