@@ -79,7 +79,9 @@ def test_a_g29_drives_the_car_and_lets_go_on_a_freeze_and_on_ctrl_c(bench, tmp_p
     assert log["speed_mps"].max() > 1.0
 
 
-@pytest.mark.parametrize("ending", [KILL_LOOP, KILL_GROUP, TERMINATE], ids=name)
+@pytest.mark.parametrize(
+    "ending", [KILL_LOOP, KILL_GROUP, pytest.param(TERMINATE, marks=thorough)], ids=name
+)
 def test_a_g29_lets_go_when_the_drive_is_killed(bench, ending):
     wheel = bench.plug(G29())
     bench.write_profile()

@@ -15,7 +15,7 @@ from tests.lab.firmware.pid import PidWheel
 from tests.lab.firmware.wheel import direct_rim
 from tests.sweeps import thorough
 
-pytestmark = pytest.mark.lab
+pytestmark = [pytest.mark.lab, thorough]
 
 SPRING = """
 import sys, rig
@@ -35,7 +35,7 @@ def reversed_moza():
     return PidWheel(usb_id="346e:0004", rim=direct_rim(polarity=-1))
 
 
-@pytest.mark.parametrize("model", [G29, pytest.param(reversed_moza, marks=thorough)])
+@pytest.mark.parametrize("model", [G29, reversed_moza])
 def test_the_spring_centres_the_rim_and_ends_with_its_script(bench, model):
     wheel = bench.plug(model())
     bench.write_profile()
