@@ -1,9 +1,10 @@
 """Draws the monitor."""
 
 import math
+import signal
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from rich.bar import Bar
 from rich.console import Group, RenderableType
@@ -11,9 +12,10 @@ from rich.table import Table
 from rich.text import Text
 
 from rig.monitor.watch import AxisHistory, AxisTrace, Watch
-from rig.terminal.console import TerminalDisplay, signals_interrupt
+from rig.terminal.console import TerminalDisplay, handling
 
 POLL_S, REDRAW_EVERY_S = 0.01, 0.05
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 AXIS_NAMES = dict(enumerate("X Y Z RX RY RZ THROTTLE RUDDER WHEEL GAS BRAKE".split()))  # noqa: SIM905
 AXIS_NAMES |= {16 + n: f"HAT{n // 2}{'XY'[n % 2]}" for n in range(8)}
 
@@ -22,15 +24,17 @@ def show(watch: Watch, seconds: float | None, *, quiet: bool) -> None:
     """Run until the time is up or a signal comes. Without a terminal, print only the end state."""
     display = TerminalDisplay(sys.stdout)
     end_s, drawn_s = time.monotonic() + (seconds or math.inf), 0.0
-    with ExitStack() as stack, suppress(KeyboardInterrupt):
+    signals: list[int] = []
+    with ExitStack() as stack:
+        # An exception in the midst of opening a device would lose the filters to put back.
+        stack.enter_context(handling(lambda number, _: signals.append(number), *ENDING_SIGNALS))
         stack.callback(watch.close)  # It puts the kernel's filters back.
-        stack.enter_context(signals_interrupt())
         if not quiet:
             stack.enter_context(display)
         if not display.is_live:
             until = f"for {seconds:g} s" if seconds else "until Ctrl-C"
             print(f"Watching {until}: move each control.", file=sys.stderr, flush=True)
-        while (now_s := time.monotonic()) < end_s:
+        while not signals and (now_s := time.monotonic()) < end_s:
             watch.step(POLL_S)
             if display.is_live and now_s - drawn_s >= REDRAW_EVERY_S:
                 drawn_s = now_s
