@@ -6,6 +6,7 @@ The clock's sleep stands in for everything around the loop: the supervisor, the 
 and the hotplug's thread.
 """
 
+import ctypes
 import json
 import os
 import sys
@@ -137,6 +138,7 @@ class Simulated(Script, VirtualClock):
         self._line.send(msgspec.msgpack.encode(LoopCommand(command)))
 
     def note_vitals(self):
+        ctypes.CDLL(None).malloc_trim(0)  # A backlog that has been freed is no leak.
         self._vitals.append((round(self.now_s), *vitals(os.getpid())))
         yield
 
