@@ -9,7 +9,6 @@ import numpy as np
 from rig.log.recorder import Recorder
 from rig.loop.markers import Markers
 from rig.loop.rewind import KEYFRAME_EVERY_FRAMES
-from rig.protocol.assist import MARKER_BYTES
 from rig.protocol.frame import MARKER_TEXT, PLACED, layout_of, state_checksum
 from rig.protocol.messages import Notice, Report, Setup
 from rig.version import version
@@ -37,7 +36,7 @@ class SimulationLog:
         rig["tick_steer_rad"], rig["scripted"] = world.cars["steer_rad"][0], 1
         rig["column_torque_nm"] = world.feel(0).tyre_nm
         rig["state_checksum"], rig["restored_from"] = state_checksum(state), PLACED * self.was_moved
-        rig[MARKER_TEXT] = np.frombuffer(self.markers.take().ljust(MARKER_BYTES, b"\0"), np.uint8)
+        rig[MARKER_TEXT] = np.frombuffer(self.markers.take(), np.uint8)
         rig["markers"] = self.markers.count
         is_key = self.was_moved or self._frame == 1 or self._frame % KEYFRAME_EVERY_FRAMES == 0
         self._recorder.add(frame._replace(keyframe=state if is_key else b""))

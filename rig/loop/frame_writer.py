@@ -8,10 +8,9 @@ import numpy as np
 from rig.ffb.chain import Parts
 from rig.ffb.feedback import Feedback
 from rig.loop.ghost import GhostPose
-from rig.loop.markers import Markers
+from rig.loop.markers import NO_MARKER, Markers
 from rig.loop.player import Player
 from rig.loop.rewind import Timeline
-from rig.protocol.assist import MARKER_BYTES
 from rig.protocol.frame import (
     DRIVER_AXES,
     DRIVER_BUTTONS,
@@ -94,8 +93,8 @@ class FrameWriter:
         for field, torque_nm in zip(self._parts, feedback.parts, strict=True):
             field[0] = torque_nm
         self._note_driver(player)
-        text = b"" if paused else markers.take()  # A paused frame is not logged.
-        row["markers"][0], row[MARKER_TEXT][:] = markers.count, text.ljust(MARKER_BYTES, b"\0")
+        text = NO_MARKER if paused else markers.take()  # A paused frame is not logged.
+        row["markers"][0], row[MARKER_TEXT][:] = markers.count, text
         if ghost:
             row["ghost"][0], row["ghost_delta_s"][0] = ghost.shown, ghost.delta_s
             row["ghost_position_m"][:] = array("f", ghost.position_m)

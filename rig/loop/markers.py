@@ -2,7 +2,10 @@
 
 from collections import deque
 
+from rig.protocol.assist import MARKER_BYTES
 from sim.channels import FRAME_HZ
+
+NO_MARKER = bytes(MARKER_BYTES)
 
 
 class Markers:
@@ -16,5 +19,8 @@ class Markers:
         return self._waiting[-1]
 
     def take(self) -> bytes:
-        self.count += bool(self._waiting)
-        return self._waiting.popleft().encode() if self._waiting else b""
+        """Return the next one as a row holds it."""
+        if not self._waiting:
+            return NO_MARKER
+        self.count += 1
+        return self._waiting.popleft().encode().ljust(MARKER_BYTES, b"\0")

@@ -20,7 +20,6 @@ from drivers.safety.force_loop import LONGEST_WAIT_NS, Force, ForceLoop, RimStat
 from drivers.safety.guardian_link import GuardianLink
 from rig.loop.arming import Arming
 from rig.loop.markers import Markers
-from rig.protocol.assist import MARKER_BYTES
 from rig.protocol.drive_config import Failed
 from rig.protocol.frame import GATE_STATES, MARKER_TEXT
 from rig.protocol.messages import Notice
@@ -139,7 +138,7 @@ class WheelLoop:
             row[pedal][0] = getattr(inputs, pedal)
         row["torque_asked_nm"][0] = self._loop.asked_nm if self._loop else 0.0
         row["torque_sent_nm"][0] = gate.sent_nm if gate else 0.0
-        row[MARKER_TEXT][:] = self._markers.take().ljust(MARKER_BYTES, b"\0")
+        row[MARKER_TEXT][:] = self._markers.take()
         row["markers"][0] = self._markers.count
         fault, waiting_for = (gate.cause, gate.waiting_for) if gate else ("", "")
         packed, buttons = bytes(self._bytes), frozenset(self._held)
