@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from calibration.profile.editing import save_changes
+from calibration.profile.store import profile_path
 from drivers.safety.gate import GateState
 from rig.protocol.frame import FORCE_PARTS
 from rig.protocol.messages import Keys
@@ -146,3 +148,12 @@ def test_keys_drive_the_car_and_lapse_when_the_view_falls_silent(emulate):
 
 def test_the_same_drive_gives_the_same_state():
     assert cornering().world.state_hash() == cornering().world.state_hash()
+
+
+def test_a_wheel_button_that_the_profile_names_sets_one_marker_for_each_press():
+    save_changes(profile_path("emulated-gear"), {("buttons", "marker"): {"code": 294}})
+    rig = VirtualDrive(emulate="gear").run(0.1)
+    for down in (True, False, True, False):
+        rig.wheel.set_button(294, down)
+        rig.run(0.2)
+    assert rig.channel("markers")[-1] == 2
