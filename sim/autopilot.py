@@ -13,6 +13,6 @@ class Autopilot:
 
     def __init__(self, world: World, car_index: int, effort: float = EFFORT) -> None:
         spec, entry = world.spec, world.entries[car_index]
-        self.controls, self.mind = world.kind.autopilot(
+        self.controls, self.mind = world.fleet.kinds[car_index].autopilot(
             spec.track, entry, spec.weather, effort, world.cars, car_index
         )

@@ -12,7 +12,7 @@ from sim.channels import BODY_CHANNELS, RACE_CHANNELS, Channel, record_dtype
 from sim.race.rules.table import RULES
 from sim.race.scoring import Rule
 from sim.spec import WorldSpec
-from sim.vehicles.kinds import KINDS, VehicleKind, kind_of
+from sim.vehicles.kinds import KIND_CHANNELS, kind_name
 
 TableChannels = dict[str, tuple[Channel, ...]]  # by the table's name
 
@@ -33,17 +33,19 @@ penalty_s incidents incident wake tow_bonus
 """
 
 
-def _tables(kinds: Iterable[VehicleKind], rules: Iterable[Rule]) -> TableChannels:
+def _tables(kinds: Iterable[str], rules: Iterable[Rule]) -> TableChannels:
     """A kind's table extends `bodies`, as its state extends `Body`."""
     return {
         "bodies": BODY_CHANNELS,
-        **{kind.table: BODY_CHANNELS + kind.channels for kind in kinds},
+        **{f"{kind}s": BODY_CHANNELS + KIND_CHANNELS[kind] for kind in kinds},
         "rule": RACE_CHANNELS + tuple(channel for rule in rules for channel in rule.channels),
     }
 
 
 def tables_of(world: WorldSpec) -> TableChannels:
-    return _tables(map(kind_of, world.entries), [world.race.mode.rule] if world.race else [])
+    """`cars` is always there: every kind writes those of its channels that it has a part for."""
+    kinds = ["car", *(kind_name(entry.car) for entry in world.entries)]
+    return _tables(kinds, [world.race.mode.rule] if world.race else [])
 
 
 def _row_channels(tables: TableChannels) -> tuple[Channel, ...]:
@@ -52,7 +54,7 @@ def _row_channels(tables: TableChannels) -> tuple[Channel, ...]:
     return tuple(sorted(channels, key=lambda channel: places.get(channel.name, len(places))))
 
 
-ALL_TABLES = _tables(KINDS.values(), RULES.values())
+ALL_TABLES = _tables(KIND_CHANNELS, RULES.values())
 ROW_CHANNELS = _row_channels(ALL_TABLES)
 ROW_DTYPE = record_dtype(ROW_CHANNELS)
 

@@ -1,8 +1,7 @@
-"""Cars on a track, advanced in ticks of 1/480 s. The same controls always give the same bits."""
+"""Vehicles on a track, in ticks of 1/480 s. The same controls always give the same bits."""
 
 import hashlib
 import struct
-from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.channels import SURFACES, TICKS_PER_FRAME
-from sim.compiler.build import compile_entry, signature_of
 from sim.compiler.kernel import records
 from sim.compiler.views import bytes_of, fields_of
 from sim.controls import (
@@ -32,7 +30,7 @@ from sim.track.road import build_road
 from sim.vehicles.car.spec import Tune
 from sim.vehicles.car.tuning import with_tune
 from sim.vehicles.driving import Advice
-from sim.vehicles.kinds import kind_of
+from sim.vehicles.fleet import Fleet, bound, in_turn
 
 GRID_GAP_M = 1.0  # from the first car's nose to the line
 GRID_PITCH_M = 4.5  # from one car to the next, which stands on the other side
@@ -74,8 +72,12 @@ class World:
         self.road = build_road(spec.track)
         self.entries = list(spec.entries)  # with the tunes now in force
         self.cars: NDArray[np.void] = np.zeros(count, ROW_DTYPE)
-        self.kind = kind = kind_of(spec.entries[0])
-        self.designs, self.states = records(kind.design, count), records(kind.state, count)
+        self.fleet = fleet = Fleet(spec.entries)
+        # As the first vehicle's kind has them. For any other kind, use only a body's fields.
+        self.designs, self.states = (
+            fleet.designs_as(fleet.kinds[0]),
+            fleet.states_as(fleet.kinds[0]),
+        )
         self._advice = records(Advice, count * len(self.road.x_m)).reshape(count, -1)
         self._inputs = np.asarray(records(SolverInputs, count))
         self._steer_rad: Any = self._inputs["steer_rad"].data
@@ -94,16 +96,22 @@ class World:
             self._line_up(index, courses[0].air_c)
         samples = sample_records(spec.track, bool(spec.race or self.designs.needs_line.any()))
         self._courses, self._samples = courses, samples
-        own = (courses, samples, self.designs, self._advice, self._inputs, self.states)
-        arrays = (*map(np.asarray, own), forces, self.cars)
-        solver = compile_entry("the solver", kind.advance, signature_of(arrays))
-        self._parts = [bytes_of(self.states)]
-        self.race = None
+        self._parts, self.race = [fleet.state_bytes], None
+        given = self._inputs.copy() if spec.race else self._inputs
+        solvers = [
+            bound(
+                "the solver", kind.advance, courses, samples, designs, self._advice[rows],
+                given[rows], states, forces[rows], self.cars[rows],
+            )
+            for kind, rows, designs, states in fleet.batches
+        ]  # fmt: skip
+        self._advance = in_turn(solvers)
         if spec.race:
-            self.race = RaceControl(spec.race, spec.entries, spec.track, spec.weather, arrays)
-            arrays = (*arrays[:4], self.race.given, *arrays[5:])
+            arrays = (courses, samples, self._inputs, given, self.cars)
+            self.race = RaceControl(
+                spec.race, spec.entries, spec.track, spec.weather, fleet, arrays
+            )
             self._parts += self.race.parts
-        self._advance = partial(solver, *arrays)
         self._refresh()
 
     def set_controls(self, car_index: int, controls: Controls) -> None:
@@ -193,8 +201,9 @@ class World:
 
         With `on_track`, this track's banking and the downforce in its corners count too.
         """
-        design = self.kind.design_of(self.entries[car_index], "clear")
-        return self.kind.reference_torque_nm(design, self.road if on_track else None)
+        kind = self.fleet.kinds[car_index]
+        design = kind.design_of(self.entries[car_index], "clear")
+        return kind.reference_torque_nm(design, self.road if on_track else None)
 
     def obey(self, command: WorldCommand) -> None:
         """Carry out a command at once, as part of the next frame's input, or raise `Refused`."""
@@ -292,7 +301,11 @@ class World:
         """The solver checks no bounds, so a damaged file must not reach it."""
         states, last_sample = self.states, len(self.road.x_m) - (1 if self.road.closed else 2)
         ranges = [
-            *self.kind.index_ranges(self.designs, states, last_sample),
+            *(
+                each
+                for batch in self.fleet.batches
+                for each in batch.kind.index_ranges(batch.designs, batch.states, last_sample)
+            ),
             *(self.race.index_ranges() if self.race else ()),
             (states.ground.sample, 0, last_sample),
             (states.ground.surface, 0, len(SURFACES) - 1),
@@ -312,15 +325,16 @@ class World:
         return msgspec.structs.replace(entry, car=with_tune(entry.car, tune))
 
     def _fit(self, index: int, entry: Entry) -> None:
-        self.entries[index] = entry
-        self.designs[index] = design = self.kind.design_of(entry, self.spec.weather)
-        self.kind.advise(self._advice[index], self.spec.track, design)
+        self.entries[index], kind = entry, self.fleet.kinds[index]
+        self.fleet.designs_as(kind)[index] = design = kind.design_of(entry, self.spec.weather)
+        kind.advise(self._advice[index], self.spec.track, design)
         tunes = [each.car.tune for each in self.entries] if self._is_retuned() else []
         self._tunes = msgspec.msgpack.encode(tunes)
 
     def _line_up(self, index: int, air_c: float) -> None:
         """Stand a car on the grid, warm, just before the line."""
-        state, design, road = self.states[index], self.designs[index], self.road
+        kind, design, road = self.fleet.kinds[index], self.designs[index], self.road
+        state = self.fleet.states_as(kind)[index]
         pitch_m = max(GRID_PITCH_M, *(0.6 * each.car.body.length_m for each in self.entries))
         station_m = -GRID_GAP_M - design.hull_m[0].x - index * pitch_m
         room_m = 0.5 * road.length_m if road.closed else -road.station_m[0]
@@ -336,7 +350,7 @@ class World:
             len(self.cars) > 1
         )
         state.recovery.placing = state.renewing = state.lap.valid = 1
-        self.kind.prepare(state, air_c)
+        kind.prepare(state, air_c)
         self.set_controls(index, Controls())
         state.inputs = self._inputs[index]
 

@@ -1,6 +1,5 @@
 """Race control: a race's records, and the calls that a world makes around its ticks."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,11 +7,10 @@ import numpy as np
 
 from sim.ai.skill import brief
 from sim.channels import INCIDENTS, PHASES
-from sim.compiler.build import compile_entry, signature_of
 from sim.compiler.kernel import records
 from sim.compiler.views import Ranges, base_view, bytes_of
 from sim.controls import MAX_STEER_RAD, NO_LEVER, Controls, controls_from
-from sim.physics.state import INPUTS, Body, BodyDesign
+from sim.physics.state import INPUTS
 from sim.race import lifecycle, placement, scoring, step
 from sim.race.grid import grid_slots
 from sim.race.mode import RaceSpec
@@ -20,7 +18,8 @@ from sim.race.rules.table import RULES
 from sim.race.state import ABORTED, ELIMINATED, Race, Racer, RaceSettings
 from sim.track.spec import TrackSpec
 from sim.vehicles.driving import Skill
-from sim.vehicles.kinds import Entry, kind_of
+from sim.vehicles.fleet import Fleet, bound, in_turn
+from sim.vehicles.kinds import Entry
 
 _ENTRIES = {name: scoring.entry_of(rule) for name, rule in RULES.items()}
 
@@ -45,11 +44,6 @@ def _settings(race: RaceSpec, track: TrackSpec, entries: tuple[Entry, ...]) -> A
     return all_settings
 
 
-def _bound(what: str, entry: Callable[..., None], *arrays: Any) -> Callable[[int], None]:
-    arrays = tuple(map(np.asarray, arrays))
-    return partial(compile_entry(what, entry, signature_of(arrays), strided=True), *arrays)
-
-
 class RaceControl:
     """Stands between the controls that are asked for and those that the solver is `given`."""
 
@@ -59,11 +53,12 @@ class RaceControl:
         entries: tuple[Entry, ...],
         track: TrackSpec,
         weather: str,
-        solver_arrays: tuple[Any, ...],
+        fleet: Fleet,
+        arrays: tuple[Any, ...],
     ) -> None:
-        courses, samples, designs, _, asked, states, _, rows = solver_arrays
-        count, rule, bodies = len(entries), race.mode.rule, base_view(states, Body)
-        self.spec, self.given, self._drifts = race, asked.copy(), int(rule.ai_drifts)
+        courses, samples, asked, given, rows = arrays
+        count, rule, bodies = len(entries), race.mode.rule, np.asarray(fleet.bodies)
+        self.spec, self.given, self._drifts = race, given, int(rule.ai_drifts)
         self._settings, self._races = _settings(race, track, entries), records(Race, 1)
         self.racers, skills = records(rule.state, count), records(Skill, count)
         self._races.round_number = 1
@@ -73,22 +68,26 @@ class RaceControl:
             lane_sets.append(brief(skills[index], entry, track, weather, driver.skill))
             racer.slot, racer.mind.wish.gear_lever = driver.slot, NO_LEVER
             racer.position = racer.place = driver.slot + 1
-            placement.line_up(self._settings[0], bodies.view(np.recarray)[index], racer)
+            placement.line_up(self._settings[0], fleet.bodies[index], racer)
         lanes, rooms, racers = (
             np.stack(lane_sets),
             np.zeros((count, 4)),
             base_view(self.racers, Racer),
         )
         minds = racers["mind"]
-        self._direct = _bound(
-            "the race", step.direct, courses, samples, base_view(designs, BodyDesign), bodies,
+        self._direct = bound(
+            "the race", step.direct, courses, samples, fleet.body_designs, bodies,
             asked, self.given, self._settings, skills, lanes, self._races, racers, rooms, rows,
         )  # fmt: skip
-        self._drive = _bound(
-            "the rivals", kind_of(entries[0]).drive, courses, samples, lanes, designs, states,
-            skills, minds, rooms,
-        )  # fmt: skip
-        self._score = _bound(
+        drivers = [
+            bound(
+                "the rivals", kind.drive, courses, samples, lanes[own], designs, states,
+                skills[own], minds[own], rooms[own],
+            )
+            for kind, own, designs, states in fleet.batches
+        ]  # fmt: skip
+        self._drive = in_turn(drivers)
+        self._score = bound(
             "the scoring rule", _ENTRIES[race.mode.scoring], courses, self._settings, self._races,
             bodies, self.racers, rows,
         )  # fmt: skip

@@ -1,28 +1,23 @@
 """The table of vehicle kinds. Nothing above it names a kind's own modules."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
-from sim.channels import Channel
 from sim.compiler.views import Ranges
 from sim.controls import Controls
-from sim.formats.schema import Spec
 from sim.physics.state import Body, BodyDesign
 from sim.track.road import Road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car import advice, ai, autopilot, channels, design, limits, start, state, step
+from sim.vehicles.car import channels as car_channels
 from sim.vehicles.car.entry import Entry as Entry
-from sim.vehicles.car.reference_torque import reference_torque_nm
-from sim.vehicles.car.settings import CarDesign
-from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.car.entry import kind_name as kind_name
 from sim.vehicles.driving import Abilities
 
 
 class VehicleKind(NamedTuple):
     """The car's function of the same job shows what each one is passed."""
 
-    table: str  # the name of its table in a frame
-    channels: tuple[Channel, ...]  # besides its body's
     design: type[BodyDesign]
     state: type[Body]
     advance: Callable[..., None]  # compiled: moves every vehicle of the kind, writes its channels
@@ -38,12 +33,13 @@ class VehicleKind(NamedTuple):
     ]
 
 
-# By the class that the vehicle's file is loaded as.
-KINDS: dict[type[Spec], VehicleKind] = {
-    CarSpec: VehicleKind(
-        table="cars",
-        channels=channels.CHANNELS,
-        design=CarDesign,
+@cache
+def _car() -> VehicleKind:
+    from sim.vehicles.car import advice, ai, autopilot, design, limits, settings, start, state, step
+    from sim.vehicles.car.reference_torque import reference_torque_nm
+
+    return VehicleKind(
+        design=settings.CarDesign,
         state=state.CarState,
         advance=step.advance,
         drive=ai.drive,
@@ -54,9 +50,14 @@ KINDS: dict[type[Spec], VehicleKind] = {
         abilities=limits.abilities_of,
         reference_torque_nm=reference_torque_nm,
         autopilot=autopilot.autopilot,
-    ),
-}
+    )
+
+
+# By the `kind` in a vehicle's file. A kind's code is loaded when the first of them is entered.
+KINDS: dict[str, Callable[[], VehicleKind]] = {"car": _car}
+# The channels that each kind writes besides its body's. Its table in a frame is its name plus "s".
+KIND_CHANNELS = {"car": car_channels.CHANNELS}
 
 
 def kind_of(entry: Entry) -> VehicleKind:
-    return KINDS[type(entry.car)]
+    return KINDS[kind_name(entry.car)]()

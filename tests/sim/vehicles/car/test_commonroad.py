@@ -9,7 +9,6 @@ from pytest import approx
 
 from sim.manoeuvres import step_steer
 from sim.vehicles.car.design import design_car
-from sim.vehicles.car.spec import CarSpec
 from sim.vehicles.kinds import KINDS
 from tests.sim.driving import cruise, lossless, world
 
@@ -130,7 +129,8 @@ def vehicles(reference_data, request, monkeypatch):
         design.wheels.tyre.mirror = 1.0
         return design[()]
 
-    monkeypatch.setitem(KINDS, CarSpec, KINDS[CarSpec]._replace(design_of=on_left_tyres))
+    kind = KINDS["car"]()._replace(design_of=on_left_tyres)
+    monkeypatch.setitem(KINDS, "car", lambda: kind)
     variant = request.param
     found = json.loads((reference_data / "commonroad_reference.json").read_text())["vehicles"]
     assert found
