@@ -16,7 +16,7 @@ Detail = Literal["low", "medium", "high"]
 Units = Literal["kmh", "mph"]
 CAMERAS: tuple[Camera, ...] = get_args(Camera)
 
-_RANGES = {
+VIEW_RANGES = {
     "width": (160, 16384),
     "height": (90, 8192),
     "fov_deg": (10, 120),
@@ -24,6 +24,8 @@ _RANGES = {
     "distance_cm": (20, 500),
     "side_angle_deg": (0, 90),
     "bezel_mm": (0, 200),
+    "seat_forward_cm": (-20, 30),
+    "seat_up_cm": (-15, 12),
 }
 
 
@@ -48,12 +50,16 @@ class ViewSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bezel_mm: float = 0.0  # gap between two screens' pictures
     detail: Detail = "high"
     units: Units = "kmh"
+    seat_forward_cm: float = 0.0
+    seat_up_cm: float = 0.0
     mirror: bool = True
+    side_mirrors: bool = True  # with the mirror, above low detail
+    radar: bool = True
     rim: bool = True  # draw a steering wheel in the cockpit
     racing_line: bool = False
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
+        for name, (least, most) in VIEW_RANGES.items():
             value = getattr(self, name)
             if value is not None and not (math.isfinite(value) and least <= value <= most):
                 raise ValueError(f"the view's {name} is {value:g}; give {least} to {most}")

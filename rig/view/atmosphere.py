@@ -1,17 +1,23 @@
-"""The light and the air of each kind of weather. Colours are linear."""
+"""The light and the air, by the weather and the hour. Colours are linear."""
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rig.view.mesh import Colour, unit
+from rig.view.mesh import Colour
 
-TO_SUN = unit(np.array([-0.45, -0.62, 0.64]))
+_LATITUDE_RAD, _DECLINATION_RAD = math.radians(48), math.radians(14)  # Europe in late spring
+_TO_MOON = (0.42, -0.56, 0.71)
+# Far brighter than a real night: the eye adapts, and a screen in a lit room cannot.
+_MOONLIGHT = np.array([0.016, 0.021, 0.034])
+_NIGHT_ZENITH, _NIGHT_HORIZON = np.array([0.004, 0.007, 0.02]), np.array([0.02, 0.028, 0.055])
+_LOW_SUN, _LOW_HORIZON = np.array([1.15, 0.5, 0.2]), np.array([1.35, 0.66, 0.42])  # tints
 
 
 class Atmosphere(NamedTuple):
-    sun: Colour
+    sun: Colour  # or the moon
     zenith: Colour
     horizon: Colour
     visibility_m: float
@@ -20,10 +26,17 @@ class Atmosphere(NamedTuple):
     snow_cover: float = 0.0
     falling: Literal["rain", "snow"] | None = None
     fall_share: float = 0.0  # of the most drops that the detail level allows
+    to_sun: tuple[float, float, float] = (-0.45, -0.62, 0.64)
+    darkness: float = 0.0  # 1 at night
+
+    @property
+    def lamps(self) -> float:
+        """How strongly headlights and tail lights show, from 0 to 1."""
+        return max(self.darkness, 0.12 * self.fall_share)
 
     def uniforms(self) -> dict[str, ArrayLike]:
         return {
-            "toSun": TO_SUN,
+            "toSun": self.to_sun,
             "sunLight": self.sun,
             "zenith": self.zenith,
             "horizon": self.horizon,
@@ -31,6 +44,8 @@ class Atmosphere(NamedTuple):
             "cloudCover": self.cloud_cover,
             "wetness": self.wetness,
             "snowCover": self.snow_cover,
+            "darkness": self.darkness,
+            "lamps": self.lamps,
         }
 
 
@@ -48,3 +63,46 @@ ATMOSPHERES = {
     ),
     "ice": Atmosphere((1.1, 1.05, 1.0), (0.14, 0.3, 0.7), (0.66, 0.78, 0.98), 3000, 0.2, 0.8, 0.5),
 }
+
+
+def sun_direction(hour: float) -> tuple[float, float, float]:
+    """Return east, north and up, from the sun's hour angle."""
+    angle_rad = (hour - 12) * math.tau / 24
+    along, polar = math.cos(_DECLINATION_RAD), math.sin(_DECLINATION_RAD)
+    cos, sin, meridian = math.cos(_LATITUDE_RAD), math.sin(_LATITUDE_RAD), math.cos(angle_rad)
+    return (
+        -along * math.sin(angle_rad),
+        polar * cos - along * meridian * sin,
+        polar * sin + along * meridian * cos,
+    )
+
+
+def at_hour(day: Atmosphere, hour: float) -> Atmosphere:
+    """Redden and dim a midday's weather as the sun sinks. Once it has set, the moon takes over."""
+    to_sun = sun_direction(hour)
+    height = to_sun[2]
+    daylight = _eased(height, -0.2, 0.25) ** 2
+    low = 1 - _eased(height, 0.0, 0.4)
+    glow = low * _eased(height, -0.22, -0.02) * max(1.15 - day.cloud_cover, 0.15)
+    if height > 0:
+        direct = _eased(height, 0.0, 0.1) * (1 + low * (_LOW_SUN - 1))
+    else:
+        to_sun, direct = _TO_MOON, _eased(-height, 0.0, 0.15) * _MOONLIGHT
+    horizon = daylight * np.array(day.horizon) * (1 + glow * (_LOW_HORIZON - 1))
+    return day._replace(
+        sun=_colour(direct * day.sun),
+        zenith=_colour(daylight * np.array(day.zenith) + (1 - daylight) * _NIGHT_ZENITH),
+        horizon=_colour(horizon + (1 - daylight) * _NIGHT_HORIZON),
+        to_sun=to_sun,
+        darkness=1 - _eased(height, -0.12, 0.12),
+    )
+
+
+def _eased(value: float, start: float, end: float) -> float:
+    share = min(max((value - start) / (end - start), 0.0), 1.0)
+    return share * share * (3 - 2 * share)
+
+
+def _colour(parts: ArrayLike) -> Colour:
+    red, green, blue = np.asarray(parts).tolist()
+    return red, green, blue

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rig.protocol.settings import Camera
 from rig.view import cockpit
@@ -58,11 +59,14 @@ class Cameras:
         self._seat = cockpit.eye(body)
         self._bonnet = points(body.x(cowl), 0, body.deck(cowl) + 0.33)
         self._mirror = points(0, 0, body.height_m - 0.1)
+        door_m = body.width_m / 2 + 0.12, float(body.deck(cowl)) + 0.1
+        self._side_mirrors = [points(body.x(cowl), side * door_m[0], door_m[1]) for side in (1, -1)]
         self._chase_yaw_rad = 0.0
         self._chase_slope = 0.0
         self._resets = -1
 
-    def eye(self, camera: Camera, moment: Moment) -> Eye:
+    def eye(self, camera: Camera, moment: Moment, seat_m: ArrayLike = 0.0) -> Eye:
+        """`seat_m` moves the cockpit's eye forward, left and up."""
         self._follow(moment)
         if camera == "chase":
             return self._chase(moment)
@@ -71,10 +75,14 @@ class Cameras:
             distance_m = math.dist(position, moment.own_position)
             return looking(position, moment.own_position, min(max(distance_m / 14, 1.0), 9.0))
         # No shake or lean: a driver on a rig reads the car's attitude from this view.
-        return self._on_board(self._seat if camera == "cockpit" else self._bonnet, moment)
+        place = self._seat + np.asarray(seat_m) if camera == "cockpit" else self._bonnet
+        return self._on_board(place, moment)
 
     def mirror(self, moment: Moment) -> Eye:
         return self._on_board(self._mirror, moment)
+
+    def side_mirrors(self, moment: Moment) -> list[Eye]:
+        return [self._on_board(place, moment) for place in self._side_mirrors]
 
     def _on_board(self, place: Array, moment: Moment) -> Eye:
         rotation = moment.own_rotation

@@ -13,10 +13,12 @@ class Budget(NamedTuple):
     skid_marks: int
     drops: int
     full_car_m: float  # further than this, a car loses its effects
+    beams: int  # cars whose headlights light the world
+    side_mirrors: bool
 
 
 BUDGETS: dict[Detail, Budget] = {
-    "low": Budget(0, 1, 500, 200, 1000, 300, 60.0),
-    "medium": Budget(2048, 4, 1300, 600, 3000, 800, 120.0),
-    "high": Budget(4096, 16, 2400, 1200, 6000, 1400, 200.0),
+    "low": Budget(0, 1, 500, 200, 1000, 300, 60.0, 1, False),
+    "medium": Budget(2048, 4, 1300, 600, 3000, 800, 120.0, 2, True),
+    "high": Budget(4096, 16, 2400, 1200, 6000, 1400, 200.0, 4, True),
 }

@@ -126,11 +126,19 @@ class SkidMarks:
 
 class Effects:
     def __init__(self, fleet: Fleet, atmosphere: Atmosphere, budget: Budget) -> None:
-        self._fleet, self._atmosphere = fleet, atmosphere
+        self._fleet = fleet
         self._random = np.random.default_rng(5)
         self._particles = Particles(budget.particles, self._random)
         self._impacts: NDArray[np.int32] | None = None
-        self._drops = self._random.random((3, int(budget.drops * atmosphere.fall_share)))
+        self._all_drops = self._random.random((3, budget.drops))
+        self._last_eye = np.zeros(3)
+        self._eye_velocity = np.zeros(3)
+        self.marks = SkidMarks(budget.skid_marks, len(fleet.shapes))
+        self.set_atmosphere(atmosphere)
+
+    def set_atmosphere(self, atmosphere: Atmosphere) -> None:
+        self._atmosphere = atmosphere
+        self._drops = self._all_drops[:, : int(self._all_drops.shape[1] * atmosphere.fall_share)]
         self._drop_sprites = no_sprites(self._drops.shape[1])
         self._drop_sprites[:, 0, 3] = 0.014 if atmosphere.falling == "rain" else 0.04
         self._drop_sprites[:, 1, 3] = Shape.DROP
@@ -139,9 +147,6 @@ class Effects:
         self._loose = _LOOSE | (atmosphere.snow_cover == 1)
         soaked = np.maximum(_SOAKED, atmosphere.wetness * (atmosphere.snow_cover == 0))
         self._wet = soaked * ~self._loose
-        self._last_eye = np.zeros(3)
-        self._eye_velocity = np.zeros(3)
-        self.marks = SkidMarks(budget.skid_marks, len(fleet.shapes))
 
     def advance(self, moment: Moment, active: NDArray[np.bool_], eye: Array) -> Sprites:
         """Return what is in the air. Only the `active` cars add to it."""

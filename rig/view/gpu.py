@@ -3,7 +3,8 @@
 Everything is instanced, so that the number of calls from Python does not grow with the grid.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import resources
 from typing import Any
 
@@ -22,6 +23,15 @@ class GraphicsError(Exception):
     """This machine cannot draw the view. The text gives the cause and the remedy."""
 
 
+_releases: dict[object, Callable[[], None]] = {}  # of all that is on the graphics card
+
+
+def release_all() -> None:
+    """Give back every object made here, so that the window can go on to another drive."""
+    while _releases:
+        _releases.popitem()[1]()
+
+
 def _source(name: str) -> bytes:
     folder = resources.files("rig.view") / "shaders"
     names = "".join(f"#define {member.name} {member.value}\n" for member in (*Material, *Shape))
@@ -37,6 +47,7 @@ class Program:
                 f"the graphics driver refused the shader {fragment_file}; update the driver"
             )
         self._locations: dict[str, int] = {}
+        _releases[self] = partial(rl.rlUnloadShaderProgram, self._id)
 
     def use(self, **uniforms: ArrayLike) -> None:
         """Make this program current, and set floats, vectors and 4 by 4 matrices by name."""
@@ -73,12 +84,19 @@ class Batch:
         self.count = 0
         self._array = rl.rlLoadVertexArray()
         rl.rlEnableVertexArray(self._array)
-        rl.rlLoadVertexBuffer(_pointer(mesh), mesh.nbytes, False)
+        self._vertices = rl.rlLoadVertexBuffer(_pointer(mesh), mesh.nbytes, False)
         _describe(layout, first=0, divisor=0)
         size = capacity * vectors * 4 * _FLOAT_BYTES
         self._instances = rl.rlLoadVertexBuffer(ffi.NULL, size, True)
         _describe([4] * vectors, first=len(layout), divisor=1)
         rl.rlDisableVertexArray()
+        _releases[self] = self.release
+
+    def release(self) -> None:
+        _releases.pop(self, None)
+        rl.rlUnloadVertexArray(self._array)
+        rl.rlUnloadVertexBuffer(self._vertices)
+        rl.rlUnloadVertexBuffer(self._instances)
 
     def fill(self, instances: NDArray[np.float32]) -> None:
         self.count = len(instances)
@@ -132,6 +150,7 @@ def load_texture(pixels: NDArray[np.uint8], anisotropy: int = 1) -> int:
     # With anisotropic filtering, Mesa's software renderer can take minutes over one frame.
     if anisotropy > 1 and not in_software():
         rl.rlTextureParameters(texture, defines.RL_TEXTURE_FILTER_ANISOTROPIC, anisotropy)
+    _releases["texture", texture] = partial(rl.rlUnloadTexture, texture)
     return texture
 
 
@@ -150,4 +169,5 @@ def load_depth_target(size: int) -> tuple[int, int]:
     rl.rlFramebufferAttach(
         framebuffer, texture, rl.RL_ATTACHMENT_DEPTH, rl.RL_ATTACHMENT_TEXTURE2D, 0
     )
+    _releases["framebuffer", framebuffer] = partial(rl.rlUnloadFramebuffer, framebuffer)  # and both
     return framebuffer, texture

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rig.protocol.frame import Values, plain
-from rig.protocol.settings import Units
+from rig.protocol.settings import Units, ViewSettings
 from rig.view.canvas import (
     AMBER,
     BLUE,
@@ -86,14 +86,16 @@ class TrackMap:
 
 
 class Hud:
-    def __init__(self, world: WorldSpec, road: Road, units: Units, own: int) -> None:
-        self._units, self._closed = units, road.closed
+    def __init__(self, world: WorldSpec, road: Road, own: int) -> None:
+        self._units: Units = "kmh"
+        self._closed = road.closed
         self._redline_rpm = world.entries[own].car.engine.redline_rpm
         self._tank_kg = world.entries[own].car.tank_kg
         self._map = TrackMap(road, own)
         self._inks = paints(world)
 
-    def draw(self, canvas: Canvas, moment: Moment) -> None:
+    def draw(self, canvas: Canvas, moment: Moment, settings: ViewSettings) -> None:
+        self._units = settings.units
         frame, bottom = moment.frame, canvas.height - MARGIN
         car, rig = plain(frame.cars[frame.own]), plain(frame.rig)
         self._timing(canvas, car)

@@ -45,6 +45,7 @@ class Shape(IntEnum):
     STRIPE = 4
     SHADE = 5
     CHEVRON = 6
+    GLARE = 7  # of a lamp, whose direction stands in place of the half-width
 
 
 def unit(vectors: Array) -> Array:

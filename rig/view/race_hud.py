@@ -78,13 +78,15 @@ def _score(race: RaceSpec, score: float, units: Units) -> str:
 
 
 class RaceHud:
-    def __init__(self, world: WorldSpec, race: RaceSpec, units: Units, canvas: Canvas) -> None:
-        self._race, self._units = race, units
+    def __init__(self, world: WorldSpec, race: RaceSpec, canvas: Canvas) -> None:
+        self._race = race
+        self._units: Units = "kmh"
         self._paints = paints(world)
         self._names = [canvas.fit(driver.name, 17, 95) for driver in race.drivers]
         self._objective = canvas.wrap(race.mode.objective, 15, _WIDTH - 24)
 
-    def draw(self, canvas: Canvas, frame: Frame) -> None:
+    def draw(self, canvas: Canvas, frame: Frame, units: Units) -> None:
+        self._units = units
         left, car = canvas.width - MARGIN - _WIDTH, plain(frame.rule[frame.own])
         top = self._standing(canvas, frame, left, _TOP)
         if len(self._names) > 1:

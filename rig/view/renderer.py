@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import raylib as rl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from rig.view import bodies, cockpit, gpu, textures
-from rig.view.atmosphere import TO_SUN, Atmosphere
+from rig.view.atmosphere import Atmosphere
 from rig.view.cameras import Eye, looking
 from rig.view.canvas import Canvas
 from rig.view.detail import Budget
@@ -23,9 +23,9 @@ from rig.view.screens import Pane
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], np.float32)
 _SHADOW_REACH_M = 110.0
 _SHADOW_DEPTH_M = 250.0
-_SPARE_SPRITES = 512  # for contact shadows and the racing line
-_SUN_AXES = looking(TO_SUN, np.zeros(3)).axes
-_projection = lru_cache(maxsize=8)(Pane.projection)
+_SPARE_SPRITES = 640  # for contact shadows, lamps and the racing line
+TEXTURE_NAMES = ("noise", "atlas", "shadowMap")
+_projection = lru_cache(maxsize=16)(Pane.projection)
 
 
 class View(NamedTuple):
@@ -41,15 +41,13 @@ def view_through(pane: Pane, eye: Eye, own_body: bool = False, own_cabin: bool =
     return View(pane, eye, world_to_clip, own_body, own_cabin)
 
 
-def _solid(mesh: Mesh, capacity: int = 1) -> gpu.Batch:
+def solid(mesh: Mesh, capacity: int = 1) -> gpu.Batch:
     return gpu.Batch(mesh, VERTEX_LAYOUT, INSTANCE_VECTORS, capacity)
 
 
 class Renderer:
-    def __init__(
-        self, scenery: Scenery, fleet: Fleet, atmosphere: Atmosphere, budget: Budget, canvas: Canvas
-    ) -> None:
-        self._scenery, self._fleet = scenery, fleet
+    def __init__(self, scenery: Scenery, budget: Budget, canvas: Canvas) -> None:
+        self._scenery = scenery
         self._shadow_texels = budget.shadow_texels
         self._shadow_target, shadow_map = gpu.load_depth_target(max(budget.shadow_texels, 1))
         rl.rlDisableFramebuffer()
@@ -63,27 +61,47 @@ class Renderer:
         self._sky = gpu.Program("sky.vert", "sky.frag")
         self._sprites = gpu.Program("sprite.vert", "sprite.frag")
         for program in (self._solids, self._depth, self._sky, self._sprites):
-            program.name_textures(("noise", "atlas", "shadowMap"))
-            program.use(**atmosphere.uniforms(), shadowTexels=budget.shadow_texels)
+            program.name_textures(TEXTURE_NAMES)
+            program.use(shadowTexels=budget.shadow_texels)
         rl.rlDisableShader()
 
-        self._land = _solid(scenery.mesh)
+        self._land = solid(scenery.mesh)
         self._land.fill(still_instance())
-        own, count = fleet.shapes[fleet.own], len(fleet.shapes)
-        self._own_body, self._own_wheels = _solid(bodies.exterior(own)), _solid(bodies.wheel(), 4)
-        self._cabin, self._rim = _solid(cockpit.interior(own)), _solid(cockpit.rim(own))
-        self._bonnet = _solid(cockpit.bonnet(own))
-        self._ghost = _solid(bodies.exterior(own)), _solid(bodies.wheel(), 4)
-        self._ghost_opacity = 0.0
-        self._wheels = _solid(bodies.wheel(), 4 * count)
-        self._rivals = [
-            (_solid(bodies.exterior(shape), count), np.array([s == shape for s in fleet.shapes]))
-            for shape in dict.fromkeys(fleet.shapes[: fleet.own] + fleet.shapes[fleet.own + 1 :])
-        ]
         self._screen = gpu.Batch(_SQUARE, (2,), 1, 1)
         self._marks = gpu.Batch(_SQUARE, (2,), SPRITE_VECTORS, budget.skid_marks)
         capacity = budget.particles + budget.drops + _SPARE_SPRITES
         self._loose = gpu.Batch(_SQUARE, (2,), SPRITE_VECTORS, capacity)
+        self._sun_axes = np.eye(3)
+        self._car_batches: list[gpu.Batch] = []
+
+    def load_atmosphere(self, atmosphere: Atmosphere) -> None:
+        self._sun_axes = looking(np.array(atmosphere.to_sun), np.zeros(3)).axes
+        for program in (self._solids, self._sky, self._sprites):
+            program.use(**atmosphere.uniforms(), beamCount=0)
+        rl.rlDisableShader()
+
+    def load_beams(self, beams: dict[str, ArrayLike]) -> None:
+        self._solids.use(**beams)
+        self._sprites.use(**beams)
+        rl.rlDisableShader()
+
+    def load_fleet(self, fleet: Fleet) -> None:
+        """Build the vehicles' shapes, in place of any before."""
+        for batch in self._car_batches:
+            batch.release()
+        self._fleet, own, count = fleet, fleet.shapes[fleet.own], len(fleet.shapes)
+        self._own_body, self._own_wheels = solid(bodies.exterior(own)), solid(bodies.wheel(), 4)
+        self._cabin, self._rim = solid(cockpit.interior(own)), solid(cockpit.rim(own))
+        self._bonnet = solid(cockpit.bonnet(own))
+        self._ghost = solid(bodies.exterior(own)), solid(bodies.wheel(), 4)
+        self._ghost_opacity = 0.0
+        self._wheels = solid(bodies.wheel(), 4 * count)
+        self._rivals = [
+            (solid(bodies.exterior(shape), count), np.array([s == shape for s in fleet.shapes]))
+            for shape in dict.fromkeys(fleet.shapes[: fleet.own] + fleet.shapes[fleet.own + 1 :])
+        ]
+        self._car_batches = [self._own_body, self._own_wheels, self._cabin, self._rim, self._bonnet]
+        self._car_batches += [*self._ghost, self._wheels, *(batch for batch, _ in self._rivals)]
 
     def load_cars(self, shown: NDArray[np.bool_], rim: Instances) -> None:
         fleet = self._fleet
@@ -129,10 +147,10 @@ class Renderer:
     def _draw_shadows(self, focus: Array) -> None:
         # Moving by whole texels keeps the edges of shadows from crawling.
         texel_m = 2 * _SHADOW_REACH_M / self._shadow_texels
-        centre = np.round(focus @ _SUN_AXES / texel_m) * texel_m
+        centre = np.round(focus @ self._sun_axes / texel_m) * texel_m
         to_shadow = np.eye(4)
         scale = np.array([[_SHADOW_DEPTH_M], [_SHADOW_REACH_M], [_SHADOW_REACH_M]])
-        to_shadow[:3] = (np.column_stack([_SUN_AXES.T, -centre]) / scale)[[1, 2, 0]]
+        to_shadow[:3] = (np.column_stack([self._sun_axes.T, -centre]) / scale)[[1, 2, 0]]
         rl.rlEnableFramebuffer(self._shadow_target)
         rl.rlViewport(0, 0, self._shadow_texels, self._shadow_texels)
         rl.rlClearScreenBuffers()

@@ -1,5 +1,6 @@
 """One drive's world on screen: turns a moment into views, effects and instruments."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from rig.view.fleet import Fleet, Level
 from rig.view.ghost import ghost_of
 from rig.view.guide import Guide
 from rig.view.hud import Hud
+from rig.view.lamps import Lamps
 from rig.view.playback import Moment
 from rig.view.race_hud import RaceHud
 from rig.view.renderer import Renderer, View, view_through
@@ -22,6 +24,7 @@ from rig.view.scenery import Scenery, build_scenery
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
 from sim.track.road import build_road
+from sim.track.spec import TrackSpec
 
 _SHADOW_LEAD_M = 55.0  # shadows matter most ahead of the car
 
@@ -34,32 +37,42 @@ class Prepared(NamedTuple):
 
 def prepare(world: WorldSpec, settings: ViewSettings, own: int = 0) -> Prepared:
     """Do the slow part of making a scene. It needs no window, so any thread can."""
-    road = build_road(world.track)
-    line_offset_m = racing_line(world.track).offset_m
-    trees_per_km = BUDGETS[settings.detail].trees_per_km
-    return Prepared(
-        build_scenery(world.track, road, line_offset_m, trees_per_km), Guide(world, own), own
-    )
+    scenery = _scenery(world.track, BUDGETS[settings.detail].trees_per_km)
+    return Prepared(scenery, Guide(world, own), own)
+
+
+@lru_cache(maxsize=1)  # The next drive is most often on the same track.
+def _scenery(track: TrackSpec, trees_per_km: int) -> Scenery:
+    return build_scenery(track, build_road(track), racing_line(track).offset_m, trees_per_km)
 
 
 class Scene:
     def __init__(
         self, world: WorldSpec, settings: ViewSettings, prepared: Prepared, canvas: Canvas
     ) -> None:
-        road, atmosphere = build_road(world.track), ATMOSPHERES[world.weather.lower()]
+        self._world, self._road = world, build_road(world.track)
         self._canvas, self._budget = canvas, BUDGETS[settings.detail]
-        self._fleet = Fleet([entry.car for entry in world.entries], prepared.own)
-        self._cameras = Cameras(road, self._fleet)
-        self._effects = Effects(self._fleet, atmosphere, self._budget)
-        self._renderer = Renderer(prepared.scenery, self._fleet, atmosphere, self._budget, canvas)
-        self._guide = prepared.guide
-        self._hud = Hud(world, road, settings.units, prepared.own)
-        self._race_hud = world.race and RaceHud(world, world.race, settings.units, canvas)
+        self._atmosphere = ATMOSPHERES[world.weather.lower()]
+        self._renderer = Renderer(prepared.scenery, self._budget, canvas)
+        self._renderer.load_atmosphere(self._atmosphere)
+        self._guide, self._player = prepared.guide, prepared.own
+        self._race_hud = world.race and RaceHud(world, world.race, canvas)
+        self._follow(prepared.own)
+
+    def _follow(self, own: int) -> None:
+        self._fleet = Fleet([entry.car for entry in self._world.entries], own)
+        self._cameras = Cameras(self._road, self._fleet)
+        self._effects = Effects(self._fleet, self._atmosphere, self._budget)
+        self._lamps = Lamps(self._fleet, self._budget.beams)
+        self._renderer.load_fleet(self._fleet)
+        self._hud = Hud(self._world, self._road, own)
 
     def draw(
         self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane], hud: bool = True
     ) -> Eye:
         """Draw into the frame that has been begun, and return where it was seen from."""
+        if moment.frame.own != self._fleet.own:
+            self._follow(moment.frame.own)
         fleet, renderer = self._fleet, self._renderer
         fleet.update(moment)
         views = self._views(moment, settings, panes)
@@ -70,9 +83,8 @@ class Scene:
         levels[fleet.own] = Level.FULL
         rim = fleet.rim(moment)
         renderer.load_cars(levels > Level.POSE_ONLY, rim if settings.rim else rim[:0])
-        renderer.load_ghost(
-            ghost_of(moment, fleet.bodies[fleet.own, None], fleet.wheels[fleet.own])
-        )
+        ghost = ghost_of(moment, fleet.bodies[fleet.own, None], fleet.wheels[fleet.own])
+        renderer.load_ghost(ghost if fleet.own == self._player else None)
 
         marks, laid = self._effects.marks, self._effects.marks.laid
         in_the_air = self._effects.advance(moment, levels == Level.FULL, eye.position)
@@ -82,26 +94,35 @@ class Scene:
         if settings.racing_line and settings.camera != "trackside":
             own = moment.frame.bodies[fleet.own]
             sprites.insert(0, self._guide.ahead(float(own["station_m"]), float(own["speed_mps"])))
+        if strength := self._atmosphere.lamps:
+            renderer.load_beams(self._lamps.beams(moment))
+            sprites.append(self._lamps.glare(moment, strength))
         renderer.load_sprites(np.concatenate(sprites))
         renderer.draw(views, moment.own_position + _SHADOW_LEAD_M * eye.axes[:, 0], moment.time_s)
 
         with self._canvas.over(panes[0].pixels):
-            if views[-1].pane.mirrored:
-                self._frame_mirror(views[-1].pane, panes[0])
+            for view in views[len(panes) :]:
+                self._frame_mirror(view.pane, panes[0])
             if hud:
-                self._hud.draw(self._canvas, moment)
+                self._hud.draw(self._canvas, moment, settings)
             if hud and self._race_hud:
-                self._race_hud.draw(self._canvas, moment.frame)
+                self._race_hud.draw(self._canvas, moment.frame, settings.units)
         return eye
 
     def _views(
         self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane]
     ) -> list[View]:
-        eye = self._cameras.eye(settings.camera, moment)
+        seat_m = (settings.seat_forward_cm / 100, 0.0, settings.seat_up_cm / 100)
+        eye = self._cameras.eye(settings.camera, moment, seat_m)
         outside = settings.camera in ("chase", "trackside")
         views = [view_through(pane, eye, outside, settings.camera == "cockpit") for pane in panes]
         if settings.mirror and not outside:
-            views.append(view_through(screens.mirror_pane(panes[0]), self._cameras.mirror(moment)))
+            mirror = screens.mirror_pane(panes[0])
+            views.append(view_through(mirror, self._cameras.mirror(moment)))
+            if settings.side_mirrors and self._budget.side_mirrors:
+                sides = screens.side_mirror_panes(mirror)
+                for pane, side_eye in zip(sides, self._cameras.side_mirrors(moment), strict=True):
+                    views.append(view_through(pane, side_eye, own_body=True))
         return views
 
     def _frame_mirror(self, mirror: screens.Pane, middle: screens.Pane) -> None:

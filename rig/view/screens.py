@@ -11,6 +11,7 @@ from rig.view.mesh import Array
 DEFAULT_FOV_DEG = 50.0
 _TRIPLE_FOV_DEG = 35.0  # three 16:9 screens then wrap about half the horizon
 _MIRROR_FOV_DEG = 13.0
+_SIDE_MIRROR_FOV_DEG, _SIDE_MIRROR_TURN_DEG = 28.0, 23.0  # They see on from the body's side.
 _FAR_M = 9000.0
 _METRES_PER_INCH = 0.0254
 
@@ -70,6 +71,18 @@ def mirror_pane(middle: Pane) -> Pane:
     corner = (left + (width - mirror_width) // 2, height - round(mirror_height * 1.17))
     top = math.tan(math.radians(_MIRROR_FOV_DEG) / 2)
     return Pane((*corner, mirror_width, mirror_height), math.pi, 4 * top, -4 * top, top)
+
+
+def side_mirror_panes(mirror: Pane) -> list[Pane]:
+    """Return the left one and the right one, on each side of the middle mirror."""
+    left, bottom, width, height = mirror.pixels
+    side_width, gap = max(round(1.6 * height), 1), round(0.16 * height)
+    top = math.tan(math.radians(_SIDE_MIRROR_FOV_DEG) / 2)
+    turn_rad = math.radians(_SIDE_MIRROR_TURN_DEG)
+    return [
+        Pane((x, bottom, side_width, height), math.pi - side * turn_rad, 1.6 * top, -1.6 * top, top)
+        for side, x in ((1, left - gap - side_width), (-1, left + width + gap))
+    ]
 
 
 def _half_height(settings: ViewSettings, aspect: float) -> float:

@@ -1,9 +1,19 @@
 in vec3 direction;
 out vec4 pixel;
 
+float stars(vec3 ray) {
+    vec3 cell = floor(ray * 150.0);
+    float chance = fract(sin(dot(cell, vec3(12.99, 78.23, 37.72))) * 43758.5);
+    return max(chance - 0.985, 0.0) * 90.0 * smoothstep(0.3, 0.0, length(ray * 150.0 - cell - 0.5));
+}
+
 void main() {
     vec3 ray = normalize(direction);
     vec3 light = clearSky(ray) + sunLight * 6.0 * pow(max(dot(ray, toSun), 0.0), 3000.0);
+    if (darkness > 0.5) {
+        light += (darkness - 0.5) * smoothstep(0.99985, 0.9999, dot(ray, toSun)) * 3.0;  // the moon
+        light += (darkness - 0.5) * stars(ray);
+    }
 
     vec2 place = ray.xy / (max(ray.z, 0.0) + 0.12) * 0.085 + time * 0.0004;
     float density = texture(noise, place).g;

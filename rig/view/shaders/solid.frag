@@ -75,12 +75,12 @@ void main() {
     } else if (material == GLASS) {
         gloss = 1.0;
     } else if (material == BRAKE_LAMP) {
-        glow = colour * (0.15 + 5.0 * state.x);
+        glow = colour * (0.15 + 1.2 * lamps + 5.0 * state.x);
     } else if (material == LAMP) {
-        glow = colour * 1.5;
+        glow = colour * (1.5 + 4.0 * lamps);
     } else if (material == SIGN) {
         albedo = linear(picture.rgb);
-        glow = albedo * 0.25;
+        glow = albedo * (0.25 - 0.2 * darkness);
     } else if (material == FOLIAGE) {
         if (picture.a < 0.42) discard;
         albedo *= linear(picture.rgb);
@@ -90,12 +90,19 @@ void main() {
     } else if (material == TRIM) {
         albedo *= 1.0 + 0.3 * fine.r;
         gloss = 0.05;
+        glow = albedo * darkness * vec3(0.09, 0.075, 0.06);  // from the instruments
     }
 
     // The shadow map is too coarse for a cabin, so trim takes a fixed, soft share of the sun.
     float sun = material == TRIM ? 0.2 : sunShare(normal);
     if (material == FOLIAGE) sun = 0.7 + 0.2 * dot(-ray, toSun);
     vec3 light = albedo * (ambient(normal) + sunLight * sun * max(dot(normal, toSun), 0.0));
+    if (material != TRIM) {
+        // Paint takes less, or the car just ahead would be a blank shape.
+        // A wet road takes more, or it would stay black.
+        float share = material == PAINT ? 0.35 : material == ROAD ? 1.0 + 2.5 * wetness : 1.0;
+        light += share * albedo * headlights(world, material == FOLIAGE ? vec3(0.0) : normal);
+    }
     if (gloss > 0.0) {
         vec3 bounce = reflect(ray, normal);
         float fresnel = 0.05 + 0.75 * pow(1.0 - min(abs(dot(ray, normal)), 1.0), 5.0);

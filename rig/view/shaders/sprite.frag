@@ -10,6 +10,7 @@ void main() {
     vec2 edge = abs(place);
     float cover = roundness;
     if (shape == PUFF) cover = roundness * roundness * (0.2 + 1.6 * wisps);
+    else if (shape == GLARE) cover = 0.25 * roundness * roundness + pow(roundness, 14.0);
     else if (shape == CHIP) cover = step(edge.x + edge.y * (1.0 + seed), 1.0);
     else if (shape == STRIPE) cover = smoothstep(1.0, 0.6, edge.y);
     else if (shape == SHADE) cover = smoothstep(1.0, 0.65, edge.x) * smoothstep(1.0, 0.5, edge.y);
