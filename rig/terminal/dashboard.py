@@ -27,7 +27,7 @@ def describe_lap(number: int, lap: LapTime) -> str:
 def status_line(world: WorldSpec, frame: Frame) -> str:
     car = frame.cars[frame.own]
     return (
-        f"{_lap_name(world, frame)} {format_time(car['lap_time_s'])}  "
+        f"{_lap_name(world, frame)} {_lap_clock(frame)}  "
         f"{car['speed_mps'] * 3.6:3.0f} km/h  gear {_gear(frame)}  {car['engine_rpm']:4.0f} rpm  "
         f"{frame.rig['torque_sent_nm']:+.1f} Nm"
     )
@@ -73,7 +73,12 @@ def _lap_name(world: WorldSpec, frame: Frame) -> str:
 def _lap_times(frame: Frame) -> str:
     car = frame.bodies[frame.own]
     best = f"  best {format_time(car['best_lap_s'])}" if car["best_lap_s"] else ""
-    return f"{format_time(car['lap_time_s'])}{best}"
+    return f"{_lap_clock(frame)}{best}"
+
+
+def _lap_clock(frame: Frame) -> str:
+    car = frame.bodies[frame.own]
+    return "out" if car["retired"] else format_time(car["lap_time_s"])
 
 
 def _lap_remark(frame: Frame) -> str:

@@ -11,6 +11,7 @@ from sim.race.rules.table import RULES, Scoring
 
 KMH_PER_MPS = 3.6
 TOWER_ROWS = 6
+GO_WITHIN_S = 3.0
 CALLS = {
     "lobby": "Press the throttle when you are ready.",
     "staging": "On the grid. Lift off, and wait for the lights to go out.",
@@ -33,6 +34,11 @@ def format_score(scoring: Scoring, score: float) -> str:
     return f"{score:.0f} points"
 
 
+def format_gap(place: int, gap_s: float) -> str:
+    """A car that has not been timed yet, as on the grid, has no gap to show."""
+    return "leader" if place == 1 else f"+{max(gap_s, 0.1):.1f}" if gap_s > 0 else ""
+
+
 def _called_phase(race: RaceSpec, car: Values) -> str:
     phase: str = PHASES[car["phase"]]
     return "racing" if phase == "final-lap" and race.laps == 1 else phase
@@ -43,6 +49,10 @@ def announcements(race: RaceSpec, before: Values | None, now: Values) -> Iterato
     phase = _called_phase(race, now)
     if before is None or _called_phase(race, before) != phase:
         is_needed = race.mode.start == "lights" or phase == "final-lap"
+        if (
+            phase == "racing"
+        ):  # A flashback or a take-over also arrives in it, long after the start.
+            is_needed &= now["race_time_s"] < GO_WITHIN_S
         if is_needed and phase in CALLS and (phase != "finished" or len(race.drivers) > 1):
             yield CALLS[phase]
     if before is not None and now["perfect_launch"] > before["perfect_launch"]:
@@ -82,7 +92,9 @@ def tower(race: RaceSpec, frame: Frame) -> list[str]:
         car, scoring = frame.rule[index], race.mode.scoring
         status = STATUSES[car["race_status"]]
         by_gap = race.mode.rule.shows_gaps and status == "running"
-        figure = f"+{car['gap_leader_s']:.1f} s" if by_gap else format_score(scoring, car["score"])
+        figure = format_score(scoring, car["score"])
+        if by_gap:
+            figure = format_gap(car["position"], car["gap_leader_s"])
         name = race.drivers[index].name
         lines.append(f"{car['position']:2d} {name:<9}{figure:>13} {status * (status != 'running')}")
     return lines
