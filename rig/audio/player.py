@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from rig.audio.car import engines_of
 from rig.audio.shaker import Shaker
+from rig.audio.spotter import Spotter
 from rig.audio.synthesizer import Synthesizer
 from rig.protocol.messages import Notice, Ready, Tally, Unavailable
+from rig.protocol.nearby import sizes_m
 from rig.protocol.sockets import Link
 
 if TYPE_CHECKING:
@@ -50,7 +52,9 @@ def play(link: Link) -> None:
     from rig.audio import output
 
     settings, engines = link.setup.audio, engines_of(link.setup.world)
-    sources: dict[Synthesizer | Shaker, int] = {Synthesizer(engines, settings.volume): 0}
+    is_spotted = settings.spotter and len(engines) > 1 and not link.setup.replay
+    spotter = Spotter(sizes_m(link.setup.world)) if is_spotted else None
+    sources: dict[Synthesizer | Shaker, int] = {Synthesizer(engines, settings.volume, spotter): 0}
     shaker, latency_s = (
         Shaker(engines[link.layout.own], settings.shaker_volume),
         settings.latency_ms / 1000,

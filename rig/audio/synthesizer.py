@@ -9,6 +9,7 @@ from rig.audio import noises
 from rig.audio.blocks import BLOCK, BLOCK_S, SILENT, Glide, Samples, soft_limit
 from rig.audio.car import Car, Engine, Vector, read_car
 from rig.audio.space import EARSHOT_M, Flight, Mover
+from rig.audio.spotter import Spotter
 from rig.audio.voice import Voice, Wind
 from rig.protocol.frame import Frame
 
@@ -60,8 +61,10 @@ class Synthesizer:
 
     channels = 2
 
-    def __init__(self, engines: Sequence[Engine], volume: float = 1.0) -> None:
-        self._engines = engines
+    def __init__(
+        self, engines: Sequence[Engine], volume: float = 1.0, spotter: Spotter | None = None
+    ) -> None:
+        self._engines, self._spotter = engines, spotter
         self._presence = Presence(volume)
         self._sources: dict[int, _Source] = {}
         self._own, self._driver = 0, Car()
@@ -90,11 +93,13 @@ class Synthesizer:
         self._presence.note(frame)
         if frame.rig["paused"]:
             return
+        if self._spotter:
+            self._spotter.hear(frame)
         self._own, cars, wanted = frame.own, frame.cars, self._nearest(frame)
         for index in dict.fromkeys([*wanted, *self._sources]):
             car = read_car(cars[index])
             if index not in self._sources:
-                if len(self._sources) > MAX_RIVALS:
+                if len(self._sources) > MAX_RIVALS and index != frame.own:
                     continue  # It gets a voice once another car's has faded out.
                 self._sources[index] = _Source(self._engines[index], index, car)
             source = self._sources[index]
@@ -127,6 +132,8 @@ class Synthesizer:
                 mix += source.flight.arrive(source.mover, listener, yaw_rad, audible_m)
                 if source.level.value < 10 * SILENT:
                     del self._sources[index]
+        if self._spotter:
+            self._spotter.add_to(mix)
         return soft_limit(mix * gains)
 
     def _place_listener(self, driver: Mover) -> tuple[Mover, float]:

@@ -83,6 +83,7 @@ class AudioSettings(msgspec.Struct, frozen=True):
     shaker_device: str = ""  # a second output that plays the bass shaker alone
     shaker_channel: int = 0  # or a channel of `device`, counted from 1; 0 for none
     shaker_volume: float = 0.8
+    spotter: bool = True
 
     def __post_init__(self) -> None:
         for name, volume in (("volume", self.volume), ("shaker volume", self.shaker_volume)):
