@@ -1,6 +1,7 @@
 """Flat drawing over the scene, in units that make the screen about 1280 by 720."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -22,6 +23,9 @@ GREEN: Ink = (50, 215, 100, 255)
 AMBER: Ink = (255, 190, 30, 255)
 RED: Ink = (235, 40, 40, 255)
 BLUE: Ink = (70, 160, 255, 255)
+PURPLE: Ink = (200, 110, 255, 255)
+
+_Call = tuple[Callable[..., None], tuple[Any, ...]]
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
@@ -49,6 +53,8 @@ class Canvas:
     def __init__(self) -> None:
         self.width, self.height = 1280.0, 720.0
         self.scale = 1.0  # pixels in a unit
+        self._kept: dict[str, tuple[Hashable, list[_Call]]] = {}
+        self._keeping: list[_Call] | None = None
         self.font = rl.GetFontDefault()
         self.spacing = 0.1  # raylib's own font has no room between letters
         if path := font_path():
@@ -74,6 +80,26 @@ class Canvas:
         yield
         rl.rlDrawRenderBatchActive()
 
+    def kept(self, name: str, stamp: Hashable, draw: Callable[[], object]) -> None:
+        """Call `draw` only when `stamp` changes, and otherwise repeat what it drew last.
+
+        Formatting and measuring cost more than drawing, and most figures change slowly.
+        """
+        stamp = stamp, self.width, self.height
+        last_stamp, calls = self._kept.get(name, (None, []))
+        if stamp == last_stamp:
+            for call, arguments in calls:
+                call(*arguments)
+        else:
+            self._keeping = []
+            draw()
+            self._kept[name], self._keeping = (stamp, self._keeping), None
+
+    def _draw(self, call: Callable[..., None], *arguments: Any) -> None:
+        call(*arguments)
+        if self._keeping is not None:
+            self._keeping.append((call, arguments))
+
     def text(
         self, text: str, x: float, y: float, size: float, ink: Ink = WHITE, align: float = LEFT
     ) -> None:
@@ -81,7 +107,9 @@ class Canvas:
         if align:
             x -= align * self.measure(text, size)
         line = text.encode(errors="replace")
-        rl.DrawTextEx(self.font, line, (x, y - size / 2), size, size * self.spacing, ink)
+        self._draw(
+            rl.DrawTextEx, self.font, line, (x, y - size / 2), size, size * self.spacing, ink
+        )
 
     def measure(self, text: str, size: float) -> float:
         line = text.encode(errors="replace")
@@ -103,21 +131,33 @@ class Canvas:
         return lines
 
     def panel(self, x: float, y: float, width: float, height: float, ink: Ink = PANEL) -> None:
-        rl.DrawRectangleRounded((x, y, width, height), 14 / min(width, height), 4, ink)
+        self._draw(rl.DrawRectangleRounded, (x, y, width, height), 14 / min(width, height), 4, ink)
 
     def bar(self, x: float, y: float, width: float, height: float, ink: Ink) -> None:
-        rl.DrawRectangleRec((x, y, width, height), ink)
+        self._draw(rl.DrawRectangleRec, (x, y, width, height), ink)
+
+    def turned_bar(
+        self, x: float, y: float, width: float, height: float, angle_rad: float, ink: Ink
+    ) -> None:
+        """Draw it about its middle, turned anticlockwise."""
+        middle, turn_deg = (width / 2, height / 2), -math.degrees(angle_rad)
+        self._draw(rl.DrawRectanglePro, (x, y, width, height), middle, turn_deg, ink)
+
+    def arc(self, x: float, y: float, radius: float, middle_deg: float, ink: Ink) -> None:
+        """Draw a sixth of a ring, about a bearing that runs clockwise from the right."""
+        span_deg = middle_deg - 30, middle_deg + 30
+        self._draw(rl.DrawRing, (x, y), radius - 7, radius, *span_deg, 8, ink)
 
     def outline(
         self, x: float, y: float, width: float, height: float, thickness: float, ink: Ink
     ) -> None:
-        rl.DrawRectangleLinesEx((x, y, width, height), thickness, ink)
+        self._draw(rl.DrawRectangleLinesEx, (x, y, width, height), thickness, ink)
 
     def dot(self, x: float, y: float, radius: float, ink: Ink, sides: int = 14) -> None:
-        rl.DrawPoly((x, y), sides, radius, 0, ink)
+        self._draw(rl.DrawPoly, (x, y), sides, radius, 0, ink)
 
     def strip(self, corners: NDArray[np.float32], x: float, y: float, ink: Ink) -> None:
         """Fill a triangle strip, moved by x and y."""
         moved = corners + np.array([x, y], np.float32)
         pointer: Any = ffi.from_buffer("Vector2[]", moved.data)
-        rl.DrawTriangleStrip(pointer, len(moved), ink)
+        self._draw(rl.DrawTriangleStrip, pointer, len(moved), ink)

@@ -1,8 +1,11 @@
 """The driver's instruments, over the scene."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
-from rig.protocol.frame import Values, plain
+from rig.protocol.frame import Frame, Values, plain
+from rig.protocol.nearby import sizes_m
 from rig.protocol.settings import Units, ViewSettings
 from rig.view.canvas import (
     AMBER,
@@ -11,16 +14,22 @@ from rig.view.canvas import (
     FAINT,
     GREEN,
     GREY,
+    PURPLE,
     RED,
     RIGHT,
     WHITE,
     Canvas,
     Ink,
 )
+from rig.view.car_readouts import LOW_FUEL_SHARE, CarReadouts
 from rig.view.mesh import Array
 from rig.view.playback import Moment
+from rig.view.radar import draw_radar
+from rig.view.splits import Splits
+from sim.channels import STATUSES
 from sim.spec import WorldSpec
 from sim.track.road import Road
+from sim.vehicles.car.spec import CarSpec
 
 MARGIN = 16
 _SPEED_UNITS = {"kmh": (3.6, "km/h"), "mph": (3600 / 1609.344, "mph")}
@@ -30,7 +39,9 @@ _MAP_SIZE = 170
 _DELTA_BAR_S = 2.0
 _METER_WITHOUT_MOTOR_NM = 3.0
 _CLIPPING_SHARE = 0.02
-LOW_FUEL_SHARE = 0.05
+_SPLIT_INKS = {"fastest": PURPLE, "own-best": GREEN, "slower": AMBER, "invalid": RED}
+_SPLITS_SHOWN = 3
+_SLOW_FRAMES = 12  # between two updates of the figures that change slowly
 
 
 def lap_time(seconds: float) -> str:
@@ -38,6 +49,11 @@ def lap_time(seconds: float) -> str:
         return "-:--.---"
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     return f"{minutes}:{milliseconds / 1000:06.3f}"
+
+
+def slow_stamp(frame: Frame, *others: Hashable) -> Hashable:
+    """Return what changes five times a second, for `Canvas.kept`."""
+    return int(frame.rig["frame"]) // _SLOW_FRAMES, frame.own, *others
 
 
 def gear_name(gear: int) -> str:
@@ -86,19 +102,27 @@ class TrackMap:
 
 
 class Hud:
-    def __init__(self, world: WorldSpec, road: Road, own: int) -> None:
+    def __init__(self, world: WorldSpec, road: Road, own: int, splits: Splits) -> None:
         self._units: Units = "kmh"
         self._closed = road.closed
         self._redline_rpm = world.entries[own].car.engine.redline_rpm
         self._tank_kg = world.entries[own].car.tank_kg
         self._map = TrackMap(road, own)
-        self._inks = paints(world)
+        self._inks, self._sizes_m, self._splits = paints(world), sizes_m(world), splits
+        car, lap_m = world.entries[own].car, road.length_m if road.closed else None
+        self._readouts = CarReadouts(car, lap_m) if isinstance(car, CarSpec) else None
+        self._stopped_at_s: float | None = None  # what the lap's clock read when the car went out
 
     def draw(self, canvas: Canvas, moment: Moment, settings: ViewSettings) -> None:
         self._units = settings.units
         frame, bottom = moment.frame, canvas.height - MARGIN
-        car, rig = plain(frame.cars[frame.own]), plain(frame.rig)
+        car, rig = plain(frame.rows[frame.own]), plain(frame.rig)
         self._timing(canvas, car)
+        stamp = slow_stamp(frame, self._units)
+        canvas.kept("slow instruments", stamp, lambda: self._slow(canvas, car, frame.own))
+        if settings.radar and len(self._sizes_m) > 1:
+            above = 78 if canvas.width >= 1270 else 200  # A narrow screen has the pedals there.
+            draw_radar(canvas, frame, self._sizes_m, canvas.width / 2 + 224, bottom - above)
         if rig["ghost"]:
             _ghost_delta(canvas, rig["ghost_delta_s"], canvas.width / 2, bottom - 136)
         self._dash(canvas, car, canvas.width / 2, bottom)
@@ -107,12 +131,46 @@ class Hud:
         _pedals(canvas, car, canvas.width - MARGIN - 310, bottom - 84)
         _force_meter(canvas, rig, canvas.width - MARGIN - 220, bottom - 84)
 
+    def _slow(self, canvas: Canvas, car: Values, own: int) -> None:
+        self._sectors(canvas, own, MARGIN + 108)
+        if self._readouts:
+            left, top = MARGIN + _MAP_SIZE + 6, canvas.height - MARGIN - _MAP_SIZE
+            self._readouts.draw(canvas, car, left, top, self._units)
+
+    def _sectors(self, canvas: Canvas, own: int, top: float) -> None:
+        """Show the newest splits, each above its difference from the driver's best."""
+        splits, count = self._splits.latest(own), self._splits.sector_count
+        if count < 2:
+            return
+        shown = min(count, _SPLITS_SHOWN)
+        first = max(splits[-1].sector + 1 - shown, 0) if splits else 0
+        by_sector, width = {each.sector: each for each in splits}, 212 / shown
+        canvas.panel(MARGIN, top, 220, 48)
+        for place in range(shown):
+            x, split = MARGIN + 4 + width * (place + 0.5), by_sector.get(first + place)
+            ink = _SPLIT_INKS[split.merit] if split else FAINT
+            canvas.bar(x - width / 2 + 3, top + 6, width - 6, 4, ink)
+            if split is None:
+                canvas.text(f"S{first + place + 1}", x, top + 28, 15, GREY, CENTRE)
+                continue
+            canvas.text(f"{split.time_s:.2f}", x, top + 21, 18, WHITE, CENTRE)
+            if split.delta_s is not None:
+                canvas.text(f"{split.delta_s:+.2f}", x, top + 38, 15, ink, CENTRE)
+
+    def _clock_s(self, car: Values) -> float:
+        if not (car["retired"] or car["race_status"] > STATUSES.index("finished")):
+            self._stopped_at_s = None
+            return float(car["lap_time_s"])
+        if self._stopped_at_s is None:
+            self._stopped_at_s = float(car["lap_time_s"])
+        return self._stopped_at_s
+
     def _timing(self, canvas: Canvas, car: Values) -> None:
         left, right = MARGIN + 12, MARGIN + 208
         canvas.panel(MARGIN, MARGIN, 220, 104)
         canvas.text(f"LAP {car['laps_done'] + 1}" if self._closed else "RUN", left, 42, 17, GREY)
         valid = car["lap_valid"] or not car["lap_time_s"]
-        canvas.text(lap_time(car["lap_time_s"]), right, 41, 31, WHITE if valid else RED, RIGHT)
+        canvas.text(lap_time(self._clock_s(car)), right, 41, 31, WHITE if valid else RED, RIGHT)
         last_ink = WHITE if car["last_lap_valid"] or not car["last_lap_s"] else RED
         for name, ink, y in (("last", last_ink, 76), ("best", WHITE, 100)):
             canvas.text(name.upper(), left, y, 15, GREY)

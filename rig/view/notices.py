@@ -64,7 +64,7 @@ def headline(canvas: Canvas, text: str) -> None:
 
 def key_help(canvas: Canvas, rows: Sequence[tuple[str, str]]) -> None:
     widest = max(canvas.measure(effect, 16) for _, effect in rows)
-    canvas.panel(MARGIN, 130, widest + 134, 22 * len(rows) + 16)
+    canvas.panel(MARGIN, 180, widest + 134, 22 * len(rows) + 16)
     for index, (keys, effect) in enumerate(rows):
-        canvas.text(keys, MARGIN + 12, 149 + 22 * index, 16)
-        canvas.text(effect, MARGIN + 122, 149 + 22 * index, 16, GREY)
+        canvas.text(keys, MARGIN + 12, 199 + 22 * index, 16)
+        canvas.text(effect, MARGIN + 122, 199 + 22 * index, 16, GREY)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from rig.protocol.frame import Frame, Table, Values, plain
 from rig.protocol.settings import Units
-from rig.text.standings import format_score, tower_order
+from rig.text.standings import format_gap, format_score, tower_order
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
-from rig.view.hud import MARGIN, lap_time, paints, speed
+from rig.view.hud import MARGIN, lap_time, paints, slow_stamp, speed
 from sim.channels import PHASES, STATUSES
 from sim.race.mode import RaceSpec
 from sim.race.scoring import HudItem
@@ -24,6 +24,7 @@ class Line(NamedTuple):
     label: str
     figure: str
     ink: Ink = WHITE
+    name: str = ""  # of the rival that it is about
 
 
 def readings(race: RaceSpec, frame: Frame, units: Units) -> list[Line]:
@@ -40,11 +41,7 @@ def _item(item: HudItem, race: RaceSpec, car: Values, cars: Table, units: Units)
             final = PHASES[car["phase"]] == "final-lap"
             yield Line("LAP", f"{max(car['race_lap'], 1)} / {race.laps}", AMBER if final else WHITE)
         case "gaps":
-            behind = cars["gap_ahead_s"][cars["position"] == car["position"] + 1]
-            if car["position"] > 1:
-                yield Line("AHEAD", f"{car['gap_ahead_s']:.2f} s")
-            if len(behind):
-                yield Line("BEHIND", f"{behind[0]:.2f} s")
+            yield from _gaps(race, car, cars)
         case "best-time":
             yield Line("BEST", score)
         case "drift-meter":
@@ -71,6 +68,17 @@ def _item(item: HudItem, race: RaceSpec, car: Values, cars: Table, units: Units)
                 yield Line("SLIPSTREAM", f"-{car['wake']:.0%} drag", GREEN)
 
 
+def _gaps(race: RaceSpec, car: Values, cars: Table) -> Iterator[Line]:
+    """A gap of zero is one that has not been timed yet."""
+    places = cars["position"].tolist()
+    for label, step in (("AHEAD", -1), ("BEHIND", 1)):
+        if car["position"] + step in places:
+            other = places.index(car["position"] + step)
+            gap_s = cars["gap_ahead_s"][other] if step > 0 else car["gap_ahead_s"]
+            if gap_s > 0 and cars["race_status"][other] <= STATUSES.index("finished"):
+                yield Line(label, f"{gap_s:.2f} s", name=race.drivers[other].name)
+
+
 def _score(race: RaceSpec, score: float, units: Units) -> str:
     if race.mode.rule.score_unit == "m/s":
         return " ".join(speed(score, units))
@@ -82,23 +90,30 @@ class RaceHud:
         self._race = race
         self._units: Units = "kmh"
         self._paints = paints(world)
-        self._names = [canvas.fit(driver.name, 17, 95) for driver in race.drivers]
+        self._names = [canvas.fit(driver.name, 17, 122) for driver in race.drivers]
         self._objective = canvas.wrap(race.mode.objective, 15, _WIDTH - 24)
 
     def draw(self, canvas: Canvas, frame: Frame, units: Units) -> None:
         self._units = units
         left, car = canvas.width - MARGIN - _WIDTH, plain(frame.rule[frame.own])
-        top = self._standing(canvas, frame, left, _TOP)
-        if len(self._names) > 1:
-            self._tower(canvas, frame, left, top + 6)
+        stamp = slow_stamp(frame, units, car["position"])
+        canvas.kept("standing", stamp, lambda: self._panels(canvas, frame, left))
+        canvas.text(lap_time(car["race_time_s"]), left + _WIDTH - 12, _TOP + 25, 24, WHITE, RIGHT)
         if self._race.mode.start == "lights":
             _start_lights(canvas, car)
         status = STATUSES[car["race_status"]]
         if status != "running":
             place = f"  P{car['position']}" if len(self._names) > 1 else ""
             _call(canvas, status.upper() + place, WHITE if status == "finished" else RED)
+        elif PHASES[car["phase"]] == "lobby" and self._race.mode.start == "lights":
+            _call(canvas, "Press the throttle when you are ready", WHITE, 28)
         elif car.get("drift_chain"):
             _call(canvas, f"+{car['drift_chain']:.0f}  x{car['drift_multiplier']:g}", AMBER)
+
+    def _panels(self, canvas: Canvas, frame: Frame, left: float) -> None:
+        top = self._standing(canvas, frame, left, _TOP)
+        if len(self._names) > 1:
+            self._tower(canvas, frame, left, top + 6)
 
     def _standing(self, canvas: Canvas, frame: Frame, left: float, top: float) -> float:
         lines, car = readings(self._race, frame, self._units), frame.rule[frame.own]
@@ -108,12 +123,12 @@ class RaceHud:
         canvas.panel(left, top, _WIDTH, height)
         if len(self._names) > 1:
             canvas.text(f"P{car['position']}/{len(self._names)}", left + 12, top + 25, 30, AMBER)
-        canvas.text(lap_time(float(car["race_time_s"])), right, top + 25, 24, WHITE, RIGHT)
         for index, text in enumerate(self._objective):
             canvas.text(text, left + 12, top + 54 + 17 * index, 15, GREY)
         for index, line in enumerate(lines):
             y = below + 10 + _LINE * index
             canvas.text(line.label, left + 12, y, 15, GREY)
+            canvas.text(canvas.fit(line.name, 15, 96), left + 68, y, 15)
             canvas.text(line.figure, right, y, 20, line.ink, RIGHT)
         return top + height
 
@@ -133,7 +148,7 @@ class RaceHud:
             if is_out:
                 figure = "out"
             elif not status and self._race.mode.rule.shows_gaps:
-                figure = "leader" if place == 1 else f"+{row['gap_leader_s']:.1f}"
+                figure = format_gap(place, row["gap_leader_s"])
             canvas.text(str(place), left + 30, y, 17, ink, RIGHT)
             canvas.bar(left + 36, y - 8, 5, 16, self._paints[number])
             canvas.text(self._names[number], left + 47, y, 17, ink)
@@ -150,7 +165,7 @@ def _start_lights(canvas: Canvas, car: Values) -> None:
             canvas.dot(canvas.width / 2 + 72 * (lamp - 1), 220, 29, ink, sides=40)
 
 
-def _call(canvas: Canvas, text: str, ink: Ink) -> None:
-    width = canvas.measure(text, 36) + 40
+def _call(canvas: Canvas, text: str, ink: Ink, size: float = 36) -> None:
+    width = canvas.measure(text, size) + 40
     canvas.panel((canvas.width - width) / 2, 222, width, 50)
-    canvas.text(text, canvas.width / 2, 247, 36, ink, CENTRE)
+    canvas.text(text, canvas.width / 2, 247, size, ink, CENTRE)

@@ -21,6 +21,7 @@ from rig.view.playback import Moment
 from rig.view.race_hud import RaceHud
 from rig.view.renderer import Renderer, View, view_through
 from rig.view.scenery import Scenery, build_scenery
+from rig.view.splits import Splits
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
 from sim.track.road import build_road
@@ -57,6 +58,7 @@ class Scene:
         self._renderer.load_atmosphere(self._atmosphere)
         self._guide, self._player = prepared.guide, prepared.own
         self._race_hud = world.race and RaceHud(world, world.race, canvas)
+        self._splits = Splits(len(world.entries), world.track.sectors)
         self._follow(prepared.own)
 
     def _follow(self, own: int) -> None:
@@ -65,7 +67,7 @@ class Scene:
         self._effects = Effects(self._fleet, self._atmosphere, self._budget)
         self._lamps = Lamps(self._fleet, self._budget.beams)
         self._renderer.load_fleet(self._fleet)
-        self._hud = Hud(self._world, self._road, own)
+        self._hud = Hud(self._world, self._road, own, self._splits)
 
     def draw(
         self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane], hud: bool = True
@@ -75,6 +77,7 @@ class Scene:
             self._follow(moment.frame.own)
         fleet, renderer = self._fleet, self._renderer
         fleet.update(moment)
+        self._splits.follow(moment.frame)
         views = self._views(moment, settings, panes)
         eye = views[0].eye
         levels = fleet.levels(

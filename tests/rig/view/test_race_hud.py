@@ -19,7 +19,11 @@ def field(count, own_position):
 @pytest.mark.parametrize(
     ("mode", "channels", "expected"),
     [
-        ("circuit", {"race_lap": 2}, {"AHEAD": "1.50 s", "BEHIND": "0.25 s", "LAP": "2 / 3"}),
+        (
+            "circuit",
+            {"race_lap": 2},
+            {"AHEAD Ada": "1.50 s", "BEHIND Cy": "0.25 s", "LAP": "2 / 3"},
+        ),
         ("time-trial", {"score": 61.5, "penalty_s": 2}, {"BEST": "1:01.500", "PENALTY": "+2 s"}),
         ("drift", {"score": 1234}, {"SCORE": "1234 points"}),
         ("speed-trap", {"trap_speed_mps": 44.704}, {"LAST TRAP": "100 mph"}),
@@ -34,8 +38,11 @@ def test_each_scoring_rule_shows_its_own_items(mode, channels, expected):
     frame.rule["gap_ahead_s"] = 0, 1.5, 0.25
     for name, value in channels.items():
         frame.rule[name][1] = value
-    race = RaceSpec(mode=load_mode(mode), laps=3, drivers=(Driver(name="A", slot=0, skill=0),))
-    shown = {line.label: line.figure for line in readings(race, frame, "mph")}
+    drivers = tuple(Driver(name=name, slot=0, skill=0) for name in ("Ada", "You", "Cy"))
+    race = RaceSpec(mode=load_mode(mode), laps=3, drivers=drivers)
+    shown = {
+        f"{line.label} {line.name}".strip(): line.figure for line in readings(race, frame, "mph")
+    }
     assert expected.items() <= shown.items()
 
 
