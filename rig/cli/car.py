@@ -50,13 +50,14 @@ def show(car: CarName, as_json: Json = False) -> None:
     import msgspec
 
     from rig.cars import describe
+    from rig.text import specs
     from sim.vehicles.car.spec import load_car
     from sim.vehicles.car.tuning import with_saved_tune
 
     spec = with_saved_tune(load_car(car))
-    summary, hashes = describe.car_summary(spec), spec.content_hashes()
+    summary, hashes = specs.car_summary(spec), spec.content_hashes()
     result = {**summary, "hashes": hashes, "car": msgspec.to_builtins(spec)}
-    _print(result, f"# {describe.car_line(summary)}\n{describe.as_toml(spec)}".rstrip(), as_json)
+    _print(result, f"# {describe.car_line(summary)}\n{specs.as_toml(spec)}".rstrip(), as_json)
 
 
 @app.command()
@@ -94,6 +95,7 @@ def tune(
 
     from calibration.profile.files import replace_text
     from rig.cars import describe
+    from rig.text import specs
     from sim.vehicles.car import tuning
     from sim.vehicles.car.spec import load_car
 
@@ -103,10 +105,10 @@ def tune(
     if changes[:1] != [tuning.STOCK]:
         spec = tuning.with_saved_tune(spec)
     spec = tuning.retuned(spec, changes)
-    summary = describe.car_summary(spec)
+    summary = specs.car_summary(spec)
     lines = [describe.car_line(summary), f"Tune: {describe.changes(spec.tune)}"]
     if save:
-        replace_text(path, describe.as_toml(spec.tune))
+        replace_text(path, specs.as_toml(spec.tune))
         lines.append(f"Saved in {path}")
     else:
         lines.append(
@@ -132,6 +134,7 @@ def try_out(
 ) -> None:
     """Measure acceleration, top speed, braking, cornering, a step steer, bumps and full lock."""
     from rig.cars import describe, trial
+    from rig.text import specs
     from sim import tables
     from sim.vehicles.car.spec import load_car
     from sim.vehicles.car.tuning import retuned, with_saved_tune
@@ -140,7 +143,7 @@ def try_out(
     spec = retuned(with_saved_tune(load_car(car)), tune or [])
     tables.weather(weather)
     figures, plots = trial.run(spec, weather)
-    summary = describe.car_summary(spec)
+    summary = specs.car_summary(spec)
     parts = [describe.car_line(summary), trial.figure_table(figures)]
     if plot:
         trial.save_plots(plot, f"{spec.name}, {weather} weather", figures, plots)
