@@ -92,9 +92,9 @@ def checked(value: Any, hint: Any, keys: Keys = (), any_case: bool = False) -> A
         else f"is {value!r:.60}"
     )
     remedy, is_text = accepted(shape), isinstance(value, str)
-    if is_text and isinstance(_bare(shape), inspect.FloatType | inspect.IntType):
+    if is_text and isinstance(bare(shape), inspect.FloatType | inspect.IntType):
         remedy += ", without quotes"
-    elif not is_text and isinstance(_bare(shape), inspect.StrType):
+    elif not is_text and isinstance(bare(shape), inspect.StrType):
         remedy += ", in quotes"
     raise SchemaError(keys, f"{_dotted(keys)} {found}. It takes {remedy}.")
 
@@ -146,28 +146,28 @@ def _options(hint: Any) -> list[Any]:
     return [hint]
 
 
-def _bare(kind: inspect.Type) -> inspect.Type:
+def bare(kind: inspect.Type) -> inspect.Type:
     """Strip notes and `| None`, which a file expresses by leaving the key out."""
     if isinstance(kind, inspect.Metadata):
-        return _bare(kind.type)
+        return bare(kind.type)
     if isinstance(kind, inspect.UnionType):
         given = [each for each in kind.types if not isinstance(each, inspect.NoneType)]
-        return _bare(given[0]) if len(given) == 1 else inspect.UnionType(tuple(given))
+        return bare(given[0]) if len(given) == 1 else inspect.UnionType(tuple(given))
     return kind
 
 
-def _notes(kind: inspect.Type) -> tuple[str, str]:
+def notes(kind: inspect.Type) -> tuple[str, str]:
     """Return a field's unit and meaning."""
     if isinstance(kind, inspect.UnionType):
-        return _notes(kind.types[0])
+        return notes(kind.types[0])
     if not isinstance(kind, inspect.Metadata):
         return "", ""
     return (kind.extra or {}).get("unit", ""), (kind.extra_json_schema or {})["description"]
 
 
 def accepted(annotated: inspect.Type) -> str:
-    unit, meaning = _notes(annotated)
-    match _bare(annotated):
+    unit, meaning = notes(annotated)
+    match bare(annotated):
         case inspect.UnionType(types=types):
             return " or ".join(map(accepted, types))
         case inspect.IntType(ge=low, le=high) if low is not None:
@@ -207,8 +207,8 @@ class Field(NamedTuple):
 def fields_of(spec: type[msgspec.Struct], prefix: str = "") -> Iterator[Field]:
     """List every key that a file of this kind may hold."""
     for field in inspect.type_info(spec).fields:  # type: ignore[attr-defined]
-        kind, key = _bare(field.type), prefix + field.name
-        unit, meaning = _notes(field.type)
+        kind, key = bare(field.type), prefix + field.name
+        unit, meaning = notes(field.type)
         is_table = isinstance(kind, inspect.StructType)
         if isinstance(kind, inspect.StructType) and not meaning:  # which would stand for its keys
             yield from fields_of(kind.cls, f"{key}.")
@@ -216,6 +216,6 @@ def fields_of(spec: type[msgspec.Struct], prefix: str = "") -> Iterator[Field]:
         default = None if field.required or is_table else field.default
         yield Field(key, unit, accepted(field.type), field.required, default, meaning)
         if isinstance(kind, inspect.VarTupleType):
-            item = _bare(kind.item_type)
+            item = bare(kind.item_type)
             if isinstance(item, inspect.StructType):
                 yield from fields_of(item.cls, f"{key}[].")
