@@ -11,6 +11,7 @@ from sim.channels import FRAME_HZ
 # A driver who is still racing when the results come up must not choose anything by it.
 SETTLING_FRAMES = FRAME_HZ // 2
 REPEAT_FRAMES = FRAME_HZ * 2 // 3
+QUICK_REPEAT_FRAMES, QUICK_LEVEL = FRAME_HZ // 10, 3.0  # for the rim, turned three times as far
 TURN_RAD = math.radians(30)
 PRESS_TRAVEL = 0.5
 RELEASE_SHARE = 0.5  # of the turn or the travel that counts as a press
@@ -74,4 +75,6 @@ class MenuInput:
             self._at_rest.discard(event)
             self.events.append(event)
             if event not in ("choose", "back"):
-                self._repeat_at[event] = self._open_frames + REPEAT_FRAMES
+                is_quick = level >= QUICK_LEVEL and event in self._repeat_at
+                wait = QUICK_REPEAT_FRAMES if is_quick else REPEAT_FRAMES
+                self._repeat_at[event] = self._open_frames + wait
