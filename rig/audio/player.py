@@ -52,9 +52,8 @@ def play(link: Link) -> None:
     from rig.audio import output
 
     settings, engines = link.setup.audio, engines_of(link.setup.world)
-    is_spotted = settings.spotter and len(engines) > 1 and not link.setup.replay
-    spotter = Spotter(sizes_m(link.setup.world)) if is_spotted else None
-    sources: dict[Synthesizer | Shaker, int] = {Synthesizer(engines, settings.volume, spotter): 0}
+    synthesizer = Synthesizer(engines, settings.volume)
+    sources: dict[Synthesizer | Shaker, int] = {synthesizer: 0}
     shaker, latency_s = (
         Shaker(engines[link.layout.own], settings.shaker_volume),
         settings.latency_ms / 1000,
@@ -79,7 +78,7 @@ def play(link: Link) -> None:
             link.report(Notice(f"No bass shaker: {error}"))
     link.report(Ready())
     try:
-        losses = _keep_playing(link, outputs)
+        losses = _keep_playing(link, outputs, synthesizer)
         underruns = sum(device.underruns for device in outputs)
         link.report(Tally({"underruns": underruns, "outputs_lost": losses}))
         time.sleep(FADE_S)
@@ -88,12 +87,15 @@ def play(link: Link) -> None:
             device.close()
 
 
-def _keep_playing(link: Link, outputs: list["Output"]) -> int:
+def _keep_playing(link: Link, outputs: list["Output"], synthesizer: Synthesizer) -> int:
     """Pass frames on until the drive ends. Return how often an output was lost."""
     lost: set[Output] = set()
     losses, retry_at_s = 0, 0.0
+    world = link.setup.world
+    spotter = Spotter(sizes_m(world)) if world.entries[1:] and not link.setup.replay else None
     while not link.ended:
         frames = link.frames(WAIT_S)
+        synthesizer.spotter = spotter if link.setup.audio.spotter else None
         for device in outputs:
             device.listen_from(link.listener)
             device.send(frames)

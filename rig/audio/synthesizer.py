@@ -64,7 +64,7 @@ class Synthesizer:
     def __init__(
         self, engines: Sequence[Engine], volume: float = 1.0, spotter: Spotter | None = None
     ) -> None:
-        self._engines, self._spotter = engines, spotter
+        self._engines, self.spotter = engines, spotter
         self._presence = Presence(volume)
         self._sources: dict[int, _Source] = {}
         self._own, self._driver = 0, Car()
@@ -93,8 +93,8 @@ class Synthesizer:
         self._presence.note(frame)
         if frame.rig["paused"]:
             return
-        if self._spotter:
-            self._spotter.hear(frame)
+        if spotter := self.spotter:  # Another thread may turn it off.
+            spotter.hear(frame)
         self._own, cars, wanted = frame.own, frame.cars, self._nearest(frame)
         for index in dict.fromkeys([*wanted, *self._sources]):
             car = read_car(cars[index])
@@ -132,8 +132,8 @@ class Synthesizer:
                 mix += source.flight.arrive(source.mover, listener, yaw_rad, audible_m)
                 if source.level.value < 10 * SILENT:
                     del self._sources[index]
-        if self._spotter:
-            self._spotter.add_to(mix)
+        if spotter := self.spotter:
+            spotter.add_to(mix)
         return soft_limit(mix * gains)
 
     def _place_listener(self, driver: Mover) -> tuple[Mover, float]:

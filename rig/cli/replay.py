@@ -25,6 +25,9 @@ def replay(
         Option("--from", metavar="SECONDS", callback=between(0, 1e7), help="Begin here."),
     ] = 0.0,
     speed: Annotated[float, Option(callback=between(0.125, 8), help="Watch at this speed.")] = 1.0,
+    car_index: Annotated[
+        int, Option(min=0, metavar="N", help="Follow this one of the cars; the driver's is 0.")
+    ] = 0,
     verify: Annotated[
         bool, Option("--verify", help="Simulate it again, and name the first frame that differs.")
     ] = False,
@@ -43,6 +46,8 @@ def replay(
         raise UsageError("Choose one of --verify, --copy and --take-over.")
     if from_s and (verify or copy):
         raise UsageError("--verify and --copy take the whole drive. Leave out --from.")
+    if car_index and (verify or copy or take_over):
+        raise UsageError("--car-index chooses a car to watch. Leave it out here.")
     if driving != Driving() and not take_over:
         raise UsageError(
             "A replay alone drives nothing and moves no motor. "
@@ -60,7 +65,7 @@ def replay(
     if copy:
         actions.write_copy(recording, copy, as_json=as_json)
     elif not take_over:
-        actions.show(recording, from_s, speed, presentation, as_json=as_json)
+        actions.show(recording, from_s, speed, car_index, presentation, as_json=as_json)
     else:
         state = actions.state_at(recording, from_s)
         request = replace(driving.request(presentation), take_over=state)

@@ -42,9 +42,17 @@ def write_copy(recording: Recording, path: Path, *, as_json: bool) -> None:
 
 
 def show(
-    recording: Recording, from_s: float, speed: float, presentation: Presentation, *, as_json: bool
+    recording: Recording,
+    from_s: float,
+    speed: float,
+    car_index: int,
+    presentation: Presentation,
+    *,
+    as_json: bool,
 ) -> None:
-    frames = SeekableFrames(recording, _row(recording, from_s), speed)
+    if car_index >= (count := len(recording.world.entries)):
+        raise UsageError(f"{recording.path} has cars 0 to {count - 1}, and no car {car_index}.")
+    frames = SeekableFrames(recording, _row(recording, from_s), speed, car_index)
     watch(frames, recording.world, presentation)
     if as_json:
         print(json.dumps({"stopped_at_s": frames.time_s}))

@@ -40,6 +40,15 @@ class Tuner:
         return f"{text}."
 
 
+def keep_deadband(path: Path, compensation: bool | None) -> str:
+    """Save the setting, and return a line for the user."""
+    try:
+        save_changes(path, {("feel", "deadband_compensation"): compensation})
+    except ProfileError as error:
+        return f"The deadband's setting was not saved: {error}"
+    return f"Saved the deadband's setting in {path}."
+
+
 def keep_feel(path: Path, saved: FeelSettings, car: str, changed: dict[str, float]) -> str:
     """Save what was adjusted, and return a line for the user.
 

@@ -68,7 +68,7 @@ class Drive:
         self.stuck = StuckWatch(world) if plan.fast else None
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
         self.menu = MenuInput(start.menu)
-        self._tunes = TuneSwitch(world, self.host.vehicle_index)
+        self.tunes = TuneSwitch(world, self.host.vehicle_index)
         start_ns = clock.now_ns()
         self.schedule = Schedule(start_ns)
         self._record = FrameWriter(
@@ -78,7 +78,7 @@ class Drive:
         self._ticks = self._work_ns = self._worked_ns = 0
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
         self._tick = 0
-        self._pause_wanted = self._tune_wanted = False
+        self._pause_wanted = False
 
     @property
     def paused(self) -> bool:
@@ -147,7 +147,7 @@ class Drive:
                 if not (self._controller and self._controller.message):  # or it would hide that
                     self.notices.append(f"Set {name}.")
             case "tune":
-                self._tune_wanted = True
+                self.tunes.want()
             case "quit" | "menu":
                 self.over = True
             case "feel-up" | "feel-down" | "feel-next":
@@ -201,13 +201,12 @@ class Drive:
         return restored
 
     def _submit(self, player: Player) -> None:
-        retunes = self._tune_wanted and player is self.host
-        commands = (self._tunes.next_tune(),) if retunes else ()
+        retunes = self.tunes.is_wanted and player is self.host
+        commands = (self.tunes.take(),) if retunes else ()
         inputs = FrameInput((player.controls(),), commands=commands)
         refusal = self.authority.submit(player.vehicle_index, inputs)
         if retunes:
-            self._tune_wanted = False
-            self.notices.append(refusal or self._tunes.note_fitted())
+            self.notices.append(refusal or self.tunes.note_fitted())
 
     def _obey_buttons(self) -> set[str]:
         for player in self.players:

@@ -241,6 +241,8 @@ class Loop:
                 self._keys_heard_at = None
             elif order.command == "resume" or order.command == "no-menus":
                 self._drive.leave_menu(for_good=order.command == "no-menus")
+            elif order.tune:
+                self._drive.tunes.want(order.tune)
             elif order.command:
                 if order.feel_setting:
                     self._drive.host.feedback.tuner.choose(order.feel_setting)

@@ -1,50 +1,45 @@
 """What a menu can change about the next drive, and which values go together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
+from rig.menu import library
+from rig.menu.pages import Item, beside, on_or_off, sentence, title
+from rig.menu.tune_keys import as_options
+from rig.protocol.menu_page import Preview
+from rig.protocol.settings import Units
 from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.options import RaceOptions
-from sim.formats.text import shipped_names
+from sim.formats.text import FileError
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, GEARBOXES
-from sim.race.mode import Mode, catalogue
+from sim.race.mode import catalogue
 from sim.race_setup import DEFAULT_SKILL
 from sim.spec import WorldSpec
 from sim.tables import WEATHER
-from sim.track.load import load_track
-from sim.track.spec import DEFAULT_TRACK
+from sim.track.spec import DEFAULT_TRACK, TrackSpec
 from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
-from sim.vehicles.car.spec import DEFAULT_CAR, load_car
+from sim.vehicles.car.spec import DEFAULT_CAR, CarSpec, Tune
+from sim.vehicles.car.tuning import with_saved_tune, with_tune
 
 _LAPS = (1, 2, 3, 5, 10, 15, 20, 30, 50)
 _SKILLS = tuple(range(0, 101, 10))
-_car, _track, _modes = cache(load_car), cache(load_track), cache(catalogue)
-Value = TypeVar("Value")
-
-
-class Item(NamedTuple):
-    """A row of a menu. `act` is given -1 for left, and 1 for right or for choosing the row."""
-
-    label: str
-    act: Callable[[int], object]
-    value: str = ""
-    note: str = ""
-
-
-def title(name: str) -> str:
-    return "ABS" if name == "abs" else name.replace("-", " ").replace("_", " ").capitalize()
+_modes, _with_tune = cache(catalogue), lru_cache(maxsize=4)(with_tune)
+_with_saved_tune = lru_cache(maxsize=4)(with_saved_tune)
 
 
 class Choices:
     """Starts from the request and the world of the present drive."""
 
     def __init__(self, request: DriveRequest, world: WorldSpec) -> None:
+        self.units: Units = "kmh"
         self._first = self._request = request
-        self._own = world.entries[0]
+        self._own, self._first_track = world.entries[0], world.track
         self._mode = world.race.mode if world.race else None
         self._first_values = (self._car_name, self._track_name, self._handling)
+        self._tunes: dict[str, Tune] = {}  # those changed in the garage, by car
         self._first_shown = self._shown()
 
     @property
@@ -52,57 +47,133 @@ class Choices:
         return self._shown() != self._first_shown
 
     @property
+    def is_loaded_car(self) -> bool:
+        return self._car_name == self._first_values[0]
+
+    @property
+    def car(self) -> CarSpec:
+        """The car on show, with its tune. Raises FileError if its file cannot be used."""
+        car = self._own.car if self.is_loaded_car else library.car_named(self._car_name)
+        if isinstance(car, FileError):
+            raise FileError(str(car))
+        if self._car_name in self._tunes:
+            return _with_tune(car, self._tunes[self._car_name])
+        return car if self.is_loaded_car else _with_saved_tune(car)
+
+    @property
     def car_title(self) -> str:
         """The name of the car on show, under which its feel is kept."""
-        is_loaded = self._car_name == self._first_values[0]
-        return (self._own.car if is_loaded else _car(self._car_name)).name
+        return _described(self._car_name, self._car_or_error)[0]
+
+    @property
+    def track_title(self) -> str:
+        return _described(self._track_name, self._track(self._track_name))[0]
+
+    def set_tune(self, tune: Tune) -> None:
+        """Raises FileError if the car cannot take it."""
+        _with_tune(self.car, tune)
+        self._tunes[self._car_name] = tune
+
+    def car_preview(self) -> Preview | None:
+        car = self._car_or_error
+        return None if isinstance(car, FileError) else library.car_preview(car, self.units)
+
+    def track_preview(self) -> Preview | None:
+        track = self._track(self._track_name)
+        return None if isinstance(track, FileError) else library.track_preview(track, self.units)
 
     def request(self) -> DriveRequest:
         """Return what to launch. Raises FileError if such a drive cannot start."""
-        first, (car, track, _) = self._first, self._first_values
+        first, tune = self._first, self._tunes.get(self._car_name)
         request = replace(
             self._request,
             arm=False,
-            tune=first.tune if self._car_name == car else (),
-            ghost=first.ghost if self._track_name == track else None,
+            tune=as_options(tune) if tune else first.tune if self.is_loaded_car else (),
+            ghost=first.ghost if self._track_name == self._first_values[1] else None,
         )
         world_for(request, by_keys=self._own.brake_reverses)
         return request
 
-    def items(self) -> list[Item]:
-        request, mode = self._request, self._mode
-        car, track = _car(self._car_name), _track(self._track_name)
+    def main_items(self) -> list[Item]:
+        mode = self._mode
         objective = f"{mode.objective}." if mode else "Alone, with no rules and no end."
+        car = _described(self._car_name, self._car_or_error)
+        track = _described(self._track_name, self._track(self._track_name))
         return [
-            Item("Mode", self._step_mode, title(mode.id) if mode else "Free drive", objective),
-            self._item("car", shipped_names("car"), self._car_name, car.name, car.description),
-            self._item("track", self._tracks(), self._track_name, track.name, track.description),
-            *(self._race_items(mode) if mode else ()),
-            self._item("weather", list(WEATHER), (request.weather or DEFAULT_WEATHER).lower()),
-            Item("Handling", self._step_handling, title(self._handling), "It sets the assists."),
-            self._item("gearbox", list(GEARBOXES), (request.gearbox or DEFAULT_GEARBOX).lower()),
+            Item("Mode", title(mode.id) if mode else "Free drive", objective, self._step_mode),
+            Item("Car", *car, self._step_car, preview=self.car_preview),
+            Item("Track", *track, self._step_track, preview=self.track_preview),
         ]
 
-    def assists(self) -> list[Item]:
-        """Return those that the chosen handling allows."""
+    def race_items(self) -> list[Item]:
+        """Return none for a drive that has no such choices."""
+        mode, race, items = self._mode, self._request.race, []
+        if mode is None:
+            return []
+        band = mode.drivers
+        rivals = band.usual - 1 if race.rivals is None else race.rivals
+        skill = DEFAULT_SKILL if race.skill is None else race.skill
+
+        def step_rivals(way: int) -> None:
+            count = beside(range(band.fewest - 1, band.most), rivals, way)
+            self._set(race=replace(race, mode=race.mode or mode.id, rivals=count, grid=None))
+
+        def step_skill(way: int) -> None:
+            self._set(race=replace(race, skill=beside(_SKILLS, skill, way)))
+
+        if mode.laps and self._is_closed(self._track_name):
+            items.append(self._item("laps", _LAPS, self._request.laps or mode.laps))
+        if band.most > band.fewest:
+            items.append(Item("Rivals", str(rivals), step=step_rivals))
+        if rivals:
+            items.append(Item("Rivals' skill", f"{skill:g}", "From 0 to 100.", step_skill))
+            items.append(self._rival_car_item())
+        return items
+
+    def condition_items(self) -> list[Item]:
+        weather = (self._request.weather or DEFAULT_WEATHER).lower()
+        return [self._item("weather", list(WEATHER), weather)]
+
+    def handling_items(self) -> list[Item]:
+        """After the handling and the gearbox come the assists that this handling allows."""
         dial, on = self._dial_and_assists()
 
-        def item(name: str) -> Item:
+        def assist(name: str) -> Item:
             toggled = ",".join(sorted(on ^ {name})) or "none"
-            meaning = ASSIST_TABLE[name].meaning
-            note = f"{meaning[0].upper()}{meaning[1:].rstrip('.')}."
-            value = "On" if name in on else "Off"
-            return Item(title(name), lambda _: self._set(assists=toggled), value, note)
+            note = sentence(ASSIST_TABLE[name].meaning)
+            return Item(
+                title(name), on_or_off(name in on), note, lambda _: self._set(assists=toggled)
+            )
 
-        return [item(name) for name in ASSIST_TABLE if dial <= highest_dial(name)]
+        gearbox = (self._request.gearbox or DEFAULT_GEARBOX).lower()
+        return [
+            Item("Handling", title(self._handling), "It sets the assists.", self._step_handling),
+            self._item("gearbox", list(GEARBOXES), gearbox),
+            *(assist(name) for name in ASSIST_TABLE if dial <= highest_dial(name)),
+        ]
 
     @property
     def _car_name(self) -> str:
         return self._request.car or DEFAULT_CAR
 
     @property
+    def _car_or_error(self) -> CarSpec | FileError:
+        try:
+            return self.car
+        except FileError as error:
+            return error
+
+    @property
     def _track_name(self) -> str:
-        return self._request.track or (self._mode and self._mode.track) or DEFAULT_TRACK
+        return self._request.track or self._request.race.usual_track(self._mode) or DEFAULT_TRACK
+
+    def _track(self, name: str) -> TrackSpec | FileError:
+        return self._first_track if name == self._first_values[1] else library.track_named(name)
+
+    def _is_closed(self, name: str) -> bool:
+        """A file that cannot be read counts, so that the driver gets to see why."""
+        track = self._track(name)
+        return isinstance(track, FileError) or track.closed
 
     @property
     def _handling(self) -> str:
@@ -122,60 +193,74 @@ class Choices:
             "none"
         }
 
-    def _shown(self) -> list[str]:
-        return [item.value for item in (*self.items(), *self.assists())]
+    def _shown(self) -> list[object]:
+        pages = self.main_items(), self.race_items(), self.condition_items(), self.handling_items()
+        tune = self._tunes.get(self._car_name, self._own.car.tune)
+        return [self._car_name, self._track_name, tune, *(i.value for page in pages for i in page)]
 
     def _set(self, **changes: Any) -> None:
         self._request = replace(self._request, **changes)
 
-    def _item(
-        self, field: str, values: Sequence[object], now: object, shown: str = "", note: str = ""
-    ) -> Item:
+    def _item(self, field: str, values: Sequence[object], now: object) -> Item:
         def step(way: int) -> None:
-            self._set(**{field: _beside(values, now, way)})
+            self._set(**{field: beside(values, now, way)})
 
-        return Item(title(field), step, shown or title(str(now)), note)
+        return Item(title(field), title(str(now)), step=step)
 
-    def _tracks(self) -> list[str]:
+    def _rival_car_item(self) -> Item:
+        race = self._request.race
+        fields = [(), *((name,) for name in library.names("car"))]
+        titles = [
+            _described(name, library.car_named(name))[0] if (name,) in fields else Path(name).name
+            for name in race.rival_cars
+        ]
+
+        def step(way: int) -> None:
+            self._set(race=replace(race, rival_cars=beside(fields, race.rival_cars, way)))
+
+        note = "Rivals in another car race in a class of their own."
+        return Item("Rivals' car", ", ".join(titles) or "The same as yours", note, step)
+
+    def _step_car(self, way: int) -> None:
+        self._set(
+            car=beside(_with(library.names("car"), self._first_values[0]), self._car_name, way)
+        )
+
+    def _step_track(self, way: int) -> None:
+        """Look at one file after another, since a survey can take seconds to read."""
+        names, name = _with(library.names("track"), self._first_values[1]), self._track_name
+        for _ in names:
+            if self._suits_mode(name := beside(names, name, way)):
+                self._set(track=name)
+                return
+
+    def _suits_mode(self, track: str) -> bool:
         mode = self._mode
         if mode and mode.course == "straight":
-            return [mode.track or self._track_name]
-        needs_laps = mode is not None and mode.course == "closed"
-        return [name for name in shipped_names("track") if not needs_laps or _track(name).closed]
-
-    def _race_items(self, mode: Mode) -> list[Item]:
-        race, band, items = self._request.race, mode.drivers, []
-        rivals = band.usual - 1 if race.rivals is None else race.rivals
-        skill = DEFAULT_SKILL if race.skill is None else race.skill
-
-        def step_rivals(way: int) -> None:
-            count = _beside(range(band.fewest - 1, band.most), rivals, way)
-            self._set(race=replace(race, mode=mode.id, rivals=count, grid=None))
-
-        def step_skill(way: int) -> None:
-            self._set(race=replace(race, skill=_beside(_SKILLS, skill, way)))
-
-        if mode.laps and _track(self._track_name).closed:
-            items.append(self._item("laps", _LAPS, self._request.laps or mode.laps))
-        if band.most > band.fewest:
-            items.append(Item("Rivals", step_rivals, str(rivals)))
-        if rivals:
-            items.append(Item("Rivals' skill", step_skill, f"{skill:g}", "From 0 to 100."))
-        return items
+            return track == (mode.track or self._track_name)
+        return not (mode and mode.course == "closed") or self._is_closed(track)
 
     def _step_mode(self, way: int) -> None:
         handling, race = self._handling, self._request.race
-        mode = self._mode = _beside([None, *_modes()], self._mode, way)
+        mode = self._mode = beside([None, *_modes()], self._mode, way)
         race = replace(race, mode=mode.id, rivals=None, grid=None) if mode else RaceOptions()
         self._set(race=race, laps=None)
-        if (mode and mode.track) or self._track_name not in self._tracks():
+        if (mode and mode.track) or not self._suits_mode(self._track_name):
             self._set(track=None)
         if self._handling != handling:
             self._set(assists=None)
 
     def _step_handling(self, way: int) -> None:
-        self._set(handling=_beside(list(PROFILES), self._handling, way), assists=None)
+        self._set(handling=beside(list(PROFILES), self._handling, way), assists=None)
 
 
-def _beside(values: Sequence[Value], now: Value, way: int) -> Value:
-    return values[(values.index(now) + way) % len(values)] if now in values else values[0]
+def _with(names: list[str], first: str) -> list[str]:
+    """A file from the command line stays on offer."""
+    return names if first in names or first.lower() in names else [*names, first]
+
+
+def _described(name: str, spec: CarSpec | TrackSpec | FileError) -> tuple[str, str]:
+    """Return its title, and a line about it."""
+    if isinstance(spec, FileError):
+        return Path(name).name, f"It cannot be used. {str(spec).replace(name, Path(name).name)}"
+    return spec.name, spec.description or (name if Path(name).suffix else "")

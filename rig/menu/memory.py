@@ -1,5 +1,6 @@
 """The menus' choices, kept from one `rig drive` to the next. None of them concerns the motor."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -12,15 +13,16 @@ from calibration.profile.files import replace_text
 from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions
 from sim.channels import MAX_CARS
-from sim.formats.schema import VERSION, Spec, about, convert, within
-from sim.formats.text import read_toml
+from sim.formats.schema import Spec, about, convert, versions, within
+from sim.formats.text import read_toml, typed_path
 from sim.race.mode import MAX_LAPS
 
-Name = Annotated[str, about("as the option of the same name takes it", 1, 200)]
+FORMAT_VERSION = 2
+Name = Annotated[str, about("as the option of the same name takes it", 1, 4096)]
 
 
 class Remembered(Spec, frozen=True, kw_only=True, omit_defaults=True):
-    version: Annotated[int, VERSION]
+    version: Annotated[int, versions(FORMAT_VERSION)]
     mode: Name | None = None
     car: Name | None = None
     track: Name | None = None
@@ -31,6 +33,8 @@ class Remembered(Spec, frozen=True, kw_only=True, omit_defaults=True):
     handling: Name | None = None
     gearbox: Name | None = None
     assists: Name | None = None
+    tune: tuple[Name, ...] = ()
+    rival_cars: tuple[Name, ...] = ()
 
 
 def memory_path() -> Path:
@@ -40,10 +44,10 @@ def memory_path() -> Path:
 def remember(request: DriveRequest) -> None:
     """Raises ProfileError if the file cannot be written."""
     choices = Remembered(
-        version=1,
-        mode=request.race.mode,
-        car=request.car,
-        track=request.track,
+        version=FORMAT_VERSION,
+        mode=_from_anywhere(request.race.mode),
+        car=_from_anywhere(request.car),
+        track=_from_anywhere(request.track),
         laps=request.laps,
         rivals=request.race.rivals,
         skill=request.race.skill,
@@ -51,8 +55,16 @@ def remember(request: DriveRequest) -> None:
         handling=request.handling,
         gearbox=request.gearbox,
         assists=request.assists or None,
+        tune=tuple(_from_anywhere(change) or change for change in request.tune),
+        rival_cars=tuple(_from_anywhere(car) or car for car in request.race.rival_cars),
     )
     replace_text(memory_path(), tomlkit.dumps(msgspec.to_builtins(choices)))
+
+
+def _from_anywhere(name: str | None) -> str | None:
+    """The next command may be given in another folder, so a file is kept by its whole path."""
+    is_file = name and os.path.isfile(typed_path(name.partition("#")[0]))  # noqa: PTH113
+    return str(typed_path(name).absolute()) if name and is_file and "." in name else name
 
 
 def recalled(request: DriveRequest) -> DriveRequest:
@@ -62,7 +74,9 @@ def recalled(request: DriveRequest) -> DriveRequest:
         return request
     kept = convert(read_toml(path), Remembered, path)
     if request.race == RaceOptions():
-        race = RaceOptions(mode=kept.mode, rivals=kept.rivals, skill=kept.skill)
+        race = RaceOptions(
+            mode=kept.mode, rivals=kept.rivals, skill=kept.skill, rival_cars=kept.rival_cars
+        )
         request = replace(request, race=race, laps=kept.laps)
     if request.handling is None and request.assists is None:  # Assists go with their handling.
         request = replace(request, assists=kept.assists)
@@ -70,6 +84,7 @@ def recalled(request: DriveRequest) -> DriveRequest:
         request,
         car=kept.car,
         track=kept.track,
+        tune=request.tune or kept.tune,
         weather=request.weather or kept.weather,
         handling=request.handling or kept.handling,
         gearbox=request.gearbox or kept.gearbox,

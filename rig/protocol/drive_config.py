@@ -10,6 +10,7 @@ from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import Command, Finished, Notice, Ready
 from sim.race.mode import Mode
 from sim.spec import WorldSpec
+from sim.vehicles.car.spec import Tune
 
 DriverName = Literal["wheel", "keyboard", "autopilot"]
 MenuStart = Literal["none", "closed", "open"]
@@ -53,6 +54,7 @@ class LoopCommand(msgspec.Struct, frozen=True, tag=True):
 
     command: Command | Literal["keyframe", "resume", "no-menus", "no-window"] | None = None
     feel_setting: str = ""  # the one that a menu's feel command is about
+    tune: Tune | None = None  # from the garage, to be fitted
 
 
 class LapTime(msgspec.Struct, frozen=True):

@@ -23,7 +23,7 @@ class Setup(msgspec.Struct, frozen=True):
     metadata: dict[str, str]  # for the log: version, mode, devices, profile
     players: tuple[int, ...] = (0,)  # each one's vehicle; a frame has a `rig` row for each
     replay: bool = False  # a log is being watched: the keys seek and change the speed
-    menus: bool = False  # Esc opens one, in place of quitting
+    menus: bool = False  # Esc opens one, or goes back to one from a replay, in place of quitting
     controller: str = ""  # the path of each
     vehicle: str = ""
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)
@@ -93,4 +93,21 @@ class Banner(msgspec.Struct, frozen=True, tag=True):
     text: str
 
 
-ToChild = Banner | Listener | Page
+class Preferences(msgspec.Struct, frozen=True, tag=True):
+    """The view's and the sound's settings, as the menus have them now."""
+
+    view: ViewSettings | None
+    audio: AudioSettings | None
+
+
+class Follow(msgspec.Struct, frozen=True, tag=True):
+    """The vehicle that a replay is to be seen and heard from."""
+
+    vehicle: int
+
+
+class NextCamera(msgspec.Struct, frozen=True, tag=True):
+    """As the C key, from the wheel."""
+
+
+ToChild = Banner | Listener | Page | Preferences | Follow | NextCamera

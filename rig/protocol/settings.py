@@ -58,6 +58,10 @@ class ViewSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rim: bool = True  # draw a steering wheel in the cockpit
     racing_line: bool = False
 
+    @property
+    def usual_fov_deg(self) -> float:
+        return 35.0 if self.triple else 50.0  # Three 16:9 screens then wrap half the horizon.
+
     def __post_init__(self) -> None:
         for name, (least, most) in VIEW_RANGES.items():
             value = getattr(self, name)

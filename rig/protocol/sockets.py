@@ -13,8 +13,18 @@ import msgspec
 
 from rig.protocol import frame
 from rig.protocol.menu_page import Page
-from rig.protocol.messages import Banner, Listener, Report, Setup, ToChild
+from rig.protocol.messages import (
+    Banner,
+    Follow,
+    Listener,
+    NextCamera,
+    Preferences,
+    Report,
+    Setup,
+    ToChild,
+)
 from rig.protocol.outbox import Joiner
+from rig.protocol.settings import Presentation
 
 HEARTBEAT = b"\0"
 HEARTBEAT_EVERY_S = 0.2
@@ -86,6 +96,7 @@ class Link:
         self.restarts = restarts  # how many of this child died before it
         self.ended = False  # the drive is over: finish and exit
         self.banner, self.page = "", Page()
+        self.camera_steps = 0  # for the view to take
         self.listener: tuple[float, float, float] | None = None
         self._next_heartbeat_s = 0.0
         self._loop, self._supervisor = loop, supervisor
@@ -93,14 +104,21 @@ class Link:
 
     @classmethod
     def from_arguments(cls) -> "Link":
-        setup, loop, supervisor, restarts, player = map(int, sys.argv[1:])
-        return cls(
-            msgspec.msgpack.decode(read_setup_file(setup), type=Setup),
-            socket.socket(fileno=loop),
-            socket.socket(fileno=supervisor),
-            restarts,
-            player,
-        )
+        return cls.from_numbers(*map(int, sys.argv[1:]))
+
+    @classmethod
+    def from_numbers(
+        cls, setup: int, loop: int, supervisor: int, restarts: int, player: int
+    ) -> "Link":
+        """The first three are descriptors, which become the link's own."""
+        decoded = msgspec.msgpack.decode(read_setup_file(setup), type=Setup)
+        os.close(setup)
+        lines = socket.socket(fileno=loop), socket.socket(fileno=supervisor)
+        return cls(decoded, *lines, restarts, player)
+
+    def close(self) -> None:
+        self._loop.close()
+        self._supervisor.close()
 
     def frames(self, timeout_s: float = 0.0) -> list[frame.Frame]:
         """Return the frames that have arrived, waiting up to `timeout_s` for the first.
@@ -125,7 +143,13 @@ class Link:
                     self.page = news
                 case Listener(position_m):
                     self.listener = position_m
-                case _:
+                case Preferences(view, audio):
+                    self.setup = self.setup.presented(Presentation(view, audio))
+                case Follow(vehicle) if vehicle != self.layout.own:
+                    self.layout = frame.layout_of(self.setup.world, (vehicle,))
+                case NextCamera():
+                    self.camera_steps += 1
+                case None:
                     self.ended = True
         packets = islice(drain(self._loop), None if self.ended else MAX_FRAMES_AT_ONCE)
         messages = list(self._joiner.messages(packets))

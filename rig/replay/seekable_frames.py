@@ -19,10 +19,13 @@ POSE = ("x_m", "y_m", "z_m", "attitude")
 
 
 class SeekableFrames:
-    def __init__(self, recording: Recording, row: int = 0, speed: float = 1.0) -> None:
+    def __init__(
+        self, recording: Recording, row: int = 0, speed: float = 1.0, followed: int = 0
+    ) -> None:
+        self.followed = followed  # the vehicle that it is seen from
         self.position = float(row)  # in rows
         self.speed = speed
-        self.paused = self.quit = False
+        self.paused = self.quit = self.wants_menu = False
         self._recording = recording
         # A copy has only poses. With the same physics, the solver gives back all the rest.
         self._again = (
@@ -43,11 +46,23 @@ class SeekableFrames:
     @property
     def caption(self) -> str:
         length = format_time(self._recording.frames[-1] / FRAME_HZ)[:-2]
-        return f"Replay {format_time(self.time_s)[:-2]} of {length} at {self.speed:g}x"
+        caption = f"Replay {format_time(self.time_s)[:-2]} of {length} at {self.speed:g}x"
+        race = self._recording.world.race
+        has_field = race and len(race.drivers) > 1
+        return f"{caption} · {race.drivers[self.followed].name}" if race and has_field else caption
+
+    def follow_next(self, way: int) -> None:
+        """Go to the car one place behind (1) or ahead (-1), and from the last to the leader."""
+        order = self._cars(int(self.position))["position"].argsort(kind="stable").tolist()
+        self.followed = order[(order.index(self.followed) + way) % len(order)]
+
+    def skip(self, way: int) -> None:
+        self._seek(way * SEEK_ROWS)
 
     def press(self, keys: Keys) -> None:
         pressed, self._held = keys.held - self._held, keys.held
-        self._seek(SEEK_ROWS * (("right" in pressed) - ("left" in pressed)))
+        self.skip(("right" in pressed) - ("left" in pressed))
+        self.follow_next(("shift-up" in pressed) - ("shift-down" in pressed))
         self._change_speed(("throttle" in pressed) - ("brake" in pressed))
         for command in keys.commands:
             self.obey(command)
@@ -62,8 +77,10 @@ class SeekableFrames:
                 self.position = 0.0
             case "feel-up" | "feel-down":
                 self._change_speed(1 if command == "feel-up" else -1)
-            case "quit":
-                self.quit = True
+            case "feel-next":
+                self.follow_next(1)
+            case "quit" | "menu":
+                self.quit, self.wants_menu = True, command == "menu"
 
     def next_frame(self) -> bytes:
         """Return the message to show now, and move on by one sixtieth of a second."""

@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import IO
+from typing import IO, Protocol
 
 import msgspec
 
@@ -65,12 +65,29 @@ def wait_or_kill(process: subprocess.Popen[bytes], patience_s: float) -> None:
     process.wait()
 
 
+class Keeper(Protocol):
+    """Lends a child a process that outlives it."""
+
+    @property
+    def errors(self) -> IO[bytes]: ...
+
+    def start(
+        self, module: str, descriptors: Sequence[int], numbers: Sequence[int]
+    ) -> subprocess.Popen[bytes]: ...
+
+
 class Child:
     """Keeps the child's end of the line to the loop, so that the loop never sees a restart."""
 
     def __init__(
-        self, consumer: Consumer, player: int, setup_file: int, tell: Callable[[str], None]
+        self,
+        consumer: Consumer,
+        player: int,
+        setup_file: int,
+        tell: Callable[[str], None],
+        keeper: Keeper | None = None,
     ) -> None:
+        self._keeper = keeper
         self.name, self._module, self.lossless, self.is_users, _ = consumer
         self.ready = self.given_up = False
         self.restarts = 0
@@ -99,7 +116,8 @@ class Child:
             return False
         if self._drive_has_ended():
             return False
-        cause = cause_of_death(code, self._errors) if self._dying_s is None else "it hung"
+        errors = self._keeper.errors if self._keeper else self._errors
+        cause = cause_of_death(code, errors) if self._dying_s is None else "it hung"
         self.trouble = f"the {self.name} stopped: {cause}"
         self.line.close()
         young = not self.ready or time.monotonic() - self._started_s < YOUNG_S
@@ -142,23 +160,27 @@ class Child:
     def wait(self, patience_s: float) -> bool:
         """Return whether it has ended within this time."""
         deadline_s = time.monotonic() + patience_s
-        while self._process.poll() is None and time.monotonic() < deadline_s:
+        while not self._has_ended() and time.monotonic() < deadline_s:
             self._take_reports()
             time.sleep(0.01)
         self._take_reports()
-        return self._process.poll() is not None
+        return self._has_ended()
+
+    def _has_ended(self) -> bool:
+        """A kept process lives on, and says that it is done by closing its line."""
+        return self._process.poll() is not None or (self._keeper is not None and self._has_hung_up)
 
     def finish(self, patience_s: float) -> None:
-        self.wait(patience_s)
-        self._process.kill()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(DYING_S)
+        if not self.wait(patience_s):
+            self._process.kill()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(DYING_S)
         for each in (self.line, self._frames, self.loop_end, self._errors):
             each.close()
 
     def _start(self) -> None:
         self.line, theirs = socket_pair()
-        self.ready, self.listener = False, Listener()
+        self.ready, self.listener, self._has_hung_up = False, Listener(), False
         self._started_s, self._silent_s = time.monotonic(), 0.0
         self._dying_s: float | None = None  # since it was killed
         with theirs:
@@ -166,12 +188,18 @@ class Child:
             # A SIGTERM for the whole group must leave the recorder time to close the log.
             blocked = [signal.SIGTERM] if self.lossless else []
             numbers = [self.restarts, self._player]
-            self._process = spawn(self._module, descriptors, numbers, self._errors, blocked)
+            if self._keeper:
+                self._process = self._keeper.start(self._module, descriptors, numbers)
+            else:
+                self._process = spawn(self._module, descriptors, numbers, self._errors, blocked)
 
     def _take_reports(self) -> None:
         if self.line.fileno() < 0:
             return
-        for message in filter(None, drain(self.line)):
+        for message in drain(self.line):
+            if not message:
+                self._has_hung_up = True
+                break
             self._silent_s = 0.0
             if message == HEARTBEAT:
                 continue

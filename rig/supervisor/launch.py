@@ -12,7 +12,7 @@ from calibration.hardware.selection import RigConfig, choose
 from calibration.profile.store import load_profile, profile_path
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
-from rig.ffb.tuning import keep_feel
+from rig.ffb.tuning import keep_deadband, keep_feel
 from rig.log.catalogue import reserve_log
 from rig.log.meta import meta_text
 from rig.log.reader import LogError
@@ -22,6 +22,7 @@ from rig.protocol.messages import Setup
 from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.records import ghost_for
 from rig.replay.ghost_lap import load_ghost
+from rig.supervisor.kept_window import KeptWindow
 from rig.supervisor.main import Supervisor
 from rig.terminal.terminal import Terminal
 from rig.version import version
@@ -41,7 +42,11 @@ def launch(request: DriveRequest) -> tuple[Outcome, Path | None]:
 
 
 def run_plan(
-    request: DriveRequest, plan: DriveConfig, notes: list[str], menus: "Menus | None" = None
+    request: DriveRequest,
+    plan: DriveConfig,
+    notes: list[str],
+    menus: "Menus | None" = None,
+    window: KeptWindow | None = None,
 ) -> tuple[Outcome, Path | None]:
     log = reserve_log(request.log, f"{plan.world.track.name} {plan.world.entries[0].car.name}")
     plan = msgspec.structs.replace(plan, started_unix_ns=time.time_ns())
@@ -65,22 +70,28 @@ def run_plan(
     with Terminal(plan.world) as terminal:
         for note in notes:
             terminal.say(note)
-        outcome = Supervisor(plan, setup, terminal, menus).run(consumers)
-        feels = [(plan.world.entries[0].car.name, outcome.progress.feel_changed)]
-        feels += menus.feel.changes_by_car().items() if menus else ()
-        for car, changed in feels:
-            if changed:
-                wheels = (
-                    [emulated_identity(wheel_models()[plan.rigs[0].emulate])]
-                    if plan.rigs[0].emulate
-                    else []
-                )
-                path = profile_path(request.profile, wheels)
-                terminal.say(keep_feel(path, plan.rigs[0].profile.feel, car, changed))
+        outcome = Supervisor(plan, setup, terminal, menus).run(consumers, window)
+        for line in _keep_feels(request, plan, outcome, menus):
+            terminal.say(line)
     if not (outcome.progress.frames or outcome.tally.get("frames_written")):
         log.unlink(missing_ok=True)
         return outcome, None
     return outcome, log
+
+
+def _keep_feels(
+    request: DriveRequest, plan: DriveConfig, outcome: Outcome, menus: "Menus | None"
+) -> Iterator[str]:
+    """Save what was adjusted in the profile, and say so."""
+    rig = plan.rigs[0]
+    wheels = [emulated_identity(wheel_models()[rig.emulate])] if rig.emulate else []
+    feels = [(plan.world.entries[0].car.name, outcome.progress.feel_changed)]
+    feels += menus.feel.changes_by_car().items() if menus else ()
+    for car, changed in feels:
+        if changed:
+            yield keep_feel(profile_path(request.profile, wheels), rig.profile.feel, car, changed)
+    if menus and menus.feel.needs_a_new_drive:
+        yield keep_deadband(profile_path(request.profile, wheels), menus.feel.deadband_compensation)
 
 
 def make_plan(request: DriveRequest) -> tuple[DriveConfig, list[str]]:

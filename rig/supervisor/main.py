@@ -7,8 +7,11 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
@@ -29,16 +32,25 @@ from rig.protocol.drive_config import (
 )
 from rig.protocol.frame import HOST, layout_of
 from rig.protocol.menu_page import MenuEvent, MenuPress
-from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Ready, Setup
+from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Preferences, Ready, Setup
 from rig.protocol.outbox import Joiner
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
-from rig.supervisor.child import LOSSLESS_HUNG_AFTER_S, Child, cause_of_death, spawn, wait_or_kill
+from rig.supervisor.child import (
+    LOSSLESS_HUNG_AFTER_S,
+    Child,
+    Keeper,
+    cause_of_death,
+    spawn,
+    wait_or_kill,
+)
 from rig.supervisor.scoreboard import Scoreboard
 from rig.terminal.console import handling
 from rig.terminal.terminal import Terminal
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus
+
+Result = TypeVar("Result")
 
 LOOK_EVERY_S = 0.05
 SLOW_CHILD_S = 30.0  # The drive then starts, and that child joins it when it can.
@@ -56,6 +68,7 @@ class Supervisor:
         self._children: dict[str, Child] = {}
         self._line, self._loop_end = socket_pair()
         self._joiner = Joiner()
+        self._worker = ThreadPoolExecutor(1)
         self._guardian: subprocess.Popen[bytes] | None = None
         self._loop_ready = self._loop_finished = False
         self._loop_silent_s = 0.0
@@ -64,16 +77,20 @@ class Supervisor:
         self._scoreboard: Scoreboard  # from the start of the drive
         self._loop: subprocess.Popen[bytes]
 
-    def run(self, consumers: list[Consumer]) -> Outcome:
+    def run(self, consumers: list[Consumer], window: Keeper | None = None) -> Outcome:
         with ExitStack() as stack:
             stack.enter_context(handling(lambda *_: self._quit(), *STOP_SIGNALS))
             errors = stack.enter_context(tempfile.TemporaryFile())
             setup, plan = setup_file(self._setup), setup_file(self._plan)
+            stack.enter_context(self._worker)
             stack.callback(os.close, setup)
             stack.callback(os.close, plan)
             stack.callback(self._end_children)
             for consumer in consumers:
-                self._children[consumer.name] = Child(consumer, HOST, setup, self._terminal.say)
+                keeper = window if consumer.name == "view" else None
+                self._children[consumer.name] = Child(
+                    consumer, HOST, setup, self._terminal.say, keeper
+                )
             with ExitStack() as handed_over:
                 self._loop = spawn("rig.loop.main", [plan, *self._lines(handed_over)], [], errors)
             stack.callback(self._end_loop)
@@ -97,11 +114,7 @@ class Supervisor:
         looked_s = time.monotonic()
         while self._loop.poll() is None:
             select.select([self._line.fileno(), *self._terminal.descriptors], [], [], LOOK_EVERY_S)
-            for command in self._terminal.commands():
-                if command == "quit":
-                    self._quit()
-                elif self._outcome.driver and (command != "arm" or self._is_in_touch()):
-                    self._order(LoopCommand(command))
+            self._relay_keys()
             # Time that this process itself spent frozen is no evidence against the others.
             now_s = time.monotonic()
             waited_s, looked_s = min(now_s - looked_s, 4 * LOOK_EVERY_S), now_s
@@ -119,6 +132,13 @@ class Supervisor:
             else:
                 self._start_when_ready()
         self._hear_loop(0.0)
+
+    def _relay_keys(self) -> None:
+        for command in self._terminal.commands():
+            if command == "quit":
+                self._quit()
+            elif self._outcome.driver and (command != "arm" or self._is_in_touch()):
+                self._order(LoopCommand(command))
 
     def _is_in_touch(self) -> bool:
         """An Enter that lay waiting for the loop would start the motor by surprise."""
@@ -196,11 +216,13 @@ class Supervisor:
     def _banner(self, progress: ScoredProgress) -> str:
         if progress.fault or progress.motor.startswith("Arming"):
             return progress.motor
+        if self._menus and self._menus.shows_results:  # Nothing else may cover those.
+            return ""
         return f"{self._menus.news if self._menus else ''} {self._terminal.fresh_notice}".strip()
 
     def _press_in_menu(self, event: MenuEvent) -> None:
         if self._menus:
-            for order in self._menus.take(event):
+            for order in self._patiently(partial(self._menus.take, event)):
                 self._order(order)
             self._show_menu(self._menus)
 
@@ -209,7 +231,17 @@ class Supervisor:
         if view.given_up:
             self._order(LoopCommand("no-menus"))
         else:
-            view.send(menus.page())
+            view.send(self._patiently(menus.page))
+            for child in filter(None, (view, self._children.get("audio"))):
+                child.send(Preferences(*menus.seat.presentation[:2]))
+
+    def _patiently(self, work: Callable[[], Result]) -> Result:
+        """A menu may take seconds over a file. Meanwhile the loop must hear from us, and Space."""
+        future = self._worker.submit(work)
+        while not wait([future], LOOK_EVERY_S).done:
+            self._relay_keys()
+            self._order(LoopCommand())
+        return future.result()
 
     def _quit(self) -> None:
         self._quits += 1

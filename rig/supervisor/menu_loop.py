@@ -1,48 +1,91 @@
 """One drive after another, as the menus choose them."""
 
 import sys
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from calibration.profile.schema import ProfileError
+from rig.errors import UsageError, plain_words
 from rig.log.reader import LogError
 from rig.menu.memory import memory_path, recalled, remember
-from rig.menu.menus import Menus
-from rig.protocol.drive_config import DriveConfig, MenuStart
+from rig.menu.menus import Menus, Review
+from rig.protocol.drive_config import DriveConfig, MenuStart, ScoredProgress
 from rig.protocol.settings import screen_name
 from rig.racing.drive_request import DriveRequest
+from rig.supervisor.kept_window import KeptWindow
 from rig.supervisor.launch import make_plan, run_plan
+from rig.supervisor.review import open_analysis, watch_from_menu
 from rig.terminal.summary import print_summary
 from sim.formats.text import FileError
 
 
 def wants_menus(request: DriveRequest) -> bool:
-    """A command that says what to drive, or for how long, may be a script's, and must not wait."""
-    given = [request.car, request.track, request.race.mode, request.laps, request.seconds]
-    given += [str(own) for own in (request.controller, request.vehicle) if own]
+    """A command that says how long to drive, or who is to, may be a script's, and must not wait."""
+    given = (request.laps, request.seconds, request.controller, request.vehicle)
     scripted = request.autopilot or request.arm or any(each is not None for each in given)
     return request.presentation.view is not None and not scripted
 
 
 def drive_from_menus(request: DriveRequest) -> int:
     """Return the exit code, which is a failure if that of any drive was."""
-    start: MenuStart = "open"
+    starts_at_once = (request.car, request.track, request.race.mode) != (None, None, None)
+    start: MenuStart = "closed" if starts_at_once else "open"
+    request, plan, notes = (
+        (request, *make_plan(request)) if starts_at_once else first_drive(request)
+    )
     code, news = 0, ""
-    request, plan, notes = first_drive(request)
-    while True:
-        menus = Menus(request, plan, start, news)
-        outcome, log = run_plan(request, plan, notes, menus)
-        exit_code, ruling = print_summary(outcome, log, as_json=False)
-        code = max(code, exit_code)
-        news = f"Last drive: {ruling.reason}" if ruling and outcome.progress.laps else ""
-        if menus.chosen is None or outcome.failure or outcome.interrupted:
-            return code
-        try:
-            remember(menus.chosen)
-        except ProfileError as error:
-            print(f"These choices will not be remembered. {error}", file=sys.stderr)
-        # A log that was asked for by name goes to the first drive that has a frame.
-        request, start = replace(menus.chosen, log=None if log else request.log), "closed"
-        plan, notes = make_plan(request)
+    last: ScoredProgress | None = None
+    last_log: Path | None = None
+    with closing(KeptWindow()) as window:
+        while True:
+            menus = Menus(request, plan, start, news, last if start == "open" else None)
+            outcome, log = run_plan(request, plan, notes, menus, window)
+            goes_on = (menus.chosen or menus.review) and not (
+                outcome.failure or outcome.interrupted
+            )
+            if not goes_on:
+                window.close_window()
+            exit_code, ruling = print_summary(outcome, log, as_json=False)
+            code = max(code, exit_code)
+            if not goes_on:
+                return code
+            news = f"Last drive: {ruling.reason}" if ruling and outcome.progress.laps else ""
+            if log:  # One that was asked for by name goes to the first drive that has a frame.
+                last, last_log, request = outcome.progress, log, replace(request, log=None)
+            if menus.chosen:
+                _remember(menus.chosen)
+                request, start = replace(menus.chosen, log=request.log), "closed"
+            elif menus.review:
+                request, start = replace(request, presentation=menus.seat.presentation), "open"
+                line = _review(menus.review, last_log, request, plan, window)
+                if line is None:
+                    return code
+                news = f"{news} {line}".strip()
+            plan, notes = make_plan(request)
+
+
+def _remember(request: DriveRequest) -> None:
+    try:
+        remember(request)
+    except ProfileError as error:
+        print(f"These choices will not be remembered. {error}", file=sys.stderr)
+
+
+def _review(
+    review: Review, log: Path | None, request: DriveRequest, plan: DriveConfig, window: KeptWindow
+) -> str | None:
+    """Return a line for the menu that follows, or None if the driver quit instead."""
+    if review.kind == "results" or (log := review.path or log) is None:
+        return ""
+    try:
+        if review.kind == "replay":
+            return "" if watch_from_menu(log, request.presentation, plan.rigs[0], window) else None
+        line = open_analysis(log)
+    except (FileError, LogError, UsageError, OSError) as error:
+        line = f"There is no {review.kind}: {plain_words(error)}"
+    print(line, file=sys.stderr)
+    return line
 
 
 def first_drive(asked: DriveRequest) -> tuple[DriveRequest, DriveConfig, list[str]]:

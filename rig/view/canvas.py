@@ -95,6 +95,9 @@ class Canvas:
             draw()
             self._kept[name], self._keeping = (stamp, self._keeping), None
 
+    def forget(self) -> None:
+        self._kept.clear()
+
     def _draw(self, call: Callable[..., None], *arguments: Any) -> None:
         call(*arguments)
         if self._keeping is not None:
@@ -123,12 +126,19 @@ class Canvas:
 
     def wrap(self, text: str, size: float, width: float) -> list[str]:
         lines: list[str] = []
-        for word in text.split():
+        for word in (part for whole in text.split() for part in self._broken(whole, size, width)):
             if lines and self.measure(f"{lines[-1]} {word}", size) <= width:
                 lines[-1] += f" {word}"
             else:
                 lines.append(word)
         return lines
+
+    def _broken(self, word: str, size: float, width: float) -> list[str]:
+        """Cut a word that is wider than a line, such as a path, into pieces."""
+        if (wide := self.measure(word, size)) <= width:
+            return [word]
+        letters = max(int(0.92 * len(word) * width / wide), 1)
+        return [word[start : start + letters] for start in range(0, len(word), letters)]
 
     def panel(self, x: float, y: float, width: float, height: float, ink: Ink = PANEL) -> None:
         self._draw(rl.DrawRectangleRounded, (x, y, width, height), 14 / min(width, height), 4, ink)

@@ -25,14 +25,26 @@ class Display:
         rl.glfwSetWindowFocusCallback(window, self._on_focus)
         self._on_close = ffi.callback("void(GLFWwindow *)", lambda _: keyboard.command("quit"))
         rl.glfwSetWindowCloseCallback(window, self._on_close)
-        if settings.fullscreen:
-            self.toggle_fullscreen(settings.triple)
+        self._covers: bool | None = None  # in full screen, whether that is for triple screens
+        self.set_fullscreen(settings.fullscreen, settings.triple)
 
     @property
     def size(self) -> tuple[int, int]:
         return max(rl.GetRenderWidth(), 3), max(rl.GetRenderHeight(), 1)
 
-    def toggle_fullscreen(self, triple: bool) -> None:
+    @property
+    def is_fullscreen(self) -> bool:
+        return self._covers is not None
+
+    def set_fullscreen(self, wanted: bool, triple: bool) -> None:
+        covers = triple if wanted else None
+        if covers != self._covers:
+            for each in (self._covers, covers):  # out of the one, and into the other
+                if each is not None:
+                    self._toggle_fullscreen(each)
+            self._covers = covers
+
+    def _toggle_fullscreen(self, triple: bool) -> None:
         """Cover this monitor, or all of them for triple screens."""
         if not triple or rl.GetMonitorCount() < 2:
             rl.ToggleBorderlessWindowed()

@@ -53,7 +53,8 @@ def lap_time(seconds: float) -> str:
 
 def slow_stamp(frame: Frame, *others: Hashable) -> Hashable:
     """Return what changes five times a second, for `Canvas.kept`."""
-    return int(frame.rig["frame"]) // _SLOW_FRAMES, frame.own, *others
+    sought_m = frame.rig["paused"] and frame.rows["x_m"][frame.own]  # in a paused replay
+    return int(frame.rig["frame"]) // _SLOW_FRAMES, sought_m, frame.own, *others
 
 
 def gear_name(gear: int) -> str:
@@ -102,7 +103,10 @@ class TrackMap:
 
 
 class Hud:
-    def __init__(self, world: WorldSpec, road: Road, own: int, splits: Splits) -> None:
+    def __init__(
+        self, world: WorldSpec, road: Road, own: int, splits: Splits, has_wheel: bool
+    ) -> None:
+        self._has_wheel = has_wheel  # A rival that a replay follows has none.
         self._units: Units = "kmh"
         self._closed = road.closed
         self._redline_rpm = world.entries[own].car.engine.redline_rpm
@@ -128,8 +132,9 @@ class Hud:
         self._dash(canvas, car, canvas.width / 2, bottom)
         self._advice(canvas, car)
         self._map.draw(canvas, MARGIN, bottom - _MAP_SIZE, moment.positions, self._inks)
-        _pedals(canvas, car, canvas.width - MARGIN - 310, bottom - 84)
-        _force_meter(canvas, rig, canvas.width - MARGIN - 220, bottom - 84)
+        _pedals(canvas, car, canvas.width - MARGIN - (310 if self._has_wheel else 82), bottom - 84)
+        if self._has_wheel:
+            _force_meter(canvas, rig, canvas.width - MARGIN - 220, bottom - 84)
 
     def _slow(self, canvas: Canvas, car: Values, own: int) -> None:
         self._sectors(canvas, own, MARGIN + 108)

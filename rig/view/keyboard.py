@@ -80,8 +80,16 @@ REPLAY_HELP = (
     ("Left / Right", "back / forward 5 s"),
     ("Up / Down", "faster / slower"),
     ("P, Space", "pause"),
+    ("Q / E", "the car ahead / behind"),
     ("R", "start again"),
     *HELP[-3:],
+)
+WHEEL_REPLAY_HELP = (
+    ("Paddles", "the car ahead / behind"),
+    ("Rim", "back / forward 5 s"),
+    ("Throttle", "next camera"),
+    ("Brake, Esc", "back to the menu"),
+    *REPLAY_HELP[:-1],
 )
 _SHIFTS: frozenset[Key] = frozenset({"shift-up", "shift-down"})
 
@@ -99,6 +107,15 @@ class Keyboard:
         self._sent: frozenset[Key] = frozenset()
         self._commands: list[Command] = []
         self._actions: list[Action] = []
+
+    def connect(
+        self, send: Callable[[Keys], bool], press_in_menu: Callable[[MenuEvent], None]
+    ) -> None:
+        """Begin another drive. Of what was pressed since the last, only a wish to quit stands."""
+        self._send, self._press_in_menu = send, press_in_menu
+        self._commands = [command for command in self._commands if command == "quit"]
+        self._taps.clear()
+        self.in_touch = self.in_menu = False
 
     def press(self, code: int, modified: bool = False) -> None:
         """Take a key going down; `modified` if Alt, Ctrl or Super is held with it."""

@@ -67,7 +67,7 @@ class Scene:
         self._effects = Effects(self._fleet, self._atmosphere, self._budget)
         self._lamps = Lamps(self._fleet, self._budget.beams)
         self._renderer.load_fleet(self._fleet)
-        self._hud = Hud(self._world, self._road, own, self._splits)
+        self._hud = Hud(self._world, self._road, own, self._splits, own == self._player)
 
     def draw(
         self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane], hud: bool = True

@@ -8,8 +8,6 @@ import numpy as np
 from rig.protocol.settings import ViewSettings
 from rig.view.mesh import Array
 
-DEFAULT_FOV_DEG = 50.0
-_TRIPLE_FOV_DEG = 35.0  # three 16:9 screens then wrap about half the horizon
 _MIRROR_FOV_DEG = 13.0
 _SIDE_MIRROR_FOV_DEG, _SIDE_MIRROR_TURN_DEG = 28.0, 23.0  # They see on from the body's side.
 _FAR_M = 9000.0
@@ -89,5 +87,4 @@ def _half_height(settings: ViewSettings, aspect: float) -> float:
     if settings.screen_inches and settings.distance_cm:
         height_m = settings.screen_inches * _METRES_PER_INCH / math.hypot(aspect, 1)
         return height_m / 2 / (settings.distance_cm / 100)
-    default_deg = _TRIPLE_FOV_DEG if settings.triple else DEFAULT_FOV_DEG
-    return math.tan(math.radians(settings.fov_deg or default_deg) / 2)
+    return math.tan(math.radians(settings.fov_deg or settings.usual_fov_deg) / 2)

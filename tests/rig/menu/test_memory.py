@@ -9,7 +9,7 @@ from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions
 from rig.supervisor.menu_loop import first_drive
 from sim.formats.text import FileError
-from tests.rig.menu.test_menus import Driver
+from tests.rig.menu.driver import Driver
 
 SAMPLE = Path(__file__).with_name("format-1.toml").read_text()
 
@@ -37,11 +37,17 @@ def test_the_first_format_still_reads():
 
 def test_a_chosen_drive_comes_back_the_same():
     driver = Driver()
-    for label in ("Mode", "Mode", "Car", "Laps", "Rivals", "Rivals' skill", "Weather", "Handling"):
-        driver.press(label, "right")
-    driver.press("Assists")
-    driver.press("ABS")
-    driver.menus.take("back")
+    driver.set("Mode", "Circuit")
+    driver.press("Car", "right")
+    for page in ("Race", "Conditions", "Handling and assists"):
+        driver.press(page)
+        for label in list(driver.values)[:-1]:
+            if label in driver.values:
+                driver.press(label, "right")
+        driver.press("Back")
+    driver.press("Garage")
+    driver.fill_in("Suspension", {"Rear spring": "104%"})
+    driver.press("Back")
     chosen = driver.launched()
     remember(driver.menus.chosen)
     assert first_world() == chosen
@@ -59,7 +65,7 @@ def test_a_drive_with_no_screen_is_the_same_for_everyone(monkeypatch):
     assert first_world().race is None
 
 
-@pytest.mark.parametrize(("old", "new"), [("wren", "gone"), ("= 1", "= 2"), ("laps =", "laps")])
+@pytest.mark.parametrize(("old", "new"), [("wren", "gone"), ("= 1", "= 3"), ("laps =", "laps")])
 def test_choices_that_no_longer_start_are_left_out(old, new):
     memory_path().write_text(SAMPLE.replace(old, new))
     _, plan, notes = first_drive(DriveRequest(emulate="belt"))

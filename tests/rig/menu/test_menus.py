@@ -1,52 +1,26 @@
+import math
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from calibration.profile.store import load_profile
 from rig.ffb.tuning import Tuner
-from rig.menu.menus import Menus
+from rig.menu.library import own_folder
 from rig.menu.results import results_table
 from rig.protocol.drive_config import LapTime, LoopCommand, Outcome, Result, ScoredProgress
 from rig.protocol.settings import Presentation
-from rig.racing.drive_request import DriveRequest, world_for
+from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions
-from rig.racing.records import Ruling
+from rig.racing.records import Ruling, folder
 from rig.supervisor import menu_loop as session
 from rig.supervisor.launch import make_plan, run_plan
 from rig.supervisor.main import Supervisor
 from rig.supervisor.menu_loop import wants_menus
 from sim.formats.text import find
 from sim.race.mode import catalogue, load_mode
-
-
-class Driver:
-    def __init__(self, frames=0, event="open", **options):
-        request = DriveRequest(emulate="belt", **options)
-        self.menus = Menus(request, make_plan(request)[0], "open")
-        self.menus.progress = ScoredProgress(frames=frames)
-        self.menus.take(event)
-
-    @property
-    def values(self):
-        return {row.label: row.value for row in self.menus.page().rows}
-
-    def press(self, label, event="choose"):
-        for _ in range(
-            (list(self.values).index(label) - self.menus.page().cursor) % len(self.values)
-        ):
-            self.menus.take("down")
-        return self.menus.take(event)
-
-    def set(self, label, value):
-        for _ in range(40):
-            if self.values[label] == value:
-                return
-            self.press(label, "right")
-        pytest.fail(f"{label} never came to {value}")
-
-    def launched(self, label="Drive"):
-        assert self.press(label) == [LoopCommand("quit")], self.menus.page().note
-        return world_for(self.menus.chosen, by_keys=True)
+from tests.rig.menu.driver import Driver
 
 
 def test_an_unchanged_start_menu_drives_the_world_that_is_loaded():
@@ -61,19 +35,16 @@ def test_what_the_menu_shows_is_what_is_launched_and_it_is_not_armed():
     driver = Driver(arm=True, tune=("stage-2",))
     driver.press("Car", "left")
     driver.press("Track", "right")
-    chosen = {"Mode": "Circuit", "Laps": "5", "Rivals": "2", "Rivals' skill": "90"}
-    for label, value in (chosen | {"Handling": "Arcade", "Gearbox": "Sequential"}).items():
-        driver.set(label, value)
-    driver.press("Weather", "right")
+    driver.set("Mode", "Circuit")
     shown = driver.values
-    driver.press("Assists")
-    driver.set("ABS", "Off")
-    assists = sum(value == "On" for value in driver.values.values())
-    driver.menus.take("back")
+    driver.fill_in("Race", {"Laps": "5", "Rivals": "2", "Rivals' skill": "90"})
+    driver.fill_in("Conditions", {"Weather": "Damp"})
+    aids = {"Handling": "Arcade", "Gearbox": "Sequential", "ABS": "Off"}
+    assists = sum(value == "On" for value in driver.fill_in("Handling and assists", aids).values())
     world = driver.launched()
     own = world.entries[0]
     assert (own.car.name, world.track.name) == (shown["Car"], shown["Track"])
-    assert world.weather == shown["Weather"].lower() != "clear"
+    assert world.weather == "damp"
     assert (world.race.mode.id, world.race.laps, len(world.entries)) == ("circuit", 5, 3)
     assert max(rival.skill for rival in world.race.drivers[1:]) == 90
     assert (own.handling, own.gearbox) == ("arcade", "sequential")
@@ -156,7 +127,7 @@ def test_strength_is_saved_for_the_car_that_is_shown(monkeypatch, tmp_path):
 def test_the_next_drive_shows_the_ruling_on_a_lap_for_six_seconds(monkeypatch, laps, shown):
     all_menus = []
 
-    def pretend(request, plan, notes, menus):
+    def pretend(request, plan, notes, menus, window):
         menus.chosen = None if all_menus else request
         all_menus.append(menus)
         return Outcome(progress=ScoredProgress(laps=laps)), None
@@ -188,12 +159,69 @@ def test_results_keep_the_driver_in_view_and_mark_the_best_valid_lap():
         {"arm": True},
         {"laps": 1},
         {"seconds": 0.0},
-        {"car": "wren"},
-        {"track": "oval"},
-        {"race": RaceOptions(mode="drag")},
         {"presentation": Presentation(view=None)},
     ],
 )
 def test_a_scripted_drive_has_no_menu(scripted):
-    assert wants_menus(DriveRequest())
+    assert wants_menus(DriveRequest()) and wants_menus(DriveRequest(car="wren", track="oval"))
     assert not wants_menus(replace(DriveRequest(), **scripted))
+
+
+@pytest.mark.parametrize("asked", [{"car": "wren"}, {"track": "oval"}, {}])
+def test_a_drive_that_is_named_starts_at_once(monkeypatch, asked):
+    starts = []
+
+    def pretend(request, plan, notes, menus, window):
+        starts.append(menus.start)
+        return Outcome(), None
+
+    monkeypatch.setattr(session, "run_plan", pretend)
+    session.drive_from_menus(DriveRequest(emulate="belt", **asked))
+    assert starts == ["closed" if asked else "open"]
+
+
+def test_the_deadband_is_saved_in_the_profile_and_needs_a_new_drive(monkeypatch, tmp_path):
+    profile = tmp_path / "mine.toml"
+    profile.write_text("version = 2\n")
+    driver = Driver(profile=str(profile))
+    driver.fill_in("Feel", {"Deadband": "Off"})
+    driver.launched()
+    monkeypatch.setattr(Supervisor, "run", lambda *_: Outcome())
+    run_plan(driver.menus.chosen, make_plan(driver.menus.chosen)[0], [], driver.menus)
+    assert load_profile(str(profile), []).feel.deadband_compensation is False
+
+
+def test_own_cars_and_tracks_are_offered_and_a_broken_one_says_why():
+    for kind in ("car", "track"):
+        own_folder(kind).mkdir(parents=True)
+    own_folder("car").joinpath("mine.toml").write_text(
+        find("car", "wren").read_text().replace("Wren 1.4T", "Mon école")
+    )
+    own_folder("car").joinpath("broken.toml").write_text("version = 2\nwheels = 3")
+    corners = [f"{80 * math.cos(n / 10)},{50 * math.sin(n / 10)}" for n in range(63)]
+    own_folder("track").joinpath("yard.csv").write_text("\n".join(["x,y", *corners]))
+    driver = Driver()
+    driver.set("Track", "yard")
+    xs_m = [x_m for x_m, _ in driver.menus.page().preview.map_m]
+    assert max(xs_m) - min(xs_m) == pytest.approx(160, abs=2)
+    driver.set("Car", "broken.toml")
+    assert "unknown key wheels" in driver.menus.page().note
+    assert driver.press("Drive") == [] and driver.menus.page().warning
+    driver.set("Car", "Mon école")
+    assert driver.menus.page().preview.car.name == "Mon école"
+    world = driver.launched()
+    assert (world.entries[0].car.name, world.track.name) == ("Mon école", "yard")
+
+
+def test_a_record_is_listed_and_deleted_only_after_a_yes():
+    shutil.copytree(Path(__file__).parents[1] / "racing" / "records-1", folder())
+    driver = Driver()
+    driver.press("Records")
+    assert list(driver.values) == ["Saltmarsh Dragway · Marlin GT", "Back"]
+    driver.menus.take("choose")
+    for answer, files_left in (("No", 2), ("Yes", 0)):
+        driver.press("Delete")
+        driver.press(answer)
+        assert len([*folder().glob("time-trial*")]) == files_left
+    driver.menus.take("back")
+    assert list(driver.values) == ["None yet", "Back"]

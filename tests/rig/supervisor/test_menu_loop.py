@@ -59,10 +59,11 @@ def test_keys_go_from_the_menu_into_a_drive_with_another_car_and_out_again(tmp_p
             drive = Running(process, errors)
             drive.wait_for("Motor disarmed")
             screen.wait_for(cursor_on(0), "the start menu")
-            screen.focus()
+            view = drive.children()["rig.view.window"]
+            window = screen.focus()
             screen.press("Down", "Down", "Right", "Up", "Up", "Return", "Return")
             drive.wait_for("Motor disarmed", times=2)
-            screen.focus()
+            assert screen.focus() == window and drive.children()["rig.view.window"] == view
             with screen.holding("Up"):
                 wait_until(lambda: has_moved(log), PATIENCE_S)
             screen.press("Escape")
