@@ -104,7 +104,7 @@ def locate(course: Course, road: Samples, ground: Ground, x_m: float, y_m: float
             ground.surface = KERB
             kerb_height_m, kerb_along, kerb_out = _kerb(course, ground.station_m, beyond_m, kerb_m)
         else:
-            ground.surface, ground.off_road = verge, 1
+            ground.surface, ground.off_road = verge, int(abs(offset_m) > side * a.paved_m)
     height_m = blend(a.z_m, b.z_m, t) + banked_m * across + kerb_height_m
     along = (rise_m + banked_m * (b.cross_slope - a.cross_slope)) / span_m
     across = 0.0 if beyond_m > 0.0 else across

@@ -148,6 +148,9 @@ class Body:
     distance_m: float
     tunes: int
     lighter_kg: float  # than its design, for the fuel that it does not carry
+    fuel_used: float  # the share of what it sets out with, which a pit stop puts back
+    tyre_wear: float  # of the worst tyre, up to 1
+    grip_lost: float  # the share that heat and wear take from the worst tyre
     position_m: Stored
     velocity_mps: Stored  # in world axes
     spin_rad_s: Stored  # in body axes, as is all below the attitude

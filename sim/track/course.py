@@ -34,6 +34,7 @@ class Sample:
     surface: int
     verge_left: int
     verge_right: int
+    paved_m: float
     line_offset_m: float
 
 
@@ -51,6 +52,12 @@ class Course:
     pit_offset_m: float
     pit_length_m: float  # 0 without a pit
     pit_width_m: float
+    lane_entry_m: float  # These are the fields of its `PitLane`.
+    lane_length_m: float
+    lane_side: int
+    lane_edge_m: float
+    lane_boxes: int  # 0 without a lane
+    lane_limit_mps: float
     kerb_slope: float
     ridge_m: float
     root_gd: PerSurface  # the root of each ISO 8608 spectral density
@@ -69,6 +76,8 @@ def course_records(track: TrackSpec, weather: str, seed: int) -> Any:
     if road.pit:
         course.pit_station_m, course.pit_offset_m = road.pit.station_m, road.pit.offset_m
         course.pit_length_m, course.pit_width_m = road.pit.length_m, road.pit.width_m
+    for name, value in road.pit_lane._asdict().items() if road.pit_lane else ():
+        setattr(course, f"lane_{name}", value)
     course.kerb_slope, course.ridge_m = KERB_SLOPE, RIDGE_M * track.roughness
     for number, name in enumerate(SURFACES):
         surface = tables.SURFACE_TABLE[name]

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sim.channels import SURFACES
 from sim.formats.text import FileError
-from sim.track import curve
+from sim.track import curve, pit_lane
 from sim.track.curve import Floats
+from sim.track.pit_lane import PitLane
 from sim.track.spec import PitBox, TrackSpec
 
 Ints = NDArray[np.int64]
@@ -53,6 +55,21 @@ class Road:
     verge_left: Ints
     verge_right: Ints
     pit: PitBox | None  # its station counts from the start line
+    pit_lane: PitLane | None = None
+
+    @property
+    def paved_m(self) -> Floats:
+        """The offset out to which the pit lane and its slip roads reach; 0 elsewhere."""
+        if not (lane := self.pit_lane):
+            return np.zeros_like(self.x_m)
+        beside = lane.beyond_m(self.station_m, self.length_m) < pit_lane.SLIP_ROAD_M
+        return beside * (lane.side * (lane.edge_m + pit_lane.WIDTH_M))
+
+    def raced_m(self, side: int) -> Floats:
+        """Return the left (1) or right (-1) edge's distance, without a lay-by in the pit lane."""
+        edge_m, lane = self.left_m if side > 0 else self.right_m, self.pit_lane
+        beside = side * self.paved_m > 0.0
+        return np.where(beside, np.minimum(edge_m, lane.edge_m), edge_m) if lane else edge_m
 
     @property
     def bank_rad(self) -> Floats:
@@ -119,6 +136,8 @@ def build_road(spec: TrackSpec) -> Road:
         _surfaces(spec, along_m, "verge", "right"),
         spec.pit and _moved(spec.pit, spec.pit.station_m - start_m, spec.pit.offset_m),
     )  # fmt: skip
+    if closed and (spec.pit or spec.surface == "asphalt"):
+        road = _with_pit_lane(road)
     return _reversed(road) if spec.reverse else road
 
 
@@ -243,6 +262,25 @@ def _room_beside(line: curve.CentreLine, out_x: Floats, out_y: Floats) -> Floats
     return np.repeat(radius_m.min(axis=1), stride)[:count]
 
 
+def _with_pit_lane(road: Road) -> Road:
+    sides = {1: (road.left_m, road.barrier_left_m), -1: (road.right_m, road.barrier_right_m)}
+    lane = pit_lane.find_site(road.spacing_m, road.curvature_per_m, sides, road.pit)
+    if lane is None:
+        return road
+    beyond_m = lane.beyond_m(road.station_m, road.length_m)
+    # The barrier eases out to the lane's far side, so that no end of it faces the traffic.
+    share = np.clip(2.0 - beyond_m / pit_lane.SLIP_ROAD_M, 0.0, 1.0)
+    barrier_m, paved = sides[lane.side][1], beyond_m < pit_lane.SLIP_ROAD_M
+    name = "left" if lane.side > 0 else "right"
+    changes: dict[str, Any] = {
+        f"barrier_{name}_m": barrier_m
+        + share * np.maximum(lane.edge_m + pit_lane.WIDTH_M - barrier_m, 0.0),
+        f"kerb_{name}_m": np.where(paved, 0.0, getattr(road, f"kerb_{name}_m")),
+        f"verge_{name}": np.where(paved, SURFACES.index("asphalt"), getattr(road, f"verge_{name}")),
+    }
+    return replace(road, pit_lane=lane, **changes)
+
+
 def _moved(pit: PitBox, station_m: float, offset_m: float) -> PitBox:
     return PitBox(
         station_m=station_m, offset_m=offset_m, length_m=pit.length_m, width_m=pit.width_m
@@ -252,7 +290,10 @@ def _moved(pit: PitBox, station_m: float, offset_m: float) -> PitBox:
 def _reversed(road: Road) -> Road:
     count = len(road.x_m)
     back = -np.arange(count) % count if road.closed else np.arange(count)[::-1]
-    pit = road.pit
+    pit, lane = road.pit, road.pit_lane
+    if lane:
+        entry_m = -(lane.entry_m + lane.length_m) % road.length_m
+        lane = lane._replace(entry_m=entry_m, side=-lane.side)
     return replace(
         road,
         station_m=road.station_m if road.closed else road.length_m - road.station_m[back],
@@ -273,4 +314,5 @@ def _reversed(road: Road) -> Road:
         verge_left=road.verge_right[back],
         verge_right=road.verge_left[back],
         pit=pit and _moved(pit, road.length_m - pit.station_m, -pit.offset_m),
+        pit_lane=lane,
     )

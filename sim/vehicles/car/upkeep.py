@@ -3,6 +3,7 @@
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.maths import clamp, exp, log
+from sim.physics.pit import is_in_box
 from sim.physics.state import STOPPED_MPS
 from sim.track.course import Course
 from sim.vehicles.car.engine import fuel_kg
@@ -50,8 +51,12 @@ def heat_and_wear(car: CarDesign, state: CarState, air_c: float) -> None:
 def weigh_and_inflate(car: CarDesign, state: CarState) -> None:
     """Bring all that follows from the fuel, the tyres' heat and the tune up to date."""
     state.lighter_kg = car.engine.tank_kg - fuel_kg(car.engine, state.engine)
+    state.fuel_used = state.engine.burnt_kg / max(car.engine.fuel_kg, 1e-9)
+    state.tyre_wear = state.grip_lost = 0.0
     for index in range(4):
         tyre, wheel = car.wheels[index].tyre, state.wheels[index]
+        state.tyre_wear = max(state.tyre_wear, wheel.wear)
+        state.grip_lost = max(state.grip_lost, 1.0 - wheel.condition)
         warmth = (wheel.temperature_c + ZERO_C_K) / (car.best_tyre_c + ZERO_C_K)
         wheel.pressure_kpa = (tyre.pressure_kpa + AIR_KPA) * warmth - AIR_KPA
         more = clamp(wheel.pressure_kpa / tyre.nominal_pressure_kpa - 1.0, -0.7, 1.0)
@@ -64,11 +69,7 @@ def weigh_and_inflate(car: CarDesign, state: CarState) -> None:
 @kernel
 def serve_in_pit(course: Course, car: CarDesign, state: CarState) -> None:
     """Work on a car that stands in the box. One that leaves early gets nothing."""
-    damage, ground = state.damage, state.ground
-    inside = (
-        abs(ground.station_m - course.pit_station_m) < 0.5 * course.pit_length_m
-        and abs(ground.offset_m - course.pit_offset_m) < 0.5 * course.pit_width_m
-    )
+    damage, inside = state.damage, is_in_box(course, state.ground)
     if not inside:
         damage.pit_served = 0
     if not inside or state.speed_mps > STOPPED_MPS or damage.pit_served or damage.retired:
