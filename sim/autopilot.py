@@ -1,18 +1,27 @@
-"""A driver for a vehicle alone on a track. In a race, `RaceControl.autopilot` minds the rest."""
+"""The AI for a vehicle alone on a track. In a race, `RaceControl.autopilot` minds the rest."""
 
+import numpy as np
+
+from sim.ai.drivers import Drivers
+from sim.ai.skill import Briefing
+from sim.compiler.kernel import records
+from sim.compiler.views import bytes_of
+from sim.controls import Controls
+from sim.vehicles.driving import Mind
 from sim.world import World
 
-EFFORT = 0.86
+SKILL = 72.0
 
 
 class Autopilot:
-    """Call `controls` once a frame. `effort` is the share of grip that it plans to use.
+    """Call `controls` once a frame. `mind` is all that it remembers, to save and write back."""
 
-    `mind` is all that it remembers, as bytes that may be saved and written back.
-    """
+    def __init__(self, world: World, car_index: int, skill: float = SKILL) -> None:
+        minds = np.asarray(records(Mind, 1))
+        briefing = Briefing(world.entries[car_index], skill, human=True)
+        self._driver = Drivers(world.scene, [briefing], minds, only=car_index)
+        self.mind = bytes_of(minds)
 
-    def __init__(self, world: World, car_index: int, effort: float = EFFORT) -> None:
-        spec, entry = world.spec, world.entries[car_index]
-        self.controls, self.mind = world.fleet.kinds[car_index].autopilot(
-            spec.track, entry, spec.weather, effort, world.cars, car_index
-        )
+    def controls(self) -> Controls:
+        self._driver.think()
+        return self._driver.wish(0)

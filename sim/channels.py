@@ -28,7 +28,9 @@ PHASES = (
     "aborted",
 )  # fmt: skip
 STATUSES = ("running", "finished", "retired", "eliminated")
-INCIDENTS = ("jump-start", "track-limits", "cut", "wrong-way", "collision")
+INCIDENTS = ("jump-start", "track-limits", "cut", "wrong-way", "collision", "pit-speeding")
+FLAGS = ("none", "green", "yellow", "blue", "white", "chequered")
+SESSIONS = ("race", "practice", "qualifying")
 
 
 def _numbered(names: Iterable[str]) -> str:
@@ -95,6 +97,9 @@ BODY_CHANNELS = (
     Channel("pit_left_s", "f4", "s", "time until a pit stop's work is done; 0 without one"),
     Channel("pit_stops", "i4", "", "count of finished pit stops"),
     Channel("tunes", "i4", "", "count of tuning changes"),
+    Channel("time_of_day_h", "f4", "h", "on the track's clock, from 0 to 24"),
+    Channel("wetness", "f4", "", "of the road, from 0 (dry) to 1"),
+    Channel("rain", "f4", "", "how hard it rains or snows, from 0 to 1"),
 )
 # Under every rule. They stay 0 in a drive without a mode.
 RACE_CHANNELS = (
@@ -116,4 +121,14 @@ RACE_CHANNELS = (
     Channel("incident", "i4", "", f"the last incident: {_numbered(INCIDENTS)}"),
     Channel("wake", "f4", "", "share of drag that a car ahead takes away"),
     Channel("tow_bonus", "f4", "", "the part of power_bonus that the arcade tow was granted"),
+    Channel("flag", "i4", "", f"shown to this car: {_numbered(FLAGS)}"),
+    Channel("session", "i4", "", f"of the weekend: {_numbered(SESSIONS)}"),
+    Channel("session_left_s", "f4", "s", "of practice or qualifying"),
+    Channel("sessions_skipped", "i4", "", "count of sessions that a driver ended early"),
+    Channel("class_position", "i4", "", "among the vehicles of its class, from 1"),
+    Channel("laps_down", "i4", "", "laps short of the distance when it took the flag"),
+    Channel("in_pit_lane", "i4", "", "1 where the speed limit holds"),
+    Channel("pit_limit_mps", "f4", "m/s", "the pit lane's speed limit; 0 without a lane"),
+    Channel("pit_advised", "i4", "", "1 if fuel, tyres or damage call for a stop on this lap"),
+    Channel("mistakes", "i4", "", "count of bends that a rival has misjudged"),
 )

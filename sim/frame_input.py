@@ -1,5 +1,7 @@
 """All that changes a world in one frame. The same inputs always give the same bits."""
 
+from typing import Literal
+
 from sim.controls import Controls
 from sim.formats.schema import Spec
 from sim.vehicles.car.spec import Tune
@@ -31,7 +33,22 @@ class Place(Spec, frozen=True, tag=True):
     yaw_rate_rad_s: float = 0.0
 
 
-WorldCommand = Retune | Pause | Place
+Setting = Literal["abs", "traction", "brake-bias"]
+
+
+class Adjust(Spec, frozen=True, tag=True):
+    """Turn a dial in the cockpit. It stops at either end of its range."""
+
+    car_index: int
+    setting: Setting
+    steps: int  # up: more help, or more braking at the front
+
+
+class EndSession(Spec, frozen=True, tag=True):
+    """End practice or qualifying now. Laps that are under way do not count."""
+
+
+WorldCommand = Retune | Pause | Place | Adjust | EndSession
 
 
 class FrameInput(Spec, frozen=True):

@@ -97,3 +97,12 @@ def log(value: float) -> float:
         * x
         * (1.0 + s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * (1 / 9 + s * (1 / 11 + s / 13))))))
     )
+
+
+@kernel
+def random_at(column: int, row: int, seed: int) -> float:
+    """Return a number from -1 to 1. Every product stays inside 63 bits."""
+    bits = ((column & 0xFFFFFF) * 0x2C1B3C6D + (row & 0xFFFFFF) * 0x1B56C4E9 + seed) & 0x7FFFFFFF
+    bits = ((bits ^ (bits >> 15)) * 0x297A2D39) & 0x7FFFFFFF
+    bits = ((bits ^ (bits >> 13)) * 0x2C1B3C6D) & 0x7FFFFFFF
+    return bits * (2.0 / 0x7FFFFFFF) - 1.0

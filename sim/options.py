@@ -8,6 +8,7 @@ import msgspec
 
 from sim import tables
 from sim.formats.text import FileError
+from sim.sky import MOST_TIME_SCALE, USUAL_TIME_H, Sky, read_forecast, read_time_of_day
 from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.track.spec import DEFAULT_TRACK
@@ -34,6 +35,8 @@ def world_spec(
     reverse: bool = False,
     seed: int = 1337,
     saved_tune: bool = True,
+    time_of_day: str | None = None,
+    time_scale: float = 1.0,
 ) -> WorldSpec:
     """Build the spec of one car on one track.
 
@@ -42,7 +45,11 @@ def world_spec(
     file or `key=value`, and goes on top of the tune saved for the car.
     """
     profile, dial = _handling(handling)
-    tables.weather(weather)
+    weather, changes = read_forecast(weather)
+    if not 0.0 <= time_scale <= MOST_TIME_SCALE:
+        raise FileError(f"The time scale is {time_scale:g}. It takes 0 to {MOST_TIME_SCALE:g}.")
+    start_h = USUAL_TIME_H if time_of_day is None else read_time_of_day(time_of_day)
+    sky = Sky(time_of_day_h=start_h, time_scale=time_scale, changes=changes)
     if not 0 <= seed < 2**31:
         raise FileError(f"The seed is {seed}. It takes 0 to {2**31 - 1}.")
     entry = Entry(
@@ -57,7 +64,7 @@ def world_spec(
     )
     course = load_track(track)
     course = msgspec.structs.replace(course, reverse=course.reverse != reverse)
-    return WorldSpec((entry,), course, weather.lower(), seed)
+    return WorldSpec((entry,), course, weather, seed, sky=sky)
 
 
 def _handling(text: str) -> tuple[str, float | None]:

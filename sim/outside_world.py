@@ -153,7 +153,14 @@ class OutsideWorld(World):
         self._feel = ColumnForces(*[0.0] * 7)
         poses = np.asarray(records(OutsidePose, 1))
         self._pose: Any = bytes_of(poses).cast("d")
-        own = (self._courses, self._samples, self.designs, self._inputs, self.states, poses)
+        own = (
+            self.scene.courses,
+            self.scene.samples,
+            self.designs,
+            self._inputs,
+            self.states,
+            poses,
+        )
         arrays = tuple(map(np.asarray, own))
         entry = compile_entry("the outside vehicle", follow, signature_of(arrays))
         self._follow = partial(entry, *arrays, TICKS_PER_FRAME)

@@ -2,11 +2,15 @@
 
 import hashlib
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from sim.ai.skill import estimated_lap_s
+from sim.ai.temperament import NAMES, OF_RIVALS
 from sim.formats.text import FileError
 from sim.race.grid import grid_slots
 from sim.race.mode import Driver, Mode, RaceSpec
@@ -18,6 +22,7 @@ from sim.vehicles.car.spec import CarSpec, Tune
 DEFAULT_SKILL = 70.0
 AUTOPILOT_SKILL = 75.0  # leaves a margin for the lag of an emulated rim
 SKILL_SPREAD = 15.0
+CLASS_SPREAD = 0.06  # the share of lap time within which models race as one class
 STRAIGHT_PER_M = 1e-3
 QUEUE_M = 7.0  # of run-out for each car that stops behind another
 ALIKE_PAINT = 60.0  # apart in red, green and blue: no rival looks like the driver's car
@@ -25,6 +30,12 @@ PAINTS = (
     (205, 45, 35), (240, 190, 30), (40, 150, 75), (235, 235, 235), (240, 120, 25), (125, 60, 170),
     (30, 175, 190), (45, 45, 50), (230, 110, 165), (150, 200, 50), (125, 80, 45),
 )  # fmt: skip
+
+
+class Weekend(NamedTuple):
+    practice_s: float = 0.0
+    qualifying_s: float = 0.0
+    rolling: bool = False
 
 
 def start_race(
@@ -36,20 +47,23 @@ def start_race(
     skill: float = DEFAULT_SKILL,
     grid: int | None = None,
     rival_cars: Sequence[CarSpec] = (),
+    weekend: Weekend = Weekend(),  # noqa: B008
 ) -> WorldSpec:
     """Race the entries of `solo`, each with a human. They line up from `grid`, or else last."""
     humans = len(solo.entries)
     try:
         _check_network(mode)
         _check_track(mode, solo.track)
+        _check_weekend(mode, solo.track, weekend)
         count = _field_size(mode, humans, rivals)
         entries = _entries(mode, solo.entries, count, rival_cars)
-        grid_slots(mode, solo.track, entries)
+        grid_slots(mode, solo.track, entries, weekend.rolling)
         _check_run_out(solo.track, count)
-        drivers = _drivers(count, humans, grid, skill, solo.seed)
+        drivers = _drivers(solo, entries, grid, skill)
     except FileError as error:
         raise FileError(f"The {mode.id} mode cannot start. {error}") from None
-    race = RaceSpec(mode=mode, laps=_laps(mode, solo.track, count, laps), drivers=drivers)
+    laps = _laps(mode, solo.track, count, laps)
+    race = RaceSpec(mode=mode, laps=laps, drivers=drivers, **weekend._asdict())
     return replace(solo, entries=entries, race=race)
 
 
@@ -64,6 +78,16 @@ def _check_track(mode: Mode, track: TrackSpec) -> None:
     is_straight = not road.closed and np.abs(road.curvature_per_m).max() < STRAIGHT_PER_M
     if not {"any": True, "closed": road.closed, "straight": is_straight}[mode.course]:
         raise FileError(f"It needs a {mode.course} track, and {track.name} is not. Choose another.")
+
+
+def _check_weekend(mode: Mode, track: TrackSpec, weekend: Weekend) -> None:
+    if weekend == Weekend():
+        return
+    what = "A rolling start needs" if weekend.rolling else "Practice and qualifying need"
+    if mode.start != "lights" or mode.grid == "abreast":
+        raise FileError(f"{what} a race from a grid, such as --mode circuit.")
+    if not track.closed:
+        raise FileError(f"{what} a closed track, and {track.name} is not. Choose another.")
 
 
 def _check_run_out(track: TrackSpec, count: int) -> None:
@@ -104,8 +128,10 @@ def _entries(
 
 
 def _drivers(
-    count: int, humans: int, grid: int | None, skill: float, seed: int
+    solo: WorldSpec, entries: tuple[Entry, ...], grid: int | None, skill: float
 ) -> tuple[Driver, ...]:
+    count, humans = len(entries), len(solo.entries)
+    classes = _classes(solo, entries)
     last = count - humans + 1
     grid = last if grid is None else grid
     if not 1 <= grid <= last:
@@ -117,14 +143,45 @@ def _drivers(
             slot=slot,
             skill=AUTOPILOT_SKILL,
             human=True,
+            vehicle_class=classes[n - 1],
         )
         for n, slot in enumerate(taken, 1)
     ]
-    for number, slot in enumerate((slot for slot in range(count) if slot not in taken), 1):
-        chance = hashlib.sha256(f"{seed} {number}".encode()).digest()[0] / 255.0
-        own = max(round(skill - SKILL_SPREAD * chance * (number > 1)), 0)
-        drivers.append(Driver(name=f"Rival {number}", slot=slot, skill=float(own)))
+    rivals = range(count - humans)
+    digests = [hashlib.sha256(f"{solo.seed} {n}".encode()).digest() for n in rivals]
+    draws = [digest[0] / 255.0 for digest in digests]
+    free = [slot for slot in range(count) if slot not in taken]
+    slots = dict(
+        zip(sorted(rivals, key=lambda n: (classes[humans + n], digests[n][1])), free, strict=True)
+    )
+    for n in rivals:
+        drivers.append(
+            Driver(
+                name=NAMES[n],
+                slot=slots[n],
+                skill=float(max(round(skill - SKILL_SPREAD * (draws[n] - min(draws))), 0)),
+                temperament=[*OF_RIVALS][n % len(OF_RIVALS)],
+                vehicle_class=classes[humans + n],
+            )
+        )
     return tuple(drivers)
+
+
+def _classes(solo: WorldSpec, entries: Sequence[Entry]) -> list[int]:
+    """Number each entry's class from the quickest, by its model's pace here without a tune."""
+    models = {entry.car.name: replace(entry.car, tune=Tune()) for entry in entries}
+    if len(models) < 2:
+        return [0] * len(entries)
+    handling = entries[0].handling, entries[0].dial
+    laps_s = {
+        name: estimated_lap_s(Entry(model, *handling), solo.track, solo.weathers)
+        for name, model in models.items()
+    }
+    quickest_s: list[float] = []  # of each class
+    for lap_s in sorted(laps_s.values()):
+        if not quickest_s or lap_s > (1.0 + CLASS_SPREAD) * quickest_s[-1]:
+            quickest_s.append(lap_s)
+    return [bisect_right(quickest_s, laps_s[entry.car.name]) - 1 for entry in entries]
 
 
 def _laps(mode: Mode, track: TrackSpec, count: int, asked: int | None) -> int:

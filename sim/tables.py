@@ -49,6 +49,7 @@ class Weather(Spec, frozen=True, kw_only=True):
     dirt_cover: float = 0.0
     grip: float = 1.0
     least_grip: float = 0.0
+    rain: float = 0.0  # or snow, from 0 to 1
     air_c: float
 
 

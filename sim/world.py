@@ -8,7 +8,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.channels import SURFACES, TICKS_PER_FRAME
+from sim.ai.drivers import Scene
+from sim.changing_weather import ChangingWeather
+from sim.channels import FRAME_HZ, SURFACES, TICKS_PER_FRAME
 from sim.compiler.kernel import records
 from sim.compiler.views import bytes_of, fields_of
 from sim.controls import (
@@ -20,7 +22,7 @@ from sim.controls import (
     quantise_steer,
 )
 from sim.formats.text import FileError
-from sim.frame_input import FrameInput, Pause, Place, Retune, WorldCommand
+from sim.frame_input import Adjust, EndSession, FrameInput, Pause, Place, Retune, WorldCommand
 from sim.frame_tables import ROW_DTYPE
 from sim.physics.state import INPUTS, STOPPED_MPS, Pose, SolverInputs
 from sim.race.control import RaceControl
@@ -91,11 +93,12 @@ class World:
         self._last: tuple[list[bytes], list[WorldCommand]] | None = None
         self.car_bytes = bytes_of(self.cars)
         courses = course_records(spec.track, spec.weather, spec.seed)
+        self._weather = ChangingWeather(spec, fleet, self._advice, courses, self.cars)
         for index, entry in enumerate(spec.entries):
             self._fit(index, entry)
             self._line_up(index, courses[0].air_c)
         samples = sample_records(spec.track, bool(spec.race or self.designs.needs_line.any()))
-        self._courses, self._samples = courses, samples
+        self.scene = Scene(spec.track, spec.weathers, courses, samples, fleet)
         self._parts, self.race = [fleet.state_bytes], None
         given = self._inputs.copy() if spec.race else self._inputs
         solvers = [
@@ -107,10 +110,8 @@ class World:
         ]  # fmt: skip
         self._advance = in_turn(solvers)
         if spec.race:
-            arrays = (courses, samples, self._inputs, given, self.cars)
-            self.race = RaceControl(
-                spec.race, spec.entries, spec.track, spec.weather, fleet, arrays
-            )
+            arrays = (self._inputs, given, self.cars)
+            self.race = RaceControl(spec.race, spec.entries, self.scene, arrays)
             self._parts += self.race.parts
         self._refresh()
 
@@ -214,12 +215,17 @@ class World:
                 self.states.tow_offered[:] = 0.0
                 if self.race:
                     self.race.note_pause()
-            case Place() | Retune() if not 0 <= command.car_index < len(self.entries):
+            case EndSession():
+                if not (self.race and self.race.end_session()):
+                    raise Refused("There is no practice or qualifying to end.")
+            case Place() | Retune() | Adjust() if not 0 <= command.car_index < len(self.entries):
                 raise Refused(f"There is no car {command.car_index}.")
             case Place():
                 self._place(command)
             case Retune():
                 self._retune(command)
+            case Adjust():
+                self._adjust(command)
         self._commands.append(command)
 
     def place(self, car_index: int, station_m: float, offset_m: float = 0.0, **pose: float) -> None:
@@ -259,6 +265,8 @@ class World:
     def _end_frame(self) -> None:
         self.frame += 1
         self._last, self._taken, self._commands = (self._taken, self._commands), [], []
+        if self.frame % FRAME_HZ == 0:
+            self._weather.follow(self.frame)
         if self.race and self.race.after_frame():
             self._refresh()  # A snapshot must not hold a placing, which a restore carries out.
 
@@ -284,6 +292,14 @@ class World:
         for index, entry in zip(indices, entries, strict=True):
             self._fit(index, entry)
             self.states[index].tunes += 1
+        self._refresh()
+
+    def _adjust(self, change: Adjust) -> None:
+        index, kind = change.car_index, self.fleet.kinds[change.car_index]
+        if kind.adjust is None:
+            raise Refused("This vehicle has no such dial.")
+        design, state = self.fleet.designs_as(kind)[index], self.fleet.states_as(kind)[index]
+        kind.adjust(design, state, change.setting, change.steps)
         self._refresh()
 
     def _is_retuned(self) -> bool:
@@ -325,9 +341,8 @@ class World:
         return msgspec.structs.replace(entry, car=with_tune(entry.car, tune))
 
     def _fit(self, index: int, entry: Entry) -> None:
-        self.entries[index], kind = entry, self.fleet.kinds[index]
-        self.fleet.designs_as(kind)[index] = design = kind.design_of(entry, self.spec.weather)
-        kind.advise(self._advice[index], self.spec.track, design)
+        self.entries[index] = entry
+        self._weather.fit(index, entry)
         tunes = [each.car.tune for each in self.entries] if self._is_retuned() else []
         self._tunes = msgspec.msgpack.encode(tunes)
 
@@ -355,6 +370,7 @@ class World:
         state.inputs = self._inputs[index]
 
     def _refresh(self) -> None:
+        self._weather.follow(self.frame)
         self._advance(0)
         if self.race:
             self.race.report()

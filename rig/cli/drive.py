@@ -38,13 +38,35 @@ def drive(
         Option(callback=between(0, 100), help="Of the best rival, 0 to 100; 70 if not given."),
     ] = None,
     grid: Annotated[int | None, Option(help="Your place on the grid; last if not given.")] = None,
+    practice: Annotated[
+        float | None,
+        Option(metavar="MINUTES", callback=between(0, 1440), help="Practise before the race."),
+    ] = None,
+    qualifying: Annotated[
+        float | None,
+        Option(metavar="MINUTES", callback=between(0, 1440), help="Best laps set the grid."),
+    ] = None,
+    start: Annotated[
+        str | None, Option(metavar="standing|rolling", help="Standing if not given.")
+    ] = None,
     seed: Annotated[int, Option(help="Varies the rivals and the ground's texture.")] = 1337,
     handling: Annotated[
         str | None,
         Option(metavar="NAME", help="By default simulation with a wheel, simcade with keys."),
     ] = None,
     weather: Annotated[
-        str | None, Option(metavar="NAME", help="clear by default; damp, rain, storm, snow or ice.")
+        str | None,
+        Option(
+            metavar="NAME[:MINUTES],...",
+            help="clear by default; damp, rain, storm, snow or ice. A list changes as you drive.",
+        ),
+    ] = None,
+    time_of_day: Annotated[
+        str | None, Option(metavar="HH:MM", help="At the start; 13:00 if not given.")
+    ] = None,
+    time_scale: Annotated[
+        float | None,
+        Option(callback=between(0, 600), help="How many times faster the day passes; 0 stops it."),
     ] = None,
     assists: Annotated[
         str | None,
@@ -89,13 +111,22 @@ def drive(
         track=track,
         handling=handling,
         weather=weather,
+        time_of_day=time_of_day,
+        time_scale=time_scale,
         assists=assists,
         tune=tuple(tune or ()),
         gearbox=gearbox,
         manual_clutch=manual_clutch,
         reverse=reverse,
         race=RaceOptions(
-            mode=mode, rivals=rivals, rival_cars=tuple(rival_car or ()), skill=skill, grid=grid
+            mode=mode,
+            rivals=rivals,
+            rival_cars=tuple(rival_car or ()),
+            skill=skill,
+            grid=grid,
+            practice_minutes=practice,
+            qualifying_minutes=qualifying,
+            start=start,
         ),
         seed=seed,
         ghost=ghost,

@@ -17,7 +17,7 @@ import zstandard
 from numpy.typing import NDArray
 
 from rig.log.reader import LogError, Rows
-from rig.log.recording import CAR_INPUTS, RIG_INPUTS, Recording, read_log
+from rig.log.recording import CAR_INPUTS, COMMAND_CHANNELS, RIG_INPUTS, Recording, read_log
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 from sim.controls import PEDAL_STEPS, STEER_STEPS_PER_RAD
 from sim.spec import WorldSpec
@@ -51,6 +51,7 @@ CAR_COLUMNS = (
     *map(Column, ("gear", "resets", "laps_done", "last_lap_valid")),
     Column("last_lap_s", 1e6),
 )
+COMMAND_COLUMNS = tuple(map(Column, COMMAND_CHANNELS))
 POSE_COLUMNS = (
     *(Column(name, 200.0) for name in ("x_m", "y_m", "z_m", "progress_m")),
     Column("attitude", 4000.0, 4),
@@ -120,12 +121,17 @@ def _keyframes_to_keep(recording: Recording) -> set[int]:
     return set(frames[needed | (frames % KEYFRAME_EVERY_FRAMES == 0)].tolist())
 
 
+def _exact_columns(physics_version: int) -> tuple[Column, ...]:
+    return CAR_COLUMNS + COMMAND_COLUMNS * (physics_version > 1)
+
+
 def _chunk(recording: Recording, first_row: int, keep: set[int]) -> Chunk:
     rows = slice(first_row, first_row + CHUNK_FRAMES)
     cars = []
     for car in recording.cars:
         table = car[rows]
-        cars.append(_pack(table, CAR_COLUMNS) | _pack(table[_pose_rows(table)], POSE_COLUMNS))
+        exact = _exact_columns(recording.physics_version)
+        cars.append(_pack(table, exact) | _pack(table[_pose_rows(table)], POSE_COLUMNS))
     frames = keep.intersection(recording.frames[rows], recording.keyframes)
     keyframes = {frame: recording.keyframes[frame] for frame in sorted(frames)}
     return Chunk(_pack(recording.rig[rows], RIG_COLUMNS), cars, keyframes)
@@ -213,7 +219,8 @@ def _decode_blocks(path: Path, blocks: Iterator[bytes]) -> Recording:
             raise ValueError("its cars are not those of its header")
         count = min(CHUNK_FRAMES, header.frame_count - row)
         rigs.append(_table(chunk.rig, count, RIG_COLUMNS))
-        cars.append([_table(car, count, CAR_COLUMNS, POSE_COLUMNS) for car in chunk.cars])
+        exact = _exact_columns(header.physics_version)
+        cars.append([_table(car, count, exact, POSE_COLUMNS) for car in chunk.cars])
         keyframes |= chunk.keyframes
     tables = tuple(np.concatenate(parts) for parts in zip(*cars, strict=True))
     recording = Recording(

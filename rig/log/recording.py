@@ -12,10 +12,16 @@ from rig.log.arrays import Gap, open_log
 from rig.log.reader import LogError, Reader, Rows
 from sim.channels import FRAME_HZ
 from sim.controls import INPUT_CHANNELS
+from sim.frame_input import Setting
 from sim.spec import PHYSICS_VERSION, WorldSpec
 
 RIG_INPUTS = ("frame", "pauses", "restored_from", "tick_steer_rad")
 CAR_INPUTS = (*INPUT_CHANNELS, "tunes")
+# The channels from which other commands are told. Physics version 1 had none of them.
+DIALS: dict[Setting, str] = {
+    "abs": "abs_level", "traction": "traction_level", "brake-bias": "brake_bias_steps",
+}  # fmt: skip
+COMMAND_CHANNELS = (*DIALS.values(), "sessions_skipped")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,17 @@
 """Feeds a recording's controls and commands to the solver again."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from rig.log.reader import LogError
-from rig.log.recording import CAR_INPUTS, Recording
+from rig.log.recording import CAR_INPUTS, COMMAND_CHANNELS, DIALS, Recording
 from sim.channels import TICKS_PER_FRAME
 from sim.controls import controls_from
 from sim.formats.text import FileError
-from sim.frame_input import FrameInput, Pause, Retune, WorldCommand
+from sim.frame_input import Adjust, EndSession, FrameInput, Pause, Retune, WorldCommand
 from sim.spec import PHYSICS_VERSION
 from sim.world import World
 
@@ -38,6 +41,10 @@ class Resimulation:
         self._key_rows = [row for row, frame in enumerate(frames) if frame in recording.keyframes]
         self._restored = recording.rig["restored_from"].tolist()
         self._pauses = recording.rig["pauses"].tolist()
+        self._commanded_rows = {0}
+        for car in (recording.cars[index] for index in recording.world.humans or (0,)):
+            for name in COMMAND_CHANNELS:
+                self._commanded_rows.update((np.flatnonzero(np.diff(car[name])) + 1).tolist())
         self._block = -1
         self._steering: list[list[float]] = []
         self._inputs: list[list[tuple[Any, ...]]] = []
@@ -55,7 +62,7 @@ class Resimulation:
         try:
             self.world.advance(self._frame_input())
         except (ValueError, IndexError) as error:
-            raise self.recording.damaged(f"a change of tune is refused: {error}") from None
+            raise self.recording.damaged(f"a command is refused: {error}") from None
 
     def seek(self, row: int) -> None:
         before = bisect_right(self._key_rows, row)
@@ -92,10 +99,22 @@ class Resimulation:
         if (keyframe := self.recording.keyframes.get(self.recording.frames[self.row])) is not None:
             retuned = [car for car, row in enumerate(rows) if row[-1] > world.cars["tunes"][car]]
             commands += [Retune(car, world.tunes_in(keyframe)[car]) for car in retuned]
+        if self.row in self._commanded_rows:
+            commands += self._other_commands()
         controls = tuple(controls_from(*rows[car][:-1]) for car in world.humans)
         # A log holds the first human's steering by the tick, and any other's by the frame.
         held = ((each.steer_rad,) * TICKS_PER_FRAME for each in controls[1:])
         return FrameInput(controls, (tuple(self._steering[offset]), *held), tuple(commands))
+
+    def _other_commands(self) -> Iterator[WorldCommand]:
+        """Yield what brings the world's dials and session to those of the row."""
+        cars, now = self.recording.cars, self.world.cars
+        for index in self.world.humans:
+            for setting, name in DIALS.items():
+                if steps := int(cars[index][name][self.row] - now[name][index]):
+                    yield Adjust(index, setting, steps)
+        if cars[0]["sessions_skipped"][self.row] > now["sessions_skipped"][0]:
+            yield EndSession()
 
     def _restore(self, row: int) -> None:
         try:

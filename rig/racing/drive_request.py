@@ -26,6 +26,8 @@ class DriveRequest:
     track: str | None = None
     handling: str | None = None
     weather: str | None = None
+    time_of_day: str | None = None
+    time_scale: float | None = None
     assists: str | None = None
     tune: tuple[str, ...] = ()
     gearbox: str | None = None
@@ -68,12 +70,14 @@ def world_for(request: DriveRequest, by_keys: bool) -> WorldSpec:
         brake_reverses=by_keys,
         reverse=request.reverse,
         seed=request.seed,
+        time_of_day=request.time_of_day,
+        time_scale=1.0 if request.time_scale is None else request.time_scale,
     )
     if request.vehicle:
         return replace(solo, outside_vehicle=request.vehicle.name)
     if mode is None:
         return solo
     needs_an_end = request.fast and request.seconds is None and mode.rule.is_best_lap
-    return request.race.start(
+    return request.race.set_up(
         solo, mode, request.laps or (1 if needs_an_end and not mode.laps else None)
     )

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+from sim import tables
 from sim.formats import text as files
 from sim.options import world_spec
 from sim.race.mode import Mode, load_mode
-from sim.race_setup import DEFAULT_SKILL, start_race
+from sim.race_setup import DEFAULT_SKILL, Weekend, start_race
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK
 from sim.vehicles.car.spec import load_car
+
+STARTS = {"standing": False, "rolling": True}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,12 +21,19 @@ class RaceOptions:
     rival_cars: tuple[str, ...] = ()
     skill: float | None = None
     grid: int | None = None
+    practice_minutes: float | None = None
+    qualifying_minutes: float | None = None
+    start: str | None = None
 
     def load_mode(self) -> Mode | None:
-        """Return None for a free drive. Rivals without a mode join a practice."""
+        """Return None for a free drive. Rivals without a mode join a practice.
+
+        A weekend's options without a mode lead up to a circuit race.
+        """
         if self.mode is None and self in (RaceOptions(), RaceOptions(rivals=0)):
             return None
-        return load_mode("practice" if self.mode is None else self.mode)
+        has_weekend = self.practice_minutes or self.qualifying_minutes or self.start
+        return load_mode(self.mode or ("circuit" if has_weekend else "practice"))
 
     def usual_track(self, mode: Mode | None) -> str:
         """Return the track for a drive that names none. A mode's own is looked for beside it."""
@@ -32,7 +42,7 @@ class RaceOptions:
         beside = files.find("mode", self.mode).parent / mode.track
         return str(beside) if beside.suffix else mode.track
 
-    def start(self, solo: WorldSpec, mode: Mode, laps: int | None) -> WorldSpec:
+    def set_up(self, solo: WorldSpec, mode: Mode, laps: int | None) -> WorldSpec:
         return start_race(
             solo,
             mode,
@@ -41,6 +51,11 @@ class RaceOptions:
             skill=DEFAULT_SKILL if self.skill is None else self.skill,
             grid=self.grid,
             rival_cars=[load_car(name) for name in self.rival_cars],
+            weekend=Weekend(
+                60.0 * (self.practice_minutes or 0.0),
+                60.0 * (self.qualifying_minutes or 0.0),
+                tables.pick("start", self.start or "standing", STARTS),
+            ),
         )
 
 

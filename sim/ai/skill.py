@@ -1,36 +1,101 @@
-"""What the AI is given before the start: three lanes, and its speed along each."""
+"""What the AI is given before the start: three lanes, its speeds along each, and the bends."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
+from sim.ai.temperament import AUTOPILOT, TEMPERAMENTS
 from sim.compiler.kernel import records
 from sim.maths import GRAVITY_MPS2, blend
 from sim.track import curve
-from sim.track.curve import Floats
-from sim.track.line import MARGINS_M, MOST_OFFSET_M, Line, line_between, racing_line
-from sim.track.road import build_road
+from sim.track.line import Line, line_between, racing_line, reach_m
+from sim.track.road import Road, build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.driving import GripLimits, Lanes, Skill
+from sim.vehicles.driving import EFFORT_LEVELS, Abilities, GripLimits, Lanes, Skill
 from sim.vehicles.kinds import Entry, kind_of
 from sim.vehicles.pace import speed_limits_mps
 
-EFFORTS = (0.6, 0.96)  # the share of grip that is used, at the least skill and at the most
+EFFORTS = (0.6, 0.97)  # the share of grip that is used, at the least skill and at the most
 THROTTLES = (0.75, 1.0)
+FULL_THROTTLE_SKILL = 60.0
 REACTIONS_S = (0.6, 0.18)
 OFF_LINE_EFFORT = 0.96
 LANE_INSET_M = 1.4  # from the centre line, so that cars in the two outer lanes never meet
+BEND_PER_M = 1.0 / 260.0
+
+
+class Briefing(NamedTuple):
+    entry: Entry
+    skill: float
+    temperament: str = AUTOPILOT
+    human: bool = False
+
+
+def brief(
+    skills: Any, briefings: Sequence[Briefing], track: TrackSpec, weathers: Sequence[str]
+) -> Any:
+    """Fill in each `Skill`, and return every set of `Lanes` that they name."""
+    sets: list[GripLimits] = []
+    for skill, (entry, level, temperament, human) in zip(skills, briefings, strict=True):
+        abilities = _at_best(entry, weathers)
+        limits, skill.drive_mps2, skill.traction_friction, _ = abilities
+        sets += [limits] * (limits not in sets)
+        habits = msgspec.structs.asdict(TEMPERAMENTS[temperament])
+        for name, value in (limits._asdict() | habits).items():
+            if name in Skill.__annotations__:
+                skill[name] = value
+        skill.human, skill.lane_set = human, sets.index(limits)
+        skill.effort = effort = blend(*EFFORTS, level / 100.0)
+        skill.most_throttle = blend(*THROTTLES, min(level / FULL_THROTTLE_SKILL, 1.0))
+        skill.reaction_s = blend(*REACTIONS_S, level / 100.0)
+        skill.lap_s = _lap_s(track, abilities, effort, float(skill.most_throttle))
+    return np.stack([_lanes(track, limits) for limits in sets])
+
+
+def estimated_lap_s(entry: Entry, track: TrackSpec, weathers: Sequence[str]) -> float:
+    """Return about what a good driver would take from rest, for telling quick cars from slow."""
+    return _lap_s(track, _at_best(entry, weathers), EFFORT_LEVELS[1], 1.0)
+
+
+def _at_best(entry: Entry, weathers: Sequence[str]) -> Abilities:
+    """The AI scales its speeds down from those of the weather with the most grip."""
+    return max(
+        (kind_of(entry).abilities(entry, name) for name in weathers),
+        key=lambda each: each.limits.grip,
+    )
+
+
+def _lap_s(track: TrackSpec, abilities: Abilities, effort: float, throttle: float) -> float:
+    pushes_mps2 = tuple(
+        min(throttle * push, GRAVITY_MPS2 * abilities.traction_friction)
+        for push in abilities.drive_mps2
+    )
+    quick_s, slow_s = (_level_lap_s(track, abilities.limits, pushes_mps2, n) for n in (0, 2))
+    high, low = (1.0 / math.sqrt(EFFORT_LEVELS[n]) for n in (0, 2))
+    return blend(quick_s, slow_s, (1.0 / math.sqrt(effort) - high) / (low - high))
+
+
+@lru_cache(maxsize=128)
+def _level_lap_s(
+    track: TrackSpec, limits: GripLimits, pushes_mps2: tuple[float, ...], level: int
+) -> float:
+    spacing_m, speed_mps, time_s = build_road(track).spacing_m, 0.0, 0.0
+    for slowness in _lanes(track, limits).points[:, 1].slowness[:, level].tolist():
+        push_mps2 = pushes_mps2[int(speed_mps)] - limits.drag_per_m * speed_mps * speed_mps
+        squared = max(speed_mps * speed_mps + 2.0 * push_mps2 * spacing_m, 0.0)
+        speed_mps = max(math.sqrt(min(squared, 1.0 / slowness)), 1.0)
+        time_s += spacing_m / speed_mps
+    return time_s
 
 
 @lru_cache(maxsize=4)
 def _lines(track: TrackSpec) -> tuple[Line, Line, Line]:
     road = build_road(track)
-    left_m, right_m = (
-        (width_m - MARGINS_M["ai"]).clip(0.0, MOST_OFFSET_M)
-        for width_m in (road.left_m, road.right_m)
-    )
+    left_m, right_m = reach_m(road, 1, "ai"), reach_m(road, -1, "ai")
     return (
         line_between(road, -right_m, -np.minimum(right_m, LANE_INSET_M)),
         racing_line(track, "ai"),
@@ -38,32 +103,21 @@ def _lines(track: TrackSpec) -> tuple[Line, Line, Line]:
     )
 
 
-def brief(skill: Any, entry: Entry, track: TrackSpec, weather: str, level: float) -> Any:
-    """Fill in a `Skill`, and return its `Lanes` at every sample."""
-    limits, skill.drive_mps2, skill.traction_friction, _ = kind_of(entry).abilities(entry, weather)
-    for name in set(limits._fields) & set(Skill.__annotations__):
-        skill[name] = getattr(limits, name)
-    skill.most_throttle = blend(*THROTTLES, level / 100.0)
-    skill.reaction_s = blend(*REACTIONS_S, level / 100.0)
-    lanes = _lanes(track, limits, blend(*EFFORTS, level / 100.0))
-    skill.lap_s = _lap_s(skill, lanes.points[:, 1].speed_mps, build_road(track).spacing_m)
-    return lanes
-
-
-def _lap_s(skill: Any, limits_mps: Floats, spacing_m: float) -> float:
-    most_mps2, drag_per_m = GRAVITY_MPS2 * skill.traction_friction, float(skill.drag_per_m)
-    pushes_mps2 = np.minimum(skill.drive_mps2 * skill.most_throttle, most_mps2).tolist()
-    speed_mps = time_s = 0.0
-    for limit_mps in limits_mps.tolist():
-        push_mps2 = pushes_mps2[int(speed_mps)] - drag_per_m * speed_mps * speed_mps
-        squared = max(speed_mps * speed_mps + 2.0 * push_mps2 * spacing_m, 0.0)
-        speed_mps = max(min(math.sqrt(squared), limit_mps), 1.0)
-        time_s += spacing_m / speed_mps
-    return time_s
+def _mark_bends(lanes: Any, road: Road, line: Line) -> None:
+    turn = np.sign(line.curvature_per_m) * (np.abs(line.curvature_per_m) > BEND_PER_M)
+    count, inside = len(turn), np.flatnonzero(turn)
+    if not len(inside):
+        lanes.turn_in_m = road.length_m
+        return
+    numbers = 1 + np.cumsum((turn != np.roll(turn, 1)) & (turn != 0.0))
+    first = np.append(inside, inside[0] + count)[np.searchsorted(inside, np.arange(count))]
+    exists = (first < count) | road.closed
+    lanes.bend, lanes.turn = exists * numbers[first % count], exists * turn[first % count]
+    lanes.turn_in_m = (first - np.arange(count)) * road.spacing_m
 
 
 @lru_cache(maxsize=32)
-def _lanes(track: TrackSpec, limits: GripLimits, effort: float) -> Any:
+def _lanes(track: TrackSpec, limits: GripLimits) -> Any:
     road = build_road(track)
     lanes = records(Lanes, len(road.x_m))
     for number, line in enumerate(_lines(track)):
@@ -74,5 +128,8 @@ def _lanes(track: TrackSpec, limits: GripLimits, effort: float) -> Any:
         points.offset_m, points.curvature_per_m = line.offset_m, line.curvature_per_m
         points.ahead_x, points.ahead_y, lanes.climb = x / step_m, y / step_m, rise / step_m
         share = 1.0 if number == 1 else OFF_LINE_EFFORT
-        points.speed_mps = speed_limits_mps(road, line, limits, effort * share)
+        for level, effort in enumerate(EFFORT_LEVELS):
+            speed_mps = np.maximum(speed_limits_mps(road, line, limits, effort * share), 0.01)
+            points.slowness[:, level] = 1.0 / (speed_mps * speed_mps)
+    _mark_bends(lanes, road, _lines(track)[1])
     return lanes

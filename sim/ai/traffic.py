@@ -1,23 +1,44 @@
-"""Racecraft: which lane to take, how much room to leave, and how fast traffic allows."""
+"""Keeping clear of other vehicles: the room to leave, the speed to hold, and a way past a wreck."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from sim.ai.orders import FAR, Orders, keep_between, limit_speed
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2, blend, clamp, sign
 from sim.physics.laps import gap_m
 from sim.physics.state import Bodies, Body, BodyDesign, BodyDesigns
 from sim.track.course import Course, Samples
-from sim.vehicles.driving import Lanes, Mind, Room, Skill, waypoint
+from sim.vehicles.driving import Lanes, Mind, Skill, waypoint
 
 ROOM_M = 0.7  # left beside another car
-HEADWAY_S = 0.12
-LANE_CHANGE_MPS = 2.2
-COMMITS_S = 1.0
-EVEN_PACE = 0.004  # lap times closer than this share are a match
-DOOR_OPEN_M = 7.0  # a quicker car this far behind is left the side that it has taken
-CONCEDES = 0.87  # of the speed that the corner allows
+STOPPED_ROOM_M = 0.55
+HEADWAY_S = 0.08
+CLOSES_UP_MPS2 = 1.6  # of braking, more than the car ahead is using
+STOPPED_AFTER_S = 0.6
+SEES_STOPPED_M = 70.0
+SAME_BLOCK_M = 14.0  # stopped vehicles this close along the road are passed together
+WAYS_TRIED = 25
+LOOKS_BACK_M = 45.0
+
+
+class Neighbours(NamedTuple):
+    """Each is a vehicle's number, or -1. Distances are clear, from nose to tail."""
+
+    ahead: int
+    ahead_m: float
+    behind: int
+    behind_m: float
+    beside: int
+    beside_m: float  # how far its middle is ahead
+    away: float  # the side to keep to for those beside; 0 without any
+
+
+@kernel
+def is_stopped(mind: Mind) -> bool:
+    return mind.standing_s > STOPPED_AFTER_S
 
 
 @kernel
@@ -35,108 +56,177 @@ def _on_road(road: Samples, design: BodyDesign, body: Body) -> tuple[float, floa
 
 
 @kernel
-def look_around(
+def _way_past(
+    course: Course,
+    road: Samples,
+    designs: BodyDesigns,
+    bodies: Bodies,
+    minds: Sequence[Mind],
+    number: int,
+    first: int,
+    path_m: float,
+) -> tuple[float, float]:
+    """Return the offsets between which the nearest stopped vehicles are best passed."""
+    own, there = bodies[number], road[bodies[first].ground.sample]
+    wide_m, first_m = designs[number].hull_m[0].y, gap_m(course, own, bodies[first])
+    left_m = max(there.left_m, there.paved_m if minds[number].pit_step else 0.0) - wide_m
+    right_m = min(-there.right_m, there.paved_m if minds[number].pit_step else 0.0) + wide_m
+    least_m, most_m = wide_m - there.barrier_right_m + 0.2, there.barrier_left_m - wide_m - 0.2
+    best = (FAR, -FAR, FAR)
+    for way in range(WAYS_TRIED):
+        tried_m = clamp(blend(right_m - 2.0, left_m + 2.0, way / (WAYS_TRIED - 1)), least_m, most_m)
+        cost = abs(tried_m - own.ground.offset_m) + 0.4 * abs(tried_m - path_m)
+        cost += 4.0 * max(tried_m - left_m, right_m - tried_m, 0.0)
+        low_m, high_m = -FAR, FAR
+        for index in range(len(bodies)):
+            other = bodies[index]
+            ahead_m = gap_m(course, own, other)
+            if index == number or not -12.0 < ahead_m < first_m + SAME_BLOCK_M:
+                continue
+            apart_m = tried_m - other.ground.offset_m
+            needed_m = wide_m + _on_road(road, designs[index], other)[3] + STOPPED_ROOM_M
+            if is_stopped(minds[index]) and ahead_m >= first_m:
+                cost += 50.0 * max(needed_m - 0.3 - abs(apart_m), 0.0)
+                if apart_m > 0.0:
+                    low_m = max(low_m, other.ground.offset_m + needed_m)
+                else:
+                    high_m = min(high_m, other.ground.offset_m - needed_m)
+            elif ahead_m < 12.0 and abs(other.ground.offset_m - own.ground.offset_m) > 2.0 * wide_m:
+                cost += 2.0 * max(needed_m - abs(apart_m), 0.0)
+        if cost < best[0]:
+            best = (cost, low_m, high_m)
+    if best[1] > best[2]:
+        return 0.5 * (best[1] + best[2]), 0.5 * (best[1] + best[2])
+    return best[1], best[2]
+
+
+@kernel
+def _leave_room(
     course: Course,
     road: Samples,
     lanes: Sequence[Lanes],
     designs: BodyDesigns,
     bodies: Bodies,
+    minds: Sequence[Mind],
+    orders: Orders,
     number: int,
-    skills: Sequence[Skill],
-    mind: Mind,
-) -> Room:
-    own, design, skill = bodies[number], designs[number], skills[number]
-    ground = own.ground
-    speed_mps, across_mps, half_m, wide_m = _on_road(road, design, own)
-    braking_mps2 = 0.6 * skill.braking_friction * GRAVITY_MPS2 * design.grip[ground.surface]
-    low_m, high_m, most_mps, falling_mps2 = -1e9, 1e9, 1e9, 0.0
-    lane_mps = waypoint(course, road, lanes, ground.station_m, mind.lane)[4]
-    beside, passing, nearest_m = 0.0, 0.0, 1e9
+    sight_m: float,
+) -> Neighbours:
+    own, mind = bodies[number], minds[number]
+    speed_mps, _, half_m, wide_m = _on_road(road, designs[number], own)
+    low_m, high_m, away, mind.boxed_in = -FAR, FAR, 0.0, 0
+    ahead = behind = beside = stopped = -1
+    clear_ahead_m = clear_behind_m = beside_m = stopped_m = FAR
     for index in range(len(bodies)):
         other = bodies[index]
         ahead_m = gap_m(course, own, other)
-        if index == number or not -25.0 < ahead_m < 30.0 + speed_mps * speed_mps / braking_mps2:
+        if index == number or not -LOOKS_BACK_M < ahead_m < max(sight_m, SEES_STOPPED_M):
+            continue
+        other_mps, _, other_half_m, other_wide_m = _on_road(road, designs[index], other)
+        offset_m, there = other.ground.offset_m, road[other.ground.sample]
+        clear_m, apart_m = abs(ahead_m) - half_m - other_half_m, offset_m - own.ground.offset_m
+        touching_m = wide_m + other_wide_m
+        reach_m = 1.5 + 0.8 * max((speed_mps - other_mps) * sign(ahead_m), 0.0)
+        on_road = -there.right_m - touching_m < offset_m < there.left_m + touching_m
+        mind.boxed_in |= int(ahead_m < 0.0 and clear_m < 2.0 and abs(apart_m) < touching_m)
+        if is_stopped(minds[index]):
+            if -half_m - other_half_m - 0.5 < ahead_m < stopped_m and (
+                on_road or abs(apart_m) < 6.0
+            ):
+                stopped, stopped_m = index, ahead_m
+        elif clear_m < reach_m and abs(apart_m) > 0.7 * touching_m:
+            if apart_m < 0.0:
+                low_m = max(low_m, offset_m + touching_m + ROOM_M)
+            else:
+                high_m = min(high_m, offset_m - touching_m - ROOM_M)
+            if on_road:
+                away -= sign(apart_m) / (1.0 + max(clear_m, 0.0) + abs(apart_m))
+                if abs(ahead_m) < abs(beside_m):
+                    beside, beside_m = index, ahead_m
+        elif on_road and ahead_m > 0.0 and clear_m < clear_ahead_m:
+            ahead, clear_ahead_m = index, clear_m
+        elif on_road and ahead_m < 0.0 and clear_m < clear_behind_m:
+            behind, clear_behind_m = index, clear_m
+
+    here = road[own.ground.sample]
+    if not mind.pit_step:  # Nobody is to push it off the road.
+        low_m, high_m = min(low_m, here.left_m - 0.6), max(high_m, 0.6 - here.right_m)
+    if low_m > high_m:
+        low_m = high_m = 0.5 * (low_m + high_m)
+    keep_between(orders, low_m, high_m)
+    if stopped >= 0:
+        path_m = waypoint(course, road, lanes, bodies[stopped].ground.station_m, mind)[0]
+        path_m = clamp(path_m, orders.low_m, orders.high_m)
+        least_m, most_m = _way_past(course, road, designs, bodies, minds, number, stopped, path_m)
+        if stopped_m < 15.0 + 3.5 * speed_mps or speed_mps < 15.0:
+            keep_between(orders, least_m, most_m)
+    side = sign(away) * (away != 0.0)
+    return Neighbours(ahead, clear_ahead_m, behind, clear_behind_m, beside, beside_m, side)
+
+
+@kernel
+def _following(
+    speed_mps: float, other_mps: float, slowing_mps2: float, spare_m: float, braking_mps2: float
+) -> tuple[float, float]:
+    """Return the most speed behind a vehicle, and how fast that is falling.
+
+    Either will do: being able to stop where it would, or to shed the difference in speed gently.
+    """
+    onward_mps, closing_mps = max(other_mps, 0.0), max(speed_mps - other_mps, 0.0)
+    stopping_mps = math.sqrt(max(onward_mps * onward_mps + 2.0 * braking_mps2 * spare_m, 0.0))
+    stopping_mps = min(stopping_mps, onward_mps + 1.0 + max(spare_m, 0.0))
+    gentle_mps2 = CLOSES_UP_MPS2 * clamp(2.0 - slowing_mps2 / braking_mps2, 0.3, 1.0)
+    more_mps = min(math.sqrt(2.0 * gentle_mps2 * max(spare_m, 0.0)), spare_m)
+    if onward_mps + more_mps > stopping_mps:
+        return onward_mps + more_mps, slowing_mps2 + gentle_mps2 * (closing_mps > 0.8 * more_mps)
+    return stopping_mps, slowing_mps2 + braking_mps2 * closing_mps / max(
+        speed_mps, closing_mps, 1.0
+    )
+
+
+@kernel
+def keep_clear(
+    course: Course,
+    road: Samples,
+    lanes: Sequence[Lanes],
+    designs: BodyDesigns,
+    bodies: Bodies,
+    skill: Skill,
+    minds: Sequence[Mind],
+    orders: Orders,
+    number: int,
+) -> Neighbours:
+    """Add to its orders what traffic demands, and return who is nearest."""
+    own, design, mind = bodies[number], designs[number], minds[number]
+    speed_mps, across_mps, half_m, wide_m = _on_road(road, design, own)
+    braking_mps2 = 0.6 * skill.braking_friction * GRAVITY_MPS2 * design.grip[own.ground.surface]
+    sight_m = 30.0 + speed_mps * speed_mps / braking_mps2
+    near = _leave_room(course, road, lanes, designs, bodies, minds, orders, number, sight_m)
+    for index in range(len(bodies)):
+        other = bodies[index]
+        ahead_m = gap_m(course, own, other)
+        if not 1.0 < ahead_m < sight_m:
             continue
         other_mps, other_across_mps, other_half_m, other_wide_m = _on_road(
             road, designs[index], other
         )
         closing_mps, offset_m = speed_mps - other_mps, other.ground.offset_m
-        clear_m, apart_m = abs(ahead_m) - half_m - other_half_m, offset_m - ground.offset_m
-        touching_m, there = wide_m + other_wide_m, road[other.ground.sample]
-        if not -there.right_m - touching_m < offset_m < there.left_m + touching_m and clear_m > 8.0:
-            continue
-        advantage = skills[index].lap_s / skill.lap_s - 1.0
-        reach_m = 1.5 + 0.8 * max(closing_mps * sign(ahead_m), 0.0)
-        if ahead_m < 0.0 and advantage < -EVEN_PACE:
-            reach_m += DOOR_OPEN_M
-        side = 0.0
-        if clear_m < reach_m and abs(apart_m) > 0.7 * touching_m:
-            side = -sign(apart_m)
-            beside += side / (1.0 + max(clear_m, 0.0) + abs(apart_m))
-            # One of two cars abreast gives up the corner, or they would block the road for ever.
-            outdone = advantage < -EVEN_PACE or (advantage < EVEN_PACE and ahead_m > 0.0)
-            if outdone and clear_m < 3.0 and closing_mps < 2.0:
-                most_mps = min(most_mps, max(other_mps - 3.0, CONCEDES * lane_mps))
-        elif ahead_m > 0.0 and ahead_m < nearest_m:
-            is_slow = closing_mps > 3.0 or other_mps < 5.0 or skills[index].human == 1
-            catching = clear_m < 4.0 + 0.15 * speed_mps + 2.5 * closing_mps
-            if catching and closing_mps > -1.0 and (is_slow or advantage > EVEN_PACE):
-                nearest_m = ahead_m
-                # Stay on the side already taken, unless it is shut.
-                bias_m = 1.5 * mind.side - 0.5 * apart_m
-                passing = 1.0 if bias_m > offset_m else -1.0
-                edge_m = there.left_m if passing > 0.0 else there.right_m
-                if passing * offset_m + touching_m + ROOM_M + wide_m > edge_m:
-                    passing = -passing
-                side = passing if other_mps < 5.0 else 0.0
-        if side > 0.0:
-            low_m = max(low_m, offset_m + touching_m + ROOM_M)
-        elif side < 0.0:
-            high_m = min(high_m, offset_m - touching_m - ROOM_M)
-        if ahead_m < 1.0:
-            continue
-
+        clear_m, apart_m = ahead_m - half_m - other_half_m, offset_m - own.ground.offset_m
+        touching_m = wide_m + other_wide_m + 0.25
+        path_m = waypoint(course, road, lanes, other.ground.station_m, mind)[0]
+        on_path = abs(offset_m - clamp(path_m, orders.low_m, orders.high_m)) < touching_m
         soon_s = clamp(clear_m / max(closing_mps, 1.0), 0.3, 0.8)
         later_m = apart_m + (other_across_mps - across_mps) * soon_s
-        in_the_way = min(abs(apart_m), abs(later_m)) < touching_m + 0.25 or apart_m * later_m < 0.0
-        if clear_m > 15.0:
-            path_m = waypoint(course, road, lanes, other.ground.station_m, mind.lane)[0]
-            in_the_way = abs(offset_m - clamp(path_m, low_m, high_m)) < touching_m + 0.25
-        if in_the_way:
-            onward_mps = max(other_mps, 0.0)
-            spare_m = clear_m - 1.2 - HEADWAY_S * speed_mps - 0.3 * max(closing_mps, 0.0)
-            squared = onward_mps * onward_mps + 2.0 * braking_mps2 * spare_m
-            limit_mps = min(math.sqrt(max(squared, 0.0)), onward_mps + 1.0 + max(spare_m, 0.0))
-            if onward_mps < 3.0 and clear_m > 0.4 and side != 0.0:
-                limit_mps = max(limit_mps, 2.5)  # Creep round a car that has stopped.
-            if limit_mps < most_mps:
-                slowing_mps2 = max(-other.frame_change_mps.x / FRAME_S, 0.0)
-                most_mps = limit_mps
-                falling_mps2 = min(slowing_mps2, 12.0) + braking_mps2 * clamp(
-                    closing_mps / max(speed_mps, 1.0), 0.0, 1.0
-                )
-
-    _choose(mind, sign(beside) if beside != 0.0 else passing)
-    _change_lane(lanes[ground.sample], mind)
-    here = road[ground.sample]
-    low_m, high_m = min(low_m, here.left_m - 0.6), max(high_m, 0.6 - here.right_m)
-    if low_m > high_m:
-        low_m = high_m = 0.5 * (low_m + high_m)
-    return low_m, high_m, most_mps, falling_mps2
-
-
-@kernel
-def _choose(mind: Mind, side: float) -> None:
-    mind.side_s -= FRAME_S
-    if side != 0.0:
-        mind.side, mind.side_s = side, COMMITS_S
-    elif mind.side_s <= 0.0:
-        mind.side = mind.side_s = 0.0
-
-
-@kernel
-def _change_lane(here: Lanes, mind: Mind) -> None:
-    toward = mind.lane if mind.lane != 0.0 else mind.side
-    span_m = abs(here.points[2 if toward > 0.0 else 0].offset_m - here.points[1].offset_m)
-    step = FRAME_S * LANE_CHANGE_MPS * (1.0 if mind.side != 0.0 else 0.5) / max(span_m, 2.0)
-    mind.lane += clamp(mind.side - mind.lane, -step, step)
+        in_the_way = min(abs(apart_m), abs(later_m)) < touching_m or apart_m * later_m < 0.0
+        if not (on_path if clear_m > 15.0 else in_the_way):
+            continue
+        spare_m = clear_m - 1.2 - HEADWAY_S * speed_mps - 0.2 * max(closing_mps, 0.0)
+        slowing_mps2 = clamp(-other.frame_change_mps.x / FRAME_S, 0.0, 20.0)
+        limit_mps, falling_mps2 = _following(
+            speed_mps, other_mps, slowing_mps2, spare_m, braking_mps2
+        )
+        is_missing = abs(apart_m - across_mps * clear_m / max(speed_mps, 1.0)) > 0.6 * touching_m
+        if is_stopped(minds[index]) and not on_path and (clear_m > 0.6 or is_missing):
+            limit_mps = max(limit_mps, 4.0 if is_missing else 2.5)  # Creep round it.
+        limit_speed(orders, limit_mps, falling_mps2)
+    return near

@@ -3,7 +3,7 @@
 import math
 
 from sim.compiler.kernel import kernel
-from sim.maths import PI, blend, cos, sin
+from sim.maths import PI, blend, cos, random_at, sin
 from sim.physics.ground import set_plane
 from sim.physics.state import Ground
 from sim.track.course import Course, Samples
@@ -18,21 +18,12 @@ RUT_PITCH_M, RUT_WANDER_M = 1.55, 0.6
 
 
 @kernel
-def _random(column: int, row: int, seed: int) -> float:
-    """Return a number from -1 to 1. Every product stays inside 63 bits."""
-    bits = ((column & 0xFFFFFF) * 0x2C1B3C6D + (row & 0xFFFFFF) * 0x1B56C4E9 + seed) & 0x7FFFFFFF
-    bits = ((bits ^ (bits >> 15)) * 0x297A2D39) & 0x7FFFFFFF
-    bits = ((bits ^ (bits >> 13)) * 0x2C1B3C6D) & 0x7FFFFFFF
-    return bits * (2.0 / 0x7FFFFFFF) - 1.0
-
-
-@kernel
 def _noise(u: float, v: float, seed: int) -> tuple[float, float, float]:
     """Return smooth noise on a grid of unit cells, and its slopes along u and v."""
     column, row = int(math.floor(u)), int(math.floor(v))  # noqa: RUF046
     s, t = u - column, v - row
-    a, b = _random(column, row, seed), _random(column + 1, row, seed)
-    c, d = _random(column, row + 1, seed), _random(column + 1, row + 1, seed)
+    a, b = random_at(column, row, seed), random_at(column + 1, row, seed)
+    c, d = random_at(column, row + 1, seed), random_at(column + 1, row + 1, seed)
     ease_s, ease_t = s * s * (3.0 - 2.0 * s), t * t * (3.0 - 2.0 * t)
     near, far = blend(a, b, ease_s), blend(c, d, ease_s)
     return (
@@ -64,10 +55,10 @@ def profile(x_m: float, y_m: float, seed: int) -> tuple[float, float, float]:
 def _seam(along_m: float, seed: int) -> tuple[float, float]:
     """Return the height of the nearest joint across the road, at most 1, and its slope."""
     slab = int(math.floor(along_m * (1.0 / SEAM_PITCH_M)))  # noqa: RUF046
-    past = (along_m - (slab + 0.5 + 0.4 * _random(slab, 0, seed)) * SEAM_PITCH_M) / SEAM_HALF_M
+    past = (along_m - (slab + 0.5 + 0.4 * random_at(slab, 0, seed)) * SEAM_PITCH_M) / SEAM_HALF_M
     if abs(past) >= 1.0:
         return 0.0, 0.0
-    arch, size = 1.0 - past * past, _random(slab, 1, seed)
+    arch, size = 1.0 - past * past, random_at(slab, 1, seed)
     return size * arch * arch, -4.0 * size * arch * past / SEAM_HALF_M
 
 

@@ -5,20 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from sim.ai.skill import brief
+from sim.ai.drivers import Drivers, Scene
+from sim.ai.skill import Briefing
 from sim.channels import INCIDENTS, PHASES
 from sim.compiler.kernel import records
 from sim.compiler.views import Ranges, base_view, bytes_of
-from sim.controls import MAX_STEER_RAD, NO_LEVER, Controls, controls_from
-from sim.physics.state import INPUTS
+from sim.controls import Controls
 from sim.race import lifecycle, placement, scoring, step
 from sim.race.grid import grid_slots
 from sim.race.mode import RaceSpec
 from sim.race.rules.table import RULES
-from sim.race.state import ABORTED, ELIMINATED, Race, Racer, RaceSettings
+from sim.race.state import (
+    ABORTED,
+    ELIMINATED,
+    OFFICIATING,
+    PRACTICE,
+    QUALIFYING,
+    RACE,
+    Race,
+    Racer,
+    RaceSettings,
+)
 from sim.track.spec import TrackSpec
-from sim.vehicles.driving import Skill
-from sim.vehicles.fleet import Fleet, bound, in_turn
+from sim.vehicles.fleet import bound
 from sim.vehicles.kinds import Entry
 
 _ENTRIES = {name: scoring.entry_of(rule) for name, rule in RULES.items()}
@@ -34,12 +43,16 @@ def _settings(race: RaceSpec, track: TrackSpec, entries: tuple[Entry, ...]) -> A
     own.laps, own.rounds, own.winning_lead_m = race.laps, mode.rounds, mode.winning_lead_m
     own.has_lights, own.keeps_lanes = mode.start == "lights", mode.grid == "abreast"
     own.perfect_launch, own.nitrous = toggles.perfect_launch, toggles.nitrous
+    own.rolling, own.fights = race.rolling, not mode.rule.is_best_lap
+    own.flags_lapped = mode.rule.needs_finish and track.closed
+    own.session_s[PRACTICE], own.session_s[QUALIFYING] = race.practice_s, race.qualifying_s
+    own.vehicle_class[: len(entries)] = [driver.vehicle_class for driver in race.drivers]
     own.tow, own.warnings = toggles.tow, mode.penalties.warnings
     own.penalty_s = [getattr(mode.penalties, f"{kind.replace('-', '_')}_s") for kind in INCIDENTS]
     own.points[: len(mode.points)] = mode.points
     # A race without a human goes by its first entry.
     own.awaited[[n for n, driver in enumerate(race.drivers) if driver.human] or 0] = 1
-    for slot, pose in enumerate(grid_slots(mode, track, entries)):
+    for slot, pose in enumerate(grid_slots(mode, track, entries, race.rolling)):
         own.slot_station_m[slot], own.slot_offset_m[slot] = pose
     return all_settings
 
@@ -48,51 +61,34 @@ class RaceControl:
     """Stands between the controls that are asked for and those that the solver is `given`."""
 
     def __init__(
-        self,
-        race: RaceSpec,
-        entries: tuple[Entry, ...],
-        track: TrackSpec,
-        weather: str,
-        fleet: Fleet,
-        arrays: tuple[Any, ...],
+        self, race: RaceSpec, entries: tuple[Entry, ...], scene: Scene, arrays: tuple[Any, ...]
     ) -> None:
-        courses, samples, asked, given, rows = arrays
+        (asked, given, rows), (track, _, courses, samples, fleet) = arrays, scene
         count, rule, bodies = len(entries), race.mode.rule, np.asarray(fleet.bodies)
         self.spec, self.given, self._drifts = race, given, int(rule.ai_drifts)
         self._settings, self._races = _settings(race, track, entries), records(Race, 1)
-        self.racers, skills = records(rule.state, count), records(Skill, count)
+        self.racers = records(rule.state, count)
         self._races.round_number = 1
-        lane_sets = []
+        self._races.session = PRACTICE if race.practice_s else QUALIFYING * bool(race.qualifying_s)
+        briefings = []
         for index, (entry, driver) in enumerate(zip(entries, race.drivers, strict=True)):
-            racer, skills[index].human = self.racers[index], driver.human
-            lane_sets.append(brief(skills[index], entry, track, weather, driver.skill))
-            racer.slot, racer.mind.wish.gear_lever = driver.slot, NO_LEVER
+            briefings.append(Briefing(entry, driver.skill, driver.temperament, driver.human))
+            racer = self.racers[index]
+            racer.number, racer.slot = index, driver.slot
             racer.position = racer.place = driver.slot + 1
-            placement.line_up(self._settings[0], fleet.bodies[index], racer)
-        lanes, rooms, racers = (
-            np.stack(lane_sets),
-            np.zeros((count, 4)),
-            base_view(self.racers, Racer),
-        )
-        minds = racers["mind"]
+            body = fleet.bodies[index]
+            placement.line_up(self._settings[0], self._races[0], courses[0], body, racer)
+        racers = base_view(self.racers, Racer)
+        self._drivers = drivers = Drivers(scene, briefings, racers["mind"])
         self._direct = bound(
-            "the race", step.direct, courses, samples, fleet.body_designs, bodies,
-            asked, self.given, self._settings, skills, lanes, self._races, racers, rooms, rows,
+            "the race", step.direct, courses, samples, fleet.body_designs, bodies, asked, given,
+            self._settings, drivers.skills, self._races, racers, drivers.orders, rows,
         )  # fmt: skip
-        drivers = [
-            bound(
-                "the rivals", kind.drive, courses, samples, lanes[own], designs, states,
-                skills[own], minds[own], rooms[own],
-            )
-            for kind, own, designs, states in fleet.batches
-        ]  # fmt: skip
-        self._drive = in_turn(drivers)
         self._score = bound(
             "the scoring rule", _ENTRIES[race.mode.scoring], courses, self._settings, self._races,
             bodies, self.racers, rows,
         )  # fmt: skip
         self.before_tick = partial(self._direct, step.BEFORE_TICK)
-        self._wishes = [bytes_of(minds["wish"][index : index + 1]) for index in range(count)]
         self._placing = bodies["recovery"]["placing"].data
         self.incidents = racers["incidents"]  # by car and kind
         self._phase = np.asarray(self._races)["phase"].data
@@ -113,16 +109,26 @@ class RaceControl:
         if self.phase not in ("results", "aborted"):
             self.enter("aborted")
 
+    def end_session(self) -> bool:
+        """End practice or qualifying between frames, and return whether there was one to end."""
+        race = self._races[0]
+        if race.session == RACE or race.phase >= OFFICIATING:
+            return False
+        race.phase, race.phase_frames = OFFICIATING, 0
+        race.sessions_skipped += 1
+        self.report()
+        return True
+
     def autopilot(self, car_index: int) -> Controls:
         """Return what the AI would do with a human's car in the next frame."""
-        return controls_from(*INPUTS.unpack(self._wishes[car_index]))
+        return self._drivers.wish(car_index)
 
     def after_frame(self) -> bool:
         """Return whether a vehicle is to be moved."""
         self._direct(step.WATCH)
         self._score(scoring.SCORE)
         self._direct(step.PLAN)
-        self._drive(self._drifts)
+        self._drivers.think(self._drifts)
         self.report(step.HOLD)
         return any(self._placing)
 
@@ -135,14 +141,14 @@ class RaceControl:
 
     def index_ranges(self) -> Ranges:
         """Return the figures that index an array, or that the solver takes on trust."""
-        racers, wish, slots = self.racers, self.racers.mind.wish, np.arange(len(self.racers))
+        racers, slots = self.racers, np.arange(len(self.racers))
         return [
             (self._races.phase, 0, ABORTED),
             (self._races.marks, 0, 1 << 40),
             (np.sort(racers.slot), slots, slots),
             (racers.status, 0, ELIMINATED),
             (racers.last_incident, 0, len(INCIDENTS) - 1),
-            (racers.mind.lane, -1.0, 1.0),
-            *((wish[name], 0.0, 1.0) for name in ("throttle", "brake", "clutch", "handbrake")),
-            (wish.steer_rad, -MAX_STEER_RAD, MAX_STEER_RAD),
+            (racers.number, slots, slots),
+            (self._races.session, RACE, QUALIFYING),
+            *self._drivers.index_ranges(),
         ]

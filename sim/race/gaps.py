@@ -21,7 +21,9 @@ def time_gaps(race: Race, course: Course, racers: Racers) -> None:
         at = racer.last_progress_m / mark_m
         if racer.status != RUNNING:
             continue
-        if not 0.0 <= at < race.marks:
+        if at < 0.0 and race.marks:  # It has yet to reach the line, which the first has crossed.
+            racer.gap_s = race.time_s - race.mark_s[0] * (race.marks <= TIMING_MARKS)
+        elif not 0.0 <= at < race.marks:
             racer.gap_s = 0.0
         elif at < race.marks - TIMING_MARKS + 1:
             racer.gap_s = race.time_s * (1.0 - at / race.marks)

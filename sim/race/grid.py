@@ -8,13 +8,16 @@ from sim.vehicles.kinds import Entry
 
 LINE_GAP_M = 1.0
 PITCH_M = 4.5  # from one car to the next, which stands on the other side
+ROOMY_PITCH_M = 6.0  # where the field fits: it leaves room to drive round a car that stalls
+ROLL_UP_M = 200.0  # further back for a rolling start, as far as there is room
+LEAST_ROLL_UP_M = 80.0
 OFFSET_M = 2.5
 CHASE_GAP_M = 20.0
 LANE_MARGIN_M = 1.0
 
 
 def grid_slots(
-    mode: Mode, track: TrackSpec, entries: tuple[Entry, ...]
+    mode: Mode, track: TrackSpec, entries: tuple[Entry, ...], rolling: bool = False
 ) -> list[tuple[float, float]]:
     """Return each slot's station and offset, or say why the field does not fit."""
     road, count = build_road(track), len(entries)
@@ -41,6 +44,13 @@ def grid_slots(
             f"{track.name} has room on its grid for {fitting} such cars, not {count}. "
             "Enter fewer, or raise the track's lead_in_m."
         )
+    spare_m = room_m + front_m - 0.5 * length_m - LEAST_ROLL_UP_M * rolling
+    if spare_m >= (count - 1) * ROOMY_PITCH_M:
+        pitch_m = max(pitch_m, ROOMY_PITCH_M)
+    if rolling:
+        if spare_m < (count - 1) * pitch_m:
+            raise FileError(f"{track.name} is too short for {count} cars to roll up to the start.")
+        front_m -= min(ROLL_UP_M, LEAST_ROLL_UP_M + spare_m - (count - 1) * pitch_m)
     return [
         (front_m - slot * pitch_m, -offset_m if slot % 2 else offset_m) for slot in range(count)
     ]

@@ -4,13 +4,16 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
+from sim.ai.temperament import AUTOPILOT, TEMPERAMENTS
 from sim.channels import MAX_CARS
-from sim.formats.schema import VERSION, Spec, about, content_hash, convert, within
+from sim.formats.schema import Spec, about, content_hash, convert, versions, within
 from sim.formats.text import find, read_toml, shipped_names
 from sim.race.rules.table import RULES, Scoring
 from sim.race.scoring import HudItem, Rule
 
+FORMAT_VERSION = 2
 MAX_LAPS = 9999
+MOST_SESSION_S = 86400.0
 
 ALWAYS_SHOWN: tuple[HudItem, ...] = ("timer", "position-tower", "objective")
 
@@ -42,11 +45,12 @@ class Penalties(Spec, frozen=True, kw_only=True):
     cut_s: Penalty = 5.0
     wrong_way_s: Penalty = 5.0
     collision_s: Penalty = 3.0
+    pit_speeding_s: Penalty = 5.0
     warnings: Annotated[int, within(0, 1000, "", "breaches of track limits that go free")] = 2
 
 
 class Mode(Spec, frozen=True, kw_only=True):
-    version: Annotated[int, VERSION]
+    version: Annotated[int, versions(FORMAT_VERSION)]
     id: Annotated[str, about("lower-case letters, digits and hyphens", 1, 40)]
     family: Annotated[Literal["solo", "race", "score", "knockout", "series"], about("its kind")]
     objective: Annotated[str, about("one line for the driver", 1, 80)]
@@ -108,12 +112,21 @@ class Driver(Spec, frozen=True, kw_only=True):
     slot: Annotated[int, within(0, MAX_CARS - 1, "", "on the grid, from the front")]
     skill: Annotated[float, within(0, 100, "", "of the AI, or of a human's autopilot")]
     human: bool = False  # its controls come in each `FrameInput`
+    temperament: str = AUTOPILOT
+    vehicle_class: Annotated[int, within(0, MAX_CARS - 1, "", "0 is the quickest")] = 0
+
+    def __post_init__(self) -> None:
+        if self.temperament not in TEMPERAMENTS:
+            raise ValueError(f"there is no temperament named {self.temperament!r:.60}")
 
 
 class RaceSpec(Spec, frozen=True, kw_only=True):
     mode: Mode
     laps: Annotated[int, within(0, MAX_LAPS, "", "of each round; 0 is no limit")]
     drivers: Annotated[tuple[Driver, ...], about("one for each entry", 1, MAX_CARS)]
+    practice_s: Annotated[float, within(0, MOST_SESSION_S, "s", "before the race")] = 0.0
+    qualifying_s: Annotated[float, within(0, MOST_SESSION_S, "s", "which sets its grid")] = 0.0
+    rolling: bool = False  # the start
 
 
 def load_mode(name_or_path: str | Path) -> Mode:

@@ -1,24 +1,30 @@
-"""Watching each car: its start, track limits and direction."""
+"""Watching each car: its start, track limits, direction and speed in the pit lane."""
 
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
-from sim.physics.state import Body
+from sim.physics import pit
+from sim.physics.state import Bodies, Body
 from sim.race.state import (
     COLLISION,
     COUNTDOWN,
     CUT,
     JUMP_START,
+    PIT_SPEEDING,
     RUNNING,
     TRACK_LIMITS,
     WRONG_WAY,
     Race,
     Racer,
+    Racers,
     RaceSettings,
     is_green,
     record_incident,
 )
+from sim.track.course import Course
 
 JUMPED_M = 0.3
+PASSED_M, KEEPING_UP_MPS = 3.0, 10.0  # before a rolling start
+SPEEDING_MPS = 1.0  # over the limit
 PERFECT_WITHIN_S = 0.25
 LAUNCH_BONUS_S = 3.0
 BACK_ON_S = 1.0  # on the road for this long ends an excursion
@@ -40,6 +46,31 @@ def watch_start(settings: RaceSettings, race: Race, body: Body, racer: Racer) ->
             racer.launched, racer.reaction_s = 1, race.time_s
             if settings.perfect_launch and race.time_s <= PERFECT_WITHIN_S and not racer.jumped:
                 racer.perfect_launch, body.bonus_s = 1, LAUNCH_BONUS_S
+
+
+@kernel
+def watch_formation(settings: RaceSettings, bodies: Bodies, racers: Racers, number: int) -> None:
+    """Before a rolling start, passing the car in front is a jump start unless that is dawdling."""
+    racer = racers[number]
+    racer.launched = 1
+    for index in range(len(racers)):
+        other = bodies[index]
+        is_passed = bodies[number].lap.progress_m - other.lap.progress_m > PASSED_M
+        if racers[index].slot == racer.slot - 1 and is_passed and not racer.jumped:
+            racer.jumped = 1
+            if other.speed_mps > KEEPING_UP_MPS:
+                record_incident(settings, racer, JUMP_START)
+
+
+@kernel
+def watch_pit_lane(
+    settings: RaceSettings, race: Race, course: Course, body: Body, racer: Racer
+) -> None:
+    racer.in_pit_lane = max(racer.in_pit_lane, 1) * pit.is_in_lane(course, body.ground)
+    is_speeding = body.speed_mps > course.lane_limit_mps + SPEEDING_MPS
+    if racer.in_pit_lane == 1 and is_speeding and is_green(race) and racer.status == RUNNING:
+        racer.in_pit_lane, body.lap.valid = 2, 0
+        record_incident(settings, racer, PIT_SPEEDING)
 
 
 @kernel

@@ -1,11 +1,13 @@
 """Moving cars by hand: onto the grid, out of the way, and to a free spot after a reset."""
 
 from sim.compiler.kernel import kernel
+from sim.physics import pit
 from sim.physics.ground import sample_at
 from sim.physics.laps import gap_m
 from sim.physics.state import Bodies, Body, BodyDesigns
-from sim.race.state import RUNNING, Racer, RaceSettings
+from sim.race.state import RACE, RUNNING, Race, Racer, RaceSettings
 from sim.track.course import Course, Samples
+from sim.track.pit_lane import BOXES_M
 
 CLEAR_M = 0.6
 TOWED_AFTER_S = 3.0
@@ -20,10 +22,16 @@ def _move(body: Body, station_m: float, offset_m: float) -> None:
 
 
 @kernel
-def line_up(settings: RaceSettings, body: Body, racer: Racer) -> None:
-    """Stand a car in its slot, as good as new, for a round."""
+def line_up(settings: RaceSettings, race: Race, course: Course, body: Body, racer: Racer) -> None:
+    """Stand a car in its slot, or for practice and qualifying in its pit box, as good as new."""
     station_m, lap = settings.slot_station_m[racer.slot], body.lap
-    _move(body, station_m, settings.slot_offset_m[racer.slot])
+    offset_m, in_box = settings.slot_offset_m[racer.slot], racer.number < course.lane_boxes
+    body.damage.pit_served = int(in_box and race.session != RACE)
+    if body.damage.pit_served:
+        station_m = course.lane_entry_m + pit.box_along_m(course, racer.number)
+        station_m = station_m % course.length_m - course.length_m
+        offset_m = course.lane_side * (course.lane_edge_m + BOXES_M)
+    _move(body, station_m, offset_m)
     lap.station_m = lap.progress_m = racer.last_progress_m = station_m
     lap.gates, lap.valid = 0, 1
     body.damage.amount, body.renewing = 0.0, 1
@@ -31,6 +39,8 @@ def line_up(settings: RaceSettings, body: Body, racer: Racer) -> None:
     racer.status, racer.laps_before = RUNNING, lap.done
     racer.laps = racer.parked = racer.jumped = racer.launched = racer.perfect_launch = 0
     racer.time_s = racer.penalty_s = racer.since_done_s = racer.gap_s = racer.mind.lane = 0.0
+    racer.laps_down = racer.mind.pit_step = racer.mind.defended_bend = 0
+    racer.mind.serviced_m, racer.mind.standing_s = body.distance_m, 0.0
 
 
 @kernel

@@ -6,11 +6,12 @@ from typing import Any, Literal, NamedTuple
 from sim.channels import MAX_CARS, Channel
 from sim.compiler.kernel import kernel
 from sim.physics.state import Bodies, Body
-from sim.race.state import HOME, RETIRED, RUNNING, Race, Racer, Racers, RaceSettings, is_green
+from sim.race.state import HOME, RACE, RETIRED, RUNNING, Race, Racer, Racers, RaceSettings, is_green
 from sim.track.course import Course
 
 LOST_PER_PENALTY_S = 0.01  # of a score in points or speed
 SCORE, REPORT = range(2)
+OVERTIME_S = 300.0  # in which to end the lap that is under way when a session's time is up
 
 HudItem = Literal[
     "timer", "position-tower", "objective", "laps", "gaps", "best-time", "ghost-delta",
@@ -45,6 +46,8 @@ def net_progress_m(racer: Racer) -> float:
 @kernel
 def by_road(course: Course, racer: Racer, score: float) -> Merit:
     """Finishers by their time, then those who run, and those who are out, by their progress."""
+    if racer.status == HOME and racer.laps_down:  # It is level with all who run to that line.
+        return 0.0, 1.0, racer.laps * course.length_m - 1e-6 * (racer.time_s + racer.penalty_s)
     if racer.status == HOME:
         return 0.0, 2.0, -racer.time_s - racer.penalty_s
     return 0.0, 1.0 if racer.status == RUNNING else 0.0, racer.last_progress_m
@@ -97,6 +100,32 @@ def _beats(a: Merit, b: Merit, on_a_tie: bool) -> bool:
     return on_a_tie
 
 
+@kernel
+def _time_session(settings: RaceSettings, race: Race, bodies: Bodies, racers: Racers) -> None:
+    """Practice and qualifying go by the best lap, whatever the race's rule."""
+    over_s, best_s = race.time_s - settings.session_s[race.session], 1e9
+    for number in range(len(racers)):
+        body, racer = bodies[number], racers[number]
+        if is_green(race) and racer.status == RUNNING:
+            racer.laps, racer.time_s = body.lap.done - racer.laps_before, race.time_s
+            racer.score, racer.last_progress_m = body.lap.best_s, body.lap.progress_m
+            has_crossed = body.lap.start_s - race.green_s > settings.session_s[race.session]
+            has_no_lap = racer.in_pit_lane or body.speed_mps < 1.0 or not body.lap.gates
+            if over_s > 0.0 and (has_crossed or has_no_lap or over_s > OVERTIME_S):
+                racer.status = HOME
+            elif body.damage.retired:
+                racer.status = RETIRED
+        best_s = min(best_s, racer.score or 1e9)
+    for number in range(len(racers)):
+        racer = racers[number]
+        racer.place, racer.gap_s = 1, max(racer.score - best_s, 0.0)
+        for index in range(len(racers)):
+            own_s, theirs_s = racer.score or 1e9, racers[index].score or 1e9
+            on_a_tie = theirs_s == own_s and racers[index].slot < racer.slot
+            racer.place += theirs_s < own_s or on_a_tie
+        racer.position = racer.place
+
+
 def entry_of(rule: Rule) -> Callable[..., None]:
     """Return the function to compile for a rule, so that a race pays for no other rule."""
     keep_score, merit, net_score, report = rule.keep_score, rule.merit, rule.net_score, rule.report
@@ -121,12 +150,20 @@ def entry_of(rule: Rule) -> Callable[..., None]:
                         row.score_to_beat = net_score(racers[index])
                 report(racers, racer, row)
             return
+        if race.session != RACE:
+            _time_session(settings, race, bodies, racers)
+            return
+        is_won = False
+        for number in range(count * settings.flags_lapped):
+            is_won = is_won or racers[number].status == HOME
         for number in range(count):
             body, racer = bodies[number], racers[number]
             if is_green(race) and racer.status == RUNNING:
+                has_crossed = body.lap.done - racer.laps_before > racer.laps
                 racer.laps, racer.time_s = body.lap.done - racer.laps_before, race.time_s
-                if 0 < settings.laps <= racer.laps:
+                if 0 < settings.laps <= racer.laps or (is_won and has_crossed):
                     racer.status, racer.time_s = HOME, body.lap.start_s - race.green_s
+                    racer.laps_down = settings.laps - racer.laps
                 elif body.damage.retired:
                     racer.status = RETIRED
                 keep_score(course, body, racer)

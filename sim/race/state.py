@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from sim.channels import INCIDENTS, MAX_CARS, PHASES, STATUSES
+from sim.channels import INCIDENTS, MAX_CARS, PHASES, SESSIONS, STATUSES
 from sim.compiler.kernel import kernel
 from sim.vehicles.driving import Mind
 
@@ -11,7 +11,8 @@ LOBBY, STAGING, COUNTDOWN, RACING, FINAL_LAP, FINISHED, OFFICIATING, RESULTS, AB
     len(PHASES)
 )
 RUNNING, HOME, RETIRED, ELIMINATED = range(len(STATUSES))
-JUMP_START, TRACK_LIMITS, CUT, WRONG_WAY, COLLISION = range(len(INCIDENTS))
+JUMP_START, TRACK_LIMITS, CUT, WRONG_WAY, COLLISION, PIT_SPEEDING = range(len(INCIDENTS))
+RACE, PRACTICE, QUALIFYING = range(len(SESSIONS))
 TIMING_MARKS = 256
 
 
@@ -19,7 +20,12 @@ class RaceSettings:
     laps: int
     rounds: int
     has_lights: int
+    rolling: int
     keeps_lanes: int
+    fights: int  # 1 if the order on the road matters
+    flags_lapped: int  # 1 if all finish at the line once the winner has
+    session_s: Annotated[list[float], len(SESSIONS)]  # 0 for the race, and for one that is left out
+    vehicle_class: Annotated[list[int], MAX_CARS]
     perfect_launch: int
     nitrous: int
     tow: int
@@ -35,6 +41,8 @@ class RaceSettings:
 class Race:
     phase: int
     phase_frames: int
+    session: int
+    sessions_skipped: int
     round_number: int
     lights: int
     green_s: float
@@ -47,12 +55,14 @@ class Race:
 class Racer:
     """A rule that remembers more of each racer extends this record."""
 
+    number: int  # of its entry
     status: int
     slot: int
     position: int
     place: int  # in this round; only a tournament's position differs
     laps_before: int  # in earlier rounds
     laps: int
+    laps_down: int
     time_s: float
     since_done_s: float
     parked: int
@@ -74,6 +84,10 @@ class Racer:
     impacts: int
     resets: int
     resets_seen: int  # by placement, which looks at every tick
+    in_pit_lane: int  # 2 once it has been caught speeding there
+    flag: int
+    green_s: float  # for which the green flag is still shown
+    is_danger: int
     tow_s: float
     tow_from: int
     mind: Mind
@@ -85,6 +99,16 @@ Racers = Sequence[Racer]
 @kernel
 def is_green(race: Race) -> bool:
     return RACING <= race.phase <= FINISHED
+
+
+@kernel
+def has_lights(settings: RaceSettings, race: Race) -> bool:
+    return settings.has_lights > 0 and race.session == RACE
+
+
+@kernel
+def is_rolling_up(settings: RaceSettings, race: Race) -> bool:
+    return settings.rolling > 0 and race.session == RACE and race.phase == COUNTDOWN
 
 
 @kernel

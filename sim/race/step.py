@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sim.ai import traffic
+from sim.ai.orders import Orders
 from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.physics.laps import gap_m
 from sim.physics.state import Bodies, Body, BodyDesigns, SolverInputs
-from sim.race import contact, lifecycle, penalties, placement, slipstream
+from sim.race import contact, flags, instructions, lifecycle, penalties, placement, slipstream
 from sim.race.gaps import time_gaps
 from sim.race.state import (
-    COUNTDOWN,
     HOME,
-    LOBBY,
-    RACING,
+    RACE,
     RUNNING,
     Race,
     Racer,
     Racers,
     RaceSettings,
+    has_lights,
     is_green,
+    is_rolling_up,
 )
 from sim.track.course import Course, Samples
 from sim.vehicles.driving import Skill
@@ -28,39 +28,21 @@ from sim.vehicles.driving import Skill
 # After a frame the rule scores between WATCH and PLAN, and the AI drives between PLAN and HOLD.
 BEFORE_TICK, WATCH, PLAN, HOLD, REPORT = range(5)
 SAME_STRETCH_M = 60.0  # cars further apart along the road are on different levels of a crossing
-PULLING_UP_MPS2 = 4.0
-
-
-@kernel
-def _allow(settings: RaceSettings, race: Race, inputs: SolverInputs) -> None:
-    """Hold a car on the grid. This changes nothing if it is done twice, as in a replay."""
-    inputs.nitrous *= settings.nitrous
-    if settings.has_lights and race.phase < RACING:
-        inputs.reset = 0
-        if race.phase < COUNTDOWN:
-            inputs.clutch = inputs.handbrake = 1.0
-        elif inputs.throttle < lifecycle.LIFTED_THROTTLE:
-            inputs.handbrake = 1.0
-
-
-@kernel
-def _wait_for_green(settings: RaceSettings, race: Race, skill: Skill, racer: Racer) -> None:
-    wish = racer.mind.wish
-    if settings.has_lights and (race.phase < RACING or race.time_s < skill.reaction_s):
-        wish.throttle = 0.5 * (race.phase == LOBBY)
-        wish.steer_rad, wish.handbrake, racer.mind.stuck_s = 0.0, 1.0, 0.0
-        racer.mind.blocked_s = 0.0
 
 
 @kernel
 def _report(
     settings: RaceSettings, race: Race, body: Body, racers: Racers, racer: Racer, row: Any
 ) -> None:
+    laps, own_class = settings.laps * (race.session == RACE), settings.vehicle_class[racer.number]
     row.phase, row.start_lights, row.race_round = race.phase, race.lights, race.round_number
-    row.race_lap = min(racer.laps + 1, settings.laps) if settings.laps else racer.laps + 1
+    row.race_lap = min(racer.laps + 1, laps - racer.laps_down) if laps else racer.laps + 1
     row.race_status, row.race_time_s, row.position = racer.status, racer.time_s, racer.position
     row.gap_leader_s, row.gap_ahead_s = racer.gap_s, 0.0
+    row.class_position = 1
     for index in range(len(racers)):
+        if racers[index].position < racer.position:
+            row.class_position += settings.vehicle_class[index] == own_class
         if racers[index].position == racer.position - 1:
             row.gap_ahead_s = max(racer.gap_s - racers[index].gap_s, 0.0)
     row.reaction_s, row.perfect_launch = racer.reaction_s, racer.perfect_launch
@@ -68,6 +50,10 @@ def _report(
     for kind in range(len(racer.incidents)):
         row.incidents += racer.incidents[kind]
     row.wake, row.lap_valid = body.wake, body.lap.valid
+    row.flag, row.session, row.sessions_skipped = racer.flag, race.session, race.sessions_skipped
+    row.session_left_s = max(settings.session_s[race.session] - race.time_s, 0.0)
+    row.laps_down, row.in_pit_lane = racer.laps_down, racer.in_pit_lane > 0
+    row.pit_advised, row.mistakes = racer.mind.pit_due, racer.mind.mistakes
 
 
 def direct(
@@ -79,10 +65,9 @@ def direct(
     given: list[SolverInputs],
     all_settings: Sequence[RaceSettings],
     skills: Sequence[Skill],
-    lane_sets: Any,
     races: Sequence[Race],
     racers: Racers,
-    rooms: Any,
+    all_orders: Sequence[Orders],
     rows: Any,
     stage: int,
 ) -> None:
@@ -91,7 +76,7 @@ def direct(
     if stage == BEFORE_TICK:
         for a in range(count):
             given[a] = asked[a] if skills[a].human else racers[a].mind.wish
-            _allow(settings, race, given[a])
+            instructions.allow(settings, race, course, bodies[a], racers[a], given[a])
             for b in range(a):
                 if (
                     abs(gap_m(course, bodies[a], bodies[b])) < SAME_STRETCH_M
@@ -113,8 +98,11 @@ def direct(
             race.time_s = bodies[0].ticks * TICK_S - race.green_s
         for number in range(count):
             body, racer = bodies[number], racers[number]
-            if settings.has_lights:
+            if is_rolling_up(settings, race):
+                penalties.watch_formation(settings, bodies, racers, number)
+            elif has_lights(settings, race):
                 penalties.watch_start(settings, race, body, racer)
+            penalties.watch_pit_lane(settings, race, course, body, racer)
             if green and racer.status == RUNNING:
                 penalties.watch_road(settings, body, racer)
             elif racer.status > HOME and not racer.parked:
@@ -125,30 +113,27 @@ def direct(
         return
 
     if stage == PLAN:
-        if green:
+        if green and race.session == RACE:
             time_gaps(race, course, racers)
+        flags.mark_dangers(course, road, bodies, racers)
         lifecycle.proceed(settings, race, course, bodies, racers)
         for number in range(count):
-            body, racer, mind = bodies[number], racers[number], racers[number].mind
+            body, racer, orders = bodies[number], racers[number], all_orders[number]
             racer.impacts, racer.resets = body.damage.impacts, body.recovery.resets
             may_tow = settings.tow and skills[number].human and designs[number].takes_tow
             slipstream.follow(
                 bodies, racers, number, bool(may_tow and green and racer.status == RUNNING)
             )
-            low_m, high_m, most_mps, falling_mps2 = traffic.look_around(
-                course, road, lane_sets[number], designs, bodies, number, skills, mind
+            instructions.give_orders(
+                settings, race, course, bodies, skills[number], racers, number, orders
             )
-            if settings.keeps_lanes:
-                low_m = high_m = settings.slot_offset_m[racer.slot]
-            if racer.status > HOME:
-                most_mps = min(most_mps, max(body.speed_mps - PULLING_UP_MPS2 / 3.0, 0.0))
-            if racer.status > HOME or (racer.status == HOME and not course.closed):
-                mind.stuck_s = mind.blocked_s = 0.0  # It is meant to stand still.
-            room = rooms[number]
-            room[0], room[1], room[2], room[3] = low_m, high_m, most_mps, falling_mps2
+            orders.yellow, orders.yields_to = flags.show(
+                settings, race, course, bodies, racers, number
+            )
         return
 
     for number in range(count):
         if stage == HOLD:
-            _wait_for_green(settings, race, skills[number], racers[number])
+            instructions.wait_for_green(settings, race, racers[number])
         _report(settings, race, bodies[number], racers, racers[number], rows[number])
+        rows[number].pit_limit_mps = course.lane_limit_mps

@@ -43,7 +43,8 @@ def reach_m(road: Road, side: int, driver: Literal["player", "ai"]) -> Floats:
     within_m = road.raced_m(side) - MARGINS_M[driver]
     over_m = KERB_USED[driver] * kerb_m * (side * road.curvature_per_m > 0.0)
     over_m = np.minimum(over_m, barrier_m - BARRIER_MARGIN_M - within_m).clip(0.0)
-    return (within_m + over_m).clip(0.0, MOST_OFFSET_M)
+    most_m: Floats = (within_m + over_m).clip(0.0, MOST_OFFSET_M)
+    return most_m
 
 
 def line_between(road: Road, low_m: Floats, high_m: Floats) -> Line:

@@ -44,7 +44,10 @@ class PitLane(NamedTuple):
 
 
 def find_site(
-    spacing_m: float, bend_per_m: Floats, sides: dict[int, tuple[Floats, Floats]], box: PitBox | None
+    spacing_m: float,
+    bend_per_m: Floats,
+    sides: dict[int, tuple[Floats, Floats]],
+    box: PitBox | None,
 ) -> PitLane | None:
     """Return the longest lane that fits: around the track's own box, or else near the line.
 
@@ -71,7 +74,7 @@ def find_site(
                 fits = windows(barrier_m - edge_m, span_m).min(axis=1) > WIDTH_M - SPARE_M
             cost_m = np.where(straight & fits, from_line_m + MERGING_M * bent, np.inf)
             at = int(cost_m.argmin())
-            own_edge_m = float(np.median(windows(edge_m, span_m)[at]))
+            own_edge_m = float(np.quantile(windows(edge_m, span_m)[at], 0.25, method="lower"))
             if cost_m[at] < np.inf and own_edge_m <= WIDEST_EDGE_M:
                 entry_m = float(start_m[at] + SLIP_ROAD_M) % lap_m
                 sites.append((cost_m[at], PitLane(entry_m, length_m, side, own_edge_m, boxes)))

@@ -28,10 +28,10 @@ class Fleet:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.kinds = [kind_of(entry) for entry in entries]
         present = list(dict.fromkeys(self.kinds))
-        self._designs = _slots([kind.design for kind in present], len(entries))
+        self.design_slots = _slots([kind.design for kind in present], len(entries))
         self._states = _slots([kind.state for kind in present], len(entries))
         self.state_bytes = bytes_of(self._states)
-        self.body_designs = _seen_as(self._designs, BodyDesign)
+        self.body_designs = _seen_as(self.design_slots, BodyDesign)
         self.bodies = _seen_as(self._states, Body)
         self.batches = [
             Batch(kind, rows, self.designs_as(kind)[rows], self.states_as(kind)[rows])
@@ -41,7 +41,7 @@ class Fleet:
 
     def designs_as(self, kind: VehicleKind) -> Any:
         """Return every slot as this kind's record. Of another kind's, only the body is valid."""
-        return _seen_as(self._designs, kind.design)
+        return _seen_as(self.design_slots, kind.design)
 
     def states_as(self, kind: VehicleKind) -> Any:
         return _seen_as(self._states, kind.state)

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from sim.compiler.views import Ranges
-from sim.controls import Controls
 from sim.physics.state import Body, BodyDesign
 from sim.track.road import Road
 from sim.track.spec import TrackSpec
@@ -21,21 +20,19 @@ class VehicleKind(NamedTuple):
     design: type[BodyDesign]
     state: type[Body]
     advance: Callable[..., None]  # compiled: moves every vehicle of the kind, writes its channels
-    drive: Callable[..., None]  # compiled: the AI's hands and feet in a race
+    drive: Callable[..., None]  # compiled: the AI's hands and feet
     design_of: Callable[[Entry, str], BodyDesign]
     prepare: Callable[[Any, float], None]
     index_ranges: Callable[[Any, Any, int], Ranges]
     advise: Callable[[Any, TrackSpec, Any], None]
     abilities: Callable[[Entry, str], Abilities]
     reference_torque_nm: Callable[[Any, Road | None], float]
-    autopilot: Callable[
-        [TrackSpec, Entry, str, float, Any, int], tuple[Callable[[], Controls], memoryview]
-    ]
+    adjust: Callable[[Any, Any, str, int], None] | None = None  # turns a dial in its cockpit
 
 
 @cache
 def _car() -> VehicleKind:
-    from sim.vehicles.car import advice, ai, autopilot, design, limits, settings, start, state, step
+    from sim.vehicles.car import advice, ai, design, dials, limits, settings, start, state, step
     from sim.vehicles.car.reference_torque import reference_torque_nm
 
     return VehicleKind(
@@ -49,7 +46,7 @@ def _car() -> VehicleKind:
         advise=advice.advise,
         abilities=limits.abilities_of,
         reference_torque_nm=reference_torque_nm,
-        autopilot=autopilot.autopilot,
+        adjust=dials.adjust,
     )
 
 

@@ -69,7 +69,7 @@ def test_in_mid_frame_a_world_takes_no_command_and_no_whole_frame():
 
 def test_a_race_waits_for_every_human_to_be_ready_and_to_finish():
     world, ready = World(RACE), Controls(throttle=1.0)
-    assert [driver.name for driver in RACE.race.drivers] == ["Player 1", "Player 2", "Rival 1"]
+    assert [driver.name for driver in RACE.race.drivers] == ["Player 1", "Player 2", "Alder"]
     world.advance(FrameInput((ready, Controls())))
     assert world.race.phase == "lobby"
     world.advance(FrameInput((ready, ready)))

@@ -8,7 +8,7 @@ from sim.frame_tables import ROW_CHANNELS
 from sim.world import World
 from tests.drivers.base.serial.firmware import Cable
 
-EFFORT = 0.6
+SKILL = 0.0
 REACH_RAD = math.radians(200.0)  # Winding the rim into its stop is a fault of the gate's.
 BLIND_AFTER_S = 0.3
 LET_PASS_RAD = math.radians(10.0)  # Correcting less than this would fight the polarity probe.
@@ -30,7 +30,7 @@ class Driver:
         self.wants_reset = False
         self.weave_deg = 8.0  # so that there is force on the straights too
         self._world = World(spec)
-        self._autopilot = Autopilot(self._world, 0, EFFORT)
+        self._autopilot = Autopilot(self._world, 0, SKILL)
         self._hands, self._travel = hands, travel
         self._unfinished, self._seen_s, self._lifted_until_s = b"", -math.inf, 0.0
 

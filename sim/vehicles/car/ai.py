@@ -21,6 +21,8 @@ PEDAL_PREVIEW_S = 0.12
 TURNED_ROUND_RAD = 1.0
 TURNING_MPS = 3.5
 BACKS_UP_AFTER_S, BACKING_S, GIVES_UP_S = 1.2, 1.8, 9.0
+QUEUE_PATIENCE = 0.5  # Time spent waiting for a car ahead counts for this much of being stuck.
+LAUNCH_REVS = 0.5  # of the redline
 SHIFTS_APART_S = 0.45
 DRIFT_AIM_RAD, FLICK_RAD, DRIFT_ROOM_M = 0.55, 0.15, 1.5
 
@@ -39,9 +41,8 @@ def drive(
     """Set every mind's wish for the next frame, within the `Room` that traffic leaves it."""
     for n in range(len(states)):
         room = (rooms[n, 0], rooms[n, 1], rooms[n, 2], rooms[n, 3])
-        _drive(
-            courses[0], road, lanes[n], cars[n], states[n], skills[n], minds[n], room, drifts > 0
-        )
+        own = lanes[skills[n].lane_set]
+        _drive(courses[0], road, own, cars[n], states[n], skills[n], minds[n], room, drifts > 0)
 
 
 @kernel
@@ -58,7 +59,7 @@ def _drive(
 ) -> None:
     wish = mind.wish
     ground, speed_mps = state.ground, state.speed_mps
-    here = waypoint(course, road, lanes, ground.station_m, mind.lane)
+    here = waypoint(course, road, lanes, ground.station_m, mind)
     aim_m, ahead_x, ahead_y = clamp(here[0], room[0], room[1]), here[1], here[2]
     at = road[ground.sample]
     if aim_m != here[0] and (here[0] - aim_m) * (ahead_x * at.normal_x + ahead_y * at.normal_y) > 0:
@@ -69,11 +70,11 @@ def _drive(
     )
     error_m = ground.offset_m - aim_m
     soon_m = bend_holding.previews_m(skill, speed_mps)[1]
-    soon = waypoint(course, road, lanes, ground.station_m + soon_m, mind.lane)
+    soon = waypoint(course, road, lanes, ground.station_m + soon_m, mind)
     angle_rad = _steer(car, state, skill, mind, here, soon, at.cross_slope, error_m, heading_rad)
 
     span_m = max(PEDAL_PREVIEW_S * speed_mps, 2.0, course.spacing_m)
-    next_mps = waypoint(course, road, lanes, ground.station_m + span_m, mind.lane)[4]
+    next_mps = waypoint(course, road, lanes, ground.station_m + span_m, mind)[4]
     # Wide of its line, it slows to leave grip for getting back.
     wide_m = abs(error_m) * min(200.0 * abs(soon[3]) + 0.5 * state.lap.wheels_off, 1.0)
     caution = 1.0 - 0.04 * clamp(wide_m - 0.8, 0.0, 6.0) * (speed_mps > 12.0)
@@ -87,18 +88,22 @@ def _drive(
     wanted_mps2 += GRAVITY_MPS2 * lanes[ground.sample].climb
     _pedals(car, state, skill, mind, -9.0 if stopping else wanted_mps2, at.cross_slope)
     if drifts and wish.brake < 0.15 and room[2] > speed_mps + 3.0 and abs(error_m) < DRIFT_ROOM_M:
-        later = waypoint(course, road, lanes, ground.station_m + 0.8 * speed_mps, mind.lane)
+        later = waypoint(course, road, lanes, ground.station_m + 0.8 * speed_mps, mind)
         angle_rad += _drift(state, mind, here[3], later[3])
+    if mind.revving:
+        short = LAUNCH_REVS - state.engine.speed_rad_s / car.engine.redline_rad_s
+        wish.throttle = clamp(0.1 + 2.0 * short, 0.0, 0.6) * (not car.engine.is_motor)
     wish.nitrous = int(wish.throttle > 0.95 and target_mps > speed_mps + 15.0 > 35.0)
     wish.nitrous *= int(abs(soon[3]) < 0.002 and room[2] > speed_mps + 10.0)
 
     lost = abs(heading_rad) > TURNED_ROUND_RAD or mind.backing_s > 0.0
     if target_mps > 2.0 and (speed_mps < 1.0 or lost):
-        mind.stuck_s += FRAME_S
+        mind.stuck_s += FRAME_S * (QUEUE_PATIENCE if stopping and not lost else 1.0)
+        mind.stuck_s += 2.0 * FRAME_S * (state.up.z < 0.3)  # It will not drive off its roof.
     elif speed_mps > 5.0 or target_mps <= 2.0:
         mind.stuck_s = 0.0
     if mind.stuck_s > 0.0:
-        angle_rad = _recover(car, state, mind, heading_rad, angle_rad)
+        angle_rad = _recover(car, state, mind, heading_rad, angle_rad, stopping)
     wish.reset = int(mind.stuck_s > GIVES_UP_S)
     if wish.reset:
         mind.stuck_s = mind.backing_s = mind.trim_rad = 0.0
@@ -170,7 +175,7 @@ def _pedals(
         push_mps2 = min(wanted_mps2, 1.1 * skill.traction_friction * weight_mps2 * spare)
         full_mps2 = max(skill.drive_mps2[min(int(speed_mps), SPEED_STEPS - 1)], 0.5)
         spinning = clamp(4.0 * most - 0.6, 0.0, 0.8)
-        wish.throttle = min(0.1 + push_mps2 / full_mps2, skill.most_throttle)
+        wish.throttle = min(0.1 + push_mps2 / full_mps2, mind.most_throttle)
         wish.throttle *= (1.0 - 0.8 * slide) * (1.0 - spinning)
 
 
@@ -192,7 +197,7 @@ def _drift(state: CarState, mind: Mind, bend_per_m: float, later_per_m: float) -
 
 @kernel
 def _recover(
-    car: CarDesign, state: CarState, mind: Mind, heading_rad: float, angle_rad: float
+    car: CarDesign, state: CarState, mind: Mind, heading_rad: float, angle_rad: float, queues: bool
 ) -> float:
     """After a spin: stop, turn round on full lock, and back up when something is in the way."""
     wish = mind.wish
@@ -200,11 +205,12 @@ def _recover(
     if turned:
         angle_rad = -sign(heading_rad) * car.lock_rad
     if mind.backing_s > 0.0:
-        mind.backing_s -= FRAME_S
+        mind.backing_s = 0.0 if mind.boxed_in else mind.backing_s - FRAME_S
         angle_rad = -angle_rad
     else:
-        mind.blocked_s = mind.blocked_s + FRAME_S if state.speed_mps < 0.5 else 0.0
-        if mind.blocked_s > BACKS_UP_AFTER_S and state.driveline.gear > 0:
+        waited_s = mind.blocked_s + FRAME_S * (QUEUE_PATIENCE if queues else 1.0)
+        mind.blocked_s = waited_s if state.speed_mps < 0.5 else 0.0
+        if mind.blocked_s > BACKS_UP_AFTER_S and state.driveline.gear > 0 and not mind.boxed_in:
             mind.backing_s, mind.blocked_s = BACKING_S, 0.0
     way = -1.0 if mind.backing_s > 0.0 else 1.0
     if turned or way < 0.0 or state.driveline.gear < 0:
@@ -248,6 +254,8 @@ def _work_gearbox(car: CarDesign, state: CarState, mind: Mind, drifts: bool) -> 
             wish.clutch = 0.85 - 0.4 * math.sqrt(wish.throttle) * min(3.0 * mind.since_shift_s, 1.0)
         else:
             wish.clutch = max(0.7 - 3.0 * mind.since_shift_s, 0.0)
+    if mind.revving:
+        wish.clutch = 1.0
     if gear < 0 and box.brake_reverses and box.mode == AUTOMATIC:
         wish.throttle, wish.brake = wish.brake, wish.throttle
     wish.throttle, wish.brake = _pedal(wish.throttle), _pedal(wish.brake)

@@ -10,6 +10,7 @@ from sim.physics.ground import sample_at
 from sim.physics.state import STEP_S
 from sim.physics.vector import add, get
 from sim.track.course import Course, Samples
+from sim.vehicles.car import dials
 from sim.vehicles.car.settings import (
     ABS,
     ANTI_SPIN,
@@ -80,7 +81,8 @@ def work_pedals(car: CarDesign, state: CarState, advice: Sequence[Advice]) -> fl
     if assists & ANTI_SPIN and state.speed_mps > ACTS_ABOVE_MPS and state.driveline.gear >= 0:
         throttle *= 1.0 - _resist_spin(car, state)
 
-    if assists & TRACTION and state.local_mps.x > ACTS_ABOVE_MPS:
+    abs_level = dials.abs_level(car, state)
+    if dials.traction_level(car, state) and state.local_mps.x > ACTS_ABOVE_MPS:
         throttle = max(throttle, _ease_engine_braking(car, state))
 
     drive_nm = state.driveline.clutch_impulse * (1.0 / STEP_S)
@@ -90,12 +92,13 @@ def work_pedals(car: CarDesign, state: CarState, advice: Sequence[Advice]) -> fl
         # Braking the outer front wheel turns the car out of a slide.
         extra = 0.5 * max(steadying * (2.0 * index - 1.0), 0.0) if index < 2 else 0.0
         fade = 0.5 * clamp((wheel.brake_temperature_c - FADE_BEGINS_C) / 350.0, 0.0, 1.0)
-        torque_nm = min(brake + extra, 1.0) * design.brake_nm * (1.0 - fade)
-        guarded = assists & ABS or (assists & AUTO_BRAKE and brake > state.brake) or extra > 0.0
+        torque_nm = min(brake + extra, 1.0) * dials.brake_nm(car, state, index) * (1.0 - fade)
+        guarded = abs_level or (assists & AUTO_BRAKE and brake > state.brake) or extra > 0.0
         wheel.withheld = 0.0
         if guarded and torque_nm > 0.0 and abs(wheel.ground_speed_mps) > ABS_ACTS_ABOVE_MPS:
-            most_nm = _locking_nm(design, wheel, drive_nm, 0.9 if index < 2 else 0.6)
-            state.assists_acting |= assists & ABS if most_nm < torque_nm else 0
+            boldness = (0.9 if index < 2 else 0.6) * dials.SLIP_ALLOWED[abs_level]
+            most_nm = _locking_nm(design, wheel, drive_nm, boldness)
+            state.assists_acting |= ABS if abs_level and most_nm < torque_nm else 0
             wheel.withheld = max(1.0 - most_nm / torque_nm, 0.0)
             torque_nm = min(torque_nm, most_nm)
         wheel.brake_nm = torque_nm + state.inputs.handbrake * design.handbrake_nm
@@ -134,13 +137,15 @@ def _locking_nm(design: WheelDesign, wheel: Wheel, drive_nm: float, boldness: fl
 def traction_limit_nm(car: CarDesign, state: CarState) -> float:
     """Return the engine torque that would bring the driven wheels to their best slip."""
     ratio = car.driveline.ratios[state.driveline.gear + 1]
-    if not car.handling.assists & TRACTION or state.driveline.engagement <= 0.0 or ratio == 0.0:
+    level = dials.traction_level(car, state)
+    if not level or state.driveline.engagement <= 0.0 or ratio == 0.0:
         return UNLIMITED_NM
     way, torque_nm, used = sign(ratio), 0.0, 0.0
     for index in range(4):
         design, wheel = car.wheels[index], state.wheels[index]
         if design.drive_share > 0.0:
             best_mps = 0.9 * _spare_slip(wheel) * max(abs(wheel.ground_speed_mps), 5.0)
+            best_mps *= dials.SLIP_ALLOWED[level]
             sliding_mps = way * (wheel.spin_rad_s * design.radius_m - wheel.ground_speed_mps)
             inertia = car.engine.inertia_kg_m2 * ratio * ratio * design.drive_share
             inertia += design.inertia_kg_m2

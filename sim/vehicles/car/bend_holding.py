@@ -1,10 +1,9 @@
-"""The steering that holds a car on a bend, for the autopilot and the rivals alike."""
-
-from typing import Protocol
+"""The steering that holds a car on a bend."""
 
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2, clamp
+from sim.vehicles.driving import Mind, Skill
 
 PREVIEW_S = 0.17  # covers the lag of hands, rim and tyres
 EXPECTED_SLIP = 1.3  # times what gentle cornering would need
@@ -12,22 +11,8 @@ SLIP_MENDS_PER_S = 4.0
 SLIDES_AT_MOST_RAD = 0.2  # however soft the tyres are
 
 
-class KnownGrip(Protocol):
-    """The fields of a `GripLimits` that steering needs."""
-
-    understeer_rad_per_mps2: float
-    downforce_per_m: float
-    front_peak_slip: float
-    rear_slip_per_mps2: float
-    yaw_gain_s: float
-
-
-class Trim(Protocol):
-    trim_rad: float
-
-
 @kernel
-def previews_m(known: KnownGrip, speed_mps: float) -> tuple[float, float, float]:
+def previews_m(known: Skill, speed_mps: float) -> tuple[float, float, float]:
     """Return how far ahead to look for the yaw rate and the lock, and to aim to rejoin the line.
 
     A car's path lags its nose while the rear tyres take up slip: the longer, the softer they are.
@@ -42,15 +27,15 @@ def previews_m(known: KnownGrip, speed_mps: float) -> tuple[float, float, float]
 
 
 @kernel
-def slide(known: KnownGrip, rear_slip_rad: float) -> float:
+def slide(known: Skill, rear_slip_rad: float) -> float:
     """Return the rear tyres' slip, where 1 is the most that is worth having."""
     return abs(rear_slip_rad) / min(known.front_peak_slip, SLIDES_AT_MOST_RAD)
 
 
 @kernel
 def lock_rad(
-    known: KnownGrip,
-    mind: Trim,
+    known: Skill,
+    mind: Mind,
     wheelbase_m: float,
     bends_per_m: tuple[float, float],
     ground: tuple[float, float],

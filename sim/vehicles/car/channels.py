@@ -11,6 +11,7 @@ from sim.physics.laps import is_finished
 from sim.physics.state import Body
 from sim.physics.vector import Stored
 from sim.track.course import Course, Samples
+from sim.vehicles.car import dials
 from sim.vehicles.car.engine import fuel_kg
 from sim.vehicles.car.gearbox import gear_for
 from sim.vehicles.car.settings import CORNER_SUGGESTION, RACING_LINE, CarDesign
@@ -56,6 +57,10 @@ CHANNELS = (
     Channel("tyre_aligning_nm", "f4", "Nm", "torque of the ground on each tyre, to the left", 4),
     Channel("tyre_pressure_kpa", "f4", "kPa", "of each tyre, above ambient", 4),
     Channel("fuel_kg", "f4", "kg", "in the tank; 0 with a motor"),
+    Channel("abs_level", "i4", "", "0 off, and up to 5 for the most help; 3 is the best stop"),
+    Channel("traction_level", "i4", "", "of traction control, likewise"),
+    Channel("brake_bias", "f4", "", "share of the braking torque that goes to the front"),
+    Channel("brake_bias_steps", "i4", "", "of 0.5 % by which the driver has moved it forwards"),
 )
 
 
@@ -93,6 +98,11 @@ def engine_channels(car: CarDesign, state: CarState, row: Any) -> None:
     row.engine_load, row.limiter, row.boost_kpa = engine.load, engine.limiter, engine.boost_kpa
     row.engine_running, row.engine_temperature_c = engine.running, engine.temperature_c
     row.power_bonus, row.tow_bonus = engine.nitrous_bonus + state.tow_bonus, state.tow_bonus
+    row.abs_level, row.traction_level = (
+        dials.abs_level(car, state),
+        dials.traction_level(car, state),
+    )
+    row.brake_bias, row.brake_bias_steps = dials.brake_bias(car, state), state.bias_steps
     row.fuel_kg = fuel_kg(car.engine, engine)
     row.nitrous_left = (car.engine.nitrous_s - engine.nitrous_used_s) / max(
         car.engine.nitrous_s, 1e-9

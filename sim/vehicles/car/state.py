@@ -98,6 +98,9 @@ class CarState(Body):
     geometry_nm: float  # from load and force along, through the steering axis's tilt and offset
     steady_geometry_nm: float
     assists_acting: int
+    abs_steps: int  # of each dial in the cockpit, from where it began
+    traction_steps: int
+    bias_steps: int
     tyre_force_n: Stored
     wheels: Annotated[list[Wheel], 4]
     engine: Engine

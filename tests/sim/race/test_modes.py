@@ -64,7 +64,7 @@ def test_the_signature_follows_content_alone(tmp_path):
         ("finish-order", "tournament-points", "needs points"),
         ("finish-order", "canyon-lead-distance", "exactly 2"),
         ('"circuit"', '"../x"', "hyphens"),
-        ("version = 1", "version = 2", "newer"),
+        ("version = 1", "version = 3", "newer"),
     ],
 )
 def test_a_bad_mode_file_is_refused(tmp_path, old, new, words):

@@ -145,12 +145,12 @@ def test_racing_lines_open_the_corners_within_the_road(name):
     track = shipped_track(name)
     road, player, ai = build_road(track), racing_line(track), racing_line(track, "ai")
 
-    for line, margin_m in ((player, 0.85), (ai, 1.45)):
-        assert np.all(
-            (line.offset_m < road.left_m - margin_m) & (line.offset_m > margin_m - road.right_m)
-        )
+    assert np.all((player.offset_m < road.left_m - 0.85) & (player.offset_m > 0.85 - road.right_m))
+    # The AI's may put two wheels on a kerb, and keeps all four within it.
+    left_m, right_m = road.left_m + road.kerb_left_m, road.right_m + road.kerb_right_m
+    assert np.all((ai.offset_m < left_m - 1.25) & (ai.offset_m > 1.25 - right_m))
     bending = [(each.curvature_per_m**2).sum() for each in (player, ai, road)]
-    assert bending[0] < bending[1] < 0.8 * bending[2]
+    assert max(bending[:2]) < 0.8 * bending[2]
 
 
 def test_a_lap_is_timed_between_frames_with_its_sectors():
