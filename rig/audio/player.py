@@ -10,6 +10,7 @@ from rig.audio.car import engines_of
 from rig.audio.shaker import Shaker
 from rig.audio.spotter import Spotter
 from rig.audio.synthesizer import Synthesizer
+from rig.audio.weather import WeatherSound
 from rig.protocol.messages import Notice, Ready, Tally, Unavailable
 from rig.protocol.nearby import sizes_m
 from rig.protocol.sockets import Link
@@ -52,7 +53,7 @@ def play(link: Link) -> None:
     from rig.audio import output
 
     settings, engines = link.setup.audio, engines_of(link.setup.world)
-    synthesizer = Synthesizer(engines, settings.volume)
+    synthesizer = Synthesizer(engines, settings.volume, weather=WeatherSound(link.setup.world))
     sources: dict[Synthesizer | Shaker, int] = {synthesizer: 0}
     shaker, latency_s = (
         Shaker(engines[link.layout.own], settings.shaker_volume),

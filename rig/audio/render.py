@@ -10,6 +10,7 @@ from rig.audio.blocks import BLOCK, RATE_HZ, Samples
 from rig.audio.car import engines_of
 from rig.audio.shaker import Shaker
 from rig.audio.synthesizer import Synthesizer
+from rig.audio.weather import WeatherSound
 from rig.log.arrays import Log, LogError
 from rig.protocol.frame import Frame
 from rig.protocol.settings import AudioSettings
@@ -40,7 +41,8 @@ def render_wav(log: Log, path: Path) -> None:
     if last_frame > MAX_FRAMES:
         hours = MAX_FRAMES / FRAME_HZ / 3600
         raise LogError(f"{log.path} is too long for a WAV file, which holds {hours:.1f} hours.")
-    synthesizer = Synthesizer(engines_of(log.world), AudioSettings().volume)
+    weather = WeatherSound(log.world)
+    synthesizer = Synthesizer(engines_of(log.world), AudioSettings().volume, weather=weather)
     remaining = last_frame * SAMPLES_PER_FRAME
     with path.open("wb") as file, wave.open(file, "wb") as sound:
         sound.setparams((synthesizer.channels, _SAMPLE_BYTES, RATE_HZ, 0, "NONE", ""))

@@ -11,6 +11,7 @@ from rig.audio.car import Car, Engine, Vector, read_car
 from rig.audio.space import EARSHOT_M, Flight, Mover
 from rig.audio.spotter import Spotter
 from rig.audio.voice import Voice, Wind
+from rig.audio.weather import WeatherSound
 from rig.protocol.frame import Frame
 
 MAX_RIVALS = 6
@@ -62,9 +63,14 @@ class Synthesizer:
     channels = 2
 
     def __init__(
-        self, engines: Sequence[Engine], volume: float = 1.0, spotter: Spotter | None = None
+        self,
+        engines: Sequence[Engine],
+        volume: float = 1.0,
+        spotter: Spotter | None = None,
+        weather: WeatherSound | None = None,
     ) -> None:
         self._engines, self.spotter = engines, spotter
+        self._weather = weather
         self._presence = Presence(volume)
         self._sources: dict[int, _Source] = {}
         self._own, self._driver = 0, Car()
@@ -95,6 +101,8 @@ class Synthesizer:
             return
         if spotter := self.spotter:  # Another thread may turn it off.
             spotter.hear(frame)
+        if self._weather:
+            self._weather.hear(frame)
         self._own, cars, wanted = frame.own, frame.cars, self._nearest(frame)
         for index in dict.fromkeys([*wanted, *self._sources]):
             car = read_car(cars[index])
@@ -134,6 +142,8 @@ class Synthesizer:
                     del self._sources[index]
         if spotter := self.spotter:
             spotter.add_to(mix)
+        if self._weather:
+            self._weather.add_to(mix)
         return soft_limit(mix * gains)
 
     def _place_listener(self, driver: Mover) -> tuple[Mover, float]:
