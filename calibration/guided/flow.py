@@ -26,7 +26,10 @@ STEPS: dict[str, Step] = {
     "force": measure_force,
 }
 AT_REST = 0.06  # of an axis's range
-ON_REQUEST = ("flashback", "starter", "feel_up", "feel_down", "feel_next", "marker")
+ON_REQUEST = (
+    "flashback", "starter", "feel_up", "feel_down", "feel_next", "marker",
+    "abs_up", "abs_down", "traction_up", "traction_down", "bias_forward", "bias_back",
+)  # fmt: skip
 
 
 class Abandoned(Exception):

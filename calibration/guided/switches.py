@@ -22,6 +22,12 @@ ASKS: dict[Action, str] = {
     "feel_down": "Press the button that is to LOWER a feel setting while driving.",
     "marker": "Press the button that is to set a MARKER in the log.",
     "feel_next": "Press the button that is to choose the NEXT feel setting.",
+    "abs_up": "Press the button for MORE ABS.",
+    "abs_down": "Press the button for LESS ABS.",
+    "traction_up": "Press the button for MORE TRACTION CONTROL.",
+    "traction_down": "Press the button for LESS TRACTION CONTROL.",
+    "bias_forward": "Press the button that is to move the BRAKE BIAS FORWARD.",
+    "bias_back": "Press the button that is to move the BRAKE BIAS BACK.",
 }
 NO_BUTTON = (
     "No button has arrived. Linux passes on only the first 80 buttons of most devices and drops "

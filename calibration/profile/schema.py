@@ -33,6 +33,12 @@ Action = Literal[
     "feel_down",
     "feel_next",
     "marker",
+    "abs_up",
+    "abs_down",
+    "traction_up",
+    "traction_down",
+    "bias_forward",
+    "bias_back",
 ]
 GearName = Literal["1", "2", "3", "4", "5", "6", "7", "8", "reverse"]
 PEDALS: tuple[PedalName, ...] = get_args(PedalName)

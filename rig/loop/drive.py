@@ -6,6 +6,7 @@ from calibration.hardware.live_rig import LiveRig
 from drivers.clock import Clock
 from rig.loop.authority import Authority, LocalWorld
 from rig.loop.controller_link import ControllerLink
+from rig.loop.dials import DIAL_COMMANDS, describe_dial
 from rig.loop.frame_writer import FrameWriter
 from rig.loop.ghost import Ghost
 from rig.loop.lap_counter import LapCounter
@@ -19,7 +20,7 @@ from rig.protocol.drive_config import DriveConfig, Start
 from rig.protocol.frame import TAKEN_OVER
 from rig.protocol.messages import Command, Keys
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
-from sim.frame_input import FrameInput
+from sim.frame_input import Adjust, EndSession, FrameInput, Retune
 from sim.world import World
 
 BUTTON_COMMANDS: dict[str, Command] = {
@@ -30,6 +31,7 @@ BUTTON_COMMANDS: dict[str, Command] = {
     "feel_down": "feel-down",
     "feel_next": "feel-next",
     "marker": "marker",
+    **{command.replace("-", "_"): command for command in DIAL_COMMANDS},
 }
 TICK_NS = 1_000_000_000 // TICK_HZ
 
@@ -148,6 +150,10 @@ class Drive:
                     self.notices.append(f"Set {name}.")
             case "tune":
                 self.tunes.want()
+            case "end-session":
+                player.commands.append(EndSession())
+            case _ if command in DIAL_COMMANDS and not self.paused:
+                player.commands.append(Adjust(player.vehicle_index, *DIAL_COMMANDS[command]))
             case "quit" | "menu":
                 self.over = True
             case "feel-up" | "feel-down" | "feel-next":
@@ -201,12 +207,17 @@ class Drive:
         return restored
 
     def _submit(self, player: Player) -> None:
-        retunes = self.tunes.is_wanted and player is self.host
-        commands = (self.tunes.take(),) if retunes else ()
-        inputs = FrameInput((player.controls(),), commands=commands)
-        refusal = self.authority.submit(player.vehicle_index, inputs)
-        if retunes:
-            self.notices.append(refusal or self.tunes.note_fitted())
+        """A frame takes one command, so that a refusal is known to be that one's."""
+        if self.tunes.is_wanted and player is self.host:
+            player.commands.append(self.tunes.take())
+        command = player.commands.popleft() if player.commands else None
+        inputs = FrameInput((player.controls(),), commands=(command,) if command else ())
+        if refusal := self.authority.submit(player.vehicle_index, inputs):
+            self.notices.append(refusal)
+        elif isinstance(command, Retune):
+            self.notices.append(self.tunes.note_fitted())
+        elif isinstance(command, Adjust):
+            self.notices.append(describe_dial(command.setting, player.channels))
 
     def _obey_buttons(self) -> set[str]:
         for player in self.players:

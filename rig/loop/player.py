@@ -1,5 +1,6 @@
 """One seat of a drive: its devices, its gate and guardian, its arming and its force loop."""
 
+from collections import deque
 from collections.abc import Callable
 
 from calibration.hardware.live_rig import LiveRig
@@ -13,6 +14,7 @@ from rig.loop.controller_link import ControllerLink
 from rig.loop.driver_input import DriverInput
 from rig.protocol.drive_config import Start
 from sim.controls import Controls
+from sim.frame_input import WorldCommand
 from sim.world import World
 
 NEVER_NS = 1 << 62
@@ -46,6 +48,7 @@ class Player:
         self.drivers_controls = Controls()  # of this frame, whatever a controller made of them
         self.column_torque_nm = 0.0
         self.wants_reset = False
+        self.commands: deque[WorldCommand] = deque()  # waiting for a frame that moves
         self.steer_rad = 0.0  # as the world took it at the last tick
         self._source, self._clock = summed_sources(self.feedback, controller), clock
         self._redline_rpm = car.engine.redline_rpm
@@ -122,6 +125,7 @@ class Player:
             self.rig.gate.ramp_again()
         self.rig.show_revs(self.channels["engine_rpm"][0] / self._redline_rpm)
 
-    def _count_placings(self) -> tuple[int, int]:
+    def _count_placings(self) -> tuple[int, int, int]:
         """Return what changes whenever the vehicle is picked up and put down."""
-        return self.channels["resets"][0], self.channels["race_round"][0] or 1
+        channels = self.channels
+        return channels["resets"][0], channels["race_round"][0] or 1, channels["session"][0]

@@ -76,7 +76,8 @@ Key = Literal[
 # "pause" also ends a pause; "suspend" only ever begins one. "menu" opens it or goes back in it.
 Command = Literal[
     "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",
-    "flashback", "tune", "menu", "pedals-released", "marker",
+    "flashback", "tune", "menu", "pedals-released", "marker", "end-session",
+    "abs-up", "abs-down", "traction-up", "traction-down", "bias-forward", "bias-back",
 ]  # fmt: skip
 
 

@@ -28,6 +28,13 @@ KEYS: dict[str, Command] = {
     "f": "feel-next",
     "k": "marker",
     "y": "pedals-released",
+    "g": "end-session",
+    "1": "abs-down",
+    "2": "abs-up",
+    "3": "traction-down",
+    "4": "traction-up",
+    "5": "bias-back",
+    "6": "bias-forward",
 }
 REDRAW_EVERY_S = 0.1
 PLAIN_STATUS_EVERY_S = 5.0

@@ -41,6 +41,13 @@ COMMANDS: dict[int, Command] = {
     rl.KEY_F: "feel-next",
     rl.KEY_K: "marker",
     rl.KEY_Y: "pedals-released",
+    rl.KEY_G: "end-session",
+    rl.KEY_ONE: "abs-down",
+    rl.KEY_TWO: "abs-up",
+    rl.KEY_THREE: "traction-down",
+    rl.KEY_FOUR: "traction-up",
+    rl.KEY_FIVE: "bias-back",
+    rl.KEY_SIX: "bias-forward",
 }
 IN_A_MENU: dict[int, MenuEvent] = {
     rl.KEY_UP: "up",
@@ -70,6 +77,7 @@ HELP = (
     ("Space", "disarm the motor"),
     ("P / R", "pause / reset the car"),
     ("B / T / K", "flashback / next tune / marker"),
+    ("1 2 / 3 4 / 5 6", "ABS / traction / brake bias"),
     ("F / + / -", "choose / adjust the feel"),
     ("C / M / L", "camera / mirror / line"),
     ("F1 / F11", "this help / full screen"),
