@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rig.protocol.drive_config import Result
 from rig.protocol.frame import Frame, Values
 from rig.text.times import format_time
-from sim.channels import INCIDENTS, PHASES, STATUSES
+from sim.channels import INCIDENTS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
 from sim.race.rules.table import RULES, Scoring
 
@@ -47,7 +47,10 @@ def _called_phase(race: RaceSpec, car: Values) -> str:
 def announcements(race: RaceSpec, before: Values | None, now: Values) -> Iterator[str]:
     """Say what has happened between two of the driver's standings. The first has none before it."""
     phase = _called_phase(race, now)
-    if before is None or _called_phase(race, before) != phase:
+    if session := SESSIONS[now["session"]] * bool(now["session"]):
+        if before is None or before["session"] != now["session"]:
+            yield f"{session.capitalize()} has begun. G, or the pause menu, ends it early."
+    elif before is None or _called_phase(race, before) != phase:
         is_needed = race.mode.start == "lights" or phase == "final-lap"
         if (
             phase == "racing"

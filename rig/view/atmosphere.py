@@ -1,12 +1,15 @@
 """The light and the air, by the weather and the hour. Colours are linear."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rig.protocol.forecast import Forecast
+from rig.protocol.frame import Frame
 from rig.view.mesh import Colour
+from sim.spec import WorldSpec
 
 _LATITUDE_RAD, _DECLINATION_RAD = math.radians(48), math.radians(14)  # Europe in late spring
 _TO_MOON = (0.42, -0.56, 0.71)
@@ -63,6 +66,44 @@ ATMOSPHERES = {
     ),
     "ice": Atmosphere((1.1, 1.05, 1.0), (0.14, 0.3, 0.7), (0.66, 0.78, 0.98), 3000, 0.2, 0.8, 0.5),
 }
+
+
+class ChangingAtmosphere:
+    """Follows a drive's channels, in steps too small to see."""
+
+    def __init__(self, world: WorldSpec) -> None:
+        self._forecast, self._start_h = Forecast(world), world.sky.time_of_day_h
+        self._last = (-1.0, 0.0, 0.0)
+        self.now = at_hour(ATMOSPHERES[world.weather.lower()], self._start_h)
+
+    def follow(self, frame: Frame) -> bool:
+        """Return whether `now` has changed. A log from before the clock's channel has 0 there."""
+        row = frame.rows[frame.own]
+        hour = float(row["time_of_day_h"]) or self._start_h
+        steps = round(hour, 2), round(float(row["wetness"]), 2), round(float(row["rain"]), 2)
+        if steps == self._last:
+            return False
+        self._last = steps
+        before, after, share = self._forecast.conditions(*steps[1:])
+        self.now = at_hour(_between(ATMOSPHERES[before], ATMOSPHERES[after], share), steps[0])
+        return True
+
+
+def _between(before: Atmosphere, after: Atmosphere, share: float) -> Atmosphere:
+    def mixed(name: str) -> Any:
+        return (1 - share) * np.array(getattr(before, name)) + share * np.array(
+            getattr(after, name)
+        )
+
+    nearer, other = (before, after) if share < 0.5 else (after, before)
+    return Atmosphere(
+        sun=_colour(mixed("sun")),
+        zenith=_colour(mixed("zenith")),
+        horizon=_colour(mixed("horizon")),
+        visibility_m=before.visibility_m ** (1 - share) * after.visibility_m**share,
+        falling=nearer.falling or (other.falling if mixed("fall_share") else None),
+        **{n: mixed(n).item() for n in ("cloud_cover", "wetness", "snow_cover", "fall_share")},
+    )
 
 
 def sun_direction(hour: float) -> tuple[float, float, float]:

@@ -9,7 +9,8 @@ import numpy as np
 from rig.view.landscape import Landscape
 from rig.view.mesh import Array, Material, Mesh, box, cells, join, placed, points, quads, sheet
 from rig.view.roadway import WHITE_PAINT
-from rig.view.textures import sign_uv
+from rig.view.textures import PIT_LIMIT, sign_uv
+from sim.track.pit_lane import SLIP_ROAD_M
 from sim.track.road import Road
 from sim.track.spec import TrackSpec
 
@@ -18,6 +19,7 @@ _CONCRETE = (0.68, 0.67, 0.64)
 _BRAKING_RADIUS_M = 100.0  # corners tighter than this get boards
 _GENTLE_RADIUS_M = 200.0
 _LONGEST_SPAN_M = 70.0
+_GARAGES_M = 68.0  # the length of one block
 
 
 class Bend(NamedTuple):
@@ -58,7 +60,9 @@ def barrier_m(road: Road, station_m: float, side: int) -> float:
 
 
 def signs(road: Road, track: TrackSpec) -> Mesh:
-    return join([*_boards(road), *_gantries(road), *_posts(road), *_cones(road, track)])
+    return join(
+        [*_boards(road), *_gantries(road), *_pit_signs(road), *_posts(road), *_cones(road, track)]
+    )
 
 
 def _board(text: str, width_m: float, foot_m: float) -> Mesh:
@@ -103,6 +107,14 @@ def _gantries(road: Road) -> Iterator[Mesh]:
         yield beside(road, join(parts), station_m, 0.0)
 
 
+def _pit_signs(road: Road) -> Iterator[Mesh]:
+    if lane := road.pit_lane:
+        for text, before_m in (("PIT", 2 * SLIP_ROAD_M), ("PIT", SLIP_ROAD_M), (PIT_LIMIT, 0.0)):
+            station_m = lane.entry_m - before_m
+            offset_m = lane.side * (barrier_m(road, station_m, lane.side) + 0.5)
+            yield beside(road, _on_legs(text, 4.0, 2.4), station_m, offset_m)
+
+
 def _posts(road: Road) -> Iterator[Mesh]:
     """Evenly spaced uprights flicker past, which is most of the sense of speed."""
     post = box((0, 0, 0.6), (0.12, 0.12, 3.6), (0.3, 0.32, 0.34))
@@ -132,7 +144,13 @@ def _cones(road: Road, track: TrackSpec) -> Iterator[Mesh]:
 def buildings(road: Road, landscape: Landscape) -> tuple[Mesh, Array]:
     """Return the garages and the stands that have room, and where they are."""
     sites = []
-    if road.pit:
+    if lane := road.pit_lane:
+        count = max(int(lane.length_m // _GARAGES_M), 1)
+        middles_m = (
+            lane.entry_m + lane.length_m / 2 + _GARAGES_M * (np.arange(count) - (count - 1) / 2)
+        )
+        sites += [(_garages(), station_m, lane.side) for station_m in middles_m.tolist()]
+    elif road.pit:
         sites.append((_garages(), road.pit.station_m, 1 if road.pit.offset_m > 0 else -1))
     if road.closed:
         far_side = -sites[0][2] if sites else 1

@@ -26,7 +26,7 @@ from rig.view.mesh import Array
 from rig.view.playback import Moment
 from rig.view.radar import draw_radar
 from rig.view.splits import Splits
-from sim.channels import STATUSES
+from sim.channels import ASSISTS, STATUSES
 from sim.spec import WorldSpec
 from sim.track.road import Road
 from sim.vehicles.car.spec import CarSpec
@@ -132,12 +132,18 @@ class Hud:
         self._dash(canvas, car, canvas.width / 2, bottom)
         self._advice(canvas, car)
         self._map.draw(canvas, MARGIN, bottom - _MAP_SIZE, moment.positions, self._inks)
+        if minutes := int(60 * car["time_of_day_h"] + 0.01):
+            canvas.text(
+                f"{minutes // 60:02d}:{minutes % 60:02d}", MARGIN + 8, bottom - 12, 15, GREY
+            )
         _pedals(canvas, car, canvas.width - MARGIN - (310 if self._has_wheel else 82), bottom - 84)
         if self._has_wheel:
             _force_meter(canvas, rig, canvas.width - MARGIN - 220, bottom - 84)
 
     def _slow(self, canvas: Canvas, car: Values, own: int) -> None:
         self._sectors(canvas, own, MARGIN + 108)
+        if car["brake_bias"]:  # Not every vehicle has the dials, nor does an older log.
+            _dials(canvas, car, canvas.width - MARGIN - 310, canvas.height - MARGIN - 120)
         if self._readouts:
             left, top = MARGIN + _MAP_SIZE + 6, canvas.height - MARGIN - _MAP_SIZE
             self._readouts.draw(canvas, car, left, top, self._units)
@@ -203,12 +209,20 @@ class Hud:
             text, ink = "CAR TOTALLED", RED
         elif car["pit_left_s"] > 0:
             text, ink = f"PIT STOP  {car['pit_left_s']:.1f} s", WHITE
+        elif car["in_pit_lane"]:
+            is_speeding = car["speed_mps"] > car["pit_limit_mps"]
+            limit = " ".join(speed(car["pit_limit_mps"], self._units))
+            text, ink = (
+                (f"SLOW DOWN: {limit}", RED) if is_speeding else (f"PIT LIMIT {limit}", WHITE)
+            )
         elif car["wrong_way"]:
             text, ink = "WRONG WAY", RED
         elif not car["engine_running"] and self._tank_kg and not car["fuel_kg"]:
             text, ink = "OUT OF FUEL: R brings a can", RED
         elif not car["engine_running"]:
             text, ink = "ENGINE OFF", AMBER
+        elif car["pit_advised"]:
+            text, ink = "PIT THIS LAP", AMBER
         elif car["corner_speed_mps"] > 0 and car["corner_distance_m"] < 250:
             figure, unit = speed(car["corner_speed_mps"], self._units)
             way = "LEFT" if car["corner_turn"] > 0 else "RIGHT"
@@ -234,6 +248,18 @@ def _ghost_delta(canvas: Canvas, delta_s: float, middle: float, top: float) -> N
     canvas.text(f"{delta_s:+.2f}", middle, top + 14, 24, ink, CENTRE)
     canvas.bar(middle - 122, top + 27, 244, 5, FAINT)
     canvas.bar(middle + min(reach, 0), top + 27, abs(reach), 5, ink)
+
+
+def _dials(canvas: Canvas, car: Values, left: float, top: float) -> None:
+    """An assist's level lights up while it acts."""
+    canvas.panel(left, top, 310, 30)
+    for x, label, assist in ((12, "ABS", "abs"), (104, "TC", "traction")):
+        is_acting = car["assists_acting"] >> ASSISTS.index(assist) & 1
+        canvas.text(label, left + x, top + 15, 15, GREY)
+        figure = str(car[f"{assist}_level"] or "off")
+        canvas.text(figure, left + x + 36, top + 15, 19, AMBER if is_acting else WHITE)
+    canvas.text("BIAS", left + 196, top + 15, 15, GREY)
+    canvas.text(f"{car['brake_bias']:.1%}", left + 298, top + 15, 19, WHITE, RIGHT)
 
 
 def _pedals(canvas: Canvas, car: Values, left: float, top: float) -> None:

@@ -1,14 +1,16 @@
 """A mode's instruments: position, timer, objective, the tower, its rule's items and the lights."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rig.protocol.frame import Frame, Table, Values, plain
 from rig.protocol.settings import Units
 from rig.text.standings import format_gap, format_score, tower_order
+from rig.view import flags
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
 from rig.view.hud import MARGIN, lap_time, paints, slow_stamp, speed
-from sim.channels import PHASES, STATUSES
+from sim.channels import FLAGS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
 from sim.race.scoring import HudItem
 from sim.spec import WorldSpec
@@ -16,6 +18,7 @@ from sim.spec import WorldSpec
 _WIDTH, _TOP, _LINE = 250, 86, 23
 _TOWER_ROWS = 8
 _LIGHTS = 3
+_SESSION_AIMS = {"practice": ["Practice"], "qualifying": ["Qualifying: set your best lap"]}
 _DARK: Ink = (48, 20, 22, 255)
 _LIGHTS_OUT_S = 1.0  # for which the dark lamps stay up
 
@@ -30,7 +33,12 @@ class Line(NamedTuple):
 def readings(race: RaceSpec, frame: Frame, units: Units) -> list[Line]:
     """Return the lines that the mode's items call for now."""
     car, cars = frame.own_standing(), frame.rule
-    lines = [line for item in race.mode.hud_items for line in _item(item, race, car, cars, units)]
+    items = ("boost",) if car["session"] else race.mode.hud_items
+    lines = [line for item in items for line in _item(item, race, car, cars, units)]
+    classes = [driver.vehicle_class for driver in race.drivers]
+    if len(set(classes)) > 1:
+        in_class = classes.count(classes[frame.own])
+        lines.insert(0, Line("IN CLASS", f"P{car['class_position']}/{in_class}"))
     return lines + [Line("PENALTY", f"+{car['penalty_s']:g} s", RED)] * bool(car["penalty_s"])
 
 
@@ -96,10 +104,14 @@ class RaceHud:
     def draw(self, canvas: Canvas, frame: Frame, units: Units) -> None:
         self._units = units
         left, car = canvas.width - MARGIN - _WIDTH, plain(frame.rule[frame.own])
-        stamp = slow_stamp(frame, units, car["position"])
+        stamp = slow_stamp(frame, units, car["position"], car["session"])
         canvas.kept("standing", stamp, lambda: self._panels(canvas, frame, left))
-        canvas.text(lap_time(car["race_time_s"]), left + _WIDTH - 12, _TOP + 25, 24, WHITE, RIGHT)
-        if self._race.mode.start == "lights":
+        clock = lap_time(car["race_time_s"])
+        if car["session"]:
+            clock = "{}:{:02d} left".format(*divmod(math.ceil(max(car["session_left_s"], 0)), 60))
+        canvas.text(clock, left + _WIDTH - 12, _TOP + 25, 24, WHITE, RIGHT)
+        flags.draw_flag(canvas, FLAGS[car["flag"]], left - flags.WIDTH - 10, _TOP + 26)
+        if self._race.mode.start == "lights" and not car["session"]:
             _start_lights(canvas, car)
         status = STATUSES[car["race_status"]]
         if status != "running":
@@ -118,12 +130,13 @@ class RaceHud:
     def _standing(self, canvas: Canvas, frame: Frame, left: float, top: float) -> float:
         lines, car = readings(self._race, frame, self._units), frame.rule[frame.own]
         right = left + _WIDTH - 12
-        below = top + 52 + 17 * len(self._objective)
+        objective = _SESSION_AIMS.get(SESSIONS[car["session"]], self._objective)
+        below = top + 52 + 17 * len(objective)
         height = below - top + _LINE * len(lines) + 4
         canvas.panel(left, top, _WIDTH, height)
         if len(self._names) > 1:
             canvas.text(f"P{car['position']}/{len(self._names)}", left + 12, top + 25, 30, AMBER)
-        for index, text in enumerate(self._objective):
+        for index, text in enumerate(objective):
             canvas.text(text, left + 12, top + 54 + 17 * index, 15, GREY)
         for index, line in enumerate(lines):
             y = below + 10 + _LINE * index
@@ -147,6 +160,10 @@ class RaceHud:
             figure = _score(self._race, row["score"], self._units)
             if is_out:
                 figure = "out"
+            elif row["session"]:
+                figure = lap_time(float(frame.bodies["best_lap_s"][number]))
+            elif row["laps_down"]:
+                figure = f"+{row['laps_down']} lap{'s' * (row['laps_down'] > 1)}"
             elif not status and self._race.mode.rule.shows_gaps:
                 figure = format_gap(place, row["gap_leader_s"])
             canvas.text(str(place), left + 30, y, 17, ink, RIGHT)

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from rig.view.mesh import Array, Colour, Material, Mesh, cells, join, quads, sheet
 from sim.channels import SURFACES
+from sim.track import pit_lane
+from sim.track.pit_lane import PitLane
 from sim.track.road import Road
 
 Samples = NDArray[np.int64]
@@ -28,6 +30,8 @@ MATERIALS = np.array([LOOKS[name][1] for name in SURFACES])
 WHITE_PAINT = (0.85, 0.85, 0.83)
 BARRIER_HEIGHT_M = 1.0
 _RED_PAINT = (0.72, 0.1, 0.09)
+_YELLOW_PAINT, _GREEN_PAINT = (0.9, 0.72, 0.1), (0.12, 0.42, 0.3)
+_STROKE_M = np.array([-0.1, 0.1])
 _LINE_WIDTH_M = 0.16
 _ROW_M = 2.0
 _MOST_ROWS = 15_000
@@ -106,22 +110,51 @@ def surface_point(road: Road, station_m: ArrayLike, offset_m: ArrayLike) -> Arra
     return np.asarray(here + share * (ahead - here), float)
 
 
-def _markings(road: Road) -> Iterator[Mesh]:
-    def paint(stations: ArrayLike, offsets: ArrayLike, colour: ArrayLike) -> Mesh:
-        grid = surface_point(road, np.asarray(stations)[:, None], offsets)
-        grid[..., 2] += 0.015
-        return quads(cells(grid), colour, Material.CONCRETE)
+def _paint(road: Road, stations: ArrayLike, offsets: ArrayLike, colour: ArrayLike) -> Mesh:
+    grid = surface_point(road, np.asarray(stations)[:, None], offsets)
+    grid[..., 2] += 0.015
+    return quads(cells(grid), colour, Material.CONCRETE)
 
+
+def _markings(road: Road) -> Iterator[Mesh]:
     for station_m in (0.0,) if road.closed else (0.0, road.length_m):
         at = road.sample_at(station_m)
         squares = int(min((road.left_m[at] + road.right_m[at]) / 0.5, 200))
         across = np.linspace(-road.right_m[at], road.left_m[at], squares + 1)
         chequer = np.add.outer(np.arange(3), np.arange(squares))[..., None] % 2
-        yield paint(station_m + np.arange(4) * 0.5, across, np.where(chequer, WHITE_PAINT, 0.1))
-    if pit := road.pit:
-        yellow = (0.9, 0.72, 0.1)
-        along = pit.station_m + np.linspace(-0.5, 0.5, 9) * pit.length_m
-        across = pit.offset_m + np.array([-0.5, 0.5]) * pit.width_m
-        for edge in (0, -1):
-            yield paint(along, across[edge] + np.array([-0.1, 0.1]), yellow)
-            yield paint(along[edge] + np.array([-0.1, 0.1]), across, yellow)
+        yield _paint(
+            road, station_m + np.arange(4) * 0.5, across, np.where(chequer, WHITE_PAINT, 0.1)
+        )
+    if lane := road.pit_lane:
+        yield from _pit_lane(road, lane)
+        for number in range(lane.boxes):
+            yield from _box(road, *lane.box(number), pit_lane.BOX_PITCH_M - 4, pit_lane.BOX_WIDTH_M)
+    elif pit := road.pit:
+        yield from _box(road, pit.station_m, pit.offset_m, pit.length_m, pit.width_m)
+
+
+def _box(
+    road: Road, station_m: float, offset_m: float, length_m: float, width_m: float
+) -> Iterator[Mesh]:
+    along = station_m + np.linspace(-0.5, 0.5, 9) * length_m
+    across = offset_m + np.array([-0.5, 0.5]) * width_m
+    for edge in (0, -1):
+        yield _paint(road, along, across[edge] + _STROKE_M, _YELLOW_PAINT)
+        yield _paint(road, along[edge] + _STROKE_M, across, _YELLOW_PAINT)
+
+
+def _pit_lane(road: Road, lane: PitLane) -> Iterator[Mesh]:
+    """A green margin parts it from the road, and a line across each end bounds the speed limit."""
+
+    def offsets(*from_edge_m: float) -> Array:
+        return np.sort(lane.side * (lane.edge_m + np.array(from_edge_m)))
+
+    exit_m, margin_m = lane.entry_m + lane.length_m, pit_lane.MARGIN_M
+    along = np.linspace(lane.entry_m, exit_m, round(lane.length_m / _ROW_M))
+    yield _paint(road, along, offsets(0.05, margin_m - 0.2), _GREEN_PAINT)
+    yield _paint(road, along, offsets(margin_m - 0.2, margin_m), WHITE_PAINT)
+    for line_m, way in ((lane.entry_m, -1), (exit_m, 1)):
+        yield _paint(road, line_m + 3 * _STROKE_M, offsets(margin_m, pit_lane.WIDTH_M), WHITE_PAINT)
+        for dash_m in np.arange(3.0, pit_lane.SLIP_ROAD_M, 6.0):
+            dash = line_m + way * dash_m + np.array([-1.5, 1.5])
+            yield _paint(road, dash, offsets(margin_m - 0.2, margin_m), _YELLOW_PAINT)

@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.protocol.settings import ViewSettings
 from rig.view import screens
-from rig.view.atmosphere import ATMOSPHERES
+from rig.view.atmosphere import ChangingAtmosphere
 from rig.view.cameras import Cameras, Eye
 from rig.view.canvas import BLACK, Canvas
 from rig.view.detail import BUDGETS
@@ -53,9 +53,8 @@ class Scene:
     ) -> None:
         self._world, self._road = world, build_road(world.track)
         self._canvas, self._budget = canvas, BUDGETS[settings.detail]
-        self._atmosphere = ATMOSPHERES[world.weather.lower()]
+        self._atmosphere = ChangingAtmosphere(world)
         self._renderer = Renderer(prepared.scenery, self._budget, canvas)
-        self._renderer.load_atmosphere(self._atmosphere)
         self._guide, self._player = prepared.guide, prepared.own
         self._race_hud = world.race and RaceHud(world, world.race, canvas)
         self._splits = Splits(len(world.entries), world.track.sectors)
@@ -64,7 +63,7 @@ class Scene:
     def _follow(self, own: int) -> None:
         self._fleet = Fleet([entry.car for entry in self._world.entries], own)
         self._cameras = Cameras(self._road, self._fleet)
-        self._effects = Effects(self._fleet, self._atmosphere, self._budget)
+        self._effects = Effects(self._fleet, self._atmosphere.now, self._budget)
         self._lamps = Lamps(self._fleet, self._budget.beams)
         self._renderer.load_fleet(self._fleet)
         self._hud = Hud(self._world, self._road, own, self._splits, own == self._player)
@@ -76,6 +75,9 @@ class Scene:
         if moment.frame.own != self._fleet.own:
             self._follow(moment.frame.own)
         fleet, renderer = self._fleet, self._renderer
+        if self._atmosphere.follow(moment.frame):
+            renderer.load_atmosphere(self._atmosphere.now)
+            self._effects.set_atmosphere(self._atmosphere.now)
         fleet.update(moment)
         self._splits.follow(moment.frame)
         views = self._views(moment, settings, panes)
@@ -97,7 +99,7 @@ class Scene:
         if settings.racing_line and settings.camera != "trackside":
             own = moment.frame.bodies[fleet.own]
             sprites.insert(0, self._guide.ahead(float(own["station_m"]), float(own["speed_mps"])))
-        if strength := self._atmosphere.lamps:
+        if strength := self._atmosphere.now.lamps:
             renderer.load_beams(self._lamps.beams(moment))
             sprites.append(self._lamps.glare(moment, strength))
         renderer.load_sprites(np.concatenate(sprites))

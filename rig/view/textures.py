@@ -7,8 +7,10 @@ from raylib import ffi
 
 from rig.view.canvas import BLACK, WHITE, Canvas, Ink
 from rig.view.mesh import Array
+from sim.track.pit_lane import LIMIT_MPS
 
 TREE_KINDS = 4  # two conifers, then two broadleaves
+PIT_LIMIT = f"{3.6 * LIMIT_MPS:.0f}"
 SIGNS: dict[str, tuple[Ink, Ink]] = {  # lettering and ground
     "50": (BLACK, WHITE),
     "100": (BLACK, WHITE),
@@ -18,6 +20,8 @@ SIGNS: dict[str, tuple[Ink, Ink]] = {  # lettering and ground
     "START": (WHITE, (18, 24, 40, 255)),
     "FINISH": (WHITE, (18, 24, 40, 255)),
     "rig": (WHITE, (20, 70, 170, 255)),
+    "PIT": (BLACK, (255, 205, 30, 255)),
+    PIT_LIMIT: (WHITE, (200, 25, 25, 255)),
 }
 _ATLAS, _TREE_WIDTH, _TREE_HEIGHT, _SIGN_WIDTH, _SIGN_HEIGHT = 1024, 256, 512, 256, 128
 _SIGN_TOP = 640  # clear of the trees, so that small mipmaps do not mix them

@@ -1,12 +1,14 @@
-"""Splits and the fuel's range, against a race that the solver drives."""
+"""Splits, the fuel's range and the weather, against drives that the solver makes."""
 
 import numpy as np
 import pytest
 
 from rig.protocol.frame import FrameLayout
+from rig.view.atmosphere import ChangingAtmosphere
 from rig.view.car_readouts import FuelGauge
 from rig.view.splits import Splits
 from sim.frame_tables import ALL_TABLES
+from sim.options import world_spec
 from tests.rig.loop.virtual import VirtualDrive
 from tests.rig.view.worlds import world
 
@@ -56,3 +58,13 @@ def test_a_split_is_judged_against_own_and_others_and_a_flashback_undoes_it():
     assert ends_sector(0, 30.5) == (0.5, "slower")
     frame.rows["lap_valid"] = 0
     assert ends_sector(0, 10.0)[1] == "invalid"
+
+
+def test_the_drawn_weather_follows_the_solvers_through_a_forecast():
+    spec = world_spec(track="oval", weather="clear:0.1,storm:0.1,snow")
+    drive, atmosphere = VirtualDrive("autopilot", None, spec).run(105), ChangingAtmosphere(spec)
+    seen = {}
+    for second in (0, 9, 12, 104):
+        atmosphere.follow(drive.frames[60 * second + 1])
+        seen[second] = atmosphere.now.falling, atmosphere.now.fall_share, atmosphere.now.snow_cover
+    assert seen == {0: (None, 0, 0), 9: ("rain", 0.5, 0), 12: ("rain", 1, 0), 104: ("snow", 1, 1)}

@@ -15,7 +15,10 @@ from rig.protocol.frame import GATE_STATES
 from rig.protocol.messages import Banner, Keys, Listener, Ready, Report, Setup, Unavailable
 from rig.protocol.settings import ViewSettings
 from rig.protocol.sockets import HEARTBEAT, drain, offer, setup_file, socket_pair
-from rig.view.canvas import AMBER, GREEN, RED
+from rig.view.canvas import AMBER, BLUE, GREEN, RED
+from sim.channels import FLAGS, PHASES
+from sim.race.mode import load_mode
+from sim.race_setup import start_race
 from tests.rig.view.worlds import MAGENTA, world
 from tests.waiting import wait_until
 from tests.xvfb import PATIENCE_S, private_screen
@@ -190,6 +193,42 @@ def test_the_ghost_tints_the_road_ahead_and_its_delta_is_red_when_behind(view, s
     rig["ghost_delta_s"] = 1.5
     view.until(lambda: delta_inks() == [RED])
     assert np.abs(ahead() - too_close).mean() > 8
+
+
+def test_at_night_the_sky_is_dark_and_headlights_light_the_road_ahead(view, screen):
+    def brightness():
+        pixels = screen.screenshot()
+        return pixels[50:60, 150:330].mean(), pixels[168:176, 220:260].mean()
+
+    view.until(lambda: brightness()[0] > 100)
+    view.frame.rows["time_of_day_h"] = 23.0
+    view.until(lambda: brightness()[0] < 50)
+    assert brightness()[1] > 70
+
+
+def test_the_flag_the_radar_and_the_side_mirrors_show_a_car_alongside_on_its_side():
+    race = start_race(world(paint=MAGENTA), load_mode("circuit"), rivals=1)
+    race = msgspec.structs.replace(race, entries=race.entries[:1] * 2)
+    setup = Setup(race, "", 0, {}, view=ViewSettings(width=480, height=270, detail="medium"))
+    with private_screen() as screen, started(screen.environment, setup) as view:
+
+        def has(ink, top, bottom, left, right):
+            return (screen.screenshot()[top:bottom, left:right] == ink[:3]).all(axis=-1).any()
+
+        def sides():
+            mirrors = own_paint(screen.screenshot()[8:33])
+            radar = has(RED, 228, 242, 294, 299), has(RED, 228, 242, 349, 354)
+            return (mirrors[:, 124:160].any(), mirrors[:, 320:356].any()), radar
+
+        view.frame = procession(race, 0.5)
+        own, other = view.frame.rows
+        view.frame.rows["position"], view.frame.rows["phase"] = (1, 2), PHASES.index("racing")
+        for left_m, expected in ((2.5, (True, False)), (-2.5, (False, True))):
+            other["x_m"], other["y_m"] = own["x_m"] - 4, own["y_m"] + left_m
+            view.until(lambda expected=expected: sides() == (expected, expected))
+        assert not has(BLUE, 42, 62, 344, 376)
+        own["flag"] = FLAGS.index("blue")
+        view.until(lambda: has(BLUE, 42, 62, 344, 376))
 
 
 def test_triple_screens_with_shadows_go_full_screen_and_draw_all_three():
