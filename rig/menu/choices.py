@@ -7,24 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from rig.menu import library
+from rig.menu.conditions import condition_items
 from rig.menu.pages import Item, beside, on_or_off, sentence, title
 from rig.menu.tune_keys import as_options
 from rig.protocol.menu_page import Preview
 from rig.protocol.settings import Units
 from rig.racing.drive_request import DriveRequest, world_for
-from rig.racing.options import RaceOptions
+from rig.racing.options import STARTS, RaceOptions
 from sim.formats.text import FileError
-from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, GEARBOXES
+from sim.options import DEFAULT_GEARBOX, GEARBOXES
 from sim.race.mode import catalogue
 from sim.race_setup import DEFAULT_SKILL
 from sim.spec import WorldSpec
-from sim.tables import WEATHER
 from sim.track.spec import DEFAULT_TRACK, TrackSpec
 from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
 from sim.vehicles.car.spec import DEFAULT_CAR, CarSpec, Tune
 from sim.vehicles.car.tuning import with_saved_tune, with_tune
 
 _LAPS = (1, 2, 3, 5, 10, 15, 20, 30, 50)
+_SESSION_MINUTES = (0.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0)
 _SKILLS = tuple(range(0, 101, 10))
 _modes, _with_tune = cache(catalogue), lru_cache(maxsize=4)(with_tune)
 _with_saved_tune = lru_cache(maxsize=4)(with_saved_tune)
@@ -91,6 +92,9 @@ class Choices:
             tune=as_options(tune) if tune else first.tune if self.is_loaded_car else (),
             ghost=first.ghost if self._track_name == self._first_values[1] else None,
         )
+        if not self._has_weekend:  # They were chosen for another mode or track.
+            race = replace(request.race, practice_minutes=None, qualifying_minutes=None, start=None)
+            request = replace(request, race=race)
         world_for(request, by_keys=self._own.brake_reverses)
         return request
 
@@ -128,11 +132,10 @@ class Choices:
         if rivals:
             items.append(Item("Rivals' skill", f"{skill:g}", "From 0 to 100.", step_skill))
             items.append(self._rival_car_item())
-        return items
+        return items + self._weekend_items() * self._has_weekend
 
     def condition_items(self) -> list[Item]:
-        weather = (self._request.weather or DEFAULT_WEATHER).lower()
-        return [self._item("weather", list(WEATHER), weather)]
+        return condition_items(self._request, self._set)
 
     def handling_items(self) -> list[Item]:
         """After the handling and the gearbox come the assists that this handling allows."""
@@ -206,6 +209,41 @@ class Choices:
             self._set(**{field: beside(values, now, way)})
 
         return Item(title(field), title(str(now)), step=step)
+
+    @property
+    def _has_weekend(self) -> bool:
+        mode = self._mode
+        from_grid = mode is not None and mode.start == "lights" and mode.grid != "abreast"
+        return from_grid and self._is_closed(self._track_name)
+
+    def _weekend_items(self) -> list[Item]:
+        race = self._request.race
+
+        def item(label: str, field: str, values: Sequence[Any], note: str) -> Item:
+            now = getattr(race, field) or values[0]
+
+            def step(way: int) -> None:
+                changes = {field: beside(values, now, way), "mode": race.mode or self._mode_id}
+                self._set(race=replace(race, **changes))
+
+            shown = title(now) if isinstance(now, str) else f"{now:g} min" if now else "Off"
+            return Item(label, shown, note, step)
+
+        early = "The pause menu ends it early."
+        return [
+            item("Practice", "practice_minutes", _SESSION_MINUTES, f"It comes first. {early}"),
+            item(
+                "Qualifying",
+                "qualifying_minutes",
+                _SESSION_MINUTES,
+                f"Best laps set the grid. {early}",
+            ),
+            item("Start", "start", list(STARTS), ""),
+        ]
+
+    @property
+    def _mode_id(self) -> str | None:
+        return self._mode.id if self._mode else None
 
     def _rival_car_item(self) -> Item:
         race = self._request.race

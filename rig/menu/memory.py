@@ -15,10 +15,12 @@ from rig.racing.options import RaceOptions
 from sim.channels import MAX_CARS
 from sim.formats.schema import Spec, about, convert, versions, within
 from sim.formats.text import read_toml, typed_path
-from sim.race.mode import MAX_LAPS
+from sim.race.mode import MAX_LAPS, MOST_SESSION_S
+from sim.sky import MOST_TIME_SCALE
 
 FORMAT_VERSION = 2
 Name = Annotated[str, about("as the option of the same name takes it", 1, 4096)]
+Minutes = Annotated[float, within(0, MOST_SESSION_S / 60, "min", "of a session")]
 
 
 class Remembered(Spec, frozen=True, kw_only=True, omit_defaults=True):
@@ -33,6 +35,11 @@ class Remembered(Spec, frozen=True, kw_only=True, omit_defaults=True):
     handling: Name | None = None
     gearbox: Name | None = None
     assists: Name | None = None
+    practice: Minutes | None = None
+    qualifying: Minutes | None = None
+    start: Name | None = None
+    time_of_day: Name | None = None
+    time_scale: Annotated[float, within(0, MOST_TIME_SCALE, "", "of the clock")] | None = None
     tune: tuple[Name, ...] = ()
     rival_cars: tuple[Name, ...] = ()
 
@@ -55,6 +62,11 @@ def remember(request: DriveRequest) -> None:
         handling=request.handling,
         gearbox=request.gearbox,
         assists=request.assists or None,
+        practice=request.race.practice_minutes,
+        qualifying=request.race.qualifying_minutes,
+        start=request.race.start,
+        time_of_day=request.time_of_day,
+        time_scale=request.time_scale,
         tune=tuple(_from_anywhere(change) or change for change in request.tune),
         rival_cars=tuple(_from_anywhere(car) or car for car in request.race.rival_cars),
     )
@@ -75,7 +87,13 @@ def recalled(request: DriveRequest) -> DriveRequest:
     kept = convert(read_toml(path), Remembered, path)
     if request.race == RaceOptions():
         race = RaceOptions(
-            mode=kept.mode, rivals=kept.rivals, skill=kept.skill, rival_cars=kept.rival_cars
+            mode=kept.mode,
+            rivals=kept.rivals,
+            skill=kept.skill,
+            rival_cars=kept.rival_cars,
+            practice_minutes=kept.practice,
+            qualifying_minutes=kept.qualifying,
+            start=kept.start,
         )
         request = replace(request, race=race, laps=kept.laps)
     if request.handling is None and request.assists is None:  # Assists go with their handling.
@@ -86,6 +104,8 @@ def recalled(request: DriveRequest) -> DriveRequest:
         track=kept.track,
         tune=request.tune or kept.tune,
         weather=request.weather or kept.weather,
+        time_of_day=request.time_of_day or kept.time_of_day,
+        time_scale=kept.time_scale if request.time_scale is None else request.time_scale,
         handling=request.handling or kept.handling,
         gearbox=request.gearbox or kept.gearbox,
     )

@@ -167,6 +167,7 @@ class Menus:
             end = "It leads to the results, the replay and the analysis."
             return [
                 Item("Resume", note=lost, choose=self._resume),
+                *self._next_session_item(),
                 Item(label, note=f"{_DISARMED} This drive's log is kept.", choose=self._launch),
                 Item("End this drive", note=end, choose=partial(self._review, "results")),
             ]
@@ -179,6 +180,19 @@ class Menus:
             Item("Replay", note="Follow any car.", choose=partial(self._review, "replay")),
             Item("Analysis", note=page, choose=partial(self._review, "analysis")),
         ]
+
+    def _next_session_item(self) -> list[Item]:
+        race, session = self._plan.world.race, self.progress.session
+        if race is None or session == "race":
+            return []
+        following = "qualifying" if session == "practice" and race.qualifying_s else "the race"
+
+        def end_session() -> None:
+            self._order(LoopCommand("end-session"))
+            self._resume()
+
+        note = f"It ends {session} now. A lap that is under way does not count."
+        return [Item(f"Go on to {following}", note=note, choose=end_session)]
 
     def _feel_items(self) -> list[Item]:
         return self.feel.items(self._choices.car_title, self.progress.feel_changed, self._order)

@@ -108,6 +108,7 @@ class ScoredProgress(Progress, frozen=True):
     retired: bool = False
     mode: Mode | None = None
     phase: str | None = None
+    session: str = "race"  # of the weekend
 
 
 class Compiling(msgspec.Struct, frozen=True, tag=True):

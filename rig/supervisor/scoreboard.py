@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from rig.protocol.drive_config import LapTime, Progress, Result, ScoredProgress
 from rig.protocol.frame import TAKEN_OVER, Frame, FrameLayout, plain
-from sim.channels import INCIDENTS, PHASES, STATUSES
+from sim.channels import INCIDENTS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
 from sim.spec import WorldSpec
 
@@ -41,6 +41,7 @@ class Scoreboard:
             retired=bool(own["retired"]),
             mode=race.mode if race else None,
             phase=PHASES[own["phase"]] if race else None,
+            session=SESSIONS[own["session"]],
         )
 
     def _results(self, frame: Frame) -> tuple[Result, ...]:

@@ -35,6 +35,15 @@ def test_the_first_format_still_reads():
     assert (own.handling, own.assists) == ("arcade", ("abs", "stability"))
 
 
+def test_the_second_format_reads():
+    memory_path().write_text(Path(__file__).with_name("format-2.toml").read_text())
+    world = first_world()
+    own, race = world.entries[0], world.race
+    assert (own.car.tune.front_spring, world.entries[1].car.name) == (1.06, "Marlin GT")
+    assert (race.practice_s, race.qualifying_s, race.rolling) == (300, 120, True)
+    assert (world.weathers, world.sky.time_of_day_h) == (("clear", "rain"), 21.5)
+
+
 def test_a_chosen_drive_comes_back_the_same():
     driver = Driver()
     driver.set("Mode", "Circuit")

@@ -20,6 +20,7 @@ from rig.supervisor.main import Supervisor
 from rig.supervisor.menu_loop import wants_menus
 from sim.formats.text import find
 from sim.race.mode import catalogue, load_mode
+from sim.sky import Change, Sky
 from tests.rig.menu.driver import Driver
 
 
@@ -225,3 +226,17 @@ def test_a_record_is_listed_and_deleted_only_after_a_yes():
         assert len([*folder().glob("time-trial*")]) == files_left
     driver.menus.take("back")
     assert list(driver.values) == ["None yet", "Back"]
+
+
+def test_a_weekend_and_its_conditions_are_launched_and_dropped_where_they_cannot_be():
+    driver = Driver()
+    driver.set("Mode", "Circuit")
+    driver.fill_in("Race", {"Practice": "5 min", "Qualifying": "2 min", "Start": "Rolling"})
+    conditions = {"Later": "Rain", "It changes after": "10 min", "Time of day": "21:30"}
+    driver.fill_in("Conditions", conditions | {"Time passes": "Stopped"})
+    world = driver.launched()
+    assert (world.race.practice_s, world.race.qualifying_s, world.race.rolling) == (300, 120, True)
+    assert world.sky == Sky(time_of_day_h=21.5, time_scale=0, changes=(Change(600, "rain"),))
+    driver.menus.chosen = None
+    driver.set("Mode", "Drag")
+    assert not driver.launched().race.qualifying_s

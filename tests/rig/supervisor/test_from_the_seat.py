@@ -9,6 +9,7 @@ import rig
 from rig.log.verify import verify
 from rig.menu.library import own_folder
 from rig.protocol.frame import GATE_STATES
+from sim.channels import SESSIONS
 from tests.command import PATIENCE_S
 from tests.rig.supervisor.seated import seated
 from tests.sweeps import thorough
@@ -44,6 +45,7 @@ def test_pick_an_own_track_change_a_set_up_qualify_race_and_watch_the_replay(tmp
         driver.look("track")
         driver.choose("Race")
         driver.set("Laps", "1", "left")
+        driver.set("Qualifying", "2 min")
         driver.look("race")
         driver.answered("brake")
         driver.choose("Garage")
@@ -54,7 +56,13 @@ def test_pick_an_own_track_change_a_set_up_qualify_race_and_watch_the_replay(tmp
         driver.answered("brake")
         driver.answered("brake")
         driver.choose("Drive")
-        driver.until(lambda seen: seen["phase"] > 1)
+        driver.until(lambda seen: SESSIONS[seen["session"]] == "qualifying" and seen["best_lap_s"])
+        driver.look("qualifying")
+        driver.work("pause")
+        driver.await_menu("Paused")
+        driver.look("paused")
+        driver.choose("Go on to the race")
+        driver.until(lambda seen: SESSIONS[seen["session"]] == "race" and seen["start_lights"])
         driver.look("grid")
 
         driver.await_menu("Results")

@@ -67,7 +67,9 @@ def lend_eyes():
 
     def watched(link, timeout_s=0.0):
         if found := frames(link, timeout_s):
-            seen = {key: v for key, v in found[-1].own_standing().items() if isinstance(v, int)}
+            seen = {
+                key: v for key, v in found[-1].own_standing().items() if isinstance(v, int | float)
+            }
             seen |= {"view": os.getpid(), "replay": link.setup.replay, "banner": link.banner}
             write("seen.json", seen | {"own": found[-1].own} | msgspec.to_builtins(link.page))
         return found
