@@ -1,7 +1,7 @@
 """The table that ends a drive."""
 
 from rig.protocol.drive_config import Result, ScoredProgress
-from rig.text.standings import format_score
+from rig.text.standings import format_result
 from rig.text.times import format_time
 from sim.race.rules.table import RULES, Scoring
 
@@ -41,7 +41,7 @@ def _car_row(scoring: Scoring, result: Result) -> tuple[str, ...]:
     return (
         str(result.position),
         result.driver or "",
-        format_score(scoring, result.score or 0.0) if counts else "not finished",
+        format_result(scoring, result) if counts else "not finished",
         format_time(result.best_lap_s) if result.best_lap_s else "",
         f"{result.penalty_s:g} s" if result.penalty_s else "",
     )

@@ -73,6 +73,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     best_lap_s: float | None = None
     penalty_s: float | None = None
     incidents: dict[str, int] | None = None
+    laps_down: int | None = None  # only of a car that took the flag short of the distance
 
 
 class LapFrame(msgspec.Struct, frozen=True, tag=True):

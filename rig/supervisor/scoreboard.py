@@ -69,6 +69,7 @@ class Scoreboard:
                 best_lap_s=row["best_lap_s"],
                 penalty_s=row["penalty_s"],
                 incidents={kind: n for kind, n in zip(INCIDENTS, counts, strict=True) if n},
+                laps_down=row["laps_down"] or None,
             )
             results.append(result)
         return tuple(results)

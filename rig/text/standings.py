@@ -34,6 +34,17 @@ def format_score(scoring: Scoring, score: float) -> str:
     return f"{score:.0f} points"
 
 
+def format_result(scoring: Scoring, result: Result) -> str:
+    """A lapped car's time is for a shorter race, so it would mislead."""
+    if result.laps_down:
+        return format_laps_down(result.laps_down)
+    return format_score(scoring, result.score or 0.0)
+
+
+def format_laps_down(laps: int) -> str:
+    return f"+{laps} lap{'s' * (laps > 1)}"
+
+
 def format_gap(place: int, gap_s: float) -> str:
     """A car that has not been timed yet, as on the grid, has no gap to show."""
     return "leader" if place == 1 else f"+{max(gap_s, 0.1):.1f}" if gap_s > 0 else ""
@@ -113,7 +124,7 @@ def results_table(scoring: Scoring, results: tuple[Result, ...]) -> list[str]:
             notes.append(f"best lap {format_time(result.best_lap_s)}")
         notes += [f"{count} {kind}" for kind, count in (result.incidents or {}).items()]
         notes += [f"{result.penalty_s:g} s penalty"] if result.penalty_s else []
-        score = format_score(scoring, result.score or 0.0)
+        score = format_result(scoring, result)
         lines.append(
             f"{result.position:2d}  {result.driver:<9} {result.car:<{width}} {score:>13}  "
             f"{', '.join(notes)}".rstrip()

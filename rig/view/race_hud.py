@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rig.protocol.frame import Frame, Table, Values, plain
 from rig.protocol.settings import Units
-from rig.text.standings import format_gap, format_score, tower_order
+from rig.text.standings import format_gap, format_laps_down, format_score, tower_order
 from rig.view import flags
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
 from rig.view.hud import MARGIN, lap_time, paints, slow_stamp, speed
@@ -163,7 +163,7 @@ class RaceHud:
             elif row["session"]:
                 figure = lap_time(float(frame.bodies["best_lap_s"][number]))
             elif row["laps_down"]:
-                figure = f"+{row['laps_down']} lap{'s' * (row['laps_down'] > 1)}"
+                figure = format_laps_down(row["laps_down"])
             elif not status and self._race.mode.rule.shows_gaps:
                 figure = format_gap(place, row["gap_leader_s"])
             canvas.text(str(place), left + 30, y, 17, ink, RIGHT)
