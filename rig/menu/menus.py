@@ -28,6 +28,7 @@ class Review(NamedTuple):
     """What to show once the drive has ended and its log is closed."""
 
     kind: Literal["results", "replay", "analysis"]
+    request: DriveRequest  # the choices as they stood, for the menu that follows
     path: Path | None = None  # of a record's replay; otherwise it is the last drive's log
 
 
@@ -51,7 +52,7 @@ class Menus:
         self.progress = ScoredProgress()
         self.feel = MenuFeel(plan.rigs[0].profile.feel, plan.world.entries[0].car.name)
         self.seat = SeatPage(request.presentation)
-        self._plan, self._news, self._last = plan, news, last
+        self._request, self._plan, self._news, self._last = request, plan, news, last
         self._first_detail = self.seat.view.detail
         self._choices = Choices(request, plan.world)
         self._garage = Garage(self._choices, self._tell)
@@ -176,7 +177,7 @@ class Menus:
             return [Item("Drive", note=_DISARMED, choose=drive)]
         page = "Your laps corner by corner, as a page in the browser."
         return [
-            Item(label, note=_DISARMED, choose=drive),
+            Item(label if self._ended else "Drive", note=_DISARMED, choose=drive),
             Item("Replay", note="Follow any car.", choose=partial(self._review, "replay")),
             Item("Analysis", note=page, choose=partial(self._review, "analysis")),
         ]
@@ -218,5 +219,9 @@ class Menus:
     def _review(
         self, kind: Literal["results", "replay", "analysis"], path: Path | None = None
     ) -> None:
-        self.review = Review(kind, path)
+        try:
+            request = self._choices.request()
+        except FileError:
+            request = self._request
+        self.review = Review(kind, replace(request, presentation=self.seat.presentation), path)
         self._order(LoopCommand("quit"))

@@ -57,8 +57,8 @@ def drive_from_menus(request: DriveRequest) -> int:
                 _remember(menus.chosen)
                 request, start = replace(menus.chosen, log=request.log), "closed"
             elif menus.review:
-                request, start = replace(request, presentation=menus.seat.presentation), "open"
-                line = _review(menus.review, last_log, request, plan, window)
+                request, start = replace(menus.review.request, log=request.log), "open"
+                line = _review(menus.review, last_log, plan, window)
                 if line is None:
                     return code
                 news = f"{news} {line}".strip()
@@ -72,15 +72,17 @@ def _remember(request: DriveRequest) -> None:
         print(f"These choices will not be remembered. {error}", file=sys.stderr)
 
 
-def _review(
-    review: Review, log: Path | None, request: DriveRequest, plan: DriveConfig, window: KeptWindow
-) -> str | None:
+def _review(review: Review, log: Path | None, plan: DriveConfig, window: KeptWindow) -> str | None:
     """Return a line for the menu that follows, or None if the driver quit instead."""
     if review.kind == "results" or (log := review.path or log) is None:
         return ""
     try:
         if review.kind == "replay":
-            return "" if watch_from_menu(log, request.presentation, plan.rigs[0], window) else None
+            return (
+                ""
+                if watch_from_menu(log, review.request.presentation, plan.rigs[0], window)
+                else None
+            )
         line = open_analysis(log)
     except (FileError, LogError, UsageError, OSError) as error:
         line = f"There is no {review.kind}: {plain_words(error)}"

@@ -11,7 +11,7 @@ from rig.menu.library import own_folder
 from rig.menu.results import results_table
 from rig.protocol.drive_config import LapTime, LoopCommand, Outcome, Result, ScoredProgress
 from rig.protocol.settings import Presentation
-from rig.racing.drive_request import DriveRequest
+from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.options import RaceOptions
 from rig.racing.records import Ruling, folder
 from rig.supervisor import menu_loop as session
@@ -147,6 +147,9 @@ def test_results_keep_the_driver_in_view_and_mark_the_best_valid_lap():
     table, own = results_table(ScoredProgress(results=results, mode=load_mode("circuit")))
     assert table[1][:3] == ("1", "Car 19", "1:39.500")
     assert table[own][:3] == ("20", "Car 0", "not finished")
+    lapped = (Result(1, True, "A", score=99.5), Result(2, True, "B", score=90, laps_down=2))
+    table, _ = results_table(ScoredProgress(results=lapped, mode=load_mode("circuit")))
+    assert table[2][2] == "+2 laps"
     table, own = results_table(
         ScoredProgress(laps=(LapTime(61, True), LapTime(50, False), LapTime(60, True)))
     )
@@ -240,3 +243,12 @@ def test_a_weekend_and_its_conditions_are_launched_and_dropped_where_they_cannot
     driver.menus.chosen = None
     driver.set("Mode", "Drag")
     assert not driver.launched().race.qualifying_s
+
+
+def test_choices_outlast_a_visit_to_the_replay():
+    driver = Driver(frames=100, event="results")
+    driver.press("Garage")
+    driver.fill_in("Suspension", {"Front spring": "102%"})
+    driver.press("Back")
+    assert driver.press("Replay") == [LoopCommand("quit")] and driver.menus.chosen is None
+    assert world_for(driver.menus.review.request, True).entries[0].car.tune.front_spring == 1.02
