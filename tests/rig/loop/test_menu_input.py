@@ -70,6 +70,16 @@ def test_a_live_motor_is_slack_in_the_menu_and_through_the_countdown_after_it():
 
 
 @pytest.mark.usefixtures("each_driver")
+def test_a_rim_that_is_turned_far_repeats_quickly_but_never_at_once():
+    def steps(angle_deg, frames):
+        menu = MenuInput("open")
+        for turned_deg in [0] * 40 + [angle_deg] * frames:
+            menu.next_frame(RigInputs(steer_rad=math.radians(turned_deg)), set())
+        return menu.events.count("left")
+
+    assert [steps(40, 120), steps(100, 30), steps(100, 120)] == [3, 1, 15]
+
+
 def test_the_end_of_a_drive_disarms_and_waits_on_the_results():
     rig = armed_drive(track="drag-strip")
     while not rig.drive.menu.events:

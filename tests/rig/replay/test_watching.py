@@ -8,7 +8,7 @@ from rig.protocol.frame import FrameLayout
 from rig.protocol.messages import Keys
 from rig.replay.seekable_frames import SeekableFrames
 from sim.frame_tables import ALL_TABLES
-from tests.command import running_rig
+from tests.command import run_rig, running_rig
 from tests.pulse import null_sink
 from tests.rig.supervisor.test_presented import SMALL
 from tests.waiting import wait_until
@@ -36,6 +36,20 @@ def test_keys_pause_seek_and_change_the_speed(one_lap):
     assert {(f.rig["paused"], f.rig["gate"], f.cars[0]["x_m"]) for f in shown(reel, 3)} == {
         (1, 0, x_m[607])
     }
+
+
+def test_following_steps_through_the_field_in_the_order_of_the_race(tmp_path):
+    log = tmp_path / "race.mcap"
+    options = ["--mode", "circuit", "--rivals", 3, "--grid", 2, "--seconds", 1, "--log", log]
+    assert run_rig("drive", "--fast", *options).returncode == 0
+    recording = open_recording(log)
+    reel, drivers, slots = SeekableFrames(recording, 30), recording.world.race.drivers, []
+    for key in ("shift-up", "shift-up", "shift-up", "shift-down"):
+        tap(reel, key)
+        slots.append(drivers[reel.followed].slot)
+    assert slots == [2, 3, 0, 3] and reel.caption.endswith(drivers[reel.followed].name)
+    refused = run_rig("replay", log, "--car-index", 4)
+    assert refused.returncode == 2 and "has cars 0 to 3" in refused.stderr
 
 
 def test_a_copy_shows_all_that_its_log_does(one_lap, tmp_path):

@@ -3,6 +3,7 @@
 import os
 import re
 
+import numpy as np
 import pytest
 
 import rig
@@ -17,6 +18,7 @@ from tests.xvfb import private_screen
 
 pytestmark = pytest.mark.realtime
 SIZE = (1280, 720) if os.environ.get("RIG_SCREENSHOTS") else (240, 135)
+SMALL = ["--window", "{}x{}".format(*SIZE), "--detail", "low"]
 YARD = """\
 version = 1
 name = "Back Yard"
@@ -35,8 +37,7 @@ points = [
 def test_pick_an_own_track_change_a_set_up_qualify_race_and_watch_the_replay(tmp_path):
     own_folder("track").mkdir(parents=True)
     own_folder("track").joinpath("yard.toml").write_text(YARD)
-    options = ["--window", "{}x{}".format(*SIZE), "--detail", "low"]
-    with private_screen(*SIZE) as screen, seated(tmp_path, screen, *options) as driver:
+    with private_screen(*SIZE) as screen, seated(tmp_path, screen, *SMALL) as driver:
         driver.await_menu("rig")
         window = screen.focus(), driver.seen["view"]
         driver.look("start")
@@ -45,6 +46,7 @@ def test_pick_an_own_track_change_a_set_up_qualify_race_and_watch_the_replay(tmp
         driver.look("track")
         driver.choose("Race")
         driver.set("Laps", "1", "left")
+        driver.set("Rivals", "3", "left")
         driver.set("Qualifying", "2 min")
         driver.look("race")
         driver.answered("brake")
@@ -60,6 +62,7 @@ def test_pick_an_own_track_change_a_set_up_qualify_race_and_watch_the_replay(tmp
         driver.look("qualifying")
         driver.work("pause")
         driver.await_menu("Paused")
+        qualified = driver.seen["position"]
         driver.look("paused")
         driver.choose("Go on to the race")
         driver.until(lambda seen: SESSIONS[seen["session"]] == "race" and seen["start_lights"])
@@ -71,7 +74,7 @@ def test_pick_an_own_track_change_a_set_up_qualify_race_and_watch_the_replay(tmp
         driver.choose("Replay")
         driver.until(lambda seen: seen["replay"])
         driver.work("rest")
-        driver.work("left paddle")
+        driver.work("right paddle")
         driver.until(lambda seen: seen["own"] != 0)
         driver.work("throttle")
         driver.work("throttle")
@@ -90,5 +93,36 @@ def test_pick_an_own_track_change_a_set_up_qualify_race_and_watch_the_replay(tmp
     (path,) = re.findall("Log: (.*)", summary)
     log = rig.open_log(path)
     assert (log.world.track.name, log.world.entries[0].car.tune.front_spring) == ("Back Yard", 1.02)
+    assert log["position"][np.argmax(log["start_lights"] > 0)] == qualified
     assert verify(log.path).ok
     assert {GATE_STATES[state] for state in log["gate"]} == {"disarmed"}
+
+
+def test_a_named_drive_is_ended_analysed_and_watched_and_closing_the_window_quits(
+    tmp_path, monkeypatch
+):
+    (browser := tmp_path / "xdg-open").write_text(f'#!/bin/sh\ncp "$1" "{tmp_path}/opened.html"\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    (track := tmp_path / "yard.toml").write_text(YARD)
+    with (
+        private_screen(*SIZE) as screen,
+        seated(tmp_path, screen, "--track", track, *SMALL) as driver,
+    ):
+        driver.until(lambda seen: seen.get("speed_mps", 0) > 5)
+        driver.work("pause")
+        driver.await_menu("Paused")
+        driver.choose("End this drive")
+        driver.await_menu("Results")
+        driver.choose("Analysis")
+        driver.until(lambda seen: "opening in your browser" in seen["verdict"])
+        driver.await_menu("Results")
+        driver.look("analysed")
+        driver.choose("Replay")
+        driver.until(lambda seen: seen["replay"])
+        assert set(driver.running.children()) == {"rig.view.window"}  # No loop, so no motor.
+        screen.close_window()
+        summary = driver.running.process.communicate(timeout=PATIENCE_S)[0]
+    assert driver.running.process.returncode == 0, driver.running.said
+    assert len(re.findall("Log: ", summary)) == 1
+    assert "Back Yard" in (tmp_path / "opened.html").read_text()

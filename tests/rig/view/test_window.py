@@ -206,6 +206,19 @@ def test_at_night_the_sky_is_dark_and_headlights_light_the_road_ahead(view, scre
     assert brightness()[1] > 70
 
 
+def test_the_lap_clock_stops_when_the_car_is_out(view, screen):
+    def clock_after(lap_time_s, state):
+        """The border's colour shows that the frame has been drawn."""
+        view.frame.rows["lap_time_s"], view.frame.rig["gate"] = lap_time_s, GATE_STATES.index(state)
+        ink = GREEN if state == "live" else RED
+        view.until(lambda: (screen.screenshot()[0, 100:400] == ink[:3]).all())
+        return screen.screenshot()[10:22, 40:86].min(axis=-1) > 150
+
+    assert (clock_after(11.111, "live") != clock_after(38.888, "faulted")).any()
+    view.frame.rows["retired"] = 1
+    assert (clock_after(11.111, "live") == clock_after(38.888, "faulted")).all()
+
+
 def test_the_flag_the_radar_and_the_side_mirrors_show_a_car_alongside_on_its_side():
     race = start_race(world(paint=MAGENTA), load_mode("circuit"), rivals=1)
     race = msgspec.structs.replace(race, entries=race.entries[:1] * 2)
