@@ -134,6 +134,10 @@ class Frame(NamedTuple):
     def table(self, name: str) -> Table:
         return self.rows.view(self.layout.views[name])
 
+    def values(self, *names: str) -> list[tuple[Any, ...]]:
+        """Return these channels of each vehicle, as Python's own numbers."""
+        return list(zip(*(self.rows[name].tolist() for name in names), strict=True))
+
     def own_standing(self) -> Values:
         """Return the followed vehicle's channels in `bodies` and in the rule's table."""
         return plain(self.bodies[self.own]) | plain(self.rule[self.own])

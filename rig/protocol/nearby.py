@@ -28,7 +28,7 @@ def sizes_m(world: WorldSpec) -> list[Size]:
 
 
 def neighbours(frame: Frame, sizes: Sequence[Size]) -> list[Neighbour]:
-    poses = frame.rows[["x_m", "y_m", "z_m", "yaw_rad"]].tolist()
+    poses = frame.values("x_m", "y_m", "z_m", "yaw_rad")
     own_x, own_y, own_z, own_yaw = poses[frame.own]
     own_length_m, own_width_m = sizes[frame.own]
     cos, sin, found = math.cos(own_yaw), math.sin(own_yaw), []

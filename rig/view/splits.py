@@ -1,6 +1,6 @@
 """Sector times, kept from the frames as they pass, and how each compares with those before."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rig.protocol.frame import Frame
 
@@ -20,11 +20,11 @@ class Splits:
     def __init__(self, vehicle_count: int, sector_count: int) -> None:
         self.sector_count = sector_count
         self._splits: list[list[Split]] = [[] for _ in range(vehicle_count)]
-        self._seen: list[tuple[int, float, float, int]] = []
+        self._seen: list[tuple[Any, ...]] = []
 
     def follow(self, frame: Frame) -> None:
         """It may miss frames, but needs one in every sector."""
-        now = frame.rows[["sector", "last_sector_s", "progress_m", "lap_valid"]].tolist()
+        now = frame.values("sector", "last_sector_s", "progress_m", "lap_valid")
         for number, (before, after) in enumerate(zip(self._seen, now, strict=False)):
             sector, time_s, progress_m, is_valid = after
             splits = self._splits[number]
