@@ -21,7 +21,7 @@ JUDGES_BEND_S = 3.5  # before the turn-in
 UNPRESSED_MISTAKES = 0.15  # of those that it makes in a fight
 LATE_BRAKING = (1.08, 1.25)  # the efforts that a mistake would need
 GATHERING_EASING = 0.7  # through the bend that it has misjudged
-FORM, MISTAKE, SEVERITY, DEFENCE = range(4)  # Each has its own random draws.
+FORM, MISTAKE, SEVERITY, DEFENCE, START = range(5)  # Each has its own random draws.
 
 
 @kernel

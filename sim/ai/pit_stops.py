@@ -65,19 +65,18 @@ def plan_stop(course: Course, body: Body, skill: Skill, mind: Mind, orders: Orde
 
 @kernel
 def _free_box(course: Course, bodies: Bodies, minds: Sequence[Mind], number: int) -> int:
-    """Return its own box, or the next one that nobody is in or making for."""
-    for box in range(number, number + course.lane_boxes):
-        box_m, taken = pit.box_along_m(course, box), False
+    """Return its own box or the next that nobody is in or making for; -1 if none lies ahead."""
+    own_m = pit.along_lane_m(course, bodies[number].ground.station_m)
+    for tried in range(number, number + course.lane_boxes):
+        box, box_m = tried % course.lane_boxes, pit.box_along_m(course, tried)
+        taken = box_m < own_m + CRAWL_M + 1.5 * bodies[number].speed_mps
         for index in range(len(bodies)):
             other, theirs = bodies[index].ground, minds[index]
-            if index != number:
-                apart_m = abs(pit.along_lane_m(course, other.station_m) - box_m)
-                taken = taken or (apart_m < 8.0 and pit.is_in_box(course, other))
-                taken = taken or (
-                    theirs.pit_step == COMING_IN and theirs.box == box % course.lane_boxes
-                )
+            is_there = abs(pit.along_lane_m(course, other.station_m) - box_m) < 8.0
+            is_coming = theirs.pit_step == COMING_IN and theirs.box == box
+            taken |= index != number and (is_coming or (is_there and pit.is_in_box(course, other)))
         if not taken:
-            return box % course.lane_boxes
+            return box
     return -1
 
 
@@ -122,8 +121,7 @@ def follow_lane(
     along_m, side = pit.along_lane_m(course, body.ground.station_m), float(course.lane_side)
     if mind.pit_step == STAYING_OUT:
         if mind.pit_due and DECIDES_BETWEEN_M[0] < along_m < DECIDES_BETWEEN_M[1]:
-            mind.box = _free_box(course, bodies, minds, number)
-            mind.pit_step = COMING_IN if mind.box >= 0 else STAYING_OUT
+            mind.pit_step, mind.box = COMING_IN, -1
         elif pit.is_in_lane(course, body.ground) and body.speed_mps < course.lane_limit_mps:
             mind.pit_step = LEAVING
         return 0.0
@@ -131,17 +129,19 @@ def follow_lane(
     limit_mps, out_m = course.lane_limit_mps - 0.5, pit.from_edge_m(course, body.ground)
     mps2 = 0.5 * GRAVITY_MPS2 * skill.braking_friction * design.grip[body.ground.surface]
     past_m = along_m - course.lane_length_m
-    if (
-        past_m > MERGED_M
-        or along_m < DECIDES_BETWEEN_M[0] - 1.0
-        or (along_m > 30.0 and out_m < -2.0 and past_m < 0.0)
-    ):
+    has_missed = along_m > 30.0 and out_m < -2.0 and past_m < 0.0
+    if has_missed or past_m > MERGED_M or along_m < DECIDES_BETWEEN_M[0] - 1.0:
         mind.pit_step = STAYING_OUT
         return 0.0
     if past_m < 0.0:
         _slow_to(orders, body, limit_mps, -along_m - 10.0, mps2)
-    to_box_m = pit.box_along_m(course, mind.box) - along_m
-    if mind.pit_step == COMING_IN:
+    if mind.pit_step == COMING_IN and mind.box < 0 and along_m > -pit_lane.SLIP_ROAD_M:
+        mind.box = _free_box(course, bodies, minds, number)
+    to_box_m = pit.box_along_m(course, max(mind.box, 0)) - along_m
+    if mind.pit_step == COMING_IN and mind.box < 0 and to_box_m > CRAWL_M:
+        if along_m > -pit_lane.SLIP_ROAD_M:  # Every box is taken, so it dawdles until one is free.
+            _slow_to(orders, body, 2.0 * CRAWL_MPS, 3.0 * pit_lane.END_M - along_m, mps2)
+    elif mind.pit_step == COMING_IN:
         _slow_to(orders, body, CRAWL_MPS, to_box_m - CRAWL_M, 0.8 * mps2)
         is_inside = out_m > pit_lane.BOXES_M - 0.3 * pit_lane.BOX_WIDTH_M
         can_stop = pit.is_in_box(course, body.ground) and (is_inside or to_box_m < -2.0)
@@ -151,7 +151,7 @@ def follow_lane(
     elif out_m > pit_lane.DRIVEN_M + 1.5 and past_m < 0.0:
         limit_speed(orders, CRAWL_MPS + 1.0, 0.0)
         orders.waits |= int(body.speed_mps < 0.5 and not _is_lane_clear(course, bodies, number))
-    if mind.pit_step == COMING_IN and to_box_m < CRAWL_M + 2.0:
+    if mind.pit_step == COMING_IN and mind.box >= 0 and to_box_m < CRAWL_M + 2.0:
         _keep_at(course, orders, pit_lane.BOXES_M)
     elif along_m > 4.0 - pit_lane.SLIP_ROAD_M and past_m < 10.0:
         _keep_at(course, orders, pit_lane.DRIVEN_M)

@@ -11,17 +11,16 @@ from sim.physics.state import Bodies, Body, BodyDesigns
 from sim.track.course import Course, Samples
 from sim.vehicles.driving import Mind, Skill
 
+STANDING_MPS = 1.0
+
 
 @kernel
 def _conclude(body: Body, mind: Mind, orders: Orders, room: Any) -> None:
     room[0], room[1], room[2], room[3] = room_of(orders)
     if orders.waits:
         mind.stuck_s = mind.blocked_s = mind.backing_s = 0.0
-    is_slow = body.speed_mps < (1.0 if body.throttle > 0.15 and body.up.z > 0.5 else 3.0)
-    if mind.revving or not is_slow:
-        mind.standing_s = 0.0
-    else:
-        mind.standing_s += FRAME_S
+    is_slow = body.speed_mps < (STANDING_MPS if mind.stuck_s < 1.5 else 5.0)
+    mind.standing_s = mind.standing_s + FRAME_S if is_slow else 0.0
 
 
 def among_others(

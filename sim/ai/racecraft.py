@@ -38,7 +38,7 @@ def _attack(
     reach_m = blend(ATTACKS_WITHIN_S[0], ATTACKS_WITHIN_S[1], skill.aggression) * own.speed_mps
     far_quicker = advantage > OTHER_CLASS or (closing_mps > 5.0 and other.brake < 0.1)
     if far_quicker:
-        if near.ahead_m > 6.0 + reach_m + 2.5 * max(closing_mps, 0.0):
+        if near.ahead_m > 6.0 + reach_m + 3.5 * max(closing_mps, 0.0):
             return 0.0
     else:
         has_a_run = closing_mps > 0.8 or (advantage > EVEN_PACE and closing_mps > -0.8)
@@ -95,7 +95,8 @@ def _give_way(
     is_tired = mind.abreast_s > blend(HOLDS_ON_S[0], HOLDS_ON_S[1], skill.aggression)
     at_bend = here.turn_in_m < 1.5 * own.speed_mps
     outclassed = advantage < -OTHER_CLASS and near.beside_m > -6.0
-    if own.speed_mps > 12.0 and (outclassed or (is_beaten and is_tired and at_bend)):
+    holds_up = orders.yields_to >= 0 and near.beside_m > 0.0 and advantage < OTHER_CLASS
+    if own.speed_mps > 12.0 and (outclassed or holds_up or (is_beaten and is_tired and at_bend)):
         limit_speed(orders, max(other.speed_mps - CONCEDES_MPS, 0.9 * own.speed_mps), 0.0)
 
 
@@ -139,7 +140,8 @@ def choose_side(
         return near.away
     if orders.yields_to >= 0:
         quicker, theirs = bodies[orders.yields_to], minds[orders.yields_to]
-        if gap_m(course, quicker, own) < 15.0:
+        is_clear = abs(quicker.ground.offset_m - own.ground.offset_m) > 2.2
+        if is_clear and gap_m(course, quicker, own) < 15.0 and own.speed_mps > 15.0:
             limit_speed(orders, max(quicker.speed_mps - CONCEDES_MPS, 0.9 * own.speed_mps), 0.0)
         if mind.side != 0.0:
             return mind.side

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sim.ai.orders import FAR, Orders, keep_between, limit_speed
+from sim.ai.pit_stops import COMING_IN
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2, blend, clamp, sign
+from sim.physics import pit
 from sim.physics.laps import gap_m
 from sim.physics.state import Bodies, Body, BodyDesign, BodyDesigns
 from sim.track.course import Course, Samples
@@ -17,7 +19,9 @@ ROOM_M = 0.7  # left beside another car
 STOPPED_ROOM_M = 0.55
 HEADWAY_S = 0.08
 CLOSES_UP_MPS2 = 1.6  # of braking, more than the car ahead is using
-STOPPED_AFTER_S = 0.6
+STOPPED_AFTER_S = 0.5
+CREEP_MPS = (2.5, 7.0)  # round a stopped vehicle: aimed at it, and aimed past it
+SWERVE = 1.5
 SEES_STOPPED_M = 70.0
 SAME_BLOCK_M = 14.0  # stopped vehicles this close along the road are passed together
 WAYS_TRIED = 25
@@ -72,10 +76,11 @@ def _way_past(
     left_m = max(there.left_m, there.paved_m if minds[number].pit_step else 0.0) - wide_m
     right_m = min(-there.right_m, there.paved_m if minds[number].pit_step else 0.0) + wide_m
     least_m, most_m = wide_m - there.barrier_right_m + 0.2, there.barrier_left_m - wide_m - 0.2
+    keenness = 3.0 if minds[number].pit_step else 0.4  # to keep to its path
     best = (FAR, -FAR, FAR)
     for way in range(WAYS_TRIED):
         tried_m = clamp(blend(right_m - 2.0, left_m + 2.0, way / (WAYS_TRIED - 1)), least_m, most_m)
-        cost = abs(tried_m - own.ground.offset_m) + 0.4 * abs(tried_m - path_m)
+        cost = abs(tried_m - own.ground.offset_m) + keenness * abs(tried_m - path_m)
         cost += 4.0 * max(tried_m - left_m, right_m - tried_m, 0.0)
         low_m, high_m = -FAR, FAR
         for index in range(len(bodies)):
@@ -130,6 +135,8 @@ def _leave_room(
         on_road = -there.right_m - touching_m < offset_m < there.left_m + touching_m
         mind.boxed_in |= int(ahead_m < 0.0 and clear_m < 2.0 and abs(apart_m) < touching_m)
         if is_stopped(minds[index]):
+            if mind.pit_step == COMING_IN and ahead_m > 6.0 and pit.is_in_box(course, other.ground):
+                continue  # Its own box is free, so this one is in another.
             if -half_m - other_half_m - 0.5 < ahead_m < stopped_m and (
                 on_road or abs(apart_m) < 6.0
             ):
@@ -159,7 +166,10 @@ def _leave_room(
         path_m = clamp(path_m, orders.low_m, orders.high_m)
         least_m, most_m = _way_past(course, road, designs, bodies, minds, number, stopped, path_m)
         if stopped_m < 15.0 + 3.5 * speed_mps or speed_mps < 15.0:
-            keep_between(orders, least_m, most_m)
+            # Close to it, aiming further out makes the swerve sharper.
+            short_m = clamp(own.ground.offset_m, least_m, most_m) - own.ground.offset_m
+            more_m = SWERVE * short_m * (stopped_m < 13.0 + speed_mps < 25.0)
+            keep_between(orders, least_m + more_m, most_m + more_m)
     side = sign(away) * (away != 0.0)
     return Neighbours(ahead, clear_ahead_m, behind, clear_behind_m, beside, beside_m, side)
 
@@ -212,21 +222,24 @@ def keep_clear(
         )
         closing_mps, offset_m = speed_mps - other_mps, other.ground.offset_m
         clear_m, apart_m = ahead_m - half_m - other_half_m, offset_m - own.ground.offset_m
-        touching_m = wide_m + other_wide_m + 0.25
+        touching_m = wide_m + other_wide_m + (0.7 if mind.pit_step and other_mps > 1.0 else 0.25)
         path_m = waypoint(course, road, lanes, other.ground.station_m, mind)[0]
         on_path = abs(offset_m - clamp(path_m, orders.low_m, orders.high_m)) < touching_m
         soon_s = clamp(clear_m / max(closing_mps, 1.0), 0.3, 0.8)
         later_m = apart_m + (other_across_mps - across_mps) * soon_s
         in_the_way = min(abs(apart_m), abs(later_m)) < touching_m or apart_m * later_m < 0.0
-        if not (on_path if clear_m > 15.0 else in_the_way):
+        if not (on_path if clear_m > max(15.0, 1.5 * closing_mps) else in_the_way):
             continue
         spare_m = clear_m - 1.2 - HEADWAY_S * speed_mps - 0.2 * max(closing_mps, 0.0)
         slowing_mps2 = clamp(-other.frame_change_mps.x / FRAME_S, 0.0, 20.0)
         limit_mps, falling_mps2 = _following(
             speed_mps, other_mps, slowing_mps2, spare_m, braking_mps2
         )
-        is_missing = abs(apart_m - across_mps * clear_m / max(speed_mps, 1.0)) > 0.6 * touching_m
-        if is_stopped(minds[index]) and not on_path and (clear_m > 0.6 or is_missing):
-            limit_mps = max(limit_mps, 4.0 if is_missing else 2.5)  # Creep round it.
+        if is_stopped(minds[index]) and not on_path:  # It speeds up as it steers clear.
+            reached_m = abs(apart_m - across_mps * max(clear_m, 0.0) / max(speed_mps, 1.0))
+            share = min(reached_m / touching_m, 1.0)
+            creep_mps = blend(CREEP_MPS[0], CREEP_MPS[1], share * share)
+            if creep_mps > limit_mps and (clear_m > 1.0 or reached_m > touching_m - 0.4):
+                limit_mps, falling_mps2 = creep_mps, 0.0
         limit_speed(orders, limit_mps, falling_mps2)
     return near

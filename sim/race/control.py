@@ -79,7 +79,7 @@ class RaceControl:
             body = fleet.bodies[index]
             placement.line_up(self._settings[0], self._races[0], courses[0], body, racer)
         racers = base_view(self.racers, Racer)
-        self._drivers = drivers = Drivers(scene, briefings, racers["mind"])
+        self.ai = drivers = Drivers(scene, briefings, racers["mind"])
         self._direct = bound(
             "the race", step.direct, courses, samples, fleet.body_designs, bodies, asked, given,
             self._settings, drivers.skills, self._races, racers, drivers.orders, rows,
@@ -121,14 +121,14 @@ class RaceControl:
 
     def autopilot(self, car_index: int) -> Controls:
         """Return what the AI would do with a human's car in the next frame."""
-        return self._drivers.wish(car_index)
+        return self.ai.wish(car_index)
 
     def after_frame(self) -> bool:
         """Return whether a vehicle is to be moved."""
         self._direct(step.WATCH)
         self._score(scoring.SCORE)
         self._direct(step.PLAN)
-        self._drivers.think(self._drifts)
+        self.ai.think(self._drifts)
         self.report(step.HOLD)
         return any(self._placing)
 
@@ -150,5 +150,5 @@ class RaceControl:
             (racers.last_incident, 0, len(INCIDENTS) - 1),
             (racers.number, slots, slots),
             (self._races.session, RACE, QUALIFYING),
-            *self._drivers.index_ranges(),
+            *self.ai.index_ranges(),
         ]

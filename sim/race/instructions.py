@@ -2,12 +2,14 @@
 
 import math
 
+from sim.ai.effort import START, chance
 from sim.ai.orders import Orders, keep_between, limit_speed, set_free
+from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.controls import PEDAL_STEPS
 from sim.maths import clamp
 from sim.physics.state import Bodies, Body, SolverInputs
-from sim.race import lifecycle
+from sim.race import lifecycle, placement
 from sim.race.state import (
     COUNTDOWN,
     HOME,
@@ -26,10 +28,12 @@ from sim.track.course import Course
 from sim.vehicles.driving import Skill
 
 FORMATION_MPS, CLOSING_UP_MPS = 20.0, 4.0
+FORMATION_MPS2 = 2.5
 IN_COLUMN_S, SPREADS_MPS = 2.5, 1.2  # after the start, and how fast the field then fans out
 RELEASED_EVERY_S = 4.0  # from the pits, at the start of practice or qualifying
 PULLING_UP_MPS = 1.3  # under its present speed, for a car that is out
 COOLING_DOWN_EASING = 0.75
+START_VARIES_S = 3.0  # times a temperament's unevenness
 READY_THROTTLE = 0.5
 
 
@@ -64,16 +68,17 @@ def allow(
 
 @kernel
 def _keep_station(
-    settings: RaceSettings, bodies: Bodies, racers: Racers, number: int, orders: Orders
+    settings: RaceSettings, race: Race, bodies: Bodies, racers: Racers, number: int, orders: Orders
 ) -> None:
     """Before a rolling start, stay a slot behind the car in front, unless that has stopped."""
-    slot, most_mps = racers[number].slot, FORMATION_MPS
+    slot, most_mps = racers[number].slot, 1.5 + FORMATION_MPS2 * race.phase_frames * FRAME_S
     for index in range(len(racers)):
         if racers[index].slot == slot - 1 and not racers[index].mind.standing_s > 3.0:
-            wanted_m = 1.4 * (settings.slot_station_m[slot - 1] - settings.slot_station_m[slot])
+            wanted_m = 1.15 * (settings.slot_station_m[slot - 1] - settings.slot_station_m[slot])
             spare_m = bodies[index].lap.progress_m - bodies[number].lap.progress_m - wanted_m
-            most_mps = bodies[index].speed_mps + 0.8 * spare_m + 2.0 * (spare_m > -4.0)
+            most_mps = bodies[index].speed_mps + 0.8 * spare_m + 1.0
     limit_speed(orders, clamp(most_mps, 0.0, FORMATION_MPS + CLOSING_UP_MPS * (slot > 0)), 0.0)
+    orders.waits = int(most_mps < 1.0 and bodies[number].speed_mps < 1.0)
 
 
 @kernel
@@ -97,12 +102,14 @@ def give_orders(
     if race.session != RACE:
         orders.waits = int(race.time_s < RELEASED_EVERY_S * number)
     elif is_rolling_up(settings, race):
-        _keep_station(settings, bodies, racers, number, orders)
+        _keep_station(settings, race, bodies, racers, number, orders)
     elif has_lights(settings, race):
-        is_late = race.time_s < skill.reaction_s and not settings.rolling
+        slip = chance(course, number, START, race.round_number)
+        reaction_s = skill.reaction_s + START_VARIES_S * skill.unevenness * slip * slip
+        is_late = race.time_s < reaction_s and not settings.rolling
         orders.waits = int(race.phase < RACING or is_late)
         racer.mind.revving = int(orders.waits and race.phase >= COUNTDOWN)
-        if orders.waits:
+        if race.phase < RACING or (orders.waits and not skill.human):
             racer.mind.standing_s = 0.0
     if settings.keeps_lanes or (has_lights(settings, race) and len(racers) > 1):
         within_m = (
@@ -117,7 +124,7 @@ def give_orders(
     if racer.status == HOME:
         orders.easing, orders.left_m = COOLING_DOWN_EASING, 0.0
         orders.waits = int(not course.closed and body.speed_mps < 1.0)
-    elif racer.status > HOME:
+    if placement.must_park(body, racer):
         limit_speed(orders, max(body.speed_mps - PULLING_UP_MPS, 0.0), 0.0)
         orders.waits = int(body.speed_mps < 2.0)
 

@@ -5,11 +5,12 @@ from sim.physics import pit
 from sim.physics.ground import sample_at
 from sim.physics.laps import gap_m
 from sim.physics.state import Bodies, Body, BodyDesigns
-from sim.race.state import RACE, RUNNING, Race, Racer, RaceSettings
+from sim.race.state import HOME, RACE, RUNNING, Race, Racer, RaceSettings
 from sim.track.course import Course, Samples
 from sim.track.pit_lane import BOXES_M
 
 CLEAR_M = 0.6
+NEARLY_DRY = 0.98
 TOWED_AFTER_S = 3.0
 
 
@@ -41,6 +42,12 @@ def line_up(settings: RaceSettings, race: Race, course: Course, body: Body, race
     racer.time_s = racer.penalty_s = racer.since_done_s = racer.gap_s = racer.mind.lane = 0.0
     racer.laps_down = racer.mind.pit_step = racer.mind.defended_bend = 0
     racer.mind.serviced_m, racer.mind.standing_s = body.distance_m, 0.0
+
+
+@kernel
+def must_park(body: Body, racer: Racer) -> bool:
+    """It is out of the race, or has finished without the fuel to drive on."""
+    return racer.status > HOME or (racer.status == HOME and body.fuel_used > NEARLY_DRY)
 
 
 @kernel

@@ -105,7 +105,7 @@ def direct(
             penalties.watch_pit_lane(settings, race, course, body, racer)
             if green and racer.status == RUNNING:
                 penalties.watch_road(settings, body, racer)
-            elif racer.status > HOME and not racer.parked:
+            elif placement.must_park(body, racer) and not racer.parked:
                 racer.since_done_s += FRAME_S * (body.speed_mps < 1.0)
                 if racer.since_done_s > placement.TOWED_AFTER_S:
                     racer.parked = 1

@@ -50,6 +50,10 @@ def hold(world, seconds, **controls):
         world.step()
 
 
+def start(world):
+    autopilot(world, lambda: world.race.phase in ("racing", "final-lap"))
+
+
 def autopilot(world, until="results", most_s=900, watch=None):
     """Drive until a phase, or until a function is true. Return the phases passed through."""
     is_done = until if callable(until) else lambda: world.race.phase == until

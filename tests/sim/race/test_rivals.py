@@ -105,11 +105,11 @@ def best_lap_s(spec, track, skill, **options):
 
 
 @pytest.mark.parametrize("name", some(["marlin", "wren", "kitsune", "stiletto"], ["marlin"]))
-def test_top_skill_is_within_five_percent_of_the_steady_state_lap(name):
+def test_top_skill_is_within_three_percent_of_the_steady_state_lap(name):
     lap_s = best_lap_s(car(name), "larkhill", 100.0, entry={"gearbox": "sequential"})
     ideal_s = steady_state_lap_s(car(name), shipped_track("larkhill"))
     print(name, lap_s, ideal_s, lap_s / ideal_s)
-    assert lap_s == pytest.approx(ideal_s, rel=0.05)
+    assert lap_s == pytest.approx(ideal_s, rel=0.03)
 
 
 def test_pace_follows_skill_and_weather():
