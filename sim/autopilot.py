@@ -10,7 +10,7 @@ from sim.controls import Controls
 from sim.vehicles.driving import Mind
 from sim.world import World
 
-SKILL = 72.0
+SKILL = 70.0
 
 
 class Autopilot:

@@ -12,7 +12,7 @@ from sim.ai.temperament import AUTOPILOT, TEMPERAMENTS
 from sim.compiler.kernel import records
 from sim.maths import GRAVITY_MPS2, blend
 from sim.track import curve
-from sim.track.line import Line, line_between, racing_line, reach_m
+from sim.track.line import Line, LineFor, line_between, racing_line, reach_m
 from sim.track.road import Road, build_road
 from sim.track.spec import TrackSpec
 from sim.vehicles.driving import EFFORT_LEVELS, Abilities, GripLimits, Lanes, Skill
@@ -93,12 +93,12 @@ def _level_lap_s(
 
 
 @lru_cache(maxsize=4)
-def _lines(track: TrackSpec) -> tuple[Line, Line, Line]:
+def _lines(track: TrackSpec, driver: LineFor) -> tuple[Line, Line, Line]:
     road = build_road(track)
-    left_m, right_m = reach_m(road, 1, "ai"), reach_m(road, -1, "ai")
+    left_m, right_m = reach_m(road, 1, driver), reach_m(road, -1, driver)
     return (
         line_between(road, -right_m, -np.minimum(right_m, LANE_INSET_M)),
-        racing_line(track, "ai"),
+        racing_line(track, driver),
         line_between(road, np.minimum(left_m, LANE_INSET_M), left_m),
     )
 
@@ -120,7 +120,8 @@ def _mark_bends(lanes: Any, road: Road, line: Line) -> None:
 def _lanes(track: TrackSpec, limits: GripLimits) -> Any:
     road = build_road(track)
     lanes = records(Lanes, len(road.x_m))
-    for number, line in enumerate(_lines(track)):
+    lines = _lines(track, "ai" if limits.takes_kerbs else "ai-off-kerbs")
+    for number, line in enumerate(lines):
         x, y, rise = (
             curve.difference(axis, road.closed) for axis in (line.x_m, line.y_m, line.z_m)
         )
@@ -131,5 +132,5 @@ def _lanes(track: TrackSpec, limits: GripLimits) -> Any:
         for level, effort in enumerate(EFFORT_LEVELS):
             speed_mps = np.maximum(speed_limits_mps(road, line, limits, effort * share), 0.01)
             points.slowness[:, level] = 1.0 / (speed_mps * speed_mps)
-    _mark_bends(lanes, road, _lines(track)[1])
+    _mark_bends(lanes, road, lines[1])
     return lanes

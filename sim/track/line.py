@@ -11,12 +11,14 @@ from sim.track.road import Road, build_road
 from sim.track.spec import TrackSpec
 
 # From the car's centre to the edge. The AI leaves itself room for error, except over a kerb.
-MARGINS_M = {"player": 1.1, "ai": 1.5}
-KERB_USED = {"player": 0.0, "ai": 0.85}  # the share of its width, on the inside of a bend
+MARGINS_M = {"player": 1.1, "ai": 1.5, "ai-off-kerbs": 1.7}
+KERB_USED = 0.85  # the share of its width, on the inside of a bend
 BARRIER_MARGIN_M = 2.0
 MOST_OFFSET_M = 9.0  # a skid pad or a pit lane is no part of the line
 NODE_SPACINGS_M = (48.0, 24.0, 12.0, 6.0, 3.0)
 ROUNDS = 90
+
+LineFor = Literal["player", "ai", "ai-off-kerbs"]
 
 
 class Line(NamedTuple):
@@ -31,17 +33,17 @@ class Line(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def racing_line(track: TrackSpec, driver: Literal["player", "ai"] = "player") -> Line:
+def racing_line(track: TrackSpec, driver: LineFor = "player") -> Line:
     road = build_road(track)
     return line_between(road, -reach_m(road, -1, driver), reach_m(road, 1, driver))
 
 
-def reach_m(road: Road, side: int, driver: Literal["player", "ai"]) -> Floats:
+def reach_m(road: Road, side: int, driver: LineFor) -> Floats:
     """Return how far to the left (1) or right (-1) of the centre a line may go."""
     kerb_m = road.kerb_left_m if side > 0 else road.kerb_right_m
     barrier_m = road.barrier_left_m if side > 0 else road.barrier_right_m
     within_m = road.raced_m(side) - MARGINS_M[driver]
-    over_m = KERB_USED[driver] * kerb_m * (side * road.curvature_per_m > 0.0)
+    over_m = KERB_USED * (driver == "ai") * kerb_m * (side * road.curvature_per_m > 0.0)
     over_m = np.minimum(over_m, barrier_m - BARRIER_MARGIN_M - within_m).clip(0.0)
     most_m: Floats = (within_m + over_m).clip(0.0, MOST_OFFSET_M)
     return most_m

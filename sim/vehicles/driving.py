@@ -34,6 +34,7 @@ class GripLimits(NamedTuple):
     rear_slip_per_mps2: float  # in gentle cornering
     yaw_gain_s: float  # the steering that mends an error in yaw rate briskly
     grip: tuple[float, ...]
+    takes_kerbs: bool = False
 
 
 class Abilities(NamedTuple):

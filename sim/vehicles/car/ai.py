@@ -69,9 +69,10 @@ def _drive(
         ahead_x * state.forward.x + ahead_y * state.forward.y,
     )
     error_m = ground.offset_m - aim_m
-    soon_m = bend_holding.previews_m(skill, speed_mps)[1]
+    now_m, soon_m, _ = bend_holding.previews_m(skill, speed_mps)
+    now = waypoint(course, road, lanes, ground.station_m + now_m, mind)
     soon = waypoint(course, road, lanes, ground.station_m + soon_m, mind)
-    angle_rad = _steer(car, state, skill, mind, here, soon, at.cross_slope, error_m, heading_rad)
+    angle_rad = _steer(car, state, skill, mind, now, soon, at.cross_slope, error_m, heading_rad)
 
     span_m = max(PEDAL_PREVIEW_S * speed_mps, 2.0, course.spacing_m)
     next_mps = waypoint(course, road, lanes, ground.station_m + span_m, mind)[4]
@@ -130,13 +131,13 @@ def _steer(
     sideslip_rad = atan(state.local_mps.y / max(state.local_mps.x, 3.0))
     reach_m = max(bend_holding.previews_m(skill, speed_mps)[2], min(2.0 + pace_mps, 11.0))
     crawling = clamp(1.5 - speed_mps / 4.0, 0.0, 1.0)  # Then it can turn out sharply.
-    reach_m, steepest_rad = blend(reach_m, 3.0, crawling), blend(0.35, 0.6, crawling)
-    approach_rad = clamp(error_m / (1.6 * reach_m), -steepest_rad, steepest_rad)
-    most_per_m = 0.5 * grip * GRAVITY_MPS2 / (pace_mps * pace_mps)
-    extra_per_m = -2.0 * (heading_rad + sideslip_rad + approach_rad) / reach_m
+    reach_m, steepest_rad = blend(reach_m, 3.0, crawling), blend(0.3, 0.6, crawling)
+    approach_rad = clamp(error_m / (1.8 * reach_m), -steepest_rad, steepest_rad)
+    most_per_m = 0.4 * grip * GRAVITY_MPS2 / (pace_mps * pace_mps)
+    extra_per_m = -1.8 * (heading_rad + sideslip_rad + approach_rad) / reach_m
     extra_per_m = clamp(extra_per_m, -most_per_m, most_per_m)
 
-    bends = (0.7 * here[3] + 0.3 * soon[3] + extra_per_m, soon[3] + extra_per_m)
+    bends = (here[3] + extra_per_m, soon[3] + extra_per_m)
     front_rad = sideslip_rad + car.wheels[0].hub_m.x * yaw_rad_s / pace_mps
     motion = (speed_mps, yaw_rad_s, front_rad, front_rad - car.wheelbase_m * yaw_rad_s / pace_mps)
     ground = (cross_slope, car.stiffness[ASPHALT] / car.stiffness[state.ground.surface])
@@ -157,22 +158,23 @@ def _pedals(
     weight_mps2 *= car.grip[state.ground.surface]
     side_mps2 = state.spin_rad_s.z * speed_mps + GRAVITY_MPS2 * cross_slope
     used = side_mps2 / (skill.cornering_friction * weight_mps2)
-    spare = math.sqrt(max(1.0 - used * used, 0.09))
+    spare = math.sqrt(max(1.0 - used * used, 0.06))
     rear_rad = rear_slip_rad(car, state) * (speed_mps > 4.0)
-    slide = clamp(2.0 * bend_holding.slide(skill, rear_rad) - 1.2, 0.0, 1.0)
+    slide = clamp(2.0 * bend_holding.slide(skill, rear_rad) - 1.0, 0.0, 1.0)
     least = most = 0.0
     for index in range(4):
         slip = state.wheels[index].along.slip
         least, most = min(least, slip), max(most, slip)
     wish.throttle = wish.brake = wish.handbrake = 0.0
     if wanted_mps2 < 0.0:
-        slowing_mps2 = min(-wanted_mps2, skill.braking_friction * weight_mps2 * max(spare, 0.45))
+        friction = skill.braking_friction * min(max(skill.effort, mind.effort) + 0.04, 1.0)
+        slowing_mps2 = min(-wanted_mps2, friction * weight_mps2 * max(spare, 0.4))
         locking = clamp(-5.0 * least - 0.8, 0.0, 0.7) * (speed_mps > 2.0)
         wish.brake = slowing_mps2 / skill.brakes_mps2 * (1.0 - 0.6 * slide) * (1.0 - locking)
         if speed_mps < 1.0:  # At rest the brake pedal would ask an automatic for reverse.
             wish.brake, wish.handbrake = 0.0, 1.0
     else:
-        push_mps2 = min(wanted_mps2, 1.1 * skill.traction_friction * weight_mps2 * spare)
+        push_mps2 = min(wanted_mps2, skill.traction_friction * weight_mps2 * spare)
         full_mps2 = max(skill.drive_mps2[min(int(speed_mps), SPEED_STEPS - 1)], 0.5)
         spinning = clamp(4.0 * most - 0.6, 0.0, 0.8)
         wish.throttle = min(0.1 + push_mps2 / full_mps2, mind.most_throttle)

@@ -10,6 +10,7 @@ from sim.vehicles.car.state import CarState
 UP_AT = 0.85  # of the redline
 DOWN_AT = 0.30
 HOLDS_FROM, FLOORED = 0.8, 0.9  # A floored throttle holds each gear to its ideal point.
+LIFTS_BY = 0.005  # of the pedal in a frame
 HOLDS_UNTIL = 0.97  # of the redline, in a corner
 CORNERING_SHARE = 0.55  # of the grip
 KICKS_DOWN_TO, CORNERS_DOWN_TO = 0.92, 0.82  # of the speed at which that gear would change up
@@ -93,8 +94,10 @@ def _automatic(car: CarDesign, state: CarState) -> int:
     shaft, speed_mps = shaft_rad_s(car, state, box.gear), state.speed_mps
     grip_mps2 = GRAVITY_MPS2 * car.grip[state.ground.surface]
     cornering = abs(state.spin_rad_s.z) * speed_mps > CORNERING_SHARE * grip_mps2
-    up_rad_s = HOLDS_UNTIL * redline_rad_s if cornering else _up_rad_s(car, state, box.gear)
     throttle, brake = state.inputs.throttle, state.inputs.brake
+    # A driver who lifts for a bend will want this gear again on the way out.
+    holds = cornering or throttle == 0.0 or throttle < state.last_inputs.throttle - LIFTS_BY
+    up_rad_s = HOLDS_UNTIL * redline_rad_s if holds else _up_rad_s(car, state, box.gear)
     # Engine braking would lock the driven wheels in first gear, or at high revs on slippery ground.
     urge = clamp(max(2.0 * throttle - 0.8, min(6.0 * brake - 0.7, grip_mps2 / 8.0)), 0.0, 1.0)
     kicks_to = KICKS_DOWN_TO - LESS_PER_SHIFT_S * car.driveline.shift_time_s

@@ -17,6 +17,7 @@ from sim.vehicles.driving import FASTEST_MPS, Abilities, GripLimits
 ASPHALT = SURFACES.index("asphalt")
 # A soft tyre's peak lies at more slip than a driver can hold, so it counts for what it gives here.
 USABLE_SLIP = 0.14
+KERB_TRAVEL_M = 0.06  # With less suspension travel, a kerb throws a car off its line.
 YAW_MENDS_PER_S = 10.0
 # A car whose rear grips no better than its front spins at the limit, so it must stay short of it.
 SAFE_REAR_MARGIN, MOST_CAUTION = 0.03, 0.1
@@ -75,7 +76,8 @@ def limits_of(design: CarDesign) -> GripLimits:
         compliance[1] / GRAVITY_MPS2,
         YAW_MENDS_PER_S * design.inertia_kg_m2.z / turning_nm_per_rad,
     )
-    return GripLimits._make((*map(float, figures), tuple(map(float, design.grip))))
+    takes_kerbs = bool(min(front.travel_m, rear.travel_m) > KERB_TRAVEL_M)
+    return GripLimits._make((*map(float, figures), tuple(map(float, design.grip)), takes_kerbs))
 
 
 def drive_mps2(design: CarDesign) -> list[float]:
