@@ -11,7 +11,6 @@ from sim.physics.state import Bodies, Body, BodyDesigns, SolverInputs
 from sim.race import contact, flags, instructions, lifecycle, penalties, placement, slipstream
 from sim.race.gaps import time_gaps
 from sim.race.state import (
-    HOME,
     RACE,
     RUNNING,
     Race,
