@@ -112,7 +112,7 @@ def _channel_differences(recording: Recording, first: int, rows: Rows) -> list[t
         if recorded.dtype == ROW_DTYPE and recorded.tobytes() == simulated.tobytes():
             continue
         for name in set(recorded.dtype.names or ()) & set(ROW_DTYPE.names or ()):
-            slack = COPY_SLACK[name] if recording.is_copy else 0.0
+            slack = COPY_SLACK.get(name, 0.0) if recording.is_copy else 0.0
             close = np.abs(recorded[name] - simulated[name]) <= slack
             wrong = np.flatnonzero(~close.reshape(len(rows), -1).all(axis=1)) + first
             if recording.is_copy and name in POSE_NAMES:
