@@ -19,6 +19,7 @@ from sim.vehicles.driving import SPEED_STEPS, LanePoint, Lanes, Mind, Room, Skil
 
 PEDAL_PREVIEW_S = 0.12
 TURNED_ROUND_RAD = 1.0
+HANDS_RAD_S, HANDS_LEAD_RAD = 15.0, 1.2
 TURNING_MPS = 3.5
 BACKS_UP_AFTER_S, BACKING_S, GIVES_UP_S = 1.2, 1.8, 9.0
 QUEUE_PATIENCE = 0.5  # Time spent waiting for a car ahead counts for this much of being stuck.
@@ -109,6 +110,10 @@ def _drive(
     if wish.reset:
         mind.stuck_s = mind.backing_s = mind.trim_rad = 0.0
     rim_rad = clamp(angle_rad, -car.lock_rad, car.lock_rad) * car.steering_ratio
+    # Hands take time, and do not run far ahead of a rim that something else is holding.
+    step_rad, held_rad = HANDS_RAD_S * FRAME_S, state.inputs.steer_rad
+    rim_rad = clamp(rim_rad, wish.steer_rad - step_rad, wish.steer_rad + step_rad)
+    rim_rad = clamp(rim_rad, held_rad - HANDS_LEAD_RAD, held_rad + HANDS_LEAD_RAD)
     wish.steer_rad = math.floor(rim_rad * STEER_STEPS_PER_RAD + 0.5) / STEER_STEPS_PER_RAD
     _work_gearbox(car, state, mind, drifts)
 
