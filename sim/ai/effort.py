@@ -15,7 +15,7 @@ USUAL_FORM = 0.4  # at which it drives to its skill
 FORM_CHANGES_PER_S = 0.15
 MOST_EFFORT = 0.98
 # The shares of the grip that it keeps in hand which the most aggressive then use.
-CHASING, ATTACKING = 0.2, 0.6
+CHASING, ATTACKING = 0.3, 0.65
 YELLOW_EASING, YIELDING_EASING = 0.85, 0.88
 JUDGES_BEND_S = 3.5  # before the turn-in
 UNPRESSED_MISTAKES = 0.15  # of those that it makes in a fight
@@ -72,7 +72,7 @@ def set_effort(
     # About two thirds of a lap is limited by grip, and there speed goes by its root.
     mind.lap_s = skill.lap_s * blend(1.0, math.sqrt(skill.effort / (effort * left)), 0.65)
 
-    pushing = ATTACKING if mind.attacking_s > 0.0 else CHASING * mind.chasing
+    pushing = ATTACKING if mind.attacking_s > 0.0 else CHASING * (mind.chasing_s > 0.0)
     effort += pushing * blend(0.5, 1.0, skill.aggression) * min(MOST_EFFORT - effort, 0.2)
     if orders.yellow:
         effort *= YELLOW_EASING

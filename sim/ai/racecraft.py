@@ -18,7 +18,7 @@ COMMITS_S = 1.2
 EVEN_PACE = 0.003  # lap times closer than this share are a match
 OTHER_CLASS = 0.04  # Beyond this share there is no fight, only a pass.
 FIGHTING_S = 0.8  # the gap within which two cars press each other
-CHASING_S = 2.5
+CHASES_FOR_S = 25.0
 ATTACKS_WITHIN_S = (0.25, 0.45)  # for the least aggression and the most
 GIVES_UP_AFTER_S, WAITS_S = 7.0, 4.0
 DEFENDS_WITHIN_S = 0.55
@@ -115,7 +115,7 @@ def choose_side(
     fights = orders.fights and not (orders.yellow or mind.pit_step)
     nearest_m = 0.0 if near.beside >= 0 else min(near.ahead_m, near.behind_m)
     mind.pressed = int(fights and nearest_m < FIGHTING_S * own.speed_mps)
-    mind.chasing = int(fights and near.ahead_m < CHASING_S * own.speed_mps)
+    mind.chasing_s = (CHASES_FOR_S if near.ahead >= 0 else mind.chasing_s - FRAME_S) * fights
     mind.defended_bend *= int(mind.defended_bend == here.bend)
     attack = 0.0
     if near.beside >= 0:

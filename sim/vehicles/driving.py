@@ -122,7 +122,7 @@ class Mind:
     attacking_s: float  # negative while it waits to try again
     abreast_s: float
     pressed: int  # 1 while it fights for a place
-    chasing: int  # 1 with the next place in sight
+    chasing_s: float  # positive since it last had the next place in sight
     defended_bend: int
     judged_bend: int
     bends: int  # that it has come to, which numbers its random draws
