@@ -4,7 +4,7 @@ from typing import Literal
 
 from sim.controls import Controls
 from sim.formats.schema import Spec
-from sim.vehicles.car.spec import Tune
+from sim.vehicles.parts.spec import Tune
 
 
 class Retune(Spec, frozen=True, tag=True):

@@ -12,10 +12,10 @@ from sim.sky import MOST_TIME_SCALE, USUAL_TIME_H, Sky, read_forecast, read_time
 from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.track.spec import DEFAULT_TRACK
-from sim.vehicles.car.entry import Gearbox
-from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, resolve
 from sim.vehicles.car.spec import DEFAULT_CAR, load_car
-from sim.vehicles.car.tuning import retuned, with_saved_tune
+from sim.vehicles.parts.entry import Gearbox
+from sim.vehicles.parts.handling import ASSIST_TABLE, PROFILES, resolve
+from sim.vehicles.parts.tuning import retuned, with_saved_tune
 
 DEFAULT_WEATHER, DEFAULT_GEARBOX = "clear", "automatic"
 GEARBOXES: dict[str, Gearbox] = {name: name for name in get_args(Gearbox)}

@@ -17,7 +17,8 @@ from sim.race.mode import Driver, Mode, RaceSpec
 from sim.spec import Entry, WorldSpec
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.spec import CarSpec, Tune
+from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import Tune
 
 DEFAULT_SKILL = 70.0
 AUTOPILOT_SKILL = 75.0  # leaves a margin for the lag of an emulated rim

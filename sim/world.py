@@ -29,10 +29,10 @@ from sim.race.control import RaceControl
 from sim.spec import Entry, WorldSpec
 from sim.track.course import course_records, sample_records
 from sim.track.road import build_road
-from sim.vehicles.car.spec import Tune
-from sim.vehicles.car.tuning import with_tune
 from sim.vehicles.driving import Advice
 from sim.vehicles.fleet import Fleet, bound, in_turn
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import with_tune
 
 GRID_GAP_M = 1.0  # from the first car's nose to the line
 GRID_PITCH_M = 4.5  # from one car to the next, which stands on the other side

@@ -14,8 +14,9 @@ from sim.formats.schema import convert, fields_of
 from sim.race.mode import Mode
 from sim.track.load import load_track, load_track_with_notes
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.spec import CarSpec, Tune, load_car, tyre_files
+from sim.vehicles.car.spec import CarSpec, load_car, tyre_files
 from sim.vehicles.car.tir import read_tir
+from sim.vehicles.parts.spec import Tune
 
 FORMATS: dict[str, type[msgspec.Struct]] = {
     "car": CarSpec,

@@ -21,7 +21,7 @@ from sim.channels import FRAME_HZ
 from sim.formats.schema import content_hash
 from sim.formats.text import FileError
 from sim.spec import PHYSICS_VERSION, WorldSpec
-from sim.vehicles.car.tuning import retuned
+from sim.vehicles.parts.tuning import retuned
 from sim.world import World
 
 MOST_RUNS = 10_000

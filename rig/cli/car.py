@@ -52,7 +52,7 @@ def show(car: CarName, as_json: Json = False) -> None:
     from rig.cars import describe
     from rig.text import specs
     from sim.vehicles.car.spec import load_car
-    from sim.vehicles.car.tuning import with_saved_tune
+    from sim.vehicles.parts.tuning import with_saved_tune
 
     spec = with_saved_tune(load_car(car))
     summary, hashes = specs.car_summary(spec), spec.content_hashes()
@@ -96,8 +96,8 @@ def tune(
     from calibration.profile.files import replace_text
     from rig.cars import describe
     from rig.text import specs
-    from sim.vehicles.car import tuning
     from sim.vehicles.car.spec import load_car
+    from sim.vehicles.parts import tuning
 
     spec, changes = load_car(car), changes or []
     path = tuning.saved_tune_path(spec)
@@ -137,7 +137,7 @@ def try_out(
     from rig.text import specs
     from sim import tables
     from sim.vehicles.car.spec import load_car
-    from sim.vehicles.car.tuning import retuned, with_saved_tune
+    from sim.vehicles.parts.tuning import retuned, with_saved_tune
 
     _check_plot(plot)
     spec = retuned(with_saved_tune(load_car(car)), tune or [])

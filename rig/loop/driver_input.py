@@ -17,7 +17,7 @@ from rig.protocol.drive_config import DriverName
 from sim.autopilot import Autopilot
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
-from sim.vehicles.car.keys import KeySteering
+from sim.vehicles.parts.keys import KeySteering
 from sim.world import World
 
 RELEASED = Controls()

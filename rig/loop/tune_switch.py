@@ -1,8 +1,8 @@
 """Changing the car's tune in the middle of a drive."""
 
 from sim.frame_input import Retune
-from sim.vehicles.car.spec import Tune
-from sim.vehicles.car.tuning import PRESETS, retuned
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import PRESETS, retuned
 from sim.world import World
 
 

@@ -20,9 +20,10 @@ from sim.race.mode import catalogue
 from sim.race_setup import DEFAULT_SKILL
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK, TrackSpec
-from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
-from sim.vehicles.car.spec import DEFAULT_CAR, CarSpec, Tune
-from sim.vehicles.car.tuning import with_saved_tune, with_tune
+from sim.vehicles.car.spec import DEFAULT_CAR, CarSpec
+from sim.vehicles.parts.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import with_saved_tune, with_tune
 
 _LAPS = (1, 2, 3, 5, 10, 15, 20, 30, 50)
 _SESSION_MINUTES = (0.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0)

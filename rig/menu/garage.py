@@ -10,8 +10,8 @@ from rig.menu.choices import Choices
 from rig.menu.naming import Naming
 from rig.menu.pages import Item, Section, confirmed, sentence, title
 from rig.menu.tune_keys import TuneKey, Value, tune_keys
-from sim.vehicles.car.spec import Tune
-from sim.vehicles.car.tuning import PRESETS, STOCK, retuned
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import PRESETS, STOCK, retuned
 
 # A key goes on the first page whose pattern it matches.
 _PAGES = {

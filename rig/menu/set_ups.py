@@ -5,8 +5,9 @@ from pathlib import Path
 from calibration.profile.files import replace_text
 from rig.text.specs import as_toml
 from sim.formats.text import FileError
-from sim.vehicles.car.spec import CarSpec, Tune
-from sim.vehicles.car.tuning import saved_tune_path
+from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import saved_tune_path
 
 
 def folder_of(car: CarSpec) -> Path:

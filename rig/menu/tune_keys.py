@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from sim import tables
 from sim.formats.schema import bare, notes
 from sim.maths import GRAVITY_MPS2
-from sim.vehicles.car.spec import CarSpec, Tune
+from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import Tune
 
 Value = float | str
 _STEPS_IN_RANGE, _STEPS_IN_VALUE = 100, 50

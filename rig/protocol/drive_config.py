@@ -10,7 +10,7 @@ from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import Command, Finished, Notice, Ready
 from sim.race.mode import Mode
 from sim.spec import WorldSpec
-from sim.vehicles.car.spec import Tune
+from sim.vehicles.parts.spec import Tune
 
 DriverName = Literal["wheel", "keyboard", "autopilot"]
 MenuStart = Literal["none", "closed", "open"]

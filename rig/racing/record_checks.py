@@ -13,7 +13,7 @@ from rig.log.resimulation import Resimulation
 from rig.log.verify import verify
 from sim.ai.lap_bound import least_sector_times_s
 from sim.channels import STATUSES
-from sim.vehicles.car.tuning import with_tune
+from sim.vehicles.parts.tuning import with_tune
 
 REVERSED_M = 30.0
 

@@ -29,8 +29,8 @@ from rig.version import version
 from sim.formats.text import shipped_names
 from sim.spec import PHYSICS_VERSION, WorldSpec
 from sim.track.load import load_track_with_notes
-from sim.vehicles.car.spec import Tune
-from sim.vehicles.car.tuning import find_saved_tune
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import find_saved_tune
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus

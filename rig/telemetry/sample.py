@@ -13,8 +13,9 @@ from rig.protocol.frame import Frame
 from sim.channels import ASSISTS, FRAME_HZ
 from sim.maths import RAD_S_PER_RPM
 from sim.spec import WorldSpec
-from sim.vehicles.car.design import design_car, full_torque_nm
+from sim.vehicles.car.design import design_car
 from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.design import full_torque_nm
 
 Floats = NDArray[np.float64]
 

@@ -9,9 +9,10 @@ from sim.maths import RAD_S_PER_RPM
 from sim.spec import Entry
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.design import design_car, full_torque_nm
-from sim.vehicles.car.rating import performance_rating
+from sim.vehicles.car.design import design_car
 from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.design import full_torque_nm
+from sim.vehicles.rating import performance_rating
 
 
 def as_toml(spec: msgspec.Struct) -> str:

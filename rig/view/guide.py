@@ -8,10 +8,10 @@ from rig.view.roadway import surface_point
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
 from sim.track.road import build_road
-from sim.vehicles.car.advice import ADVISED_EFFORT
 from sim.vehicles.car.design import design_car
 from sim.vehicles.car.limits import limits_of
 from sim.vehicles.pace import speed_limits_mps
+from sim.vehicles.parts.advice import ADVISED_EFFORT
 
 _SPACING_M = 3.0
 _SHOWN = 70

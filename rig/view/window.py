@@ -26,7 +26,7 @@ from rig.view.menu import draw_menu, picture_pixels
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
 from rig.view.showroom import Showroom
-from sim.vehicles.car.handling import highest_dial, resolve
+from sim.vehicles.parts.handling import highest_dial, resolve
 
 _HELP_S = 8.0
 _SILENCE_S = 1.0  # after this long without a frame, the last state of the motor is not shown

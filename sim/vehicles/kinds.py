@@ -9,9 +9,9 @@ from sim.physics.state import Body, BodyDesign
 from sim.track.road import Road
 from sim.track.spec import TrackSpec
 from sim.vehicles.car import channels as car_channels
-from sim.vehicles.car.entry import Entry as Entry
-from sim.vehicles.car.entry import kind_name as kind_name
 from sim.vehicles.driving import Abilities
+from sim.vehicles.parts.entry import Entry as Entry
+from sim.vehicles.parts.entry import kind_name as kind_name
 
 
 class VehicleKind(NamedTuple):
@@ -32,8 +32,9 @@ class VehicleKind(NamedTuple):
 
 @cache
 def _car() -> VehicleKind:
-    from sim.vehicles.car import advice, ai, design, dials, limits, settings, start, state, step
+    from sim.vehicles.car import ai, design, dials, limits, settings, start, state, step
     from sim.vehicles.car.reference_torque import reference_torque_nm
+    from sim.vehicles.parts import advice
 
     return VehicleKind(
         design=settings.CarDesign,

@@ -10,7 +10,7 @@ from sim.frame_input import FrameInput, Pause, Place, Retune
 from sim.race.mode import load_mode
 from sim.race_setup import start_race
 from sim.spec import Entry, WorldSpec
-from sim.vehicles.car.spec import Tune
+from sim.vehicles.parts.spec import Tune
 from sim.world import Refused, World
 from tests.sim.driving import car, wild_controls
 from tests.sim.race.fields import RING

@@ -18,7 +18,7 @@ from sim.controls import INPUT_CHANNELS, Controls, controls_from, quantise_pedal
 from sim.formats.text import FileError
 from sim.frame_input import Retune
 from sim.spec import Entry, WorldSpec
-from sim.vehicles.car.spec import Tune
+from sim.vehicles.parts.spec import Tune
 from sim.world import Refused, World
 from tests.lab.machine.warm import GENERIC_BUILD
 from tests.sim.driving import CARS, car, lossless, pad, run, shipped_track, wild_controls, world

@@ -10,12 +10,13 @@ from sim.controls import NO_LEVER, PEDAL_STEPS, STEER_STEPS_PER_RAD
 from sim.maths import GRAVITY_MPS2, atan, atan2, blend, clamp, sign
 from sim.track.course import Course, Samples
 from sim.vehicles.car import bend_holding
-from sim.vehicles.car.gearbox import rolling_rad_s
-from sim.vehicles.car.limits import ASPHALT
-from sim.vehicles.car.settings import AUTOMATIC, H_PATTERN, CarDesign
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
 from sim.vehicles.car.steering import rear_slip_rad
 from sim.vehicles.driving import SPEED_STEPS, LanePoint, Lanes, Mind, Room, Skill, waypoint
+from sim.vehicles.parts.gearbox import rolling_rad_s
+from sim.vehicles.parts.limits import ASPHALT
+from sim.vehicles.parts.settings import AUTOMATIC, H_PATTERN
 
 PEDAL_PREVIEW_S = 0.12
 TURNED_ROUND_RAD = 1.0

@@ -2,8 +2,9 @@
 
 from sim.compiler.kernel import kernel
 from sim.physics.vector import get, length, put, scale
-from sim.vehicles.car.settings import AIR_KG_M3, CarDesign
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
+from sim.vehicles.parts.settings import AIR_KG_M3
 
 
 @kernel

@@ -11,7 +11,11 @@ from sim.physics.state import STEP_S
 from sim.physics.vector import add, get
 from sim.track.course import Course, Samples
 from sim.vehicles.car import dials
-from sim.vehicles.car.settings import (
+from sim.vehicles.car.settings import CarDesign, WheelDesign
+from sim.vehicles.car.state import CarState, Wheel
+from sim.vehicles.car.steering import rear_slip_rad
+from sim.vehicles.driving import Advice
+from sim.vehicles.parts.settings import (
     ABS,
     ANTI_SPIN,
     AUTO_BRAKE,
@@ -19,12 +23,7 @@ from sim.vehicles.car.settings import (
     STABILITY,
     STEERING,
     TRACTION,
-    CarDesign,
-    WheelDesign,
 )
-from sim.vehicles.car.state import CarState, Wheel
-from sim.vehicles.car.steering import rear_slip_rad
-from sim.vehicles.driving import Advice
 
 ACTS_ABOVE_MPS = 4.0
 ABS_ACTS_ABOVE_MPS = 1.5

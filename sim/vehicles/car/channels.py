@@ -1,24 +1,14 @@
 """The channels that a car adds to its body's, and the writing of both."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
-from sim.channels import FRAME_S, TICK_S, Channel
+from sim.channels import Channel
 from sim.compiler.kernel import kernel
-from sim.maths import RAD_S_PER_RPM, atan, atan2
-from sim.physics.laps import is_finished
-from sim.physics.state import Body
-from sim.physics.vector import Stored
-from sim.track.course import Course, Samples
-from sim.vehicles.car import dials
-from sim.vehicles.car.engine import fuel_kg
-from sim.vehicles.car.gearbox import gear_for
-from sim.vehicles.car.settings import CORNER_SUGGESTION, RACING_LINE, CarDesign
+from sim.maths import atan, atan2
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
-from sim.vehicles.driving import Advice
 
-WRONG_WAY_MPS = 2.0
 # Wheels are in the order front left, front right, rear left, rear right.
 CHANNELS = (
     Channel("gear", "i4", "", "-1 reverse, 0 neutral, 1 first"),
@@ -65,51 +55,6 @@ CHANNELS = (
 
 
 @kernel
-def _vector(channel: Any, stored: Stored, times: float) -> None:
-    channel[0], channel[1], channel[2] = stored.x * times, stored.y * times, stored.z * times
-
-
-@kernel
-def body_channels(body: Body, row: Any) -> None:
-    row.x_m, row.y_m, row.z_m = body.position_m.x, body.position_m.y, body.position_m.z
-    for index in range(4):
-        row.attitude[index] = body.attitude[index]
-    row.yaw_rad = atan2(body.forward.y, body.forward.x)
-    _vector(row.velocity_mps, body.local_mps, 1.0)
-    _vector(row.acceleration_mps2, body.frame_change_mps, 1.0 / FRAME_S)
-    row.speed_mps, row.yaw_rate_rad_s = body.speed_mps, body.spin_rad_s.z
-
-
-@kernel
-def control_channels(state: CarState, row: Any) -> None:
-    inputs = state.inputs
-    row.steer_rad, row.throttle, row.brake = inputs.steer_rad, inputs.throttle, inputs.brake
-    row.clutch, row.handbrake, row.gear_lever = inputs.clutch, inputs.handbrake, inputs.gear_lever
-    row.shift_up, row.shift_down = inputs.shift_up, inputs.shift_down
-    row.nitrous, row.starter, row.reset = inputs.nitrous, inputs.starter, inputs.reset
-    row.assists_acting, row.tunes = state.assists_acting, state.tunes
-
-
-@kernel
-def engine_channels(car: CarDesign, state: CarState, row: Any) -> None:
-    engine = state.engine
-    row.gear, row.perfect_shifts = state.driveline.gear, state.driveline.perfect_shifts
-    row.engine_rpm = abs(engine.speed_rad_s) / RAD_S_PER_RPM
-    row.engine_load, row.limiter, row.boost_kpa = engine.load, engine.limiter, engine.boost_kpa
-    row.engine_running, row.engine_temperature_c = engine.running, engine.temperature_c
-    row.power_bonus, row.tow_bonus = engine.nitrous_bonus + state.tow_bonus, state.tow_bonus
-    row.abs_level, row.traction_level = (
-        dials.abs_level(car, state),
-        dials.traction_level(car, state),
-    )
-    row.brake_bias, row.brake_bias_steps = dials.brake_bias(car, state), state.bias_steps
-    row.fuel_kg = fuel_kg(car.engine, engine)
-    row.nitrous_left = (car.engine.nitrous_s - engine.nitrous_used_s) / max(
-        car.engine.nitrous_s, 1e-9
-    )
-
-
-@kernel
 def wheel_channels(car: CarDesign, state: CarState, row: Any) -> None:
     for index in range(4):
         wheel = state.wheels[index]
@@ -138,41 +83,3 @@ def wheel_channels(car: CarDesign, state: CarState, row: Any) -> None:
         row.steer_yield_rad[index] = wheel.yield_rad
         row.tyre_aligning_nm[index] = wheel.aligning_nm
         row.tyre_pressure_kpa[index] = wheel.pressure_kpa
-
-
-@kernel
-def lap_channels(course: Course, road: Samples, state: CarState, row: Any) -> None:
-    lap = state.lap
-    row.distance_m, row.progress_m = state.distance_m, lap.progress_m
-    row.station_m, row.offset_m = state.ground.station_m, state.ground.offset_m
-    running = lap.gates > 0 and not is_finished(course, lap)
-    row.lap_time_s = state.ticks * TICK_S - lap.start_s if running else 0.0
-    row.last_lap_s, row.best_lap_s, row.last_sector_s = lap.last_s, lap.best_s, lap.last_sector_s
-    row.laps_done, row.lap_valid, row.last_lap_valid = lap.done, lap.valid, lap.last_valid
-    row.checkpoints, row.wheels_off = lap.gates, lap.wheels_off
-    row.sector = max(lap.gates - 1, 0) // course.gates_per_sector % course.sectors
-    at = road[state.ground.sample]
-    onward_mps = state.velocity_mps.x * at.normal_y - state.velocity_mps.y * at.normal_x
-    row.wrong_way = int(onward_mps < -WRONG_WAY_MPS)
-
-
-@kernel
-def damage_channels(car: CarDesign, state: CarState, row: Any) -> None:
-    damage = state.damage
-    row.impacts, row.impact_mps = damage.impacts, damage.impact_mps
-    row.damage, row.visible_damage = damage.tier, min(damage.tier, car.damage.most_visible)
-    row.retired, row.resets = damage.retired, state.recovery.resets
-    row.pit_left_s, row.pit_stops = damage.pit_left_s, damage.pit_stops
-
-
-@kernel
-def advice_channels(
-    road: Samples, car: CarDesign, sample: int, advice: Sequence[Advice], row: Any
-) -> None:
-    here = advice[sample]
-    if car.handling.assists & RACING_LINE:
-        row.line_offset_m, row.advised_speed_mps = road[sample].line_offset_m, here.speed_mps
-    if car.handling.assists & CORNER_SUGGESTION:
-        row.corner_distance_m, row.corner_speed_mps = here.corner_distance_m, here.corner_speed_mps
-        row.corner_turn = here.corner_turn
-        row.corner_gear = gear_for(car, here.corner_speed_mps) if here.corner_turn else 0

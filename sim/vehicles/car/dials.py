@@ -1,8 +1,9 @@
 """The dials that a driver turns on the move: ABS, traction control and brake bias."""
 
 from sim.compiler.kernel import kernel
-from sim.vehicles.car.settings import ABS, TRACTION, CarDesign
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
+from sim.vehicles.parts.settings import ABS, TRACTION
 
 # By level, as a share of the slip that grips best. At 0 only another assist asks for it.
 SLIP_ALLOWED = (1.0, 2.2, 1.5, 1.0, 0.75, 0.55)

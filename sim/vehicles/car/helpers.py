@@ -5,8 +5,9 @@ import math
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
 from sim.maths import clamp, sign
-from sim.vehicles.car.settings import STABILITY, CarDesign, HandlingDesign
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
+from sim.vehicles.parts.settings import STABILITY, HandlingDesign
 
 SLIDE_RATE_PER_S = 8.5
 HANDBRAKE_LEAVES = 0.42

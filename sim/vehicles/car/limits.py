@@ -1,20 +1,19 @@
 """What a car can do in steady state, worked out from its design without driving it."""
 
-import math
-from bisect import bisect
 from functools import lru_cache
 
-from sim.channels import SURFACES
 from sim.compiler.kernel import records
-from sim.maths import GRAVITY_MPS2, blend, clamp
-from sim.vehicles.car import gearbox, magic_formula
-from sim.vehicles.car.design import design_car, full_torque_nm, unpainted
-from sim.vehicles.car.entry import Entry
-from sim.vehicles.car.settings import AIR_KG_M3, CarDesign
+from sim.maths import GRAVITY_MPS2, clamp
+from sim.vehicles.car import magic_formula
+from sim.vehicles.car.design import design_car
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import Curve, Wheel
-from sim.vehicles.driving import FASTEST_MPS, Abilities, GripLimits
+from sim.vehicles.driving import Abilities, GripLimits
+from sim.vehicles.parts.design import unpainted
+from sim.vehicles.parts.entry import Entry
+from sim.vehicles.parts.limits import ASPHALT, drive_mps2
+from sim.vehicles.parts.settings import AIR_KG_M3
 
-ASPHALT = SURFACES.index("asphalt")
 # A soft tyre's peak lies at more slip than a driver can hold, so it counts for what it gives here.
 USABLE_SLIP = 0.14
 KERB_TRAVEL_M = 0.06  # With less suspension travel, a kerb throws a car off its line.
@@ -80,29 +79,6 @@ def limits_of(design: CarDesign) -> GripLimits:
     return GripLimits._make((*map(float, figures), tuple(map(float, design.grip)), takes_kerbs))
 
 
-def drive_mps2(design: CarDesign) -> list[float]:
-    """Return the engine's push in the best gear at each whole m/s, before grip and drag."""
-    engine = design.engine
-    speeds = [engine.redline_rad_s * step / 40 for step in range(41)]
-    torques = [float(full_torque_nm(engine, speed) * engine.efficiency) for speed in speeds]
-    gearings = [
-        float(gearbox.rolling_rad_s(design, 1.0, gear))
-        for gear in range(1, design.driveline.top_gear + 1)
-    ]
-    mass_kg, launch_rad_s = float(design.mass_kg), float(0.6 * engine.peak_rad_s)
-    fastest_mps = float(engine.governor_mps) or math.inf
-
-    def push_mps2(speed_mps: float, gearing: float) -> float:
-        speed_rad_s = max(speed_mps * gearing, launch_rad_s)
-        point = bisect(speeds, speed_rad_s)
-        if point >= len(speeds) or speed_mps > fastest_mps:
-            return 0.0
-        share = (speed_rad_s - speeds[point - 1]) / speeds[1]
-        return blend(torques[point - 1], torques[point], share) * gearing / mass_kg
-
-    return [max(push_mps2(speed, each) for each in gearings) for speed in range(FASTEST_MPS + 1)]
-
-
 def traction_friction(design: CarDesign) -> float:
     """Return the most acceleration in g that the driven wheels give, for a grip scale of 1."""
     front, rear = design.wheels[0], design.wheels[2]
@@ -114,12 +90,6 @@ def traction_friction(design: CarDesign) -> float:
     return float(
         friction * share / max(1.0 + (-tilt if rear.drive_share else tilt) * friction, 0.5)
     )
-
-
-def top_speed_mps(pushes_mps2: list[float], drag_per_m: float) -> float:
-    """Return the highest whole speed at which the push from `drive_mps2` overcomes the air."""
-    held = [speed for speed, push in enumerate(pushes_mps2) if push > drag_per_m * speed * speed]
-    return float(max([1, *held]))
 
 
 def abilities_of(entry: Entry, weather: str) -> Abilities:

@@ -5,8 +5,10 @@ import numpy as np
 from sim.maths import GRAVITY_MPS2
 from sim.track.road import Road
 from sim.vehicles.car import tyre
-from sim.vehicles.car.limits import ASPHALT, drive_mps2, limits_of, loaded_wheel, top_speed_mps
-from sim.vehicles.car.settings import AIR_KG_M3, CarDesign
+from sim.vehicles.car.limits import limits_of, loaded_wheel
+from sim.vehicles.car.settings import CarDesign
+from sim.vehicles.parts.limits import ASPHALT, drive_mps2, top_speed_mps
+from sim.vehicles.parts.settings import AIR_KG_M3
 
 WEIGHTS = (1.0, 1.5, 2.5, 4.0)  # times the static load; the torque between them is interpolated
 PEAKS_FROM = 0.65  # the share of the grip in use at which the torque is about at its most

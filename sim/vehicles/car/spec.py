@@ -8,43 +8,35 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from sim import tables
-from sim.formats.schema import VERSION, Spec, SpecT, about, content_hash, convert, versions, within
+from sim.formats.schema import Spec, SpecT, about, content_hash, convert, versions, within
 from sim.formats.text import FileError, find, read_toml
 from sim.maths import GRAVITY_MPS2, RAD_PER_DEG
-from sim.vehicles.car.settings import MAX_TORQUE_POINTS
 from sim.vehicles.car.tir import read_tir
-from sim.vehicles.car.tyre_spec import TyreChanges, TyreSpec
+from sim.vehicles.parts.spec import (
+    FORMAT_VERSION,
+    MOST_TANK_SHARE,
+    TANK_SHARE,
+    Ackermann,
+    Camber,
+    CamberGain,
+    Caster,
+    Compliance,
+    DamageTable,
+    EngineSpec,
+    Fuel,
+    Inertia,
+    Look,
+    Nitrous,
+    Pressure,
+    ScrubRadius,
+    Toe,
+    Tune,
+    Unsprung,
+)
+from sim.vehicles.parts.tyre_spec import TyreSpec
 
 DEFAULT_CAR = "marlin"
-FORMAT_VERSION = 2  # of cars and tunes
 UNSPRUNG_SHARE, MOST_UNSPRUNG_SHARE = 0.11, 0.35  # of the mass that a wheel carries
-TANK_SHARE, MOST_TANK_SHARE = 0.04, 0.25  # of the car's mass
-
-Character = Literal[
-    "inline-4-turbo", "inline-6", "v8", "v12", "rotary", "v-twin", "boxer",
-    "two-stroke", "flat-6", "v6-turbo", "v10", "electric", "anti-grav",
-]  # fmt: skip
-Inertia = Annotated[float, within(5, 1e5, "kg m²", "if left out, estimated from the size")]
-Share = Annotated[float, within(0, 1, "", "a share")]
-Scale = Annotated[float, within(0.5, 2, "", "times the baseline")]
-Unsprung = Annotated[float, within(2, 1000, "kg", "of one wheel, with all that hops with it")]
-Camber = Annotated[float, within(-8, 4, "deg", "at rest; negative leans the tops inwards")]
-CamberGain = Annotated[
-    float, within(0, 1.5, "", "in roll: 0 leans the wheels with the body, 1 keeps them upright")
-]
-Toe = Annotated[float, within(-2, 2, "deg", "of each wheel; positive is toe-in")]
-Pressure = Annotated[float, within(40, 1000, "kPa", "in the warm tyre, as it leaves the pits")]
-Caster = Annotated[float, within(0, 20, "deg", "backward tilt of the steering axis")]
-ScrubRadius = Annotated[
-    float,
-    within(-0.05, 0.25, "m", "from the steering axis out to the tyre's centre, on the ground"),
-]
-Ackermann = Annotated[float, within(0, 1, "", "0 parallel, 1 true at walking pace")]
-Compliance = Annotated[
-    float, within(0, 2, "deg/g", "steering that the linkage gives up in a corner")
-]
-_TYRE_KEYS = "any figure of a car's tyre, as in front_tyre.side_peak=1.2"
-Colour = Annotated[int, within(0, 255, "", "red, green, blue")]
 
 
 class BodySpec(Spec, frozen=True, kw_only=True):
@@ -105,41 +97,6 @@ class Steering(Spec, frozen=True, kw_only=True):
     parking_torque_nm: Annotated[float, within(0, 30, "Nm", "to turn the rim at rest")] = 3.0
 
 
-class TorquePoint(Spec, frozen=True, kw_only=True):
-    rpm: Annotated[float, within(0, 25000, "rpm", "engine speed")]
-    share: Annotated[float, within(0, 1, "", "of peak torque")]
-
-
-class EngineSpec(Spec, frozen=True, kw_only=True):
-    character: Annotated[Character, about("its voice; the last two are motors with no idle")]
-    idle_rpm: Annotated[float, within(0, 3000, "rpm", "0 for a motor")]
-    peak_torque_rpm: Annotated[float, within(500, 20000, "rpm", "top of the default curve")]
-    redline_rpm: Annotated[float, within(2000, 25000, "rpm", "where the limiter cuts")]
-    peak_torque_nm: Annotated[float, within(5, 4000, "Nm", "before boost")]
-    torque_curve: Annotated[
-        tuple[TorquePoint, ...], about("replaces the default curve", 0, MAX_TORQUE_POINTS)
-    ] = ()
-    boost_kpa: Annotated[float, within(0, 300, "kPa", "220 doubles the torque")] = 0.0
-    turbo_lag_s: Annotated[float, within(0.02, 4, "s", "time constant of the boost")] = 0.5
-    inertia_kg_m2: Annotated[float, within(0.002, 3, "kg m²", "with the flywheel")] = 0.2
-    braking_share: Annotated[float, within(0, 0.5, "", "of peak torque, at the redline")] = 0.16
-    cooling: Annotated[float, within(0.2, 4, "", "1 just copes with full power at speed")] = 1.3
-    governor_mps: Annotated[float, within(5, 170, "m/s", "target top speed")] | None = None
-
-    @property
-    def is_motor(self) -> bool:
-        return self.character in ("electric", "anti-grav")
-
-    def __post_init__(self) -> None:
-        if not self.idle_rpm < self.peak_torque_rpm < self.redline_rpm:
-            raise ValueError("idle_rpm, peak_torque_rpm and redline_rpm must rise in that order")
-        if not self.is_motor and self.idle_rpm < 400:
-            raise ValueError("idle_rpm must be at least 400 for a combustion engine")
-        speeds = [point.rpm for point in self.torque_curve]
-        if len(speeds) == 1 or any(low >= high for low, high in pairwise(speeds)):
-            raise ValueError("torque_curve needs two or more points, in rising order of rpm")
-
-
 class Drivetrain(Spec, frozen=True, kw_only=True):
     layout: Annotated[Literal["front", "rear", "all", "locked-4x4"], about("driven wheels")]
     ratios: Annotated[
@@ -156,93 +113,6 @@ class Drivetrain(Spec, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if any(low <= high for low, high in pairwise(self.ratios)):
             raise ValueError("ratios must fall from first gear to the top one")
-
-
-class Nitrous(Spec, frozen=True, kw_only=True):
-    charge_s: Annotated[float, within(0, 120, "s", "of use; 0 if none is fitted")] = 0.0
-    power_scale: Annotated[float, within(1, 1.38, "", "at the height of a burst")] = 1.22
-    rise_s: Annotated[float, within(0.05, 5, "s", "to reach that")] = 0.5
-
-
-class Fuel(Spec, frozen=True, kw_only=True):
-    """A motor has none."""
-
-    tank_kg: Annotated[float, within(0.5, 1000, "kg", "if left out, 4 % of the mass")] | None = None
-    consumption_g_per_kwh: Annotated[
-        float, within(0, 1500, "g/kWh", "of the engine's work, its own friction included")
-    ] = 240.0
-
-
-class Tune(Spec, frozen=True, kw_only=True):
-    """Changes to the baseline. They are applied afresh each time, so they never compound."""
-
-    version: Annotated[int, versions(FORMAT_VERSION)] = FORMAT_VERSION
-    engine_level: Annotated[int, within(0, 4, "", "each adds 10 % torque and target speed")] = 0
-    brake_level: Annotated[int, within(0, 4, "", "each adds 10 % torque and heat capacity")] = 0
-    ride_height_offset_m: Annotated[float, within(-0.04, 0.1, "m", "from the baseline")] = 0.0
-    brake_bias: Annotated[float, within(0.3, 0.9, "", "front share of torque")] | None = None
-    compound: Annotated[str, about("replaces the car's own")] | None = None
-    differential_lock: Share | None = None
-    final_drive: Scale = 1.0
-    front_spring: Scale = 1.0
-    rear_spring: Scale = 1.0
-    front_damping: Scale = 1.0
-    rear_damping: Scale = 1.0
-    front_anti_roll: Scale = 1.0
-    rear_anti_roll: Scale = 1.0
-    downforce: Scale = 1.0
-    slide_helper: Scale = 1.0
-    # Each of these replaces the car's own figure.
-    front_tyre: Annotated[TyreChanges, about(_TYRE_KEYS)] = TyreChanges()
-    rear_tyre: Annotated[TyreChanges, about(_TYRE_KEYS)] = TyreChanges()
-    front_camber_deg: Camber | None = None
-    rear_camber_deg: Camber | None = None
-    front_camber_gain: CamberGain | None = None
-    rear_camber_gain: CamberGain | None = None
-    front_toe_deg: Toe | None = None
-    rear_toe_deg: Toe | None = None
-    front_pressure_kpa: Pressure | None = None
-    rear_pressure_kpa: Pressure | None = None
-    front_unsprung_kg: Unsprung | None = None
-    rear_unsprung_kg: Unsprung | None = None
-    caster_deg: Caster | None = None
-    scrub_radius_m: ScrubRadius | None = None
-    ackermann: Ackermann | None = None
-    compliance_deg_per_g: Compliance | None = None
-    fuel_kg: Annotated[float, within(0.1, 1000, "kg", "at the start; else a full tank")] | None = (
-        None
-    )
-
-    def __post_init__(self) -> None:
-        force_setattr(self, "version", FORMAT_VERSION)  # An earlier one only lacks some keys.
-        if self.compound is not None:
-            tables.compound(self.compound)
-
-
-class Look(Spec, frozen=True, kw_only=True):
-    version: Annotated[int, VERSION] = 1
-    chassis: Annotated[str, about("chassis type")] = "coupe"
-    paint: Annotated[tuple[Colour, ...], about("red, green, blue", 3, 3)] = (200, 40, 30)
-    visible_damage: Annotated[bool, about("false shows nothing past scuffed")] = True
-
-    def __post_init__(self) -> None:
-        tables.chassis(self.chassis)
-
-
-class DamageTable(Spec, frozen=True, kw_only=True):
-    version: Annotated[int, VERSION] = 1
-    harmless_mps: Annotated[float, within(0, 20, "m/s", "closing speed that leaves no mark")] = 2.0
-    totalling_mps: Annotated[float, within(21, 200, "m/s", "one such impact totals it")] = 45.0
-    thresholds: Annotated[
-        tuple[Share, ...], about("damage at which it is scuffed, damaged, wrecked", 3, 3)
-    ] = (0.005, 0.2, 0.6)
-    power_loss: Annotated[tuple[Share, ...], about("of each tier, from clean", 5, 5)] = (
-        0.0, 0.0, 0.12, 0.35, 1.0,
-    )  # fmt: skip
-
-    def __post_init__(self) -> None:
-        if any(low >= high for low, high in pairwise((0.0, *self.thresholds, 1.0))):
-            raise ValueError("thresholds must rise, from above 0 to below 1")
 
 
 class CarSpec(Spec, frozen=True, kw_only=True):

@@ -8,9 +8,12 @@ from sim.compiler.views import Ranges
 from sim.maths import GRAVITY_MPS2
 from sim.physics.body import mass_kg
 from sim.physics.vector import put
-from sim.vehicles.car import engine, gearbox, tyre, upkeep
-from sim.vehicles.car.settings import H_PATTERN, CarDesign
+from sim.vehicles.car import tyre, upkeep
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
+from sim.vehicles.parts import engine, gearbox
+from sim.vehicles.parts.settings import H_PATTERN
+from sim.vehicles.parts.upkeep import fit_new_tyres
 
 RESCUE_SHARE = 0.25  # of the tank: what a reset brings to a car that has run dry
 
@@ -29,7 +32,7 @@ def prepare(state: CarState, air_c: float) -> None:
 def set_rolling(car: CarDesign, state: CarState) -> None:
     """Match wheels and engine to a body that has just been placed, so that nothing slips."""
     if state.renewing:
-        upkeep.fit_new_tyres(car, state)
+        fit_new_tyres(car, state)
         state.engine.nitrous_used_s, state.engine.burnt_kg, state.renewing = 0.0, 0.0, 0
     if engine.is_dry(car.engine, state.engine):
         state.engine.burnt_kg = max(car.engine.fuel_kg - RESCUE_SHARE * car.engine.tank_kg, 0.0)

@@ -11,21 +11,21 @@ from sim.physics.ground import locate
 from sim.physics.state import STEPS_PER_TICK, SolverInputs
 from sim.physics.vector import dot, each, get, length, put
 from sim.track.course import Course, Samples
-from sim.vehicles.car import (
-    assists,
-    channels,
-    driveline,
-    engine,
-    gearbox,
-    helpers,
-    steering,
-    suspension,
-    upkeep,
-)
+from sim.vehicles.car import assists, channels, driveline, helpers, steering, suspension, upkeep
 from sim.vehicles.car.air import meet_air
 from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.start import set_rolling
 from sim.vehicles.car.state import CarState
+from sim.vehicles.parts import engine, gearbox
+from sim.vehicles.parts.channels import (
+    advice_channels,
+    body_channels,
+    control_channels,
+    damage_channels,
+    engine_channels,
+    lap_channels,
+)
+from sim.vehicles.parts.upkeep import heat_and_wear, serve_in_pit
 
 MOST_SPEED_SQUARED = 1e6  # of m/s and rad/s together; only a solver that has diverged gets here
 
@@ -119,8 +119,8 @@ def advance(
             ends_frame = moving and state.ticks % TICKS_PER_FRAME == 0
             if ends_frame and not state.recovery.placing:
                 state.distance_m += state.speed_mps * FRAME_S
-                upkeep.heat_and_wear(car, state, course.air_c)
-                upkeep.serve_in_pit(course, car, state)
+                heat_and_wear(car, state, course.air_c)
+                serve_in_pit(course, car, state)
                 landed, state.lap.wheels_off = True, 0
                 for index in range(4):
                     state.lap.wheels_off += state.wheels[index].ground.off_road
@@ -138,10 +138,10 @@ def advance(
                 upkeep.weigh_and_inflate(car, state)
                 state.direction = min(state.driveline.gear, 1)
                 state.off_track = int(state.lap.wheels_off == 4)
-                channels.body_channels(state, row)
-                channels.control_channels(state, row)
-                channels.engine_channels(car, state, row)
+                body_channels(state, row)
+                control_channels(state, row)
+                engine_channels(car, state, row)
                 channels.wheel_channels(car, state, row)
-                channels.lap_channels(course, road, state, row)
-                channels.damage_channels(car, state, row)
-                channels.advice_channels(road, car, state.ground.sample, advice[number], row)
+                lap_channels(course, road, state, row)
+                damage_channels(car, state, row)
+                advice_channels(road, car, state.ground.sample, advice[number], row)

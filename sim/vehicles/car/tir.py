@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sim import maths
 from sim.formats.schema import convert
 from sim.formats.text import FileError, read_text
-from sim.vehicles.car.tyre_spec import TyreSpec, TyreTerms
+from sim.vehicles.parts.tyre_spec import TyreSpec, TyreTerms
 
 FIT_TYPES = {
     5: "MF 5.0", 6: "MF 5.2", 21: "MF 5.2", 51: "MF 5.1", 52: "MF 5.2", 61: "MF 6.1", 62: "MF 6.2",

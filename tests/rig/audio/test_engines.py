@@ -5,7 +5,7 @@ import pytest
 
 from rig.audio.blocks import BLOCK
 from rig.protocol.engine_characters import characters
-from sim.vehicles.car.spec import Character
+from sim.vehicles.parts.spec import Character
 from tests.rig.audio.listening import (
     COMBUSTION,
     ENGINE_OFF,

@@ -11,7 +11,7 @@ from rig.cli.main import main
 from sim.formats.text import find
 from sim.options import world_spec
 from sim.vehicles.car.spec import load_car
-from sim.vehicles.car.tuning import saved_tune_path
+from sim.vehicles.parts.tuning import saved_tune_path
 from tests.sim.driving import CARS, some
 
 SAMPLES = Path(__file__).parents[2] / "sim" / "samples"

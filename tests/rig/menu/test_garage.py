@@ -6,7 +6,8 @@ from rig.menu.tune_keys import tune_keys
 from rig.protocol.drive_config import LoopCommand
 from sim.formats.text import shipped_names
 from sim.options import world_spec
-from sim.vehicles.car.spec import Tune, load_car
+from sim.vehicles.car.spec import load_car
+from sim.vehicles.parts.spec import Tune
 from tests.rig.loop.virtual import VirtualDrive
 from tests.rig.menu.driver import Driver
 

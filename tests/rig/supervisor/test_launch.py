@@ -9,7 +9,7 @@ from rig.racing.options import RaceOptions, checked_mode
 from rig.supervisor.launch import make_plan
 from sim.formats.text import FileError
 from sim.vehicles.car.spec import load_car
-from sim.vehicles.car.tuning import saved_tune_path
+from sim.vehicles.parts.tuning import saved_tune_path
 
 SAMPLES = Path(__file__).parents[2] / "sim" / "samples"
 

@@ -19,9 +19,10 @@ from sim.spec import WorldSpec
 from sim.track.load import load_track
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.rating import performance_rating
-from sim.vehicles.car.spec import CarSpec, Tune, load_car
-from sim.vehicles.car.tuning import PRESETS, retuned
+from sim.vehicles.car.spec import CarSpec, load_car
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import PRESETS, retuned
+from sim.vehicles.rating import performance_rating
 from tests.sim.driving import CARS, car, lap, world
 from tests.sim.race.fields import race_spec
 

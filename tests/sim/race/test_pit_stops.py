@@ -9,7 +9,7 @@ from sim.channels import INCIDENTS
 from sim.race import state as layout
 from sim.track import pit_lane
 from sim.track.road import build_road
-from sim.vehicles.car.tuning import retuned
+from sim.vehicles.parts.tuning import retuned
 from sim.world import World
 from tests.sim.driving import car, run, shipped_track, some, world
 from tests.sim.race.fields import RING, autopilot, by_hand, hold, race_spec

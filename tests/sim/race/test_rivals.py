@@ -10,7 +10,7 @@ from sim.race import state as layout
 from sim.track.line import racing_line
 from sim.track.load import load_track
 from sim.track.road import build_road
-from sim.vehicles.car.tuning import retuned
+from sim.vehicles.parts.tuning import retuned
 from sim.world import World
 from tests.sim.driving import car, shipped_track, some
 from tests.sim.race.fields import RING, STRIP, autopilot, hold, race_spec, with_drivers

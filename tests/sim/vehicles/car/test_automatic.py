@@ -8,8 +8,8 @@ import pytest
 from sim.autopilot import Autopilot
 from sim.controls import Controls
 from sim.maths import RAD_S_PER_RPM
-from sim.vehicles.car.design import full_torque_nm
-from sim.vehicles.car.gearbox import rolling_rad_s
+from sim.vehicles.parts.design import full_torque_nm
+from sim.vehicles.parts.gearbox import rolling_rad_s
 from tests.sim.driving import CARS, car, cruise, lap, run, shipped_track, some, world
 
 GEARED = [name for name in CARS if len(car(name).drivetrain.ratios) > 1]

@@ -12,9 +12,9 @@ from sim.spec import Entry
 from sim.track.line import racing_line
 from sim.vehicles.car import helpers
 from sim.vehicles.car.design import design_car
-from sim.vehicles.car.handling import ASSIST_TABLE, PROFILES, TIERS, highest_dial, resolve
-from sim.vehicles.car.keys import KeySteering
-from sim.vehicles.car.settings import STABILITY, HandlingDesign
+from sim.vehicles.parts.handling import ASSIST_TABLE, PROFILES, TIERS, highest_dial, resolve
+from sim.vehicles.parts.keys import KeySteering
+from sim.vehicles.parts.settings import STABILITY, HandlingDesign
 from tests.sim.driving import (
     car,
     cruise,

@@ -8,8 +8,8 @@ from pytest import approx
 
 from sim.controls import Controls
 from sim.track.spec import Zone
-from sim.vehicles.car.spec import Tune
-from sim.vehicles.car.tuning import retuned, with_tune
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import retuned, with_tune
 from tests.sim.driving import car, cruise, lossless, press, run, straight, world
 
 RPM = math.pi / 30

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from sim.tables import WEATHER
-from sim.vehicles.car.handling import PROFILES
+from sim.vehicles.parts.handling import PROFILES
 from tests.sim.driving import (
     CARS,
     TRACKS,

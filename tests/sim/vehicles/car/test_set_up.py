@@ -11,8 +11,8 @@ from rig.cars import trial
 from sim.channels import TICK_HZ
 from sim.controls import Controls
 from sim.formats.text import FileError
-from sim.vehicles.car.spec import Tune
-from sim.vehicles.car.tuning import retuned
+from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.tuning import retuned
 from tests.sim.driving import G, car, cruise, lossless, press, run, shipped_track, world
 
 STIFFNESS_PER_RAD = 26.0 * math.sin(2 * math.atan(0.5))  # the default tyre's, over its load

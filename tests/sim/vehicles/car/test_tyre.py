@@ -18,12 +18,12 @@ from sim.formats.text import DATA_FOLDER, FileError
 from sim.manoeuvres import brake
 from sim.vehicles.car import magic_formula, tyre
 from sim.vehicles.car.design import design_tyre
-from sim.vehicles.car.grip import blended_grip, grip
 from sim.vehicles.car.settings import TyreDesign
 from sim.vehicles.car.spec import load_car
 from sim.vehicles.car.state import Wheel
 from sim.vehicles.car.tir import read_tir
-from sim.vehicles.car.tyre_spec import TyreSpec
+from sim.vehicles.parts.grip import blended_grip, grip
+from sim.vehicles.parts.tyre_spec import TyreSpec
 from tests.sim.driving import G, car, cruise, lap, pad, run, shipped_track, some, world
 from tests.sim.vehicles.car.pacejka import Pacejka
 

@@ -4,8 +4,10 @@ from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.maths import blend, clamp
 from sim.physics.state import MOST_BONUS
-from sim.vehicles.car.settings import CarDesign, EngineDesign
-from sim.vehicles.car.state import CarState, Engine
+from sim.vehicles.car.settings import CarDesign
+from sim.vehicles.car.state import CarState
+from sim.vehicles.parts.settings import EngineDesign
+from sim.vehicles.parts.state import Engine
 
 BOOST_TO_DOUBLE_KPA = 220.0
 GOVERNOR_BAND = 0.005

@@ -3,8 +3,8 @@
 import math
 
 from sim.maths import clamp
-from sim.vehicles.car.handling import resolve
 from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.handling import resolve
 
 
 class KeySteering:

@@ -4,8 +4,9 @@ from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.controls import NO_LEVER
 from sim.maths import GRAVITY_MPS2, blend, clamp
-from sim.vehicles.car.settings import AUTOMATIC, CarDesign
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
+from sim.vehicles.parts.settings import AUTOMATIC
 
 UP_AT = 0.85  # of the redline
 DOWN_AT = 0.30

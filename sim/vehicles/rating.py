@@ -4,9 +4,10 @@ import math
 
 from sim.maths import GRAVITY_MPS2
 from sim.vehicles.car.design import design_car
-from sim.vehicles.car.entry import Entry
-from sim.vehicles.car.limits import ASPHALT, drive_mps2, limits_of, top_speed_mps, traction_friction
+from sim.vehicles.car.limits import limits_of, traction_friction
 from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.entry import Entry
+from sim.vehicles.parts.limits import ASPHALT, drive_mps2, top_speed_mps
 
 # A notional dry lap: each right-angled corner's radius, and the straight that follows it.
 LAP_M = ((25, 400), (60, 250), (130, 900), (40, 150))

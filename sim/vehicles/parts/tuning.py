@@ -11,7 +11,8 @@ import platformdirs
 
 from sim.formats.schema import content_hash, convert
 from sim.formats.text import DATA_FOLDER, FileError, choices, read_toml, typed_path
-from sim.vehicles.car.spec import CarSpec, Tune
+from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import Tune
 
 STOCK = "stock"
 MOST_STEM_LETTERS = 50  # of up to four bytes each, in a file name of at most 255

@@ -7,9 +7,11 @@ import numpy as np
 from sim.track.line import racing_line
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.limits import drive_mps2, limits_of, top_speed_mps
-from sim.vehicles.car.settings import ADVISED, CarDesign
+from sim.vehicles.car.limits import limits_of
+from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.pace import next_corners, speed_limits_mps
+from sim.vehicles.parts.limits import drive_mps2, top_speed_mps
+from sim.vehicles.parts.settings import ADVISED
 
 ADVISED_EFFORT = 0.85
 
