@@ -10,6 +10,7 @@ from sim.maths import blend
 from sim.sky import Conditions
 from sim.spec import Entry, WorldSpec
 from sim.vehicles.fleet import Fleet
+from sim.vehicles.parts.advice import advise
 
 
 class ChangingWeather:
@@ -32,7 +33,12 @@ class ChangingWeather:
         for name, versions in self._designs.items():
             self._fleet.designs_as(kind)[index] = design = kind.design_of(entry, name)
             versions[index] = slots[index]
-            kind.advise(self._advices.get(name, self._advice)[index], self._spec.track, design)
+            if design.needs_line:
+                advise(
+                    self._advices.get(name, self._advice)[index],
+                    self._spec.track,
+                    kind.abilities(entry, name),
+                )
         first, *others = self._designs.values()
         self._differing = np.flatnonzero(sum((each != first for each in others), first != first))
         self._now = None

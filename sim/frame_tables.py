@@ -12,7 +12,7 @@ from sim.channels import BODY_CHANNELS, RACE_CHANNELS, Channel, record_dtype
 from sim.race.rules.table import RULES
 from sim.race.scoring import Rule
 from sim.spec import WorldSpec
-from sim.vehicles.kinds import KIND_CHANNELS, kind_name
+from sim.vehicles.kinds import KIND_CHANNELS
 
 TableChannels = dict[str, tuple[Channel, ...]]  # by the table's name
 
@@ -44,7 +44,7 @@ def _tables(kinds: Iterable[str], rules: Iterable[Rule]) -> TableChannels:
 
 def tables_of(world: WorldSpec) -> TableChannels:
     """`cars` is always there: every kind writes those of its channels that it has a part for."""
-    kinds = ["car", *(kind_name(entry.car) for entry in world.entries)]
+    kinds = ["car", *(entry.car.kind for entry in world.entries)]
     return _tables(kinds, [world.race.mode.rule] if world.race else [])
 
 

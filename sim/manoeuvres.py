@@ -14,6 +14,7 @@ from sim.spec import Entry, WorldSpec
 from sim.track.spec import Point, TrackSpec
 from sim.vehicles.car.limits import limits_of
 from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import VehicleSpec, WheeledSpec
 from sim.world import World
 
 Floats = NDArray[np.float64]
@@ -77,10 +78,17 @@ class Bumps(NamedTuple):
 
 
 def on_pad(
-    car: CarSpec, weather: str = "clear", assists: tuple[str, ...] = (), roughness: float = 0.0
+    car: VehicleSpec,
+    weather: str = "clear",
+    assists: tuple[str, ...] = (),
+    roughness: float = 0.0,
+    handling: str = "simulation",
 ) -> World:
-    entry = Entry(car, assists=assists, gearbox="sequential", tyre_wear=False, fuel_use=False)
-    return World(WorldSpec((entry,), replace(PAD, roughness=roughness), weather))
+    entry = Entry(
+        car, handling, assists=assists, gearbox="sequential", tyre_wear=False, fuel_use=False
+    )
+    surface = PAD.surface if isinstance(car, WheeledSpec) else "hover-rail"
+    return World(WorldSpec((entry,), replace(PAD, roughness=roughness, surface=surface), weather))
 
 
 class Cruise:
@@ -110,11 +118,12 @@ def first_reaching(level: float, values: Floats, at: Floats) -> float | None:
     return float(np.interp(level, values[index - 1 : index + 1], at[index - 1 : index + 1]))
 
 
-def accelerate(car: CarSpec, weather: str = "clear") -> Acceleration:
+def accelerate(car: VehicleSpec, weather: str = "clear") -> Acceleration:
     """Run flat out from rest, with traction control, until the speed stops rising."""
-    world = on_pad(car, weather, ("traction",))
-    row, driveline = world.cars[0], world.designs[0].driveline
-    shift_rpm = [speed / RAD_S_PER_RPM or math.inf for speed in driveline.ideal_shift_rad_s]
+    world = on_pad(car, weather, ("traction",), handling=car.usual_handling or "simulation")
+    row, has_gears = world.cars[0], isinstance(car, WheeledSpec)
+    shifts_rad_s = world.designs[0].driveline.ideal_shift_rad_s if has_gears else [0.0] * 3
+    shift_rpm = [speed / RAD_S_PER_RPM or math.inf for speed in shifts_rad_s]
     speeds, distances, shifted = [0.0], [0.0], 0
     while world.frame < 200 * FRAME_HZ:
         ready = world.frame > shifted + 0.7 * FRAME_HZ
@@ -137,9 +146,9 @@ def accelerate(car: CarSpec, weather: str = "clear") -> Acceleration:
     )
 
 
-def brake(car: CarSpec, weather: str = "clear") -> Braking:
+def brake(car: VehicleSpec, weather: str = "clear") -> Braking:
     """Stop from 100 km/h at full pedal, with ABS."""
-    world = on_pad(car, weather, ("abs",))
+    world = on_pad(car, weather, ("abs",), handling=car.usual_handling or "simulation")
     world.place(0, 0.0, speed_mps=100.0 * KMH)
     world.set_controls(0, Controls(brake=1.0))
     row, trace = world.cars[0], [(0.0, 100.0 * KMH)]

@@ -12,9 +12,11 @@ from sim.sky import MOST_TIME_SCALE, USUAL_TIME_H, Sky, read_forecast, read_time
 from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.track.spec import DEFAULT_TRACK
-from sim.vehicles.car.spec import DEFAULT_CAR, load_car
+from sim.vehicles.car.spec import DEFAULT_CAR
+from sim.vehicles.load import load_vehicle
 from sim.vehicles.parts.entry import Gearbox
 from sim.vehicles.parts.handling import ASSIST_TABLE, PROFILES, resolve
+from sim.vehicles.parts.spec import VehicleSpec
 from sim.vehicles.parts.tuning import retuned, with_saved_tune
 
 DEFAULT_WEATHER, DEFAULT_GEARBOX = "clear", "automatic"
@@ -25,7 +27,8 @@ def world_spec(
     car: str | Path = DEFAULT_CAR,
     track: str | Path = DEFAULT_TRACK,
     *,
-    handling: str = "simulation",
+    handling: str | None = None,
+    car_handling: str = "simulation",
     weather: str = DEFAULT_WEATHER,
     assists: str | Iterable[str] | None = None,
     tune: Iterable[str | Path] = (),
@@ -40,11 +43,13 @@ def world_spec(
 ) -> WorldSpec:
     """Build the spec of one car on one track.
 
-    `handling` is a profile, a dial from 0 to 100, or both as in `drift:40`. `assists` is `none` or
-    a list, in which `+name` and `-name` change the profile's own. Each `tune` is a preset, a tune
-    file or `key=value`, and goes on top of the tune saved for the car.
+    `handling` is a profile, a dial from 0 to 100, or both as in `drift:40`. Without it a car has
+    `car_handling`, and any other vehicle its kind's own. `assists` is `none` or a list, in which
+    `+name` and `-name` change the profile's own. Each `tune` is a preset, a tune file or
+    `key=value`, and goes on top of the tune saved for the car.
     """
-    profile, dial = _handling(handling)
+    vehicle = load_vehicle(car)
+    profile, dial = _handling(handling or vehicle.usual_handling or car_handling, vehicle)
     weather, changes = read_forecast(weather)
     if not 0.0 <= time_scale <= MOST_TIME_SCALE:
         raise FileError(f"The time scale is {time_scale:g}. It takes 0 to {MOST_TIME_SCALE:g}.")
@@ -53,7 +58,7 @@ def world_spec(
     if not 0 <= seed < 2**31:
         raise FileError(f"The seed is {seed}. It takes 0 to {2**31 - 1}.")
     entry = Entry(
-        retuned(with_saved_tune(load_car(car)) if saved_tune else load_car(car), tune),
+        retuned(with_saved_tune(vehicle) if saved_tune else vehicle, tune),
         profile,
         dial,
         None if assists is None else _assists(assists, profile, dial),
@@ -67,7 +72,7 @@ def world_spec(
     return WorldSpec((entry,), course, weather, seed, sky=sky)
 
 
-def _handling(text: str) -> tuple[str, float | None]:
+def _handling(text: str, vehicle: VehicleSpec) -> tuple[str, float | None]:
     name, _, figure = text.strip().lower().partition(":")
     if name[:1].isdigit():
         name, figure = "", name
@@ -79,7 +84,9 @@ def _handling(text: str) -> tuple[str, float | None]:
         raise FileError(f"The handling dial is {figure!r}. It takes 0 (arcade) to 100.")
     if not name and dial is not None:
         plain = ("arcade", "simcade", "simulation")
-        name = min(plain, key=lambda each: abs(PROFILES[each].dial - dial))
+        name = vehicle.usual_handling or min(
+            plain, key=lambda each: abs(PROFILES[each].dial - dial)
+        )
     resolve(name, dial)
     return name, dial
 

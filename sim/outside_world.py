@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from numbers import Real
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import msgspec
 import numpy as np
@@ -25,6 +25,7 @@ from sim.physics.vector import get, length, put
 from sim.spec import WorldSpec
 from sim.track.course import Course, Samples
 from sim.vehicles.car.settings import CarDesign
+from sim.vehicles.car.spec import CarSpec
 from sim.vehicles.car.state import CarState
 from sim.world import ColumnForces, Refused, World
 
@@ -164,7 +165,7 @@ class OutsideWorld(World):
         arrays = tuple(map(np.asarray, own))
         entry = compile_entry("the outside vehicle", follow, signature_of(arrays))
         self._follow = partial(entry, *arrays, TICKS_PER_FRAME)
-        car, design = spec.entries[0].car, self.designs[0]
+        car, design = cast(CarSpec, spec.entries[0].car), self.designs[0]
         trail_m = design.mechanical_trail_m + PNEUMATIC_SHARE * car.front.tyre.trail_m
         self._nm_per_n = -float(design.column_gain * trail_m)
         self._rear_m = float(design.wheels[2].hub_m.x)

@@ -17,8 +17,7 @@ from sim.race.mode import Driver, Mode, RaceSpec
 from sim.spec import Entry, WorldSpec
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.spec import CarSpec
-from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.spec import Tune, VehicleSpec
 
 DEFAULT_SKILL = 70.0
 AUTOPILOT_SKILL = 75.0  # leaves a margin for the lag of an emulated rim
@@ -47,7 +46,7 @@ def start_race(
     laps: int | None = None,
     skill: float = DEFAULT_SKILL,
     grid: int | None = None,
-    rival_cars: Sequence[CarSpec] = (),
+    rival_cars: Sequence[VehicleSpec] = (),
     weekend: Weekend = Weekend(),  # noqa: B008
 ) -> WorldSpec:
     """Race the entries of `solo`, each with a human. They line up from `grid`, or else last."""
@@ -113,7 +112,7 @@ def _field_size(mode: Mode, humans: int, rivals: int | None) -> int:
 
 
 def _entries(
-    mode: Mode, humans: Sequence[Entry], count: int, cars: Sequence[CarSpec]
+    mode: Mode, humans: Sequence[Entry], count: int, cars: Sequence[VehicleSpec]
 ) -> tuple[Entry, ...]:
     entries = [each if mode.toggles.damage else replace(each, damage="cosmetic") for each in humans]
     own, taken = entries[0], [each.car.look.paint for each in humans]  # Rivals follow the first.
@@ -124,8 +123,17 @@ def _entries(
     for index in range(count - len(humans)):
         car = cars[index % len(cars)]
         car = replace(car, look=replace(car.look, paint=paints[index % len(paints)]))
-        entries.append(Entry(car, own.handling, own.dial, gearbox="sequential", damage=own.damage))
+        entries.append(
+            Entry(car, *_rival_handling(car, own), gearbox="sequential", damage=own.damage)
+        )
     return tuple(entries)
+
+
+def _rival_handling(car: VehicleSpec, own: Entry) -> tuple[str, float | None]:
+    """Cars handle as the first human's does. Any other rival has the profile made for its kind."""
+    if car.usual_handling or own.car.usual_handling:
+        return car.usual_handling or "simcade", None
+    return own.handling, own.dial
 
 
 def _drivers(
@@ -173,9 +181,10 @@ def _classes(solo: WorldSpec, entries: Sequence[Entry]) -> list[int]:
     models = {entry.car.name: replace(entry.car, tune=Tune()) for entry in entries}
     if len(models) < 2:
         return [0] * len(entries)
-    handling = entries[0].handling, entries[0].dial
     laps_s = {
-        name: estimated_lap_s(Entry(model, *handling), solo.track, solo.weathers)
+        name: estimated_lap_s(
+            Entry(model, *_rival_handling(model, entries[0])), solo.track, solo.weathers
+        )
         for name, model in models.items()
     }
     quickest_s: list[float] = []  # of each class

@@ -14,9 +14,10 @@ RowT = TypeVar("RowT")
 class Chassis(Spec, frozen=True, kw_only=True):
     """A body's outline, in shares of its length from the tail and of its height."""
 
-    cabin_from: float
-    cabin_to: float
-    waist: float
+    kind: str = "car"  # Only a car has an outline.
+    cabin_from: float = 0.0
+    cabin_to: float = 0.0
+    waist: float = 0.0
 
 
 class Compound(Spec, frozen=True, kw_only=True):

@@ -52,6 +52,7 @@ class ColumnForces(NamedTuple):
     locking: float = 0.0  # how far the worst tyre is into a skid, from 0 to 1
     spinning: float = 0.0  # and into wheelspin
     abs_withheld: float = 0.0  # the share of the brake that ABS holds back
+    slack: float = 0.0  # 1 while a crash or a fall leaves nothing but the impact
 
 
 _FORCES = struct.Struct(f"{len(ColumnForces._fields)}d")

@@ -21,7 +21,9 @@ def least_sector_times_s(entry: Entry, track: TrackSpec, weather: str) -> list[f
     """Assume more grip than the tyres have, every boost all the time, and no drag or wheelspin."""
     road, line = build_road(track), racing_line(track)
     limits, pushes, _, helped = kind_of(entry).abilities(entry, weather)
-    limits = limits._replace(cornering_friction=max(limits.cornering_friction, helped))
+    limits = limits._replace(
+        cornering_friction=max(limits.cornering_friction, helped), turn_rad_s=math.inf
+    )
     most_mps = speed_limits_mps(road, line, limits, MOST_EFFORT)
     if not road.closed:  # A driver need not stop before the end of the road.
         slowest = np.flatnonzero(np.diff(most_mps) > 0.0).max(initial=-1)

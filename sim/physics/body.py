@@ -48,8 +48,7 @@ def set_attitude(body: Body, w: float, x: float, y: float, z: float) -> None:
 
 
 @kernel
-def integrate(design: BodyDesign, body: Body) -> None:
-    """Take a semi-implicit Euler step under the gathered force and torque."""
+def translate(design: BodyDesign, body: Body) -> None:
     s_per_kg = STEP_S / mass_kg(design, body)
     push(body.frame_change_mps, get(body.force_n), s_per_kg)
     push(body.velocity_mps, to_world(body, get(body.force_n)), s_per_kg)
@@ -57,6 +56,11 @@ def integrate(design: BodyDesign, body: Body) -> None:
     push(body.frame_change_mps, (body.forward.z, body.left.z, body.up.z), -GRAVITY_MPS2 * STEP_S)
     push(body.position_m, get(body.velocity_mps), STEP_S)
 
+
+@kernel
+def integrate(design: BodyDesign, body: Body) -> None:
+    """Take a semi-implicit Euler step under the gathered force and torque."""
+    translate(design, body)
     inertia, inverse = get(design.inertia_kg_m2), get(design.inverse_inertia)
     spin = get(body.spin_rad_s)
     momentum = each(inertia, spin)
@@ -65,8 +69,13 @@ def integrate(design: BodyDesign, body: Body) -> None:
     kept = math.sqrt((dot(spin, momentum) + 1e-30) / (dot(turned, each(inertia, turned)) + 1e-30))
     spin = add(scale(turned, kept), each(inverse, get(body.torque_nm)), STEP_S)
     put(body.spin_rad_s, spin)
+    rotate(body, scale(spin, STEP_S))
 
-    p, q, r = scale(spin, 0.5 * STEP_S)
+
+@kernel
+def rotate(body: Body, turn_rad: Vec) -> None:
+    """Turn the body by a small angle about its own axes."""
+    p, q, r = scale(turn_rad, 0.5)
     w, x, y, z = body.attitude[0], body.attitude[1], body.attitude[2], body.attitude[3]
     set_attitude(
         body,

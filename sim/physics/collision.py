@@ -138,7 +138,7 @@ def _rebound(design: BodyDesign, body: Body, arm_m: Vec, normal: Vec) -> float:
 
 
 @kernel
-def _harm(design: BodyDesign, closing_mps: float) -> float:
+def _harm_of(design: BodyDesign, closing_mps: float) -> float:
     table = design.damage
     share = max(closing_mps - table.harmless_mps, 0.0) / (table.totalling_mps - table.harmless_mps)
     return share * share
@@ -147,14 +147,21 @@ def _harm(design: BodyDesign, closing_mps: float) -> float:
 @kernel
 def suffer(design: BodyDesign, body: Body, closing_mps: float) -> None:
     """Count an impact and take its damage, which grows with its energy."""
-    damage = body.damage
+    damage, more = body.damage, 0.0
     if damage.impacts == 0 or damage.impact_age_s > ONE_IMPACT_S:
         damage.impacts += 1
         damage.impact_mps = damage.impact_age_s = 0.0
     if closing_mps > damage.impact_mps:
-        more = _harm(design, closing_mps) - _harm(design, damage.impact_mps)
-        damage.amount = min(damage.amount + more, 1.0)
+        more = _harm_of(design, closing_mps) - _harm_of(design, damage.impact_mps)
         damage.impact_mps = closing_mps
+    harm(design, body, more)
+
+
+@kernel
+def harm(design: BodyDesign, body: Body, amount: float) -> None:
+    """Add a share of the damage that totals a vehicle."""
+    damage = body.damage
+    damage.amount = min(damage.amount + amount, 1.0)
     while damage.tier < TOTALLED and damage.amount >= design.damage.thresholds[damage.tier]:
         damage.tier += 1
     damage.retired = int(damage.tier == TOTALLED and not design.damage.cosmetic)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from sim import tables
 from sim.channels import SURFACES
 from sim.compiler.kernel import records
+from sim.track.boost_pads import pads_by_sample
 from sim.track.line import racing_line
 from sim.track.road import KERB_SLOPE, build_road
 from sim.track.spec import TrackSpec
@@ -36,6 +37,8 @@ class Sample:
     verge_right: int
     paved_m: float
     line_offset_m: float
+    pad_offset_m: float  # of the middle of a boost pad
+    pad_width_m: float  # 0 without one
 
 
 Samples = Sequence[Sample]
@@ -93,8 +96,9 @@ def sample_records(track: TrackSpec, with_line: bool) -> Any:
     road = build_road(track)
     samples = records(Sample, len(road.x_m))
     for name in samples.dtype.names:
-        if name != "line_offset_m":
+        if hasattr(road, name):
             samples[name] = getattr(road, name)
+    samples["pad_offset_m"], samples["pad_width_m"] = pads_by_sample(track)
     if with_line:
         samples["line_offset_m"] = racing_line(track).offset_m
     return samples

@@ -184,6 +184,9 @@ def _check(spec: TrackSpec, total_m: float, length_m: float) -> None:
     if length_m < 10.0:
         raise FileError(f"lead_in_m and run_out_m leave nothing of its {total_m:.0f} m to time.")
     places = [(f"zones[{n + 1}].from_m", zone.from_m) for n, zone in enumerate(spec.zones)]
+    places += [
+        (f"boost_pads[{n}].station_m", pad.station_m) for n, pad in enumerate(spec.boost_pads, 1)
+    ]
     for key, at_m in places + ([("pit.station_m", spec.pit.station_m)] if spec.pit else []):
         if at_m > total_m:
             raise FileError(f"{key} is {at_m:g}, past the end of the track at {total_m:.0f} m.")

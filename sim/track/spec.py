@@ -8,7 +8,8 @@ from sim.formats.schema import VERSION, Spec, about, within
 DEFAULT_TRACK = "larkhill"
 MAX_POINTS = 50_000
 LEAST_SIDE_M = 1
-MOST_BANK_DEG = 35
+MOST_BANK_DEG = 35  # of a real road, which tells an importer that a figure is in the wrong unit
+STEEPEST_BANK_DEG = 65  # for craft that hover
 
 Coordinate = Annotated[float, within(-1e5, 1e5, "m", "in the world")]
 Station = Annotated[float, within(0, 1e5, "m", "along the centre line from its first point")]
@@ -23,7 +24,7 @@ class Point(Spec, frozen=True, kw_only=True, omit_defaults=True):
     z_m: Annotated[float, within(-1e4, 1e4, "m", "height")] = 0.0
     radius_m: Annotated[float, within(0, 1e4, "m", "of the corner that rounds this point")] = 0.0
     bank_deg: Annotated[
-        float, within(-MOST_BANK_DEG, MOST_BANK_DEG, "deg", "positive raises the left edge")
+        float, within(-STEEPEST_BANK_DEG, STEEPEST_BANK_DEG, "deg", "positive raises the left edge")
     ] = 0.0
     left_m: Width | None = None
     right_m: Width | None = None
@@ -52,6 +53,15 @@ class PitBox(Spec, frozen=True, kw_only=True):
     offset_m: Offset
     length_m: Annotated[float, within(4, 100, "m", "of the box")] = 16.0
     width_m: Annotated[float, within(2, 20, "m", "of the box")] = 4.0
+
+
+class BoostPad(Spec, frozen=True, kw_only=True):
+    """It kicks whatever hovers over it. Where two share a stretch of road, the later one counts."""
+
+    station_m: Station
+    offset_m: Offset = 0.0
+    length_m: Annotated[float, within(4, 100, "m", "of the pad")] = 14.0
+    width_m: Annotated[float, within(1, 50, "m", "of the pad")] = 5.0
 
 
 class Cone(Spec, frozen=True, kw_only=True):
@@ -85,6 +95,11 @@ class TrackSpec(Spec, frozen=True, kw_only=True):
     zones: Annotated[tuple[Zone, ...], about("stretches that differ", 0, 1000)] = ()
     pit: PitBox | None = None
     cones: Annotated[tuple[Cone, ...], about("markers", 0, 1000)] = ()
+    for_kinds: Annotated[
+        tuple[Literal["car", "bike", "hover", "pod"], ...],
+        about("the kinds of vehicle that it suits; if none is named, all", 0, 4),
+    ] = ()
+    boost_pads: Annotated[tuple[BoostPad, ...], about("for craft that hover", 0, 200)] = ()
 
     def __post_init__(self) -> None:
         if self.closed and len(self.points) < 3:

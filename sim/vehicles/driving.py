@@ -35,6 +35,8 @@ class GripLimits(NamedTuple):
     yaw_gain_s: float  # the steering that mends an error in yaw rate briskly
     grip: tuple[float, ...]
     takes_kerbs: bool = False
+    turn_rad_s: float = math.inf  # the fastest that it can be made to turn, whatever the grip
+    clinging_mps2: float = 0.0  # what holds it to the road over a brow, besides its weight
 
 
 class Abilities(NamedTuple):

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from sim.compiler.views import Ranges
 from sim.physics.state import Body, BodyDesign
 from sim.track.road import Road
-from sim.track.spec import TrackSpec
 from sim.vehicles.car import channels as car_channels
 from sim.vehicles.driving import Abilities
 from sim.vehicles.parts.entry import Entry as Entry
-from sim.vehicles.parts.entry import kind_name as kind_name
+from sim.vehicles.parts.kind_channels import BIKE_CHANNELS, HOVER_CHANNELS, POD_CHANNELS
+from sim.vehicles.parts.upkeep import warm_up, wheeled_ranges
 
 
 class VehicleKind(NamedTuple):
@@ -24,7 +24,6 @@ class VehicleKind(NamedTuple):
     design_of: Callable[[Entry, str], BodyDesign]
     prepare: Callable[[Any, float], None]
     index_ranges: Callable[[Any, Any, int], Ranges]
-    advise: Callable[[Any, TrackSpec, Any], None]
     abilities: Callable[[Entry, str], Abilities]
     reference_torque_nm: Callable[[Any, Road | None], float]
     adjust: Callable[[Any, Any, str, int], None] | None = None  # turns a dial in its cockpit
@@ -32,9 +31,8 @@ class VehicleKind(NamedTuple):
 
 @cache
 def _car() -> VehicleKind:
-    from sim.vehicles.car import ai, design, dials, limits, settings, start, state, step
+    from sim.vehicles.car import ai, design, dials, limits, settings, state, step
     from sim.vehicles.car.reference_torque import reference_torque_nm
-    from sim.vehicles.parts import advice
 
     return VehicleKind(
         design=settings.CarDesign,
@@ -42,20 +40,82 @@ def _car() -> VehicleKind:
         advance=step.advance,
         drive=ai.drive,
         design_of=design.design_car,
-        prepare=start.prepare,
-        index_ranges=start.index_ranges,
-        advise=advice.advise,
+        prepare=warm_up,
+        index_ranges=wheeled_ranges,
         abilities=limits.abilities_of,
         reference_torque_nm=reference_torque_nm,
         adjust=dials.adjust,
     )
 
 
+@cache
+def _bike() -> VehicleKind:
+    from sim.vehicles.bike import ai, design, limits, settings, start, state, step
+
+    return VehicleKind(
+        design=settings.BikeDesign,
+        state=state.BikeState,
+        advance=step.advance,
+        drive=ai.drive,
+        design_of=design.design_bike,
+        prepare=warm_up,
+        index_ranges=start.index_ranges,
+        abilities=limits.abilities_of,
+        reference_torque_nm=limits.reference_torque_nm,
+    )
+
+
+@cache
+def _hover() -> VehicleKind:
+    from sim.vehicles.craft import limits, start
+    from sim.vehicles.hover import ai, design, settings, state, step
+
+    return VehicleKind(
+        design=settings.HoverDesign,
+        state=state.HoverState,
+        advance=step.advance,
+        drive=ai.drive,
+        design_of=design.design_hover,
+        prepare=start.prepare,
+        index_ranges=start.index_ranges,
+        abilities=design.abilities_of,
+        reference_torque_nm=limits.reference_torque_nm,
+    )
+
+
+@cache
+def _pod() -> VehicleKind:
+    from sim.vehicles.craft import limits, start
+    from sim.vehicles.pod import ai, design, settings, state, step
+
+    return VehicleKind(
+        design=settings.PodDesign,
+        state=state.PodState,
+        advance=step.advance,
+        drive=ai.drive,
+        design_of=design.design_pod,
+        prepare=start.prepare,
+        index_ranges=start.index_ranges,
+        abilities=design.abilities_of,
+        reference_torque_nm=limits.reference_torque_nm,
+    )
+
+
 # By the `kind` in a vehicle's file. A kind's code is loaded when the first of them is entered.
-KINDS: dict[str, Callable[[], VehicleKind]] = {"car": _car}
+KINDS: dict[str, Callable[[], VehicleKind]] = {
+    "car": _car,
+    "bike": _bike,
+    "hover": _hover,
+    "pod": _pod,
+}
 # The channels that each kind writes besides its body's. Its table in a frame is its name plus "s".
-KIND_CHANNELS = {"car": car_channels.CHANNELS}
+KIND_CHANNELS = {
+    "car": car_channels.CHANNELS,
+    "bike": BIKE_CHANNELS,
+    "hover": HOVER_CHANNELS,
+    "pod": POD_CHANNELS,
+}
 
 
 def kind_of(entry: Entry) -> VehicleKind:
-    return KINDS[kind_name(entry.car)]()
+    return KINDS[entry.car.kind]()

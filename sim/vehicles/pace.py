@@ -13,6 +13,7 @@ from sim.vehicles.driving import FASTEST_MPS, GripLimits
 
 TIPPING_MARGIN = 0.72
 CREST_UNLOADS = 0.55  # the share of its weight that a car may lose over a brow
+WALL_SLOPE = 0.7
 CRAWL_MPS = 5.0
 STOPS_SHORT_M = 8.0
 CORNER_DIP_MPS = 1.5
@@ -41,7 +42,12 @@ def speed_limits_mps(road: Road, line: Line, limits: GripLimits, effort: float) 
     hold_mps2 = GRAVITY_MPS2 * np.maximum(side + banking, 0.05)
     need_per_m = bend * (1.0 - 0.8 * side * banking) - side * pressing_per_m
     squared = hold_mps2 / np.maximum(need_per_m, 1e-9)
-    squared = np.minimum(squared, CREST_UNLOADS * GRAVITY_MPS2 / np.maximum(-pressing_per_m, 1e-9))
+    # On a wall of banking, the bend presses a vehicle down over any brow in its line.
+    lifting_per_m = -pressing_per_m - bend * banking * (banking > WALL_SLOPE)
+    spare_mps2 = CREST_UNLOADS * GRAVITY_MPS2 + limits.clinging_mps2
+    squared = np.minimum(squared, spare_mps2 / np.maximum(lifting_per_m, 1e-9))
+    turn_rad_s = limits.turn_rad_s * (0.55 + 0.5 * effort)
+    squared = np.minimum(squared, np.square(turn_rad_s / np.maximum(bend, 1e-9)))
     squared = np.clip(squared, CRAWL_MPS * CRAWL_MPS, FASTEST_MPS * FASTEST_MPS)
     if not closed:
         squared[road.station_m > max(road.station_m[-1] - STOPS_SHORT_M, road.length_m + 2.0)] = 0.0

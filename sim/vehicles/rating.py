@@ -1,13 +1,12 @@
-"""One number for how quick a car is, worked out from its limits without driving it."""
+"""One number for how quick a vehicle is, worked out from its limits without driving it."""
 
 import math
 
 from sim.maths import GRAVITY_MPS2
-from sim.vehicles.car.design import design_car
-from sim.vehicles.car.limits import limits_of, traction_friction
-from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.kinds import kind_of
 from sim.vehicles.parts.entry import Entry
-from sim.vehicles.parts.limits import ASPHALT, drive_mps2, top_speed_mps
+from sim.vehicles.parts.limits import ASPHALT, top_speed_mps
+from sim.vehicles.parts.spec import VehicleSpec
 
 # A notional dry lap: each right-angled corner's radius, and the straight that follows it.
 LAP_M = ((25, 400), (60, 250), (130, 900), (40, 150))
@@ -15,11 +14,11 @@ STEP_M = 5
 POINTS_PER_MPS = 15.0
 
 
-def performance_rating(car: CarSpec) -> int:
+def performance_rating(car: VehicleSpec) -> int:
     """Return 15 times the mean speed in m/s round the notional lap."""
-    design = design_car(Entry(car), "clear")
-    limits, pushes_mps2 = limits_of(design), drive_mps2(design)
-    grip, traction = limits.grip[ASPHALT], traction_friction(design)
+    entry = Entry(car)
+    limits, pushes_mps2, traction, _ = kind_of(entry).abilities(entry, "clear")
+    grip = limits.grip[ASPHALT]
     side = min(grip * limits.cornering_friction, limits.tipping_mps2 / GRAVITY_MPS2)
     braking_mps2 = min(grip * limits.braking_friction * GRAVITY_MPS2, limits.most_braking_mps2)
     top_mps = top_speed_mps(pushes_mps2, limits.drag_per_m)

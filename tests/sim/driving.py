@@ -15,12 +15,16 @@ from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.track.spec import Point, TrackSpec
 from sim.vehicles.car.spec import CarSpec, load_car
+from sim.vehicles.load import load_vehicle
 from sim.world import World
 from tests.sweeps import ACCEPTANCE
 
 G = 9.81
-CARS = files.shipped_names("car")
-TRACKS = files.shipped_names("track")
+VEHICLES = files.shipped_names("car")
+CARS = [name for name in VEHICLES if load_vehicle(name).kind == "car"]
+OTHERS = [name for name in VEHICLES if name not in CARS]
+ALL_TRACKS = files.shipped_names("track")
+TRACKS = [name for name in ALL_TRACKS if not load_track(name).for_kinds]  # those that suit cars
 shipped_track = cache(load_track)
 
 
@@ -131,3 +135,8 @@ def wild_controls(chance, lock_rad):
         nitrous=chance.random() < 0.3,
         starter=chance.random() < 0.5,
     )
+
+
+def suited_tracks(name):
+    kind = load_vehicle(name).kind
+    return [track for track in ALL_TRACKS if kind in (load_track(track).for_kinds or [kind])]

@@ -6,26 +6,20 @@ from typing import Any
 
 from sim.channels import FRAME_S
 from sim.compiler.kernel import kernel
-from sim.controls import NO_LEVER, PEDAL_STEPS, STEER_STEPS_PER_RAD
-from sim.maths import GRAVITY_MPS2, atan, atan2, blend, clamp, sign
+from sim.maths import GRAVITY_MPS2, atan, blend, clamp, sign
 from sim.track.course import Course, Samples
 from sim.vehicles.car import bend_holding
 from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
 from sim.vehicles.car.steering import rear_slip_rad
 from sim.vehicles.driving import SPEED_STEPS, LanePoint, Lanes, Mind, Room, Skill, waypoint
-from sim.vehicles.parts.gearbox import rolling_rad_s
+from sim.vehicles.parts.following import QUEUE_PATIENCE, TURNED_ROUND_RAD, bearings, pace, rim_step
 from sim.vehicles.parts.limits import ASPHALT
-from sim.vehicles.parts.settings import AUTOMATIC, H_PATTERN
+from sim.vehicles.parts.shifting import launch_throttle, work_gearbox
 
-PEDAL_PREVIEW_S = 0.12
-TURNED_ROUND_RAD = 1.0
 HANDS_RAD_S, HANDS_LEAD_RAD = 15.0, 1.2
 TURNING_MPS = 3.5
 BACKS_UP_AFTER_S, BACKING_S, GIVES_UP_S = 1.2, 1.8, 9.0
-QUEUE_PATIENCE = 0.5  # Time spent waiting for a car ahead counts for this much of being stuck.
-LAUNCH_REVS = 0.5  # of the redline
-SHIFTS_APART_S = 0.45
 DRIFT_AIM_RAD, FLICK_RAD, DRIFT_ROOM_M = 0.55, 0.15, 1.5
 
 
@@ -61,41 +55,22 @@ def _drive(
 ) -> None:
     wish = mind.wish
     ground, speed_mps = state.ground, state.speed_mps
-    here = waypoint(course, road, lanes, ground.station_m, mind)
-    aim_m, ahead_x, ahead_y = clamp(here[0], room[0], room[1]), here[1], here[2]
+    here, error_m, heading_rad = bearings(course, road, lanes, state, mind, room)
     at = road[ground.sample]
-    if aim_m != here[0] and (here[0] - aim_m) * (ahead_x * at.normal_x + ahead_y * at.normal_y) > 0:
-        ahead_x, ahead_y = at.normal_y, -at.normal_x  # The lane leads into a neighbour.
-    heading_rad = atan2(
-        ahead_x * state.forward.y - ahead_y * state.forward.x,
-        ahead_x * state.forward.x + ahead_y * state.forward.y,
-    )
-    error_m = ground.offset_m - aim_m
     now_m, soon_m, _ = bend_holding.previews_m(skill, speed_mps)
     now = waypoint(course, road, lanes, ground.station_m + now_m, mind)
     soon = waypoint(course, road, lanes, ground.station_m + soon_m, mind)
     angle_rad = _steer(car, state, skill, mind, now, soon, at.cross_slope, error_m, heading_rad)
 
-    span_m = max(PEDAL_PREVIEW_S * speed_mps, 2.0, course.spacing_m)
-    next_mps = waypoint(course, road, lanes, ground.station_m + span_m, mind)[4]
-    # Wide of its line, it slows to leave grip for getting back.
-    wide_m = abs(error_m) * min(200.0 * abs(soon[3]) + 0.5 * state.lap.wheels_off, 1.0)
-    caution = 1.0 - 0.04 * clamp(wide_m - 0.8, 0.0, 6.0) * (speed_mps > 12.0)
-    target_mps = min(here[4], next_mps + 1.0) * caution
-    falling_mps2 = max(0.5 * (here[4] * here[4] - next_mps * next_mps) / span_m, 0.0)
-    wanted_mps2 = min(
-        3.0 * (target_mps - speed_mps) - falling_mps2, 3.0 * (room[2] - speed_mps) - room[3]
+    target_mps, wanted_mps2, stopping = pace(
+        course, road, lanes, state, skill, mind, room, here, soon, error_m
     )
-    stopping = min(target_mps, room[2]) < 1.0
-    wanted_mps2 += skill.drag_per_m * speed_mps * speed_mps
-    wanted_mps2 += GRAVITY_MPS2 * lanes[ground.sample].climb
     _pedals(car, state, skill, mind, -9.0 if stopping else wanted_mps2, at.cross_slope)
     if drifts and wish.brake < 0.15 and room[2] > speed_mps + 3.0 and abs(error_m) < DRIFT_ROOM_M:
         later = waypoint(course, road, lanes, ground.station_m + 0.8 * speed_mps, mind)
         angle_rad += _drift(state, mind, here[3], later[3])
     if mind.revving:
-        short = LAUNCH_REVS - state.engine.speed_rad_s / car.engine.redline_rad_s
-        wish.throttle = clamp(0.1 + 2.0 * short, 0.0, 0.6) * (not car.engine.is_motor)
+        wish.throttle = launch_throttle(car, state)
     wish.nitrous = int(wish.throttle > 0.95 and target_mps > speed_mps + 15.0 > 35.0)
     wish.nitrous *= int(abs(soon[3]) < 0.002 and room[2] > speed_mps + 10.0)
 
@@ -115,8 +90,8 @@ def _drive(
     step_rad, held_rad = HANDS_RAD_S * FRAME_S, state.inputs.steer_rad
     rim_rad = clamp(rim_rad, wish.steer_rad - step_rad, wish.steer_rad + step_rad)
     rim_rad = clamp(rim_rad, held_rad - HANDS_LEAD_RAD, held_rad + HANDS_LEAD_RAD)
-    wish.steer_rad = math.floor(rim_rad * STEER_STEPS_PER_RAD + 0.5) / STEER_STEPS_PER_RAD
-    _work_gearbox(car, state, mind, drifts)
+    wish.steer_rad = rim_step(rim_rad)
+    work_gearbox(car, state, mind, drifts)
 
 
 @kernel
@@ -229,47 +204,3 @@ def _recover(
         wish.brake, wish.handbrake = 0.8 * halting * (state.speed_mps > 0.7), 1.0 * (not in_gear)
         wish.throttle = 0.0 if halting else clamp(0.3 * (TURNING_MPS - state.speed_mps), 0.0, 0.45)
     return angle_rad
-
-
-@kernel
-def _work_gearbox(car: CarDesign, state: CarState, mind: Mind, drifts: bool) -> None:
-    wish, box, gear = mind.wish, car.driveline, state.driveline.gear
-    speed_mps, redline_rad_s = state.speed_mps, car.engine.redline_rad_s
-    revs_rad_s, has_lever = rolling_rad_s(car, speed_mps, gear), box.mode == H_PATTERN
-    wanted = gear
-    mind.since_shift_s += FRAME_S
-    if mind.backing_s > 0.0:
-        wanted = -1
-    elif gear < 1:
-        wanted = 1
-    elif (drifts or box.mode != AUTOMATIC) and mind.since_shift_s > SHIFTS_APART_S:
-        best_rad_s = min(box.ideal_shift_rad_s[gear + 1], 0.95 * redline_rad_s)
-        if gear < box.top_gear and revs_rad_s > best_rad_s:
-            wanted = gear + 1
-        elif gear > 1:
-            lower_rad_s = 0.85 * min(box.ideal_shift_rad_s[gear], redline_rad_s)
-            wanted -= int(rolling_rad_s(car, speed_mps, gear - 1) < lower_rad_s)
-    if wanted != gear:
-        mind.since_shift_s = 0.0
-    wish.gear_lever = wanted if has_lever else NO_LEVER
-    wish.shift_up = int(wanted > gear and not (has_lever or state.inputs.shift_up))
-    wish.shift_down = int(wanted < gear and not (has_lever or state.inputs.shift_down))
-    wish.starter, wish.clutch = 1 - state.engine.running, 0.0
-    if not box.auto_clutch:
-        if wish.starter or wanted != gear:
-            wish.clutch = 1.0
-        elif abs(revs_rad_s) < 2.5 * car.engine.idle_rad_s:
-            wish.clutch = 0.85 - 0.4 * math.sqrt(wish.throttle) * min(3.0 * mind.since_shift_s, 1.0)
-        else:
-            wish.clutch = max(0.7 - 3.0 * mind.since_shift_s, 0.0)
-    if mind.revving:
-        wish.clutch = 1.0
-    if gear < 0 and box.brake_reverses and box.mode == AUTOMATIC:
-        wish.throttle, wish.brake = wish.brake, wish.throttle
-    wish.throttle, wish.brake = _pedal(wish.throttle), _pedal(wish.brake)
-    wish.clutch = _pedal(wish.clutch)
-
-
-@kernel
-def _pedal(travel: float) -> float:
-    return math.floor(clamp(travel, 0.0, 1.0) * PEDAL_STEPS + 0.5) / PEDAL_STEPS

@@ -15,6 +15,7 @@ from sim.vehicles.car.settings import CarDesign, WheelDesign
 from sim.vehicles.car.state import CarState, Wheel
 from sim.vehicles.car.steering import rear_slip_rad
 from sim.vehicles.driving import Advice
+from sim.vehicles.parts.auto_brake import auto_brake
 from sim.vehicles.parts.settings import (
     ABS,
     ANTI_SPIN,
@@ -64,19 +65,12 @@ def steering_rad(course: Course, road: Samples, car: CarDesign, state: CarState)
 @kernel
 def work_pedals(car: CarDesign, state: CarState, advice: Sequence[Advice]) -> float:
     """Set each wheel's brake torque, and return the throttle that the assists leave."""
-    throttle, brake = state.throttle, state.brake
+    throttle, brake = auto_brake(car, state, advice)
     assists, steadying = car.handling.assists, 0.0
-    if state.local_mps.x > ACTS_ABOVE_MPS:
-        if assists & AUTO_BRAKE:
-            excess_mps = state.speed_mps - advice[state.ground.sample].speed_mps
-            if excess_mps > -1.0:
-                throttle *= clamp(-excess_mps, 0.0, 1.0)
-                brake = max(brake, min(0.6 * excess_mps, 1.0))
-                state.assists_acting |= AUTO_BRAKE
-        if assists & STABILITY and state.inputs.handbrake < 0.1:
-            steadying = _oversteer(car, state)
-            throttle *= 1.0 - abs(steadying)
-            state.assists_acting |= STABILITY if steadying != 0.0 else 0
+    if assists & STABILITY and state.local_mps.x > ACTS_ABOVE_MPS and state.inputs.handbrake < 0.1:
+        steadying = _oversteer(car, state)
+        throttle *= 1.0 - abs(steadying)
+        state.assists_acting |= STABILITY if steadying != 0.0 else 0
     if assists & ANTI_SPIN and state.speed_mps > ACTS_ABOVE_MPS and state.driveline.gear >= 0:
         throttle *= 1.0 - _resist_spin(car, state)
 

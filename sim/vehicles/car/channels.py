@@ -1,4 +1,4 @@
-"""The channels that a car adds to its body's, and the writing of both."""
+"""The channels that a car adds to its body's, and the writing of its wheels'."""
 
 import math
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 from sim.channels import Channel
 from sim.compiler.kernel import kernel
 from sim.maths import atan, atan2
+from sim.vehicles.car import dials
 from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
+from sim.vehicles.parts.channels import rolling_channels
 
 # Wheels are in the order front left, front right, rear left, rear right.
 CHANNELS = (
@@ -56,17 +58,18 @@ CHANNELS = (
 
 @kernel
 def wheel_channels(car: CarDesign, state: CarState, row: Any) -> None:
+    row.abs_level, row.traction_level = (
+        dials.abs_level(car, state),
+        dials.traction_level(car, state),
+    )
+    row.brake_bias, row.brake_bias_steps = dials.brake_bias(car, state), state.bias_steps
     for index in range(4):
         wheel = state.wheels[index]
         along, across = wheel.along, wheel.across
+        rolling_channels(wheel, row, index, 1.0)
         row.road_wheel_rad[index] = wheel.steer_rad
-        row.wheel_speed_rad_s[index] = wheel.spin_rad_s
-        row.suspension_m[index] = wheel.compression_m
-        row.tyre_load_n[index] = wheel.load_n
         row.slip_ratio[index] = along.slip
         row.slip_angle_rad[index] = -atan(across.slip)
-        row.slip[index] = wheel.combined_slip
-        row.surface[index] = wheel.ground.surface
         row.tyre_long_n[index] = along.force_n
         row.tyre_side_n[index] = across.force_n
         x, y = (
@@ -74,12 +77,7 @@ def wheel_channels(car: CarDesign, state: CarState, row: Any) -> None:
             across.force_n / max(across.friction, 1e-9),
         )
         row.tyre_grip_used[index] = min(math.sqrt(x * x + y * y) / max(wheel.load_n, 1e-9), 1.0)
-        row.tyre_temperature_c[index] = wheel.temperature_c
-        row.tyre_wear[index] = wheel.wear
-        row.brake_temperature_c[index] = wheel.brake_temperature_c
-        row.suspension_mps[index] = wheel.compression_mps
         upright = math.sqrt(max(1.0 - wheel.lean * wheel.lean, 0.0))
         row.camber_rad[index] = -car.wheels[index].tyre.mirror * atan2(wheel.lean, upright)
         row.steer_yield_rad[index] = wheel.yield_rad
-        row.tyre_aligning_nm[index] = wheel.aligning_nm
         row.tyre_pressure_kpa[index] = wheel.pressure_kpa

@@ -1,8 +1,7 @@
 """From a car's spec and tune to the figures that the solver works with."""
 
-import math
 from functools import lru_cache
-from typing import get_args
+from typing import cast
 
 import msgspec
 
@@ -16,15 +15,18 @@ from sim.vehicles.car.suspension import reach_below_m
 from sim.vehicles.parts.design import (
     BRAKE_J_K_PER_NM,
     LEVEL_STEP,
-    _damage,
-    _engine,
-    _fuel,
-    _handling,
-    _ideal_shift_rad_s,
-    _tyres,
+    box_corners,
+    fit_damage,
+    fit_engine,
+    fit_fuel,
+    fit_gears,
+    fit_handling,
+    fit_hull,
+    fit_inertia,
+    fit_tyres,
     unpainted,
 )
-from sim.vehicles.parts.entry import Entry, Gearbox
+from sim.vehicles.parts.entry import Entry
 from sim.vehicles.parts.tyre_spec import TyreSpec
 
 LOCKED_NM = 1e6
@@ -39,16 +41,20 @@ def design_car(entry: Entry, weather: str) -> CarDesign:
 @lru_cache(maxsize=64)
 def _design(entry: Entry, weather: str) -> CarDesign:
     design: CarDesign = records(CarDesign, 1)[0]
-    _body(design, entry.car)
-    _steering(design, entry.car)
-    _tyres(design, entry.car, tables.weather(weather))
+    car = cast(CarSpec, entry.car)
+    _body(design, car)
+    _steering(design, car)
+    fit_tyres(design, car, tables.weather(weather))
     for index in range(4):
-        _wheel(design.wheels[index], entry.car, index)
-    _engine(design.engine, entry.car)
-    _fuel(design.engine, entry)
-    _driveline(design, entry)
-    _handling(design, entry)
-    _damage(design, entry)
+        _wheel(design.wheels[index], car, index)
+    fit_engine(design.engine, car)
+    fit_fuel(design.engine, car, entry.fuel_use)
+    fit_gears(design, entry, car)
+    _differentials(design, car)
+    rear_grip = fit_handling(design, entry).rear_grip
+    for index in range(4):
+        design.wheels[index].grip_scale = 1.0 if index < 2 else rear_grip
+    fit_damage(design, entry)
     return design
 
 
@@ -68,8 +74,7 @@ def _body(design: CarDesign, car: CarSpec) -> None:
         max(body.pitch_inertia_kg_m2 or 0.8 * (long + tall), least_pitch),
         body.yaw_inertia_kg_m2 or 0.8 * (long + wide),
     )
-    put(design.inertia_kg_m2, inertia)
-    put(design.inverse_inertia, (1.0 / inertia[0], 1.0 / inertia[1], 1.0 / inertia[2]))
+    fit_inertia(design, inertia)
     design.front_downforce_m2 = car.front.downforce_area_m2 * car.tune.downforce
     design.rear_downforce_m2 = car.rear.downforce_area_m2 * car.tune.downforce
     wings_m2 = max(car.front.downforce_area_m2 + car.rear.downforce_area_m2, 0.0)
@@ -77,19 +82,7 @@ def _body(design: CarDesign, car: CarSpec) -> None:
 
     # The bumpers' corners sit above the floor, and the roof is smaller than it.
     levels = ((0.5, 0.5, 1.5 * body.clearance_m), (0.25, 0.4, body.height_m))
-    corners = [
-        (
-            along * length * body.length_m - ahead_m,
-            across * width * body.width_m,
-            level_m - body.centre_of_mass_height_m,
-        )
-        for length, width, level_m in levels
-        for along in (1, -1)
-        for across in (1, -1)
-    ]
-    for stored, corner in zip(design.hull_m, corners, strict=True):
-        put(stored, corner)
-    design.hull_radius_m = max(math.sqrt(x * x + y * y + z * z) for x, y, z in corners)
+    fit_hull(design, box_corners(body, levels, ahead_m, body.centre_of_mass_height_m))
 
 
 def _steering(design: CarDesign, car: CarSpec) -> None:
@@ -177,23 +170,10 @@ def _wheel(design: WheelDesign, car: CarSpec, index: int) -> None:
     design.drive_share = 0.5 * (front_share if front else 1.0 - front_share)
 
 
-def _driveline(car: CarDesign, entry: Entry) -> None:
-    design, drivetrain, tune = car.driveline, entry.car.drivetrain, entry.car.tune
-    design.mode = get_args(Gearbox).index(entry.gearbox)
-    design.auto_clutch = entry.auto_clutch or entry.gearbox == "automatic" or car.engine.is_motor
-    design.brake_reverses, design.top_gear = entry.brake_reverses, len(drivetrain.ratios)
-    ratios = (-drivetrain.reverse_ratio, 0.0, *drivetrain.ratios)
-    for index, ratio in enumerate(ratios):
-        design.ratios[index] = ratio * drivetrain.final_drive * tune.final_drive
-        if 2 <= index < len(ratios) - 1:
-            design.ideal_shift_rad_s[index] = _ideal_shift_rad_s(
-                car.engine, ratios[index + 1] / ratio
-            )
-    design.shift_time_s = drivetrain.shift_time_s
-    design.clutch_nm = 1.45 * car.engine.most_nm
-
+def _differentials(car: CarDesign, spec: CarSpec) -> None:
+    design, drivetrain, tune = car.driveline, spec.drivetrain, spec.tune
     for lock, wheel in zip(design.locks, (0, 2), strict=False):
-        axle, share = entry.car.axle(wheel), car.wheels[wheel].drive_share
+        axle, share = spec.axle(wheel), car.wheels[wheel].drive_share
         if share and axle.differential == "limited-slip":
             locking = tune.differential_lock
             lock.share = share * (axle.differential_lock if locking is None else locking)

@@ -1,5 +1,6 @@
 """What a car can do in steady state, worked out from its design without driving it."""
 
+import math
 from functools import lru_cache
 
 from sim.compiler.kernel import records
@@ -76,7 +77,9 @@ def limits_of(design: CarDesign) -> GripLimits:
         YAW_MENDS_PER_S * design.inertia_kg_m2.z / turning_nm_per_rad,
     )
     takes_kerbs = bool(min(front.travel_m, rear.travel_m) > KERB_TRAVEL_M)
-    return GripLimits._make((*map(float, figures), tuple(map(float, design.grip)), takes_kerbs))
+    return GripLimits._make(
+        (*map(float, figures), tuple(map(float, design.grip)), takes_kerbs, math.inf, 0.0)
+    )
 
 
 def traction_friction(design: CarDesign) -> float:

@@ -2,10 +2,8 @@
 
 from typing import Annotated
 
-from sim.physics.state import BodyDesign
 from sim.physics.vector import Stored
-from sim.track.course import PerSurface
-from sim.vehicles.parts.settings import DrivelineDesign, EngineDesign, HandlingDesign
+from sim.vehicles.parts.settings import RollingDesign, WheeledDesign
 from sim.vehicles.parts.tyre_spec import TyreTerms
 
 
@@ -48,7 +46,7 @@ class TyreDesign:
     side_summit: float
 
 
-class WheelDesign:
+class WheelDesign(RollingDesign):
     tyre: TyreDesign
     hub_m: Stored  # the wheel's centre at rest, from the centre of mass
     scrub: float  # sideways movement per compression, which sets the roll centre
@@ -57,26 +55,19 @@ class WheelDesign:
     lean_per_m: float  # of compression
     leaning_m: float  # how far that lowers it, which the ride height makes up for
     toe_rad: float  # to the left
-    radius_m: float
     half_width_m: float
-    inertia_kg_m2: float
-    static_load_n: float
     static_compression_m: float
     travel_m: float
     spring_n_m: float
     bump_n_s_m: float
     rebound_n_s_m: float
     anti_roll_n_m: float
-    brake_nm: float
     handbrake_nm: float
-    brake_j_k: float
-    drive_share: float
     grip_scale: float
 
 
-class CarDesign(BodyDesign):
+class CarDesign(WheeledDesign):
     wheelbase_m: float
-    drag_area_m2: float
     front_downforce_m2: float
     rear_downforce_m2: float
     steering_ratio: float
@@ -90,11 +81,4 @@ class CarDesign(BodyDesign):
     column_gain: float  # torque at the rim per torque about the kingpins
     bump_gain: float  # the same, for what changes quickly
     parking_nm: float
-    stiffness: PerSurface
-    rolling_drag: PerSurface
-    best_tyre_c: float
-    tyre_life_j_n: float
     wheels: Annotated[list[WheelDesign], 4]
-    engine: EngineDesign
-    driveline: DrivelineDesign
-    handling: HandlingDesign

@@ -1,21 +1,17 @@
 """A car file: a base spec, a tune, a look and a damage table."""
 
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec.structs import force_setattr
 
 from sim import tables
-from sim.formats.schema import Spec, SpecT, about, content_hash, convert, versions, within
+from sim.formats.schema import Spec, SpecT, about, convert, versions, within
 from sim.formats.text import FileError, find, read_toml
 from sim.maths import GRAVITY_MPS2, RAD_PER_DEG
 from sim.vehicles.car.tir import read_tir
 from sim.vehicles.parts.spec import (
     FORMAT_VERSION,
-    MOST_TANK_SHARE,
-    TANK_SHARE,
     Ackermann,
     Camber,
     CamberGain,
@@ -24,14 +20,17 @@ from sim.vehicles.parts.spec import (
     DamageTable,
     EngineSpec,
     Fuel,
+    Gears,
     Inertia,
     Look,
     Nitrous,
     Pressure,
     ScrubRadius,
+    Size,
     Toe,
     Tune,
     Unsprung,
+    WheeledSpec,
 )
 from sim.vehicles.parts.tyre_spec import TyreSpec
 
@@ -39,7 +38,7 @@ DEFAULT_CAR = "marlin"
 UNSPRUNG_SHARE, MOST_UNSPRUNG_SHARE = 0.11, 0.35  # of the mass that a wheel carries
 
 
-class BodySpec(Spec, frozen=True, kw_only=True):
+class BodySpec(Size, frozen=True, kw_only=True):
     mass_kg: Annotated[float, within(100, 12000, "kg", "with driver and a full tank")]
     length_m: Annotated[float, within(1.5, 9, "m", "overall; centred between the axles")]
     width_m: Annotated[float, within(0.8, 4, "m", "overall")]
@@ -97,25 +96,14 @@ class Steering(Spec, frozen=True, kw_only=True):
     parking_torque_nm: Annotated[float, within(0, 30, "Nm", "to turn the rim at rest")] = 3.0
 
 
-class Drivetrain(Spec, frozen=True, kw_only=True):
+class Drivetrain(Gears, frozen=True, kw_only=True):
     layout: Annotated[Literal["front", "rear", "all", "locked-4x4"], about("driven wheels")]
-    ratios: Annotated[
-        tuple[Annotated[float, within(0.2, 12, "", "ratio")], ...], about("first gear first", 1, 8)
-    ]
-    reverse_ratio: Annotated[float, within(0.2, 12, "", "of reverse gear")] = 3.2
-    final_drive: Annotated[float, within(1, 25, "", "ratio")]
     front_torque_share: Annotated[float, within(0.1, 0.9, "", "with all-wheel drive")] = 0.4
     centre_lock: Annotated[float, within(0, 1, "", "of the centre differential; 0 is open")] = 0.3
-    efficiency: Annotated[float, within(0.5, 1, "", "share of torque that arrives")] = 0.9
-    shift_time_s: Annotated[float, within(0.02, 0.35, "s", "without drive")] = 0.14
     handbrake_torque_nm: Annotated[float, within(0, 1e5, "Nm", "of the rear axle")] = 3500.0
 
-    def __post_init__(self) -> None:
-        if any(low <= high for low, high in pairwise(self.ratios)):
-            raise ValueError("ratios must fall from first gear to the top one")
 
-
-class CarSpec(Spec, frozen=True, kw_only=True):
+class CarSpec(WheeledSpec, frozen=True, kw_only=True):
     version: Annotated[int, versions(FORMAT_VERSION)]
     name: Annotated[str, about("shown in the view and the log", 1, 60)]
     description: Annotated[str, about("one line", 0, 200)] = ""
@@ -133,7 +121,7 @@ class CarSpec(Spec, frozen=True, kw_only=True):
     damage: DamageTable = DamageTable()
 
     def __post_init__(self) -> None:
-        force_setattr(self, "version", FORMAT_VERSION)
+        self.check_kind()
         tables.compound(self.compound)
         body = self.body
         if body.wheelbase_m >= body.length_m:
@@ -155,17 +143,15 @@ class CarSpec(Spec, frozen=True, kw_only=True):
                     f"the {name} unsprung mass is {self.unsprung_kg(wheel):g} kg a wheel. It can "
                     f"be {most_kg:.0f} kg at most, {MOST_UNSPRUNG_SHARE:.0%} of that wheel's load"
                 )
-        if self.tank_kg > MOST_TANK_SHARE * body.mass_kg:
-            raise ValueError(f"fuel.tank_kg must be at most {MOST_TANK_SHARE:.0%} of body.mass_kg")
-        if (self.tune.fuel_kg or 0.0) > self.tank_kg:
-            room = f"its tank holds {self.tank_kg:g} kg" if self.tank_kg else "a motor burns none"
-            raise ValueError(f"fuel_kg is {self.tune.fuel_kg:g}, but {room}")
+        self.check_fuel()
 
     @property
-    def tank_kg(self) -> float:
-        if self.engine.is_motor:
-            return 0.0
-        return self.fuel.tank_kg or round(TANK_SHARE * self.body.mass_kg, 1)
+    def steering_ratio(self) -> float:
+        return self.steering.ratio
+
+    @property
+    def layout(self) -> str:
+        return self.drivetrain.layout
 
     @property
     def tuned_steering(self) -> Steering:
@@ -201,6 +187,9 @@ class CarSpec(Spec, frozen=True, kw_only=True):
     def axle(self, wheel: int) -> Axle:
         return self.front if wheel < 2 else self.rear
 
+    def wheel_radius_m(self, wheel: int) -> float:
+        return self.axle(wheel).wheel_radius_m
+
     def static_load_n(self, wheel: int) -> float:
         share = self.body.front_weight_share
         return 0.5 * self.body.mass_kg * GRAVITY_MPS2 * (share if wheel < 2 else 1.0 - share)
@@ -226,11 +215,6 @@ class CarSpec(Spec, frozen=True, kw_only=True):
             axle.wheel_radius_m - height_m - self.static_compression_m(wheel),
         )
 
-    def content_hashes(self) -> dict[str, str]:
-        base = msgspec.structs.asdict(self)
-        parts = {part: content_hash(base.pop(part)) for part in ("tune", "look", "damage")}
-        return {"base": content_hash(base), **parts}
-
 
 def _tuned(own: SpecT, tune: Spec, prefix: str, keys: tuple[str, ...]) -> SpecT:
     given = {key: getattr(tune, prefix + key) for key in keys}
@@ -240,7 +224,10 @@ def _tuned(own: SpecT, tune: Spec, prefix: str, keys: tuple[str, ...]) -> SpecT:
 def load_car(name_or_path: str | Path = DEFAULT_CAR) -> CarSpec:
     """Load a shipped car by name, or a car file. An axle's `tyre` may name a .tir file."""
     path = find("car", name_or_path)
-    table = read_toml(path)
+    return car_from(read_toml(path), path)
+
+
+def car_from(table: dict[str, Any], path: Path) -> CarSpec:
     for axle, key in _named_tyres(table):
         try:
             axle[key] = msgspec.to_builtins(read_tir(path.parent / axle[key]).tyre)

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sim.channels import FRAME_S, TICK_S, TICKS_PER_FRAME
+from sim.channels import TICKS_PER_FRAME
 from sim.compiler.kernel import kernel
-from sim.physics import collision, laps, recovery
+from sim.physics import collision, recovery
 from sim.physics.body import integrate, mass_kg
-from sim.physics.ground import locate
 from sim.physics.state import STEPS_PER_TICK, SolverInputs
-from sim.physics.vector import dot, each, get, length, put
+from sim.physics.vector import each, get, put
 from sim.track.course import Course, Samples
 from sim.vehicles.car import assists, channels, driveline, helpers, steering, suspension, upkeep
 from sim.vehicles.car.air import meet_air
@@ -17,17 +16,9 @@ from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.start import set_rolling
 from sim.vehicles.car.state import CarState
 from sim.vehicles.parts import engine, gearbox
-from sim.vehicles.parts.channels import (
-    advice_channels,
-    body_channels,
-    control_channels,
-    damage_channels,
-    engine_channels,
-    lap_channels,
-)
+from sim.vehicles.parts.channels import corner_gear_channel, engine_channels, shared_channels
+from sim.vehicles.parts.frame import begin_frame, count_tick, end_frame, end_tick
 from sim.vehicles.parts.upkeep import heat_and_wear, serve_in_pit
-
-MOST_SPEED_SQUARED = 1e6  # of m/s and rad/s together; only a solver that has diverged gets here
 
 
 @kernel
@@ -53,12 +44,6 @@ def _step(car: CarDesign, state: CarState) -> None:
     integrate(car, state)
 
 
-@kernel
-def _has_diverged(state: CarState) -> bool:
-    velocity, spin = get(state.velocity_mps), get(state.spin_rad_s)
-    return not dot(velocity, velocity) + dot(spin, spin) < MOST_SPEED_SQUARED
-
-
 def advance(
     courses: Sequence[Course],
     road: Samples,
@@ -79,12 +64,7 @@ def advance(
         for number in range(len(states)):
             car, state = designs[number], states[number]
             if moving and state.ticks % TICKS_PER_FRAME == 0:
-                state.last_inputs = state.inputs
-                state.inputs = inputs[number]
-                state.assists_acting = 0
-                put(state.frame_change_mps, (0.0, 0.0, 0.0))
-                if state.inputs.reset > state.last_inputs.reset:
-                    recovery.reset(course, road, state)
+                begin_frame(course, road, state, inputs[number])
                 gearbox.choose(car, state)
                 engine.tend(car, state, course.air_c)
 
@@ -93,9 +73,7 @@ def advance(
                 wheel = state.wheels[index]
                 suspension.survey(course, road, car, car.wheels[index], state, wheel)
             if moving:
-                state.ticks += 1
-                state.inputs.steer_rad = inputs[number].steer_rad
-                state.recovery.frozen_ticks = max(state.recovery.frozen_ticks - 1, 0)
+                count_tick(state, inputs[number])
             if free:
                 meet_air(car, state)
                 collision.collide(course, road, car, state, suspension.holds_up(car, state))
@@ -109,16 +87,10 @@ def advance(
                 for _ in range(STEPS_PER_TICK):
                     _step(car, state)
                 steering.load_kingpins(car, state)
-                state.yaw_acceleration_rad_s2 = (state.spin_rad_s.z - yaw_rate_rad_s) / TICK_S
-                state.speed_mps = length(get(state.local_mps))
-                if _has_diverged(state):
-                    recovery.reset(course, road, state)
-                else:
-                    locate(course, road, state.ground, state.position_m.x, state.position_m.y)
+                end_tick(course, road, state, yaw_rate_rad_s)
 
             ends_frame = moving and state.ticks % TICKS_PER_FRAME == 0
             if ends_frame and not state.recovery.placing:
-                state.distance_m += state.speed_mps * FRAME_S
                 heat_and_wear(car, state, course.air_c)
                 serve_in_pit(course, car, state)
                 landed, state.lap.wheels_off = True, 0
@@ -126,8 +98,7 @@ def advance(
                     state.lap.wheels_off += state.wheels[index].ground.off_road
                     landed = landed and state.wheels[index].load_n > 0.0
                 state.off_track = int(state.lap.wheels_off == 4)
-                laps.time_lap(course, state)
-                recovery.watch(course, road, state, landed)
+                end_frame(course, road, state, landed)
             if state.recovery.placing:
                 recovery.place(course, road, car, state)
                 set_rolling(car, state)
@@ -138,10 +109,7 @@ def advance(
                 upkeep.weigh_and_inflate(car, state)
                 state.direction = min(state.driveline.gear, 1)
                 state.off_track = int(state.lap.wheels_off == 4)
-                body_channels(state, row)
-                control_channels(state, row)
+                shared_channels(course, road, car, state, advice[number], row)
                 engine_channels(car, state, row)
                 channels.wheel_channels(car, state, row)
-                lap_channels(course, road, state, row)
-                damage_channels(car, state, row)
-                advice_channels(road, car, state.ground.sample, advice[number], row)
+                corner_gear_channel(car, advice[number][state.ground.sample], row)

@@ -4,7 +4,7 @@ from sim.compiler.kernel import kernel
 from sim.maths import clamp, exp, log
 from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import CarState
-from sim.vehicles.parts.engine import fuel_kg
+from sim.vehicles.parts.upkeep import take_stock
 
 AIR_KPA, ZERO_C_K = 101.3, 273.15
 
@@ -12,13 +12,9 @@ AIR_KPA, ZERO_C_K = 101.3, 273.15
 @kernel
 def weigh_and_inflate(car: CarDesign, state: CarState) -> None:
     """Bring all that follows from the fuel, the tyres' heat and the tune up to date."""
-    state.lighter_kg = car.engine.tank_kg - fuel_kg(car.engine, state.engine)
-    state.fuel_used = state.engine.burnt_kg / max(car.engine.fuel_kg, 1e-9)
-    state.tyre_wear = state.grip_lost = 0.0
+    take_stock(car, state)
     for index in range(4):
         tyre, wheel = car.wheels[index].tyre, state.wheels[index]
-        state.tyre_wear = max(state.tyre_wear, wheel.wear)
-        state.grip_lost = max(state.grip_lost, 1.0 - wheel.condition)
         warmth = (wheel.temperature_c + ZERO_C_K) / (car.best_tyre_c + ZERO_C_K)
         wheel.pressure_kpa = (tyre.pressure_kpa + AIR_KPA) * warmth - AIR_KPA
         more = clamp(wheel.pressure_kpa / tyre.nominal_pressure_kpa - 1.0, -0.7, 1.0)

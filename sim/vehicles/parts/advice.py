@@ -7,22 +7,18 @@ import numpy as np
 from sim.track.line import racing_line
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.limits import limits_of
-from sim.vehicles.car.settings import CarDesign
+from sim.vehicles.driving import Abilities
 from sim.vehicles.pace import next_corners, speed_limits_mps
-from sim.vehicles.parts.limits import drive_mps2, top_speed_mps
-from sim.vehicles.parts.settings import ADVISED
+from sim.vehicles.parts.limits import top_speed_mps
 
 ADVISED_EFFORT = 0.85
 
 
-def advise(advice: Any, track: TrackSpec, design: CarDesign) -> None:
-    """Fill in one car's advice at every sample, if it has an assist that needs it."""
-    if not design.handling.assists & ADVISED:
-        return
-    road, line, limits = build_road(track), racing_line(track), limits_of(design)
+def advise(advice: Any, track: TrackSpec, abilities: Abilities) -> None:
+    """Fill in one vehicle's advice at every sample."""
+    road, line, limits = build_road(track), racing_line(track), abilities.limits
     speed_mps = speed_limits_mps(road, line, limits, ADVISED_EFFORT)
-    top_mps = top_speed_mps(drive_mps2(design), limits.drag_per_m)
+    top_mps = top_speed_mps(abilities.drive_mps2, limits.drag_per_m)
     corner = next_corners(road, speed_mps, top_mps)
     found, count = corner >= 0, len(corner)
     advice["speed_mps"] = speed_mps

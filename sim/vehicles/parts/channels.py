@@ -7,16 +7,14 @@ from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.maths import RAD_S_PER_RPM, atan2
 from sim.physics.laps import is_finished
-from sim.physics.state import Body
+from sim.physics.state import Body, BodyDesign
 from sim.physics.vector import Stored
 from sim.track.course import Course, Samples
-from sim.vehicles.car import dials
-from sim.vehicles.car.settings import CarDesign
-from sim.vehicles.car.state import CarState
 from sim.vehicles.driving import Advice
 from sim.vehicles.parts.engine import fuel_kg
 from sim.vehicles.parts.gearbox import gear_for
-from sim.vehicles.parts.settings import CORNER_SUGGESTION, RACING_LINE
+from sim.vehicles.parts.settings import CORNER_SUGGESTION, RACING_LINE, DrivenDesign, WheeledDesign
+from sim.vehicles.parts.state import Driven, Rolling, WheeledState
 
 WRONG_WAY_MPS = 2.0
 
@@ -38,7 +36,7 @@ def body_channels(body: Body, row: Any) -> None:
 
 
 @kernel
-def control_channels(state: CarState, row: Any) -> None:
+def control_channels(state: Driven, row: Any) -> None:
     inputs = state.inputs
     row.steer_rad, row.throttle, row.brake = inputs.steer_rad, inputs.throttle, inputs.brake
     row.clutch, row.handbrake, row.gear_lever = inputs.clutch, inputs.handbrake, inputs.gear_lever
@@ -48,18 +46,13 @@ def control_channels(state: CarState, row: Any) -> None:
 
 
 @kernel
-def engine_channels(car: CarDesign, state: CarState, row: Any) -> None:
+def engine_channels(car: WheeledDesign, state: WheeledState, row: Any) -> None:
     engine = state.engine
     row.gear, row.perfect_shifts = state.driveline.gear, state.driveline.perfect_shifts
     row.engine_rpm = abs(engine.speed_rad_s) / RAD_S_PER_RPM
     row.engine_load, row.limiter, row.boost_kpa = engine.load, engine.limiter, engine.boost_kpa
     row.engine_running, row.engine_temperature_c = engine.running, engine.temperature_c
     row.power_bonus, row.tow_bonus = engine.nitrous_bonus + state.tow_bonus, state.tow_bonus
-    row.abs_level, row.traction_level = (
-        dials.abs_level(car, state),
-        dials.traction_level(car, state),
-    )
-    row.brake_bias, row.brake_bias_steps = dials.brake_bias(car, state), state.bias_steps
     row.fuel_kg = fuel_kg(car.engine, engine)
     row.nitrous_left = (car.engine.nitrous_s - engine.nitrous_used_s) / max(
         car.engine.nitrous_s, 1e-9
@@ -67,7 +60,7 @@ def engine_channels(car: CarDesign, state: CarState, row: Any) -> None:
 
 
 @kernel
-def lap_channels(course: Course, road: Samples, state: CarState, row: Any) -> None:
+def lap_channels(course: Course, road: Samples, state: Body, row: Any) -> None:
     lap = state.lap
     row.distance_m, row.progress_m = state.distance_m, lap.progress_m
     row.station_m, row.offset_m = state.ground.station_m, state.ground.offset_m
@@ -83,7 +76,7 @@ def lap_channels(course: Course, road: Samples, state: CarState, row: Any) -> No
 
 
 @kernel
-def damage_channels(car: CarDesign, state: CarState, row: Any) -> None:
+def damage_channels(car: BodyDesign, state: Body, row: Any) -> None:
     damage = state.damage
     row.impacts, row.impact_mps = damage.impacts, damage.impact_mps
     row.damage, row.visible_damage = damage.tier, min(damage.tier, car.damage.most_visible)
@@ -93,7 +86,7 @@ def damage_channels(car: CarDesign, state: CarState, row: Any) -> None:
 
 @kernel
 def advice_channels(
-    road: Samples, car: CarDesign, sample: int, advice: Sequence[Advice], row: Any
+    road: Samples, car: DrivenDesign, sample: int, advice: Sequence[Advice], row: Any
 ) -> None:
     here = advice[sample]
     if car.handling.assists & RACING_LINE:
@@ -101,4 +94,40 @@ def advice_channels(
     if car.handling.assists & CORNER_SUGGESTION:
         row.corner_distance_m, row.corner_speed_mps = here.corner_distance_m, here.corner_speed_mps
         row.corner_turn = here.corner_turn
+
+
+@kernel
+def corner_gear_channel(car: WheeledDesign, here: Advice, row: Any) -> None:
+    if car.handling.assists & CORNER_SUGGESTION:
         row.corner_gear = gear_for(car, here.corner_speed_mps) if here.corner_turn else 0
+
+
+@kernel
+def rolling_channels(wheel: Rolling, row: Any, index: int, share: float) -> None:
+    """Write one of the four places, with a share of the wheel's forces."""
+    row.wheel_speed_rad_s[index] = wheel.spin_rad_s
+    row.suspension_m[index] = wheel.compression_m
+    row.tyre_load_n[index] = share * wheel.load_n
+    row.slip[index] = wheel.combined_slip
+    row.surface[index] = wheel.ground.surface
+    row.tyre_temperature_c[index] = wheel.temperature_c
+    row.tyre_wear[index] = wheel.wear
+    row.brake_temperature_c[index] = wheel.brake_temperature_c
+    row.suspension_mps[index] = wheel.compression_mps
+    row.tyre_aligning_nm[index] = share * wheel.aligning_nm
+
+
+@kernel
+def shared_channels(
+    course: Course,
+    road: Samples,
+    car: DrivenDesign,
+    state: Driven,
+    advice: Sequence[Advice],
+    row: Any,
+) -> None:
+    body_channels(state, row)
+    control_channels(state, row)
+    lap_channels(course, road, state, row)
+    damage_channels(car, state, row)
+    advice_channels(road, car, state.ground.sample, advice, row)

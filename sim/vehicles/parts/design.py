@@ -1,20 +1,23 @@
 """From a vehicle's file to the parts of its design that several kinds share."""
 
 import math
+from collections.abc import Sequence
+from typing import get_args
 
 import msgspec
 
 from sim import tables
 from sim.channels import ASSISTS, SURFACES
+from sim.compiler.kernel import records
 from sim.maths import RAD_S_PER_RPM
-from sim.vehicles.car.settings import CarDesign
-from sim.vehicles.car.spec import CarSpec
+from sim.physics.state import BodyDesign
+from sim.physics.vector import Vec, put
 from sim.vehicles.parts import engine as engines
-from sim.vehicles.parts.entry import Entry
+from sim.vehicles.parts.entry import Entry, Gearbox
 from sim.vehicles.parts.grip import grip
-from sim.vehicles.parts.handling import resolve
-from sim.vehicles.parts.settings import USES_LINE, EngineDesign
-from sim.vehicles.parts.spec import Look
+from sim.vehicles.parts.handling import Handling, resolve
+from sim.vehicles.parts.settings import USES_LINE, DrivenDesign, EngineDesign, WheeledDesign
+from sim.vehicles.parts.spec import Look, Size, VehicleSpec, WheeledSpec
 
 LEVEL_STEP = 0.1
 DEFAULT_CURVE = (0.62, 1.0, 0.72)  # at idle, at peak torque and at the redline
@@ -23,11 +26,11 @@ BRAKE_J_K_PER_NM = 2.4
 
 def unpainted(entry: Entry) -> Entry:
     """A field of one car in many colours then needs working out only once."""
-    look = Look(visible_damage=entry.car.look.visible_damage)
+    look = Look(chassis=entry.car.look.chassis, visible_damage=entry.car.look.visible_damage)
     return msgspec.structs.replace(entry, car=msgspec.structs.replace(entry.car, look=look))
 
 
-def _tyres(design: CarDesign, car: CarSpec, weather: tables.Weather) -> None:
+def fit_tyres(design: WheeledDesign, car: WheeledSpec, weather: tables.Weather) -> None:
     compound = tables.compound(car.tune.compound or car.compound)
     design.best_tyre_c, design.tyre_life_j_n = compound.best_c, 1e3 * compound.life_mj_per_kn
     for number, name in enumerate(SURFACES):
@@ -38,7 +41,7 @@ def _tyres(design: CarDesign, car: CarSpec, weather: tables.Weather) -> None:
         design.rolling_drag[number] = surface.rolling_drag
 
 
-def _engine(design: EngineDesign, car: CarSpec) -> None:
+def fit_engine(design: EngineDesign, car: WheeledSpec) -> None:
     engine, upgrade = car.engine, 1.0 + LEVEL_STEP * car.tune.engine_level
     speeds_rpm = (engine.idle_rpm, engine.peak_torque_rpm, engine.redline_rpm)
     curve = [(point.rpm, point.share) for point in engine.torque_curve]
@@ -61,10 +64,9 @@ def _engine(design: EngineDesign, car: CarSpec) -> None:
     design.nitrous_scale = car.nitrous.power_scale
 
 
-def _fuel(design: EngineDesign, entry: Entry) -> None:
-    car = entry.car
+def fit_fuel(design: EngineDesign, car: WheeledSpec, is_burnt: bool) -> None:
     design.tank_kg, design.fuel_kg = car.tank_kg, car.tune.fuel_kg or car.tank_kg
-    if entry.fuel_use and car.tank_kg:
+    if is_burnt and car.tank_kg:
         # The solver's torque is what is left after the gearbox.
         design.fuel_kg_per_j = car.fuel.consumption_g_per_kwh / 3.6e9 / car.drivetrain.efficiency
 
@@ -84,7 +86,7 @@ def _ideal_shift_rad_s(engine: EngineDesign, step: float) -> float:
     return 0.97 * engine.redline_rad_s
 
 
-def _handling(car: CarDesign, entry: Entry) -> None:
+def fit_handling(car: DrivenDesign, entry: Entry) -> Handling:
     design, handling = car.handling, resolve(entry.handling, entry.dial, entry.assists)
     coefficients = handling.coefficients
     design.assists = sum(1 << bit for bit, name in enumerate(ASSISTS) if name in handling.assists)
@@ -99,14 +101,63 @@ def _handling(car: CarDesign, entry: Entry) -> None:
     design.slide_envelope_mps2 = coefficients.slide_envelope_mps2
     design.wear_effect = coefficients.wear_effect if entry.tyre_wear else 0.0
     car.takes_tow, car.needs_line = handling.helper_share > 0.0, bool(design.assists & USES_LINE)
-    for index in range(4):
-        car.wheels[index].grip_scale = 1.0 if index < 2 else handling.rear_grip
+    return handling
 
 
-def _damage(car: CarDesign, entry: Entry) -> None:
+def fit_damage(car: BodyDesign, entry: Entry) -> None:
     design, table = car.damage, entry.car.damage
     design.cosmetic = entry.damage == "cosmetic"
     design.most_visible = len(table.power_loss) - 1 if entry.car.look.visible_damage else 1
     design.harmless_mps, design.totalling_mps = table.harmless_mps, table.totalling_mps
     design.thresholds[:] = (*table.thresholds, 1.0)
     design.power_loss[:] = table.power_loss
+
+
+def fit_gears(car: WheeledDesign, entry: Entry, spec: WheeledSpec) -> None:
+    design, drivetrain, tune = car.driveline, spec.drivetrain, spec.tune
+    design.mode = get_args(Gearbox).index(entry.gearbox)
+    design.auto_clutch = entry.auto_clutch or entry.gearbox == "automatic" or car.engine.is_motor
+    design.brake_reverses, design.top_gear = entry.brake_reverses, len(drivetrain.ratios)
+    ratios = (-drivetrain.reverse_ratio, 0.0, *drivetrain.ratios)
+    for index, ratio in enumerate(ratios):
+        design.ratios[index] = ratio * drivetrain.final_drive * tune.final_drive
+        if 2 <= index < len(ratios) - 1:
+            design.ideal_shift_rad_s[index] = _ideal_shift_rad_s(
+                car.engine, ratios[index + 1] / ratio
+            )
+    design.shift_time_s = drivetrain.shift_time_s
+    design.clutch_nm = 1.45 * car.engine.most_nm
+
+
+def fit_hull(design: BodyDesign, corners: Sequence[Vec]) -> None:
+    for stored, corner in zip(design.hull_m, corners, strict=True):
+        put(stored, corner)
+    design.hull_radius_m = max(math.sqrt(x * x + y * y + z * z) for x, y, z in corners)
+
+
+def fit_inertia(design: BodyDesign, inertia: Vec) -> None:
+    put(design.inertia_kg_m2, inertia)
+    put(design.inverse_inertia, (1.0 / inertia[0], 1.0 / inertia[1], 1.0 / inertia[2]))
+
+
+def box_corners(body: Size, levels: Sequence[Vec], ahead_m: float, centre_m: float) -> list[Vec]:
+    """Each level is half a length and half a width, as shares of the whole, and a height."""
+    return [
+        (
+            along * length * body.length_m - ahead_m,
+            across * width * body.width_m,
+            level_m - centre_m,
+        )
+        for length, width, level_m in levels
+        for along in (1, -1)
+        for across in (1, -1)
+    ]
+
+
+def engine_of(vehicle: VehicleSpec) -> EngineDesign | None:
+    """Return its tuned engine, or None if it has no wheels for one to turn."""
+    if not isinstance(vehicle, WheeledSpec):
+        return None
+    design: EngineDesign = records(EngineDesign, 1)[0]
+    fit_engine(design, vehicle)
+    return design

@@ -4,10 +4,8 @@ from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.maths import blend, clamp
 from sim.physics.state import MOST_BONUS
-from sim.vehicles.car.settings import CarDesign
-from sim.vehicles.car.state import CarState
-from sim.vehicles.parts.settings import EngineDesign
-from sim.vehicles.parts.state import Engine
+from sim.vehicles.parts.settings import EngineDesign, WheeledDesign
+from sim.vehicles.parts.state import Engine, WheeledState
 
 BOOST_TO_DOUBLE_KPA = 220.0
 GOVERNOR_BAND = 0.005
@@ -57,7 +55,7 @@ def _braking_nm(design: EngineDesign, speed_rad_s: float) -> float:
 
 
 @kernel
-def burn(design: EngineDesign, state: CarState, throttle: float, most_nm: float) -> None:
+def burn(design: EngineDesign, state: WheeledState, throttle: float, most_nm: float) -> None:
     """Set the tick's torque, as it arrives after the gearbox's losses. Assists give `most_nm`."""
     engine = state.engine
     speed_rad_s = engine.speed_rad_s
@@ -98,7 +96,7 @@ def burn(design: EngineDesign, state: CarState, throttle: float, most_nm: float)
 
 
 @kernel
-def _start_or_stall(design: EngineDesign, state: CarState) -> None:
+def _start_or_stall(design: EngineDesign, state: WheeledState) -> None:
     engine = state.engine
     cranking = state.inputs.starter and engine.speed_rad_s > 0.5 * CRANKS_AT * design.idle_rad_s
     engine.cranked_s = engine.cranked_s + TICK_S if cranking else 0.0
@@ -111,7 +109,7 @@ def _start_or_stall(design: EngineDesign, state: CarState) -> None:
 
 
 @kernel
-def tend(car: CarDesign, state: CarState, air_c: float) -> None:
+def tend(car: WheeledDesign, state: WheeledState, air_c: float) -> None:
     """Once a frame: nitrous, fuel, heat, and all that scales the power."""
     design, engine = car.engine, state.engine
     wanted = state.inputs.nitrous and state.throttle > 0.5 and state.driveline.gear > 0

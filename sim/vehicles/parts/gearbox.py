@@ -4,9 +4,8 @@ from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
 from sim.controls import NO_LEVER
 from sim.maths import GRAVITY_MPS2, blend, clamp
-from sim.vehicles.car.settings import CarDesign
-from sim.vehicles.car.state import CarState
-from sim.vehicles.parts.settings import AUTOMATIC
+from sim.vehicles.parts.settings import AUTOMATIC, H_PATTERN, WheeledDesign
+from sim.vehicles.parts.state import WheeledState
 
 UP_AT = 0.85  # of the redline
 DOWN_AT = 0.30
@@ -27,24 +26,25 @@ MATCHED = 0.015  # of the redline
 
 
 @kernel
-def shaft_rad_s(car: CarDesign, state: CarState, gear: int) -> float:
+def shaft_rad_s(car: WheeledDesign, state: WheeledState, gear: int) -> float:
     """Return the engine speed that the driven wheels would give in a gear."""
     mean_rad_s = 0.0
-    for index in range(4):
+    for index in range(len(state.wheels)):
         mean_rad_s += car.wheels[index].drive_share * state.wheels[index].spin_rad_s
     return mean_rad_s * car.driveline.ratios[gear + 1]
 
 
 @kernel
-def rolling_rad_s(car: CarDesign, speed_mps: float, gear: int) -> float:
+def rolling_rad_s(car: WheeledDesign, speed_mps: float, gear: int) -> float:
     """Return the engine speed in a gear with no wheel slipping."""
-    turns = 2.0 * car.wheels[0].drive_share / car.wheels[0].radius_m
-    turns += 2.0 * car.wheels[2].drive_share / car.wheels[2].radius_m
+    per_axle = len(car.wheels) // 2
+    turns = per_axle * car.wheels[0].drive_share / car.wheels[0].radius_m
+    turns += per_axle * car.wheels[per_axle].drive_share / car.wheels[per_axle].radius_m
     return speed_mps * turns * car.driveline.ratios[gear + 1]
 
 
 @kernel
-def gear_for(car: CarDesign, speed_mps: float) -> int:
+def gear_for(car: WheeledDesign, speed_mps: float) -> int:
     gear, most_rad_s = 1, 0.8 * car.engine.redline_rad_s
     while gear < car.driveline.top_gear and rolling_rad_s(car, speed_mps, gear) > most_rad_s:
         gear += 1
@@ -52,7 +52,7 @@ def gear_for(car: CarDesign, speed_mps: float) -> int:
 
 
 @kernel
-def choose(car: CarDesign, state: CarState) -> None:
+def choose(car: WheeledDesign, state: WheeledState) -> None:
     """Once a frame: take the pedals, and shift if the driver or the automatic asks."""
     box, now, before = state.driveline, state.inputs, state.last_inputs
     automatic = car.driveline.mode == AUTOMATIC
@@ -84,7 +84,7 @@ def choose(car: CarDesign, state: CarState) -> None:
 
 
 @kernel
-def _automatic(car: CarDesign, state: CarState) -> int:
+def _automatic(car: WheeledDesign, state: WheeledState) -> int:
     box, redline_rad_s = state.driveline, car.engine.redline_rad_s
     if _asks_to_swap(car, state):
         return 1 if box.gear < 0 else -1
@@ -120,7 +120,7 @@ def _automatic(car: CarDesign, state: CarState) -> int:
 
 
 @kernel
-def _up_rad_s(car: CarDesign, state: CarState, gear: int) -> float:
+def _up_rad_s(car: WheeledDesign, state: WheeledState, gear: int) -> float:
     usual_rad_s = UP_AT * car.engine.redline_rad_s
     ideal_rad_s = max(car.driveline.ideal_shift_rad_s[gear + 1], usual_rad_s)
     floored = (state.inputs.throttle - HOLDS_FROM) / (FLOORED - HOLDS_FROM)
@@ -128,7 +128,7 @@ def _up_rad_s(car: CarDesign, state: CarState, gear: int) -> float:
 
 
 @kernel
-def _asks_to_swap(car: CarDesign, state: CarState) -> bool:
+def _asks_to_swap(car: WheeledDesign, state: WheeledState) -> bool:
     """To change direction at rest, keys hold the other pedal; feet tap the brake twice."""
     box, now = state.driveline, state.inputs
     stopped = state.speed_mps < SWAPS_UNDER_MPS
@@ -152,7 +152,7 @@ def _asks_to_swap(car: CarDesign, state: CarState) -> bool:
 
 
 @kernel
-def _may_shift(car: CarDesign, state: CarState, gear: int) -> bool:
+def _may_shift(car: WheeledDesign, state: WheeledState, gear: int) -> bool:
     if gear < -1 or gear > car.driveline.top_gear:
         return False
     if gear == 0:
@@ -172,7 +172,7 @@ def _may_shift(car: CarDesign, state: CarState, gear: int) -> bool:
 
 
 @kernel
-def _time_from_ideal_s(car: CarDesign, state: CarState) -> float:
+def _time_from_ideal_s(car: WheeledDesign, state: WheeledState) -> float:
     """Return how long until, or since, the engine passed the best speed to change up at."""
     box, speed_rad_s = state.driveline, state.engine.speed_rad_s
     rate_rad_s2 = max((speed_rad_s - box.last_engine_rad_s) / FRAME_S, 1e-6)
@@ -189,7 +189,7 @@ def _time_from_ideal_s(car: CarDesign, state: CarState) -> float:
 
 
 @kernel
-def work_clutch(car: CarDesign, state: CarState, throttle: float) -> float:
+def work_clutch(car: WheeledDesign, state: WheeledState, throttle: float) -> float:
     """Once a tick: set how far the clutch grips, and return the throttle that a shift leaves."""
     box, engine = state.driveline, car.engine
     speed_rad_s, shaft = state.engine.speed_rad_s, shaft_rad_s(car, state, box.gear)
@@ -201,7 +201,7 @@ def work_clutch(car: CarDesign, state: CarState, throttle: float) -> float:
             span_rad_s += 0.55 * throttle * engine.peak_rad_s
         bite = clamp((max(speed_rad_s, shaft) - 1.1 * engine.idle_rad_s) / span_rad_s, 0.0, 1.0)
         target = bite * bite
-        if state.inputs.handbrake > 0.5 and car.wheels[2].drive_share > 0.0:
+        if state.inputs.handbrake > 0.5 and car.wheels[len(car.wheels) - 1].drive_share > 0.0:
             target = 0.0
     if box.shifting_s > 0.0 or box.gear == 0:
         target = 0.0
@@ -217,3 +217,15 @@ def work_clutch(car: CarDesign, state: CarState, throttle: float) -> float:
     box.shifting_s = max(box.shifting_s - TICK_S, 0.0)
     box.engagement = min(target, box.engagement + TICK_S / CLUTCH_CLOSES_S)
     return throttle
+
+
+@kernel
+def put_in_gear(car: WheeledDesign, state: WheeledState, speed_mps: float) -> None:
+    """Match gear and engine to a vehicle that has just been placed."""
+    box = state.driveline
+    if car.driveline.mode != H_PATTERN or speed_mps != 0.0:
+        box.gear = gear_for(car, speed_mps) if speed_mps >= 0.0 else -1
+    if speed_mps == 0.0 and not car.driveline.auto_clutch:
+        box.gear = 0
+    box.clutch_impulse = box.shifting_s = 0.0
+    state.engine.speed_rad_s = max(rolling_rad_s(car, speed_mps, box.gear), car.engine.idle_rad_s)

@@ -3,14 +3,16 @@
 import math
 
 from sim.maths import clamp
-from sim.vehicles.car.spec import CarSpec
 from sim.vehicles.parts.handling import resolve
+from sim.vehicles.parts.spec import VehicleSpec
 
 
 class KeySteering:
     """Turns a demand from -1 (right) to 1 (left) into a rim angle. Faster means less and slower."""
 
-    def __init__(self, car: CarSpec, handling: str = "simcade", dial: float | None = None) -> None:
+    def __init__(
+        self, car: VehicleSpec, handling: str = "simcade", dial: float | None = None
+    ) -> None:
         resolved = resolve(handling, dial)
         self._lock_rad = car.lock_rad
         self._sensitivity_s_m = resolved.coefficients.steering_sensitivity_s_m

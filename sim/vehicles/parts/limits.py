@@ -5,15 +5,15 @@ from bisect import bisect
 
 from sim.channels import SURFACES
 from sim.maths import blend
-from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.driving import FASTEST_MPS
 from sim.vehicles.parts import gearbox
 from sim.vehicles.parts.design import full_torque_nm
+from sim.vehicles.parts.settings import WheeledDesign
 
 ASPHALT = SURFACES.index("asphalt")
 
 
-def drive_mps2(design: CarDesign) -> list[float]:
+def drive_mps2(design: WheeledDesign) -> list[float]:
     """Return the engine's push in the best gear at each whole m/s, before grip and drag."""
     engine = design.engine
     speeds = [engine.redline_rad_s * step / 40 for step in range(41)]

@@ -1,9 +1,12 @@
 """The records of a design that several kinds share."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from sim.channels import ASSISTS
 from sim.controls import MAX_GEARS
+from sim.physics.state import BodyDesign
+from sim.track.course import PerSurface
 
 AIR_KG_M3 = 1.2
 MAX_TORQUE_POINTS = 24
@@ -69,3 +72,29 @@ class HandlingDesign:
     slide_limit_mps2: float
     slide_envelope_mps2: float
     wear_effect: float  # 0 keeps the tyres as new
+
+
+class DrivenDesign(BodyDesign):
+    drag_area_m2: float
+    handling: HandlingDesign
+
+
+class RollingDesign:
+    radius_m: float
+    inertia_kg_m2: float
+    static_load_n: float
+    brake_nm: float
+    brake_j_k: float
+    drive_share: float
+
+
+class WheeledDesign(DrivenDesign):
+    """A vehicle with an engine and a gearbox. Its kind says how many wheels, front ones first."""
+
+    wheels: Sequence[RollingDesign]
+    stiffness: PerSurface
+    rolling_drag: PerSurface
+    best_tyre_c: float
+    tyre_life_j_n: float
+    engine: EngineDesign
+    driveline: DrivelineDesign

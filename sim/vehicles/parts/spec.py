@@ -1,12 +1,13 @@
 """The parts of a vehicle's file that every kind has: engine, tune, look and damage table."""
 
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
+import msgspec
 from msgspec.structs import force_setattr
 
 from sim import tables
-from sim.formats.schema import VERSION, Spec, about, versions, within
+from sim.formats.schema import VERSION, Spec, about, content_hash, versions, within
 from sim.vehicles.parts.settings import MAX_TORQUE_POINTS
 from sim.vehicles.parts.tyre_spec import TyreChanges
 
@@ -14,7 +15,7 @@ FORMAT_VERSION = 2  # of cars and tunes
 TANK_SHARE, MOST_TANK_SHARE = 0.04, 0.25  # of the car's mass
 Character = Literal[
     "inline-4-turbo", "inline-6", "v8", "v12", "rotary", "v-twin", "boxer",
-    "two-stroke", "flat-6", "v6-turbo", "v10", "electric", "anti-grav",
+    "two-stroke", "flat-6", "v6-turbo", "v10", "high-revving-4", "electric", "anti-grav",
 ]  # fmt: skip
 Inertia = Annotated[float, within(5, 1e5, "kg m²", "if left out, estimated from the size")]
 Share = Annotated[float, within(0, 1, "", "a share")]
@@ -159,3 +160,116 @@ class DamageTable(Spec, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if any(low >= high for low, high in pairwise((0.0, *self.thresholds, 1.0))):
             raise ValueError("thresholds must rise, from above 0 to below 1")
+
+
+class Size(Spec, frozen=True, kw_only=True):
+    """Each kind gives these its own ranges."""
+
+    mass_kg: float
+    length_m: float
+    width_m: float
+    height_m: float
+
+
+class Gears(Spec, frozen=True, kw_only=True):
+    ratios: Annotated[
+        tuple[Annotated[float, within(0.2, 12, "", "ratio")], ...], about("first gear first", 1, 8)
+    ]
+    reverse_ratio: Annotated[float, within(0.2, 12, "", "of reverse gear")] = 3.2
+    final_drive: Annotated[float, within(1, 25, "", "ratio")]
+    efficiency: Annotated[float, within(0.5, 1, "", "share of torque that arrives")] = 0.9
+    shift_time_s: Annotated[float, within(0.02, 0.35, "s", "without drive")] = 0.14
+
+    def __post_init__(self) -> None:
+        if any(low <= high for low, high in pairwise(self.ratios)):
+            raise ValueError("ratios must fall from first gear to the top one")
+
+
+class VehicleSpec(Spec, frozen=True, kw_only=True):
+    """What the file of any kind of vehicle gives, as a key or as a property."""
+
+    usual_handling: ClassVar[str] = ""  # the profile made for its kind; cars have several
+
+    if TYPE_CHECKING:
+        name: str
+        description: str
+        tune: Tune
+        look: Look
+        damage: DamageTable
+
+        @property
+        def body(self) -> Size: ...
+        @property
+        def engine(self) -> EngineSpec: ...
+        @property
+        def layout(self) -> str: ...
+        @property
+        def lock_rad(self) -> float: ...
+        @property
+        def centre_of_mass_m(self) -> tuple[float, float, float]: ...
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag or "car")
+
+    @property
+    def tank_kg(self) -> float:
+        return 0.0
+
+    @property
+    def steering_ratio(self) -> float:
+        """The rim's angle over that of what it turns."""
+        return 1.0
+
+    def takes_tune_key(self, key: str) -> bool:
+        return True
+
+    def check_kind(self) -> None:
+        """Refuse a chassis type, or a key of the tune, that is another kind's."""
+        force_setattr(self, "version", FORMAT_VERSION)
+        if tables.chassis(self.look.chassis).kind != self.kind:
+            own = (name for name, row in tables.CHASSIS.items() if row.kind == self.kind)
+            raise ValueError(
+                f"look.chassis is {self.look.chassis}, which is no {self.kind}. "
+                f"Choose from: {', '.join(own)}"
+            )
+        stock, keys = Tune(), Tune.__struct_fields__[1:]
+        for key in keys:
+            if not self.takes_tune_key(key) and getattr(self.tune, key) != getattr(stock, key):
+                raise ValueError(
+                    f"a {self.kind} has no {key} to tune. "
+                    f"It takes: {', '.join(filter(self.takes_tune_key, keys))}"
+                )
+
+    def content_hashes(self) -> dict[str, str]:
+        base = msgspec.structs.asdict(self)
+        parts = {part: content_hash(base.pop(part)) for part in ("tune", "look", "damage")}
+        return {"base": content_hash(base), **parts}
+
+
+class WheeledSpec(VehicleSpec, frozen=True, kw_only=True):
+    """A vehicle with tyres, an engine and a gearbox."""
+
+    if TYPE_CHECKING:
+        compound: str
+        fuel: Fuel
+        nitrous: Nitrous
+
+        @property
+        def drivetrain(self) -> Gears: ...
+        # By the place among a car's four wheels.
+        def wheel_radius_m(self, wheel: int) -> float: ...
+        def travel_m(self, wheel: int) -> float: ...
+
+    @property
+    def tank_kg(self) -> float:
+        if self.engine.is_motor:
+            return 0.0
+        return self.fuel.tank_kg or round(TANK_SHARE * self.body.mass_kg, 1)
+
+    def check_fuel(self) -> None:
+        if self.tank_kg > MOST_TANK_SHARE * self.body.mass_kg:
+            raise ValueError(f"fuel.tank_kg must be at most {MOST_TANK_SHARE:.0%} of body.mass_kg")
+        if (self.tune.fuel_kg or 0.0) > self.tank_kg:
+            room = f"its tank holds {self.tank_kg:g} kg" if self.tank_kg else "a motor burns none"
+            raise ValueError(f"fuel_kg is {self.tune.fuel_kg:g}, but {room}")

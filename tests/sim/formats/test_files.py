@@ -20,10 +20,11 @@ from sim.track.load import load_track
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
 from sim.vehicles.car.spec import CarSpec, load_car
+from sim.vehicles.load import load_vehicle
 from sim.vehicles.parts.spec import Tune
 from sim.vehicles.parts.tuning import PRESETS, retuned
 from sim.vehicles.rating import performance_rating
-from tests.sim.driving import CARS, car, lap, world
+from tests.sim.driving import CARS, VEHICLES, car, lap, world
 from tests.sim.race.fields import race_spec
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -40,7 +41,7 @@ def test_the_garage_has_a_car_of_each_chassis_type_and_they_differ():
     cars = [load_car(name) for name in CARS]
     ratings = {each.look.chassis: performance_rating(each) for each in cars}
 
-    assert sorted(each.look.chassis for each in cars) == sorted(tables.CHASSIS)
+    assert sorted(load_vehicle(name).look.chassis for name in VEHICLES) == sorted(tables.CHASSIS)
     assert {each.drivetrain.layout for each in cars} == {"front", "rear", "all", "locked-4x4"}
     assert sum(each.engine.character == "electric" for each in cars) == 1
     assert ratings["hypercar"] > ratings["supercar"] > ratings["coupe"] > ratings["truck"]

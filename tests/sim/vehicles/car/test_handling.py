@@ -28,7 +28,17 @@ from tests.sim.driving import (
 
 
 def test_the_six_profiles_are_points_on_the_dial():
-    assert list(PROFILES) == ["arcade", "simcade", "simulation", "drift", "off-road", "rally"]
+    assert list(PROFILES) == [
+        "arcade",
+        "simcade",
+        "simulation",
+        "drift",
+        "off-road",
+        "rally",
+        "bike",
+        "anti-grav",
+        "pod-racer",
+    ]
     assert (resolve("arcade").dial, resolve("arcade").steering_response) == (15, 1.35)
     assert (resolve("simulation").dial, resolve("simulation").steering_response) == (88, 0.82)
     assert resolve("arcade", 88).steering_response == approx(0.82)

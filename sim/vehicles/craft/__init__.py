@@ -1,0 +1,1 @@
+"""What hover craft and pods share: a field that holds them off the road, and steering vanes."""

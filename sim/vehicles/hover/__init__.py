@@ -1,0 +1,1 @@
+"""A hover craft: one engine, air brakes, and a field that holds it to steep banking."""
