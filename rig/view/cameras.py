@@ -7,15 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rig.protocol.settings import Camera
-from rig.view import cockpit
-from rig.view.fleet import Fleet
-from rig.view.mesh import Array, points
+from rig.view.craft_bodies import CraftShape
+from rig.view.fleet import Fleet, rolled
+from rig.view.mesh import Array
 from rig.view.playback import Moment
 from sim.track.road import Road
 
 _TOWER_SPACING_M = 140.0
 _TOWER_HEIGHT_M = 5.5
 _CHASE_LAG_S = 0.16
+_CHASE_DIP = np.array([[0.995, 0, 0.0999], [0, 1, 0], [-0.0999, 0, 0.995]])
+_HEAD_LEVELS = 0.55  # the share of a bike's lean that its rider's head does not follow
+_CHASE_BANKS = 0.7  # the share of a craft's roll that the chase camera follows
 
 
 class Eye(NamedTuple):
@@ -54,14 +57,9 @@ def tower(road: Road, station_m: float) -> Array:
 class Cameras:
     def __init__(self, road: Road, fleet: Fleet) -> None:
         self._road, self._fleet = road, fleet
-        body = fleet.shapes[fleet.own]
-        cowl = body.outline.cabin[0]
-        self._seat = cockpit.eye(body)
-        self._bonnet = points(body.x(cowl), 0, body.deck(cowl) + 0.33)
-        self._mirror = points(0, 0, body.height_m - 0.1)
-        door_m = body.width_m / 2 + 0.12, float(body.deck(cowl)) + 0.1
-        self._side_mirrors = [points(body.x(cowl), side * door_m[0], door_m[1]) for side in (1, -1)]
-        self._chase_yaw_rad = 0.0
+        self._mounts = fleet.mounts
+        self._banks = isinstance(fleet.shapes[fleet.own], CraftShape)
+        self._chase_roll_rad = self._chase_yaw_rad = 0.0
         self._chase_slope = 0.0
         self._resets = -1
 
@@ -75,18 +73,21 @@ class Cameras:
             distance_m = math.dist(position, moment.own_position)
             return looking(position, moment.own_position, min(max(distance_m / 14, 1.0), 9.0))
         # No shake or lean: a driver on a rig reads the car's attitude from this view.
-        place = self._seat + np.asarray(seat_m) if camera == "cockpit" else self._bonnet
+        mounts = self._mounts
+        place = mounts.seat + np.asarray(seat_m) if camera == "cockpit" else mounts.bonnet
         return self._on_board(place, moment)
 
     def mirror(self, moment: Moment) -> Eye:
-        return self._on_board(self._mirror, moment)
+        return self._on_board(self._mounts.mirror, moment)
 
     def side_mirrors(self, moment: Moment) -> list[Eye]:
-        return [self._on_board(place, moment) for place in self._side_mirrors]
+        return [self._on_board(self._mounts.side_mirror * (1, side, 1), moment) for side in (1, -1)]
 
     def _on_board(self, place: Array, moment: Moment) -> Eye:
-        rotation = moment.own_rotation
-        return Eye(self._fleet.origins[self._fleet.own] + rotation @ place, rotation, near_m=0.12)
+        rotation = axes = moment.own_rotation
+        if lean_rad := float(moment.frame.rows["lean_rad"][moment.frame.own]):
+            axes = rotation @ rolled(_HEAD_LEVELS * lean_rad)
+        return Eye(self._fleet.origins[self._fleet.own] + rotation @ place, axes, near_m=0.12)
 
     def _follow(self, moment: Moment) -> None:
         """Trail the car's heading, so that a slide shows as an angle."""
@@ -97,6 +98,8 @@ class Cameras:
         turn_rad = math.remainder(math.atan2(north, east) - self._chase_yaw_rad, math.tau)
         self._chase_yaw_rad += share * turn_rad
         self._chase_slope += share * (min(max(slope, -0.3), 0.3) - self._chase_slope)
+        roll_rad = math.atan2(*moment.own_rotation[2, 1:].tolist()) if self._banks else 0.0
+        self._chase_roll_rad += share * (_CHASE_BANKS * roll_rad - self._chase_roll_rad)
 
     def _chase(self, moment: Moment) -> Eye:
         body, yaw = self._fleet.shapes[self._fleet.own], self._chase_yaw_rad
@@ -104,5 +107,9 @@ class Cameras:
         # Dropping back as speed rises gives a sense of it.
         back_m = body.length_m + 1.8 * body.height_m
         back_m += min(float(moment.frame.bodies["speed_mps"][moment.frame.own]), 80) * 0.015
-        centre, up = moment.own_position, np.array([0, 0, body.height_m])
-        return looking(centre - back_m * ahead + 1.3 * up, centre + 3 * ahead)
+        centre, up_m = moment.own_position, 1.3 * body.height_m
+        if not self._banks:
+            return looking(centre - back_m * ahead + (0, 0, up_m), centre + 3 * ahead)
+        # It rolls with a craft, so that steep banking stays beneath it.
+        axes = looking(centre, centre + ahead).axes @ rolled(self._chase_roll_rad)
+        return Eye(centre + axes @ (-back_m, 0, 1.5 * up_m), axes @ _CHASE_DIP)

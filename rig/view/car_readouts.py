@@ -4,7 +4,7 @@ from rig.protocol.frame import Values
 from rig.protocol.settings import Units
 from rig.view.canvas import AMBER, BLUE, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
 from sim import tables
-from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import WheeledSpec
 
 WIDTH, HEIGHT = 206, 170
 LOW_FUEL_SHARE = 0.05
@@ -40,7 +40,7 @@ class FuelGauge:
 
 
 class CarReadouts:
-    def __init__(self, car: CarSpec, lap_m: float | None) -> None:
+    def __init__(self, car: WheeledSpec, lap_m: float | None) -> None:
         self._best_c = tables.compound(car.tune.compound or car.compound).best_c
         self._tank_kg, self._lap_m, self._gauge = car.tank_kg, lap_m, FuelGauge()
 

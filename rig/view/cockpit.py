@@ -129,7 +129,7 @@ def _frame(body: Body) -> Mesh:
 def rim(body: Body) -> Mesh:
     """Return a steering wheel on the x axis, with a marker at the top."""
     if body.outline.rim == "racing":
-        return _racing_rim()
+        return racing_rim()
     lowest = -0.75 if body.outline.rim == "flat-bottomed" else -1.0
 
     def arc(start_rad: float, end_rad: float, count: int) -> Array:
@@ -146,7 +146,7 @@ def rim(body: Body) -> Mesh:
     ])  # fmt: skip
 
 
-def _racing_rim() -> Mesh:
+def racing_rim() -> Mesh:
     """Return two grips on a panel of switches."""
     angles = np.linspace(0.9, 2.3, 9)
     grip = points(0, 0.14 * np.sin(angles), 0.115 * np.cos(angles))

@@ -111,7 +111,7 @@ class SkidMarks:
         self._ends[~marking] = np.nan
         if not due.any():
             return
-        up = moment.rotations[np.nonzero(due)[0], :, 2]
+        up = fleet.upright[np.nonzero(due)[0], :, 2]
         marks = no_sprites(len(up))
         half_run = run[due] / 2
         marks[:, 0, :3] = fleet.contacts[due] - half_run + 0.025 * up
@@ -160,7 +160,7 @@ class Effects:
 
     def contact_shadows(self, moment: Moment) -> Sprites:
         """Return a soft dark patch under each car that is on its wheels."""
-        fleet, rotations = self._fleet, moment.rotations
+        fleet, rotations = self._fleet, self._fleet.upright
         patches = no_sprites(len(rotations))
         patches[:, 0, :3] = fleet.contacts.sum(axis=1) / 4 + 0.05 * rotations[..., 2]
         patches[:, 1, :3] = rotations[..., 0] * 0.58 * fleet.sizes_m[:, :1]
@@ -174,6 +174,9 @@ class Effects:
         surface, slip = cars["surface"], cars["slip"]
         speed_mps = np.maximum(cars["speed_mps"][:, None], 0.3 * np.abs(cars["wheel_speed_rad_s"]))
         pace = np.minimum(speed_mps / 12, 1) * ((cars["tyre_load_n"] > 0) & active[:, None])
+        # A craft's field raises dust and spray from the ground beneath it.
+        hovering = (moment.frame.rows["hover_height_m"] > 0) & active
+        pace += np.minimum(speed_mps / 60, 0.5) * hovering[:, None]
         loose, wet = self._loose[surface], self._wet[surface]
         sliding = np.clip(slip - _SMOKE_FROM_SLIP, 0, 1)
         chance = self._random.random(slip.shape) / max(_PUFFS_PER_S * moment.step_s, 1e-9)
@@ -193,7 +196,7 @@ class Effects:
         darkness = np.maximum(
             np.clip(0.6 * (slip - _MARKS_FROM_SLIP), 0, 0.6) * (1 - wet), 0.3 * loose
         )
-        self.marks.lay(self._fleet, moment, darkness * (pace > 0))
+        self.marks.lay(self._fleet, moment, darkness * (pace > 0) * self._fleet.stance.shown)
 
     def _from_impacts(self, moment: Moment, active: NDArray[np.bool_], velocity: Array) -> None:
         impacts = moment.frame.bodies["impacts"]

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from rig.view import cockpit
+from rig.view.bike_bodies import BikeShape
 from rig.view.mesh import Array
-from rig.view.outline import Body, outlines
+from rig.view.models import Stance, body_of, mounts_of, stance_of
 from rig.view.playback import Moment
 from rig.view.scenery import bounding_boxes, within_view
 from sim.channels import FRAME_HZ
-from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import VehicleSpec
 
 # An instance is five vec4: three rows of a transform, paint and damage, then lamps, glow and blur.
 Instances = NDArray[np.float32]
@@ -31,11 +31,13 @@ class Level(IntEnum):
     FULL = 2  # with smoke, spray, sparks and skid marks
 
 
-def body_of(car: CarSpec) -> Body:
-    size = car.body
-    radius_m = max(car.front.wheel_radius_m, car.rear.wheel_radius_m)
-    outline = outlines()[car.look.chassis.lower()]
-    return Body(outline, size.length_m, size.width_m, size.height_m, size.wheelbase_m, radius_m)
+def rolled(angle_rad: ArrayLike) -> Array:
+    """Return the matrix of a turn about x, for each angle."""
+    cos, sin = np.cos(angle_rad), np.sin(angle_rad)
+    turns = np.zeros((*np.shape(angle_rad), 3, 3))
+    turns[..., 0, 0], turns[..., 1, 1], turns[..., 2, 2] = 1, cos, cos
+    turns[..., 1, 2], turns[..., 2, 1] = -sin, sin
+    return turns
 
 
 def still_instance() -> Instances:
@@ -45,25 +47,23 @@ def still_instance() -> Instances:
 
 
 class Fleet:
-    def __init__(self, cars: Sequence[CarSpec], own: int = 0) -> None:
+    def __init__(self, cars: Sequence[VehicleSpec], own: int = 0) -> None:
         self.own = own  # the followed player's
         self.shapes = [body_of(car) for car in cars]
         self.paints = np.array([car.look.paint for car in cars]) / 255
         self.sizes_m = np.array([(b.length_m, b.width_m, b.height_m) for b in self.shapes])
-        self._centres_m = np.array([car.centre_of_mass_m for car in cars])
-        self._hubs_m = np.array([[car.hub_m(wheel) for wheel in range(4)] for car in cars])
-        axles = [[car.axle(wheel) for wheel in range(4)] for car in cars]
-        self._radii_m = np.array([[axle.wheel_radius_m for axle in row] for row in axles])
-        self.tyre_widths_m = np.array([[axle.tyre_width_m for axle in row] for row in axles])
+        self.stance = Stance(*map(np.array, zip(*map(stance_of, cars), strict=True)))
+        self.tyre_widths_m, self.mounts = self.stance.widths_m, mounts_of(self.shapes[own])
+        self._leans = any(isinstance(shape, BikeShape) for shape in self.shapes)
         self._spin_rad = np.zeros((len(cars), 4))
-        self._rim_hub_m = cockpit.rim_hub(self.shapes[own])
-        tilt_rad = cockpit.rim_tilt_rad(self.shapes[own])
+        tilt_rad = self.mounts.rim_tilt_rad
         cos, sin = math.cos(tilt_rad), math.sin(tilt_rad)
         self._rim_lean = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
         self.damage = np.zeros(len(cars))  # in tiers, on its way to the solver's
         self._damage_goal, self._damage_rate = self.damage.copy(), self.damage.copy()
 
         self.origins = np.zeros((len(cars), 3))  # of the bodies, on the ground at rest
+        self.upright = np.tile(np.eye(3), (len(cars), 1, 1))  # each body's axes, less a bike's lean
         self.contacts = np.zeros((len(cars), 4, 3))  # under the tyres
         self.bodies: Instances = np.zeros((len(cars), INSTANCE_VECTORS, 4), np.float32)
         self.wheels: Instances = np.zeros((len(cars), 4, INSTANCE_VECTORS, 4), np.float32)
@@ -71,12 +71,15 @@ class Fleet:
 
     def update(self, moment: Moment) -> None:
         bodies, rotations = moment.frame.bodies, moment.rotations
-        self.origins = moment.positions - (rotations @ self._centres_m[..., None])[..., 0]
+        self.origins = moment.positions - (rotations @ self.stance.centre_m[..., None])[..., 0]
         self._blend_damage(bodies["visible_damage"].astype(float), moment.step_s)
         self.bodies[:, :3, :3] = rotations
         self.bodies[:, :3, 3] = self.origins
         self.bodies[:, 3, 3] = self.damage / _WORST_TIER
         self.bodies[:, 4, 0] = bodies["brake"] > 0.04
+        self.upright = (
+            rotations @ rolled(moment.frame.rows["lean_rad"]) if self._leans else rotations
+        )
         self._place_wheels(moment)
 
     def levels(self, eye: Array, views: Sequence[Array], full_m: float) -> NDArray[np.int64]:
@@ -90,11 +93,12 @@ class Fleet:
     def rim(self, moment: Moment) -> Instances:
         """Return the driver's steering wheel, at the newest angle known."""
         angle = -float(moment.frame.bodies["steer_rad"][self.own])
-        cos, sin = math.cos(angle), math.sin(angle)
-        turn = np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]])
+        if isinstance(self.shapes[self.own], BikeShape):
+            angle = -float(moment.frame.cars["road_wheel_rad"][self.own, 0])
+        turn = rolled(angle)
         instance = still_instance()
         instance[0, :3, :3] = moment.own_rotation @ self._rim_lean @ turn
-        instance[0, :3, 3] = self.origins[self.own] + moment.own_rotation @ self._rim_hub_m
+        instance[0, :3, 3] = self.origins[self.own] + moment.own_rotation @ self.mounts.rim_hub
         return instance
 
     def _blend_damage(self, tiers: Array, step_s: float) -> None:
@@ -110,7 +114,8 @@ class Fleet:
         cars, rotations = moment.frame.cars, moment.rotations[:, None]
         self._spin_rad = (self._spin_rad + cars["wheel_speed_rad_s"] * moment.step_s) % (2 * np.pi)
         cos, sin = np.cos(cars["road_wheel_rad"]), np.sin(cars["road_wheel_rad"])
-        radius, width = self._radii_m, self.tyre_widths_m
+        stance = self.stance
+        radius, width = stance.radii_m * stance.shown, stance.widths_m * stance.shown
         along, down = radius * np.cos(self._spin_rad), radius * np.sin(self._spin_rad)
         # Scale, then spin about y, then steer about z.
         local = np.array([
@@ -118,10 +123,9 @@ class Fleet:
             [sin * along, cos * width, sin * down],
             [-down, 0 * width, along],
         ]).transpose(2, 3, 0, 1)  # fmt: skip
-        hubs = self._hubs_m.copy()
-        hubs[..., 2] += cars["suspension_m"]
+        hubs = stance.hubs_m + stance.strut * cars["suspension_m"][..., None]
         centres = moment.positions[:, None] + (rotations @ hubs[..., None])[..., 0]
-        self.contacts = centres - rotations[..., 2] * radius[..., None]
+        self.contacts = centres - rotations[..., 2] * stance.radii_m[..., None]
         self.wheels[..., :3, :3] = rotations @ local
         self.wheels[..., :3, 3] = centres
         heat = (cars["brake_temperature_c"] - _GLOW_FROM_C) / (_GLOW_FULL_C - _GLOW_FROM_C)

@@ -8,8 +8,7 @@ from rig.view.roadway import surface_point
 from sim.spec import WorldSpec
 from sim.track.line import racing_line
 from sim.track.road import build_road
-from sim.vehicles.car.design import design_car
-from sim.vehicles.car.limits import limits_of
+from sim.vehicles.kinds import kind_of
 from sim.vehicles.pace import speed_limits_mps
 from sim.vehicles.parts.advice import ADVISED_EFFORT
 
@@ -22,7 +21,8 @@ _COLOURS = ((0.1, 0.75, 0.25), (0.95, 0.75, 0.05), (0.95, 0.08, 0.05))  # at tho
 class Guide:
     def __init__(self, world: WorldSpec, own: int = 0) -> None:
         road, line = build_road(world.track), racing_line(world.track)
-        limits = limits_of(design_car(world.entries[own], world.weather))
+        entry = world.entries[own]
+        limits = kind_of(entry).abilities(entry, world.weather).limits
         advised_mps = speed_limits_mps(road, line, limits, ADVISED_EFFORT)
         count = int(road.length_m / _SPACING_M)
         self._closed, self._spacing_m = road.closed, road.length_m / count

@@ -21,7 +21,8 @@ from rig.view.canvas import (
     Canvas,
     Ink,
 )
-from rig.view.car_readouts import LOW_FUEL_SHARE, CarReadouts
+from rig.view.car_readouts import LOW_FUEL_SHARE
+from rig.view.kind_readouts import readouts_for
 from rig.view.mesh import Array
 from rig.view.playback import Moment
 from rig.view.radar import draw_radar
@@ -29,7 +30,6 @@ from rig.view.splits import Splits
 from sim.channels import ASSISTS, STATUSES
 from sim.spec import WorldSpec
 from sim.track.road import Road
-from sim.vehicles.car.spec import CarSpec
 
 MARGIN = 16
 _SPEED_UNITS = {"kmh": (3.6, "km/h"), "mph": (3600 / 1609.344, "mph")}
@@ -114,7 +114,7 @@ class Hud:
         self._map = TrackMap(road, own)
         self._inks, self._sizes_m, self._splits = paints(world), sizes_m(world), splits
         car, lap_m = world.entries[own].car, road.length_m if road.closed else None
-        self._readouts = CarReadouts(car, lap_m) if isinstance(car, CarSpec) else None
+        self._readouts = readouts_for(car, lap_m)
         self._stopped_at_s: float | None = None  # what the lap's clock read when the car went out
 
     def draw(self, canvas: Canvas, moment: Moment, settings: ViewSettings) -> None:
@@ -144,9 +144,8 @@ class Hud:
         self._sectors(canvas, own, MARGIN + 108)
         if car["brake_bias"]:  # Not every vehicle has the dials, nor does an older log.
             _dials(canvas, car, canvas.width - MARGIN - 310, canvas.height - MARGIN - 120)
-        if self._readouts:
-            left, top = MARGIN + _MAP_SIZE + 6, canvas.height - MARGIN - _MAP_SIZE
-            self._readouts.draw(canvas, car, left, top, self._units)
+        left, top = MARGIN + _MAP_SIZE + 6, canvas.height - MARGIN - _MAP_SIZE
+        self._readouts.draw(canvas, car, left, top, self._units)
 
     def _sectors(self, canvas: Canvas, own: int, top: float) -> None:
         """Show the newest splits, each above its difference from the driver's best."""
@@ -209,6 +208,10 @@ class Hud:
             text, ink = "CAR TOTALLED", RED
         elif car["pit_left_s"] > 0:
             text, ink = f"PIT STOP  {car['pit_left_s']:.1f} s", WHITE
+        elif car["fallen"]:
+            text, ink = "DOWN: R gets you back on", RED
+        elif car["overheated"]:
+            text, ink = "OVERHEATED", RED
         elif car["in_pit_lane"]:
             is_speeding = car["speed_mps"] > car["pit_limit_mps"]
             limit = " ".join(speed(car["pit_limit_mps"], self._units))

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from rig.view.mesh import Array, Material, Mesh, both_sides, box, join, points, sheet, tube
 from rig.view.outline import BLACK, PAINT, Body
 
-_STEEL = (0.55, 0.56, 0.58)
-_SUIT = (0.16, 0.18, 0.24)
+STEEL = (0.55, 0.56, 0.58)
+SUIT = (0.16, 0.18, 0.24)
 _HELMET_M = 0.125
 
 
@@ -23,11 +23,10 @@ def chassis(body: Body) -> Mesh:
     return join(_kart(body) if body.outline.build == "kart" else _single_seater(body))
 
 
-def driver(body: Body) -> Mesh:
-    head = eye(body) - (0.08, 0, 0)
+def helmet(head: Array) -> Mesh:
     angles = np.linspace(0.02, np.pi - 0.02, 9)
     radii = _HELMET_M * np.sin(angles)
-    helmet = _pod(
+    shell = loft(
         head[0] + _HELMET_M * np.cos(angles),
         head[1],
         radii,
@@ -38,16 +37,22 @@ def driver(body: Body) -> Mesh:
         1.0,
     )
     parts = [
-        helmet,
+        shell,
         box(head + np.array([0.09, 0, 0.01]), (0.07, 0.17, 0.06), BLACK, Material.GLASS),
     ]
+    return join(parts)
+
+
+def driver(body: Body) -> Mesh:
+    head = eye(body) - (0.08, 0, 0)
+    parts = [helmet(head)]
     if body.outline.build == "kart":
         shoulder, hip = head - (0.03, -0.1, 0.2), points(head[0] + 0.15, 0.08, 0.12)
         hand = eye(body) + np.array([0.56, 0.15, -0.27])
         arm = [shoulder + np.array([0, 0.09, 0]), (shoulder + hand) / 2 + (0, 0.13, -0.07), hand]
         limbs = [
-            tube([hip, shoulder, head - (0, -0.02, 0.12)], 0.105, _SUIT, Material.MATTE),
-            tube(arm, 0.045, _SUIT, Material.MATTE),
+            tube([hip, shoulder, head - (0, -0.02, 0.12)], 0.105, SUIT, Material.MATTE),
+            tube(arm, 0.045, SUIT, Material.MATTE),
         ]
         parts += [both_sides(join(limbs)), legs(body)]
     return join(parts)
@@ -60,7 +65,7 @@ def legs(body: Body) -> Mesh:
     hip_m, foot_m = float(eye(body)[0]) + 0.1, 0.5 * body.wheelbase_m + 0.05
     path = [(hip_m, 0.1, 0.13), (0.5 * (hip_m + foot_m), 0.2, 0.33), (foot_m, 0.15, 0.13)]
     boot = box((foot_m + 0.03, 0.15, 0.17), (0.08, 0.09, 0.2), BLACK)
-    return both_sides(join([tube(path, 0.06, _SUIT, Material.MATTE), boot]))
+    return both_sides(join([tube(path, 0.06, SUIT, Material.MATTE), boot]))
 
 
 def wing(centre: ArrayLike, chord_m: float, span_m: float, plates_m: float) -> Mesh:
@@ -74,7 +79,7 @@ def wing(centre: ArrayLike, chord_m: float, span_m: float, plates_m: float) -> M
     return join([sheet(blade, BLACK, Material.GLASS), both_sides(plate)])
 
 
-def _pod(
+def loft(
     x: ArrayLike,
     y: ArrayLike,
     half_m: ArrayLike,
@@ -104,11 +109,11 @@ def _single_seater(body: Body) -> Iterator[Mesh]:
     )
     along = np.array([0.02, 0.06, 0.14, 0.25, cowl])
     rise_m = np.array([0.08, 0.1, 0.13, 0.08, 0.0])
-    yield _pod(body.x(along), 0, (0.05, 0.1, 0.16, 0.23, 0.29), floor_m + rise_m, body.deck(along))
+    yield loft(body.x(along), 0, (0.05, 0.1, 0.16, 0.23, 0.29), floor_m + rise_m, body.deck(along))
     # The sides of the cockpit, the engine cover under its air box, and the side pods.
     sides = body.x([cowl - 0.06, cowl, 0.46, back, back + 0.05])
     yield both_sides(
-        _pod(
+        loft(
             sides,
             (0.17, 0.22, 0.26, 0.26, 0.2),
             0.065,
@@ -123,7 +128,7 @@ def _single_seater(body: Body) -> Iterator[Mesh]:
     )
     yield box(points(body.x(cowl) - 0.02, 0, waist_m - 0.2), (0.04, 0.42, 0.32), BLACK)
     tops_m = body.height_m * np.array([0.97, 1.0, 0.9, 0.68, 0.48, 0.4])
-    yield _pod(
+    yield loft(
         body.x([back - 0.005, back + 0.02, 0.66, 0.76, 0.86, 0.95]),
         0,
         (0.2, 0.27, 0.26, 0.2, 0.12, 0.06),
@@ -132,7 +137,7 @@ def _single_seater(body: Body) -> Iterator[Mesh]:
         roundness=0.9,
     )
     yield box(points(body.x(back) + 0.03, 0, body.height_m - 0.12), (0.03, 0.14, 0.11), BLACK)
-    pods = _pod(
+    pods = loft(
         body.x([0.44, 0.48, 0.6, 0.7, 0.78]),
         half_m * np.array([0.52, 0.52, 0.5, 0.36, 0.2]),
         (0.17, 0.22, 0.23, 0.17, 0.08),
@@ -191,15 +196,15 @@ def _kart(body: Body) -> Iterator[Mesh]:
     ]
     pod_m = axle_m - hub_m - 0.05
     side = [
-        tube([(x_m, y_m, floor_m + 0.02) for x_m, y_m in rail], 0.016, _STEEL, Material.MATTE),
+        tube([(x_m, y_m, floor_m + 0.02) for x_m, y_m in rail], 0.016, STEEL, Material.MATTE),
         tube(
             [(axle_m, 0, hub_m - 0.05), (axle_m, half_m - 0.2, hub_m)],
             0.012,
-            _STEEL,
+            STEEL,
             Material.MATTE,
         ),
-        tube([(-axle_m, 0, hub_m), (-axle_m, half_m - 0.1, hub_m)], 0.022, _STEEL, Material.MATTE),
-        _pod(
+        tube([(-axle_m, 0, hub_m), (-axle_m, half_m - 0.1, hub_m)], 0.022, STEEL, Material.MATTE),
+        loft(
             pod_m * np.array([1, 0.7, -0.7, -1]),
             half_m - 0.13,
             (0.06, 0.11, 0.12, 0.1),
@@ -209,7 +214,7 @@ def _kart(body: Body) -> Iterator[Mesh]:
     ]
     yield both_sides(join(side))
     yield box((0.35 * axle_m, 0, floor_m), (1.5 * axle_m, 0.42, 0.01), (0.3, 0.3, 0.32))
-    yield _pod(
+    yield loft(
         nose_m - np.array([0, 0.05, 0.16, 0.24]),
         0,
         half_m * np.array([0.5, 0.68, 0.78, 0.76]),
@@ -217,8 +222,8 @@ def _kart(body: Body) -> Iterator[Mesh]:
         (0.09, 0.14, 0.19, 0.17),
     )
     panel = np.array([nose_m - 0.2, axle_m, 0.75 * axle_m])
-    yield _pod(panel, 0, (0.08, 0.1, 0.09), (0.14, 0.3, 0.42), (0.18, 0.35, 0.45))
-    yield _pod(
+    yield loft(panel, 0, (0.08, 0.1, 0.09), (0.14, 0.3, 0.42), (0.18, 0.35, 0.45))
+    yield loft(
         np.array([0.2, 0.04, 0]) - nose_m,
         0,
         0.96 * half_m,
@@ -228,7 +233,7 @@ def _kart(body: Body) -> Iterator[Mesh]:
         Material.MATTE,
         0.25,
     )
-    yield _pod(
+    yield loft(
         seat_m + np.array([0.25, 0, -0.14, -0.27]),
         0,
         0.19,
@@ -237,16 +242,16 @@ def _kart(body: Body) -> Iterator[Mesh]:
         BLACK,
         Material.GLASS,
     )
-    yield box((seat_m, -0.36, 0.22), (0.26, 0.18, 0.28), _STEEL)  # the engine
+    yield box((seat_m, -0.36, 0.22), (0.26, 0.18, 0.28), STEEL)  # the engine
     yield box((seat_m + 0.1, 0.36, 0.32), (0.05, 0.22, 0.36), (0.2, 0.2, 0.22))  # its radiator
     pipe = np.array([0.03, 0.06, 0.06, 0.02])
-    yield _pod(
+    yield loft(
         seat_m - np.array([0.12, 0.28, 0.42, 0.58]),
         -0.36,
         pipe,
         0.3 - pipe,
         0.3 + pipe,
-        _STEEL,
+        STEEL,
         Material.MATTE,
         1.0,
     )

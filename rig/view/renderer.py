@@ -8,7 +8,7 @@ import numpy as np
 import raylib as rl
 from numpy.typing import ArrayLike, NDArray
 
-from rig.view import bodies, cockpit, gpu, textures
+from rig.view import bodies, gpu, textures
 from rig.view.atmosphere import Atmosphere
 from rig.view.cameras import Eye, looking
 from rig.view.canvas import Canvas
@@ -17,13 +17,14 @@ from rig.view.effects import SPRITE_VECTORS, Sprites
 from rig.view.fleet import INSTANCE_VECTORS, Fleet, Instances, still_instance
 from rig.view.ghost import GhostCar
 from rig.view.mesh import VERTEX_LAYOUT, Array, Mesh
+from rig.view.models import cabin_of, exterior_of
 from rig.view.scenery import Scenery
 from rig.view.screens import Pane
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], np.float32)
 _SHADOW_REACH_M = 110.0
 _SHADOW_DEPTH_M = 250.0
-_SPARE_SPRITES = 640  # for contact shadows, lamps and the racing line
+_SPARE_SPRITES = 704  # for contact shadows, lamps, jets and the racing line
 TEXTURE_NAMES = ("noise", "atlas", "shadowMap")
 _projection = lru_cache(maxsize=16)(Pane.projection)
 
@@ -90,14 +91,13 @@ class Renderer:
         for batch in self._car_batches:
             batch.release()
         self._fleet, own, count = fleet, fleet.shapes[fleet.own], len(fleet.shapes)
-        self._own_body, self._own_wheels = solid(bodies.exterior(own)), solid(bodies.wheel(), 4)
-        self._cabin, self._rim = solid(cockpit.interior(own)), solid(cockpit.rim(own))
-        self._bonnet = solid(cockpit.bonnet(own))
-        self._ghost = solid(bodies.exterior(own)), solid(bodies.wheel(), 4)
+        self._own_body, self._own_wheels = solid(exterior_of(own)), solid(bodies.wheel(), 4)
+        self._bonnet, self._cabin, self._rim = map(solid, cabin_of(own))
+        self._ghost = solid(exterior_of(own)), solid(bodies.wheel(), 4)
         self._ghost_opacity = 0.0
         self._wheels = solid(bodies.wheel(), 4 * count)
         self._rivals = [
-            (solid(bodies.exterior(shape), count), np.array([s == shape for s in fleet.shapes]))
+            (solid(exterior_of(shape), count), np.array([s == shape for s in fleet.shapes]))
             for shape in dict.fromkeys(fleet.shapes[: fleet.own] + fleet.shapes[fleet.own + 1 :])
         ]
         self._car_batches = [self._own_body, self._own_wheels, self._cabin, self._rim, self._bonnet]

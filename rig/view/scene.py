@@ -16,6 +16,7 @@ from rig.view.fleet import Fleet, Level
 from rig.view.ghost import ghost_of
 from rig.view.guide import Guide
 from rig.view.hud import Hud
+from rig.view.jets import Jets
 from rig.view.lamps import Lamps
 from rig.view.playback import Moment
 from rig.view.race_hud import RaceHud
@@ -65,6 +66,7 @@ class Scene:
         self._cameras = Cameras(self._road, self._fleet)
         self._effects = Effects(self._fleet, self._atmosphere.now, self._budget)
         self._lamps = Lamps(self._fleet, self._budget.beams)
+        self._jets = Jets(self._fleet)
         self._renderer.load_fleet(self._fleet)
         self._hud = Hud(self._world, self._road, own, self._splits, own == self._player)
 
@@ -95,7 +97,7 @@ class Scene:
         in_the_air = self._effects.advance(moment, levels == Level.FULL, eye.position)
         if marks.laid != laid:
             renderer.load_marks(marks.sprites)
-        sprites = [self._effects.contact_shadows(moment), in_the_air]
+        sprites = [self._effects.contact_shadows(moment), in_the_air, self._jets.flames(moment)]
         if settings.racing_line and settings.camera != "trackside":
             own = moment.frame.bodies[fleet.own]
             sprites.insert(0, self._guide.ahead(float(own["station_m"]), float(own["speed_mps"])))

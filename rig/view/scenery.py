@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.view import furniture
+from rig.view.craft_scenery import craft_scenery
 from rig.view.landscape import Landscape
 from rig.view.mesh import Array, Mesh, join
 from rig.view.roadway import roadway
@@ -54,6 +55,7 @@ def build_scenery(track: TrackSpec, road: Road, line_offset_m: Array, trees_per_
         roadway(road, line_offset_m),
         furniture.signs(road, track),
         buildings,
+        *craft_scenery(track, road),
         landscape.trees(trees_per_km, clearings),
     ]
     near_tiles = _tiles(join(near), _TILE_M)

@@ -11,13 +11,14 @@ from rig.view.atmosphere import ATMOSPHERES
 from rig.view.cameras import looking
 from rig.view.fleet import Fleet
 from rig.view.mesh import Material, Mesh, join, points, sheet
+from rig.view.models import exterior_of
 from rig.view.playback import Moment
 from rig.view.renderer import TEXTURE_NAMES, solid, view_through
 from rig.view.screens import Pane
 from sim.frame_tables import ALL_TABLES
-from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import VehicleSpec
 
-_TURN_S = 24.0
+_TURN_S, _HOVERS_M = 24.0, 0.4
 _HALF_HEIGHT = 0.2  # of the picture, at unit distance
 
 
@@ -29,11 +30,11 @@ class Showroom:
         self._program.name_textures(TEXTURE_NAMES)
         self._program.use(**ATMOSPHERES["clear"].uniforms())
         rl.rlDisableShader()
-        self._car: CarSpec | None = None
+        self._car: VehicleSpec | None = None
         self._batches: list[gpu.Batch] = []
         self._reach_m = self._height_m = 1.0
 
-    def draw(self, car: CarSpec, pixels: tuple[int, int, int, int], time_s: float) -> None:
+    def draw(self, car: VehicleSpec, pixels: tuple[int, int, int, int], time_s: float) -> None:
         if car != self._car:
             self._load(car)
         angle_rad = 0.7 + math.tau * time_s / _TURN_S
@@ -55,15 +56,17 @@ class Showroom:
         rl.rlDisableVertexArray()
         rl.rlDisableShader()
 
-    def _load(self, car: CarSpec) -> None:
+    def _load(self, car: VehicleSpec) -> None:
         for batch in self._batches:
             batch.release()
         fleet, frame = Fleet([car]), FrameLayout(ALL_TABLES, 1).blank()
-        frame.cars["suspension_m"] = [car.static_compression_m(wheel) for wheel in range(4)]
-        fleet.update(Moment(0.0, 0.0, np.array([car.centre_of_mass_m]), np.eye(3)[None], frame))
+        frame.cars["suspension_m"] = fleet.stance.at_rest_m
+        fleet.update(Moment(0.0, 0.0, fleet.stance.centre_m, np.eye(3)[None], frame))
         length_m, width_m, self._height_m = fleet.sizes_m[0].tolist()
         self._car, self._reach_m = car, 0.5 * math.hypot(length_m, width_m, self._height_m)
-        body = solid(join([bodies.exterior(fleet.shapes[0]), _turntable(1.05 * self._reach_m)]))
+        table = _turntable(1.05 * self._reach_m)
+        table[:, 2] -= _HOVERS_M * (not fleet.stance.shown.any())
+        body = solid(join([exterior_of(fleet.shapes[0]), table]))
         wheels = solid(bodies.wheel(), 4)
         body.fill(fleet.bodies)
         wheels.fill(fleet.wheels[0])

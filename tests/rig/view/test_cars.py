@@ -12,8 +12,9 @@ from rig.view.atmosphere import ATMOSPHERES
 from rig.view.cameras import Cameras
 from rig.view.detail import BUDGETS
 from rig.view.effects import Effects
-from rig.view.fleet import Fleet, Level, body_of
+from rig.view.fleet import Fleet, Level
 from rig.view.mesh import Shape
+from rig.view.models import body_of
 from rig.view.playback import Playback
 from rig.view.renderer import view_through
 from rig.view.screens import panes
@@ -56,12 +57,13 @@ class Stage:
 
 def test_every_chassis_type_has_its_own_body_of_the_car_s_size():
     car, meshes = load_car(), set()
-    for chassis in tables.CHASSIS:
+    of_cars = [name for name, chassis in tables.CHASSIS.items() if chassis.kind == "car"]
+    for chassis in of_cars:
         mesh = bodies.exterior(body_of(replace(car, look=replace(car.look, chassis=chassis))))
         meshes.add(mesh.tobytes())
         assert np.ptp(mesh[:, 0]) == pytest.approx(car.body.length_m, abs=0.3)
         assert mesh[:, 2].max() == pytest.approx(car.body.height_m, abs=0.1)
-    assert len(meshes) == len(tables.CHASSIS)
+    assert len(meshes) == len(of_cars)
 
 
 def test_every_weather_has_a_sky():
