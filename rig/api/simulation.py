@@ -51,7 +51,7 @@ class Simulation:
         car: NameOrFile = DEFAULT_CAR,
         track: NameOrFile = DEFAULT_TRACK,
         *,
-        handling: str | float = "simulation",
+        handling: str | float | None = None,
         weather: str = "clear",
         assists: str | Iterable[str] | None = None,
         tune: NameOrFile | Iterable[NameOrFile] | Mapping[str, object] = (),
@@ -73,7 +73,7 @@ class Simulation:
         spec = world_spec(
             text("car", car),
             text("track", track),
-            handling=str(handling),
+            handling=None if handling is None else str(handling),
             weather=text("weather", weather),
             assists=None if assists is None else ",".join(_texts("assists", assists)),
             tune=_texts("tune", tune),

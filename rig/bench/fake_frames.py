@@ -3,6 +3,7 @@
 import numpy as np
 
 from rig.protocol.frame import Frame, layout_of
+from rig.view.models import stance_of
 from rig.view.roadway import surface_point
 from sim.channels import FRAME_HZ
 from sim.spec import WorldSpec
@@ -36,7 +37,7 @@ def procession(world: WorldSpec, time_s: float, speed_mps: float = 40.0) -> Fram
         cr * sp * cy + sr * cp * sy, cr * cp * sy - sr * sp * cy,
     ])  # fmt: skip
     cars["station_m"] = station_m % road.length_m if road.closed else station_m
-    cars["suspension_m"] = [[car.static_compression_m(w) for w in range(4)] for car in specs]
+    cars["suspension_m"] = [stance_of(car).at_rest_m for car in specs]
     cars["fuel_kg"] = [car.tank_kg for car in specs]
     cars["surface"] = road.surface[at][:, None]
     cars["road_wheel_rad"][:, :2] = 2.7 * road.curvature_per_m[at][:, None]

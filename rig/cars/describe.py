@@ -14,12 +14,13 @@ from sim.formats.schema import convert, fields_of
 from sim.race.mode import Mode
 from sim.track.load import load_track, load_track_with_notes
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.spec import CarSpec, load_car, tyre_files
+from sim.vehicles.car.spec import tyre_files
 from sim.vehicles.car.tir import read_tir
+from sim.vehicles.load import load_vehicle
 from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.spec_types import spec_type
 
 FORMATS: dict[str, type[msgspec.Struct]] = {
-    "car": CarSpec,
     "tune": Tune,
     "track": TrackSpec,
     "mode": Mode,
@@ -27,6 +28,9 @@ FORMATS: dict[str, type[msgspec.Struct]] = {
 
 
 def car_line(summary: dict[str, Any]) -> str:
+    if summary["compound"] is None:
+        line = "{name}: {chassis}, {layout} lift, {power_kw} kW, {mass_kg:g} kg, rating {rating}"
+        return line.format_map(summary)
     return (
         "{name}: {chassis}, {layout} drive, {engine}, {power_kw} kW, {torque_nm} Nm, "
         "{mass_kg:g} kg, {compound} tyres, rating {rating}"
@@ -34,15 +38,18 @@ def car_line(summary: dict[str, Any]) -> str:
 
 
 def garage() -> tuple[dict[str, Any], str]:
-    cars = [{"id": name, **car_summary(load_car(name))} for name in files.shipped_names("car")]
+    cars = [{"id": name, **car_summary(load_vehicle(name))} for name in files.shipped_names("car")]
     tracks = [{"id": n, **track_summary(load_track(n))} for n in files.shipped_names("track")]
     keys = ("id", "name", "chassis", "layout", "engine", "power_kw", "mass_kg", "rating")
     car_rows: list[Sequence[object]] = [
         ("--car", "Name", "Chassis", "Drive", "Engine", "kW", "kg", "Rating")
     ]
     car_rows += [tuple(car[key] for key in keys) for car in cars]
-    track_rows = [("--track", "Name", "Length", "Kind")]
-    track_rows += [(t["id"], t["name"], f"{t['length_m']:.0f} m", _kind(t)) for t in tracks]
+    track_rows = [("--track", "Name", "Length", "Kind", "Suits")]
+    track_rows += [
+        (t["id"], t["name"], f"{t['length_m']:.0f} m", _kind(t), ", ".join(t["for_kinds"]) or "all")
+        for t in tracks
+    ]
     text = f"{columns(car_rows)}\n\n{columns(track_rows)}"
     return {"cars": cars, "tracks": tracks}, text
 
@@ -52,8 +59,8 @@ def _kind(track: dict[str, Any]) -> str:
 
 
 def schema(kind: str) -> tuple[dict[str, Any], str]:
-    fields = list(fields_of(FORMATS[kind]))
-    lines = []
+    fields = list(fields_of(FORMATS.get(kind) or spec_type(kind)))
+    lines = [] if kind in (*FORMATS, "car") else [f'kind (required)\n    "{kind}"']
     for field in fields:
         default = "" if field.default in (None, (), "") else msgspec.json.encode(field.default)
         status = f"default {default.decode()}" if isinstance(default, bytes) else "optional"
@@ -78,11 +85,11 @@ def validate(name: str) -> tuple[dict[str, Any], str]:
     if keys and not keys & {"name", "body", "engine", "front", "rear"}:
         tune = convert(files.read_toml(path), Tune, path)
         return {"kind": "tune", "tune": msgspec.to_builtins(tune)}, f"A valid tune: {changes(tune)}"
-    car = load_car(name)
+    car = load_vehicle(name)
     summary = car_summary(car)
     notes = [_tyre(tyre)[1] for tyre in tyre_files(name)]
     result = {"kind": "car", **summary, "hashes": car.content_hashes()}
-    return result, "\n".join((f"A valid car. {car_line(summary)}", *notes))
+    return result, "\n".join((f"A valid {car.kind}. {car_line(summary)}", *notes))
 
 
 def changes(tune: Tune) -> str:

@@ -22,6 +22,9 @@ TUNE_HELP = "stock, a preset such as stage-2 or lowered, a tune file, or key=val
 
 class Format(StrEnum):
     CAR = "car"
+    BIKE = "bike"
+    HOVER = "hover"
+    POD = "pod"
     TUNE = "tune"
     TRACK = "track"
     MODE = "mode"
@@ -51,10 +54,10 @@ def show(car: CarName, as_json: Json = False) -> None:
 
     from rig.cars import describe
     from rig.text import specs
-    from sim.vehicles.car.spec import load_car
+    from sim.vehicles.load import load_vehicle
     from sim.vehicles.parts.tuning import with_saved_tune
 
-    spec = with_saved_tune(load_car(car))
+    spec = with_saved_tune(load_vehicle(car))
     summary, hashes = specs.car_summary(spec), spec.content_hashes()
     result = {**summary, "hashes": hashes, "car": msgspec.to_builtins(spec)}
     _print(result, f"# {describe.car_line(summary)}\n{specs.as_toml(spec)}".rstrip(), as_json)
@@ -96,10 +99,10 @@ def tune(
     from calibration.profile.files import replace_text
     from rig.cars import describe
     from rig.text import specs
-    from sim.vehicles.car.spec import load_car
+    from sim.vehicles.load import load_vehicle
     from sim.vehicles.parts import tuning
 
-    spec, changes = load_car(car), changes or []
+    spec, changes = load_vehicle(car), changes or []
     path = tuning.saved_tune_path(spec)
     # Starting from stock is also the way out of a saved tune that no longer loads.
     if changes[:1] != [tuning.STOCK]:
@@ -112,7 +115,9 @@ def tune(
         lines.append(f"Saved in {path}")
     else:
         lines.append(
-            "Add --save to keep it." if changes else f"Presets: {', '.join(tuning.PRESETS)}"
+            "Add --save to keep it."
+            if changes
+            else f"Presets: {', '.join(tuning.presets_for(spec))}"
         )
     result = {
         **summary,
@@ -132,15 +137,15 @@ def try_out(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Measure acceleration, top speed, braking, cornering, a step steer, bumps and full lock."""
+    """Measure acceleration, top speed, braking and cornering, and what is special to its kind."""
     from rig.cars import describe, trial
     from rig.text import specs
     from sim import tables
-    from sim.vehicles.car.spec import load_car
+    from sim.vehicles.load import load_vehicle
     from sim.vehicles.parts.tuning import retuned, with_saved_tune
 
     _check_plot(plot)
-    spec = retuned(with_saved_tune(load_car(car)), tune or [])
+    spec = retuned(with_saved_tune(load_vehicle(car)), tune or [])
     tables.weather(weather)
     figures, plots = trial.run(spec, weather)
     summary = specs.car_summary(spec)

@@ -52,7 +52,10 @@ def drive(
     seed: Annotated[int, Option(help="Varies the rivals and the ground's texture.")] = 1337,
     handling: Annotated[
         str | None,
-        Option(metavar="NAME", help="By default simulation with a wheel, simcade with keys."),
+        Option(
+            metavar="NAME",
+            help="Usually simulation with a wheel, simcade with keys, or a bike's or craft's own.",
+        ),
     ] = None,
     weather: Annotated[
         str | None,

@@ -11,7 +11,7 @@ from rig.export.tables import columns_of
 from rig.log.arrays import Log
 from rig.log.columns import WHEELS
 from sim.maths import GRAVITY_MPS2
-from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.spec import VehicleSpec, WheeledSpec
 
 DEG_PER_RAD = 180 / math.pi
 
@@ -35,6 +35,7 @@ _STOCK = {
     "acceleration_mps2_y": ("G Force Lat", "G", 1 / GRAVITY_MPS2),
     "acceleration_mps2_z": ("G Force Vert", "G", 1 / GRAVITY_MPS2),
     "yaw_rate_rad_s": ("Gyro Yaw Velocity", "deg/s", DEG_PER_RAD),
+    "lean_rad": ("Lean Angle", "deg", DEG_PER_RAD),
     "station_m": ("Lap Distance", "m", 1.0),
     "last_lap_s": ("Lap Time", "s", 1.0),
     "lap_time_s": ("Running Lap Time", "s", 1.0),
@@ -51,12 +52,12 @@ _STOCK = {
 _UNITS = {"°C": "C", "m/s²": "m/s/s", "Nm": "N.m"}
 
 
-def motec_channels(log: Log, rows: slice, car: CarSpec) -> Iterator[MotecChannel]:
+def motec_channels(log: Log, rows: slice, car: VehicleSpec) -> Iterator[MotecChannel]:
     """Yield every channel once: under its stock name if it has one, or else under ours."""
     yield MotecChannel("Lap Number", "", log["laps_done"][rows] + 1)
-    if "wheel_speed_rad_s" in log.channels:
+    if "wheel_speed_rad_s" in log.channels and isinstance(car, WheeledSpec):
         for index, spin_rad_s in enumerate(log["wheel_speed_rad_s"][rows].T):
-            speed_kmh = 3.6 * car.axle(index).wheel_radius_m * spin_rad_s
+            speed_kmh = 3.6 * car.wheel_radius_m(index) * spin_rad_s
             yield MotecChannel(f"Wheel Speed {WHEELS[index].upper()}", "km/h", speed_kmh)
     for channel, (unit, _) in log.channels.items():
         unit = _UNITS.get(unit, unit)

@@ -52,6 +52,8 @@ class CarFeedback(Protocol):
     def spinning(self) -> float: ...
     @property
     def abs_withheld(self) -> float: ...
+    @property
+    def slack(self) -> float: ...
 
 
 class Parts(NamedTuple):
@@ -97,6 +99,8 @@ class ForceChain:
         feel, self._speed_mps = self.feel, car.speed_mps
         scale = feel.strength * self._fit
         peak_nm = scale * self._reference_nm
+        if car.slack:  # Nothing may ring on under the jolt.
+            self._judder, self._yaw_cue, self._road = Judder(), 0.0, 0.0
         judder = self._judder.share(car.locking, car.spinning, car.abs_withheld, dt_s)
         return Parts(
             feel.tyre * feel.strength * self._tyre_fit * car.tyre_nm,

@@ -2,7 +2,7 @@
 
 from sim.frame_input import Retune
 from sim.vehicles.parts.spec import Tune
-from sim.vehicles.parts.tuning import PRESETS, retuned
+from sim.vehicles.parts.tuning import presets_for, retuned
 from sim.world import World
 
 
@@ -12,7 +12,7 @@ class TuneSwitch:
     def __init__(self, world: World, vehicle_index: int) -> None:
         car = world.spec.entries[vehicle_index].car
         self._tunes = [("as at the start", car.tune)]
-        self._tunes += [(name, retuned(car, [name]).tune) for name in PRESETS]
+        self._tunes += [(name, retuned(car, [name]).tune) for name in presets_for(car)]
         self._vehicle_index, self._next = vehicle_index, 1
         self._from_garage: Tune | None = None
         self.is_wanted = False

@@ -1,6 +1,6 @@
 """What a menu can change about the next drive, and which values go together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -20,16 +20,17 @@ from sim.race.mode import catalogue
 from sim.race_setup import DEFAULT_SKILL
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK, TrackSpec
-from sim.vehicles.car.spec import DEFAULT_CAR, CarSpec
+from sim.vehicles.car.spec import DEFAULT_CAR
 from sim.vehicles.parts.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
-from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.spec import Tune, VehicleSpec
 from sim.vehicles.parts.tuning import with_saved_tune, with_tune
 
 _LAPS = (1, 2, 3, 5, 10, 15, 20, 30, 50)
 _SESSION_MINUTES = (0.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0)
 _SKILLS = tuple(range(0, 101, 10))
-_modes, _with_tune = cache(catalogue), lru_cache(maxsize=4)(with_tune)
-_with_saved_tune = lru_cache(maxsize=4)(with_saved_tune)
+_modes = cache(catalogue)
+_with_tune: Callable[[VehicleSpec, Tune], VehicleSpec] = lru_cache(maxsize=4)(with_tune)
+_with_saved_tune: Callable[[VehicleSpec], VehicleSpec] = lru_cache(maxsize=4)(with_saved_tune)
 
 
 class Choices:
@@ -53,7 +54,7 @@ class Choices:
         return self._car_name == self._first_values[0]
 
     @property
-    def car(self) -> CarSpec:
+    def car(self) -> VehicleSpec:
         """The car on show, with its tune. Raises FileError if its file cannot be used."""
         car = self._own.car if self.is_loaded_car else library.car_named(self._car_name)
         if isinstance(car, FileError):
@@ -161,7 +162,7 @@ class Choices:
         return self._request.car or DEFAULT_CAR
 
     @property
-    def _car_or_error(self) -> CarSpec | FileError:
+    def _car_or_error(self) -> VehicleSpec | FileError:
         try:
             return self.car
         except FileError as error:
@@ -182,7 +183,15 @@ class Choices:
     @property
     def _handling(self) -> str:
         usual = "simcade" if self._own.brake_reverses else "simulation"
-        return self._request.handling or (self._mode and self._mode.handling) or usual
+        car = (
+            self._own.car
+            if self._request.car == self._first.car
+            else library.car_named(self._car_name)
+        )
+        made_for_it = "" if isinstance(car, FileError) else car.usual_handling
+        return (
+            self._request.handling or made_for_it or (self._mode and self._mode.handling) or usual
+        )
 
     def _dial_and_assists(self) -> tuple[float, set[str]]:
         own, asked = self._own, self._request.assists
@@ -298,7 +307,7 @@ def _with(names: list[str], first: str) -> list[str]:
     return names if first in names or first.lower() in names else [*names, first]
 
 
-def _described(name: str, spec: CarSpec | TrackSpec | FileError) -> tuple[str, str]:
+def _described(name: str, spec: VehicleSpec | TrackSpec | FileError) -> tuple[str, str]:
     """Return its title, and a line about it."""
     if isinstance(spec, FileError):
         return Path(name).name, f"It cannot be used. {str(spec).replace(name, Path(name).name)}"

@@ -11,7 +11,7 @@ from rig.menu.naming import Naming
 from rig.menu.pages import Item, Section, confirmed, sentence, title
 from rig.menu.tune_keys import TuneKey, Value, tune_keys
 from sim.vehicles.parts.spec import Tune
-from sim.vehicles.parts.tuning import PRESETS, STOCK, retuned
+from sim.vehicles.parts.tuning import PRESETS, STOCK, presets_for, retuned
 
 # A key goes on the first page whose pattern it matches.
 _PAGES = {
@@ -33,7 +33,7 @@ class Garage:
 
     def items(self) -> list[Item]:
         return [
-            *(self._page_item(name) for name in [*_PAGES][2:] + [*_PAGES][:2]),
+            *(self._page_item(name) for name in [*_PAGES][2:] + [*_PAGES][:2] if self._keys(name)),
             Item("Presets", opens=self._section("Presets", self._preset_items)),
             Item("Load a set-up", opens=self._section("Set-ups", self._load_items)),
             Item("Save this set-up", opens=self._section("Save", self._save_items)),
@@ -43,10 +43,14 @@ class Garage:
     def _section(self, name: str, items: Callable[[], list[Item]]) -> Section:
         return Section(name, items, self._choices.car_preview)
 
-    def _page_item(self, page: str) -> Item:
+    def _keys(self, page: str) -> list[TuneKey]:
+        car = self._choices.car
         keys = [key for key in tune_keys() if _page_of(key.name) == page]
-        if not self._choices.car.tank_kg:
-            keys = [key for key in keys if key.name != "fuel_kg"]
+        keys = [key for key in keys if car.takes_tune_key(key.name.partition(".")[0])]
+        return [key for key in keys if car.tank_kg or key.name != "fuel_kg"]
+
+    def _page_item(self, page: str) -> Item:
+        keys = self._keys(page)
         count = sum(key.given(self._choices.car.tune) != key.given(Tune()) for key in keys)
         section = self._section(page, lambda: [self._key_item(key) for key in keys])
         return Item(page, f"{count} changed" if count else "", opens=section, marked=True)
@@ -66,7 +70,8 @@ class Garage:
 
     def _preset_items(self) -> list[Item]:
         notes = {STOCK: "It takes every change off."}
-        for name, changes in PRESETS.items():
+        for name in presets_for(self._choices.car):
+            changes = PRESETS[name]
             listed = ", ".join(f"{title(key).lower()} {value}" for key, value in changes.items())
             notes[name] = f"It sets {listed}."
         return [

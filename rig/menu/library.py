@@ -15,7 +15,8 @@ from sim.formats.text import FileError, shipped_names
 from sim.track.load import load_track
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.car.spec import CarSpec, load_car
+from sim.vehicles.load import load_vehicle
+from sim.vehicles.parts.spec import VehicleSpec
 
 Kind = Literal["car", "track"]
 Loaded = TypeVar("Loaded")
@@ -36,7 +37,7 @@ def names(kind: Kind) -> list[str]:
     return [*shipped_names(kind), *filter(str.isprintable, map(str, own))]
 
 
-def car_named(name: str) -> CarSpec | FileError:
+def car_named(name: str) -> VehicleSpec | FileError:
     return _cars(name, _edited_ns(name))
 
 
@@ -57,7 +58,7 @@ def _remembering(load: Callable[[str], Loaded]) -> Callable[[str, int], Loaded |
     return remembered
 
 
-_cars, _tracks = _remembering(load_car), _remembering(load_track)
+_cars, _tracks = _remembering(load_vehicle), _remembering(load_track)
 
 
 def _edited_ns(name: str) -> int:
@@ -68,10 +69,10 @@ def _edited_ns(name: str) -> int:
 
 
 @lru_cache(maxsize=4)
-def car_preview(car: CarSpec, units: Units) -> Preview:
+def car_preview(car: VehicleSpec, units: Units) -> Preview:
     figures = car_summary(car)
     power_kw = figures["power_kw"]
-    facts = (
+    facts: tuple[tuple[str, str], ...] = (
         ("Power", f"{power_kw / _KW_PER_HP:.0f} hp" if units == "mph" else f"{power_kw} kW"),
         ("Torque", f"{figures['torque_nm']} Nm"),
         ("Mass", f"{figures['mass_kg']:g} kg"),
@@ -79,6 +80,8 @@ def car_preview(car: CarSpec, units: Units) -> Preview:
         ("Tyres", figures["compound"]),
         ("Rating", str(figures["rating"])),
     )
+    if figures["compound"] is None:
+        facts = (facts[0], facts[2], ("Lift", figures["layout"]), facts[-1])
     return Preview(car.name, facts, car=car)
 
 

@@ -5,21 +5,20 @@ from pathlib import Path
 from calibration.profile.files import replace_text
 from rig.text.specs import as_toml
 from sim.formats.text import FileError
-from sim.vehicles.car.spec import CarSpec
-from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.spec import Tune, VehicleSpec
 from sim.vehicles.parts.tuning import saved_tune_path
 
 
-def folder_of(car: CarSpec) -> Path:
+def folder_of(car: VehicleSpec) -> Path:
     return saved_tune_path(car).with_suffix("")
 
 
-def saved(car: CarSpec) -> dict[str, Path]:
+def saved(car: VehicleSpec) -> dict[str, Path]:
     paths = sorted(folder_of(car).glob("*.toml"), key=lambda path: path.name.casefold())
     return {path.stem: path for path in paths if path.stem.isprintable()}
 
 
-def save(car: CarSpec, name: str, tune: Tune) -> Path:
+def save(car: VehicleSpec, name: str, tune: Tune) -> Path:
     path = folder_of(car) / f"{name}.toml"
     replace_text(path, as_toml(tune))
     return path

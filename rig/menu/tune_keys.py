@@ -13,7 +13,7 @@ from sim import tables
 from sim.formats.schema import bare, notes
 from sim.maths import GRAVITY_MPS2
 from sim.vehicles.car.spec import CarSpec
-from sim.vehicles.parts.spec import Tune
+from sim.vehicles.parts.spec import Tune, VehicleSpec
 
 Value = float | str
 _STEPS_IN_RANGE, _STEPS_IN_VALUE = 100, 50
@@ -33,11 +33,11 @@ class TuneKey(NamedTuple):
         value: Value | None = getattr(getattr(tune, table) if table else tune, inner)
         return value
 
-    def value(self, car: CarSpec, tune: Tune) -> Value:
+    def value(self, car: VehicleSpec, tune: Tune) -> Value:
         given = self.given(tune)
         return self.stock(car) if given is None else given
 
-    def stock(self, car: CarSpec) -> Value:
+    def stock(self, car: VehicleSpec) -> Value:
         """Return what the car has without a tune."""
         default = self.given(Tune())
         return _own_figure(car, self.name) if default is None else default
@@ -45,7 +45,7 @@ class TuneKey(NamedTuple):
     def restored(self, tune: Tune) -> Tune:
         return self._with(tune, self.given(Tune()))
 
-    def stepped(self, car: CarSpec, tune: Tune, way: int) -> Tune:
+    def stepped(self, car: VehicleSpec, tune: Tune, way: int) -> Tune:
         now, stock = self.value(car, tune), self.stock(car)
         if isinstance(now, str) or isinstance(stock, str):
             place = self.choices.index(str(now).lower()) + way
@@ -104,8 +104,10 @@ def _keys_of(spec: type[msgspec.Struct], prefix: str) -> Iterator[TuneKey]:
                 yield key._replace(choices=tuple(tables.COMPOUNDS))
 
 
-def _own_figure(car: CarSpec, name: str) -> Value:
+def _own_figure(car: VehicleSpec, name: str) -> Value:
     """Return the car's figure for a key that replaces it."""
+    if not isinstance(car, CarSpec):
+        return _shared_figure(car, name)
     end, _, key = name.partition("_")
     if end in ("front", "rear"):
         wheel = 0 if end == "front" else 2
@@ -117,13 +119,19 @@ def _own_figure(car: CarSpec, name: str) -> Value:
         }
         stated = getattr(axle.tyre if "." in key else axle, key.removeprefix("tyre."))
         return float(worked_out[key] if stated is None else stated)
-    front, rear = car.front, car.rear
+    if name == "differential_lock":
+        return (car.front if car.drivetrain.layout == "front" else car.rear).differential_lock
+    if hasattr(car.steering, name):
+        return float(getattr(car.steering, name))
+    return _shared_figure(car, name)
+
+
+def _shared_figure(car: Any, name: str) -> Value:
+    """Return one of the figures that a bike has too."""
+    front_nm, rear_nm = car.front.brake_torque_nm, car.rear.brake_torque_nm
     figures: dict[str, Value] = {
-        "brake_bias": front.brake_torque_nm / (front.brake_torque_nm + rear.brake_torque_nm),
+        "brake_bias": front_nm / (front_nm + rear_nm),
         "compound": car.compound.lower(),
-        "differential_lock": (
-            front if car.drivetrain.layout == "front" else rear
-        ).differential_lock,
         "fuel_kg": car.tank_kg,
     }
-    return figures[name] if name in figures else float(getattr(car.steering, name))
+    return figures[name]

@@ -3,8 +3,10 @@
 from typing import Literal
 
 import msgspec
+from msgspec.structs import force_setattr
 
-from sim.vehicles.car.spec import CarSpec
+from sim.vehicles.parts.entry import AnyVehicle
+from sim.vehicles.parts.spec_types import decoded_vehicle
 
 MenuEvent = Literal["open", "results", "up", "down", "left", "right", "choose", "back"]
 
@@ -21,8 +23,12 @@ class Preview(msgspec.Struct, frozen=True):
 
     title: str
     facts: tuple[tuple[str, str], ...] = ()
-    car: CarSpec | None = None
+    car: AnyVehicle | None = None
     map_m: tuple[tuple[float, float], ...] = ()  # the centre line, from the start line on
+
+    def __post_init__(self) -> None:
+        if isinstance(self.car, dict):
+            force_setattr(self, "car", decoded_vehicle(self.car))
 
 
 class Page(msgspec.Struct, frozen=True, tag=True):

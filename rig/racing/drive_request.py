@@ -10,6 +10,7 @@ from calibration.hardware.open_motor import TorqueOptions
 from calibration.hardware.selection import HardwareOptions
 from rig.protocol.settings import Presentation
 from rig.racing.options import RaceOptions
+from sim.formats.text import FileError
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.spec import WorldSpec
 from sim.vehicles.car.spec import DEFAULT_CAR
@@ -59,9 +60,8 @@ def world_for(request: DriveRequest, by_keys: bool) -> WorldSpec:
     solo = world_spec(
         request.car or DEFAULT_CAR,
         request.track or request.race.usual_track(mode),
-        handling=request.handling
-        or (mode and mode.handling)
-        or ("simcade" if by_keys else "simulation"),
+        handling=request.handling,
+        car_handling=(mode and mode.handling) or ("simcade" if by_keys else "simulation"),
         weather=request.weather or DEFAULT_WEATHER,
         assists=request.assists,
         tune=request.tune,
@@ -73,6 +73,10 @@ def world_for(request: DriveRequest, by_keys: bool) -> WorldSpec:
         time_of_day=request.time_of_day,
         time_scale=1.0 if request.time_scale is None else request.time_scale,
     )
+    if request.vehicle and (kind := solo.entries[0].car.kind) != "car":
+        raise FileError(
+            f"An outside vehicle borrows a car's body, and --car names a {kind}. Choose a car."
+        )
     if request.vehicle:
         return replace(solo, outside_vehicle=request.vehicle.name)
     if mode is None:

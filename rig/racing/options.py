@@ -9,7 +9,7 @@ from sim.race.mode import Mode, load_mode
 from sim.race_setup import DEFAULT_SKILL, Weekend, start_race
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK
-from sim.vehicles.car.spec import load_car
+from sim.vehicles.load import load_vehicle
 
 STARTS = {"standing": False, "rolling": True}
 
@@ -50,7 +50,7 @@ class RaceOptions:
             laps=laps,
             skill=DEFAULT_SKILL if self.skill is None else self.skill,
             grid=self.grid,
-            rival_cars=[load_car(name) for name in self.rival_cars],
+            rival_cars=[load_vehicle(name) for name in self.rival_cars],
             weekend=Weekend(
                 60.0 * (self.practice_minutes or 0.0),
                 60.0 * (self.qualifying_minutes or 0.0),

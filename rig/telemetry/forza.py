@@ -12,12 +12,13 @@ from rig.protocol.engine_characters import Combustion, characters
 from rig.telemetry.sample import Sample, whole, wrapped
 from sim.channels import SURFACES
 from sim.maths import RAD_S_PER_RPM
+from sim.vehicles.parts.spec import WheeledSpec
 
 PSI_PER_KPA = 0.145038
 NEUTRAL_GEAR = 11
 _SLED = struct.Struct("<iI3f12f12f4i20f5i")
 _DASH = struct.Struct("<17fH6B3b")
-_DRIVETRAINS = {"front": 0, "rear": 1, "all": 2, "locked-4x4": 2}
+_DRIVETRAINS = {"front": 0, "rear": 1, "chain": 1, "all": 2, "locked-4x4": 2}
 # Receivers want a car's id, class and rating, and ours have none: these are the lowest allowed.
 _ORDINAL, _CLASS, _PERFORMANCE_INDEX = 1, 0, 100
 # A judgement of how rough each surface feels, from 0 to 1; it is reached at RUMBLE_FULL_MPS.
@@ -36,7 +37,9 @@ def motorsport(sample: Sample) -> bytes:
 def _sled(sample: Sample) -> bytes:
     car, spec = sample.car, sample.spec
     roll_rad_s, pitch_rad_s, yaw_rad_s = sample.spin_rad_s
-    travel_m = [spec.travel_m(wheel) for wheel in range(4)]
+    travel_m = (
+        [spec.travel_m(wheel) for wheel in range(4)] if isinstance(spec, WheeledSpec) else 1.0
+    )
     surfaces = [
         SURFACES[surface] if load_n > 0.0 else ""
         for surface, load_n in zip(car["surface"], car["tyre_load_n"], strict=True)
@@ -62,7 +65,7 @@ def _sled(sample: Sample) -> bytes:
         *slip_per_n * car["tyre_side_n"],
         *car["slip"],
         *car["suspension_m"],
-        _ORDINAL, _CLASS, _PERFORMANCE_INDEX, _DRIVETRAINS[spec.drivetrain.layout],
+        _ORDINAL, _CLASS, _PERFORMANCE_INDEX, _DRIVETRAINS.get(spec.layout, _DRIVETRAINS["all"]),
         len(character.firing_order) if isinstance(character, Combustion) else 0,
     )  # fmt: skip
 

@@ -51,7 +51,7 @@ def outsim_extended(sample: Sample, identifier: int) -> bytes:
     """Every block: the packet that the game sends with its OutSim Opts at 1ff."""
     car = sample.car
     drive = _DRIVE.pack(
-        car["throttle"], car["brake"], car["steer_rad"] / sample.spec.steering.ratio,
+        car["throttle"], car["brake"], car["steer_rad"] / sample.spec.steering_ratio,
         car["clutch"], car["handbrake"], _gear(sample), car["engine_rpm"] * RAD_S_PER_RPM,
         sample.full_torque_nm, sample.lap_distance_m, car["station_m"],
     )  # fmt: skip

@@ -13,9 +13,8 @@ from rig.protocol.frame import Frame
 from sim.channels import ASSISTS, FRAME_HZ
 from sim.maths import RAD_S_PER_RPM
 from sim.spec import WorldSpec
-from sim.vehicles.car.design import design_car
-from sim.vehicles.car.spec import CarSpec
-from sim.vehicles.parts.design import full_torque_nm
+from sim.vehicles.parts.design import engine_of, full_torque_nm
+from sim.vehicles.parts.spec import VehicleSpec
 
 Floats = NDArray[np.float64]
 
@@ -31,13 +30,13 @@ _STILL_WHEN_STOPPED = (
 
 
 class Sample(NamedTuple):
-    spec: CarSpec
+    spec: VehicleSpec
     rig: np.void
     car: np.void  # with every table's channels, since a dash's template may name any
     driving: bool  # False in a pause and at the end
     to_world: Floats  # turns a vector from the body's axes to the world's
     spin_rad_s: Floats  # about the body's x, y, z
-    full_torque_nm: float  # at this engine speed
+    full_torque_nm: float  # at this engine speed; 0 for a craft, which has thrust instead
     lap_distance_m: float  # driven since the line
     position: int
 
@@ -66,7 +65,7 @@ class Sample(NamedTuple):
 class Sampler:
     def __init__(self, world: WorldSpec, own: int = 0) -> None:
         self._spec = world.entries[own].car
-        self._engine = design_car(world.entries[own], world.weather).engine
+        self._engine = engine_of(self._spec)
         self._last: Sample | None = None
 
     def take(self, frame: Frame, stopped: bool = False) -> Sample:
@@ -75,6 +74,7 @@ class Sampler:
             for name in _STILL_WHEN_STOPPED:
                 car[name] = 0
         to_world = _rotation(car["attitude"])
+        speed_rad_s = float(car["engine_rpm"]) * RAD_S_PER_RPM
         self._last = Sample(
             self._spec,
             frame.rig,
@@ -82,7 +82,7 @@ class Sampler:
             driving,
             to_world,
             self._spin_rad_s(frame, to_world) if driving else np.zeros(3),
-            full_torque_nm(self._engine, float(car["engine_rpm"]) * RAD_S_PER_RPM),
+            full_torque_nm(self._engine, speed_rad_s) if self._engine else 0.0,
             self._lap_distance_m(car),
             whole(car["position"], 1, 255),  # The channel is 0 outside a race.
         )

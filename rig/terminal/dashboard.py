@@ -10,6 +10,7 @@ from rig.protocol.frame import GATE_STATES, Frame
 from rig.text.standings import headline, tower
 from rig.text.times import format_time
 from sim.spec import WorldSpec
+from sim.vehicles.parts.spec import WheeledSpec
 
 BAR_CELLS = 30
 GATE_STYLES = {
@@ -34,7 +35,7 @@ def status_line(world: WorldSpec, frame: Frame) -> str:
 
 
 def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
-    rig, car, spec = frame.rig, frame.cars[frame.own], world.entries[frame.own].car
+    rig, car, spec = frame.rig, frame.rows[frame.own], world.entries[frame.own].car
     state = GATE_STATES[rig["gate"]]
     grid = Table.grid(padding=(0, 2))
     grid.add_row(_lap_name(world, frame), _lap_times(frame), _lap_remark(frame))
@@ -46,6 +47,13 @@ def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
     if spec.tank_kg:
         fuel = f"{car['fuel_kg']:5.1f} kg" if car["fuel_kg"] else "empty: R brings a can"
         grid.add_row("fuel", meter(0.0, car["fuel_kg"] / spec.tank_kg, "blue"), fuel)
+    if spec.kind == "bike":
+        lean_deg = car["lean_rad"] * 57.29578
+        remark = "down" if car["fallen"] else f"{lean_deg:+5.0f}°"
+        grid.add_row("lean", meter(0.5, 0.5 - lean_deg / 116.0, "yellow"), remark)
+    elif not isinstance(spec, WheeledSpec):
+        remark = "overheated" if car["overheated"] else f"{car['nitrous_left']:6.0%}"
+        grid.add_row("boost", meter(0.0, car["nitrous_left"], "blue"), remark)
     degrees = car["steer_rad"] * 57.29578
     grid.add_row("steering", meter(0.5, 0.5 - degrees / 360.0, "cyan"), f"{degrees:+5.0f}°")
     if rig["cap_nm"]:

@@ -7,6 +7,7 @@ from rig.protocol.drive_config import LoopCommand
 from sim.formats.text import shipped_names
 from sim.options import world_spec
 from sim.vehicles.car.spec import load_car
+from sim.vehicles.load import load_vehicle
 from sim.vehicles.parts.spec import Tune
 from tests.rig.loop.virtual import VirtualDrive
 from tests.rig.menu.driver import Driver
@@ -37,8 +38,8 @@ def test_every_key_of_a_tune_can_be_changed_and_reaches_the_drive():
 
 @pytest.mark.parametrize("name", shipped_names("car"))
 def test_a_step_and_a_step_back_leave_no_trace(name):
-    car = load_car(name)
-    for key in tune_keys():
+    car = load_vehicle(name)
+    for key in (key for key in tune_keys() if car.takes_tune_key(key.name)):
         for way in (1, -1):
             stepped = key.stepped(car, Tune(), way)
             if stepped != Tune() and (car.tank_kg or key.name != "fuel_kg"):
