@@ -41,6 +41,11 @@ class Sky(Spec, frozen=True, kw_only=True):
                 now = Conditions(now.after, change.weather, min(share, 1.0))
         return now
 
+    def weathers_between(self, first: str, from_s: float, to_s: float) -> set[str]:
+        before, after, share = self.conditions(first, from_s)
+        begun = {change.weather for change in self.changes if from_s <= change.at_s < to_s}
+        return {after, before if share < 1.0 else after} | begun
+
 
 def read_forecast(text: str) -> tuple[str, tuple[Change, ...]]:
     """Return the first weather and its changes from a list such as `clear:10,rain,damp`."""

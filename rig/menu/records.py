@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rig.menu.pages import Item, Section, confirmed, title
 from rig.protocol.menu_page import Preview
-from rig.racing.records import Record, folder, read_record
+from rig.racing.records import Record, delete, folder, read_record
 from sim.formats.text import FileError
 
 
@@ -41,6 +41,7 @@ def _item(record: Record, path: Path, watch: Callable[[Path], None]) -> Item:
         ("Car", record.car),
         ("Mode", title(record.mode)),
         ("Handling", record.handling),
+        ("Upgrades", record.tune or ""),
         ("Weather", record.weather),
         ("Driver", record.driver),
         ("Date", record.date),
@@ -53,17 +54,9 @@ def _item(record: Record, path: Path, watch: Callable[[Path], None]) -> Item:
         replay = partial(watch, path.with_suffix(".replay"))
         return [
             Item("Watch its replay", note="This ends the present drive.", choose=replay),
-            confirmed("Delete", "The record and its replay go for good.", partial(_delete, path)),
+            confirmed("Delete", "The record and its replay go for good.", partial(delete, path)),
         ]
 
     section = Section("Record", rows, lambda: preview)
     label = f"{track} · {record.car}"
     return Item(label, record.describe(), opens=section, preview=section.preview)
-
-
-def _delete(path: Path) -> None:
-    try:
-        path.unlink(missing_ok=True)
-        path.with_suffix(".replay").unlink(missing_ok=True)
-    except OSError as error:
-        raise FileError(f"{path} cannot be deleted: {error.strerror}.") from None

@@ -10,9 +10,11 @@ from rig.log.compact_log import open_recording
 from rig.log.reader import LogError
 from rig.log.recording import Recording
 from rig.log.resimulation import Resimulation
+from rig.log.tunes import tune_at
 from rig.log.verify import verify
+from rig.racing.record_class import RecordClass, class_of
 from sim.ai.lap_bound import least_sector_times_s
-from sim.channels import STATUSES
+from sim.channels import FRAME_S, INCIDENTS, STATUSES
 from sim.vehicles.parts.tuning import with_tune
 
 REVERSED_M = 30.0
@@ -54,6 +56,11 @@ def claim_of(recording: Recording) -> Claim:
         rig[name].any() for name in {"scripted", "torque_assist_nm"} & {*(rig.dtype.names or ())}
     ):
         raise NoRecord("a script or a controller had a hand in the driving")
+    jumped = (car["incident"] == INCIDENTS.index("jump-start")) & (car["incidents"] > 0)
+    if jumped.any():
+        valid = valid[valid < np.argmax(jumped)]  # Qualifying came before it.
+        if not len(valid):
+            raise NoRecord("the start was jumped")
 
     def rows_of(end: int) -> slice:
         return slice(int(ends[ends < end].max(initial=-1)) + 1, end + 1)
@@ -76,6 +83,19 @@ def claim_of(recording: Recording) -> Claim:
     if race and not recording.world.track.closed:
         lap_s = float(car["race_time_s"][end] + car["penalty_s"][end])
     return Claim(lap_s, None, rows, by_autopilot)
+
+
+def class_of_claim(recording: Recording, claim: Claim) -> RecordClass:
+    rows = slice(None) if claim.score_per_lap else claim.rows
+    tunes, frames = recording.cars[0]["tunes"][rows], recording.frames[rows]
+    moved = tunes[recording.cars[0]["lap_time_s"][rows] > 0.0]
+    if len(moved) and moved[0] != tunes[-1]:
+        raise NoRecord("the tune was changed during it")
+    try:
+        tune = tune_at(recording.world, recording.keyframes, frames[-1], 0) if tunes[-1] else None
+    except ValueError as error:
+        raise NoRecord(f"the tune is out of range ({error})") from None
+    return class_of(recording.world, tune, frames[0] * FRAME_S, frames[-1] * FRAME_S)
 
 
 def _why_no_lap(recording: Recording, laps: int) -> str:
@@ -106,7 +126,11 @@ def check(recording: Recording, claim: Claim) -> str:
     except ValueError as error:
         raise NoRecord(f"the tune is out of range ({error})") from None
 
-    bounds = [least_sector_times_s(each, world.track, world.weather) for each in entries]
+    bounds = [
+        least_sector_times_s(each, world.track, weather)
+        for each in entries
+        for weather in world.weathers
+    ]
     car = recording.cars[0][claim.rows]
     for sector, least_s in enumerate(np.min(bounds, axis=0).tolist(), 1):
         is_last = sector == world.track.sectors

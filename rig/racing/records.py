@@ -1,4 +1,4 @@
-"""Personal records: for each car, track and mode, a small file and the replay that set it."""
+"""Personal records: for each car, track, mode and class, a small file and its replay."""
 
 import fcntl
 import re
@@ -13,6 +13,7 @@ from rig.log.compact_log import encode, open_recording
 from rig.log.files import replacing
 from rig.log.reader import LogError
 from rig.racing import record_checks
+from rig.racing.record_class import RecordClass, class_of
 from rig.text.standings import format_score
 from rig.text.times import format_time
 from sim.formats.schema import content_hash
@@ -38,6 +39,11 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     replay_hash: str
     driver: Literal["you", "autopilot"] = "you"
     physics_version: int = 1
+    tune: str | None = None  # its upgrades. Version 1 has them only in its replay.
+
+    @property
+    def id(self) -> str:
+        return self.replay_hash[:8]
 
     def describe(self) -> str:
         if self.score_per_lap is None:
@@ -55,11 +61,12 @@ def folder() -> Path:
     return platformdirs.user_data_path("rig") / "records"
 
 
-def record_path(world: WorldSpec, by_autopilot: bool) -> Path:
+def record_path(world: WorldSpec, by_autopilot: bool, within: RecordClass | None = None) -> Path:
     """The autopilot, new physics, and an edited car, track or mode have records of their own."""
     car, mode = world.entries[0].car, world.race.mode if world.race else None
     words = f"{mode.id if mode else 'free'} {world.track.name} {car.name}".lower()
-    key = content_hash((car.content_hashes()["base"], world.track, mode, PHYSICS_VERSION))
+    event = (car.content_hashes()["base"], world.track, mode, within or class_of(world))
+    key = content_hash((*event, PHYSICS_VERSION))
     stem = re.sub(r"[^a-z0-9]+", "-", words)[:80].strip("-")
     return folder() / f"{stem}-{key}{'-autopilot' * by_autopilot}.json"
 
@@ -79,7 +86,7 @@ def ghost_for(world: WorldSpec, *, by_autopilot: bool) -> Path | None:
 
 def _is_earlier_attempt(replay: Path, world: WorldSpec) -> bool:
     def event(of: WorldSpec) -> tuple[object, ...]:
-        return of.entries[0].car.name, of.track, of.race.mode.id if of.race else None
+        return of.entries[0].car.name, of.track, of.race and of.race.mode.id, class_of(of)
 
     try:
         recording = open_recording(replay)
@@ -90,11 +97,26 @@ def _is_earlier_attempt(replay: Path, world: WorldSpec) -> bool:
 
 def read_record(path: Path) -> Record:
     try:
-        return msgspec.json.decode(read_text(path), type=Record)
+        record = msgspec.json.decode(read_text(path), type=Record)
     except msgspec.DecodeError as error:
         raise FileError(
             f"{path}: not a record that this rig can read ({error}). Upgrade rig, or delete it."
         ) from None
+    if record.tune is not None:
+        return record
+    try:
+        within = class_of(open_recording(path.with_suffix(".replay")).world)
+    except LogError:
+        return msgspec.structs.replace(record, tune="unknown")
+    return msgspec.structs.replace(record, handling=within.handling, tune=within.tune)
+
+
+def delete(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+        path.with_suffix(".replay").unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"{path} cannot be deleted: {error.strerror}.") from None
 
 
 def submit(log: Path) -> Ruling:
@@ -102,7 +124,8 @@ def submit(log: Path) -> Ruling:
     try:
         recording = record_checks.open_entry(log)
         world, claim = recording.world, record_checks.claim_of(recording)
-        path = record_path(world, claim.by_autopilot)
+        within = record_checks.class_of_claim(recording, claim)
+        path = record_path(world, claim.by_autopilot, within)
         _must_beat(path, claim)
         replay_hash = record_checks.check(recording, claim)
         record = Record(
@@ -114,8 +137,9 @@ def submit(log: Path) -> Ruling:
             reverse=world.track.reverse,
             time_s=claim.lap_s,
             score_per_lap=claim.score_per_lap,
-            handling=world.entries[0].handling,
-            weather=world.weather,
+            handling=within.handling,
+            tune=within.tune,
+            weather=within.weather,
             date=time.strftime("%Y-%m-%d"),
             replay_hash=replay_hash,
             driver="autopilot" if claim.by_autopilot else "you",

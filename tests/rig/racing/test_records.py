@@ -15,18 +15,21 @@ from rig.log.verify import verify
 from rig.racing import records
 from rig.racing.drive_request import DriveRequest
 from rig.racing.options import RaceOptions
+from rig.racing.record_class import class_of
 from rig.supervisor.launch import make_plan
 from sim.controls import Controls
+from sim.options import world_spec
 from sim.race.control import RaceControl
+from sim.vehicles.parts.tuning import retuned
 from tests.command import run_rig
 from tests.full_disk import disk_full_at
 from tests.rig.log.logged import LoggedDrive, frames_of, write_log
-from tests.sim.driving import straight
+from tests.sim.driving import car, straight
 from tests.sim.race.fields import RING, race_spec, with_drivers
 
 
-def drive(path, skill=75.0, mode="time-trial", seconds=60, each_tick=None):
-    spec = with_drivers(race_spec(mode, laps=1), skill=skill)
+def drive(path, skill=75.0, mode="time-trial", seconds=60, each_tick=None, **options):
+    spec = with_drivers(race_spec(mode, laps=1, **options), skill=skill)
     run = LoggedDrive(path, emulate=None, world=spec)
     return run.run(seconds, each_tick and (lambda: each_tick(run))).close()
 
@@ -163,7 +166,7 @@ def test_a_record_of_the_first_release_is_listed_and_is_the_ghost_until_a_new_on
     before = old.read_bytes()
     words = ("--mode", "time-trial", "--track", "drag-strip", "--autopilot", "--fast", "--json")
 
-    assert "earlier physics" in run_rig("records").stdout
+    assert "simulation, stock, clear, earlier physics" in run_rig("records").stdout
     log = open_log(json.loads(run_rig("drive", *words).stdout)["log"])
 
     assert log["ghost"].any()
@@ -172,6 +175,45 @@ def test_a_record_of_the_first_release_is_listed_and_is_the_ghost_until_a_new_on
     listed = json.loads(run_rig("records", "--json").stdout)["records"]
     assert sorted(each["physics_version"] for each in listed) == [1, 2]
     assert old.read_bytes() == before
+
+
+def test_upgrades_handling_and_weather_each_have_a_record_and_a_set_up_does_not(clean, tmp_path):
+    classes = [
+        {"own": retuned(car(), ["stage-4", "compound=slick-soft"])},
+        {"entry": {"handling": "arcade"}},
+        {"weather": "rain"},
+        {"own": retuned(car(), ["front_anti_roll=1.1", "fuel_kg=5"]), "skill": 90.0},
+    ]
+    logs = [drive(tmp_path / f"{n}.mcap", **options) for n, options in enumerate(classes)]
+    assert all(records.submit(log).written for log in (clean, *logs))
+
+    listed = json.loads(run_rig("records", "--json").stdout)["records"]
+    assert sorted((each["handling"], each["tune"], each["weather"]) for each in listed) == [
+        ("arcade", "stock", "clear"),
+        ("simulation", "engine 4, brakes 4, slick-soft tyres", "clear"),
+        ("simulation", "stock", "clear"),
+        ("simulation", "stock", "rain"),
+    ]
+    assert run_rig("records", "--delete", listed[0]["id"]).stdout.startswith("Deleted")
+    assert len([*records.folder().glob("*.json")]) == len([*records.folder().glob("*.replay")]) == 3
+    again = run_rig("records", "--delete", listed[0]["id"])
+    assert again.returncode == 2 and "no record with the id" in again.stderr
+
+
+def test_a_lap_in_changing_weather_is_in_a_class_of_its_own():
+    world = world_spec(weather="clear:2,rain")
+    laps_s = [(30, 110), (110, 190), (190, 270), (270, 350)]
+    weathers = [class_of(world, None, *lap).weather for lap in laps_s]
+    assert weathers == ["clear", "changing", "changing", "rain"]
+
+
+def test_a_jump_start_earns_no_record(tmp_path, monkeypatch):
+    def eager(race, index):
+        return Controls(throttle=float(race.phase != "staging"))
+
+    monkeypatch.setattr(RaceControl, "autopilot", eager)
+    log = drive(tmp_path / "jumped.mcap", mode="drag", track="drag-strip", rivals=1)
+    assert "the start was jumped" in refusal(log)
 
 
 def test_the_second_format_reads():
