@@ -74,6 +74,8 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     penalty_s: float | None = None
     incidents: dict[str, int] | None = None
     laps_down: int | None = None  # only of a car that took the flag short of the distance
+    class_position: str | None = None  # in a race of several classes: B2 is second in the second
+    pit_stops: int | None = None  # only of a car that made any
 
 
 class LapFrame(msgspec.Struct, frozen=True, tag=True):

@@ -4,6 +4,7 @@ from msgspec.structs import asdict
 
 from rig.protocol.drive_config import LapTime, Progress, Result, ScoredProgress
 from rig.protocol.frame import TAKEN_OVER, Frame, FrameLayout, plain
+from rig.text.standings import class_position
 from sim.channels import INCIDENTS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
 from sim.spec import WorldSpec
@@ -70,6 +71,8 @@ class Scoreboard:
                 penalty_s=row["penalty_s"],
                 incidents={kind: n for kind, n in zip(INCIDENTS, counts, strict=True) if n},
                 laps_down=row["laps_down"] or None,
+                class_position=class_position(race, frame, index) or None,
+                pit_stops=row["pit_stops"] or None,
             )
             results.append(result)
         return tuple(results)

@@ -50,6 +50,16 @@ def format_gap(place: int, gap_s: float) -> str:
     return "leader" if place == 1 else f"+{max(gap_s, 0.1):.1f}" if gap_s > 0 else ""
 
 
+def class_position(race: RaceSpec, frame: Frame, index: int) -> str:
+    """Return B2 for the second car of the second quickest class, or nothing if there is one."""
+    classes, places = [each.vehicle_class for each in race.drivers], frame.rule["position"]
+    if not any(classes):
+        return ""
+    own = classes[index]
+    place = sum(each == own and places[n] <= places[index] for n, each in enumerate(classes))
+    return f"{chr(ord('A') + own)}{place}"
+
+
 def _called_phase(race: RaceSpec, car: Values) -> str:
     phase: str = PHASES[car["phase"]]
     return "racing" if phase == "final-lap" and race.laps == 1 else phase
@@ -120,6 +130,8 @@ def results_table(scoring: Scoring, results: tuple[Result, ...]) -> list[str]:
         notes = (
             [] if result.finished else [(result.status or "").replace("running", "not finished")]
         )
+        notes += [f"class {result.class_position}"] if result.class_position else []
+        notes += [f"{stops} pit stop{'s' * (stops > 1)}"] if (stops := result.pit_stops) else []
         if result.best_lap_s and not RULES[scoring].is_best_lap:
             notes.append(f"best lap {format_time(result.best_lap_s)}")
         notes += [f"{count} {kind}" for kind, count in (result.incidents or {}).items()]
