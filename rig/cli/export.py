@@ -31,12 +31,15 @@ def export(
     against_lap: Annotated[
         int | None, Option(min=1, metavar="N", help="For .html: the reference, if not the best.")
     ] = None,
+    against_car: Annotated[
+        int | None, Option(min=0, metavar="N", help="For .html: take the reference from this car.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Turn a log into a table, a MoTeC file, its sound, or a page of analysis."""
     from rig.export import formats
 
-    choices = formats.ExportOptions(lap, channels, car_index, against, against_lap)
+    choices = formats.ExportOptions(lap, channels, car_index, against, against_lap, against_car)
     files, notes = formats.export(log, out, choices)
     for note in notes:
         print(note, file=sys.stderr)

@@ -17,6 +17,7 @@ class ExportOptions(NamedTuple):
     car_index: int = 0
     against: Path | None = None
     against_lap: int | None = None
+    against_car: int | None = None
 
 
 _CHOICES_BY_ENDING = {
@@ -24,7 +25,7 @@ _CHOICES_BY_ENDING = {
     ".parquet": ("lap", "channels", "car_index"),
     ".ld": ("lap", "car_index"),
     ".wav": (),
-    ".html": ("lap", "car_index", "against", "against_lap"),
+    ".html": ("lap", "car_index", "against", "against_lap", "against_car"),
 }
 
 
@@ -65,9 +66,11 @@ def _write(ending: str, log: Log, rows: slice, choices: ExportOptions, path: Pat
         from rig.export.analysis.page import html_page
         from rig.export.analysis.traces import choose_traces
 
-        other = _open(choices.against, 0) if choices.against else None
+        other = None
+        if choices.against or choices.against_car not in (None, choices.car_index):
+            other = _open(choices.against or log.path, choices.against_car or 0)
         traces = choose_traces(log, choices.lap, other, choices.against_lap)
-        path.write_text(html_page(log, choices.car_index, traces), "utf-8", "replace")
+        path.write_text(html_page(log, traces), "utf-8", "replace")
     else:
         from rig.export import tables
 

@@ -65,7 +65,7 @@ class Log(dict[str, NDArray[Any]]):
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
 
     def __init__(self, path: Path, car: int = 0) -> None:
-        self.path, self._car = path, car
+        self.path, self.car_index = path, car
         reader = Reader(path)
         topics = [layout.RIG_TOPIC, layout.car_topic(car)]
         # One growing buffer per topic, since a list of arrays would be copied whole to join it.
@@ -113,6 +113,10 @@ class Log(dict[str, NDArray[Any]]):
             raise KeyError(f"no channel {name!r}; {hint}")
         return (self._columns[name] if name in self._columns else super().__getitem__(name)).copy()
 
+    def value_at(self, name: str, row: int) -> Any:
+        """Return one row of a channel without copying the rest, or None if the log lacks it."""
+        return self._columns[name][row] if name in self._columns else None
+
     def __contains__(self, name: object) -> bool:
         return name in self._columns or super().__contains__(name)
 
@@ -149,7 +153,7 @@ class Log(dict[str, NDArray[Any]]):
             world = self.world
         except LogError:
             return {}
-        entry = world.entries[self._car]
+        entry = world.entries[self.car_index]
         return {
             "car": world.outside_vehicle or entry.car.name,
             "track": world.track.name,

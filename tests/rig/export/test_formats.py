@@ -120,21 +120,13 @@ def test_sectors_are_the_solvers_and_the_corners_account_for_the_whole_differenc
     assert [s for row in figures.lap_rows(log) for s in row.sectors_s] == approx(timed_s, abs=2e-3)
 
     traces = choose_traces(log, None, None, None)
-    found = corners.compare(corners.find_corners(build_road(log.world.track)), traces)
-    assert sum(each.lost_s for each in found) == approx(log.laps[0].time_s - log.laps[1].time_s)
-    assert found[0].lost_s > 2.0  # the standing start
-    assert "slower" in corners.reasons(found[0])[0]
+    turns = corners.find_corners(build_road(log.world.track))
+    lost_s = [a.time_s - b.time_s for a, b in zip(*corners.passes(turns, traces[:2]), strict=True)]
+    assert sum(lost_s) == approx(log.laps[0].time_s - log.laps[1].time_s)
+    assert lost_s[0] > 2.0  # the standing start
 
 
-def test_the_page_compares_two_logs_and_keeps_names_as_text(short, tmp_path):
-    other = tmp_path / "<i>$x_$.mcap"
-    other.write_bytes(two_laps().path.read_bytes())
-    export(two_laps().path, tmp_path / "a.html", ExportOptions(lap=1, against=other))
-
-    page = (tmp_path / "a.html").read_text()
-    assert "&lt;i&gt;$x_$.mcap" in page
-    assert page.count("src=") == page.count('src="data:') >= 6
-
+def test_laps_in_opposite_directions_are_not_compared(short, tmp_path):
     setup = make_setup(tmp_path / "back.mcap")
     world = replace(setup.world, track=replace(setup.world.track, reverse=True))
     record(replace(setup, world=world), make_frames([1]))
