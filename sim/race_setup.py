@@ -48,11 +48,12 @@ def start_race(
     grid: int | None = None,
     rival_cars: Sequence[VehicleSpec] = (),
     weekend: Weekend = Weekend(),  # noqa: B008
+    on_a_server: bool = False,
 ) -> WorldSpec:
     """Race the entries of `solo`, each with a human. They line up from `grid`, or else last."""
     humans = len(solo.entries)
     try:
-        _check_network(mode)
+        _check_network(mode, humans, on_a_server)
         _check_track(mode, solo.track)
         _check_weekend(mode, solo.track, weekend)
         count = _field_size(mode, humans, rivals)
@@ -67,10 +68,14 @@ def start_race(
     return replace(solo, entries=entries, race=race)
 
 
-def _check_network(mode: Mode) -> None:
-    if mode.network in ("split-screen", "client-server"):
-        lacks = "a server" if mode.network == "client-server" else "a second seat"
-        raise FileError(f"It needs {lacks}, and there is none. Choose an offline or ghost mode.")
+def _check_network(mode: Mode, humans: int, on_a_server: bool) -> None:
+    if mode.network == "client-server" and not on_a_server:
+        raise FileError(
+            "It needs a server, and there is none. Start one with `rig serve`, and drive with "
+            "--join."
+        )
+    if mode.network == "split-screen" and humans < 2 and not on_a_server:
+        raise FileError("It needs a second seat, and there is none. Add --second-player.")
 
 
 def _check_track(mode: Mode, track: TrackSpec) -> None:
