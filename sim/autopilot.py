@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.ai.drivers import Drivers
+from sim.ai.drivers import Drivers, Guidance
 from sim.ai.skill import Briefing
 from sim.compiler.kernel import records
 from sim.compiler.views import bytes_of
@@ -22,6 +22,10 @@ class Autopilot:
         self._driver = Drivers(world.scene, [briefing], minds, only=car_index)
         self.mind = bytes_of(minds)
 
-    def controls(self) -> Controls:
-        self._driver.think()
+    def controls(self, guidance: Guidance | None = None) -> Controls:
+        """With `guidance`, it minds vehicles that are not in its own world."""
+        if guidance:
+            self._driver.think_within(guidance)
+        else:
+            self._driver.think()
         return self._driver.wish(0)

@@ -25,6 +25,16 @@ class Scene(NamedTuple):
     fleet: Fleet
 
 
+class Guidance(NamedTuple):
+    """How the AI would place one vehicle among the others: its lane, and then its `Room`."""
+
+    lane: float
+    low_m: float
+    high_m: float
+    most_mps: float
+    falling_mps2: float
+
+
 class Drivers:
     """One for each vehicle of a fleet, mindful of the others; or with `only`, for that one alone.
 
@@ -37,7 +47,8 @@ class Drivers:
         count, fleet = len(briefings), scene.fleet
         self.skills, self.orders = records(Skill, count), records(Orders, count)
         lane_sets = brief(self.skills, briefings, scene.track, scene.weathers)
-        self._minds, rooms = minds, np.zeros((count, 4))
+        self._minds = minds
+        self._rooms = rooms = np.zeros((count, 4))
         minds["wish"]["gear_lever"] = NO_LEVER
         minds["effort"], minds["lap_s"] = self.skills.effort, self.skills.lap_s
         ground = (scene.courses, scene.samples, lane_sets)
@@ -64,6 +75,15 @@ class Drivers:
 
     def think(self, drifts: int = 0) -> None:
         self._plan(0)
+        self._drive(drifts)
+
+    def guidance(self, index: int) -> Guidance:
+        return Guidance(float(self._minds["lane"][index]), *self._rooms[index].tolist())
+
+    def think_within(self, guidance: Guidance, drifts: int = 0) -> None:
+        """For a vehicle alone here, whose traffic is seen by the AI of another world."""
+        self._plan(0)
+        self._minds["lane"][0], self._rooms[0] = guidance.lane, guidance[1:]
         self._drive(drifts)
 
     def wish(self, index: int) -> Controls:
