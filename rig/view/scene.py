@@ -136,5 +136,5 @@ class Scene:
         canvas = self._canvas
         left, bottom, width, height = (value / canvas.scale for value in mirror.pixels)
         left -= middle.pixels[0] / canvas.scale
-        top = canvas.height - bottom - height
+        top = canvas.height - bottom - height + middle.pixels[1] / canvas.scale
         canvas.outline(left - 4, top - 4, width + 8, height + 8, 5, BLACK)

@@ -12,6 +12,8 @@ _MIRROR_FOV_DEG = 13.0
 _SIDE_MIRROR_FOV_DEG, _SIDE_MIRROR_TURN_DEG = 28.0, 23.0  # They see on from the body's side.
 _FAR_M = 9000.0
 _METRES_PER_INCH = 0.0254
+_SIDE_BY_SIDE_ASPECT = 2.2  # an ultrawide monitor, or two
+_STACKED_SHARE = 0.7  # of the usual height of view; all of it would stretch the sides
 
 
 class Pane(NamedTuple):
@@ -62,11 +64,21 @@ def panes(settings: ViewSettings, width: int, height: int) -> list[Pane]:
     ]
 
 
+def split_panes(settings: ViewSettings, width: int, height: int) -> list[Pane]:
+    """Return a pane for each of two players: side by side on a wide window, or else stacked."""
+    is_wide = width >= _SIDE_BY_SIDE_ASPECT * height
+    wide, high = (width // 2, height) if is_wide else (width, max(height // 2, 1))
+    corners = [(0, 0), (width - wide, 0)] if is_wide else [(0, height - high), (0, 0)]
+    top = _half_height(settings, wide / high) * (1.0 if is_wide else _STACKED_SHARE)
+    half = top * wide / high
+    return [Pane((*corner, wide, high), 0.0, -half, half, top) for corner in corners]
+
+
 def mirror_pane(middle: Pane) -> Pane:
-    left, _, width, height = middle.pixels
+    left, bottom, width, height = middle.pixels
     mirror_height = max(round(min(height, width * 9 / 16) * 0.115), 1)
     mirror_width = 4 * mirror_height
-    corner = (left + (width - mirror_width) // 2, height - round(mirror_height * 1.17))
+    corner = (left + (width - mirror_width) // 2, bottom + height - round(mirror_height * 1.17))
     top = math.tan(math.radians(_MIRROR_FOV_DEG) / 2)
     return Pane((*corner, mirror_width, mirror_height), math.pi, 4 * top, -4 * top, top)
 
