@@ -6,9 +6,10 @@ from typing import Any
 from sim.ai.orders import Orders
 from sim.channels import FRAME_S, TICK_S
 from sim.compiler.kernel import kernel
+from sim.physics import contact
 from sim.physics.laps import gap_m
 from sim.physics.state import Bodies, Body, BodyDesigns, SolverInputs
-from sim.race import contact, flags, instructions, lifecycle, penalties, placement, slipstream
+from sim.race import flags, instructions, lifecycle, penalties, placement, slipstream
 from sim.race.gaps import time_gaps
 from sim.race.state import (
     RACE,
