@@ -31,9 +31,16 @@ STATUSES = ("running", "finished", "retired", "eliminated")
 INCIDENTS = ("jump-start", "track-limits", "cut", "wrong-way", "collision", "pit-speeding")
 FLAGS = ("none", "green", "yellow", "blue", "white", "chequered")
 SESSIONS = ("race", "practice", "qualifying")
+PIT_TASKS = ("none", "jack", "wheels", "fuel", "repair")
+PIT_PRESSES = ("none", "perfect", "good", "fumbled")
+MAX_OBJECTS = 160
+OBJECT_KINDS = (
+    "none", "ball", "pick-up", "bolt", "shunt", "bullet", "mine", "blast", "spike-strip",
+    "road-block", "traffic", "oil", "load", "barrier", "barrels", "boost-pad",
+)  # fmt: skip
 
 
-def _numbered(names: Iterable[str]) -> str:
+def numbered(names: Iterable[str]) -> str:
     return ", ".join(f"{number} {name}" for number, name in enumerate(names))
 
 
@@ -76,6 +83,8 @@ BODY_CHANNELS = (
     Channel("nitrous", "i4", "", "1 while the button is held"),
     Channel("starter", "i4", "", "1 while the button is held"),
     Channel("reset", "i4", "", "1 while the button is held"),
+    Channel("fire", "i4", "", "1 while the button is held"),
+    Channel("next_item", "i4", "", "1 while the button is held"),
     Channel("station_m", "f4", "m", "distance along the centre line from the start line"),
     Channel("offset_m", "f4", "m", "distance to the left of the centre line"),
     Channel("laps_done", "i4", "", "laps completed"),
@@ -96,6 +105,10 @@ BODY_CHANNELS = (
     Channel("retired", "i4", "", "1 once the car is totalled and out"),
     Channel("pit_left_s", "f4", "s", "time until a pit stop's work is done; 0 without one"),
     Channel("pit_stops", "i4", "", "count of finished pit stops"),
+    Channel("pit_task", "i4", "", f"the crew's next task: {numbered(PIT_TASKS)}"),
+    Channel("pit_cue_s", "f4", "s", "until the moment to press for that task"),
+    Channel("pit_presses", "i4", "", "count of presses for the crew"),
+    Channel("pit_press", "i4", "", f"how the last one was timed: {numbered(PIT_PRESSES)}"),
     Channel("tunes", "i4", "", "count of tuning changes"),
     Channel("time_of_day_h", "f4", "h", "on the track's clock, from 0 to 24"),
     Channel("wetness", "f4", "", "of the road, from 0 (dry) to 1"),
@@ -103,11 +116,11 @@ BODY_CHANNELS = (
 )
 # Under every rule. They stay 0 in a drive without a mode.
 RACE_CHANNELS = (
-    Channel("phase", "i4", "", f"of the race: {_numbered(PHASES)}"),
+    Channel("phase", "i4", "", f"of the race: {numbered(PHASES)}"),
     Channel("start_lights", "i4", "", "red lights lit, up to 3; they all go out for the start"),
     Channel("race_round", "i4", "", "round of a tournament, from 1"),
     Channel("race_lap", "i4", "", "lap of this round, from 1"),
-    Channel("race_status", "i4", "", _numbered(STATUSES)),
+    Channel("race_status", "i4", "", numbered(STATUSES)),
     Channel("race_time_s", "f8", "s", "since the start; it stops at this car's finish"),
     Channel("position", "i4", "", "by the mode's scoring rule, from 1"),
     Channel("gap_leader_s", "f4", "s", "behind the first car on the road"),
@@ -118,11 +131,11 @@ RACE_CHANNELS = (
     Channel("perfect_launch", "i4", "", "1 after a perfect launch"),
     Channel("penalty_s", "f4", "s", "penalties in this round"),
     Channel("incidents", "i4", "", "count of incidents"),
-    Channel("incident", "i4", "", f"the last incident: {_numbered(INCIDENTS)}"),
+    Channel("incident", "i4", "", f"the last incident: {numbered(INCIDENTS)}"),
     Channel("wake", "f4", "", "share of drag that a car ahead takes away"),
     Channel("tow_bonus", "f4", "", "the part of power_bonus that the arcade tow was granted"),
-    Channel("flag", "i4", "", f"shown to this car: {_numbered(FLAGS)}"),
-    Channel("session", "i4", "", f"of the weekend: {_numbered(SESSIONS)}"),
+    Channel("flag", "i4", "", f"shown to this car: {numbered(FLAGS)}"),
+    Channel("session", "i4", "", f"of the weekend: {numbered(SESSIONS)}"),
     Channel("session_left_s", "f4", "s", "of practice or qualifying"),
     Channel("sessions_skipped", "i4", "", "count of sessions that a driver ended early"),
     Channel("class_position", "i4", "", "among the vehicles of its class, from 1"),
@@ -131,4 +144,15 @@ RACE_CHANNELS = (
     Channel("pit_limit_mps", "f4", "m/s", "the pit lane's speed limit; 0 without a lane"),
     Channel("pit_advised", "i4", "", "1 if fuel, tyres or damage call for a stop on this lap"),
     Channel("mistakes", "i4", "", "count of bends that a rival has misjudged"),
+)
+# A row for each of the world's objects, in the modes that have any. A log does not keep them.
+OBJECT_CHANNELS = (
+    Channel("kind", "i4", "", numbered(OBJECT_KINDS)),
+    Channel("variety", "i4", "", "which item a pick-up holds, or which model traffic is"),
+    Channel("serial", "i4", "", "changes when the row is given to another object, or it jumps"),
+    Channel("owner", "i4", "", "the vehicle that it counts for; -1 for none"),
+    Channel("position_m", "f4", "m", "of its middle, as world x, y, z", 3),
+    Channel("attitude", "f4", "", "object to world, as a quaternion w, x, y, z", 4),
+    Channel("half_size_m", "f4", "m", "along its x, y, z", 3),
+    Channel("stage", "f4", "", "from 0 to 1: a hazard's action, a blast's age, or a wreck's harm"),
 )

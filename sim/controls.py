@@ -9,7 +9,7 @@ NO_LEVER = -2
 MAX_GEARS = 8
 INPUT_CHANNELS = (
     "steer_rad", "throttle", "brake", "clutch", "handbrake", "shift_up", "shift_down",
-    "gear_lever", "nitrous", "starter", "reset",
+    "gear_lever", "nitrous", "starter", "reset", "fire", "next_item",
 )  # fmt: skip
 
 
@@ -28,6 +28,8 @@ class Controls:
     nitrous: bool = False
     starter: bool = False
     reset: bool = False
+    fire: bool = False  # uses an item, sets off a hazard, or times a pit crew's task
+    next_item: bool = False
 
 
 def quantise_steer(steer_rad: float) -> float:
@@ -47,8 +49,9 @@ def controls_from(
     steer_rad: float, throttle: float, brake: float, clutch: float, handbrake: float, *buttons: int
 ) -> Controls:
     """Return the controls behind the values of `INPUT_CHANNELS`."""
-    up, down, lever, nitrous, starter, reset = buttons
+    up, down, lever, nitrous, starter, reset, fire, next_item = buttons
     return Controls(
         steer_rad, throttle, brake, clutch, handbrake, bool(up), bool(down),
         None if lever == NO_LEVER else lever, bool(nitrous), bool(starter), bool(reset),
+        bool(fire), bool(next_item),
     )  # fmt: skip

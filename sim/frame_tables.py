@@ -1,14 +1,23 @@
 """The tables that a world gives each frame: `bodies`, each vehicle kind's, and the rule's.
 
 A vehicle's channels lie together in one row, which the kernels write and a log keeps as it is.
-A table is a view of those rows that shows only its own channels, so it costs no copy.
+A table is a view of those rows that shows only its own channels, so it costs no copy. The rows of
+`objects` follow the last vehicle's.
 """
 
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sim.channels import BODY_CHANNELS, RACE_CHANNELS, Channel, record_dtype
+from sim.channels import (
+    BODY_CHANNELS,
+    MAX_OBJECTS,
+    OBJECT_CHANNELS,
+    RACE_CHANNELS,
+    Channel,
+    record_dtype,
+)
 from sim.race.rules.table import RULES
 from sim.race.scoring import Rule
 from sim.spec import WorldSpec
@@ -57,6 +66,20 @@ def _row_channels(tables: TableChannels) -> tuple[Channel, ...]:
 ALL_TABLES = _tables(KIND_CHANNELS, RULES.values())
 ROW_CHANNELS = _row_channels(ALL_TABLES)
 ROW_DTYPE = record_dtype(ROW_CHANNELS)
+OBJECT_DTYPE = record_dtype(OBJECT_CHANNELS)
+
+
+def object_rows(world: WorldSpec) -> int:
+    return MAX_OBJECTS if world.race and world.race.mode.games else 0
+
+
+def blank_tables(
+    vehicles: int, objects: int
+) -> tuple[memoryview, NDArray[np.void], NDArray[np.void]]:
+    """Return a world's part of a frame as bytes, and its vehicles' and objects' rows in them."""
+    data = bytearray(vehicles * ROW_DTYPE.itemsize + objects * OBJECT_DTYPE.itemsize)
+    rows = np.frombuffer(data, ROW_DTYPE, vehicles)
+    return memoryview(data), rows, np.frombuffer(data, OBJECT_DTYPE, objects, rows.nbytes)
 
 
 def view_dtype(channels: Iterable[Channel]) -> np.dtype[np.void]:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.ai.drivers import Scene
 from sim.changing_weather import ChangingWeather
@@ -23,7 +22,7 @@ from sim.controls import (
 )
 from sim.formats.text import FileError
 from sim.frame_input import Adjust, EndSession, FrameInput, Pause, Place, Retune, WorldCommand
-from sim.frame_tables import ROW_DTYPE
+from sim.frame_tables import blank_tables, object_rows
 from sim.physics.state import INPUTS, STOPPED_MPS, Pose, SolverInputs
 from sim.race.control import RaceControl
 from sim.spec import Entry, WorldSpec
@@ -74,7 +73,7 @@ class World:
         self.spec, self.humans = spec, spec.humans
         self.road = build_road(spec.track)
         self.entries = list(spec.entries)  # with the tunes now in force
-        self.cars: NDArray[np.void] = np.zeros(count, ROW_DTYPE)
+        self.frame_bytes, self.cars, self.objects = blank_tables(count, object_rows(spec))
         self.fleet = fleet = Fleet(spec.entries)
         # As the first vehicle's kind has them. For any other kind, use only a body's fields.
         self.designs, self.states = (
@@ -92,7 +91,6 @@ class World:
         self._taken: list[bytes] = []  # every car's inputs at each tick of the frame under way
         self._commands: list[WorldCommand] = []
         self._last: tuple[list[bytes], list[WorldCommand]] | None = None
-        self.car_bytes = bytes_of(self.cars)
         courses = course_records(spec.track, spec.weather, spec.seed)
         self._weather = ChangingWeather(spec, fleet, self._advice, courses, self.cars)
         for index, entry in enumerate(spec.entries):
@@ -133,6 +131,8 @@ class World:
             bool(controls.nitrous),
             bool(controls.starter),
             bool(controls.reset),
+            bool(controls.fire),
+            bool(controls.next_item),
         )
 
     def set_steer(self, car_index: int, steer_rad: float) -> float:
@@ -366,6 +366,7 @@ class World:
             len(self.cars) > 1
         )
         state.recovery.placing = state.renewing = state.lap.valid = 1
+        state.number = index
         kind.prepare(state, air_c)
         self.set_controls(index, Controls())
         state.inputs = self._inputs[index]

@@ -29,6 +29,7 @@ AT_REST = 0.06  # of an axis's range
 ON_REQUEST = (
     "flashback", "starter", "feel_up", "feel_down", "feel_next", "marker",
     "abs_up", "abs_down", "traction_up", "traction_down", "bias_forward", "bias_back",
+    "fire", "next_item",
 )  # fmt: skip
 
 

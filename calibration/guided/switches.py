@@ -28,6 +28,8 @@ ASKS: dict[Action, str] = {
     "traction_down": "Press the button for LESS TRACTION CONTROL.",
     "bias_forward": "Press the button that is to move the BRAKE BIAS FORWARD.",
     "bias_back": "Press the button that is to move the BRAKE BIAS BACK.",
+    "fire": "Press the button that is to FIRE an item, set off a hazard and cue the pit crew.",
+    "next_item": "Press the button that is to choose the NEXT ITEM.",
 }
 NO_BUTTON = (
     "No button has arrived. Linux passes on only the first 80 buttons of most devices and drops "

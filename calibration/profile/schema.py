@@ -39,6 +39,8 @@ Action = Literal[
     "traction_down",
     "bias_forward",
     "bias_back",
+    "fire",
+    "next_item",
 ]
 GearName = Literal["1", "2", "3", "4", "5", "6", "7", "8", "reverse"]
 PEDALS: tuple[PedalName, ...] = get_args(PedalName)

@@ -14,7 +14,7 @@ ONLY_HELP = (
     "Run only this step; may be repeated. Steps: steering, throttle, brake, clutch, bite_point, "
     "handbrake, gears, shift_up, shift_down, arm, pause, reset, nitrous, flashback, starter, "
     "feel_up, feel_down, feel_next, marker, abs_up, abs_down, traction_up, traction_down, "
-    "bias_forward, bias_back, force, ports."
+    "bias_forward, bias_back, fire, next_item, force, ports."
 )
 
 

@@ -17,7 +17,14 @@ import zstandard
 from numpy.typing import NDArray
 
 from rig.log.reader import LogError, Rows
-from rig.log.recording import CAR_INPUTS, COMMAND_CHANNELS, RIG_INPUTS, Recording, read_log
+from rig.log.recording import (
+    ACTION_INPUTS,
+    CAR_INPUTS,
+    COMMAND_CHANNELS,
+    RIG_INPUTS,
+    Recording,
+    read_log,
+)
 from sim.channels import FRAME_HZ, TICK_HZ, TICKS_PER_FRAME
 from sim.controls import PEDAL_STEPS, STEER_STEPS_PER_RAD
 from sim.spec import WorldSpec
@@ -51,7 +58,7 @@ CAR_COLUMNS = (
     *map(Column, ("gear", "resets", "laps_done", "last_lap_valid")),
     Column("last_lap_s", 1e6),
 )
-COMMAND_COLUMNS = tuple(map(Column, COMMAND_CHANNELS))
+COMMAND_COLUMNS = tuple(map(Column, COMMAND_CHANNELS + ACTION_INPUTS))
 POSE_COLUMNS = (
     *(Column(name, 200.0) for name in ("x_m", "y_m", "z_m", "progress_m")),
     Column("attitude", 4000.0, 4),

@@ -16,7 +16,8 @@ from sim.frame_input import Setting
 from sim.spec import PHYSICS_VERSION, WorldSpec
 
 RIG_INPUTS = ("frame", "pauses", "restored_from", "tick_steer_rad")
-CAR_INPUTS = (*INPUT_CHANNELS, "tunes")
+ACTION_INPUTS = INPUT_CHANNELS[-2:]  # Physics version 1 had no such buttons.
+CAR_INPUTS = (*INPUT_CHANNELS[:-2], "tunes")
 # The channels from which other commands are told. Physics version 1 had none of them.
 DIALS: dict[Setting, str] = {
     "abs": "abs_level", "traction": "traction_level", "brake-bias": "brake_bias_steps",
@@ -40,7 +41,7 @@ class Recording:
         if not len(self.rig):
             raise LogError(f"{self.path} holds no frame to replay.")
         lacking = {*RIG_INPUTS, "state_checksum"} - set(self.rig.dtype.names or ())
-        lacking |= set(CAR_INPUTS) - set(self.cars[0].dtype.names or ())
+        lacking |= set(self.car_inputs) - set(self.cars[0].dtype.names or ())
         if lacking:
             raise self.damaged(f"it has no channel {min(lacking)}")
         if len(self.cars) != len(self.world.entries):
@@ -56,6 +57,10 @@ class Recording:
         """Whether this solver drove it, and so can again."""
         return self.physics_version == PHYSICS_VERSION and not self.world.outside_vehicle
 
+    @property
+    def car_inputs(self) -> tuple[str, ...]:
+        return CAR_INPUTS + ACTION_INPUTS * (self.physics_version > 1)
+
     @cached_property
     def frames(self) -> list[int]:
         return [int(frame) for frame in self.rig["frame"].tolist()]
@@ -69,7 +74,7 @@ class Recording:
     def inputs_hash(self) -> str:
         """A hash of everything that the drivers did; the same for a log and its copy."""
         columns = [self.rig[name] for name in RIG_INPUTS]
-        columns += [car[name] for car in self.cars for name in CAR_INPUTS]
+        columns += [car[name] for car in self.cars for name in self.car_inputs]
         digest = hashlib.sha256()
         for column in columns:
             digest.update((column.astype("<f8") + 0.0).tobytes())

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rig.log.reader import LogError
-from rig.log.recording import CAR_INPUTS, COMMAND_CHANNELS, DIALS, Recording
+from rig.log.recording import COMMAND_CHANNELS, DIALS, Recording
 from sim.channels import TICKS_PER_FRAME
-from sim.controls import controls_from
+from sim.controls import INPUT_CHANNELS, controls_from
 from sim.formats.text import FileError
 from sim.frame_input import Adjust, EndSession, FrameInput, Pause, Retune, WorldCommand
 from sim.spec import PHYSICS_VERSION
@@ -88,7 +88,8 @@ class Resimulation:
         if block != self._block:
             self._block, rows = block, slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
             self._steering = self.recording.rig["tick_steer_rad"][rows].tolist()
-            self._inputs = [car[rows][list(CAR_INPUTS)].tolist() for car in self.recording.cars]
+            names = [*INPUT_CHANNELS, "tunes"]
+            self._inputs = [car[rows][names].tolist() for car in self.recording.cars]
         return offset
 
     def _frame_input(self) -> FrameInput:

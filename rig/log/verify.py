@@ -78,7 +78,7 @@ def _first_difference(recording: Recording) -> tuple[int, str] | None:
         for row in range(first, min(first + BLOCK_ROWS, len(recording))):
             again.step()
             frame, state = recording.frames[row], again.world.snapshot()
-            simulated += again.world.car_bytes
+            simulated += again.world.frame_bytes[: again.world.cars.nbytes]
             if state_checksum(state) != checksums[row]:
                 found = row, "the state's checksum differs"
             elif recording.keyframes.get(frame, state) != state:

@@ -96,7 +96,7 @@ class LocalWorld:
             self.timeline.end_frame()
 
     def newest(self) -> memoryview:
-        return self.world.car_bytes
+        return self.world.frame_bytes
 
     def flash_back(self) -> str:
         race = self.world.race

@@ -73,6 +73,8 @@ class DriverInput:
             nitrous=wanted.nitrous or "nitrous" in actions,
             starter=wanted.starter or "starter" in actions,
             reset=wanted.reset or reset,
+            fire=wanted.fire or "fire" in actions,
+            next_item=wanted.next_item or "next_item" in actions,
         )
 
     def _ask_autopilot(self, autopilot: Callable[[], Controls]) -> Controls:
@@ -104,6 +106,8 @@ class DriverInput:
             shift_up="shift-up" in keys.down,
             shift_down="shift-down" in keys.down,
             nitrous="nitrous" in keys.down,
+            fire="fire" in keys.down,
+            next_item="next-item" in keys.down,
         )
 
 

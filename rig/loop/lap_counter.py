@@ -14,7 +14,7 @@ class LapCounter:
     def is_over(self) -> bool:
         if self._race and self._race.phase == "results":
             return True
-        if self._race and self._race.spec.laps:
+        if self._race and (self._race.spec.laps or self._race.spec.mode.games):
             return False
         laps = self._laps_to_drive
         has_finished = laps is not None and self._done - self._laps_before >= laps

@@ -175,7 +175,7 @@ class Loop:
         self._report()
         # With the rows as they are now, since ending a race changes them.
         rig_rows = self._message[: RIG_DTYPE.itemsize * len(plan.rigs)]
-        self._send(report_progress(drive, rig_rows + world.car_bytes), even_if_full=True)
+        self._send(report_progress(drive, rig_rows + world.frame_bytes), even_if_full=True)
 
     def _wait_for_consumers(self, patience_s: float) -> None:
         for outbox in self._lossless:

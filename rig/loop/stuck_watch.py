@@ -12,6 +12,7 @@ class StuckWatch:
         self.verdict = ""  # says where, once the car is stuck
         self._car = world.channels(0)
         self._in_race = world.race is not None
+        self._has_time_limit = bool(world.race and world.race.spec.mode.time_limit_s)
         self._furthest_m, self._frames = float("-inf"), 0
 
     def follow(self) -> None:
@@ -22,7 +23,11 @@ class StuckWatch:
             or STATUSES[car["race_status"][0]] != "running"
         )
         self._frames += 1
-        if is_waiting or car["progress_m"][0] > self._furthest_m + HEADWAY_M:
+        if (
+            is_waiting
+            or self._has_time_limit
+            or car["progress_m"][0] > self._furthest_m + HEADWAY_M
+        ):
             self._furthest_m, self._frames = car["progress_m"][0], 0
         elif self._frames >= PATIENCE_S * FRAME_HZ:
             self.verdict = (

@@ -1,7 +1,7 @@
 """One frame as it travels from the loop to the recorder, the audio, the view and the dashboard.
 
-A message is a `rig` row for each player, then a row for each vehicle, then, for lossless
-consumers and on some frames only, a keyframe: the world's whole state after this frame.
+A message is a `rig` row for each player, a row for each vehicle and the objects' rows; then, for
+lossless consumers and on some frames only, a keyframe: the world's whole state after this frame.
 """
 
 import zlib
@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 
 from rig.protocol.assist import MARKER_BYTES
 from sim.channels import TICKS_PER_FRAME, Channel, record_dtype
-from sim.frame_tables import ROW_DTYPE, TableChannels, tables_of, view_dtype
+from sim.frame_tables import (
+    OBJECT_DTYPE,
+    ROW_DTYPE,
+    TableChannels,
+    object_rows,
+    tables_of,
+    view_dtype,
+)
 from sim.spec import WorldSpec
 
 GATE_STATES = ("no motor", "disarmed", "ramping", "live", "faulted")
@@ -31,7 +38,7 @@ FORCE_PARTS = {
 RAW_AXES = ("steering", "throttle", "brake", "clutch", "handbrake")
 
 DRIVER_AXES = {"steer_rad": "rad", "throttle": "", "brake": "", "clutch": "", "handbrake": ""}
-DRIVER_BUTTONS = ("shift_up", "shift_down", "nitrous", "starter", "reset")
+DRIVER_BUTTONS = ("shift_up", "shift_down", "nitrous", "starter", "reset", "fire", "next_item")
 MARKER_TEXT = "marker_text"
 
 RIG_CHANNELS = (
@@ -101,12 +108,13 @@ Values = dict[str, Any]
 
 
 class Frame(NamedTuple):
-    """Read it by table. Each but `rigs` has a row for each vehicle."""
+    """Read it by table. Each but `rigs` and `objects` has a row for each vehicle."""
 
     layout: "FrameLayout"
     rigs: Table
     rows: Table  # every table's channels together, as they are sent and logged
     keyframe: bytes = b""
+    objects: Table = np.zeros(0, OBJECT_DTYPE)
 
     @property
     def rig(self) -> np.void:
@@ -152,24 +160,29 @@ class FrameLayout:
         vehicle_count: int,
         players: tuple[int, ...] = (0,),
         player: int = HOST,
+        object_count: int = 0,
     ) -> None:
         self.views = {name: view_dtype(channels) for name, channels in tables.items()}
         self.player, self.own = player, players[player]
         self._player_count, self._vehicle_count = len(players), vehicle_count
+        self._object_count = object_count
 
     def decode(self, message: bytes) -> Frame:
         rigs = np.frombuffer(message, RIG_DTYPE, self._player_count)
         rows = np.frombuffer(message, ROW_DTYPE, self._vehicle_count, rigs.nbytes)
-        return Frame(self, rigs, rows, message[rigs.nbytes + rows.nbytes :])
+        start = rigs.nbytes + rows.nbytes
+        objects = np.frombuffer(message, OBJECT_DTYPE, self._object_count, start)
+        return Frame(self, rigs, rows, message[start + objects.nbytes :], objects)
 
     def blank(self) -> Frame:
         """Return a frame of zeros that may be written to."""
         rigs = np.zeros(self._player_count, RIG_DTYPE)
-        return Frame(self, rigs, np.zeros(self._vehicle_count, ROW_DTYPE))
+        rows = np.zeros(self._vehicle_count, ROW_DTYPE)
+        return Frame(self, rigs, rows, objects=np.zeros(self._object_count, OBJECT_DTYPE))
 
 
 def layout_of(world: WorldSpec, players: tuple[int, ...] = (0,), player: int = HOST) -> FrameLayout:
-    return FrameLayout(tables_of(world), len(world.entries), players, player)
+    return FrameLayout(tables_of(world), len(world.entries), players, player, object_rows(world))
 
 
 def plain(row: np.void) -> Values:

@@ -71,8 +71,9 @@ class Listener(msgspec.Struct, frozen=True, tag=True):
 Report = Ready | Notice | Unavailable | Tally | Listener | MenuPress
 
 Key = Literal[
-    "left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down", "nitrous"
-]
+    "left", "right", "throttle", "brake", "handbrake", "shift-up", "shift-down", "nitrous",
+    "fire", "next-item",
+]  # fmt: skip
 # "pause" also ends a pause; "suspend" only ever begins one. "menu" opens it or goes back in it.
 Command = Literal[
     "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",

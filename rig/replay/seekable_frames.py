@@ -10,7 +10,7 @@ from rig.protocol.frame import RIG_DTYPE
 from rig.protocol.messages import Command, Key, Keys
 from rig.text.times import format_time
 from sim.channels import FRAME_HZ
-from sim.frame_tables import ROW_DTYPE
+from sim.frame_tables import OBJECT_DTYPE, ROW_DTYPE, object_rows
 
 SPEEDS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 SEEK_ROWS = 5 * FRAME_HZ
@@ -27,10 +27,11 @@ class SeekableFrames:
         self.speed = speed
         self.paused = self.quit = self.wants_menu = False
         self._recording = recording
-        # A copy has only poses. With the same physics, the solver gives back all the rest.
-        self._again = (
-            Resimulation(recording) if recording.is_copy and recording.same_physics else None
-        )
+        self._no_objects = np.zeros(object_rows(recording.world), OBJECT_DTYPE)
+        # A copy has only poses, and no file has objects. With the same physics, the solver gives
+        # back all the rest.
+        is_partial = recording.is_copy or len(self._no_objects)
+        self._again = Resimulation(recording) if is_partial and recording.same_physics else None
         self._lately: dict[int, NDArray[np.void]] = {}
         self._held: frozenset[Key] = frozenset()
         self._shown = 0
@@ -93,7 +94,8 @@ class SeekableFrames:
         cars = self._cars_at(row, self.position - row)
         if not still:
             self._seek(self.speed)
-        return bytes(rig.data) + cars.tobytes()
+        objects = self._again.world.objects if self._again else self._no_objects
+        return bytes(rig.data) + cars.tobytes() + objects.tobytes()
 
     def _cars_at(self, row: int, share: float) -> NDArray[np.void]:
         cars = self._cars(row).copy()

@@ -24,6 +24,8 @@ DRIVING: dict[int, Key] = {
     rl.KEY_Q: "shift-down",
     rl.KEY_X: "handbrake",
     rl.KEY_N: "nitrous",
+    rl.KEY_Z: "fire",
+    rl.KEY_V: "next-item",
 }
 COMMANDS: dict[int, Command] = {
     rl.KEY_ENTER: "arm",
@@ -73,6 +75,7 @@ HELP = (
     ("Arrows, WASD", "drive"),
     ("E / Q", "shift up / down"),
     ("X / N", "handbrake / nitrous"),
+    ("Z / V", "fire / next item"),
     ("Enter", "arm the motor"),
     ("Space", "disarm the motor"),
     ("P / R", "pause / reset the car"),

@@ -116,6 +116,12 @@ def strike(design: BodyDesign, body: Body, arm_m: Vec, impulse_n_s: Vec) -> None
     push(body.frame_change_mps, impulse_n_s, per_kg)
     # A blow from the side, or on one front corner, knocks the wheels round.
     knock_mps = (impulse_n_s[1] - 0.5 * arm_m[1] * impulse_n_s[0]) * per_kg
+    jolt(body, knock_mps)
+
+
+@kernel
+def jolt(body: Body, knock_mps: float) -> None:
+    """Send a blow up the column, to the left if it is positive."""
     jolt_nm = body.damage.jolt_nm + JOLT_NM_PER_MPS * knock_mps
     body.damage.jolt_nm = clamp(jolt_nm, -MOST_JOLT_NM, MOST_JOLT_NM)
 

@@ -20,7 +20,7 @@ def follow(course: Course, lap: Lap, station_m: float) -> float:
 
 @kernel
 def is_finished(course: Course, lap: Lap) -> bool:
-    return lap.done > 0 and not course.closed
+    return course.is_arena > 0 or (lap.done > 0 and not course.closed)
 
 
 @kernel

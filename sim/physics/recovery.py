@@ -29,12 +29,16 @@ def _set(pose: Pose, station_m: float, offset_m: float, heading_rad: float) -> N
 
 @kernel
 def reset(course: Course, road: Samples, body: Body) -> None:
-    """Ask for the car to be put on the centre line, where it has got to."""
+    """Ask for the car to be put on the centre line where it has got to; in an arena, upright."""
     recovery, station_m = body.recovery, body.lap.station_m
     if not course.closed:
         last_m = course.first_station_m + (len(road) - 1) * course.spacing_m
         station_m = clamp(station_m, course.first_station_m + END_MARGIN_M, last_m - END_MARGIN_M)
     _set(recovery.target, station_m, 0.0, 0.0)
+    if course.is_arena:
+        room_m = max(road[sample_at(course, road, station_m)].left_m - END_MARGIN_M, 0.0)
+        recovery.target.offset_m = clamp(recovery.safe.offset_m, -room_m, room_m)
+        recovery.target.heading_rad = recovery.safe.heading_rad
     recovery.placing, recovery.frozen_ticks = 1, FROZEN_TICKS
     recovery.resets += 1
     body.lap.valid = 0

@@ -57,6 +57,8 @@ class SolverInputs:
     nitrous: int
     starter: int
     reset: int
+    fire: int
+    next_item: int
 
 
 INPUTS = struct.Struct(
@@ -109,10 +111,21 @@ class Damage:
     impact_mps: float
     impact_age_s: float
     jolt_nm: float
+    rammed_mps: float  # how hard another body has driven into it since a race last looked
+    rammed_by: int  # that body's number
     pit_elapsed_s: float
     pit_left_s: float
     pit_served: int
     pit_stops: int
+
+
+class PitCrew:
+    task: int  # the one whose cue is next, from 1; 0 without one
+    cue_in_s: float
+    pressed: int  # the last task that the driver has had a go at
+    presses: int
+    last_press: int
+    saved: float  # the share of this stop that the presses have gained
 
 
 class Pose:
@@ -140,6 +153,7 @@ class Recovery:
 class Body:
     """What every kind of vehicle's state begins with, and all of it that a race sees."""
 
+    number: int  # of its entry
     ticks: int
     inputs: SolverInputs
     last_inputs: SolverInputs
@@ -151,6 +165,7 @@ class Body:
     fuel_used: float  # the share of what it sets out with, which a pit stop puts back
     tyre_wear: float  # of the worst tyre, up to 1
     grip_lost: float  # the share that heat and wear take from the worst tyre
+    slick: float  # the share of grip that oil or a puncture takes from every tyre
     position_m: Stored
     velocity_mps: Stored  # in world axes
     spin_rad_s: Stored  # in body axes, as is all below the attitude
@@ -175,6 +190,7 @@ class Body:
     bonus_s: float  # of extra power, for a perfect launch or shift
     lap: Lap
     damage: Damage
+    crew: PitCrew
     recovery: Recovery
     direction: int  # the way that its drive pushes: 1 forwards, -1 backwards, 0 neither
     off_track: int  # 1 when all of it is beyond the edge

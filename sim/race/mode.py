@@ -56,6 +56,7 @@ class Mode(Spec, frozen=True, kw_only=True):
     objective: Annotated[str, about("one line for the driver", 1, 80)]
     scoring: Annotated[Scoring, about("what decides the order")]
     laps: Annotated[int, within(0, MAX_LAPS, "", "0 is no limit; for an eliminator, one a rival")]
+    time_limit_s: Annotated[float, within(0, MOST_SESSION_S, "s", "0 is no limit")] = 0.0
     rounds: Annotated[int, within(1, 20, "", "races in a tournament")] = 1
     drivers: Band
     network: Annotated[
@@ -101,6 +102,10 @@ class Mode(Spec, frozen=True, kw_only=True):
     @property
     def rule(self) -> Rule:
         return RULES[self.scoring]
+
+    @property
+    def games(self) -> tuple[str, ...]:
+        return self.rule.games
 
     @property
     def hud_items(self) -> tuple[HudItem, ...]:

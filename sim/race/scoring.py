@@ -79,6 +79,7 @@ class Rule(NamedTuple):
     channels: tuple[Channel, ...] = ()  # besides those of every race
     report: Kernel = nothing  # racers, racer, row: writes those channels
     ai_drifts: bool = False
+    games: tuple[str, ...] = ()  # those whose doings it scores; any brings the world's objects
     # What a mode with this rule must say.
     fewest_drivers: int = 1
     most_drivers: int = MAX_CARS

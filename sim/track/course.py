@@ -46,6 +46,7 @@ Samples = Sequence[Sample]
 
 class Course:
     closed: int
+    is_arena: int  # 1 where there is no way to follow, and so no lap
     spacing_m: float
     first_station_m: float
     length_m: float

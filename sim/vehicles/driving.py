@@ -101,10 +101,20 @@ class Lanes:
     turn_in_m: float  # to where it begins; 0 within it
 
 
+class Aim:
+    """A place that a game sends a vehicle to, in place of its lane."""
+
+    active: int
+    x_m: float
+    y_m: float
+    speed_mps: float  # negative to back up to it
+
+
 class Mind:
     """The AI's memory, and what it will do in the next frame."""
 
     wish: SolverInputs
+    aim: Aim
     lane: float  # from -1, the right lane, through the racing line to 1
     side: float
     side_s: float

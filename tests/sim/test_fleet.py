@@ -26,7 +26,7 @@ def test_a_field_split_between_two_kinds_of_the_same_physics_races_bit_for_bit_a
             world.step()
     assert whole.cars["speed_mps"].min() > 5.0
     assert split.snapshot() == whole.snapshot()
-    assert split.car_bytes == whole.car_bytes
+    assert split.frame_bytes == whole.frame_bytes
 
 
 def test_a_saved_vehicle_of_an_unknown_kind_is_refused_by_name():

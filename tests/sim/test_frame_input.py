@@ -37,7 +37,7 @@ def test_what_was_given_tick_by_tick_can_be_sent_and_taken_whole(spec):
 
         assert sent.commands == ((COMMANDS[frame],) if frame in COMMANDS else ())
         assert remote.last_input() == sent
-        assert (remote.snapshot(), remote.car_bytes) == (live.snapshot(), live.car_bytes)
+        assert (remote.snapshot(), remote.frame_bytes) == (live.snapshot(), live.frame_bytes)
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,8 @@ STOP_STIFFNESS = 15.0  # times the spring's
 LOCK_STOP_RAD_S = 150.0  # the frequency at which the fork rings on its stop
 SIDEWAYS = (0.0, 1.0, 0.0)
 
+BIKES_SLICK = 0.5  # of what oil does to a car: the whole of it would always mean a fall
+
 
 @kernel
 def survey(course: Course, road: Samples, bike: BikeDesign, state: BikeState, index: int) -> None:
@@ -33,7 +35,7 @@ def survey(course: Course, road: Samples, bike: BikeDesign, state: BikeState, in
     roughen(course, road, wheel.ground, x_m, y_m)
     surface = wheel.ground.surface
     wheel.friction = design.friction * bike.grip[surface] * wheel.condition
-    wheel.friction *= tyre.FALLEN_GRIP if state.fallen else 1.0
+    wheel.friction *= tyre.FALLEN_GRIP if state.fallen else 1.0 - BIKES_SLICK * state.slick
     wheel.sharpness = bike.stiffness[surface]
     resistance = design.rolling_resistance * bike.rolling_drag[surface]
     wheel.drag_nm = resistance * wheel.load_n * design.radius_m

@@ -36,6 +36,8 @@ def drive(
 ) -> None:
     """Set every mind's wish for the next frame, within the `Room` that traffic leaves it."""
     for n in range(len(states)):
+        if minds[n].aim.active:
+            continue
         room = (rooms[n, 0], rooms[n, 1], rooms[n, 2], rooms[n, 3])
         own = lanes[skills[n].lane_set]
         _drive(courses[0], road, own, cars[n], states[n], skills[n], minds[n], room, drifts > 0)

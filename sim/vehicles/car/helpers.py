@@ -57,6 +57,7 @@ def help_body(car: CarDesign, state: CarState) -> None:
         wheel = state.wheels[index]
         tyres += 0.25 * wheel.condition
         grip += 0.25 * car.grip[wheel.ground.surface] if wheel.load_n > 0.0 else 0.0
+    grip *= 1.0 - state.slick
     if grip <= 0.0 or state.up.z < 0.5:
         return
     # Neither may move a parked car, nor steer one that reverses the wrong way.

@@ -46,7 +46,7 @@ def survey(
     locate(course, road, wheel.ground, centre_m[0], centre_m[1])
     roughen(course, road, wheel.ground, centre_m[0], centre_m[1])
     surface = wheel.ground.surface
-    grip = car.grip[surface] * design.grip_scale * wheel.condition
+    grip = car.grip[surface] * design.grip_scale * wheel.condition * (1.0 - body.slick)
     magic_formula.fit_curves(design.tyre, wheel, grip, car.stiffness[surface])
     tyre.fit_carcass(design, wheel)
     resistance = wheel.rolling_resistance * car.rolling_drag[surface]

@@ -42,6 +42,7 @@ def control_channels(state: Driven, row: Any) -> None:
     row.clutch, row.handbrake, row.gear_lever = inputs.clutch, inputs.handbrake, inputs.gear_lever
     row.shift_up, row.shift_down = inputs.shift_up, inputs.shift_down
     row.nitrous, row.starter, row.reset = inputs.nitrous, inputs.starter, inputs.reset
+    row.fire, row.next_item = inputs.fire, inputs.next_item
     row.assists_acting, row.tunes = state.assists_acting, state.tunes
 
 
@@ -82,6 +83,8 @@ def damage_channels(car: BodyDesign, state: Body, row: Any) -> None:
     row.damage, row.visible_damage = damage.tier, min(damage.tier, car.damage.most_visible)
     row.retired, row.resets = damage.retired, state.recovery.resets
     row.pit_left_s, row.pit_stops = damage.pit_left_s, damage.pit_stops
+    row.pit_task, row.pit_cue_s = state.crew.task, state.crew.cue_in_s
+    row.pit_presses, row.pit_press = state.crew.presses, state.crew.last_press
 
 
 @kernel

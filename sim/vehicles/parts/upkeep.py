@@ -5,6 +5,7 @@ from typing import Any
 from sim.channels import FRAME_S, SURFACES
 from sim.compiler.kernel import kernel
 from sim.compiler.views import Ranges
+from sim.physics import pit_crew
 from sim.physics.pit import is_in_box
 from sim.physics.state import STOPPED_MPS, Body
 from sim.track.course import Course
@@ -78,9 +79,12 @@ def repair_in_pit(course: Course, state: Body, service_s: float) -> bool:
         damage.pit_served = 0
     if not inside or state.speed_mps > STOPPED_MPS or damage.pit_served or damage.retired:
         damage.pit_elapsed_s = damage.pit_left_s = 0.0
+        pit_crew.stand_down(state.crew)
         return False
     damage.pit_elapsed_s += FRAME_S
-    damage.pit_left_s = service_s + FULL_REPAIR_S * damage.amount - damage.pit_elapsed_s
+    pit_crew.work(state, course.seed)
+    whole_s = (service_s + FULL_REPAIR_S * damage.amount) * (1.0 - state.crew.saved)
+    damage.pit_left_s = whole_s - damage.pit_elapsed_s
     if damage.pit_left_s <= 0.0:
         damage.amount, damage.tier, damage.pit_left_s = 0.0, 0, 0.0
         damage.pit_served = 1

@@ -34,7 +34,7 @@ def test_submitted_controls_angles_and_commands_all_count(live_rad):
         inputs = FrameInput((Controls(throttle=0.7),), (angles_rad,), commands)
         whole.advance(inputs)
         assert not play(authority, inputs, live_rad)
-        assert authority.newest() == whole.car_bytes
+        assert authority.newest() == whole.frame_bytes
     assert authority.world.snapshot() == whole.snapshot()
 
 

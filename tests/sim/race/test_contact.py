@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from sim.controls import Controls
+from sim.physics import contact
 from sim.physics.body import mass_kg, to_world
 from sim.physics.vector import each, get
-from sim.race import contact
 from tests.sim.driving import car
 from tests.sim.race.fields import by_hand, hold
 

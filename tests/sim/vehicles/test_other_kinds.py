@@ -104,7 +104,7 @@ def test_a_restored_world_goes_on_bit_for_bit_by_ticks_or_by_frames(name):
         for _ in range(15 * 8):
             second.tick()
     assert first.snapshot() == second.snapshot()
-    assert first.car_bytes == second.car_bytes
+    assert first.frame_bytes == second.frame_bytes
 
 
 @pytest.mark.parametrize("name", ["shrike", "wraith", "sirocco"])
