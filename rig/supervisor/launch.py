@@ -21,7 +21,7 @@ from rig.protocol.drive_config import DriveConfig, Outcome
 from rig.protocol.messages import Setup
 from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.records import ghost_for
-from rig.replay.ghost_lap import load_ghost
+from rig.log.ghost_lap import load_ghost
 from rig.supervisor.kept_window import KeptWindow
 from rig.supervisor.main import Supervisor
 from rig.terminal.terminal import Terminal
