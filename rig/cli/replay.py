@@ -26,8 +26,8 @@ def replay(
     ] = 0.0,
     speed: Annotated[float, Option(callback=between(0.125, 8), help="Watch at this speed.")] = 1.0,
     car_index: Annotated[
-        int, Option(min=0, metavar="N", help="Follow this one of the cars; the driver's is 0.")
-    ] = 0,
+        int | None, Option(min=0, metavar="N", help="Follow this one of the cars, from 0.")
+    ] = None,
     verify: Annotated[
         bool, Option("--verify", help="Simulate it again, and name the first frame that differs.")
     ] = False,

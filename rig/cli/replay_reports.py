@@ -45,11 +45,12 @@ def show(
     recording: Recording,
     from_s: float,
     speed: float,
-    car_index: int,
+    car_index: int | None,
     presentation: Presentation,
     *,
     as_json: bool,
 ) -> None:
+    car_index = recording.own if car_index is None else car_index
     if car_index >= (count := len(recording.world.entries)):
         raise UsageError(f"{recording.path} has cars 0 to {count - 1}, and no car {car_index}.")
     frames = SeekableFrames(recording, _row(recording, from_s), speed, car_index)

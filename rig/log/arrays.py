@@ -17,7 +17,7 @@ from rig.errors import import_extra
 from rig.log import layout
 from rig.log.columns import column_names
 from rig.log.inspection import IN_DOUBT
-from rig.log.reader import LogError, Reader, Rows
+from rig.log.reader import LogError, Reader, Rows, players_of
 from rig.protocol.frame import MARKER_TEXT, RIG_DTYPE, Frame, FrameLayout
 from sim.frame_tables import ALL_TABLES, ROW_DTYPE
 from sim.spec import WorldSpec
@@ -64,10 +64,13 @@ class Log(dict[str, NDArray[Any]]):
 
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
 
-    def __init__(self, path: Path, car: int = 0) -> None:
+    def __init__(self, path: Path, car: int | None = None) -> None:
+        self.players = players = players_of(path)  # each one's car
+        car = players[0] if car is None else car
         self.path, self.car_index = path, car
         reader = Reader(path)
-        topics = [layout.RIG_TOPIC, layout.car_topic(car)]
+        player = players.index(car) if car in players else 0
+        topics = [layout.rig_topic(player), layout.car_topic(car)]
         # One growing buffer per topic, since a list of arrays would be copied whole to join it.
         buffers = {topic: bytearray() for topic in topics}
         for topic, rows in reader.tables(topics):
@@ -185,7 +188,10 @@ class Log(dict[str, NDArray[Any]]):
         return columns
 
     def car(self, index: int) -> "Log":
-        """Return the same drive with another car's channels and laps. The driver's is 0."""
+        """Return the same drive with another car's channels and laps, and its player's rig.
+
+        The driver's is `players[0]`, which is 0 except in a race that was joined.
+        """
         return Log(self.path, index)
 
     @cached_property
@@ -251,7 +257,7 @@ class Log(dict[str, NDArray[Any]]):
         """Stream every car as the loop sent it, less keyframes. Channels added since read 0."""
         topics = [layout.RIG_TOPIC, *map(layout.car_topic, range(self.car_count))]
         waiting: dict[str, deque[np.void]] = defaultdict(deque)
-        frame_layout = FrameLayout(ALL_TABLES, self.car_count)
+        frame_layout = FrameLayout(ALL_TABLES, self.car_count, self.players[:1])
         remaining = len(self)  # The file may have grown since it was opened.
         for topic, rows in Reader(self.path).tables(topics):
             dtype = RIG_DTYPE if topic == layout.RIG_TOPIC else ROW_DTYPE

@@ -47,11 +47,8 @@ class Column(NamedTuple):
 
 
 _STEPS = dict.fromkeys(("throttle", "brake", "clutch", "handbrake"), PEDAL_STEPS)
-RIG_COLUMNS = (
-    *map(Column, RIG_INPUTS[:-1]),
-    Column("tick_steer_rad", STEER_STEPS_PER_RAD, TICKS_PER_FRAME),
-    Column("state_checksum"),
-)
+STEERING_COLUMNS = (Column("tick_steer_rad", STEER_STEPS_PER_RAD, TICKS_PER_FRAME),)
+RIG_COLUMNS = (*map(Column, RIG_INPUTS[:-1]), *STEERING_COLUMNS, Column("state_checksum"))
 CAR_COLUMNS = (
     Column("steer_rad", STEER_STEPS_PER_RAD),
     *(Column(name, _STEPS.get(name, 1.0)) for name in CAR_INPUTS[1:]),
@@ -81,12 +78,14 @@ class Header(Version):
     inputs_hash: str
     first_state_checksum: int
     last_state_checksum: int
+    joined_as: int | None = None
 
 
 class Chunk(msgspec.Struct):
     rig: dict[str, bytes]
     cars: list[dict[str, bytes]]
     keyframes: dict[int, bytes]
+    other_rigs: list[dict[str, bytes]] = []
 
 
 def open_recording(path: Path) -> Recording:
@@ -114,6 +113,7 @@ def encode(recording: Recording) -> bytes:
         recording.inputs_hash,
         int(checksums[0]),
         int(checksums[-1]),
+        recording.joined_as,
     )
     keep = _keyframes_to_keep(recording)
     chunks = (_chunk(recording, row, keep) for row in range(0, len(recording), CHUNK_FRAMES))
@@ -141,7 +141,8 @@ def _chunk(recording: Recording, first_row: int, keep: set[int]) -> Chunk:
         cars.append(_pack(table, exact) | _pack(table[_pose_rows(table)], POSE_COLUMNS))
     frames = keep.intersection(recording.frames[rows], recording.keyframes)
     keyframes = {frame: recording.keyframes[frame] for frame in sorted(frames)}
-    return Chunk(_pack(recording.rig[rows], RIG_COLUMNS), cars, keyframes)
+    others = [_pack(rig[rows], STEERING_COLUMNS) for rig in recording.other_rigs]
+    return Chunk(_pack(recording.rig[rows], RIG_COLUMNS), cars, keyframes, others)
 
 
 def stored_pose_rows(car: Rows, row: int) -> NDArray[np.intp]:
@@ -218,20 +219,21 @@ def _decode_blocks(path: Path, blocks: Iterator[bytes]) -> Recording:
     world = msgspec.msgpack.decode(header.world, type=WorldSpec)
     if header.frame_count * len(world.entries) > MAX_CAR_FRAMES:
         raise ValueError("it declares more than 24 hours of driving, summed over its cars")
-    rigs, cars = [], []
+    rigs, cars, others = [], [], []
     keyframes: dict[int, bytes] = {}
     for row in range(0, header.frame_count, CHUNK_FRAMES):
         chunk = msgspec.msgpack.decode(next(blocks), type=Chunk)
-        if len(chunk.cars) != len(world.entries):
+        if len(chunk.cars) != len(world.entries) or len(chunk.other_rigs) >= len(chunk.cars):
             raise ValueError("its cars are not those of its header")
         count = min(CHUNK_FRAMES, header.frame_count - row)
         rigs.append(_table(chunk.rig, count, RIG_COLUMNS))
         exact = _exact_columns(header.physics_version)
         cars.append([_table(car, count, exact, POSE_COLUMNS) for car in chunk.cars])
+        others.append([_table(rig, count, STEERING_COLUMNS) for rig in chunk.other_rigs])
         keyframes |= chunk.keyframes
     tables = tuple(np.concatenate(parts) for parts in zip(*cars, strict=True))
     recording = Recording(
-        path, world, header.physics_version, np.concatenate(rigs), tables, keyframes, is_copy=True
+        path, world, header.physics_version, np.concatenate(rigs), tables, keyframes, is_copy=True, other_rigs=tuple(np.concatenate(parts) for parts in zip(*others, strict=True)), joined_as=header.joined_as,
     )
     hashes = (hashlib.sha256(header.world).hexdigest(), recording.inputs_hash)
     if hashes != (header.world_hash, header.inputs_hash):

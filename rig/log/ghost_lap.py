@@ -25,11 +25,15 @@ def load_ghost(path: Path, track: TrackSpec) -> GhostLap:
             f"{path} was driven on {theirs.name}{' in reverse' * theirs.reverse}, which is not "
             "this drive's track. Choose that track, or another ghost."
         )
-    laps = _whole_valid_laps(recording)
+    laps = whole_valid_laps(recording, recording.own)
     if not laps:
         raise LogError(f"{path} has no whole, valid lap to race against. Choose another ghost.")
-    time_s, rows = min(laps, key=lambda lap: lap[0])
-    car = recording.cars[0][rows]
+    return ghost_of_lap(recording, recording.own, *min(laps, key=lambda lap: lap[0]))
+
+
+def ghost_of_lap(recording: Recording, vehicle: int, time_s: float, rows: slice) -> GhostLap:
+    car, track = recording.cars[vehicle][rows], recording.world.track
+    length_m = build_road(track).length_m
     times_s, attitudes = car["lap_time_s"].astype("f8"), car["attitude"].astype("f8")
     # Progress starts again in each round of a tournament, while the count of laps runs on.
     along_m = car["progress_m"] - round(float(car["progress_m"][0]) / length_m) * length_m
@@ -38,8 +42,9 @@ def load_ghost(path: Path, track: TrackSpec) -> GhostLap:
     return GhostLap(time_s, np.column_stack([*columns, attitudes]).tobytes())
 
 
-def _whole_valid_laps(recording: Recording) -> list[tuple[float, slice]]:
-    car, rig = recording.cars[0], recording.rig
+def whole_valid_laps(recording: Recording, vehicle: int) -> list[tuple[float, slice]]:
+    """Return each one's time and rows."""
+    car, rig = recording.cars[vehicle], recording.rig
     broken = (np.diff(rig["frame"], prepend=0) != 1) | (rig["restored_from"] != 0)
     steps = np.diff(car["laps_done"], prepend=0)
     starts = np.flatnonzero((steps != 0) | (np.diff(car["lap_time_s"] > 0, prepend=False)))

@@ -13,7 +13,9 @@ BRIDGE_KIND, WHEEL_KIND = "bridge", "wheel"
 CARLESS_VERSIONS = {BRIDGE_KIND: 1, WHEEL_KIND: 1}
 WRITTEN_BY = {BRIDGE_KIND: "`rig bridge`", WHEEL_KIND: "`rig.open_wheel`"}
 FORMAT_RECORD = "rig"  # MCAP metadata: format_version, started_unix_ns, cars or kind
+PLAYERS_FACT = "players"  # in that record: each player's car, as in 0,1. Without it, 0 alone.
 DRIVE_RECORD = "drive"  # MCAP metadata: the setup's own
+JOINED_KEY = "joined"  # in that record, if the race ran on a server: that server's fingerprint
 SETUP_ATTACHMENT = "setup.msgpack"
 RIG_TOPIC = "/rig"
 KEYFRAME_TOPIC = "/keyframe"
@@ -34,6 +36,10 @@ _FIELD = re.compile(r"(\w+)(?:\[([1-9]\d{0,3})\])? (\w+)  # \[([^\]]*)\] ?(.*)")
 
 def car_topic(index: int) -> str:
     return f"/car/{index}"
+
+
+def rig_topic(player: int) -> str:
+    return f"{RIG_TOPIC}/{player}" if player else RIG_TOPIC
 
 
 def schema_text(channels: Iterable[Channel]) -> str:

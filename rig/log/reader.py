@@ -32,6 +32,13 @@ class LogError(ValueError):
     """A file cannot be read as a log. The message names the file and the cause."""
 
 
+def players_of(path: Path) -> tuple[int, ...]:
+    """Return each player's car, reading no further than the first frame."""
+    reader = Reader(path)
+    next(reader.runs([layout.RIG_TOPIC]), None)
+    return reader.players
+
+
 class Reader:
     """Reads by the file's own schemas. The attributes fill in as `runs` goes through it."""
 
@@ -41,6 +48,7 @@ class Reader:
         self.setup = b""
         self.kind = ""  # "drive", "bridge" or "wheel", once the file has said that it is ours
         self.car_count = 0
+        self.players: tuple[int, ...] = (0,)  # each one's car
         self.started_unix_ns = 0
         self.channels: dict[str, tuple[Channel, ...]] = {}  # by topic
         self.dtypes: dict[str, np.dtype[np.void]] = {}
@@ -117,7 +125,7 @@ class Reader:
                 self.closed = True
         if self.closed and not self.kind:
             raise self._foreign()
-        if not self.kind or len(self.dtypes) <= self.car_count:
+        if not self.kind or len(self.dtypes) < self.car_count + len(self.players):
             raise LogError(f"{self.path} holds no drive: it is empty or ends within its header.")
 
     def _foreign(self) -> LogError:
@@ -177,12 +185,16 @@ class Reader:
         self.car_count = 0 if has_no_car else int(facts["cars"])
         if not (has_no_car or 1 <= self.car_count <= MAX_CARS):
             raise self.damaged(f"it declares {self.car_count} cars")
+        self.players = tuple(map(int, facts.get(layout.PLAYERS_FACT, "0").split(",", MAX_CARS)))
+        if not (has_no_car or all(0 <= car < self.car_count for car in self.players)):
+            raise self.damaged("a player has no car")
 
     def _add_channel(self, channel: records.Channel) -> None:
         topic = channel.topic
         if not self.kind or topic in self.dtypes:
             return
         self._topics[channel.id] = topic
-        if topic == layout.RIG_TOPIC or topic in map(layout.car_topic, range(self.car_count)):
+        rigs = map(layout.rig_topic, range(len(self.players)))
+        if topic in rigs or topic in map(layout.car_topic, range(self.car_count)):
             text = self._schemas[channel.schema_id].decode()
             self.channels[topic], self.dtypes[topic] = layout.parse_schema(text)

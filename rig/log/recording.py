@@ -36,6 +36,8 @@ class Recording:
     cut_off: bool = False  # the file was never closed, so the drive may have gone on
     is_copy: bool = False  # then only its inputs are exact, and it has little else but poses
     damage: tuple[str, ...] = ()  # a sentence for each kind that its log has
+    other_rigs: tuple[Rows, ...] = ()  # of the players after the first, in the order of their cars
+    joined_as: int | None = None  # the driver's car, if this is a client's view of a server's race
 
     def __post_init__(self) -> None:
         if not len(self.rig):
@@ -46,6 +48,12 @@ class Recording:
             raise self.damaged(f"it has no channel {min(lacking)}")
         if len(self.cars) != len(self.world.entries):
             raise self.damaged("its cars are not those of its setup")
+        if self.other_rigs and len(self.other_rigs) != len(self.world.humans) - 1:
+            raise self.damaged("its players are not those of its setup")
+        if any("tick_steer_rad" not in (rig.dtype.names or ()) for rig in self.other_rigs):
+            raise self.damaged("a player has no channel tick_steer_rad")
+        if not 0 <= self.own < len(self.cars):
+            raise self.damaged("its driver has no car")
         if self.rig["frame"][0] < 1 or np.any(np.diff(self.rig["frame"]) < 1):
             raise self.damaged("its frames are out of order")
 
@@ -53,9 +61,15 @@ class Recording:
         return len(self.rig)
 
     @property
+    def own(self) -> int:
+        """The first player's car."""
+        return self.joined_as or 0
+
+    @property
     def same_physics(self) -> bool:
         """Whether this solver drove it, and so can again."""
-        return self.physics_version == PHYSICS_VERSION and not self.world.outside_vehicle
+        is_ours = not self.world.outside_vehicle and self.joined_as is None
+        return self.physics_version == PHYSICS_VERSION and is_ours
 
     @property
     def car_inputs(self) -> tuple[str, ...]:
@@ -76,7 +90,7 @@ class Recording:
         columns = [self.rig[name] for name in RIG_INPUTS]
         columns += [car[name] for car in self.cars for name in self.car_inputs]
         digest = hashlib.sha256()
-        for column in columns:
+        for column in columns + [rig["tick_steer_rad"] for rig in self.other_rigs]:
             digest.update((column.astype("<f8") + 0.0).tobytes())
         return digest.hexdigest()
 
@@ -91,7 +105,8 @@ class Recording:
 
 def read_log(path: Path) -> Recording:
     log, reader = open_log(path), Reader(path)
-    topics = [layout.RIG_TOPIC, *map(layout.car_topic, range(log.car_count))]
+    rig_topics = [*map(layout.rig_topic, range(len(log.players)))]
+    topics = [*rig_topics, *map(layout.car_topic, range(log.car_count))]
     buffers = {topic: bytearray() for topic in topics}
     for topic, rows in reader.tables(topics):
         buffers[topic] += rows.data
@@ -103,10 +118,19 @@ def read_log(path: Path) -> Recording:
     last_gap = np.maximum.accumulate(np.where(np.diff(frames, prepend=0) > 1, index, -1))
     last_key = np.maximum.accumulate(np.where(np.isin(frames, list(log.keyframes)), index, -1))
     usable = last_key >= last_gap
-    rig, *cars = tables if usable.all() else (table[usable] for table in tables)
+    tables = tables if usable.all() else [table[usable] for table in tables]
+    (rig, *other_rigs), cars = tables[: len(rig_topics)], tables[len(rig_topics) :]
     physics = log.metadata.get("physics_version", "")
     version = int(physics) if physics.isdecimal() else 0
-    keyframes, damage = dict(log.keyframes), tuple(log.damage)
     return Recording(
-        path, log.world, version, rig, tuple(cars), keyframes, not reader.closed, damage=damage
+        path,
+        log.world,
+        version,
+        rig,
+        tuple(cars),
+        dict(log.keyframes),
+        cut_off=not reader.closed,
+        damage=tuple(log.damage),
+        other_rigs=tuple(other_rigs),
+        joined_as=log.players[0] if layout.JOINED_KEY in log.metadata else None,
     )

@@ -27,6 +27,11 @@ class Resimulation:
                 f"{recording.path} was driven with the outside vehicle {name}. It can be watched "
                 "and raced as a ghost, but not simulated again."
             )
+        if recording.joined_as is not None:
+            raise LogError(
+                f"{recording.path} holds what one driver saw of a race on a server. It can be "
+                "watched and raced as a ghost, but only the server's log can be simulated again."
+            )
         if not recording.same_physics:
             raise LogError(
                 f"{recording.path} was driven on physics version {recording.physics_version}, and "
@@ -45,8 +50,8 @@ class Resimulation:
         for car in (recording.cars[index] for index in recording.world.humans or (0,)):
             for name in COMMAND_CHANNELS:
                 self._commanded_rows.update((np.flatnonzero(np.diff(car[name])) + 1).tolist())
-        self._block = -1
-        self._steering: list[list[float]] = []
+        self._block, self._rigs = -1, (recording.rig, *recording.other_rigs)
+        self._steering: list[list[list[float]]] = []  # by player, row and tick
         self._inputs: list[list[tuple[Any, ...]]] = []
 
     def is_restored(self, row: int) -> bool:
@@ -87,9 +92,9 @@ class Resimulation:
         block, offset = divmod(self.row, BLOCK_ROWS)
         if block != self._block:
             self._block, rows = block, slice(block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS)
-            self._steering = self.recording.rig["tick_steer_rad"][rows].tolist()
             names = [*INPUT_CHANNELS, "tunes"]
             self._inputs = [car[rows][names].tolist() for car in self.recording.cars]
+            self._steering = [rig["tick_steer_rad"][rows].tolist() for rig in self._rigs]
         return offset
 
     def _frame_input(self) -> FrameInput:
@@ -103,9 +108,10 @@ class Resimulation:
         if self.row in self._commanded_rows:
             commands += self._other_commands()
         controls = tuple(controls_from(*rows[car][:-1]) for car in world.humans)
-        # A log holds the first human's steering by the tick, and any other's by the frame.
-        held = ((each.steer_rad,) * TICKS_PER_FRAME for each in controls[1:])
-        return FrameInput(controls, (tuple(self._steering[offset]), *held), tuple(commands))
+        # A log holds each player's steering by the tick, and any other human's by the frame.
+        ticks = [tuple(player[offset]) for player in self._steering]
+        held = ((each.steer_rad,) * TICKS_PER_FRAME for each in controls[len(ticks) :])
+        return FrameInput(controls, (*ticks, *held), tuple(commands))
 
     def _other_commands(self) -> Iterator[WorldCommand]:
         """Yield what brings the world's dials and session to those of the row."""

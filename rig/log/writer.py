@@ -138,11 +138,14 @@ class LogWriter:
             for row, frame in enumerate(frames)
             if (state := frame.keyframe)
         ]
-        rigs = np.frombuffer(b"".join(frame.rig.tobytes() for frame in frames), np.uint8)
+        rigs = np.frombuffer(b"".join(frame.rigs.tobytes() for frame in frames), np.uint8)
+        rigs = rigs.reshape(len(frames), len(frames[0].rigs), -1)
         cars = np.frombuffer(b"".join(frame.rows.tobytes() for frame in frames), np.uint8)
         cars = cars.reshape(len(frames), len(frames[0].rows), -1)
-        runs.append((_RIG_ID, slice(None), rigs.reshape(len(frames), -1)))
+        runs.append((_RIG_ID, slice(None), rigs[:, 0]))
         runs += [(_FIRST_CAR_ID + car, slice(None), cars[:, car]) for car in range(cars.shape[1])]
+        last_car = _FIRST_CAR_ID + cars.shape[1] - 1
+        runs += [(last_car + n, slice(None), rigs[:, n]) for n in range(1, rigs.shape[1])]
 
         messages = bytearray()
         entries: dict[int, bytes] = {}
@@ -238,11 +241,17 @@ def _build_head(setup: Setup) -> _Head:
         records.Channel(number, topic, "cdr", {}, schema_id=min(number, _FIRST_CAR_ID))
         for number, topic in enumerate(topics, 1)
     ]
+    channels += [
+        records.Channel(len(topics) + player, layout.rig_topic(player), "cdr", {}, _RIG_ID)
+        for player in range(1, len(setup.players))
+    ]
     facts = {
         "format_version": str(layout.FORMAT_VERSION),
         "started_unix_ns": str(setup.started_unix_ns),
         "cars": str(car_count),
     }
+    if setup.players != (0,):
+        facts[layout.PLAYERS_FACT] = ",".join(map(str, setup.players))
 
     data = OPENING
     groups = {Opcode.SCHEMA: serialise(*schemas), Opcode.CHANNEL: b""}

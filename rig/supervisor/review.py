@@ -21,7 +21,7 @@ def watch_from_menu(
 ) -> bool:
     """Return whether the driver went back to the menu, as opposed to quitting."""
     recording = open_recording(log)
-    frames = SeekableFrames(recording)
+    frames = SeekableFrames(recording, followed=recording.own)
     with closing(WheelRemote(rig)) as remote:
         watch(frames, recording.world, presentation, window, remote)
     return frames.wants_menu
