@@ -122,9 +122,7 @@ def _entries(
     entries = [each if mode.toggles.damage else replace(each, damage="cosmetic") for each in humans]
     own, taken = entries[0], [each.car.look.paint for each in humans]  # Rivals follow the first.
     cars = cars or [replace(own.car, tune=Tune())]
-    paints = [p for p in PAINTS if all(math.dist(p, each) > ALIKE_PAINT for each in taken)] or [
-        *PAINTS
-    ]
+    paints = paints_unlike(taken)
     for index in range(count - len(humans)):
         car = cars[index % len(cars)]
         car = replace(car, look=replace(car.look, paint=paints[index % len(paints)]))
@@ -132,6 +130,12 @@ def _entries(
             Entry(car, *_rival_handling(car, own), gearbox="sequential", damage=own.damage)
         )
     return tuple(entries)
+
+
+def paints_unlike(taken: Sequence[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+    """Return the paints that nobody would mistake for one of these, or else all of them."""
+    unlike = [p for p in PAINTS if all(math.dist(p, each) > ALIKE_PAINT for each in taken)]
+    return unlike or [*PAINTS]
 
 
 def _rival_handling(car: VehicleSpec, own: Entry) -> tuple[str, float | None]:

@@ -114,7 +114,7 @@ class HotplugThread:
             self.news.append(error)
 
     def _look(self, at_start: bool = False) -> None:
-        survey = Survey(self._config.named, self._config.hardware.transport)
+        survey = Survey(self._config.named, self._config.hardware.transport, self._config.taken)
         troubles = []
         in_use = {attached.device.identity for attached in self._open.values()}
         free = [each for each in survey.usable if each.identity not in in_use]
@@ -160,7 +160,8 @@ class HotplugThread:
             if is_member or _lasting(identity) in self._considered:
                 continue
             self._considered.add(_lasting(identity))
-            if not self._admit(found):
+            # With two players, nothing says whose it is.
+            if self._config.taken or not self._admit(found):
                 self.news.append(
                     f"{identity.name} has no part in this drive. "
                     "Start the drive again to use it, or run `rig calibrate`."

@@ -7,7 +7,7 @@ import msgspec
 
 from calibration.hardware.open_motor import TorqueOptions
 from calibration.profile.binding import bind, steering_key
-from calibration.profile.schema import Device, Profile
+from calibration.profile.schema import Device, Profile, ProfileError
 from calibration.profile.store import load_profile
 from calibration.profile.user_layouts import require_sound_tables
 from drivers.device import Identity, Transport
@@ -29,10 +29,16 @@ class HardwareOptions(msgspec.Struct, frozen=True):
 class Survey:
     """One look at what is plugged in."""
 
-    def __init__(self, named: Collection[Device], transport: str | None) -> None:
-        """`named` holds the devices of the user's profile, whose transports are kept to."""
+    def __init__(
+        self, named: Collection[Device], transport: str | None, taken: Iterable[Identity] = ()
+    ) -> None:
+        """`named` holds the devices of the user's profile, whose transports are kept to.
+
+        Those that are `taken` are another player's, and are passed over with all their nodes.
+        """
         require_sound_tables()
-        self.everything = scan_all()
+        theirs = set(map(_whole_device, taken))
+        self.everything = [one for one in scan_all() if _whole_device(one.identity) not in theirs]
         self.inputs = [*self._one_way_each(named, transport), *_unlisted_ports(named)]
         # A profile could not tell a base from a further node of the same name.
         names = {each.identity.name for each in self.inputs if each.force_feedback}
@@ -97,11 +103,33 @@ class RigConfig(msgspec.Struct, frozen=True):
     profile_name: str | None = None
     hardware: HardwareOptions = msgspec.field(default_factory=HardwareOptions)
     torque: TorqueOptions = msgspec.field(default_factory=TorqueOptions)
+    taken: tuple[Identity, ...] = ()  # by the other player
 
 
-def choose(profile_name: str | None, options: HardwareOptions) -> RigConfig:
+def choose_two(
+    first_profile: str | None, second_profile: str, options: HardwareOptions
+) -> tuple[RigConfig, RigConfig]:
+    """The second player has the devices that their profile names, and the first has the rest."""
+    own = load_profile(second_profile, [])
+    present = [each.identity for each in Survey(own.devices.values(), options.transport).usable]
+    bound = bind(own, present).devices
+    if steering_key(own) not in bound:
+        raise ProfileError(
+            f"The second player's profile {second_profile} names no wheel or pad that is plugged "
+            "in, or cannot tell it from one like it. Plug in that one alone, where it is to stay, "
+            f"and run `rig calibrate --profile {second_profile}`."
+        )
+    others = tuple(one for one in present if one not in bound.values())
+    first = choose(first_profile, options, tuple(bound.values()))
+    # The options for a base's range and settings are the first player's.
+    return first, choose(second_profile, HardwareOptions(options.transport), others)
+
+
+def choose(
+    profile_name: str | None, options: HardwareOptions, taken: tuple[Identity, ...] = ()
+) -> RigConfig:
     named = tuple(load_profile(profile_name, []).devices.values())
-    survey = Survey(named, options.transport)
+    survey = Survey(named, options.transport, taken)
     present = {each.identity: each for each in survey.usable}
     profile = load_profile(profile_name, present.values())
     binding = bind(profile, present)
@@ -130,7 +158,13 @@ def choose(profile_name: str | None, options: HardwareOptions) -> RigConfig:
         is_real=True,
         profile_name=profile_name,
         hardware=options,
+        taken=taken,
     )
+
+
+def _whole_device(identity: Identity) -> tuple[str, str]:
+    """Return what all nodes of one device share, and what outlasts its being plugged in again."""
+    return identity.usb_id, f"{identity.serial} {identity.port}".strip() or identity.node
 
 
 def _unlisted_ports(named: Iterable[Device]) -> Iterable[Found]:

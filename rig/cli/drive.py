@@ -98,6 +98,13 @@ def drive(
     hands_off: Annotated[
         bool, Option("--hands-off", help="With --emulate: nobody holds the rim.")
     ] = False,
+    second_player: Annotated[
+        str | None,
+        Option(metavar="PROFILE|keys|autopilot", help="Split the screen with a second driver."),
+    ] = None,
+    second_car: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="That driver's car, if not the same.")
+    ] = None,
     driving: Driving,
     as_json: Json = False,
     presentation: Presentation,
@@ -134,7 +141,13 @@ def drive(
         seed=seed,
         ghost=ghost,
         hands_off=hands_off,
+        second_player=second_player,
+        second_car=second_car,
     )
+    if second_car and not second_player:
+        raise UsageError("--second-car is the second player's. Add --second-player.")
+    if second_player and vehicle:
+        raise UsageError("An outside vehicle drives alone. Leave out --second-player.")
     if hands_off and not request.emulate:
         raise UsageError("--hands-off takes the emulated hands off the rim. Add --emulate direct.")
     if controller or vehicle:

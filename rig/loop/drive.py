@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from calibration.hardware.live_rig import LiveRig
 from drivers.clock import Clock
 from rig.loop.authority import Authority, LocalWorld
@@ -12,7 +14,7 @@ from rig.loop.ghost import Ghost
 from rig.loop.lap_counter import LapCounter
 from rig.loop.markers import Markers
 from rig.loop.menu_input import MenuInput
-from rig.loop.player import Player
+from rig.loop.player import Player, named_tellers
 from rig.loop.schedule import Schedule
 from rig.loop.stuck_watch import StuckWatch
 from rig.loop.tune_switch import TuneSwitch
@@ -39,7 +41,7 @@ TICK_NS = 1_000_000_000 // TICK_HZ
 class Drive:
     """Calls `publish` with each frame's message, in a pause too.
 
-    The keyboard, the menus, the ghost and the summary belong to the first player, the `host`.
+    The command keys, the menus and the summary belong to the first player, the `host`.
     """
 
     def __init__(
@@ -56,26 +58,28 @@ class Drive:
         self.world, self.timeline = world, self.authority.timeline
         self.over = False
         self.notices: list[str] = []  # for the caller to take
+        seats = [(start, controller), (replace(start, driver=start.second_driver or "wheel"), None)]
+        tellers = named_tellers(self.notices.append, len(rigs))
         self.players = [
-            Player(
-                index, rig, start, world, clock, self.notices.append, None if index else controller
-            )
-            for index, rig in zip(world.humans, rigs, strict=True)
+            Player(index, rig, seats[n][0], world, clock, tellers[n], seats[n][1])
+            for n, (index, rig) in enumerate(zip(world.humans, rigs, strict=True))
         ]
         self.host = self.players[0]
         self.markers, self._controller = Markers(), controller
         if plan.hands_off and self.host.rig.emulated:
             self.host.rig.emulated.rim.hands = None
-        self.score = LapCounter(world, start.laps)
+        self._scores = [LapCounter(world, start.laps, index) for index in world.humans]
+        self.score = self._scores[0]
         self.stuck = StuckWatch(world) if plan.fast else None
         self._ghost = Ghost(plan.ghost, world.road.length_m) if plan.ghost else None
         self.menu = MenuInput(start.menu)
         self.tunes = TuneSwitch(world, self.host.vehicle_index)
         start_ns = clock.now_ns()
         self.schedule = Schedule(start_ns)
-        self._record = FrameWriter(
-            start_ns, start.driver == "autopilot", plan.started_unix_ns, plan.fast
-        )
+        self._records = {
+            each: FrameWriter(start_ns, each.driver == "autopilot", plan.started_unix_ns, plan.fast)
+            for each in self.players
+        }
         self._publish = publish
         self._ticks = self._work_ns = self._worked_ns = 0
         self._last_frame = None if plan.seconds is None else round(plan.seconds * FRAME_HZ)
@@ -118,7 +122,11 @@ class Drive:
         self._worked_ns += awake_ns
 
     def press(self, keys: Keys) -> None:
-        self.host.input.keyboard.feed(keys)
+        """Two players on the keys have a hand's side each. One alone has both."""
+        on_keys = [each for each in self.players if each.driver == "keyboard"] or [self.host]
+        sides = (keys.held, keys.right_hand) if on_keys[1:] else (keys.held | keys.right_hand,)
+        for player, held in zip(on_keys, sides, strict=True):
+            player.input.keyboard.feed(Keys(held))
         for command in keys.commands:
             self.obey(command)
 
@@ -129,6 +137,9 @@ class Drive:
             case "arm":
                 player.arming.follow_menu(self.menu.is_open)
                 player.arming.arm()
+            case "arm-second" | "reset-second":
+                for second in self.players[1:]:
+                    self.obey("arm" if command == "arm-second" else "reset", second)
             case "disarm":
                 for each in self.players:
                     each.arming.disarm()
@@ -143,7 +154,8 @@ class Drive:
             case "flashback":
                 self.notices += filter(None, [self.authority.flash_back()])
             case "pedals-released":
-                player.rig.mapper.confirm_pedals_released()
+                for each in self.players:
+                    each.rig.mapper.confirm_pedals_released()
             case "marker":
                 name = self.markers.add()
                 if not (self._controller and self._controller.message):  # or it would hide that
@@ -157,7 +169,7 @@ class Drive:
             case "quit" | "menu":
                 self.over = True
             case "feel-up" | "feel-down" | "feel-next":
-                self.notices.append(player.feedback.adjust(command.removeprefix("feel-")))
+                player.tell(player.feedback.adjust(command.removeprefix("feel-")))
         if self._pause_wanted or self.menu.is_open or self.over:
             for each in self.players:
                 each.arming.follow_menu(self.menu.is_open)
@@ -172,7 +184,7 @@ class Drive:
             self.authority.count_down()
 
     def _advance(self, now_ns: int, late_ns: int, newest: bool) -> None:
-        authority, host = self.authority, self.host
+        authority = self.authority
         if self._tick == 0 and self._begin_frame():
             self._show_restored_frame(now_ns)
             return
@@ -184,14 +196,15 @@ class Drive:
             authority.tick()
             for player in self.players if newest else ():
                 player.feel(now_ns, self.world)
-        self._record.note_tick(
-            self._tick,
-            host.steer_rad,
-            host.feedback,
-            late_ns,
-            self._work_ns,
-            host.take_response_ns(),
-        )
+        for player, record in self._records.items():
+            record.note_tick(
+                self._tick,
+                player.steer_rad,
+                player.feedback,
+                late_ns,
+                self._work_ns,
+                player.take_response_ns(),
+            )
         self._tick = (self._tick + 1) % TICKS_PER_FRAME
         if self._tick == 0:
             self._end_frame(now_ns)
@@ -213,11 +226,11 @@ class Drive:
         command = player.commands.popleft() if player.commands else None
         inputs = FrameInput((player.controls(),), commands=(command,) if command else ())
         if refusal := self.authority.submit(player.vehicle_index, inputs):
-            self.notices.append(refusal)
+            player.tell(refusal)
         elif isinstance(command, Retune):
             self.notices.append(self.tunes.note_fitted())
         elif isinstance(command, Adjust):
-            self.notices.append(describe_dial(command.setting, player.channels))
+            player.tell(describe_dial(command.setting, player.channels))
 
     def _obey_buttons(self) -> set[str]:
         for player in self.players:
@@ -230,29 +243,32 @@ class Drive:
         return self.host.actions
 
     def _show_restored_frame(self, now_ns: int) -> None:
-        for tick in range(TICKS_PER_FRAME):
-            self._record.note_tick(tick, 0.0, self.host.feedback, 0, 0, 0)
-        self.score.rewind(self.timeline.restored_from == TAKEN_OVER)
+        for player, record in self._records.items():
+            for tick in range(TICKS_PER_FRAME):
+                record.note_tick(tick, 0.0, player.feedback, 0, 0, 0)
+        for score in self._scores:
+            score.rewind(self.timeline.restored_from == TAKEN_OVER)
         self._end_frame(now_ns)
 
     def _end_frame(self, now_ns: int) -> None:
         self.authority.end_frame()
-        self.score.follow()
+        for score in self._scores:
+            score.follow()
         if self.stuck and not self.paused:
             self.stuck.follow()
             self.over |= bool(self.stuck.verdict)
-        is_over, host = self.score.is_over, self.host
-        for player in self.players:
+        is_over = all(score.is_over for score in self._scores)
+        for player, record in self._records.items():
             player.end_frame()
-        self._record.finish(
-            now_ns,
-            self.timeline,
-            self.paused,
-            host,
-            self.markers,
-            self._ghost.pose(host.channels) if self._ghost else None,
-            self.schedule.lost_ticks,
-        )
+            record.finish(
+                now_ns,
+                self.timeline,
+                self.paused,
+                player,
+                self.markers,
+                self._ghost.pose(player.channels) if self._ghost else None,
+                self.schedule.lost_ticks,
+            )
         out_of_time = self._last_frame is not None and self.timeline.frame >= self._last_frame
         if is_over and self.menu.enabled:
             self.menu.show_results()
@@ -260,6 +276,7 @@ class Drive:
                 player.arming.end_of_race()
         else:
             self.over = self.over or is_over or out_of_time
-        self._publish(b"".join((self._record.bytes, self.authority.newest())))
+        rig_rows = [record.bytes for record in self._records.values()]
+        self._publish(b"".join((*rig_rows, self.authority.newest())))
         if self._controller:
             self._controller.note_frame_sent()

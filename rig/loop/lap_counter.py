@@ -4,10 +4,10 @@ from sim.world import World
 
 
 class LapCounter:
-    def __init__(self, world: World, laps_to_drive: int | None) -> None:
+    def __init__(self, world: World, laps_to_drive: int | None, vehicle_index: int = 0) -> None:
         self.has_changed = False  # in the last frame
         self._laps_to_drive = laps_to_drive if world.road.closed else 1
-        self._driver, self._race = world.channels(0), world.race
+        self._driver, self._race = world.channels(vehicle_index), world.race
         self._done = self._laps_before = 0  # Those before are in the log that was taken over.
 
     @property

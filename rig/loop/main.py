@@ -8,7 +8,7 @@ import socket
 import sys
 from collections import deque
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 import msgspec
@@ -20,6 +20,7 @@ from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_tim
 from drivers.safety.guardian_link import GuardianLink
 from rig.loop.controller_link import ControllerLink
 from rig.loop.drive import Drive
+from rig.loop.player import named_tellers
 from rig.loop.progress import report_progress
 from rig.loop.vehicle_link import VehicleLink
 from rig.protocol.consumers import CONSUMERS
@@ -52,11 +53,12 @@ SUPERVISOR_HUNG_STALLS = 100
 
 
 class Lines(NamedTuple):
-    """The loop's sockets, in the order of its arguments."""
+    """The loop's sockets."""
 
     supervisor: socket.socket
     guardian: socket.socket | None
     consumers: dict[str, socket.socket]  # those that run, by name
+    second_guardian: socket.socket | None = None
 
     @property
     def view(self) -> socket.socket | None:
@@ -102,22 +104,21 @@ class Loop:
         plan = self._plan
         compile_progress.watchers.append(self._tell_of_compiling)
         world = OutsideWorld(plan.world, self._vehicle) if self._vehicle else World(plan.world)
-        if not (plan.rigs[0].has_wheel or world.race):
+        if not (all(rig.has_wheel for rig in plan.rigs) or world.race):
             Autopilot(world, 0)  # It may be asked to drive, and keeps its plan.
         gc.collect()
         gc.freeze()
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
             signal.signal(number, self._stop)
-        (config,), line = plan.rigs, self._lines.guardian
-        timeout_ns = config.profile.safety.heartbeat_ms * 1_000_000
-        rig = LiveRig(config, GuardianLink(line, timeout_ns) if line else None, self._tell)
+        rigs = self._make_rigs()
         try:
             self._send(Ready())
             self._supervisor.flush()
             if start := self._wait_for_start():
-                with closing(rig):
-                    rig.open(self._clock)
-                    self._run_drive(start, world, [rig])
+                with ExitStack() as opened:
+                    for rig in rigs:
+                        opened.enter_context(closing(rig)).open(self._clock)
+                    self._run_drive(start, world, rigs)
         except DeviceError as error:
             self._send(Failed(str(error)))
         self._send(Finished())
@@ -125,6 +126,15 @@ class Loop:
         self._wait_for_consumers(5.0)
         if self._deserted:  # Its socket is full, but it will read why this process ended.
             sys.exit(self._deserted)
+
+    def _make_rigs(self) -> list[LiveRig]:
+        configs, rigs = self._plan.rigs, []
+        lines = (self._lines.guardian, self._lines.second_guardian)
+        tellers = named_tellers(self._tell, len(configs))
+        for config, line, tell in zip(configs, lines, tellers, strict=False):
+            timeout_ns = config.profile.safety.heartbeat_ms * 1_000_000
+            rigs.append(LiveRig(config, GuardianLink(line, timeout_ns) if line else None, tell))
+        return rigs
 
     def _wait_for_start(self) -> Start | None:
         while not self._stopping:
@@ -144,8 +154,8 @@ class Loop:
         )
         self._forget_early_keys()
         self._keys_heard_at = 0 if start.window else None
-        if plan.arm:
-            drive.obey("arm")
+        for player in drive.players if plan.arm else ():
+            drive.obey("arm", player)
         if not plan.fast:
             ask_for_real_time(OWNER_PRIORITY)
         while not (drive.over or self._stopping or (self._vehicle and self._vehicle.failure)):
@@ -203,7 +213,8 @@ class Loop:
     def _report(self) -> None:
         drive = self._drive
         for player in drive.players:
-            drive.notices += player.rig.mapper.take_warnings()
+            for warning in player.rig.mapper.take_warnings():
+                player.tell(warning)
         while drive.notices:
             self._tell(drive.notices.pop(0))
         while drive.menu.events:
@@ -277,9 +288,9 @@ def main() -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     plan_file, supervisor, *optional = map(int, sys.argv[1:])
     plan = msgspec.msgpack.decode(read_setup_file(plan_file), type=DriveConfig)
-    guardian, *ends = (socket.socket(fileno=number) if number >= 0 else None for number in optional)
+    guardian, second, *ends = (socket.socket(fileno=fd) if fd >= 0 else None for fd in optional)
     consumers = {each.name: end for each, end in zip(CONSUMERS, ends, strict=True) if end}
-    Loop(plan, Lines(socket.socket(fileno=supervisor), guardian, consumers)).run()
+    Loop(plan, Lines(socket.socket(fileno=supervisor), guardian, consumers, second)).run()
 
 
 if __name__ == "__main__":

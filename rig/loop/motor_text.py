@@ -9,11 +9,11 @@ WAITING = {
 }
 
 
-def describe_motor(gate: Gate, paused: bool) -> str:
+def describe_motor(gate: Gate, paused: bool, arming_key: str = "Enter") -> str:
     if gate.state is GateState.FAULTED:
         return f"Motor fault: {gate.cause}. Space clears the fault."
     if gate.state is GateState.DISARMED:
-        return "Motor disarmed. Enter arms it."
+        return f"Motor disarmed. {arming_key} arms it."
     if paused and gate.waiting_for == "polarity":
         return "Arming: it goes on after the pause."
     if gate.waiting_for == "polarity" and gate.base.lightest_rim_kg_m2:

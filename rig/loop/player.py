@@ -20,6 +20,15 @@ from sim.world import World
 NEVER_NS = 1 << 62
 
 
+def named_tellers(tell: Callable[[str], None], players: int) -> list[Callable[[str], None]]:
+    """Return each player's way to give a notice. With two, it says whom it is for."""
+
+    def teller(number: int) -> Callable[[str], None]:
+        return lambda text: tell(f"Player {number}: {text}")
+
+    return [tell] if players == 1 else [teller(number + 1) for number in range(players)]
+
+
 class Player:
     def __init__(
         self,
@@ -32,7 +41,8 @@ class Player:
         controller: ControllerLink | None = None,
     ) -> None:
         profile, car = rig.config.profile, world.entries[vehicle_index].car
-        self.vehicle_index, self.rig = vehicle_index, rig
+        self.vehicle_index, self.rig, self.tell = vehicle_index, rig, tell
+        self.driver = start.driver
         self.channels = world.channels(vehicle_index)
         self.arming = Arming(rig, start.menu != "none", tell)
         self.input = DriverInput(start.driver, world, vehicle_index, rig)

@@ -2,7 +2,8 @@
 
 from rig.loop.drive import Drive
 from rig.loop.motor_text import describe_motor
-from rig.protocol.drive_config import Progress
+from rig.loop.player import Player
+from rig.protocol.drive_config import Progress, SecondPlayer
 from sim.channels import TICK_HZ
 
 
@@ -22,4 +23,11 @@ def report_progress(drive: Drive, message: bytes) -> Progress:
         strength=feedback.tuner.feel.strength,
         suggested_strength=feedback.headroom.suggested_strength(),
         feel_changed=feedback.tuner.changed,
+        second=_second_player(drive.players[1], drive.paused) if drive.players[1:] else None,
     )
+
+
+def _second_player(player: Player, paused: bool) -> SecondPlayer:
+    gate = player.rig.gate
+    motor = describe_motor(gate, paused, "The ] key") if gate else ""
+    return SecondPlayer(motor, gate.cause if gate else "", player.feedback.tuner.changed)

@@ -16,12 +16,14 @@ class Consumer(NamedTuple):
     # The user's own code: it runs only if the `Setup` field of its name is set, and only once.
     is_users: bool = False
     takes_frames: bool = True
+    player: int = 0  # whom it follows. It runs only if there is such a player.
 
 
 CONSUMERS = (
     Consumer("recorder", "rig.log.recorder", lossless=True),
     Consumer("view", "rig.view.window", lossless=False),
     Consumer("audio", "rig.audio.player", lossless=False),
+    Consumer("second audio", "rig.audio.player", lossless=False, player=1),
     Consumer("outputs", "rig.telemetry.sender", lossless=False),
     Consumer("controller", "rig.scripting.controller", lossless=False, is_users=True),
     Consumer(

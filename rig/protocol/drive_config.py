@@ -38,6 +38,7 @@ class DriveConfig(msgspec.Struct, frozen=True):
     ghost: GhostLap | None = None
     started_unix_ns: int = 0  # the log's; 0 makes it the start of the drive
     hands_off: bool = False  # nobody holds the emulated rim
+    second_driver: DriverName | None = None  # with two rigs
 
 
 class Start(msgspec.Struct, frozen=True, tag=True):
@@ -47,6 +48,7 @@ class Start(msgspec.Struct, frozen=True, tag=True):
     laps: int | None
     menu: MenuStart = "none"
     window: bool = False
+    second_driver: DriverName | None = None
 
 
 class LoopCommand(msgspec.Struct, frozen=True, tag=True):
@@ -84,6 +86,14 @@ class LapFrame(msgspec.Struct, frozen=True, tag=True):
     frame: bytes
 
 
+class SecondPlayer(msgspec.Struct, frozen=True):
+    """As `Progress` has them for the first."""
+
+    motor: str = ""
+    fault: str = ""
+    feel_changed: dict[str, float] = {}
+
+
 class Progress(msgspec.Struct, frozen=True, tag=True):
     """The newest frame, and what no frame holds. The last to arrive stands if the loop dies."""
 
@@ -97,6 +107,7 @@ class Progress(msgspec.Struct, frozen=True, tag=True):
     strength: float = 1.0
     suggested_strength: float | None = None
     feel_changed: dict[str, float] = {}
+    second: SecondPlayer | None = None
 
 
 class ScoredProgress(Progress, frozen=True):

@@ -79,7 +79,9 @@ Command = Literal[
     "arm", "disarm", "pause", "suspend", "reset", "quit", "feel-up", "feel-down", "feel-next",
     "flashback", "tune", "menu", "pedals-released", "marker", "end-session",
     "abs-up", "abs-down", "traction-up", "traction-down", "bias-forward", "bias-back",
+    "arm-second", "reset-second",
 ]  # fmt: skip
+ARMING: tuple[Command, ...] = ("arm", "arm-second")
 
 
 class Keys(msgspec.Struct, frozen=True):
@@ -87,12 +89,14 @@ class Keys(msgspec.Struct, frozen=True):
 
     held: frozenset[Key] = frozenset()
     commands: tuple[Command, ...] = ()
+    right_hand: frozenset[Key] = frozenset()  # in split screen, those held of the right-hand set
 
 
 class Banner(msgspec.Struct, frozen=True, tag=True):
     """A line from the supervisor for the view to show, such as the cause of a fault."""
 
     text: str
+    second: str = ""  # for the second player's half
 
 
 class Preferences(msgspec.Struct, frozen=True, tag=True):

@@ -181,6 +181,4 @@ class Presentation(NamedTuple):
     def consumers(self) -> list[Consumer]:
         """Those that are not turned off."""
         off = [name for name, settings in self._asdict().items() if settings is None]
-        return [
-            consumer for consumer in CONSUMERS if not (consumer.name in off or consumer.is_users)
-        ]
+        return [each for each in CONSUMERS if not (each.name in off or each.is_users or each.player)]

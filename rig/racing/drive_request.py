@@ -1,5 +1,6 @@
 """What the user asked of a drive, and the world that comes of it."""
 
+import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,9 @@ from rig.protocol.settings import Presentation
 from rig.racing.options import RaceOptions
 from sim.formats.text import FileError
 from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
-from sim.spec import WorldSpec
+from sim.race.mode import Mode, load_mode
+from sim.race_setup import paints_unlike
+from sim.spec import Entry, WorldSpec
 from sim.vehicles.car.spec import DEFAULT_CAR
 
 
@@ -51,13 +54,15 @@ class DriveRequest:
     vehicle: OutsideVehicle | None = None
     meta: dict[str, str] = field(default_factory=dict)
     hands_off: bool = False
+    second_player: str | None = None  # a profile, "keys" or "autopilot"
+    second_car: str | None = None
     take_over: tuple[WorldSpec, bytes] | None = None  # a world and its state, in place of a new one
     presentation: Presentation = field(default_factory=Presentation)
 
 
-def world_for(request: DriveRequest, by_keys: bool) -> WorldSpec:
-    mode = request.race.load_mode()
-    solo = world_spec(
+def solo_world(request: DriveRequest, mode: Mode | None, by_keys: bool) -> WorldSpec:
+    """Return the driver's vehicle alone on the track."""
+    return world_spec(
         request.car or DEFAULT_CAR,
         request.track or request.race.usual_track(mode),
         handling=request.handling,
@@ -73,6 +78,15 @@ def world_for(request: DriveRequest, by_keys: bool) -> WorldSpec:
         time_of_day=request.time_of_day,
         time_scale=1.0 if request.time_scale is None else request.time_scale,
     )
+
+
+def world_for(request: DriveRequest, by_keys: bool, second_by_keys: bool = False) -> WorldSpec:
+    # Two need rules, for without any their cars would pass through each other.
+    mode = request.race.load_mode() or (load_mode("practice") if request.second_player else None)
+    solo = solo_world(request, mode, by_keys)
+    if request.second_player:
+        second = _second_entry(request, mode, second_by_keys, solo.entries[0])
+        solo = replace(solo, entries=(*solo.entries, second))
     if request.vehicle and (kind := solo.entries[0].car.kind) != "car":
         raise FileError(
             f"An outside vehicle borrows a car's body, and --car names a {kind}. Choose a car."
@@ -85,3 +99,16 @@ def world_for(request: DriveRequest, by_keys: bool) -> WorldSpec:
     return request.race.set_up(
         solo, mode, request.laps or (1 if needs_an_end and not mode.laps else None)
     )
+
+
+def _second_entry(request: DriveRequest, mode: Mode | None, by_keys: bool, first: Entry) -> Entry:
+    """It has the first player's car and tune, unless it has a car of its own."""
+    tune = () if request.second_car else request.tune
+    own = dataclasses.replace(request, car=request.second_car or request.car, tune=tune)
+    if by_keys:  # They have no clutch and no lever.
+        own = dataclasses.replace(own, gearbox=None, manual_clutch=False)
+    entry = solo_world(own, mode, by_keys).entries[0]
+    if entry.car.look.paint != first.car.look.paint:
+        return entry
+    look = replace(entry.car.look, paint=paints_unlike([first.car.look.paint])[0])
+    return replace(entry, car=replace(entry.car, look=look))

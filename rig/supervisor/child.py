@@ -88,7 +88,7 @@ class Child:
         keeper: Keeper | None = None,
     ) -> None:
         self._keeper = keeper
-        self.name, self._module, self.lossless, self.is_users, _ = consumer
+        self.name, self._module, self.lossless, self.is_users, *_ = consumer
         self.ready = self.given_up = False
         self.restarts = 0
         self.tally: dict[str, int] = {}

@@ -23,6 +23,8 @@ from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.records import ghost_for
 from rig.log.ghost_lap import load_ghost
 from rig.supervisor.kept_window import KeptWindow
+from rig.errors import UsageError
+from rig.supervisor.rigs import choose_rigs, second_driver, steers_by_keys
 from rig.supervisor.main import Supervisor
 from rig.terminal.terminal import Terminal
 from rig.version import version
@@ -55,19 +57,23 @@ def run_plan(
         "vehicle": request.vehicle and request.vehicle.path,
     }
     metadata = _metadata(plan) | {name: path.name for name, path in own_files.items() if path}
+    players = tuple(range(len(plan.rigs)))
     setup = Setup(
         plan.world,
         str(log),
         plan.started_unix_ns,
         metadata | {"meta": meta_text(request.meta)},
+        players=players,
         menus=menus is not None,
         controller=str(own_files["controller"] or ""),
         vehicle=str(own_files["vehicle"] or ""),
     )
     consumers = request.presentation.consumers
     consumers += [each for each in CONSUMERS if own_files.get(each.name)]
+    if request.presentation.audio:
+        consumers += [each for each in CONSUMERS if 0 < each.player < len(players)]
     setup = setup.presented(request.presentation, plan.rigs[0].profile.devices)
-    with Terminal(plan.world) as terminal:
+    with Terminal(plan.world, players=players) as terminal:
         for note in notes:
             terminal.say(note)
         outcome = Supervisor(plan, setup, terminal, menus).run(consumers, window)
@@ -90,31 +96,24 @@ def _keep_feels(
     for car, changed in feels:
         if changed:
             yield keep_feel(profile_path(request.profile, wheels), rig.profile.feel, car, changed)
+    second = outcome.progress.second
+    if second and second.feel_changed and plan.second_driver == "wheel":
+        path, car = profile_path(request.second_player), plan.world.entries[1].car.name
+        yield keep_feel(path, plan.rigs[1].profile.feel, car, second.feel_changed)
     if menus and menus.feel.needs_a_new_drive:
         yield keep_deadband(profile_path(request.profile, wheels), menus.feel.deadband_compensation)
 
 
 def make_plan(request: DriveRequest) -> tuple[DriveConfig, list[str]]:
     """Return the plan, and what the user should know about it."""
-    choice = msgspec.structs.replace(_choose_devices(request), torque=request.torque)
-    profile, has_motor = choice.profile, choice.motor is not None
-    if request.emulate or not request.autopilot:
-        # A cap that is not allowed is refused before any start.
-        limits(profile, request.torque, choice.motor)
-    stick = profile.axes.steering is not None and profile.axes.steering.stick
-    by_keys = not request.autopilot and (not choice.has_wheel or stick)
-
-    notes = [*profile.notes, *choice.complaints]
-    notes += [f"Using {each.identity.name}." for each in choice.devices.values()]
-    if choice.motor and (line := about_rating(choice.motor, profile, request.torque)):
-        notes.append(line)
-    if request.arm and not (has_motor or request.emulate):
-        reason = (
-            "the autopilot never arms a real motor" if request.autopilot else "there is no motor"
-        )
-        notes.append(f"Nothing is armed: {reason}.")
+    rigs, notes = choose_rigs(request)
+    second = second_driver(request)
+    by_keys = not request.autopilot and steers_by_keys(rigs[0])
+    second_by_keys = second not in (None, "autopilot") and steers_by_keys(rigs[1])
     open_ended = request.laps is None and request.seconds is None
-    world, taken_over = request.take_over or (world_for(request, by_keys), b"")
+    world, taken_over = request.take_over or (world_for(request, by_keys, second_by_keys), b"")
+    if request.take_over and world.humans[1:]:
+        raise UsageError("A drive of several people cannot be taken over by one. Watch it instead.")
     notes += _about_the_world(request, world)
     ghost = request.ghost or ghost_for(world, by_autopilot=request.autopilot)
     try:
@@ -128,7 +127,8 @@ def make_plan(request: DriveRequest) -> tuple[DriveConfig, list[str]]:
         world=world,
         taken_over=taken_over,
         ghost=ghost_lap,
-        rigs=(choice,),
+        rigs=rigs,
+        second_driver=second,
         autopilot=request.autopilot,
         arm=request.arm,
         fast=request.fast,
@@ -160,15 +160,6 @@ def _about_the_world(request: DriveRequest, world: WorldSpec) -> Iterator[str]:
         )
     if race:
         yield f"{race.mode.id}: {race.mode.objective.rstrip('.')}."
-
-
-def _choose_devices(request: DriveRequest) -> RigConfig:
-    if request.emulate:
-        wheel = emulated_identity(wheel_models()[request.emulate])
-        return RigConfig(load_profile(request.profile, [wheel]), emulate=request.emulate)
-    if request.autopilot:
-        return RigConfig(load_profile(request.profile, []))
-    return choose(request.profile, request.hardware)
 
 
 def _metadata(plan: DriveConfig) -> dict[str, str]:

@@ -28,11 +28,13 @@ from rig.protocol.drive_config import (
     Outcome,
     Progress,
     ScoredProgress,
+    SecondPlayer,
+    DriverName,
     Start,
 )
 from rig.protocol.frame import HOST, layout_of
 from rig.protocol.menu_page import MenuEvent, MenuPress
-from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Preferences, Ready, Setup
+from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Preferences, Ready, Setup, ARMING
 from rig.protocol.outbox import Joiner
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
 from rig.supervisor.child import (
@@ -69,7 +71,7 @@ class Supervisor:
         self._line, self._loop_end = socket_pair()
         self._joiner = Joiner()
         self._worker = ThreadPoolExecutor(1)
-        self._guardian: subprocess.Popen[bytes] | None = None
+        self._guardians: list[subprocess.Popen[bytes]] = []
         self._loop_ready = self._loop_finished = False
         self._loop_silent_s = 0.0
         self._quit_at_s: float | None = None
@@ -89,7 +91,7 @@ class Supervisor:
             for consumer in consumers:
                 keeper = window if consumer.name == "view" else None
                 self._children[consumer.name] = Child(
-                    consumer, HOST, setup, self._terminal.say, keeper
+                    consumer, consumer.player, setup, self._terminal.say, keeper
                 )
             with ExitStack() as handed_over:
                 self._loop = spawn("rig.loop.main", [plan, *self._lines(handed_over)], [], errors)
@@ -103,11 +105,14 @@ class Supervisor:
 
     def _lines(self, handed_over: ExitStack) -> list[int]:
         """Return the loop's sockets. Only the loop keeps them, so its death closes them all."""
-        plan, guardian = self._plan, None
-        if plan.rigs[0].motor or (plan.rigs[0].emulate and not plan.fast):
-            self._guardian, guardian = start_guardian()
+        plan = self._plan
+        guardians: list[socket.socket | None] = [None, None]
+        for player, rig in enumerate(plan.rigs):
+            if rig.motor or (rig.emulate and not plan.fast):
+                guardian, guardians[player] = start_guardian()
+                self._guardians.append(guardian)
         ends = {name: child.loop_end for name, child in self._children.items()}
-        lines = (self._loop_end, guardian, *(ends.get(consumer.name) for consumer in CONSUMERS))
+        lines = (self._loop_end, *guardians, *(ends.get(consumer.name) for consumer in CONSUMERS))
         return [handed_over.enter_context(line).fileno() if line else -1 for line in lines]
 
     def _watch(self) -> None:
@@ -137,7 +142,7 @@ class Supervisor:
         for command in self._terminal.commands():
             if command == "quit":
                 self._quit()
-            elif self._outcome.driver and (command != "arm" or self._is_in_touch()):
+            elif self._outcome.driver and (command not in ARMING or self._is_in_touch()):
                 self._order(LoopCommand(command))
 
     def _is_in_touch(self) -> bool:
@@ -149,13 +154,16 @@ class Supervisor:
         if self._loop_ready and (settled or self._loop_silent_s > SLOW_CHILD_S):
             view = self._children.get("view")
             start, line = choose_driver(self._plan, has_window=bool(view and view.ready))
-            start = msgspec.structs.replace(start, window=bool(view and view.ready))
+            second, second_line = choose_second_driver(self._plan, start, bool(view and view.ready))
+            start = msgspec.structs.replace(
+                start, window=bool(view and view.ready), second_driver=second
+            )
             if self._menus and view and view.ready:
                 start = msgspec.structs.replace(start, menu=self._menus.start)
             self._outcome.driver = start.driver
             layout = layout_of(self._plan.world, self._setup.players)
             self._scoreboard = Scoreboard(self._plan.world, layout, start.laps)
-            self._terminal.begin_drive(line)
+            self._terminal.begin_drive(second_line or line)
             self._order(start)
 
     def _hear_loop(self, waited_s: float) -> None:
@@ -204,7 +212,7 @@ class Supervisor:
         self._terminal.follow(self._outcome.progress, progress)
         self._outcome.progress = progress
         if view := self._children.get("view"):
-            view.send(Banner(self._banner(progress)))
+            view.send(self._banner(progress))
             if view.given_up:
                 self._order(LoopCommand("no-window"))
             if audio := self._children.get("audio"):
@@ -213,12 +221,12 @@ class Supervisor:
             self._menus.progress = progress
             self._show_menu(self._menus)
 
-    def _banner(self, progress: ScoredProgress) -> str:
-        if progress.fault or progress.motor.startswith("Arming"):
-            return progress.motor
+    def _banner(self, progress: ScoredProgress) -> Banner:
+        news = f"{self._menus.news if self._menus else ''} {self._terminal.fresh_notice}".strip()
         if self._menus and self._menus.shows_results:  # Nothing else may cover those.
-            return ""
-        return f"{self._menus.news if self._menus else ''} {self._terminal.fresh_notice}".strip()
+            news = ""
+        first, second = ("", news) if news.startswith("Player 2: ") else (news, "")
+        return Banner(_urgent(progress) or first, _urgent(progress.second) or second)
 
     def _press_in_menu(self, event: MenuEvent) -> None:
         if self._menus:
@@ -232,7 +240,7 @@ class Supervisor:
             self._order(LoopCommand("no-menus"))
         else:
             view.send(self._patiently(menus.page))
-            for child in filter(None, (view, self._children.get("audio"))):
+            for child in filter(None, map(self._children.get, ("view", "audio", "second audio"))):
                 child.send(Preferences(*menus.seat.presentation[:2]))
 
     def _patiently(self, work: Callable[[], Result]) -> Result:
@@ -264,8 +272,8 @@ class Supervisor:
         wait_or_kill(self._loop, LOOP_EXIT_S)
 
     def _end_children(self) -> None:
-        if self._guardian:
-            wait_or_kill(self._guardian, 5.0)
+        for guardian in self._guardians:
+            wait_or_kill(guardian, 5.0)
         for child in self._children.values():
             child.ask_to_finish()
         if recorder := self._children.get("recorder"):
@@ -291,6 +299,15 @@ class Supervisor:
         self._outcome.log_trouble = recorder.trouble
 
 
+def _urgent(player: Progress | SecondPlayer | None) -> str:
+    """Return what a motor has to say that must stay on the screen."""
+    return player.motor if player and (player.fault or player.motor.startswith("Arming")) else ""
+
+
+def _motors(progress: Progress) -> tuple[str, str]:
+    return progress.motor, progress.second.motor if progress.second else ""
+
+
 def waiting_reports(line: socket.socket, joiner: Joiner | None = None) -> list[FromLoop]:
     """Return what has arrived, less any progress that the next report only brings up to date.
 
@@ -301,7 +318,7 @@ def waiting_reports(line: socket.socket, joiner: Joiner | None = None) -> list[F
     for message in filter(None, (joiner or Joiner()).messages(drain(line))):
         report: FromLoop = msgspec.msgpack.decode(message, type=FromLoop)
         match reports[-1:], report:
-            case [Progress() as before], Progress() if before.motor == report.motor:
+            case [Progress() as before], Progress() if _motors(before) == _motors(report):
                 reports.pop()
         reports.append(report)
     return reports
@@ -321,3 +338,16 @@ def choose_driver(plan: DriveConfig, has_window: bool) -> tuple[Start, str]:
         return Start("keyboard", plan.laps), line
     laps = plan.laps or (None if plan.seconds else 1)
     return Start("autopilot", laps), "With no wheel and no window, the autopilot drives."
+
+
+def choose_second_driver(
+    plan: DriveConfig, first: Start, has_window: bool
+) -> tuple[DriverName | None, str]:
+    """Return who drives the second car, and a line in place of the first's if keys are used."""
+    if plan.second_driver != "keyboard":
+        return plan.second_driver, ""
+    if not has_window:
+        return "autopilot", "There is no window for the keys, so the autopilot is player 2."
+    if first.driver == "keyboard":
+        return "keyboard", "Player 1 drives with W, A, S and D, and player 2 with the arrow keys."
+    return "keyboard", "Player 2 drives with the arrow keys in the window."

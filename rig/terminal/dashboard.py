@@ -36,7 +36,6 @@ def status_line(world: WorldSpec, frame: Frame) -> str:
 
 def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
     rig, car, spec = frame.rig, frame.rows[frame.own], world.entries[frame.own].car
-    state = GATE_STATES[rig["gate"]]
     grid = Table.grid(padding=(0, 2))
     grid.add_row(_lap_name(world, frame), _lap_times(frame), _lap_remark(frame))
     grid.add_row("speed", Text(f"{car['speed_mps'] * 3.6:3.0f} km/h   gear {_gear(frame)}", "bold"))
@@ -60,7 +59,10 @@ def dashboard(world: WorldSpec, frame: Frame, key_help: str) -> Panel:
         sent_nm = rig["torque_sent_nm"]
         bar = meter(0.5, 0.5 - 0.5 * sent_nm / rig["cap_nm"], "magenta")
         grid.add_row("force", bar, f"{sent_nm:+5.1f} Nm, {rig['clipped_share']:.0%} clipped")
-    grid.add_row("motor", Text.assemble((f" {state.upper()} ", GATE_STYLES.get(state, "reverse"))))
+    for label, row in zip(("motor", "player 2"), frame.rigs, strict=False):
+        state = GATE_STATES[row["gate"]]
+        badge = Text.assemble((f" {state.upper()} ", GATE_STYLES.get(state, "reverse")))
+        grid.add_row(label, badge)
     body: RenderableType = grid
     if race := world.race:
         standing = Text("\n".join(tower(race, frame)) * (len(frame.bodies) > 1))

@@ -32,7 +32,12 @@ def print_summary(outcome: Outcome, log: Path | None, *, as_json: bool) -> Endin
         print(json.dumps(_as_object(outcome, log) | _race_keys(outcome, ruling)))
     elif ruling:
         print(ruling.reason)
-    return Ending(FAILED if outcome.failure or outcome.progress.fault else 0, ruling)
+    has_failed = outcome.failure or outcome.progress.fault or _second_fault(outcome)
+    return Ending(FAILED if has_failed else 0, ruling)
+
+
+def _second_fault(outcome: Outcome) -> str:
+    return outcome.progress.second.fault if outcome.progress.second else ""
 
 
 def _rule_on(log: Path, outcome: Outcome) -> Ruling:
@@ -62,6 +67,7 @@ def _as_object(outcome: Outcome, log: Path | None) -> dict[str, object]:
         "results": msgspec.to_builtins(progress.results),
         "driver": outcome.driver,
         "fault": progress.fault or None,
+        **({"second_fault": progress.second.fault or None} if progress.second else {}),
         "clipped_share": progress.clipped_share,
         "suggested_strength": progress.suggested_strength,
         "lost_time_s": progress.lost_time_s,
@@ -97,6 +103,8 @@ def _as_lines(outcome: Outcome, log: Path) -> list[str]:
         )
     if progress.fault:
         lines.append(f"The motor ended in a fault: {progress.fault}.")
+    if fault := _second_fault(outcome):
+        lines.append(f"Player 2's motor ended in a fault: {fault}.")
     if outcome.controller_error:
         lines.append("The controller stopped before the drive did.")
     if progress.lost_time_s:

@@ -16,6 +16,8 @@ from sim.spec import WorldSpec
 
 KEYS: dict[str, Command] = {
     "\n": "arm",
+    "]": "arm-second",
+    "[": "reset-second",
     " ": "disarm",
     "p": "pause",
     "r": "reset",
@@ -52,9 +54,9 @@ def typed_commands(keyboard: TerminalKeys) -> list[Command]:
 class Terminal:
     """Writes to standard error alone, which leaves standard output to the summary."""
 
-    def __init__(self, world: WorldSpec, key_help: str = KEY_HELP) -> None:
+    def __init__(self, world: WorldSpec, key_help: str = KEY_HELP, players: tuple[int, ...] = (0,)) -> None:
         self._world, self._key_help = world, key_help
-        self._layout = layout_of(world)
+        self._layout = layout_of(world, players)
         self._display, self._keyboard = TerminalDisplay(sys.stderr), TerminalKeys()
         self._stack = ExitStack()
         self._notice, self._noticed_s = "", 0.0
@@ -96,7 +98,9 @@ class Terminal:
 
     def follow(self, before: ScoredProgress, now: ScoredProgress) -> None:
         if now.motor and now.motor != before.motor:
-            self._display.say(now.motor)
+            self._display.say("Player 1: " * bool(now.second) + now.motor)
+        if now.second and now.second.motor not in ("", before.second and before.second.motor):
+            self._display.say(f"Player 2: {now.second.motor}")
         for number, lap in list(enumerate(now.laps, now.first_lap))[len(before.laps) :]:
             self._display.say(describe_lap(number, lap))
         if self._world.race and now.phase and now.frame:
