@@ -9,8 +9,9 @@ from tests.rig.loop.virtual import VirtualDrive
 
 def write_log(path, world, frames, physics_version=PHYSICS_VERSION):
     path.touch()
+    players = tuple(range(len(frames[0].rigs))) if frames else (0,)
     recorder = Recorder(
-        Setup(world, str(path), 0, {"physics_version": str(physics_version)}), print
+        Setup(world, str(path), 0, {"physics_version": str(physics_version)}, players), print
     )
     for frame in frames:
         recorder.add(frame)

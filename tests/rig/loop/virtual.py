@@ -20,19 +20,21 @@ class VirtualDrive:
         plan, _ = make_plan(DriveRequest(emulate=emulate, autopilot=True, fast=True, **request))
         plan = replace(plan, world=world or plan.world)
         self.clock, self.frames, self.notices = VirtualClock(), [], []
-        self.station = LiveRig(plan.rigs[0], None, self.notices.append)
-        self.station.open(self.clock)
+        self.stations = [LiveRig(rig, None, self.notices.append) for rig in plan.rigs]
+        self.station, self.players = self.stations[0], tuple(range(len(plan.rigs)))
+        for station in self.stations:
+            station.open(self.clock)
         self.world, self.gate, self.wheel = (
             World(plan.world),
             self.station.gate,
             self.station.emulated,
         )
-        self.layout = layout_of(plan.world)
+        self.layout = layout_of(plan.world, self.players)
         self._scoreboard = Scoreboard(plan.world, self.layout, request.get("laps"))
         blank = self.layout.blank()
         self._message = blank.rigs.tobytes() + blank.rows.tobytes()
-        start = Start(driver, request.get("laps"), menu)
-        self.drive = Drive(plan, start, self.world, [self.station], self._keep, self.clock)
+        start = Start(driver, request.get("laps"), menu, second_driver=driver)
+        self.drive = Drive(plan, start, self.world, self.stations, self._keep, self.clock)
 
     def run(self, seconds, each_tick=None):
         end_ns = self.clock.now_ns() + round(seconds * 1e9)
