@@ -132,7 +132,7 @@ def _entries(
     return tuple(entries)
 
 
-def paints_unlike(taken: Sequence[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+def paints_unlike(taken: Sequence[tuple[int, ...]]) -> list[tuple[int, int, int]]:
     """Return the paints that nobody would mistake for one of these, or else all of them."""
     unlike = [p for p in PAINTS if all(math.dist(p, each) > ALIKE_PAINT for each in taken)]
     return unlike or [*PAINTS]

@@ -11,6 +11,7 @@ from rig.audio.shaker import Shaker
 from rig.audio.spotter import Spotter
 from rig.audio.synthesizer import Synthesizer
 from rig.audio.weather import WeatherSound
+from rig.protocol.frame import HOST
 from rig.protocol.messages import Notice, Ready, Tally, Unavailable
 from rig.protocol.nearby import sizes_m
 from rig.protocol.sockets import Link
@@ -59,7 +60,8 @@ def play(link: Link) -> None:
         Shaker(engines[link.layout.own], settings.shaker_volume),
         settings.latency_ms / 1000,
     )
-    if settings.shaker_channel:
+    has_shaker = link.layout.player == HOST  # It is under the first player's seat.
+    if settings.shaker_channel and has_shaker:
         sources[shaker] = settings.shaker_channel - 1
     speakers = output.Output(settings.device, sources, latency_s)
     outputs = [speakers]
@@ -70,7 +72,7 @@ def play(link: Link) -> None:
         if not link.restarts:  # After a restart it did work once, so it is worth waiting for.
             link.report(Unavailable(f"No sound: {error}"))
             return
-    if settings.shaker_device:
+    if settings.shaker_device and has_shaker:
         seat = output.Output(settings.shaker_device, {shaker: 0}, latency_s)
         try:
             seat.open()
@@ -93,7 +95,9 @@ def _keep_playing(link: Link, outputs: list["Output"], synthesizer: Synthesizer)
     lost: set[Output] = set()
     losses, retry_at_s = 0, 0.0
     world = link.setup.world
-    spotter = Spotter(sizes_m(world)) if world.entries[1:] and not link.setup.replay else None
+    # With two players, neither could tell whom a call was for.
+    is_spotted = world.entries[1:] and not (link.setup.replay or link.setup.players[1:])
+    spotter = Spotter(sizes_m(world)) if is_spotted else None
     while not link.ended:
         frames = link.frames(WAIT_S)
         synthesizer.spotter = spotter if link.setup.audio.spotter else None

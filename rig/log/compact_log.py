@@ -233,7 +233,15 @@ def _decode_blocks(path: Path, blocks: Iterator[bytes]) -> Recording:
         keyframes |= chunk.keyframes
     tables = tuple(np.concatenate(parts) for parts in zip(*cars, strict=True))
     recording = Recording(
-        path, world, header.physics_version, np.concatenate(rigs), tables, keyframes, is_copy=True, other_rigs=tuple(np.concatenate(parts) for parts in zip(*others, strict=True)), joined_as=header.joined_as,
+        path,
+        world,
+        header.physics_version,
+        np.concatenate(rigs),
+        tables,
+        keyframes,
+        is_copy=True,
+        other_rigs=tuple(np.concatenate(parts) for parts in zip(*others, strict=True)),
+        joined_as=header.joined_as,
     )
     hashes = (hashlib.sha256(header.world).hexdigest(), recording.inputs_hash)
     if hashes != (header.world_hash, header.inputs_hash):

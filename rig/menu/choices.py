@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from calibration.profile.store import profile_names
 from rig.menu import library
 from rig.menu.conditions import condition_items
 from rig.menu.pages import Item, beside, on_or_off, sentence, title
@@ -111,17 +112,28 @@ class Choices:
             Item("Track", *track, self._step_track, preview=self.track_preview),
         ]
 
+    def second_player_item(self) -> Item:
+        now = self._request.second_player or ""
+
+        def step(way: int) -> None:
+            chosen = beside(["", "keys", "autopilot", *profile_names()], now, way)
+            self._set(second_player=chosen or None, race=replace(self._request.race, rivals=None))
+
+        note = "Splits the screen. For a second wheel, choose the profile that was made for it."
+        return Item("Second player", title(now) or "Off", note, step)
+
     def race_items(self) -> list[Item]:
         """Return none for a drive that has no such choices."""
         mode, race, items = self._mode, self._request.race, []
         if mode is None:
             return []
         band = mode.drivers
-        rivals = band.usual - 1 if race.rivals is None else race.rivals
+        people = 2 if self._request.second_player else 1
+        rivals = max(band.usual - people, 0) if race.rivals is None else race.rivals
         skill = DEFAULT_SKILL if race.skill is None else race.skill
 
         def step_rivals(way: int) -> None:
-            count = beside(range(band.fewest - 1, band.most), rivals, way)
+            count = beside(range(max(band.fewest - people, 0), band.most - people + 1), rivals, way)
             self._set(race=replace(race, mode=race.mode or mode.id, rivals=count, grid=None))
 
         def step_skill(way: int) -> None:

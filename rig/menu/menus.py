@@ -138,6 +138,7 @@ class Menus:
             Item("Feel", note="The force in the wheel. It is kept in the profile.", opens=feel),
             Item(seat.title, note="The view, the instruments and the units.", opens=seat),
             Item(records.title, opens=records),
+            choices.second_player_item(),
             Item("Quit", choose=partial(self._order, LoopCommand("quit"))),
         ]
 

@@ -181,4 +181,6 @@ class Presentation(NamedTuple):
     def consumers(self) -> list[Consumer]:
         """Those that are not turned off."""
         off = [name for name, settings in self._asdict().items() if settings is None]
-        return [each for each in CONSUMERS if not (each.name in off or each.is_users or each.player)]
+        return [
+            each for each in CONSUMERS if not (each.name in off or each.is_users or each.player)
+        ]

@@ -95,7 +95,7 @@ class Link:
         self.layout = frame.layout_of(setup.world, setup.players, player)
         self.restarts = restarts  # how many of this child died before it
         self.ended = False  # the drive is over: finish and exit
-        self.banner, self.page = "", Page()
+        self.banner, self.second_banner, self.page = "", "", Page()
         self.camera_steps = 0  # for the view to take
         self.listener: tuple[float, float, float] | None = None
         self._next_heartbeat_s = 0.0
@@ -137,8 +137,8 @@ class Link:
         for message in drain(self._supervisor):
             news = msgspec.msgpack.decode(message, type=ToChild) if message else None
             match news:
-                case Banner(text):
-                    self.banner = text
+                case Banner(text, second):
+                    self.banner, self.second_banner = text, second
                 case Page():
                     self.page = news
                 case Listener(position_m):

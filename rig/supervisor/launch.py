@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from calibration.hardware.open_motor import about_rating, limits
-from calibration.hardware.selection import RigConfig, choose
-from calibration.profile.store import load_profile, profile_path
+from calibration.profile.store import profile_path
 from drivers.emulated.model import wheel_models
 from drivers.emulated.wheel import emulated_identity
+from rig.errors import UsageError
 from rig.ffb.tuning import keep_deadband, keep_feel
 from rig.log.catalogue import reserve_log
+from rig.log.ghost_lap import load_ghost
 from rig.log.meta import meta_text
 from rig.log.reader import LogError
 from rig.protocol.consumers import CONSUMERS
@@ -21,11 +21,9 @@ from rig.protocol.drive_config import DriveConfig, Outcome
 from rig.protocol.messages import Setup
 from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.records import ghost_for
-from rig.log.ghost_lap import load_ghost
 from rig.supervisor.kept_window import KeptWindow
-from rig.errors import UsageError
-from rig.supervisor.rigs import choose_rigs, second_driver, steers_by_keys
 from rig.supervisor.main import Supervisor
+from rig.supervisor.rigs import choose_rigs, second_driver, steers_by_keys
 from rig.terminal.terminal import Terminal
 from rig.version import version
 from sim.formats.text import shipped_names

@@ -20,6 +20,7 @@ from rig.protocol.consumers import CONSUMERS, Consumer
 from rig.protocol.drive_config import (
     Compiling,
     DriveConfig,
+    DriverName,
     Failed,
     FromLoop,
     FromSupervisor,
@@ -29,12 +30,20 @@ from rig.protocol.drive_config import (
     Progress,
     ScoredProgress,
     SecondPlayer,
-    DriverName,
     Start,
 )
-from rig.protocol.frame import HOST, layout_of
+from rig.protocol.frame import layout_of
 from rig.protocol.menu_page import MenuEvent, MenuPress
-from rig.protocol.messages import STOP_SIGNALS, Banner, Finished, Notice, Preferences, Ready, Setup, ARMING
+from rig.protocol.messages import (
+    ARMING,
+    STOP_SIGNALS,
+    Banner,
+    Finished,
+    Notice,
+    Preferences,
+    Ready,
+    Setup,
+)
 from rig.protocol.outbox import Joiner
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
 from rig.supervisor.child import (

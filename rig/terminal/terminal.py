@@ -54,7 +54,9 @@ def typed_commands(keyboard: TerminalKeys) -> list[Command]:
 class Terminal:
     """Writes to standard error alone, which leaves standard output to the summary."""
 
-    def __init__(self, world: WorldSpec, key_help: str = KEY_HELP, players: tuple[int, ...] = (0,)) -> None:
+    def __init__(
+        self, world: WorldSpec, key_help: str = KEY_HELP, players: tuple[int, ...] = (0,)
+    ) -> None:
         self._world, self._key_help = world, key_help
         self._layout = layout_of(world, players)
         self._display, self._keyboard = TerminalDisplay(sys.stderr), TerminalKeys()

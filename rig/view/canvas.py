@@ -98,6 +98,9 @@ class Canvas:
     def forget(self) -> None:
         self._kept.clear()
 
+    def close(self) -> None:
+        rl.UnloadFont(self.font)  # raylib leaves its own font alone.
+
     def _draw(self, call: Callable[..., None], *arguments: Any) -> None:
         call(*arguments)
         if self._keeping is not None:

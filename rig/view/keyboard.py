@@ -7,9 +7,9 @@ from typing import Literal
 import raylib as rl
 
 from rig.protocol.menu_page import MenuEvent
-from rig.protocol.messages import Command, Key, Keys
+from rig.protocol.messages import ARMING, Command, Key, Keys
 
-Action = Literal["camera", "mirror", "racing-line", "fullscreen", "help"]
+Action = Literal["camera", "second-camera", "mirror", "racing-line", "fullscreen", "help"]
 
 DRIVING: dict[int, Key] = {
     rl.KEY_LEFT: "left",
@@ -27,7 +27,20 @@ DRIVING: dict[int, Key] = {
     rl.KEY_Z: "fire",
     rl.KEY_V: "next-item",
 }
+# In split screen these are a set of their own.
+RIGHT_HAND: dict[int, Key] = {
+    rl.KEY_LEFT: "left",
+    rl.KEY_RIGHT: "right",
+    rl.KEY_UP: "throttle",
+    rl.KEY_DOWN: "brake",
+    rl.KEY_PERIOD: "shift-up",
+    rl.KEY_COMMA: "shift-down",
+    rl.KEY_SLASH: "handbrake",
+    rl.KEY_RIGHT_SHIFT: "nitrous",
+}
 COMMANDS: dict[int, Command] = {
+    rl.KEY_RIGHT_BRACKET: "arm-second",
+    rl.KEY_LEFT_BRACKET: "reset-second",
     rl.KEY_ENTER: "arm",
     rl.KEY_KP_ENTER: "arm",
     rl.KEY_SPACE: "disarm",
@@ -66,6 +79,7 @@ IN_A_MENU: dict[int, MenuEvent] = {
 }
 ACTIONS: dict[int, Action] = {
     rl.KEY_C: "camera",
+    rl.KEY_BACKSLASH: "second-camera",
     rl.KEY_M: "mirror",
     rl.KEY_L: "racing-line",
     rl.KEY_F11: "fullscreen",
@@ -87,6 +101,13 @@ HELP = (
     ("Esc", "quit"),
 )
 MENU_HELP = (*HELP[:-1], ("Esc", "menu"))
+SECOND_PLAYER_HELP = (
+    ("Arrows", "drive"),
+    (". / ,", "shift up / down"),
+    ("Slash / Shift", "handbrake / nitrous"),
+    ("] / Space", "arm / disarm both motors"),
+    ("[ / \\", "reset the car / camera"),
+)
 REPLAY_HELP = (
     ("Left / Right", "back / forward 5 s"),
     ("Up / Down", "faster / slower"),
@@ -105,17 +126,39 @@ WHEEL_REPLAY_HELP = (
 _SHIFTS: frozenset[Key] = frozenset({"shift-up", "shift-down"})
 
 
+class _DrivingKeys:
+    """One driver's keys, between two messages to the loop."""
+
+    def __init__(self, meanings: dict[int, Key]) -> None:
+        self.meanings = meanings
+        self.down: set[int] = set()
+        self.taps: Counter[Key] = Counter()
+        self._sent: frozenset[Key] = frozenset()
+
+    def press(self, code: int) -> None:
+        self.down.add(code)
+        self.taps[self.meanings[code]] += 1
+
+    def held(self) -> frozenset[Key]:
+        """A tap counts as held for one message, and two taps of a shift get a gap between."""
+        gaps = self._sent & _SHIFTS & self.taps.keys()
+        return frozenset({self.meanings[code] for code in self.down} | self.taps.keys()) - gaps
+
+    def note_sent(self, held: frozenset[Key]) -> None:
+        self._sent = held
+        self.taps -= Counter(held)
+        self.taps = Counter({key: n for key, n in self.taps.items() if key in _SHIFTS})
+
+
 class Keyboard:
     def __init__(
         self, send: Callable[[Keys], bool], press_in_menu: Callable[[MenuEvent], None]
     ) -> None:
         self.in_touch = False  # the loop is running, so it would act on a command at once
-        self.has_menus = self.in_menu = False
+        self.has_menus = self.in_menu = self.is_split = False
         self._send, self._press_in_menu = send, press_in_menu
         self._focus_lost = False
-        self._down: set[int] = set()
-        self._taps: Counter[Key] = Counter()
-        self._sent: frozenset[Key] = frozenset()
+        self._usual, self._right_hand = _DrivingKeys(DRIVING), _DrivingKeys(RIGHT_HAND)
         self._commands: list[Command] = []
         self._actions: list[Action] = []
 
@@ -125,7 +168,8 @@ class Keyboard:
         """Begin another drive. Of what was pressed since the last, only a wish to quit stands."""
         self._send, self._press_in_menu = send, press_in_menu
         self._commands = [command for command in self._commands if command == "quit"]
-        self._taps.clear()
+        self._usual.taps.clear()
+        self._right_hand.taps.clear()
         self.in_touch = self.in_menu = False
 
     def press(self, code: int, modified: bool = False) -> None:
@@ -134,21 +178,23 @@ class Keyboard:
             self._press_in_menu(IN_A_MENU[code])
         elif self.has_menus and code == rl.KEY_ESCAPE:
             self.command("menu")
+        elif self.is_split and code in RIGHT_HAND:
+            self._right_hand.press(code)
         elif code in DRIVING:
-            self._down.add(code)
-            self._taps[DRIVING[code]] += 1
+            self._usual.press(code)
         elif code in ACTIONS:
             self._actions.append(ACTIONS[code])
-        elif COMMANDS.get(code) == "arm":
+        elif COMMANDS.get(code) in ARMING:
             # Alt+Enter is a habit for full screen. Neither it nor an Enter that would lie waiting
             # for the loop may start a motor.
             if self.in_touch and not modified:
-                self.command("arm")
+                self.command(COMMANDS[code])
         elif code in COMMANDS:
             self.command(COMMANDS[code])
 
     def release(self, code: int) -> None:
-        self._down.discard(code)
+        self._usual.down.discard(code)
+        self._right_hand.down.discard(code)
 
     def focus(self, focused: bool) -> None:
         """X takes the focus from a new window and gives it straight back, which is no loss."""
@@ -166,14 +212,11 @@ class Keyboard:
         if self._focus_lost:
             self._focus_lost = False
             self.command("suspend")
-        # A tap between two calls counts as held for one; two taps of a shift get a gap between.
-        gaps = self._sent & _SHIFTS & self._taps.keys()
-        held = frozenset({DRIVING[code] for code in self._down} | self._taps.keys()) - gaps
-        if self._send(Keys(held, tuple(self._commands))):
+        keys = Keys(self._usual.held(), tuple(self._commands), self._right_hand.held())
+        if self._send(keys):
             self._commands.clear()
-            self._sent = held
-            self._taps -= Counter(held)
-            self._taps = Counter({key: n for key, n in self._taps.items() if key in _SHIFTS})
+            self._usual.note_sent(keys.held)
+            self._right_hand.note_sent(keys.right_hand)
         else:
             # A motor that starts long after the key was pressed would take the driver by surprise.
-            self._commands = [command for command in self._commands if command != "arm"]
+            self._commands = [command for command in self._commands if command not in ARMING]

@@ -36,13 +36,22 @@ def badge_for(state: str, *, paused: bool, in_menu: bool) -> Badge:
     return BADGES[state]
 
 
-def motor(canvas: Canvas, state: str, in_menu: bool, paused: bool = False) -> None:
+def motor(
+    canvas: Canvas, state: str, in_menu: bool, paused: bool = False, arming_key: str = "Enter"
+) -> None:
     badge, left = badge_for(state, paused=paused, in_menu=in_menu), canvas.width - MARGIN - 250
     if badge.framed:
         canvas.outline(0, 0, canvas.width, canvas.height, max(4, 2 / canvas.scale), badge.ground)
     canvas.panel(left, MARGIN, 250, 62, badge.ground)
     canvas.text(badge.title, left + 125, MARGIN + 22, 25, badge.lettering, CENTRE)
-    canvas.text(badge.hint, left + 125, MARGIN + 47, 14, badge.lettering, CENTRE)
+    canvas.text(
+        badge.hint.replace("Enter", arming_key),
+        left + 125,
+        MARGIN + 47,
+        14,
+        badge.lettering,
+        CENTRE,
+    )
 
 
 def banner(canvas: Canvas, text: str, in_menu: bool) -> None:

@@ -25,6 +25,7 @@ from rig.view.keyboard import HELP, MENU_HELP, REPLAY_HELP, WHEEL_REPLAY_HELP, A
 from rig.view.menu import draw_menu, picture_pixels
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
+from rig.view.second_player import SecondView
 from rig.view.showroom import Showroom
 from sim.vehicles.parts.handling import highest_dial, resolve
 
@@ -90,7 +91,9 @@ class DriveView:
         self._keyboard, self._canvas = self.window.keyboard, self.window.canvas
         self._keyboard.connect(link.answer, lambda event: link.report(MenuPress(event)))
         self._keyboard.has_menus = link.setup.menus
+        self._keyboard.is_split = len(link.setup.players) > 1
         self._playback = Playback()
+        self._second: SecondView | None = None
         self._showroom: Showroom | None = None
         self._drawn_s = time.monotonic() - _LOADING_REDRAW_S
         self._heard_s = -math.inf
@@ -108,10 +111,14 @@ class DriveView:
                 self._report_ready()
         if not link.ended:
             scene = Scene(link.setup.world, self.window.settings, prepared.result(), self._canvas)
+            if self._keyboard.is_split:
+                self._second = SecondView(link.setup, self.window.settings)
             self._report_ready()
             while not link.ended:
                 self._frame(scene)
         link.close()
+        if self._second:
+            self._second.close()
         gpu.release_all()
         self._canvas.forget()
 
@@ -138,23 +145,37 @@ class DriveView:
             return
         self._playback.add(frames)
         moment = self._playback.advance(now_s - self._drawn_s)
+        panes = own_panes = screens.panes(self.window.settings, *self.window.display.size)
+        if second := self._second:
+            second.advance(frames, now_s - self._drawn_s)
+            *own_panes, second_pane = screens.split_panes(
+                self.window.settings, *self.window.display.size
+            )
         self._drawn_s = now_s
-        panes = screens.panes(self.window.settings, *self.window.display.size)
         in_menu = self._keyboard.in_menu = bool(self._link.page.rows)
 
         rl.BeginDrawing()
         if scene and moment:
             settings = self.window.settings
             settings = replace(settings, mirror=False) if in_menu else settings
-            self._tell_the_sound(
-                scene.draw(moment, settings, panes, hud=settings.hud and not in_menu)
-            )
+            hud = settings.hud and not in_menu
+            self._tell_the_sound(scene.draw(moment, settings, own_panes, hud))
+            if second:
+                second.draw_scene(settings, second_pane, hud)
         else:
             rl.ClearBackground(BLACK)
         if in_menu:
             self._draw_menu(panes[0], has_scene=bool(scene and moment))
-        with self._canvas.over(panes[0].pixels):
+        with self._canvas.over(own_panes[0].pixels):
             self._draw_notices(moment, loading=not (scene and moment))
+        if second:
+            second.draw_notices(
+                second_pane,
+                self._link.second_banner,
+                in_touch=self._keyboard.in_touch,
+                in_menu=in_menu,
+                shows_help=self._shows_help(moment),
+            )
         rl.EndDrawing()  # also delivers the keyboard's events
 
         self._keyboard.flush()
@@ -224,6 +245,9 @@ class DriveView:
         if action == "camera":
             camera = CAMERAS[(CAMERAS.index(settings.camera) + 1) % len(CAMERAS)]
             self.window.settings = replace(settings, camera=camera)
+        elif action == "second-camera":
+            if self._second:
+                self._second.next_camera()
         elif action == "mirror":
             self.window.settings = replace(settings, mirror=not settings.mirror)
         elif action == "racing-line":
