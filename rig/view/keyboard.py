@@ -37,6 +37,8 @@ RIGHT_HAND: dict[int, Key] = {
     rl.KEY_COMMA: "shift-down",
     rl.KEY_SLASH: "handbrake",
     rl.KEY_RIGHT_SHIFT: "nitrous",
+    rl.KEY_APOSTROPHE: "fire",
+    rl.KEY_SEMICOLON: "next-item",
 }
 COMMANDS: dict[int, Command] = {
     rl.KEY_RIGHT_BRACKET: "arm-second",
@@ -105,6 +107,7 @@ SECOND_PLAYER_HELP = (
     ("Arrows", "drive"),
     (". / ,", "shift up / down"),
     ("Slash / Shift", "handbrake / nitrous"),
+    ("' / ;", "fire / next item"),
     ("] / Space", "arm / disarm both motors"),
     ("[ / \\", "reset the car / camera"),
 )
