@@ -8,6 +8,7 @@ function drawTraces(laps, channels, rangeM) {
   const panels = channels.map(({ name, label, unit }) => ({
     title: `${label}<br>${unit}`,
     height: name === "speed" ? 2 : name === "gear" ? 0.7 : 1,
+    tick: name === "gear" ? 1 : undefined,
     lines: laps.map((lap, n) => line(lap.values[name], n ? ORANGE : BLUE, name === "gear" ? "hv" : "linear")).reverse(),
   }));
   if (laps[1]) {
@@ -26,10 +27,10 @@ function drawTraces(laps, channels, rangeM) {
     const bottomPx = topPx - PANEL_PX * panel.height, suffix = n ? n + 1 : "";
     // Each panel fits what is in view, so that zooming in shows small differences.
     const seen = panel.lines.flatMap(({ y }) => [...y.subarray(pointAt(rangeM[0]), pointAt(rangeM[1]) + 1)]);
-    const least = Math.min(...seen), most = Math.max(...seen), spare = 0.06 * (most - least) || 0.5;
+    const least = Math.min(...seen), most = Math.max(...seen), spare = most - least > 0.01 ? 0.06 * (most - least) : 0.5;
     layout[`yaxis${suffix}`] = {
       domain: [bottomPx / allPx, topPx / allPx], range: [least - spare, most + spare], fixedrange: true,
-      title: { text: panel.title, font: { size: 11 } }, zerolinecolor: "#c9cdd3",
+      dtick: panel.tick, title: { text: panel.title, font: { size: 11 } }, zerolinecolor: "#c9cdd3",
     };
     topPx = bottomPx - BETWEEN_PX;
     return panel.lines.map((each) => ({ ...each, yaxis: `y${suffix}` }));
