@@ -13,11 +13,12 @@ from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.track.spec import DEFAULT_TRACK
 from sim.vehicles.car.spec import DEFAULT_CAR
+from sim.vehicles.customizing import with_saved_changes
 from sim.vehicles.load import load_vehicle
 from sim.vehicles.parts.entry import Gearbox
 from sim.vehicles.parts.handling import ASSIST_TABLE, PROFILES, resolve
 from sim.vehicles.parts.spec import VehicleSpec
-from sim.vehicles.parts.tuning import retuned, with_saved_tune
+from sim.vehicles.parts.tuning import retuned
 
 DEFAULT_WEATHER, DEFAULT_GEARBOX = "clear", "automatic"
 GEARBOXES: dict[str, Gearbox] = {name: name for name in get_args(Gearbox)}
@@ -58,7 +59,7 @@ def world_spec(
     if not 0 <= seed < 2**31:
         raise FileError(f"The seed is {seed}. It takes 0 to {2**31 - 1}.")
     entry = Entry(
-        retuned(with_saved_tune(vehicle) if saved_tune else vehicle, tune),
+        retuned(with_saved_changes(vehicle) if saved_tune else vehicle, tune),
         profile,
         dial,
         None if assists is None else _assists(assists, profile, dial),

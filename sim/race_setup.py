@@ -4,7 +4,7 @@ import hashlib
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,6 +17,8 @@ from sim.race.mode import Driver, Mode, RaceSpec
 from sim.spec import Entry, WorldSpec
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
+from sim.vehicles.customizing import with_customization
+from sim.vehicles.parts.look import Customization, Livery, Wheels
 from sim.vehicles.parts.spec import Tune, VehicleSpec
 
 DEFAULT_SKILL = 70.0
@@ -123,9 +125,10 @@ def _entries(
     own, taken = entries[0], [each.car.look.paint for each in humans]  # Rivals follow the first.
     cars = cars or [replace(own.car, tune=Tune())]
     paints = paints_unlike(taken)
+    numbers = [n for n in range(2, 100) if all(n != each.car.look.number for each in humans)]
     for index in range(count - len(humans)):
         car = cars[index % len(cars)]
-        car = replace(car, look=replace(car.look, paint=paints[index % len(paints)]))
+        car = with_customization(car, _rival_look(index, paints, numbers[index]))
         entries.append(
             Entry(car, *_rival_handling(car, own), gearbox="sequential", damage=own.damage)
         )
@@ -136,6 +139,17 @@ def paints_unlike(taken: Sequence[tuple[int, ...]]) -> list[tuple[int, int, int]
     """Return the paints that nobody would mistake for one of these, or else all of them."""
     unlike = [p for p in PAINTS if all(math.dist(p, each) > ALIKE_PAINT for each in taken)]
     return unlike or [*PAINTS]
+
+
+def _rival_look(index: int, paints: Sequence[tuple[int, ...]], number: int) -> Customization:
+    paint, liveries, wheels = paints[index % len(paints)], get_args(Livery), get_args(Wheels)
+    return Customization(
+        paint=paint,
+        livery=liveries[(index + 1) % len(liveries)],
+        livery_paint=(45, 45, 50) if sum(paint) > 450 else (235, 235, 235),
+        number=number,
+        wheels=wheels[index % len(wheels)],
+    )
 
 
 def _rival_handling(car: VehicleSpec, own: Entry) -> tuple[str, float | None]:

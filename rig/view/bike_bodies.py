@@ -23,6 +23,7 @@ class BikeShape(NamedTuple):
     wheelbase_m: float
     wheel_radius_m: float
     rake_rad: float
+    kit: str
 
     def on_fork(self, height_m: float, left_m: float = 0.0) -> Array:
         back_m = (height_m - self.wheel_radius_m) * math.tan(self.rake_rad)

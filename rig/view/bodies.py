@@ -199,5 +199,5 @@ def wheel() -> Mesh:
         radii * np.cos(angles), (-0.46, -0.5, -0.38, 0.38, 0.5, 0.46), radii * np.sin(angles)
     )
     disc = points(np.cos(angles) * (0, rim), 0.46, np.sin(angles) * (0, rim))
-    face = quads(cells(disc), (0.72, 0.73, 0.75), Material.WHEEL, cells(disc[..., ::2] / rim))
+    face = quads(cells(disc), PAINT, Material.WHEEL, cells(disc[..., ::2] / rim))
     return join([sheet(tread, (0.11, 0.11, 0.115)), both_sides(face)])

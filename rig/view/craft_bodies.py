@@ -23,9 +23,10 @@ class CraftShape(NamedTuple):
     length_m: float
     width_m: float
     height_m: float
+    kit: str
 
     def at(self, ahead: ArrayLike, left: ArrayLike, up: ArrayLike) -> Array:
-        return np.asarray(points(ahead, left, up) * self[1:])
+        return np.asarray(points(ahead, left, up) * self[1:4])
 
     @property
     def eye(self) -> Array:
@@ -76,7 +77,7 @@ def console(craft: CraftShape) -> Mesh:
 
 
 def _stretched(mesh: Mesh, craft: CraftShape) -> Mesh:
-    size = np.array(craft[1:], np.float32)
+    size = np.array(craft[1:4], np.float32)
     mesh[:, :3] *= size
     mesh[:, 3:6] /= size
     return mesh

@@ -3,21 +3,24 @@
 import math
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rig.view.bike_bodies import BikeShape
 from rig.view.mesh import Array
-from rig.view.models import Stance, body_of, mounts_of, stance_of
+from rig.view.models import AnyShape, Stance, body_of, mounts_of, roundel_of, stance_of
 from rig.view.playback import Moment
 from rig.view.scenery import bounding_boxes, within_view
 from sim.channels import FRAME_HZ
+from sim.vehicles.parts.look import Livery, Look, Wheels
 from sim.vehicles.parts.spec import VehicleSpec
 
-# An instance is five vec4: three rows of a transform, paint and damage, then lamps, glow and blur.
+# An instance is eight vec4: three rows of a transform; paint and damage; lamps, glow, blur and
+# wheel style; and three that describe a livery. shaders/solid.vert names each figure.
 Instances = NDArray[np.float32]
-INSTANCE_VECTORS = 5
+INSTANCE_VECTORS = 8
 
 _WORST_TIER = 4
 _DAMAGE_BLEND_S = 30 / FRAME_HZ
@@ -46,6 +49,15 @@ def still_instance() -> Instances:
     return instance
 
 
+def _dress(body: Instances, wheels: Instances, look: Look, shape: AnyShape) -> None:
+    ahead_m, up_m, radius_m = roundel_of(shape)
+    body[5] = (*np.divide(look.livery_paint, 255), get_args(Livery).index(look.livery))
+    body[6] = (ahead_m, up_m, radius_m, look.number)
+    body[7] = np.divide((1, 1, 1, up_m), (shape.length_m, shape.width_m, *[shape.height_m] * 2))
+    wheels[:, 3, :3] = np.divide(look.wheel_paint, 255)
+    wheels[:, 4, 3] = get_args(Wheels).index(look.wheels)
+
+
 class Fleet:
     def __init__(self, cars: Sequence[VehicleSpec], own: int = 0) -> None:
         self.own = own  # the followed player's
@@ -68,6 +80,10 @@ class Fleet:
         self.bodies: Instances = np.zeros((len(cars), INSTANCE_VECTORS, 4), np.float32)
         self.wheels: Instances = np.zeros((len(cars), 4, INSTANCE_VECTORS, 4), np.float32)
         self.bodies[:, 3, :3] = self.paints
+        for body, wheels, car, shape in zip(
+            self.bodies, self.wheels, cars, self.shapes, strict=True
+        ):
+            _dress(body, wheels, car.look, shape)
 
     def update(self, moment: Moment) -> None:
         bodies, rotations = moment.frame.bodies, moment.rotations

@@ -31,6 +31,6 @@ def ghost_of(moment: Moment, own_body: Instances, own_wheels: Instances) -> Ghos
     parts = np.concatenate([own_body, own_wheels])
     parts[:, :3] = turn @ parts[:, :3]
     parts[:, :3, 3] += position - turn @ moment.own_position
-    parts[0, 3], parts[:, 4, :2] = (*_PAINT, 0), 0
+    parts[0, 3], parts[:, 4, :2], parts[:, 5:] = (*_PAINT, 0), 0, 0
     opacity = np.interp(distance_m, (_UNSEEN_M, _PLAIN_M), (0, _OPACITY))
     return GhostCar(parts[:1], parts[1:], float(opacity))

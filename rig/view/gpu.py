@@ -3,6 +3,7 @@
 Everything is instanced, so that the number of calls from Python does not grow with the grid.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import resources
@@ -36,7 +37,11 @@ def _source(name: str) -> bytes:
     folder = resources.files("rig.view") / "shaders"
     names = "".join(f"#define {member.name} {member.value}\n" for member in (*Material, *Shape))
     common = (folder / "common.glsl").read_text("utf-8")
-    return f"#version 330\n{names}{common}{(folder / name).read_text('utf-8')}".encode()
+    own = re.sub(
+        r'#include "(.+)"', lambda found: (folder / found[1]).read_text("utf-8"),
+        (folder / name).read_text("utf-8"),
+    )  # fmt: skip
+    return f"#version 330\n{names}{common}{own}".encode()
 
 
 class Program:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rig.view import bike_bodies, bodies, cockpit, craft_bodies
 from rig.view.bike_bodies import BikeShape
+from rig.view.body_kits import kit_boxes, with_kit
 from rig.view.craft_bodies import CraftShape
 from rig.view.mesh import Array, Mesh, join, points
 from rig.view.outline import Body, outlines
@@ -48,18 +49,18 @@ class Cabin(NamedTuple):
 
 
 def body_of(car: VehicleSpec) -> AnyShape:
-    body, chassis = car.body, car.look.chassis.lower()
-    size = (body.length_m, body.width_m, body.height_m)
+    body, look, chassis = car.body, car.look, car.look.chassis.lower()
+    size = (look.length * body.length_m, look.width * body.width_m, look.height * body.height_m)
     if isinstance(car, CarSpec):
         radius_m = max(car.front.wheel_radius_m, car.rear.wheel_radius_m)
-        return Body(outlines()[chassis], *size, car.body.wheelbase_m, radius_m)
+        outline = with_kit(outlines()[chassis], look.body_kit)
+        return Body(outline, *size, car.body.wheelbase_m, radius_m, look.body_kit)
     if not isinstance(car, WheeledSpec):
-        return CraftShape(chassis == "pod-racer", *size)
+        return CraftShape(chassis == "pod-racer", *size, look.body_kit)
     bike = cast("BikeSpec", car)
     rake_rad = math.radians(bike.fork.rake_deg)
-    return BikeShape(
-        chassis == "cruiser", *size, bike.body.wheelbase_m, bike.front.radius_m, rake_rad
-    )
+    wheels_m = (bike.body.wheelbase_m, bike.front.radius_m)
+    return BikeShape(chassis == "cruiser", *size, *wheels_m, rake_rad, look.body_kit)
 
 
 def stance_of(car: VehicleSpec) -> Stance:
@@ -107,10 +108,29 @@ def mounts_of(shape: AnyShape) -> Mounts:
     )
 
 
+def roundel_of(shape: AnyShape) -> tuple[float, float, float]:
+    """Return how far ahead and how high a racing number is painted, and its radius."""
+    if isinstance(shape, BikeShape):
+        return (0.16, 0.8, 0.075) if shape.is_cruiser else (0.3, 0.56, 0.12)
+    if isinstance(shape, CraftShape):
+        ahead = 0.22 if shape.is_pod else -0.12
+        return ahead * shape.length_m, 0.4 * shape.height_m, 0.22 * shape.height_m
+    if shape.outline.build != "closed":
+        up = 0.15 if shape.outline.build == "kart" else 0.33
+        return -0.04 * shape.length_m, up * shape.height_m, 0.55 * up * shape.height_m
+    low_m, high_m = shape.outline.sill * shape.height_m, float(shape.deck(0.5))
+    return 0.0, 0.5 * (low_m + high_m), 0.36 * (high_m - low_m)
+
+
 def exterior_of(shape: AnyShape) -> Mesh:
     if isinstance(shape, BikeShape):
-        return bike_bodies.exterior(shape)
-    return craft_bodies.exterior(shape) if isinstance(shape, CraftShape) else bodies.exterior(shape)
+        build, mesh = "bike", bike_bodies.exterior(shape)
+    elif isinstance(shape, CraftShape):
+        build, mesh = "craft", craft_bodies.exterior(shape)
+    else:
+        build, mesh = shape.outline.build, bodies.exterior(shape)
+    size_m = (shape.length_m, shape.width_m, shape.height_m)
+    return join([mesh, kit_boxes(build, shape.kit, size_m)])
 
 
 def cabin_of(shape: AnyShape) -> Cabin:

@@ -57,6 +57,7 @@ class Body(NamedTuple):
     height_m: float
     wheelbase_m: float
     wheel_radius_m: float
+    kit: str = "stock"
 
     def x(self, along: ArrayLike) -> Array:
         return np.asarray((0.5 - np.asarray(along, float)) * self.length_m)

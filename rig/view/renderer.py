@@ -63,7 +63,7 @@ class Renderer:
         self._sprites = gpu.Program("sprite.vert", "sprite.frag")
         for program in (self._solids, self._depth, self._sky, self._sprites):
             program.name_textures(TEXTURE_NAMES)
-            program.use(shadowTexels=budget.shadow_texels)
+            program.use(shadowTexels=budget.shadow_texels, digits=textures.DIGITS_UV)
         rl.rlDisableShader()
 
         self._land = solid(scenery.mesh)

@@ -15,6 +15,7 @@ from rig.view.models import exterior_of
 from rig.view.playback import Moment
 from rig.view.renderer import TEXTURE_NAMES, solid, view_through
 from rig.view.screens import Pane
+from rig.view.textures import DIGITS_UV
 from sim.frame_tables import ALL_TABLES
 from sim.vehicles.parts.spec import VehicleSpec
 
@@ -28,7 +29,7 @@ class Showroom:
     def __init__(self) -> None:
         self._program = gpu.Program("solid.vert", "solid.frag")
         self._program.name_textures(TEXTURE_NAMES)
-        self._program.use(**ATMOSPHERES["clear"].uniforms())
+        self._program.use(**ATMOSPHERES["clear"].uniforms(), digits=DIGITS_UV)
         rl.rlDisableShader()
         self._car: VehicleSpec | None = None
         self._batches: list[gpu.Batch] = []

@@ -25,6 +25,8 @@ SIGNS: dict[str, tuple[Ink, Ink]] = {  # lettering and ground
 }
 _ATLAS, _TREE_WIDTH, _TREE_HEIGHT, _SIGN_WIDTH, _SIGN_HEIGHT = 1024, 256, 512, 256, 128
 _SIGN_TOP = 640  # clear of the trees, so that small mipmaps do not mix them
+_DIGIT_TOP, _DIGIT_WIDTH, _DIGIT_HEIGHT = 528, 48, 96
+DIGITS_UV = np.divide((0, _DIGIT_TOP, _DIGIT_WIDTH, _DIGIT_HEIGHT), _ATLAS)
 
 
 def fractal(size: int, falloff: float, random: np.random.Generator, longest: int = 1) -> Array:
@@ -50,6 +52,11 @@ def atlas(canvas: Canvas) -> NDArray[np.uint8]:
     for text in SIGNS:
         left, top = _sign_corner(text)
         pixels[top : top + _SIGN_HEIGHT, left : left + _SIGN_WIDTH] = _sign(canvas, text)
+    digits = [
+        _lettered(canvas, str(n), (_DIGIT_WIDTH, _DIGIT_HEIGHT), 96.0, BLACK, (0, 0, 0, 0))
+        for n in range(10)
+    ]
+    pixels[_DIGIT_TOP : _DIGIT_TOP + _DIGIT_HEIGHT, : 10 * _DIGIT_WIDTH] = np.hstack(digits)
     return pixels
 
 
@@ -74,17 +81,23 @@ def _sign_corner(text: str) -> tuple[int, int]:
 
 
 def _sign(canvas: Canvas, text: str) -> NDArray[np.uint8]:
-    lettering, ground = SIGNS[text]
     size = min(130.0, 100 * (_SIGN_WIDTH - 36) / canvas.measure(text, 100))
-    corner = ((_SIGN_WIDTH - canvas.measure(text, size)) / 2, (_SIGN_HEIGHT - size) / 2)
-    image = rl.GenImageColor(_SIGN_WIDTH, _SIGN_HEIGHT, ground)
+    return _lettered(canvas, text, (_SIGN_WIDTH, _SIGN_HEIGHT), size, *SIGNS[text])
+
+
+def _lettered(
+    canvas: Canvas, text: str, pixels: tuple[int, int], size: float, lettering: Ink, ground: Ink
+) -> NDArray[np.uint8]:
+    width, height = pixels
+    corner = ((width - canvas.measure(text, size)) / 2, (height - size) / 2)
+    image = rl.GenImageColor(width, height, ground)
     spacing = canvas.font.baseSize * canvas.spacing  # applied before raylib scales the text
     rl.ImageDrawTextEx(
         ffi.addressof(image), canvas.font, text.encode(), corner, size, spacing, lettering
     )
-    data = bytes(ffi.buffer(image.data, _SIGN_WIDTH * _SIGN_HEIGHT * 4))
+    data = bytes(ffi.buffer(image.data, width * height * 4))
     rl.UnloadImage(image)
-    return np.frombuffer(data, np.uint8).reshape(_SIGN_HEIGHT, _SIGN_WIDTH, 4)
+    return np.frombuffer(data, np.uint8).reshape(height, width, 4)
 
 
 def _paint_tree(pixels: NDArray[np.uint8], kind: int) -> None:

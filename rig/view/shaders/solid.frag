@@ -9,7 +9,11 @@ centroid in vec3 colour;
 centroid in vec2 uv;
 flat in int material;
 flat in vec4 state;
+flat in vec4 pattern, plate, perSize;
+in float sideways;
 out vec4 pixel;
+
+#include "livery.glsl"
 
 float sunShare(vec3 normal) {
     if (shadowTexels == 0.0) return 1.0;
@@ -29,8 +33,13 @@ float sunShare(vec3 normal) {
 
 vec3 wheelFace(out vec3 glow) {
     float radius = length(uv);
-    float spoke = smoothstep(0.25, 0.45, cos(atan(uv.y, uv.x) * 7.0) + 0.5 - radius);
-    float metal = max(mix(spoke, 0.35, state.z), max(step(0.9, radius), step(radius, 0.24)));
+    // The styles are numbered as in sim/vehicles/parts/look.py.
+    int style = int(pattern.w + 0.5);
+    float angle = atan(uv.y, uv.x), wave = cos(angle * float(7 - 2 * min(style, 2)));
+    if (style == 3) wave = max(cos(10.0 * angle + 5.0 * radius), cos(10.0 * angle - 5.0 * radius));
+    float spoke = smoothstep(0.25, 0.45, wave + 0.5 - (style == 3 ? 1.0 : radius));
+    if (style == 4) spoke = 1.0 - step(0.9, cos(5.0 * angle)) * band(radius, 0.7, 0.8);
+    float metal = max(mix(spoke, style == 4 ? 0.95 : 0.35, state.z), max(step(0.9, radius), step(radius, 0.24)));
     float disc = step(radius, 0.72) * (1.0 - metal);
     glow = disc * state.y * vec3(4.0, 0.6 * state.y, 0.03);
     return mix(vec3(0.004 + 0.04 * disc), colour, metal);
@@ -38,7 +47,8 @@ vec3 wheelFace(out vec3 glow) {
 
 void main() {
     vec3 normal = normalize(surfaceNormal);
-    if (material != FOLIAGE && gl_FrontFacing == (mirrored > 0.5)) normal = -normal;
+    bool isBack = material != FOLIAGE && gl_FrontFacing == (mirrored > 0.5);
+    if (isBack) normal = -normal;
     float range = distance(world, eye);
     vec3 ray = (world - eye) / range;
 
@@ -68,6 +78,10 @@ void main() {
     } else if (material == CONCRETE) {
         albedo *= 1.0 + 0.25 * fine.r + 0.4 * fine.g;
     } else if (material == PAINT) {
+        albedo = mix(albedo, pattern.rgb, liveryShare(int(pattern.w + 0.5), local * perSize.xyz, perSize.w));
+        float leftward = isBack ? -sideways : sideways;
+        vec2 onPlate = (local.xz - plate.xy) / max(plate.z, 1e-3) * vec2(-sign(leftward), 1.0);
+        if (abs(leftward) > 0.4) albedo = withNumber(albedo, int(plate.w + 0.5), onPlate, range);
         float scuff = smoothstep(0.0, 0.08, fine.a + 0.3 * fine.r - 0.5 + 0.55 * sqrt(state.w));
         scuff *= min(state.w * 4.0, 0.85);
         albedo = mix(albedo, vec3(0.06), scuff);

@@ -6,13 +6,18 @@ layout(location = 4) in vec4 rowX;
 layout(location = 5) in vec4 rowY;
 layout(location = 6) in vec4 rowZ;
 layout(location = 7) in vec4 paint;  // colour, damage
-layout(location = 8) in vec4 activity;  // brake lamps, brake glow, spoke blur
+layout(location = 8) in vec4 activity;  // brake lamps, brake glow, spoke blur, wheel style
+layout(location = 9) in vec4 livery;  // colour, style
+layout(location = 10) in vec4 roundel;  // x, z, radius, racing number
+layout(location = 11) in vec4 size;  // 1 over length, width and height; the waist's share
 
 out vec3 world, local, surfaceNormal;
 centroid out vec3 colour;
 centroid out vec2 uv;
 flat out int material;
 flat out vec4 state;  // brake lamps, brake glow, spoke blur, damage
+flat out vec4 pattern, plate, perSize;
+out float sideways;  // of the normal, in the body's axes
 
 void main() {
     material = int(finish.a + 0.5);
@@ -25,7 +30,11 @@ void main() {
 
     world = vec3(dot(rowX, dented), dot(rowY, dented), dot(rowZ, dented));
     surfaceNormal = vec3(dot(rowX.xyz, normal), dot(rowY.xyz, normal), dot(rowZ.xyz, normal));
-    colour = linear(material == PAINT ? finish.rgb * paint.rgb : finish.rgb);
+    colour = linear(material == PAINT || material == WHEEL ? finish.rgb * paint.rgb : finish.rgb);
+    pattern = vec4(linear(livery.rgb), material == WHEEL ? activity.w : livery.w);
+    plate = roundel;
+    perSize = size;
+    sideways = vertexNormal.y;
     uv = vertexUv;
     state = vec4(activity.xyz, paint.a);
     gl_Position = worldToClip * vec4(world, 1.0);

@@ -5,13 +5,13 @@ from typing import Annotated, ClassVar, Literal
 from sim import tables
 from sim.formats.schema import Spec, about, versions, within
 from sim.maths import RAD_PER_DEG, cos, sin
+from sim.vehicles.parts.look import Look
 from sim.vehicles.parts.spec import (
     FORMAT_VERSION,
     DamageTable,
     EngineSpec,
     Fuel,
     Gears,
-    Look,
     Nitrous,
     Size,
     Tune,

@@ -10,6 +10,7 @@ from sim.formats.schema import Spec, SpecT, about, convert, versions, within
 from sim.formats.text import FileError, find, read_toml
 from sim.maths import GRAVITY_MPS2, RAD_PER_DEG
 from sim.vehicles.car.tir import read_tir
+from sim.vehicles.parts.look import Look
 from sim.vehicles.parts.spec import (
     FORMAT_VERSION,
     Ackermann,
@@ -22,7 +23,6 @@ from sim.vehicles.parts.spec import (
     Fuel,
     Gears,
     Inertia,
-    Look,
     Nitrous,
     Pressure,
     ScrubRadius,

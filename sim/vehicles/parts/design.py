@@ -16,8 +16,9 @@ from sim.vehicles.parts import engine as engines
 from sim.vehicles.parts.entry import Entry, Gearbox
 from sim.vehicles.parts.grip import grip
 from sim.vehicles.parts.handling import Handling, resolve
+from sim.vehicles.parts.look import Look
 from sim.vehicles.parts.settings import USES_LINE, DrivenDesign, EngineDesign, WheeledDesign
-from sim.vehicles.parts.spec import Look, Size, VehicleSpec, WheeledSpec
+from sim.vehicles.parts.spec import Size, VehicleSpec, WheeledSpec
 
 LEVEL_STEP = 0.1
 DEFAULT_CURVE = (0.62, 1.0, 0.72)  # at idle, at peak torque and at the redline

@@ -8,6 +8,7 @@ from msgspec.structs import force_setattr
 
 from sim import tables
 from sim.formats.schema import VERSION, Spec, about, content_hash, versions, within
+from sim.vehicles.parts.look import Look
 from sim.vehicles.parts.settings import MAX_TORQUE_POINTS
 from sim.vehicles.parts.tyre_spec import TyreChanges
 
@@ -37,7 +38,6 @@ Compliance = Annotated[
     float, within(0, 2, "deg/g", "steering that the linkage gives up in a corner")
 ]
 _TYRE_KEYS = "any figure of a car's tyre, as in front_tyre.side_peak=1.2"
-Colour = Annotated[int, within(0, 255, "", "red, green, blue")]
 
 
 class TorquePoint(Spec, frozen=True, kw_only=True):
@@ -136,16 +136,6 @@ class Tune(Spec, frozen=True, kw_only=True):
             tables.compound(self.compound)
 
 
-class Look(Spec, frozen=True, kw_only=True):
-    version: Annotated[int, VERSION] = 1
-    chassis: Annotated[str, about("chassis type")] = "coupe"
-    paint: Annotated[tuple[Colour, ...], about("red, green, blue", 3, 3)] = (200, 40, 30)
-    visible_damage: Annotated[bool, about("false shows nothing past scuffed")] = True
-
-    def __post_init__(self) -> None:
-        tables.chassis(self.chassis)
-
-
 class DamageTable(Spec, frozen=True, kw_only=True):
     version: Annotated[int, VERSION] = 1
     harmless_mps: Annotated[float, within(0, 20, "m/s", "closing speed that leaves no mark")] = 2.0
@@ -169,6 +159,7 @@ class Size(Spec, frozen=True, kw_only=True):
     length_m: float
     width_m: float
     height_m: float
+    drag_area_m2: float
 
 
 class Gears(Spec, frozen=True, kw_only=True):

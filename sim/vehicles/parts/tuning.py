@@ -83,13 +83,13 @@ def _changed(tune: Tune, change: str | Path) -> Tune:
     table = msgspec.to_builtins(tune)
     key, _, inner = key.strip().lower().replace("-", "_").replace(".tyre.", "_tyre.").partition(".")
     if inner and isinstance(table.get(key), dict):
-        table[key][inner] = _typed(value.strip())
+        table[key][inner] = typed_value(value.strip())
     else:
-        table[f"{key}.{inner}" if inner else key] = _typed(value.strip())
+        table[f"{key}.{inner}" if inner else key] = typed_value(value.strip())
     return convert(table, Tune, "the tune")
 
 
-def _typed(text: str) -> object:
+def typed_value(text: str) -> object:
     for kind in (int, float):
         try:
             return kind(text.replace(",", "."))

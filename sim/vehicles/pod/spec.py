@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from sim.formats.schema import Spec, within
 from sim.vehicles.craft.spec import CraftSpec
-from sim.vehicles.parts.spec import Look
+from sim.vehicles.parts.look import Look
 
 
 class Engines(Spec, frozen=True, kw_only=True):
