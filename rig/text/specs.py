@@ -5,15 +5,11 @@ from typing import Any
 import msgspec
 import tomlkit
 
-from sim.maths import RAD_S_PER_RPM
-from sim.spec import Entry
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
-from sim.vehicles.kinds import kind_of
-from sim.vehicles.parts.design import engine_of, full_torque_nm
-from sim.vehicles.parts.limits import top_speed_mps
-from sim.vehicles.parts.spec import VehicleSpec, WheeledSpec
-from sim.vehicles.rating import performance_rating
+from sim.vehicles.customizing import paint_name
+from sim.vehicles.parts.spec import VehicleSpec
+from sim.vehicles.rating import output_of, performance_rating
 
 
 def as_toml(spec: msgspec.Struct) -> str:
@@ -27,21 +23,13 @@ def as_toml(spec: msgspec.Struct) -> str:
     return tomlkit.dumps(stripped(msgspec.to_builtins(spec)))
 
 
-def _output(car: VehicleSpec) -> tuple[float, float | None, str | None]:
-    """Return its most power, and its most torque and its tyres if it has wheels."""
-    if isinstance(car, WheeledSpec) and (engine := engine_of(car)):
-        speeds_rad_s = [car.engine.redline_rpm * RAD_S_PER_RPM * step / 100 for step in range(101)]
-        torques_nm = [float(full_torque_nm(engine, speed)) for speed in speeds_rad_s]
-        power_w = max(speed * nm for speed, nm in zip(speeds_rad_s, torques_nm, strict=True))
-        return power_w, max(torques_nm), car.tune.compound or car.compound
-    entry = Entry(car)
-    limits, pushes_mps2, *_ = kind_of(entry).abilities(entry, "clear")
-    top_mps = top_speed_mps(pushes_mps2, limits.drag_per_m)
-    return car.body.mass_kg * pushes_mps2[0] * top_mps, None, None
+def look_text(value: object) -> str:
+    """Return one figure of a customization as it would be typed."""
+    return paint_name(value) if isinstance(value, tuple) else str(value)
 
 
 def car_summary(car: VehicleSpec) -> dict[str, Any]:
-    power_w, torque_nm, compound = _output(car)
+    power_w, torque_nm, compound = output_of(car)
     return {
         "name": car.name,
         "chassis": car.look.chassis,

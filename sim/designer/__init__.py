@@ -1,0 +1,1 @@
+"""Making a vehicle from a few choices, and holding it to a class's budget."""
