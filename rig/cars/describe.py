@@ -16,12 +16,16 @@ from sim.track.load import load_track, load_track_with_notes
 from sim.track.spec import TrackSpec
 from sim.vehicles.car.spec import tyre_files
 from sim.vehicles.car.tir import read_tir
+from sim.vehicles.customizing import KEYS as LOOK_KEYS
+from sim.vehicles.customizing import customization_of, customized
 from sim.vehicles.load import load_vehicle
+from sim.vehicles.parts.look import Customization
 from sim.vehicles.parts.spec import Tune
 from sim.vehicles.parts.spec_types import spec_type
 
 FORMATS: dict[str, type[msgspec.Struct]] = {
     "tune": Tune,
+    "look": Customization,
     "track": TrackSpec,
     "mode": Mode,
 }
@@ -82,6 +86,9 @@ def validate(name: str) -> tuple[dict[str, Any], str]:
     if keys & {"scoring", "objective", "drivers"}:
         mode = checked_mode(name)
         return {"kind": "mode", "id": mode.id}, f"A valid mode. {mode.id}: {mode.objective}"
+    if keys & set(LOOK_KEYS):
+        look = msgspec.to_builtins(customization_of(customized(load_vehicle(), [path])))
+        return {"kind": "look", "look": {key: look[key] for key in sorted(keys)}}, "A valid look."
     if keys and not keys & {"name", "body", "engine", "front", "rear"}:
         tune = convert(files.read_toml(path), Tune, path)
         return {"kind": "tune", "tune": msgspec.to_builtins(tune)}, f"A valid tune: {changes(tune)}"

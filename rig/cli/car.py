@@ -9,11 +9,12 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from rig.cli import car_design
 from rig.cli.errors import JsonOnFailure
 from rig.cli.options import Json
 from rig.errors import UsageError
 
-app = typer.Typer(no_args_is_help=True, help="List, check, tune, test and sweep cars.")
+app = typer.Typer(no_args_is_help=True, help="List, check, design, tune, test and sweep vehicles.")
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
 CarName = Annotated[str, Argument(metavar="NAME|FILE", help="The car.")]
@@ -26,6 +27,7 @@ class Format(StrEnum):
     HOVER = "hover"
     POD = "pod"
     TUNE = "tune"
+    LOOK = "look"
     TRACK = "track"
     MODE = "mode"
 
@@ -49,15 +51,15 @@ def list_cars(as_json: Json = False) -> None:
 
 @app.command()
 def show(car: CarName, as_json: Json = False) -> None:
-    """Print a car in full, with its saved tune, as a file to start your own from."""
+    """Print a car in full, with its saved tune and look, as a file to start your own from."""
     import msgspec
 
     from rig.cars import describe
     from rig.text import specs
+    from sim.vehicles.customizing import with_saved_changes
     from sim.vehicles.load import load_vehicle
-    from sim.vehicles.parts.tuning import with_saved_tune
 
-    spec = with_saved_tune(load_vehicle(car))
+    spec = with_saved_changes(load_vehicle(car))
     summary, hashes = specs.car_summary(spec), spec.content_hashes()
     result = {**summary, "hashes": hashes, "car": msgspec.to_builtins(spec)}
     _print(result, f"# {describe.car_line(summary)}\n{specs.as_toml(spec)}".rstrip(), as_json)
@@ -125,6 +127,10 @@ def tune(
         "saved": str(path) if save else None,
     }
     _print(result, "\n".join(lines), as_json)
+
+
+for command in (car_design.design, car_design.lint, car_design.customize):
+    app.command()(command)
 
 
 @app.command("test")

@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from calibration.profile.files import replace_text
 from calibration.profile.store import profile_names
-from rig.menu import library
+from rig.menu import library, set_ups
 from rig.menu.conditions import condition_items
 from rig.menu.pages import Item, beside, on_or_off, sentence, title
 from rig.menu.tune_keys import as_options
@@ -15,6 +16,7 @@ from rig.protocol.menu_page import Preview
 from rig.protocol.settings import Units
 from rig.racing.drive_request import DriveRequest, world_for
 from rig.racing.options import STARTS, RaceOptions
+from rig.text.specs import as_toml
 from sim.formats.text import FileError
 from sim.options import DEFAULT_GEARBOX, GEARBOXES
 from sim.race.mode import catalogue
@@ -22,16 +24,24 @@ from sim.race_setup import DEFAULT_SKILL
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK, TrackSpec
 from sim.vehicles.car.spec import DEFAULT_CAR
+from sim.vehicles.customizing import (
+    customization_of,
+    saved_customization_path,
+    with_customization,
+    with_saved_changes,
+)
+from sim.vehicles.load import load_vehicle
 from sim.vehicles.parts.handling import ASSIST_TABLE, PROFILES, highest_dial, resolve
+from sim.vehicles.parts.look import Customization
 from sim.vehicles.parts.spec import Tune, VehicleSpec
-from sim.vehicles.parts.tuning import with_saved_tune, with_tune
+from sim.vehicles.parts.tuning import with_tune
 
 _LAPS = (1, 2, 3, 5, 10, 15, 20, 30, 50)
 _SESSION_MINUTES = (0.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0)
 _SKILLS = tuple(range(0, 101, 10))
 _modes = cache(catalogue)
 _with_tune: Callable[[VehicleSpec, Tune], VehicleSpec] = lru_cache(maxsize=4)(with_tune)
-_with_saved_tune: Callable[[VehicleSpec], VehicleSpec] = lru_cache(maxsize=4)(with_saved_tune)
+_with_saved: Callable[[VehicleSpec], VehicleSpec] = lru_cache(maxsize=4)(with_saved_changes)
 
 
 class Choices:
@@ -44,15 +54,17 @@ class Choices:
         self._mode = world.race.mode if world.race else None
         self._first_values = (self._car_name, self._track_name, self._handling)
         self._tunes: dict[str, Tune] = {}  # those changed in the garage, by car
+        self._looks: dict[str, Customization] = {}
+        self._is_redesigned = False
         self._first_shown = self._shown()
 
     @property
     def changed(self) -> bool:
-        return self._shown() != self._first_shown
+        return self._shown() != self._first_shown or bool(self._looks) or self._is_redesigned
 
     @property
     def is_loaded_car(self) -> bool:
-        return self._car_name == self._first_values[0]
+        return self._car_name == self._first_values[0] and not self._is_redesigned
 
     @property
     def car(self) -> VehicleSpec:
@@ -60,9 +72,11 @@ class Choices:
         car = self._own.car if self.is_loaded_car else library.car_named(self._car_name)
         if isinstance(car, FileError):
             raise FileError(str(car))
+        car = car if self.is_loaded_car else _with_saved(car)
         if self._car_name in self._tunes:
-            return _with_tune(car, self._tunes[self._car_name])
-        return car if self.is_loaded_car else _with_saved_tune(car)
+            car = _with_tune(car, self._tunes[self._car_name])
+        look = self._looks.get(self._car_name)
+        return with_customization(car, look) if look else car
 
     @property
     def car_title(self) -> str:
@@ -77,6 +91,21 @@ class Choices:
         """Raises FileError if the car cannot take it."""
         _with_tune(self.car, tune)
         self._tunes[self._car_name] = tune
+
+    def set_look(self, look: Customization | None) -> None:
+        """Save it for the car on show. None puts back the look that the car's file gives."""
+        path = saved_customization_path(self.car)
+        if look:
+            replace_text(path, as_toml(look))
+        else:
+            set_ups.delete(path)
+        self._looks[self._car_name] = look or customization_of(load_vehicle(self._car_name))
+
+    def set_car(self, name: str) -> None:
+        """Show a file that has just been written, perhaps over the one that is being driven."""
+        self._is_redesigned |= name == self._first_values[0]
+        self._tunes.pop(name, None)
+        self._set(car=name)
 
     def car_preview(self) -> Preview | None:
         car = self._car_or_error

@@ -1,5 +1,6 @@
 """The cars and tracks that the menus offer, shipped or the user's own, and their previews."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -35,6 +36,12 @@ def names(kind: Kind) -> list[str]:
     own = [path for path in paths if path.suffix.lower() in _ENDINGS[kind]]
     # A name that is not text could be neither shown nor remembered.
     return [*shipped_names(kind), *filter(str.isprintable, map(str, own))]
+
+
+def own_car_path(name: str) -> Path:
+    """Return the file for a vehicle of this name, in the folder that the menus offer."""
+    stem = re.sub(r"\W+", "-", name.lower()).strip("-")[:50] or "design"
+    return own_folder("car") / f"{stem}.toml"
 
 
 def car_named(name: str) -> VehicleSpec | FileError:

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 from calibration.profile.schema import ProfileError
 from rig.menu.choices import Choices
+from rig.menu.customize import customize_items
+from rig.menu.designer import Designer
 from rig.menu.feel import MenuFeel
 from rig.menu.garage import Garage
 from rig.menu.pages import Item, Section, Trail
@@ -56,6 +58,7 @@ class Menus:
         self._first_detail = self.seat.view.detail
         self._choices = Choices(request, plan.world)
         self._garage = Garage(self._choices, self._tell)
+        self._designer = Designer(self._choices, self._tell)
         self._trail: Trail | None = None  # None while the menu is closed
         self._ended = False
         self._message, self._is_warning = "", False
@@ -153,12 +156,19 @@ class Menus:
         if self._choices.car_preview() is None:
             return []
         section = Section("Garage", self._garage_items, self._choices.car_preview)
-        return [Item("Garage", note="Tune the car, and keep set-ups.", opens=section)]
+        return [Item("Garage", note="Tune the car, paint it, or design your own.", opens=section)]
 
     def _garage_items(self) -> list[Item]:
         note = "The car must be standing still. Otherwise the set-up waits for a new drive."
         fit = Item("Fit it and drive on", note=note, choose=self._fit)
-        return [fit] * (self._is_paused and self._choices.is_loaded_car) + self._garage.items()
+        choices = self._choices
+        look = Section("Customize", partial(customize_items, choices), choices.car_preview)
+        return [
+            *[fit] * (self._is_paused and choices.is_loaded_car),
+            *self._garage.items(),
+            Item(look.title, note="Paint, livery, number, wheels and body.", opens=look),
+            Item("Designer", note="Make a vehicle of your own.", opens=self._designer.section()),
+        ]
 
     def _ways_on(self) -> list[Item]:
         is_changed = self._choices.changed or self.feel.needs_a_new_drive
