@@ -18,7 +18,7 @@ from sim.vehicles.parts.limits import ASPHALT
 from sim.vehicles.parts.shifting import launch_throttle, work_gearbox
 
 HANDS_RAD_S, HANDS_LEAD_RAD = 15.0, 1.2
-TURNING_MPS = 3.5
+TURNING_MPS, HEMMED_IN_MPS = 3.5, 12.0
 BACKS_UP_AFTER_S, BACKING_S, GIVES_UP_S = 1.2, 1.8, 9.0
 DRIFT_AIM_RAD, FLICK_RAD, DRIFT_ROOM_M = 0.55, 0.15, 1.5
 
@@ -62,7 +62,9 @@ def _drive(
     now_m, soon_m, _ = bend_holding.previews_m(skill, speed_mps)
     now = waypoint(course, road, lanes, ground.station_m + now_m, mind)
     soon = waypoint(course, road, lanes, ground.station_m + soon_m, mind)
-    angle_rad = _steer(car, state, skill, mind, now, soon, at.cross_slope, error_m, heading_rad)
+    is_hemmed_in = room[2] < HEMMED_IN_MPS or not room[0] <= ground.offset_m <= room[1]
+    miss = (error_m, heading_rad)
+    angle_rad = _steer(car, state, skill, mind, now, soon, at.cross_slope, miss, is_hemmed_in)
 
     target_mps, wanted_mps2, stopping = pace(
         course, road, lanes, state, skill, mind, room, here, soon, error_m
@@ -77,7 +79,9 @@ def _drive(
     wish.nitrous *= int(abs(soon[3]) < 0.002 and room[2] > speed_mps + 10.0)
 
     lost = abs(heading_rad) > TURNED_ROUND_RAD or mind.backing_s > 0.0
-    if target_mps > 2.0 and (speed_mps < 1.0 or lost):
+    if state.inputs.handbrake > 0.5 > wish.handbrake and not lost:
+        mind.stuck_s = 0.0  # Something else holds it, as while a motor's direction is checked.
+    elif target_mps > 2.0 and (speed_mps < 1.0 or lost):
         mind.stuck_s += FRAME_S * (QUEUE_PATIENCE if stopping and not lost else 1.0)
         mind.stuck_s += 2.0 * FRAME_S * (state.up.z < 0.3)  # It will not drive off its roof.
     elif speed_mps > 5.0 or target_mps <= 2.0:
@@ -105,15 +109,15 @@ def _steer(
     here: LanePoint,
     soon: LanePoint,
     cross_slope: float,
-    error_m: float,
-    heading_rad: float,
+    miss: tuple[float, float],
+    is_hemmed_in: bool,
 ) -> float:
     """Return the road wheels' angle for the bend, and for rejoining the line without overshoot."""
-    speed_mps, yaw_rad_s = state.speed_mps, state.spin_rad_s.z
+    (error_m, heading_rad), speed_mps, yaw_rad_s = miss, state.speed_mps, state.spin_rad_s.z
     pace_mps, grip = max(speed_mps, 5.0), car.grip[state.ground.surface]
     sideslip_rad = atan(state.local_mps.y / max(state.local_mps.x, 3.0))
     reach_m = max(bend_holding.previews_m(skill, speed_mps)[2], min(2.0 + pace_mps, 11.0))
-    crawling = clamp(1.5 - speed_mps / 4.0, 0.0, 1.0)  # Then it can turn out sharply.
+    crawling = clamp(1.5 - speed_mps / 4.0, 0.0, 1.0) * is_hemmed_in  # to turn out sharply
     reach_m, steepest_rad = blend(reach_m, 3.0, crawling), blend(0.3, 0.6, crawling)
     approach_rad = clamp(error_m / (1.8 * reach_m), -steepest_rad, steepest_rad)
     most_per_m = 0.4 * grip * GRAVITY_MPS2 / (pace_mps * pace_mps)
