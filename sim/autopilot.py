@@ -11,6 +11,7 @@ from sim.vehicles.driving import Mind
 from sim.world import World
 
 SKILL = 70.0
+OUTSIDE_SKILL = 25.0  # Its plan is for the car whose body an outside vehicle borrows.
 
 
 class Autopilot:
@@ -18,6 +19,7 @@ class Autopilot:
 
     def __init__(self, world: World, car_index: int, skill: float = SKILL) -> None:
         minds = np.asarray(records(Mind, 1))
+        skill = min(skill, OUTSIDE_SKILL) if world.spec.outside_vehicle else skill
         briefing = Briefing(world.entries[car_index], skill, human=True)
         self._driver = Drivers(world.scene, [briefing], minds, only=car_index)
         self.mind = bytes_of(minds)
