@@ -29,7 +29,7 @@ def _pads(track: TrackSpec, road: Road) -> Iterator[Mesh]:
     for at in np.flatnonzero(width_m)[:: max(round(_ARROW_M / road.spacing_m), 1)]:
         along_m = road.station_m[at] + np.array([[0.0], [1.6]]) - 3.0 * np.abs(across)
         arrow = surface_point(road, along_m, offset_m[at] + across * width_m[at])
-        arrow[..., 2] += 0.06
+        arrow[..., 2] += 0.03
         yield quads(cells(arrow), _PAD, Material.LAMP)
 
 

@@ -113,8 +113,8 @@ def roundel_of(shape: AnyShape) -> tuple[float, float, float]:
     if isinstance(shape, BikeShape):
         return (0.16, 0.8, 0.075) if shape.is_cruiser else (0.3, 0.56, 0.12)
     if isinstance(shape, CraftShape):
-        ahead = 0.22 if shape.is_pod else -0.12
-        return ahead * shape.length_m, 0.4 * shape.height_m, 0.22 * shape.height_m
+        ahead, up, radius = (0.34, 0.4, 0.26) if shape.is_pod else (-0.2, 0.54, 0.14)
+        return ahead * shape.length_m, up * shape.height_m, radius * shape.height_m
     if shape.outline.build != "closed":
         up = 0.15 if shape.outline.build == "kart" else 0.33
         return -0.04 * shape.length_m, up * shape.height_m, 0.55 * up * shape.height_m

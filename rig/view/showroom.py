@@ -40,7 +40,7 @@ class Showroom:
             self._load(car)
         angle_rad = 0.7 + math.tau * time_s / _TURN_S
         place = 3.7 * self._reach_m * np.array([math.cos(angle_rad), math.sin(angle_rad), 0.3])
-        eye = looking(place, np.array([0, 0, 0.25 * self._height_m]))
+        eye = looking(place, np.array([0, 0, 0.38 * self._height_m]))
         half_width = _HALF_HEIGHT * pixels[2] / max(pixels[3], 1)
         view = view_through(Pane(pixels, 0.0, -half_width, half_width, _HALF_HEIGHT), eye)
         rl.rlViewport(*pixels)
