@@ -33,5 +33,5 @@ def test_a_saved_vehicle_of_an_unknown_kind_is_refused_by_name():
     saved = msgspec.to_builtins(world_spec())
     assert msgspec.convert(saved, WorldSpec) == world_spec()
     saved["entries"][0]["car"]["kind"] = "tank"
-    with pytest.raises(msgspec.ValidationError, match="kind 'tank'"):
+    with pytest.raises(msgspec.ValidationError, match="kind named 'tank'"):
         msgspec.convert(saved, WorldSpec)

@@ -12,7 +12,7 @@ from sim.formats.text import find
 from sim.options import world_spec
 from sim.vehicles.car.spec import load_car
 from sim.vehicles.parts.tuning import saved_tune_path
-from tests.sim.driving import CARS, some
+from tests.sim.driving import CARS, OTHERS, some
 
 SAMPLES = Path(__file__).parents[2] / "sim" / "samples"
 
@@ -35,8 +35,9 @@ def car_command(monkeypatch, capsys):
 def test_list_names_every_car_and_track(car_command):
     listed = car_command("list", "--json")
 
-    assert [car["id"] for car in listed["cars"]] == CARS
-    assert {"id": "drag-strip", "length_m": 402.3}.items() <= listed["tracks"][1].items()
+    assert [car["id"] for car in listed["cars"]] == sorted([*CARS, *OTHERS])
+    assert len({car["chassis"] for car in listed["cars"]}) == 21
+    assert {"id": "drag-strip", "length_m": 402.3}.items() <= listed["tracks"][2].items()
     assert "Marlin GT" in car_command("list")
 
 

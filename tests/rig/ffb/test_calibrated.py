@@ -31,7 +31,7 @@ PARKED = SimpleNamespace(
     **dict.fromkeys(["tyre_nm", "parking_nm", "road_nm", "impact_nm", "speed_mps"], 0.0),
     yaw_acceleration_rad_s2=0.0,
     rear_slip_rad=0.0,
-    **dict.fromkeys(["locking", "spinning", "abs_withheld"], 0.0),
+    **dict.fromkeys(["locking", "spinning", "abs_withheld", "slack"], 0.0),
 )
 
 

@@ -19,7 +19,7 @@ BUSY |= {"locking": 0.5, "spinning": 0.5, "abs_withheld": 0.5}
 
 
 def settled(feel=None, cap_nm=3.0, angle_rad=0.0, speed_rad_s=0.0, hands_off=False, **car):
-    resting = dict.fromkeys([*BUSY, "yaw_acceleration_rad_s2"], 0.0) | {"speed_mps": 30.0}
+    resting = dict.fromkeys([*BUSY, "yaw_acceleration_rad_s2", "slack"], 0.0) | {"speed_mps": 30.0}
     feedback = Feedback(feel or FeelSettings(), Wheel(), 8.0, LOCK_RAD)
     feedback.fit_to(SimpleNamespace(base=BASE, cap_nm=cap_nm, clipped=False, armed=False))
     for now_ns in range(0, 10**9, 10**9 // 480):

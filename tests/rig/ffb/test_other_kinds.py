@@ -56,7 +56,7 @@ def test_a_crash_a_fall_and_a_reset_put_no_more_than_the_impact_limit_into_the_r
     name, handling, wheel
 ):
     drive = armed(name, "oval", wheel, handling=handling)
-    drive.world.place(0, 200.0, speed_mps=35.0, heading_rad=-0.5)
+    drive.world.place(0, 200.0, speed_mps=60.0 if name == "sirocco" else 35.0, heading_rad=-0.5)
     drive.frames.clear()
     drive.run(1.5).drive.obey("reset")
     assert drive.run(0.5).gate.armed

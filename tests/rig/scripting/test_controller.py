@@ -11,6 +11,7 @@ import pytest
 import rig
 from rig.loop.controller_link import AssistReply, ControllerLink
 from rig.loop.markers import Markers
+from sim.controls import PEDAL_STEPS
 from tests.command import run_rig, running_rig
 from tests.rig.scripting.driving import EXAMPLES, ON_THE_OVAL, drive, written
 
@@ -54,7 +55,9 @@ def test_a_controller_is_in_lock_step_under_the_cap_and_may_fail(tmp_path):
     asked_nm, times_s = log["torque_assist_nm"], log["time_s"]
 
     assert asked_nm[1:180] == pytest.approx(1000.0 + times_s[:179], abs=1e-3)
-    assert log["throttle"][1:180] == pytest.approx(log["driver_throttle"][:179] / 2)
+    assert log["throttle"][1:180] == pytest.approx(
+        log["driver_throttle"][:179] / 2, abs=0.5 / PEDAL_STEPS
+    )
     assert 0.5 < np.abs(log["tick_torque_sent_nm"]).max() <= log["cap_nm"].max()
     assert 'mine.py", line 5, in control' in said and "ZeroDivisionError" in said
     assert summary["frames"] == 300

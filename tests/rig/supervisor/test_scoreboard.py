@@ -6,7 +6,7 @@ import rig
 from rig.protocol.drive_config import LapTime, Progress
 from rig.protocol.frame import TAKEN_OVER, layout_of
 from rig.supervisor.scoreboard import Scoreboard
-from sim.channels import STATUSES
+from sim.channels import INCIDENTS, STATUSES
 from tests.command import ROOT, run_rig
 from tests.rig.log.drives import make_world
 from tests.sim.race.fields import race_spec
@@ -38,7 +38,7 @@ def test_a_races_results_name_each_drivers_incidents_by_kind():
     frame = layout_of(world).blank()
     frame.rule["position"], frame.rule["penalty_s"] = (2, 1), (5, 0)
     frame.rule["race_status"][1] = STATUSES.index("finished")
-    counts = [[0, 2, 0, 0, 1], [0] * 5]
+    counts = [[0, 2, 0, 0, 1] + [0] * (len(INCIDENTS) - 5), [0] * len(INCIDENTS)]
 
     board = Scoreboard(world, frame.layout, laps_to_drive=None)
     own, rival = board.score(

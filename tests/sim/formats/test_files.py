@@ -203,7 +203,7 @@ def test_options_name_profiles_dials_assists_and_tunes():
     ("options", "message"),
     [
         ({"car": "marlinn"}, "Did you mean marlin"),
-        ({"track": "nowhere"}, "Choose from: canyon"),
+        ({"track": "nowhere"}, "Choose from: .*canyon"),
         ({"handling": "easy"}, "no handling profile named 'easy'"),
         ({"handling": "101"}, "0 \\(arcade\\) to 100"),
         ({"handling": "drift:nan"}, "dial is 'nan'"),

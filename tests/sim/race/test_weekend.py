@@ -77,6 +77,7 @@ def test_a_rolling_start_crosses_the_line_in_order_and_at_speed():
 def test_passing_before_a_rolling_start_is_a_jump_start():
     world = World(race_spec("circuit", "larkhill", rivals=1, weekend=Weekend(rolling=True)))
     autopilot(world, "countdown")
+    autopilot(world, lambda: world.cars["speed_mps"][1] > 15.0)
     while world.race.phase == "countdown":
         hold(world, 0, throttle=1.0)
     assert world.race.incidents[0, INCIDENTS.index("jump-start")] == 1

@@ -98,7 +98,7 @@ def test_a_car_stays_finite_and_inside_its_ellipse_through_minutes_of_abuse(name
                 speed_mps=chance.uniform(0, 70),
                 heading_rad=chance.uniform(-1.5, 1.5),
                 height_m=2.5 * (throw % 2),
-                roll_rad=chance.uniform(-3, 3) * (throw % 2),
+                roll_rad=3.0 if throw == 1 else chance.uniform(-3, 3) * (throw % 2),
             )
             held = [wild_controls(chance, spec.lock_rad) for _ in range(20)]
             rows = run(road, 10, iter(np.repeat(held, 30)).__next__)
