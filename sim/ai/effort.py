@@ -11,14 +11,14 @@ from sim.track.course import Course
 from sim.vehicles.driving import Lanes, Mind, Skill
 
 FORM_LASTS_S = 90
-USUAL_FORM = 0.4  # at which it drives to its skill
+USUAL_FORM = 0.35  # at which it drives to its skill
 FORM_CHANGES_PER_S = 0.15
 MOST_EFFORT = 0.98
 # The shares of the grip that it keeps in hand which the most aggressive then use.
 CHASING, ATTACKING = 0.3, 0.65
 YELLOW_EASING, YIELDING_EASING = 0.85, 0.88
 JUDGES_BEND_S = 3.5  # before the turn-in
-UNPRESSED_MISTAKES = 0.15  # of those that it makes in a fight
+UNPRESSED_MISTAKES = 0.25  # of those that it makes in a fight
 LATE_BRAKING = (1.08, 1.25)  # the efforts that a mistake would need
 GATHERING_EASING = 0.7  # through the bend that it has misjudged
 FORM, MISTAKE, SEVERITY, DEFENCE, START = range(5)  # Each has its own random draws.

@@ -22,6 +22,7 @@ CLOSES_UP_MPS2 = 1.6  # of braking, more than the car ahead is using
 STOPPED_AFTER_S = 0.5
 CREEP_MPS = (2.5, 7.0)  # round a stopped vehicle: aimed at it, and aimed past it
 SWERVE = 1.5
+PASSING_MPS2, PASSING_BEND_PER_M = 3.5, 0.007  # round a stopped vehicle that is on its line
 SEES_STOPPED_M = 70.0
 SAME_BLOCK_M = 14.0  # stopped vehicles this close along the road are passed together
 WAYS_TRIED = 25
@@ -77,10 +78,12 @@ def _way_past(
     right_m = min(-there.right_m, there.paved_m if minds[number].pit_step else 0.0) + wide_m
     least_m, most_m = wide_m - there.barrier_right_m + 0.2, there.barrier_left_m - wide_m - 0.2
     keenness = 3.0 if minds[number].pit_step else 0.4  # to keep to its path
+    # From afar its line has room to cross the road, so where it is now counts for little.
+    committed = clamp(1.6 - first_m / 30.0, 0.1, 1.0)
     best = (FAR, -FAR, FAR)
     for way in range(WAYS_TRIED):
         tried_m = clamp(blend(right_m - 2.0, left_m + 2.0, way / (WAYS_TRIED - 1)), least_m, most_m)
-        cost = abs(tried_m - own.ground.offset_m) + keenness * abs(tried_m - path_m)
+        cost = committed * abs(tried_m - own.ground.offset_m) + keenness * abs(tried_m - path_m)
         cost += 4.0 * max(tried_m - left_m, right_m - tried_m, 0.0)
         low_m, high_m = -FAR, FAR
         for index in range(len(bodies)):
@@ -103,6 +106,14 @@ def _way_past(
     if best[1] > best[2]:
         return 0.5 * (best[1] + best[2]), 0.5 * (best[1] + best[2])
     return best[1], best[2]
+
+
+@kernel
+def _slow_to_leave_line(bend_per_m: float, orders: Orders, speed_mps: float, ahead_m: float) -> None:
+    """Its line's speeds leave no grip for any other way through a bend."""
+    bend_per_m = abs(bend_per_m) + PASSING_BEND_PER_M
+    most_mps = math.sqrt(PASSING_MPS2 / bend_per_m + 2.0 * PASSING_MPS2 * max(ahead_m - 30.0, 0.0))
+    limit_speed(orders, most_mps, PASSING_MPS2 * (ahead_m > 30.0 and speed_mps > most_mps - 1.5))
 
 
 @kernel
@@ -162,10 +173,14 @@ def _leave_room(
         low_m = high_m = 0.5 * (low_m + high_m)
     keep_between(orders, low_m, high_m)
     if stopped >= 0:
-        path_m = waypoint(course, road, lanes, bodies[stopped].ground.station_m, mind)[0]
-        path_m = clamp(path_m, orders.low_m, orders.high_m)
+        there_on_line = waypoint(course, road, lanes, bodies[stopped].ground.station_m, mind)
+        path_m = clamp(there_on_line[0], orders.low_m, orders.high_m)
         least_m, most_m = _way_past(course, road, designs, bodies, minds, number, stopped, path_m)
-        if stopped_m < 15.0 + 3.5 * speed_mps or speed_mps < 15.0:
+        is_line_clear = least_m + 0.5 < path_m < most_m - 0.5
+        if not (is_line_clear or mind.pit_step):
+            _slow_to_leave_line(there_on_line[3], orders, speed_mps, stopped_m)
+        leaves_line_s = 1.0 if is_line_clear else 3.5
+        if stopped_m < 15.0 + leaves_line_s * speed_mps or speed_mps < 15.0:
             # Close to it, aiming further out makes the swerve sharper.
             short_m = clamp(own.ground.offset_m, least_m, most_m) - own.ground.offset_m
             more_m = SWERVE * short_m * (stopped_m < 13.0 + speed_mps < 25.0)
