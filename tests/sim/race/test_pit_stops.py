@@ -30,7 +30,16 @@ def long_race(track, tune, laps, rivals):
             lane_mps.extend(cars["speed_mps"][cars["in_pit_lane"] == 1])
 
     autopilot(race, most_s=130 * laps, watch=watch)
-    print(track, tune, cars["pit_stops"], min(fuel_kg), max(wear), cars["impacts"].sum())
+    print(
+        track,
+        tune,
+        cars["pit_stops"],
+        min(fuel_kg),
+        max(wear),
+        cars["impacts"].sum(),
+        cars["resets"],
+        cars["race_status"],
+    )
     assert (cars["race_status"] == layout.HOME).all() and not cars["resets"].any()
     assert min(fuel_kg) > 0.0 and max(wear) < 0.95
     assert max(lane_mps) < pit_lane.LIMIT_MPS + 1.0 and not race.race.incidents[:, SPEEDING].any()

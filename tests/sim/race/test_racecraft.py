@@ -89,15 +89,26 @@ def duel(seed, defence):
     return world
 
 
-def test_defending_costs_an_equal_attacker_time():
-    def attackers_s(seed, defence):
-        world = duel(seed, defence)
-        autopilot(world)
-        return world.cars["race_time_s"][0]
+@pytest.mark.parametrize(
+    ("station_m", "behind_m"),
+    some(
+        [(at, behind) for at in (1200.0, 2280.0) for behind in (8.0, 12.0, 16.0)], [(2280.0, 12.0)]
+    ),
+)
+def test_defending_costs_an_equal_attacker_time(station_m, behind_m):
+    def attackers_s(defence):
+        """Time 1500 m, from close behind at the start of a straight."""
+        world = duel(1, defence)
+        start(world)
+        world.place(0, station_m - behind_m, speed_mps=33.0)
+        world.place(1, station_m, speed_mps=33.0)
+        first, end_m = world.frame, world.cars["distance_m"][0] + 1500.0
+        autopilot(world, lambda: world.cars["distance_m"][0] > end_m)
+        return (world.frame - first) / FRAME_HZ
 
-    costs_s = [attackers_s(seed, 1.0) - attackers_s(seed, 0.0) for seed in seeds(8)]
-    print(np.round(costs_s, 2))
-    assert np.mean(costs_s) > 0.3
+    cost_s = attackers_s(1.0) - attackers_s(0.0)
+    print(f"{cost_s:.2f} s")
+    assert cost_s > 0.3
 
 
 def count_moves(offsets_m, least_m=1.0):
