@@ -14,6 +14,7 @@ from rig.cli.doctor import doctor
 from rig.cli.drive import drive
 from rig.cli.errors import JsonOnFailure, run_plainly
 from rig.cli.export import export
+from rig.cli.help_sections import CommandsByPurpose, DriveOptionsByPurpose
 from rig.cli.monitor import monitor
 from rig.cli.racing import modes, records
 from rig.cli.replay import replay
@@ -22,16 +23,19 @@ from sim.compiler import progress as compile_progress
 
 app = typer.Typer(
     no_args_is_help=True,
-    add_completion=False,
+    cls=CommandsByPurpose,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={
         "help_option_names": ["-h", "--help"],
-        # Without a value for --help, typer imports pydantic: a third of the time of `rig devices`.
-        "default_map": {"help": False, "devices": {"help": False}},
+        # Without values for these, typer imports pydantic: a third of the time of `rig devices`.
+        "default_map": {
+            **dict.fromkeys(("help", "install_completion", "show_completion"), False),
+            "devices": {"help": False},
+        },
     },
 )
-app.command()(drive)
+app.command(cls=DriveOptionsByPurpose)(drive)
 # The first word that is no option begins the game's own command line.
 app.command(cls=JsonOnFailure, context_settings={"allow_interspersed_args": False})(bridge)
 app.command()(modes)

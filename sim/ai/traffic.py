@@ -109,7 +109,9 @@ def _way_past(
 
 
 @kernel
-def _slow_to_leave_line(bend_per_m: float, orders: Orders, speed_mps: float, ahead_m: float) -> None:
+def _slow_to_leave_line(
+    bend_per_m: float, orders: Orders, speed_mps: float, ahead_m: float
+) -> None:
     """Its line's speeds leave no grip for any other way through a bend."""
     bend_per_m = abs(bend_per_m) + PASSING_BEND_PER_M
     most_mps = math.sqrt(PASSING_MPS2 / bend_per_m + 2.0 * PASSING_MPS2 * max(ahead_m - 30.0, 0.0))
