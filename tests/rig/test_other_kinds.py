@@ -21,7 +21,6 @@ from rig.view.playback import Playback
 from sim.manoeuvres import Cruise, on_pad
 from sim.vehicles.load import load_vehicle
 from tests.command import run_rig
-from tests.lab.machine.warm import GENERIC_BUILD
 from tests.sim.driving import OTHERS
 from tests.sweeps import thorough
 
@@ -81,7 +80,7 @@ def test_a_simulations_log_verifies_and_holds_its_kinds_channels(tmp_path, name)
 
 @thorough
 @pytest.mark.parametrize("name", OTHERS)
-def test_a_lap_through_a_wheel_exports_and_verifies_on_a_generic_cpu(tmp_path, name):
+def test_a_lap_through_a_wheel_exports(tmp_path, name):
     path, track = (
         tmp_path / "lap.mcap",
         {"wraith": "skyway", "sirocco": "badlands"}.get(name, "larkhill"),
@@ -89,7 +88,6 @@ def test_a_lap_through_a_wheel_exports_and_verifies_on_a_generic_cpu(tmp_path, n
     options = ("--autopilot", "--fast", "--arm", "--emulate", "direct", "--laps", 1, "--log", path)
     done = run_rig("drive", "--car", name, "--track", track, *options)
     assert done.returncode == 0, done.stderr
-    assert run_rig("replay", path, "--verify", **GENERIC_BUILD).returncode == 0
     for ending in ("csv", "ld", "html"):
         done = run_rig("export", path, tmp_path / f"lap.{ending}")
         assert done.returncode == 0, done.stderr

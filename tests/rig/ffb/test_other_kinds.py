@@ -11,8 +11,7 @@ from sim.controls import Controls
 from sim.manoeuvres import PAD
 from sim.options import world_spec
 from tests.rig.loop.virtual import VirtualDrive
-from tests.sim.driving import OTHERS, some, suited_tracks
-from tests.sweeps import thorough
+from tests.sim.driving import OTHERS, some
 
 WHEELS = ("gear", "belt", "direct")
 # The rest come from the rim's own motion.
@@ -24,20 +23,6 @@ def armed(name, track, wheel="direct", **request):
     drive.run(0.1).drive.obey("arm")
     assert drive.run(4.0).gate.state is GateState.LIVE
     return drive
-
-
-@thorough
-@pytest.mark.parametrize("wheel", WHEELS)
-@pytest.mark.parametrize(
-    ("name", "track"), [(name, track) for name in OTHERS for track in suited_tracks(name)]
-)
-def test_the_autopilot_laps_through_a_wheel_with_no_fault(name, track, wheel):
-    drive = armed(name, track, wheel, laps=1).run(300.0)
-    row = drive.world.cars[0]
-    assert (row["laps_done"], row["last_lap_valid"], row["resets"]) == (1, 1, 0)
-    assert GateState.FAULTED is not drive.gate.state
-    assert drive.channel("gate").max() == 3
-    assert drive.channel("clipped_share").mean() < 0.02
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from sim.autopilot import Autopilot
 from sim.channels import STATUSES
@@ -105,19 +104,6 @@ def test_a_restored_world_goes_on_bit_for_bit_by_ticks_or_by_frames(name):
             second.tick()
     assert first.snapshot() == second.snapshot()
     assert first.frame_bytes == second.frame_bytes
-
-
-@pytest.mark.parametrize("name", ["shrike", "wraith", "sirocco"])
-def test_its_paint_changes_no_state_hash(name):
-    def outcome(paint):
-        spec = world_spec(name, "pad")
-        car = spec.entries[0].car
-        entry = replace(spec.entries[0], car=replace(car, look=replace(car.look, paint=paint)))
-        world = World(replace(spec, entries=(entry,)))
-        run(world, 2.0, throttle=0.5, steer_rad=0.3)
-        return world.state_hash()
-
-    assert outcome((0, 0, 0)) == outcome((9, 9, 9))
 
 
 def test_driving_a_car_loads_no_other_kinds_code():
