@@ -46,6 +46,7 @@ from rig.protocol.messages import (
 )
 from rig.protocol.outbox import Joiner
 from rig.protocol.sockets import drain, offer, setup_file, socket_pair
+from rig.racing.scoreboard import Scoreboard
 from rig.supervisor.child import (
     LOSSLESS_HUNG_AFTER_S,
     Child,
@@ -54,7 +55,6 @@ from rig.supervisor.child import (
     spawn,
     wait_or_kill,
 )
-from rig.supervisor.scoreboard import Scoreboard
 from rig.terminal.console import handling
 from rig.terminal.terminal import Terminal
 

@@ -10,8 +10,8 @@ from rig.loop.progress import report_progress
 from rig.protocol.drive_config import Start
 from rig.protocol.frame import layout_of
 from rig.racing.drive_request import DriveRequest
+from rig.racing.scoreboard import Scoreboard
 from rig.supervisor.launch import make_plan
-from rig.supervisor.scoreboard import Scoreboard
 from sim.world import World
 
 
