@@ -62,7 +62,7 @@ def world_spec(
         retuned(with_saved_changes(vehicle) if saved_tune else vehicle, tune),
         profile,
         dial,
-        None if assists is None else _assists(assists, profile, dial),
+        None if assists is None else chosen_assists(assists, profile, dial),
         tables.pick("gearbox", gearbox, GEARBOXES),
         auto_clutch,
         brake_reverses,
@@ -92,7 +92,7 @@ def _handling(text: str, vehicle: VehicleSpec) -> tuple[str, float | None]:
     return name, dial
 
 
-def _assists(asked: str | Iterable[str], profile: str, dial: float | None) -> tuple[str, ...]:
+def chosen_assists(asked: str | Iterable[str], profile: str, dial: float | None) -> tuple[str, ...]:
     words = asked.replace(",", " ").split() if isinstance(asked, str) else list(asked)
     words = [word.lower() for word in words if word.lower() != "none"]
     relative = bool(words) and all(word[:1] in ("+", "-") for word in words)

@@ -62,7 +62,7 @@ def checked(value: Any, hint: Any, keys: Keys = (), any_case: bool = False) -> A
 
     With `any_case`, keys and choices may be in capitals, and all text must be one plain line.
     """
-    if not (any_case and _has_control_letters(value)):
+    if not (any_case and has_control_letters(value)):
         with suppress(msgspec.ValidationError):
             return msgspec.convert(value, hint)
     inner = value
@@ -130,11 +130,11 @@ def _dotted(keys: Keys) -> str:
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)[1:]
 
 
-def _has_control_letters(value: Any) -> bool:
+def has_control_letters(value: Any) -> bool:
     if isinstance(value, str):
         return any(unicodedata.category(letter) in ("Cc", "Cs") for letter in value)
     items = value.values() if isinstance(value, dict) else value
-    return isinstance(value, dict | list | tuple) and any(map(_has_control_letters, items))
+    return isinstance(value, dict | list | tuple) and any(map(has_control_letters, items))
 
 
 def _options(hint: Any) -> list[Any]:
