@@ -26,13 +26,17 @@ class Scene(NamedTuple):
 
 
 class Guidance(NamedTuple):
-    """How the AI would place one vehicle among the others: its lane, and then its `Room`."""
+    """How the AI would place one vehicle among the others: its lane, its `Room` and its `Aim`."""
 
     lane: float
     low_m: float
     high_m: float
     most_mps: float
     falling_mps2: float
+    aims: float
+    aim_x_m: float
+    aim_y_m: float
+    aim_mps: float
 
 
 class Drivers:
@@ -78,12 +82,14 @@ class Drivers:
         self._drive(drifts)
 
     def guidance(self, index: int) -> Guidance:
-        return Guidance(float(self._minds["lane"][index]), *self._rooms[index].tolist())
+        lane, aim = self._minds["lane"][index], self._minds["aim"][index].item()
+        return Guidance(*map(float, (lane, *self._rooms[index], *aim)))
 
     def think_within(self, guidance: Guidance, drifts: int = 0) -> None:
         """For a vehicle alone here, whose traffic is seen by the AI of another world."""
         self._plan(0)
-        self._minds["lane"][0], self._rooms[0] = guidance.lane, guidance[1:]
+        self._minds["lane"][0], self._rooms[0] = guidance.lane, guidance[1:5]
+        self._minds["aim"][0] = (bool(guidance.aims), *guidance[6:])
         self._drive(drifts)
 
     def wish(self, index: int) -> Controls:
