@@ -53,8 +53,9 @@ class Drive:
         publish: Callable[[bytes], None],
         clock: Clock,
         controller: ControllerLink | None = None,
+        authority: Authority | None = None,
     ) -> None:
-        self.authority: Authority = LocalWorld(world, plan.taken_over)
+        self.authority: Authority = authority or LocalWorld(world, plan.taken_over)
         self.world, self.timeline = world, self.authority.timeline
         self.over = False
         self.notices: list[str] = []  # for the caller to take
@@ -89,6 +90,11 @@ class Drive:
     @property
     def paused(self) -> bool:
         return self.authority.paused
+
+    @property
+    def incidents(self) -> list[list[int]]:
+        """Counts by vehicle and kind."""
+        return self.world.race.incidents.tolist() if self.world.race else []
 
     @property
     def is_in_mid_frame(self) -> bool:
@@ -214,7 +220,7 @@ class Drive:
         self.menu.next_frame(self.host.rig.mapper.inputs, self._obey_buttons())
         restored = self.authority.begin_frame(self._pause_wanted or self.menu.is_open)
         for player in self.players:
-            player.pause(restored or self.paused)
+            player.pause(restored or self.paused or self.menu.is_open)
             if not (restored or self.paused):
                 self._submit(player)
         return restored
@@ -250,6 +256,9 @@ class Drive:
             score.rewind(self.timeline.restored_from == TAKEN_OVER)
         self._end_frame(now_ns)
 
+    def _has_finished(self) -> bool:
+        return all(score.is_over for score in self._scores)
+
     def _end_frame(self, now_ns: int) -> None:
         self.authority.end_frame()
         for score in self._scores:
@@ -257,7 +266,7 @@ class Drive:
         if self.stuck and not self.paused:
             self.stuck.follow()
             self.over |= bool(self.stuck.verdict)
-        is_over = all(score.is_over for score in self._scores)
+        is_over = self._has_finished()
         for player, record in self._records.items():
             player.end_frame()
             record.finish(

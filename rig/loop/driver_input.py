@@ -32,10 +32,10 @@ class DriverInput:
         steering = profile.axes.steering
         self.keyboard = KeyInput()
         self._rig, self._speed_mps = rig, world.channels(index)["speed_mps"]
-        self._autopilot: Callable[[], Controls] | None = None
+        self.autopilot: Callable[[], Controls] | None = None
         if driver == "autopilot":
             race = world.race
-            self._autopilot = (
+            self.autopilot = (
                 partial(race.autopilot, index) if race else Autopilot(world, index).controls
             )
         self._key_steering = KeySteering(entry.car, entry.handling, entry.dial)
@@ -55,7 +55,7 @@ class DriverInput:
 
     def controls(self, actions: Set[str], reset: bool) -> Controls:
         """Return the next frame's controls, given the wheel's buttons."""
-        wanted = self._ask_autopilot(self._autopilot) if self._autopilot else self._ask_keys()
+        wanted = self._ask_autopilot(self.autopilot) if self.autopilot else self._ask_keys()
         self._wanted_rad = wanted.steer_rad
         inputs, pedals = self._rig.mapper.inputs, wanted
         if wheel := self._rig.emulated:

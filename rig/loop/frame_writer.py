@@ -56,6 +56,9 @@ class FrameWriter:
         row["tick_work_s"][tick] = work_ns // 1000 / 1e6
         row["tick_response_s"][tick] = response_ns // 1000 / 1e6
 
+    def note_server(self, correction_m: float, ahead_s: float) -> None:
+        self._fields["correction_m"][0], self._fields["ahead_s"][0] = correction_m, ahead_s
+
     def finish(
         self,
         now_ns: int,

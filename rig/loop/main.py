@@ -20,6 +20,8 @@ from drivers.priority import OWNER_PRIORITY, ask_for_real_time, give_up_real_tim
 from drivers.safety.guardian_link import GuardianLink
 from rig.loop.controller_link import ControllerLink
 from rig.loop.drive import Drive
+from rig.loop.joined_drive import JoinedDrive
+from rig.loop.remote_world import RemoteWorld
 from rig.loop.player import named_tellers
 from rig.loop.progress import report_progress
 from rig.loop.vehicle_link import VehicleLink
@@ -59,6 +61,7 @@ class Lines(NamedTuple):
     guardian: socket.socket | None
     consumers: dict[str, socket.socket]  # those that run, by name
     second_guardian: socket.socket | None = None
+    client: socket.socket | None = None  # the process that talks to a server
 
     @property
     def view(self) -> socket.socket | None:
@@ -98,14 +101,13 @@ class Loop:
             self._take_orders,
             self._take_keys,
         ]
+        self._remote: RemoteWorld | None = None
         self._drive: Drive
 
     def run(self) -> None:
         plan = self._plan
         compile_progress.watchers.append(self._tell_of_compiling)
-        world = OutsideWorld(plan.world, self._vehicle) if self._vehicle else World(plan.world)
-        if not (all(rig.has_wheel for rig in plan.rigs) or world.race):
-            Autopilot(world, 0)  # It may be asked to drive, and keeps its plan.
+        world = self._build_world()
         gc.collect()
         gc.freeze()
         for number in STOP_SIGNALS:  # Until here no device was open, and dying at once was right.
@@ -126,6 +128,19 @@ class Loop:
         self._wait_for_consumers(5.0)
         if self._deserted:  # Its socket is full, but it will read why this process ended.
             sys.exit(self._deserted)
+
+    def _build_world(self) -> World:
+        plan = self._plan
+        may_need_autopilot = not all(rig.has_wheel for rig in plan.rigs)
+        if plan.seat and self._lines.client:
+            self._remote = RemoteWorld(plan.world, plan.seat, self._lines.client)
+            if may_need_autopilot:
+                self._remote.autopilot.load()
+            return self._remote.world
+        world = OutsideWorld(plan.world, self._vehicle) if self._vehicle else World(plan.world)
+        if may_need_autopilot and not world.race:
+            Autopilot(world, 0)  # It may be asked to drive, and keeps its plan.
+        return world
 
     def _make_rigs(self) -> list[LiveRig]:
         configs, rigs = self._plan.rigs, []
@@ -149,8 +164,10 @@ class Loop:
     def _run_drive(self, start: Start, world: World, rigs: list[LiveRig]) -> None:
         plan, clock = self._plan, self._clock
         gc.disable()  # A collection can take 77 ms, and a tick makes no cycles.
-        drive = self._drive = Drive(
-            plan, start, world, rigs, self._publish, clock, self._controller
+        drive = self._drive = (
+            JoinedDrive(plan, start, self._remote, rigs, self._publish, clock)
+            if self._remote
+            else Drive(plan, start, world, rigs, self._publish, clock, self._controller)
         )
         self._forget_early_keys()
         self._keys_heard_at = 0 if start.window else None
@@ -178,14 +195,15 @@ class Loop:
         give_up_real_time()
         if drive.stuck and drive.stuck.verdict:
             self._send(Failed(drive.stuck.verdict), even_if_full=True)
-        if self._vehicle and self._vehicle.failure:
-            self._send(Failed(self._vehicle.failure), even_if_full=True)
+        for link in (self._vehicle, self._remote):
+            if link and link.failure:
+                self._send(Failed(link.failure), even_if_full=True)
         if world.race:
             world.race.abort()
         self._report()
         # With the rows as they are now, since ending a race changes them.
         rig_rows = self._message[: RIG_DTYPE.itemsize * len(plan.rigs)]
-        self._send(report_progress(drive, rig_rows + world.frame_bytes), even_if_full=True)
+        self._send(report_progress(drive, rig_rows + drive.authority.newest()), even_if_full=True)
 
     def _wait_for_consumers(self, patience_s: float) -> None:
         for outbox in self._lossless:
@@ -288,9 +306,10 @@ def main() -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     plan_file, supervisor, *optional = map(int, sys.argv[1:])
     plan = msgspec.msgpack.decode(read_setup_file(plan_file), type=DriveConfig)
-    guardian, second, *ends = (socket.socket(fileno=fd) if fd >= 0 else None for fd in optional)
+    lines = [socket.socket(fileno=number) if number >= 0 else None for number in optional]
+    guardian, second_guardian, client, *ends = lines
     consumers = {each.name: end for each, end in zip(CONSUMERS, ends, strict=True) if end}
-    Loop(plan, Lines(socket.socket(fileno=supervisor), guardian, consumers, second)).run()
+    Loop(plan, Lines(socket.socket(fileno=supervisor), guardian, consumers, second_guardian, client)).run()
 
 
 if __name__ == "__main__":

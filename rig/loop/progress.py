@@ -9,11 +9,10 @@ from sim.channels import TICK_HZ
 
 def report_progress(drive: Drive, message: bytes) -> Progress:
     feedback, gate = drive.host.feedback, drive.host.rig.gate
-    race = drive.world.race
     return Progress(
         frame=message,
         frames=drive.timeline.frame,
-        incidents=race.incidents.tolist() if race else [],
+        incidents=drive.incidents,
         motor=describe_motor(gate, drive.paused) if gate else "",
         fault=gate.cause if gate else "",
         clipped_share=feedback.clipped_ticks / feedback.armed_ticks

@@ -19,6 +19,10 @@ class Schedule:
         # From the start each time, so that rounding does not add up.
         return self._start_ns - (-self._next_tick * 1_000_000_000 // TICK_HZ)
 
+    def bring_forward(self, by_ns: int) -> None:
+        """Have all later ticks fall due sooner, to keep pace with another computer's clock."""
+        self._start_ns -= by_ns
+
     def take(self, now_ns: int) -> int:
         """Return how many ticks to run now. The step never varies."""
         self.late_ns = max(now_ns - self.deadline_ns, 0)

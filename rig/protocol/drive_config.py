@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from calibration.hardware.selection import RigConfig
+from rig.protocol.joined import Seat
 from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import Command, Finished, Notice, Ready
 from sim.race.mode import Mode
@@ -28,7 +29,7 @@ class DriveConfig(msgspec.Struct, frozen=True):
     """A drive as it was asked for, with every file already read and checked."""
 
     world: WorldSpec
-    rigs: tuple[RigConfig, ...]  # one for each player, who drives the vehicle of that number
+    rigs: tuple[RigConfig, ...]  # one for each player
     autopilot: bool = False
     arm: bool = False
     fast: bool = False
@@ -39,6 +40,12 @@ class DriveConfig(msgspec.Struct, frozen=True):
     started_unix_ns: int = 0  # the log's; 0 makes it the start of the drive
     hands_off: bool = False  # nobody holds the emulated rim
     second_driver: DriverName | None = None  # with two rigs
+    seat: Seat | None = None  # if the race is a server's
+
+    @property
+    def players(self) -> tuple[int, ...]:
+        """Each one's vehicle."""
+        return (self.seat.vehicle,) if self.seat else tuple(range(len(self.rigs)))
 
 
 class Start(msgspec.Struct, frozen=True, tag=True):

@@ -95,6 +95,8 @@ RIG_CHANNELS = (
     Channel(
         "driver_buttons", "i4", "", f"a bit each, from the lowest: {', '.join(DRIVER_BUTTONS)}"
     ),
+    Channel("correction_m", "f4", "m", "online: how far the server last had the car from here"),
+    Channel("ahead_s", "f4", "s", "online: how far the car is driven ahead of the server's word"),
     Channel("markers", "i4", "", "count of markers"),
     Channel(MARKER_TEXT, "u1", "", "this frame's marker as UTF-8, padded with zeros", MARKER_BYTES),
 )

@@ -28,6 +28,7 @@ from sim.track.course import Course
 from sim.vehicles.driving import Skill
 
 FORMATION_MPS, CLOSING_UP_MPS = 20.0, 4.0
+FORMATION_MOST_MPS = FORMATION_MPS + CLOSING_UP_MPS + 1.0
 FORMATION_MPS2 = 2.5
 IN_COLUMN_S, SPREADS_MPS = 2.5, 1.2  # after the start, and how fast the field then fans out
 RELEASED_EVERY_S = 4.0  # from the pits, at the start of practice or qualifying
@@ -61,7 +62,7 @@ def allow(
         if race.phase < COUNTDOWN:
             inputs.clutch = inputs.handbrake = 1.0
         elif settings.rolling:
-            _limit(inputs, body, FORMATION_MPS + CLOSING_UP_MPS + 1.0)
+            _limit(inputs, body, FORMATION_MOST_MPS)
         elif inputs.throttle < lifecycle.LIFTED_THROTTLE:
             inputs.handbrake = 1.0
 
