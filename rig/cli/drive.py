@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from rig.cli.driving import Driving
+from rig.cli.errors import error_object
 from rig.cli.groups import option_group
 from rig.cli.options import Json, between
 from rig.cli.presentation import choose_presentation
@@ -105,6 +106,13 @@ def drive(
     second_car: Annotated[
         str | None, Option(metavar="NAME|FILE", help="That driver's car, if not the same.")
     ] = None,
+    join: Annotated[
+        str | None, Option(metavar="INVITE|FILE", help="Race on the server of this invite.")
+    ] = None,
+    name: Annotated[
+        str | None, Option(metavar="TEXT", help="Yours, on servers. It is remembered.")
+    ] = None,
+    spectate: Annotated[bool, Option("--spectate", help="With --join: only watch.")] = False,
     driving: Driving,
     as_json: Json = False,
     presentation: Presentation,
@@ -143,6 +151,9 @@ def drive(
         hands_off=hands_off,
         second_player=second_player,
         second_car=second_car,
+        join=join,
+        name=name,
+        spectate=spectate,
     )
     if second_car and not second_player:
         raise UsageError("--second-car is the second player's. Add --second-player.")
@@ -154,6 +165,14 @@ def drive(
         from rig.scripting.options import with_user_code
 
         request = with_user_code(request, controller, vehicle)
+    if join is not None:
+        from rig.supervisor.joining import join_server
+
+        with error_object(as_json):
+            code = join_server(request, as_json=as_json)
+        raise typer.Exit(code)
+    if spectate:
+        raise UsageError("--spectate watches a race on a server. Add --join.")
     if wants_menus(request) and not as_json:
         raise typer.Exit(drive_from_menus(request))
     raise typer.Exit(print_summary(*launch(request), as_json=as_json).exit_code)

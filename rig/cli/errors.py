@@ -30,11 +30,11 @@ class JsonOnFailure(TyperCommand):
     """With --json, a command of this class prints `{"error": ...}` if it cannot even begin."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        with _error_object("--json" in takewhile(lambda word: word != "--", args)):
+        with error_object("--json" in takewhile(lambda word: word != "--", args)):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        with _error_object(ctx.params["as_json"]):
+        with error_object(ctx.params["as_json"]):
             return super().invoke(ctx)
 
 
@@ -42,12 +42,12 @@ class JsonOnBadOption(TyperGroup):
     """Likewise for a group's own options. Its function prints what else goes wrong."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        with _error_object("--json" in args):
+        with error_object("--json" in args):
             return super().parse_args(ctx, args)
 
 
 @contextmanager
-def _error_object(wanted: bool) -> Iterator[None]:
+def error_object(wanted: bool) -> Iterator[None]:
     try:
         yield
     except Exception as error:

@@ -18,6 +18,7 @@ from rig.cli.help_sections import CommandsByPurpose, DriveOptionsByPurpose
 from rig.cli.monitor import monitor
 from rig.cli.racing import modes, records
 from rig.cli.replay import replay
+from rig.cli.serve import ladder, receipt, serve
 from rig.cli.udev import udev
 from sim.compiler import progress as compile_progress
 
@@ -38,6 +39,9 @@ app = typer.Typer(
 app.command(cls=DriveOptionsByPurpose)(drive)
 # The first word that is no option begins the game's own command line.
 app.command(cls=JsonOnFailure, context_settings={"allow_interspersed_args": False})(bridge)
+app.command(cls=JsonOnFailure)(serve)
+app.command(cls=JsonOnFailure)(receipt)
+app.command(cls=JsonOnFailure)(ladder)
 app.command()(modes)
 app.command()(records)
 app.command()(replay)

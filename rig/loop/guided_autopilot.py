@@ -39,7 +39,9 @@ class GuidedAutopilot:
             raise ValueError("the autopilot's guidance is out of range")
         *guidance, throttle, brake, handbrake, fire, next_item = figures
         self._guidance = Guidance(*guidance)
-        self._pressed = Controls(0.0, throttle, brake, 0.0, handbrake, fire=fire, next_item=next_item)
+        self._pressed = Controls(
+            0.0, throttle, brake, 0.0, handbrake, fire=fire, next_item=next_item
+        )
 
     def controls(self) -> Controls:
         guidance, pressed = self._guidance, self._pressed

@@ -21,9 +21,9 @@ from drivers.safety.guardian_link import GuardianLink
 from rig.loop.controller_link import ControllerLink
 from rig.loop.drive import Drive
 from rig.loop.joined_drive import JoinedDrive
-from rig.loop.remote_world import RemoteWorld
 from rig.loop.player import named_tellers
 from rig.loop.progress import report_progress
+from rig.loop.remote_world import RemoteWorld
 from rig.loop.vehicle_link import VehicleLink
 from rig.protocol.consumers import CONSUMERS
 from rig.protocol.drive_config import (
@@ -105,7 +105,6 @@ class Loop:
         self._drive: Drive
 
     def run(self) -> None:
-        plan = self._plan
         compile_progress.watchers.append(self._tell_of_compiling)
         world = self._build_world()
         gc.collect()
@@ -309,7 +308,9 @@ def main() -> None:
     lines = [socket.socket(fileno=number) if number >= 0 else None for number in optional]
     guardian, second_guardian, client, *ends = lines
     consumers = {each.name: end for each, end in zip(CONSUMERS, ends, strict=True) if end}
-    Loop(plan, Lines(socket.socket(fileno=supervisor), guardian, consumers, second_guardian, client)).run()
+    Loop(
+        plan, Lines(socket.socket(fileno=supervisor), guardian, consumers, second_guardian, client)
+    ).run()
 
 
 if __name__ == "__main__":

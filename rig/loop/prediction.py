@@ -47,7 +47,10 @@ class PredictedWorld(World):
     def feel(self, car_index: int) -> ColumnForces:
         column = super().feel(car_index)
         if self._blend_ticks:
-            share, pairs = self._blend_ticks / BLEND_TICKS, zip(self._blended_from, column, strict=True)
+            share, pairs = (
+                self._blend_ticks / BLEND_TICKS,
+                zip(self._blended_from, column, strict=True),
+            )
             column = ColumnForces._make(new + share * (old - new) for old, new in pairs)
             # The blow that moved it came some time ago, and is no longer news.
             column = column._replace(impact_nm=0.0, slack=0.0)
@@ -148,7 +151,9 @@ def _carried(difference: Motion, then: Motion, now: Motion, since_s: float) -> M
     """Return what a difference between two vehicles comes to while one goes from then to now."""
     left = math.exp(-since_s / SLIDES_FOR_S)
     slid_s = SLIDES_FOR_S * (1.0 - left)
-    moved = Motion(forward_mps=difference.forward_mps * since_s, left_mps=difference.left_mps * slid_s)
+    moved = Motion(
+        forward_mps=difference.forward_mps * since_s, left_mps=difference.left_mps * slid_s
+    )
     east_m, north_m = _along_world(moved, now.yaw_rad)
     return difference._replace(
         x_m=difference.x_m + east_m - difference.yaw_rad * (now.y_m - then.y_m),

@@ -75,7 +75,10 @@ class RemoteWorld:
             self._is_driving, self._was_silent = False, True
             self._lead_frames = FIRST_LEAD_FRAMES
             self.tell(SILENT)
-        if not (self._is_driving or self._was_silent) and self.timeline.frame % (5 * FRAME_HZ) == FRAME_HZ:
+        if (
+            not (self._is_driving or self._was_silent)
+            and self.timeline.frame % (5 * FRAME_HZ) == FRAME_HZ
+        ):
             self.tell(WAITING)
         self._asked_frames -= 1
         if (self._lead_frames or self.prediction.is_lost) and self._asked_frames <= 0:
@@ -134,7 +137,9 @@ class RemoteWorld:
         """Hold the car as race control will. The server is sent the controls as they were."""
         race, own = self._race, self._channels
         assert race is not None
-        is_on_grid = race.mode.start == "lights" and own["session"][0] == RACE and own["phase"][0] < RACING
+        is_on_grid = (
+            race.mode.start == "lights" and own["session"][0] == RACE and own["phase"][0] < RACING
+        )
         if controls.nitrous and not race.mode.toggles.nitrous:
             controls = replace(controls, nitrous=False)
         if own["in_pit_lane"][0]:
@@ -163,8 +168,8 @@ class RemoteWorld:
 
     def _take(self, news: joined.FromClient) -> None:
         match news:
-            case joined.ConnectionEnded(reason):
-                self._end(reason)
+            case joined.ConnectionEnded(reason, is_failure):
+                self._end(reason * is_failure)
             case _ if news.race != self._seat.race:
                 pass
             case joined.Tables(_, data):

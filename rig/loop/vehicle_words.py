@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.compiler.kernel import dtype_of
 from sim.world import World
 
 # These change slowly or come from the race, so a difference that was true a moment ago still is.
@@ -61,7 +60,8 @@ def _words(dtype: np.dtype[Any], name: str = "", at: int = 0) -> Iterator[tuple[
 
 class VehicleWords:
     def __init__(self, world: World, index: int) -> None:
-        dtype, slots = dtype_of(world.fleet.kinds[index].state), world.fleet.state_bytes
+        fleet = world.fleet
+        dtype, slots = np.asarray(fleet.states_as(fleet.kinds[index])).dtype, fleet.state_bytes
         start = index * (len(slots) // len(world.entries))
         self.bytes: Any = slots[start : start + dtype.itemsize]
         self._floats, self._wholes = self.bytes.cast("d"), self.bytes.cast("q")

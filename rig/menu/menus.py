@@ -12,6 +12,7 @@ from rig.menu.customize import customize_items
 from rig.menu.designer import Designer
 from rig.menu.feel import MenuFeel
 from rig.menu.garage import Garage
+from rig.menu.invites import invite_items
 from rig.menu.pages import Item, Section, Trail
 from rig.menu.records import record_items
 from rig.menu.results import results_table
@@ -52,7 +53,9 @@ class Menus:
         self.chosen: DriveRequest | None = None  # the drive to launch once this one has ended
         self.review: Review | None = None
         self.progress = ScoredProgress()
-        self.feel = MenuFeel(plan.rigs[0].profile.feel, plan.world.entries[0].car.name)
+        self.feel = MenuFeel(
+            plan.rigs[0].profile.feel, plan.world.entries[plan.players[0]].car.name
+        )
         self.seat = SeatPage(request.presentation)
         self._request, self._plan, self._news, self._last = request, plan, news, last
         self._first_detail = self.seat.view.detail
@@ -130,6 +133,7 @@ class Menus:
         choices = self._choices
         seat = Section("Seat and screens", self.seat.items, shows_scene=True)
         records = Section("Records", partial(record_items, partial(self._review, "replay")))
+        online = Section("Race online", partial(invite_items, self._join))
         feel = Section("Feel", self._feel_items)
         return [
             *self._ways_on(),
@@ -142,6 +146,7 @@ class Menus:
             Item(seat.title, note="The view, the instruments and the units.", opens=seat),
             Item(records.title, opens=records),
             choices.second_player_item(),
+            Item(online.title, note="Join a server that you have an invite to.", opens=online),
             Item("Quit", choose=partial(self._order, LoopCommand("quit"))),
         ]
 
@@ -226,6 +231,10 @@ class Menus:
     def _launch(self) -> None:
         self.chosen = replace(self._choices.request(), presentation=self.seat.presentation)
         self._order(LoopCommand("quit"))
+
+    def _join(self, invite: Path) -> None:
+        self._launch()
+        self.chosen = self.chosen and replace(self.chosen, join=str(invite))
 
     def _review(
         self, kind: Literal["results", "replay", "analysis"], path: Path | None = None

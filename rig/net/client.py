@@ -27,9 +27,11 @@ from rig.net.receipt import decode_receipt
 from rig.protocol import joined
 from rig.protocol.drive_config import SAMPLE_COLUMNS, GhostLap
 from rig.protocol.joined import ConnectionEnded, LastTables, OwnState, Step, Tables, WholeState
+from sim import tables
 from sim.channels import INCIDENTS
 from sim.spec import WorldSpec
 from sim.track.road import build_road
+from sim.vehicles.parts.handling import resolve
 
 PING_EVERY_S = 1.0
 MOST_OWN_STATE_BYTES = 4096
@@ -51,6 +53,7 @@ class Client(Connection):
         self._is_trusted = self._is_welcome = False
         self._race, self._vehicles = 0, 0
         self._mirror: Mirror | None = None
+        self._ended: dict[int, LastTables] = {}  # the last two races
         self._lately: deque[bytes] = deque(maxlen=REPEATS)  # controls, the newest first
         self._sent_frame = self._sent_count = 0
         self._pinged_s = now_s
@@ -58,7 +61,7 @@ class Client(Connection):
 
     def attend(self, now_s: float) -> None:
         """Act on all that has been received, and on the time."""
-        for event in self.events(now_s):
+        for event in self.take_events(now_s):
             try:
                 if not self.ending:
                     self._handle(event)
@@ -69,8 +72,11 @@ class Client(Connection):
             self.quic.send_ping(0)
 
     def obey(self, order: joined.ToClient | Enter) -> None:
-        if self.ending:
-            self.for_loop.append(self.ending)  # Its loop may have started only now.
+        # A loop may start late, so it is told of an end whenever it asks.
+        if isinstance(order, Step) and order.race in self._ended:
+            self.for_loop.append(self._ended[order.race])
+        elif self.ending:
+            self.for_loop.append(self.ending)
         elif not isinstance(order, Step):
             self.send(order)
         elif order.race == self._race and self._mirror:
@@ -78,8 +84,6 @@ class Client(Connection):
                 self._send_controls(order.frame, order.driven)
             data = self._mirror.next_tables(order.frame + 1 if order.driven else None)
             self.for_loop.append(Tables(order.race, data))
-        elif self._last_tables:
-            self.for_loop.append(replace(self._last_tables, race=order.race) if order.race < self._race else self._last_tables)
 
     def _send_controls(self, frame: int, driven: joined.DrivenFrame) -> None:
         if frame != self._sent_frame + 1:
@@ -132,9 +136,15 @@ class Client(Connection):
                     self._end(message.mismatch(own))
             case messages.Challenge(nonce):
                 invite = self._invite
-                self.send(self._key.hello(nonce, invite.fingerprint, invite.secret, self._spectates))
+                self.send(
+                    self._key.hello(nonce, invite.fingerprint, invite.secret, self._spectates)
+                )
             case messages.Goodbye(reason, is_failure):
-                start = "the server ended the connection: " if self._is_welcome else "the server refused: "
+                start = (
+                    "the server ended the connection: "
+                    if self._is_welcome
+                    else "the server refused: "
+                )
                 self._end(start * is_failure + messages.printable(reason), is_failure)
             case Offer():
                 _check_world(message.world)
@@ -155,7 +165,9 @@ class Client(Connection):
     def _begin(self, race: RaceBegins) -> None:
         world, seat = race.world, race.seat
         _check_world(world)
-        if not world.race or (seat and (seat.vehicle not in world.humans or seat.race != race.race)):
+        if not world.race or (
+            seat and (seat.vehicle not in world.humans or seat.race != race.race)
+        ):
             raise BadMessage("its race has no such seat")
         if race.ghost:
             _check_ghost(race.ghost)
@@ -177,7 +189,9 @@ class Client(Connection):
         try:
             receipt = decode_receipt(text) if text else None
         except ValueError as error:
-            raise BadMessage(f"its receipt cannot be read ({messages.printable(str(error))})") from None
+            raise BadMessage(
+                f"its receipt cannot be read ({messages.printable(str(error))})"
+            ) from None
         if receipt and not (receipt.is_signed and receipt.fingerprint == self._invite.fingerprint):
             raise BadMessage("its receipt does not bear its signature")
 
@@ -216,5 +230,12 @@ def _check_world(world: WorldSpec) -> None:
 
 def _check_ghost(ghost: GhostLap) -> None:
     rows, rest = divmod(len(ghost.samples), 8 * SAMPLE_COLUMNS)
-    if rest or rows < 2 or not (math.isfinite(ghost.time_s) and (np.abs(np.frombuffer(ghost.samples)) < MOST_FIGURE).all()):
+    if (
+        rest
+        or rows < 2
+        or not (
+            math.isfinite(ghost.time_s)
+            and (np.abs(np.frombuffer(ghost.samples)) < MOST_FIGURE).all()
+        )
+    ):
         raise BadMessage("its ghost is no lap")

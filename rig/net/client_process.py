@@ -27,11 +27,16 @@ class ClientSetup(msgspec.Struct, frozen=True):
     spectates: bool
 
 
-def run(setup: ClientSetup, udp: socket.socket, supervisor: socket.socket, loop: socket.socket) -> None:
+def run(
+    setup: ClientSetup, udp: socket.socket, supervisor: socket.socket, loop: socket.socket
+) -> None:
     """Return once the supervisor has hung up. `udp` is connected to the server."""
     address = udp.getpeername()
     client = Client(setup.invite, setup.key, setup.spectates, address, time.monotonic())
-    announcements, orders = Outbox(supervisor, BACKLOG), msgspec.msgpack.Decoder(joined.ToClient | Enter)
+    announcements, orders = (
+        Outbox(supervisor, BACKLOG),
+        msgspec.msgpack.Decoder(joined.ToClient | Enter),
+    )
     while True:
         now_s = time.monotonic()
         for _ in range(MOST_PACKETS_AT_ONCE):
@@ -55,7 +60,9 @@ def run(setup: ClientSetup, udp: socket.socket, supervisor: socket.socket, loop:
             announcements.put(msgspec.msgpack.encode(news), even_if_full=news is client.ending)
         announcements.flush()
         wait_s = min((client.quic.get_timer() or now_s + LONGEST_WAIT_S) - now_s, LONGEST_WAIT_S)
-        select.select([udp, supervisor, loop], [supervisor] if announcements else [], [], max(wait_s, 0.001))
+        select.select(
+            [udp, supervisor, loop], [supervisor] if announcements else [], [], max(wait_s, 0.001)
+        )
 
 
 def _send(client: Client, udp: socket.socket) -> None:

@@ -75,7 +75,7 @@ class Connection:
             self.quic.send_datagram_frame(datagram)
         return had_gone
 
-    def events(self, now_s: float) -> Iterator[events.QuicEvent]:
+    def take_events(self, now_s: float) -> Iterator[events.QuicEvent]:
         if (timer_s := self.quic.get_timer()) is not None and timer_s <= now_s:
             self.quic.handle_timer(now_s)
         return iter(self.quic.next_event, None)

@@ -37,7 +37,9 @@ class SentControls(NamedTuple):
 
 def pack_frame(driven: DrivenFrame) -> bytes:
     controls = driven.controls
-    first, *later = (round(quantise_steer(rad) * STEER_STEPS_PER_RAD) for rad in driven.tick_steer_rad)
+    first, *later = (
+        round(quantise_steer(rad) * STEER_STEPS_PER_RAD) for rad in driven.tick_steer_rad
+    )
     gear = controls.gear
     return _FRAME.pack(
         first,
@@ -75,7 +77,9 @@ def unpack_controls(datagram: bytes) -> SentControls:
         raise BadMessage(f"a datagram of {len(datagram)} bytes is malformed")
     starts = range(_HEAD.size, len(datagram), _FRAME.size)
     race, number, newest_frame = _HEAD.unpack_from(datagram)
-    return SentControls(race, number, newest_frame, [datagram[at : at + _FRAME.size] for at in starts])
+    return SentControls(
+        race, number, newest_frame, [datagram[at : at + _FRAME.size] for at in starts]
+    )
 
 
 class ControlQueue:
@@ -91,11 +95,17 @@ class ControlQueue:
         """Return False for one that is older than the last, or the same one again."""
         if sent.number <= self._newest_number:
             return False
-        self._newest_number, self._newest_frame, self.idle_frames = sent.number, sent.newest_frame, 0
+        self._newest_number, self._newest_frame, self.idle_frames = (
+            sent.number,
+            sent.newest_frame,
+            0,
+        )
         if not next_frame <= sent.newest_frame <= next_frame + MOST_AHEAD_FRAMES:
             self._hold(unpack_frame(sent.frames[0]))  # A driver who is out of step still drives.
             return True
-        for frame, data in zip(range(sent.newest_frame, next_frame - 1, -1), sent.frames, strict=False):
+        for frame, data in zip(
+            range(sent.newest_frame, next_frame - 1, -1), sent.frames, strict=False
+        ):
             if frame not in self._waiting or self._waiting[frame][0] != data:
                 self._waiting[frame] = data, unpack_frame(data)
         return True

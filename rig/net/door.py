@@ -104,11 +104,19 @@ class Door:
             self.refusals["packets"] += 1
             return
         visitor = self._by_id.get(header.destination_cid)
-        is_first = header.packet_type == QuicPacketType.INITIAL and len(data) >= SMALLEST_FIRST_PACKET
-        if visitor is None and is_first and header.version in self._configuration.supported_versions:
+        is_first = (
+            header.packet_type == QuicPacketType.INITIAL and len(data) >= SMALLEST_FIRST_PACKET
+        )
+        if (
+            visitor is None
+            and is_first
+            and header.version in self._configuration.supported_versions
+        ):
             visitor = self._open(header.destination_cid, address)
         # Copies that are sent from elsewhere must not use up a driver's own allowance.
-        if visitor and (visitor.packets if address == visitor.address else self._strays).allows(now_s):
+        if visitor and (visitor.packets if address == visitor.address else self._strays).allows(
+            now_s
+        ):
             visitor.quic.receive_datagram(data, address, now_s)
         else:
             self.refusals["packets"] += 1
@@ -117,7 +125,7 @@ class Door:
         """Act on all that has been received, and on the time."""
         self._now_s = now_s
         for visitor in tuple(self._visitors):
-            for event in visitor.events(now_s):
+            for event in visitor.take_events(now_s):
                 try:
                     self._handle(visitor, event)
                 except BadMessage as error:
@@ -151,14 +159,19 @@ class Door:
 
     def _open(self, first_id: bytes, address: Address) -> Visitor | None:
         strangers = [each.address[0] for each in self._visitors if each.hello is None]
-        if len(strangers) >= MOST_STRANGERS or strangers.count(address[0]) >= MOST_STRANGERS_FROM_A_HOST:
+        if (
+            len(strangers) >= MOST_STRANGERS
+            or strangers.count(address[0]) >= MOST_STRANGERS_FROM_A_HOST
+        ):
             return None
         if not self._handshakes.allows(self._now_s):
             return None
         quic = QuicConnection(
             configuration=self._configuration, original_destination_connection_id=first_id
         )
-        self._by_id[first_id] = self._by_id[quic.host_cid] = visitor = Visitor(quic, address, self._now_s)
+        self._by_id[first_id] = self._by_id[quic.host_cid] = visitor = Visitor(
+            quic, address, self._now_s
+        )
         self._visitors.append(visitor)
         return visitor
 

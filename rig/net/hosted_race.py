@@ -1,26 +1,18 @@
 """One race on a server: the only true world, the seats that drive in it, and its log."""
 
-import time
-from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Literal
 
 import msgspec
 import zstandard
 
-from rig.log.recorder import Recorder
 from rig.loop.guided_autopilot import pack_guidance
-from rig.loop.rewind import KEYFRAME_EVERY_FRAMES
 from rig.loop.vehicle_words import VehicleWords
 from rig.net.controls import ControlQueue, SentControls
 from rig.net.mirror import OWN_SPANS
 from rig.net.pages import OWN_STATE, PageWriter
 from rig.net.race_log import RaceLog
-from rig.protocol.frame import RIG_DTYPE, Frame, layout_of, state_checksum
 from rig.protocol.joined import SILENT_S, DrivenFrame, OwnState, TurnDial, WholeState
-from rig.protocol.messages import Notice, Report, Setup
 from sim.channels import FRAME_HZ, TICKS_PER_FRAME
 from sim.controls import quantise_steer
 from sim.frame_input import Adjust, FrameInput
@@ -70,7 +62,8 @@ class HostedRace:
         assert self.world.race is not None
         self._race, world = self.world.race, self.world
         self.seats = [
-            RaceSeat(key, VehicleWords(world, n), assists) for n, (key, assists) in enumerate(people)
+            RaceSeat(key, VehicleWords(world, n), assists)
+            for n, (key, assists) in enumerate(people)
         ]
         self.ending: Ending | None = None
         self._pages = PageWriter(number, world.frame_bytes, len(world.cars), len(world.objects))

@@ -1,6 +1,7 @@
 """An invite: where a server is, how to know it, and the secret that lets a driver in."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -75,7 +76,9 @@ def parse_invite(text: str, source: str) -> Invite:
         cause = "holds more than one invite" if starts else "holds nothing that begins with rig1://"
         raise FileError(f"{source} {cause}. Give the one line that `rig serve` wrote.")
     if (version := int(starts[0][1])) != FORMAT_VERSION:
-        raise FileError(f"{source} is in format {version}, which this rig cannot read. Upgrade rig.")
+        raise FileError(
+            f"{source} is in format {version}, which this rig cannot read. Upgrade rig."
+        )
     found = _REST.match("".join(text[starts[0].end() :][:2000].split()))
     if not found or not 0 < int(found["port"]) <= 0xFFFF:
         raise FileError(
@@ -88,3 +91,19 @@ def parse_invite(text: str, source: str) -> Invite:
         bytes.fromhex(found["fingerprint"]),
         bytes.fromhex(found["secret"]),
     )
+
+
+def saved_invites() -> list[Path]:
+    paths = (path for path in invites_folder().glob("[!.]*") if str(path).isprintable())
+    return sorted(paths, key=lambda path: path.name.casefold())
+
+
+def remember_invite(invite: Invite) -> None:
+    """Keep it for the menus, unless it is there. It replaces an older one to the same server."""
+    for path in saved_invites():
+        with suppress(FileError):
+            if load_invite(path) == invite:
+                return
+    name = f"{invite.host[:60]} {invite.fingerprint[:2].hex()}{SUFFIX}"
+    with suppress(OSError, FileError):  # The race matters more.
+        invite.save(invites_folder() / name)

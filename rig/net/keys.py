@@ -1,4 +1,4 @@
-"""Who is who: a server's certificate and secret, a driver's own key, and the proofs made of them."""
+"""Who is who: a server's certificate and secret, a driver's key, and the proofs made of them."""
 
 import datetime
 import fcntl
@@ -119,7 +119,9 @@ def new_server_key() -> ServerKey:
 
 def new_driver_key(name: str | None = None) -> DriverKey:
     """Without a name it has a made-up one: a login name is nobody else's business."""
-    return DriverKey(private_key=secrets.token_bytes(32), name=name or f"Driver {secrets.randbelow(900) + 100}")
+    return DriverKey(
+        private_key=secrets.token_bytes(32), name=name or f"Driver {secrets.randbelow(900) + 100}"
+    )
 
 
 def server_key(folder: Path, new_secret: bool = False) -> ServerKey:

@@ -45,7 +45,9 @@ class LadderTier(NamedTuple):
     def allowed_assists(self) -> tuple[str, ...]:
         ranks = list(TIERS)
         least = ranks.index(self.assist_tier)
-        return tuple(name for name, each in ASSIST_TABLE.items() if ranks.index(each.highest_tier) >= least)
+        return tuple(
+            name for name, each in ASSIST_TABLE.items() if ranks.index(each.highest_tier) >= least
+        )
 
 
 LADDER_TIERS = (
@@ -104,14 +106,22 @@ class Ladder:
         with self._transaction() as database:
             (version,), (owner,), (tables,) = (
                 database.execute(query).fetchone()
-                for query in ("PRAGMA user_version", "PRAGMA application_id", "SELECT count(*) FROM sqlite_master")
+                for query in (
+                    "PRAGMA user_version",
+                    "PRAGMA application_id",
+                    "SELECT count(*) FROM sqlite_master",
+                )
             )
             if not (tables or owner):
                 database.executescript(_SCHEMA)
             elif owner != APPLICATION_ID:
-                raise FileError(f"{self.path} is another program's database. Choose another --data.")
+                raise FileError(
+                    f"{self.path} is another program's database. Choose another --data."
+                )
             elif version > FORMAT_VERSION:
-                raise FileError(f"{self.path} is in ladder format {version}. Upgrade rig to open it.")
+                raise FileError(
+                    f"{self.path} is in ladder format {version}. Upgrade rig to open it."
+                )
 
     def driver(self, key: str, name: str) -> RatedDriver:
         with self._transaction() as database:
@@ -152,18 +162,29 @@ class Ladder:
         """All of it is kept or none, whenever the server is stopped. No race counts twice."""
         with self._transaction() as database:
             database.execute("BEGIN IMMEDIATE")
-            new = database.execute("INSERT OR IGNORE INTO races VALUES (?, ?)", (replay_hash, receipt))
+            new = database.execute(
+                "INSERT OR IGNORE INTO races VALUES (?, ?)", (replay_hash, receipt)
+            )
             if not new.rowcount:
                 return
             drivers = [_driver(database, each.key, each.name) for each in placings]
             drivers = _rated(drivers, [each.rank for each in placings]) if is_rated else drivers
-            database.executemany("INSERT OR REPLACE INTO drivers VALUES (?, ?, ?, ?, ?, ?)", drivers)
+            database.executemany(
+                "INSERT OR REPLACE INTO drivers VALUES (?, ?, ?, ?, ?, ?)", drivers
+            )
             for course, key, title, ghost in laps:
                 database.execute(
                     "INSERT INTO laps VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
                     "time_s = excluded.time_s, replay_hash = excluded.replay_hash, "
                     "poses = excluded.poses WHERE excluded.time_s < time_s",
-                    (course, key, title, ghost.time_s, replay_hash, zstandard.compress(ghost.samples)),
+                    (
+                        course,
+                        key,
+                        title,
+                        ghost.time_s,
+                        replay_hash,
+                        zstandard.compress(ghost.samples),
+                    ),
                 )
 
     @contextmanager

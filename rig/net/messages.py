@@ -13,6 +13,7 @@ import zstandard
 
 from rig.protocol.drive_config import GhostLap
 from rig.protocol.joined import LastTables, Seat, TurnDial, WantState, WholeState
+from rig.version import version
 from sim.channels import MAX_CARS
 from sim.compiler.kernel import dtype_of
 from sim.formats.schema import Spec, content_hash, has_control_letters
@@ -21,6 +22,7 @@ from sim.physics.state import Body
 from sim.race.mode import Mode
 from sim.spec import PHYSICS_VERSION, WorldSpec
 from sim.vehicles.parts.entry import Gearbox
+from sim.vehicles.parts.look import Customization
 from sim.vehicles.parts.spec import Tune
 
 PROTOCOL_VERSION = 1
@@ -60,7 +62,14 @@ class Versions(Spec, frozen=True, tag=True):
     def matches(self, other: "Versions") -> bool:
         return msgspec.structs.astuple(self)[:3] == msgspec.structs.astuple(other)[:3]
 
-    def describe(self) -> str:
+    def mismatch(self, driver: "Versions") -> str:
+        """Called on the server's."""
+        return (
+            f"the server runs {self._describe()}, and the driver {driver._describe()}. "
+            "Both need the same release"
+        )
+
+    def _describe(self) -> str:
         return (
             f"rig {printable(self.release)} (protocol {self.protocol}, physics {self.physics}, "
             f"tables {printable(self.layout, 8)})"
@@ -68,8 +77,6 @@ class Versions(Spec, frozen=True, tag=True):
 
 
 def own_versions() -> Versions:
-    from rig.version import version
-
     layout = content_hash([str(each) for each in (ROW_DTYPE, OBJECT_DTYPE, dtype_of(Body))])
     return Versions(PROTOCOL_VERSION, PHYSICS_VERSION, layout, version())
 
@@ -105,6 +112,7 @@ class Enter(Spec, frozen=True, tag=True):
     race: int
     vehicle: Annotated[int, msgspec.Meta(ge=0, lt=MAX_CARS)] = 0  # of those offered
     tune: Tune = Tune()
+    look: Customization | None = None
     assists: Annotated[tuple[Word, ...], msgspec.Meta(max_length=20)] | None = None
     gearbox: Gearbox = "automatic"
     auto_clutch: bool = True
@@ -191,12 +199,16 @@ class StreamReader(Generic[Message]):
         while len(self._waiting) >= LENGTH.size:
             (size,) = LENGTH.unpack_from(self._waiting)
             if size > self._most_bytes:
-                raise BadMessage(f"a message of {size} bytes is over the limit of {self._most_bytes}")
+                raise BadMessage(
+                    f"a message of {size} bytes is over the limit of {self._most_bytes}"
+                )
             if len(self._waiting) < LENGTH.size + size:
                 return
             body = bytes(self._waiting[LENGTH.size : LENGTH.size + size])
             del self._waiting[: LENGTH.size + size]
-            yield decoded(self._decoder, unpacked(body, self._most_bytes) if self._compressed else body)
+            yield decoded(
+                self._decoder, unpacked(body, self._most_bytes) if self._compressed else body
+            )
 
 
 def guest_reader() -> StreamReader[FromGuest]:

@@ -56,7 +56,9 @@ def make_sound(table: NDArray[np.void]) -> None:
         places = _float_places(table.dtype, size)
         floats = rows[:, : rows.shape[1] // size * size].view(f"f{size}")
         with np.errstate(invalid="ignore"):
-            floats[:, places] = np.where(np.abs(floats[:, places]) < MOST_FIGURE, floats[:, places], 0)
+            floats[:, places] = np.where(
+                np.abs(floats[:, places]) < MOST_FIGURE, floats[:, places], 0
+            )
     for name, choices in _CHOICES.items() if table.itemsize == ROW_DTYPE.itemsize else ():
         table[name] = np.minimum(table[name].view(np.uint32), len(choices) - 1)
 
@@ -111,7 +113,9 @@ class Mirror:
     def next_tables(self, frame: int | None) -> bytes:
         """Return the tables for a driver's frame, or a spectator's. Call it once a frame."""
         error = self._newest_frame - SNAPSHOT_EVERY_FRAMES / 2 - self._clock_frame
-        self._clock_frame += error if error > MOST_CLOCK_ERROR_FRAMES else 1 + CLOCK_PULL * (error - 1)
+        self._clock_frame += (
+            error if error > MOST_CLOCK_ERROR_FRAMES else 1 + CLOCK_PULL * (error - 1)
+        )
         shown_frame = self._clock_frame if frame is None else frame
         objects_before = self._shown_objects.copy()
         self._shown[:] = self._known
@@ -139,7 +143,9 @@ class Mirror:
         frames, rows = self._pose_frames, self._shown_rows
         ahead_s = np.clip((frame - frames) * FRAME_S, -MOST_CARRIED_S, MOST_CARRIED_S)
         positions, attitudes = self._carried(self._poses, ahead_s)
-        share = np.clip((self._clock_frame - frames[0]) / np.maximum(frames[1] - frames[0], 1), 0, 1)
+        share = np.clip(
+            (self._clock_frame - frames[0]) / np.maximum(frames[1] - frames[0], 1), 0, 1
+        )
         has_jumped = np.abs(positions[1] - positions[0]).max(axis=0) > JUMP_M
         share[has_jumped | (self._poses["resets"][0] != self._poses["resets"][1])] = 1.0
         rows["x_m"], rows["y_m"], rows["z_m"] = positions[0] + share * (positions[1] - positions[0])
@@ -151,17 +157,27 @@ class Mirror:
         rows["yaw_rad"] = np.arctan2(2 * (x * y + w * z), 1 - 2 * (y * y + z * z))
 
     def _carried(self, poses: NDArray[np.void], ahead_s: Array) -> tuple[Array, Array]:
-        """Return each pose some time on, at its speed and its rate of turn, along the road's rise."""
+        """Return each pose some time on, at its speed and rate of turn, up or down the road."""
         w, x, y, z = np.moveaxis(poses["attitude"], -1, 0).astype(np.float64)
         ahead, left, up = np.moveaxis(poses["velocity_mps"], -1, 0)
-        east = (1 - 2 * (y * y + z * z)) * ahead + 2 * (x * y - w * z) * left + 2 * (x * z + w * y) * up
-        north = 2 * (x * y + w * z) * ahead + (1 - 2 * (x * x + z * z)) * left + 2 * (y * z - w * x) * up
+        east = (
+            (1 - 2 * (y * y + z * z)) * ahead
+            + 2 * (x * y - w * z) * left
+            + 2 * (x * z + w * y) * up
+        )
+        north = (
+            2 * (x * y + w * z) * ahead
+            + (1 - 2 * (x * x + z * z)) * left
+            + 2 * (y * z - w * x) * up
+        )
         half_rad = 0.5 * poses["yaw_rate_rad_s"] * ahead_s
         cos, sin = np.cos(half_rad), np.sin(half_rad)
         # Its own vertical speed is mostly the springs', which would make it bob.
         stations_m = np.stack([poses["station_m"], poses["station_m"] + ahead * ahead_s])
         road = self._road
-        before_m, after_m = np.interp(stations_m % road.length_m if road.closed else stations_m, road.station_m, road.z_m)
+        before_m, after_m = np.interp(
+            stations_m % road.length_m if road.closed else stations_m, road.station_m, road.z_m
+        )
         position = (
             poses["x_m"] + (cos * east - sin * north) * ahead_s,
             poses["y_m"] + (sin * east + cos * north) * ahead_s,

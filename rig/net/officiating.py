@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from rig.log.ghost_lap import ghost_of_lap, whole_valid_laps
 from rig.log.recording import Recording, read_log
@@ -26,7 +27,9 @@ def course_of(world: WorldSpec, vehicle: int) -> tuple[str, str]:
     handling = entry.handling if entry.dial is None else f"{entry.handling}:{entry.dial:g}"
     facts = (world.track, entry.car.content_hashes()["base"], handling, weather, games)
     track = world.track.name + " in reverse" * world.track.reverse
-    return content_hash((*facts, PHYSICS_VERSION)), f"{track}, {entry.car.name}, {handling}, {weather}"
+    return content_hash(
+        (*facts, PHYSICS_VERSION)
+    ), f"{track}, {entry.car.name}, {handling}, {weather}"
 
 
 def officiate(log: Path, ending: str, key: ServerKey, ladder: Ladder) -> Receipt:
@@ -54,8 +57,8 @@ def officiate(log: Path, ending: str, key: ServerKey, ladder: Ladder) -> Receipt
     return receipt
 
 
-def _by_ai(recording: Recording, vehicle: int) -> "np.ndarray":
-    return (recording.rig, *recording.other_rigs)[vehicle]["autopilot"] != 0
+def _by_ai(recording: Recording, vehicle: int) -> NDArray[np.bool_]:
+    return (recording.rig, *recording.other_rigs)[vehicle]["autopilot"].astype(np.bool_)
 
 
 def _impossible(recording: Recording, vehicle: int, rows: slice) -> str:

@@ -47,9 +47,9 @@ class ReceivedPage(NamedTuple):
     packed: bytes
 
 
-def _kept_bytes(dtype: np.dtype[Any], name: str) -> list[int]:
+def _kept_bytes(dtype: Any, name: str) -> list[int]:
     """Leave out a figure's last digits: 8 are kept of a double, 4 of a single, 2 of a wheel's."""
-    kind, start = dtype[name], (dtype.fields or {})[name][1]
+    kind, start, *_ = dtype.fields[name]
     size, kept = kind.base.itemsize, kind.base.itemsize
     if kind.base.kind == "f":
         is_detail = kind.shape and name not in (*MOTION, "position_m")
@@ -59,7 +59,9 @@ def _kept_bytes(dtype: np.dtype[Any], name: str) -> list[int]:
 
 def pages_of(vehicles: int, objects: int) -> list[TablePage]:
     def page(kind: Any, rows: range, names: Iterable[str]) -> TablePage:
-        dtype, start = (OBJECT_DTYPE, vehicles * ROW_DTYPE.itemsize) if kind == "objects" else (ROW_DTYPE, 0)
+        dtype, start = (
+            (OBJECT_DTYPE, vehicles * ROW_DTYPE.itemsize) if kind == "objects" else (ROW_DTYPE, 0)
+        )
         columns = np.array([at for name in names for at in _kept_bytes(dtype, name)])
         places = start + columns[:, None] + dtype.itemsize * np.array(rows)
         return TablePage(kind, slice(rows.start, rows.stop), places.ravel())
@@ -106,7 +108,9 @@ class PageWriter:
                 break
         head, datagrams = _HEAD.pack(PAGES, self._race, frame), list[bytes]()
         for part in parts:
-            roomy = (n for n, each in enumerate(datagrams) if len(each + part) <= MOST_DATAGRAM_BYTES)
+            roomy = (
+                n for n, each in enumerate(datagrams) if len(each + part) <= MOST_DATAGRAM_BYTES
+            )
             if (number := next(roomy, None)) is None:
                 datagrams.append(head + part)
             else:

@@ -61,7 +61,9 @@ class RaceLog:
         rigs["state_checksum"] = state_checksum(state)
         rigs["tick_steer_rad"], rigs["autopilot"] = steering, by_ai
         is_keyed = self._needs_keyframe or world.frame % KEYFRAME_EVERY_FRAMES == 0
-        self._frames.append(Frame(self._layout, rigs, world.cars.copy(), state if is_keyed else b""))
+        self._frames.append(
+            Frame(self._layout, rigs, world.cars.copy(), state if is_keyed else b"")
+        )
         self._needs_keyframe = False
         if len(self._frames) == FRAME_HZ:
             self._hand_over()

@@ -72,7 +72,9 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
 
     def _claim(self) -> bytes:
-        return b"rig receipt\0" + msgspec.msgpack.encode(replace(self, signature=b""), order="sorted")
+        return b"rig receipt\0" + msgspec.msgpack.encode(
+            replace(self, signature=b""), order="sorted"
+        )
 
 
 def receipt_path(log: Path) -> Path:
@@ -117,7 +119,9 @@ def receipt_for(recording: Recording, ending: str) -> Receipt:
     verdict, world, log = verify(recording), recording.world, open_log(recording.path)
     if not verdict.ok:
         at = verdict.first_different_frame
-        raise Unverified(f"the log does not verify: {f'at frame {at}, ' * bool(at)}{verdict.reason}")
+        raise Unverified(
+            f"the log does not verify: {f'at frame {at}, ' * bool(at)}{verdict.reason}"
+        )
     if not verdict.unbroken or verdict.flashbacks or verdict.cut_off:
         raise Unverified("the log is not whole: it has a gap, or was cut off")
     again = Resimulation(recording)

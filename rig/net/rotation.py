@@ -17,7 +17,6 @@ from sim.race.mode import MAX_LAPS, load_mode
 from sim.race_setup import paints_unlike
 from sim.spec import Entry, WorldSpec
 from sim.vehicles.customizing import with_customization
-from sim.vehicles.load import load_vehicle
 from sim.vehicles.parts.handling import resolve
 from sim.vehicles.parts.spec import Tune
 from sim.vehicles.parts.tuning import with_tune
@@ -71,7 +70,9 @@ class PlannedRace:
         self.offered = replace(solos[0], entries=tuple(solo.entries[0] for solo in solos))
         for entry in self.offered.entries:
             self._race([entry], ["Driver"], self._rivals(1), 0)
-        full = self._race(self.offered.entries[:1] * self.seats, ["Driver"] * self.seats, choice.rivals, 0)
+        full = self._race(
+            self.offered.entries[:1] * self.seats, ["Driver"] * self.seats, choice.rivals, 0
+        )
         assert full.race is not None
         self.laps = full.race.laps
         is_endless = self.mode.rule.is_best_lap and not self.laps
@@ -80,7 +81,9 @@ class PlannedRace:
 
     @property
     def title(self) -> str:
-        laps = f", {self.laps} lap{'s' * (self.laps > 1)}" * bool(self.laps and self.offered.track.closed)
+        laps = f", {self.laps} lap{'s' * (self.laps > 1)}" * bool(
+            self.laps and self.offered.track.closed
+        )
         return f"{self.mode.id} at {self.offered.track.name}{laps}"
 
     def entry_for(self, asked: Enter, allowed_assists: Sequence[str]) -> Entry:
@@ -118,7 +121,9 @@ class PlannedRace:
     def _rivals(self, people: int) -> int | None:
         """The AI makes up the number that the mode needs."""
         rivals, band = self._choice.rivals, self.mode.drivers
-        return None if rivals is None else min(max(rivals, band.fewest - people), band.most - people)
+        return (
+            None if rivals is None else min(max(rivals, band.fewest - people), band.most - people)
+        )
 
     def _solo(self, car: str | None) -> WorldSpec:
         choice = self._choice

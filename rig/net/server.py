@@ -223,7 +223,12 @@ class Server:
 
     def _run(self, race: HostedRace) -> None:
         has_loaded = all(seat.wants_state or not seat.is_connected for seat in race.seats)
-        if race.world.frame or has_loaded or self._is_stopping or self._now_s > self._loading_until_s:
+        if (
+            race.world.frame
+            or has_loaded
+            or self._is_stopping
+            or self._now_s > self._loading_until_s
+        ):
             for guest in self._list.guests:
                 if guest.vehicle is not None and (state := race.wanted_state(guest.vehicle)):
                     guest.visitor.send(state)
@@ -266,7 +271,9 @@ class Server:
             for guest in self._list.guests:
                 guest.visitor.send(Ruled(self._number, b"", "The server could not keep this race."))
         if self._is_stopping or self._number == self._programme.races:
-            self._close("The host has stopped the server" if self._is_stopping else "That was the last race")
+            self._close(
+                "The host has stopped the server" if self._is_stopping else "That was the last race"
+            )
             return
         self._number += 1
         self._say(f"Race {self._number}: {self._planned.title}.")
@@ -292,7 +299,11 @@ class Server:
 def _rating_news(before: RatedDriver, after: RatedDriver, remark: str) -> str:
     if after.races == before.races:
         return "The server has verified the race."
-    news = f"Your rating is {after.rating} ({after.rating - before.rating:+d}), in {after.tier.name}."
-    if lost := [name for name in before.tier.allowed_assists if name not in after.tier.allowed_assists]:
+    news = (
+        f"Your rating is {after.rating} ({after.rating - before.rating:+d}), in {after.tier.name}."
+    )
+    if lost := [
+        name for name in before.tier.allowed_assists if name not in after.tier.allowed_assists
+    ]:
         news += f" That tier drives without {' and '.join(lost)}."
     return f"Rated as last: {remark}. {news}" if remark else news

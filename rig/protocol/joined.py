@@ -25,7 +25,7 @@ class DrivenFrame(msgspec.Struct, frozen=True, array_like=True):
     tick_steer_rad: tuple[float, ...]
 
 
-class Step(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class Step(msgspec.Struct, frozen=True, tag=True):
     """Sent each frame, by a driver's loop or a spectator. It is answered with `Tables`."""
 
     race: int
@@ -33,26 +33,26 @@ class Step(msgspec.Struct, frozen=True, tag=True, array_like=True):
     driven: DrivenFrame | None = None
 
 
-class WantState(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class WantState(msgspec.Struct, frozen=True, tag=True):
     """Asks for the vehicle's `WholeState`. It also says that the driver has loaded the race."""
 
     race: int
 
 
-class TurnDial(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class TurnDial(msgspec.Struct, frozen=True, tag=True):
     race: int
     setting: Setting
     up: bool
 
 
-class Tables(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class Tables(msgspec.Struct, frozen=True, tag=True):
     """Every vehicle's and object's row, as it is to be shown in the next frame."""
 
     race: int
     data: bytes
 
 
-class OwnState(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class OwnState(msgspec.Struct, frozen=True, tag=True):
     """What the server has of the driver's vehicle after one of its frames."""
 
     race: int
@@ -63,13 +63,13 @@ class OwnState(msgspec.Struct, frozen=True, tag=True, array_like=True):
     guidance: bytes  # for an autopilot: `Guidance`, and then what the server's AI would press
 
 
-class WholeState(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class WholeState(msgspec.Struct, frozen=True, tag=True):
     race: int
     frame: int
     state: bytes
 
 
-class LastTables(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class LastTables(msgspec.Struct, frozen=True, tag=True):
     """The race has ended. These are exact, so every driver has the server's result."""
 
     race: int
@@ -77,7 +77,7 @@ class LastTables(msgspec.Struct, frozen=True, tag=True, array_like=True):
     incidents: list[list[int]]
 
 
-class ConnectionEnded(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class ConnectionEnded(msgspec.Struct, frozen=True, tag=True):
     reason: str
     is_failure: bool = True
 

@@ -23,6 +23,7 @@ class Setup(msgspec.Struct, frozen=True):
     metadata: dict[str, str]  # for the log: version, mode, devices, profile
     players: tuple[int, ...] = (0,)  # each one's vehicle; a frame has a `rig` row for each
     replay: bool = False  # a log is being watched: the keys seek and change the speed
+    spectating: bool = False  # as a replay, but of a race that is on: there is no seeking
     menus: bool = False  # Esc opens one, or goes back to one from a replay, in place of quitting
     controller: str = ""  # the path of each
     vehicle: str = ""

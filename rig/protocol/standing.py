@@ -1,6 +1,7 @@
 """The channels of a driver's own row that the server has the say in. The rest are predicted."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from sim.channels import BODY_CHANNELS
 from sim.frame_tables import ROW_CHANNELS, ROW_DTYPE
@@ -23,7 +24,7 @@ STANDING_CHANNELS = tuple(
 def spans_of(names: Iterable[str]) -> list[slice]:
     """Return the stretches of a row's bytes that hold these channels."""
     spans: list[slice] = []
-    fields = ROW_DTYPE.fields or {}
+    fields: Any = ROW_DTYPE.fields
     for start, size in sorted((fields[name][1], ROW_DTYPE[name].itemsize) for name in names):
         first = spans.pop().start if spans and spans[-1].stop == start else start
         spans.append(slice(first, start + size))

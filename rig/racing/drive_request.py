@@ -56,12 +56,17 @@ class DriveRequest:
     hands_off: bool = False
     second_player: str | None = None  # a profile, "keys" or "autopilot"
     second_car: str | None = None
+    join: str | None = field(default=None, repr=False)  # an invite, or its file
+    name: str | None = None  # on a server
+    spectate: bool = False
     take_over: tuple[WorldSpec, bytes] | None = None  # a world and its state, in place of a new one
     presentation: Presentation = field(default_factory=Presentation)
 
 
-def solo_world(request: DriveRequest, mode: Mode | None, by_keys: bool) -> WorldSpec:
-    """Return the driver's vehicle alone on the track."""
+def solo_world(
+    request: DriveRequest, mode: Mode | None, by_keys: bool, as_saved: bool = True
+) -> WorldSpec:
+    """Return the driver's vehicle alone on the track, `as_saved` with its saved tune and look."""
     return world_spec(
         request.car or DEFAULT_CAR,
         request.track or request.race.usual_track(mode),
@@ -75,6 +80,7 @@ def solo_world(request: DriveRequest, mode: Mode | None, by_keys: bool) -> World
         brake_reverses=by_keys,
         reverse=request.reverse,
         seed=request.seed,
+        saved_tune=as_saved,
         time_of_day=request.time_of_day,
         time_scale=1.0 if request.time_scale is None else request.time_scale,
     )

@@ -42,7 +42,9 @@ class RaceOptions:
         beside = files.find("mode", self.mode).parent / mode.track
         return str(beside) if beside.suffix else mode.track
 
-    def set_up(self, solo: WorldSpec, mode: Mode, laps: int | None) -> WorldSpec:
+    def set_up(
+        self, solo: WorldSpec, mode: Mode, laps: int | None, on_a_server: bool = False
+    ) -> WorldSpec:
         return start_race(
             solo,
             mode,
@@ -56,6 +58,7 @@ class RaceOptions:
                 60.0 * (self.qualifying_minutes or 0.0),
                 tables.pick("start", self.start or "standing", STARTS),
             ),
+            on_a_server=on_a_server,
         )
 
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from rig.log.compact_log import open_recording
-from rig.log.reader import LogError
+from rig.log.reader import LogError, Rows
 from rig.log.recording import Recording
 from rig.log.resimulation import Resimulation
 from rig.log.tunes import tune_at
@@ -15,6 +15,7 @@ from rig.log.verify import verify
 from rig.racing.record_class import RecordClass, class_of
 from sim.ai.lap_bound import least_sector_times_s
 from sim.channels import FRAME_S, INCIDENTS, STATUSES
+from sim.spec import Entry, WorldSpec
 from sim.vehicles.parts.tuning import with_tune
 
 REVERSED_M = 30.0
@@ -45,6 +46,8 @@ def open_entry(path: Path) -> Recording:
 def claim_of(recording: Recording) -> Claim:
     """Return the best that the file says its driver did, unchecked."""
     car, race = recording.cars[0], recording.world.race
+    if recording.joined_as is not None:
+        raise NoRecord("it was driven on a server, which keeps the best laps there")
     if recording.is_copy:
         raise NoRecord("a replay-only copy holds no sector times; use the drive's own log")
     ends = np.flatnonzero(np.diff(car["laps_done"], prepend=0) == 1)
@@ -112,6 +115,26 @@ def _why_no_lap(recording: Recording, laps: int) -> str:
     return "no lap was valid: the car was reset, or went the wrong way"
 
 
+def impossible_sector(entries: list[Entry], world: WorldSpec, lap: Rows) -> str:
+    """Say which of a lap's sectors is quicker than any of these vehicles could be, if one is."""
+    bounds = [
+        least_sector_times_s(each, world.track, weather)
+        for each in entries
+        for weather in world.weathers
+    ]
+    for sector, least_s in enumerate(np.min(bounds, axis=0).tolist(), 1):
+        is_last = sector == world.track.sectors
+        after = (
+            lap["last_sector_s"][-1:] if is_last else lap["last_sector_s"][lap["sector"] == sector]
+        )
+        if len(after) and not after[-1] >= least_s:
+            return (
+                f"sector {sector} took {after[-1]:.3f} s, and this car cannot do it in under "
+                f"{least_s:.3f} s"
+            )
+    return ""
+
+
 def check(recording: Recording, claim: Claim) -> str:
     """Make the three checks, the quick ones first, and return the replay's hash."""
     entry, world = recording.world.entries[0], recording.world
@@ -126,22 +149,8 @@ def check(recording: Recording, claim: Claim) -> str:
     except ValueError as error:
         raise NoRecord(f"the tune is out of range ({error})") from None
 
-    bounds = [
-        least_sector_times_s(each, world.track, weather)
-        for each in entries
-        for weather in world.weathers
-    ]
-    car = recording.cars[0][claim.rows]
-    for sector, least_s in enumerate(np.min(bounds, axis=0).tolist(), 1):
-        is_last = sector == world.track.sectors
-        after = (
-            car["last_sector_s"][-1:] if is_last else car["last_sector_s"][car["sector"] == sector]
-        )
-        if len(after) and not after[-1] >= least_s:
-            raise NoRecord(
-                f"sector {sector} took {after[-1]:.3f} s, and this car cannot do it in under "
-                f"{least_s:.3f} s"
-            )
+    if trouble := impossible_sector(entries, world, recording.cars[0][claim.rows]):
+        raise NoRecord(trouble)
 
     try:
         verdict = verify(recording)

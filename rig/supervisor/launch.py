@@ -14,6 +14,7 @@ from rig.errors import UsageError
 from rig.ffb.tuning import keep_deadband, keep_feel
 from rig.log.catalogue import reserve_log
 from rig.log.ghost_lap import load_ghost
+from rig.log.layout import JOINED_KEY
 from rig.log.meta import meta_text
 from rig.log.reader import LogError
 from rig.protocol.consumers import CONSUMERS
@@ -34,6 +35,7 @@ from sim.vehicles.parts.tuning import find_saved_tune
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus
+    from rig.supervisor.server_link import ServerLink
 
 
 def launch(request: DriveRequest) -> tuple[Outcome, Path | None]:
@@ -47,15 +49,19 @@ def run_plan(
     notes: list[str],
     menus: "Menus | None" = None,
     window: KeptWindow | None = None,
+    server: "ServerLink | None" = None,
 ) -> tuple[Outcome, Path | None]:
-    log = reserve_log(request.log, f"{plan.world.track.name} {plan.world.entries[0].car.name}")
+    players = plan.players
+    car = plan.world.entries[players[0]].car
+    log = reserve_log(request.log, f"{plan.world.track.name} {car.name}")
     plan = msgspec.structs.replace(plan, started_unix_ns=time.time_ns())
     own_files = {
         "controller": request.controller,
         "vehicle": request.vehicle and request.vehicle.path,
     }
     metadata = _metadata(plan) | {name: path.name for name, path in own_files.items() if path}
-    players = tuple(range(len(plan.rigs)))
+    if server:
+        metadata[JOINED_KEY] = server.invite.fingerprint.hex()
     setup = Setup(
         plan.world,
         str(log),
@@ -74,7 +80,8 @@ def run_plan(
     with Terminal(plan.world, players=players) as terminal:
         for note in notes:
             terminal.say(note)
-        outcome = Supervisor(plan, setup, terminal, menus).run(consumers, window)
+        supervisor = Supervisor(plan, setup, terminal, menus, server.loop_end if server else None)
+        outcome = supervisor.run(consumers, window)
         for line in _keep_feels(request, plan, outcome, menus):
             terminal.say(line)
     if not (outcome.progress.frames or outcome.tally.get("frames_written")):
@@ -89,7 +96,7 @@ def _keep_feels(
     """Save what was adjusted in the profile, and say so."""
     rig = plan.rigs[0]
     wheels = [emulated_identity(wheel_models()[rig.emulate])] if rig.emulate else []
-    feels = [(plan.world.entries[0].car.name, outcome.progress.feel_changed)]
+    feels = [(plan.world.entries[plan.players[0]].car.name, outcome.progress.feel_changed)]
     feels += menus.feel.changes_by_car().items() if menus else ()
     for car, changed in feels:
         if changed:

@@ -72,7 +72,12 @@ LOOP_EXIT_S = 8.0
 
 class Supervisor:
     def __init__(
-        self, plan: DriveConfig, setup: Setup, terminal: Terminal, menus: "Menus | None" = None, client: socket.socket | None = None
+        self,
+        plan: DriveConfig,
+        setup: Setup,
+        terminal: Terminal,
+        menus: "Menus | None" = None,
+        client: socket.socket | None = None,
     ) -> None:
         """`client` is the line to the process that talks to a server. The loop gets a copy."""
         self._client = client
@@ -124,7 +129,12 @@ class Supervisor:
                 self._guardians.append(guardian)
         ends = {name: child.loop_end for name, child in self._children.items()}
         client = self._client and self._client.dup()
-        lines = (self._loop_end, *guardians, client, *(ends.get(consumer.name) for consumer in CONSUMERS))
+        lines = (
+            self._loop_end,
+            *guardians,
+            client,
+            *(ends.get(consumer.name) for consumer in CONSUMERS),
+        )
         return [handed_over.enter_context(line).fileno() if line else -1 for line in lines]
 
     def _watch(self) -> None:

@@ -53,7 +53,13 @@ def drive_from_menus(request: DriveRequest) -> int:
             news = f"Last drive: {ruling.reason}" if ruling and outcome.progress.laps else ""
             if log:  # One that was asked for by name goes to the first drive that has a frame.
                 last, last_log, request = outcome.progress, log, replace(request, log=None)
-            if menus.chosen:
+            if menus.chosen and menus.chosen.join:
+                request, start = replace(menus.chosen, join=None, log=request.log), "open"
+                last, line = None, _race_online(menus.chosen, window)
+                if line is None:
+                    return code
+                news = line
+            elif menus.chosen:
                 _remember(menus.chosen)
                 request, start = replace(menus.chosen, log=request.log), "closed"
             elif menus.review:
@@ -63,6 +69,19 @@ def drive_from_menus(request: DriveRequest) -> int:
                     return code
                 news = f"{news} {line}".strip()
             plan, notes = make_plan(request)
+
+
+def _race_online(request: DriveRequest, window: KeptWindow) -> str | None:
+    """Return a line for the menu that follows, or None if the driver quit instead."""
+    from rig.supervisor.joining import Visit
+
+    try:
+        visit = Visit(replace(request, second_player=None, log=None), as_json=False, window=window)
+        visit.run()
+    except (FileError, ProfileError, UsageError, OSError) as error:
+        print(f"rig: {plain_words(error)}", file=sys.stderr)
+        return plain_words(error)
+    return None if visit.has_quit else visit.last_word
 
 
 def _remember(request: DriveRequest) -> None:

@@ -2,7 +2,8 @@
 
 import os
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import msgspec
 
@@ -24,6 +25,23 @@ KEY_HELP = "P pause · B back · R restart · + - speed · F next car · Q quit"
 REPORT_EVERY_FRAMES = 6
 
 
+@contextmanager
+def presenting(
+    setup: Setup, presentation: Presentation, terminal: Terminal, window: Keeper | None
+) -> Iterator[dict[str, Child]]:
+    """Start the window and the sound, for frames that come from no loop."""
+    with ExitStack() as stack:
+        file = setup_file(setup.presented(presentation))
+        stack.callback(os.close, file)
+        children = {}
+        for consumer in (each for each in presentation.consumers if not each.lossless):
+            keeper = window if consumer.name == "view" else None
+            children[consumer.name] = child = Child(consumer, HOST, file, terminal.say, keeper)
+            stack.callback(child.finish, 3.0)
+            stack.callback(child.ask_to_finish)
+        yield children
+
+
 def watch(
     frames: SeekableFrames,
     world: WorldSpec,
@@ -36,14 +54,7 @@ def watch(
         stack.enter_context(handling(lambda *_: frames.obey("quit"), *STOP_SIGNALS))
         terminal = stack.enter_context(Terminal(world, KEY_HELP))
         replay = Setup(world, "", 0, {}, replay=True, menus=remote is not None)
-        setup = setup_file(replay.presented(presentation))
-        stack.callback(os.close, setup)
-        children = {}
-        for consumer in (each for each in presentation.consumers if not each.lossless):
-            keeper = window if consumer.name == "view" else None
-            children[consumer.name] = child = Child(consumer, HOST, setup, terminal.say, keeper)
-            stack.callback(child.finish, 3.0)
-            stack.callback(child.ask_to_finish)
+        children = stack.enter_context(presenting(replay, presentation, terminal, window))
         while not (frames.quit or all(one.ready or one.given_up for one in children.values())):
             time.sleep(0.02)
             for child in children.values():

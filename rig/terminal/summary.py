@@ -26,10 +26,10 @@ def print_summary(outcome: Outcome, log: Path | None, *, as_json: bool) -> Endin
     if outcome.failure:
         print(f"rig: {outcome.failure}.", file=sys.stderr)
     if log and not as_json:  # First, since a record's checks can take seconds.
-        print("\n".join(_as_lines(outcome, log)), flush=True)
+        print("\n".join(summary_lines(outcome, log)), flush=True)
     ruling = _rule_on(log, outcome) if log and outcome.progress.mode else None
     if as_json:
-        print(json.dumps(_as_object(outcome, log) | _race_keys(outcome, ruling)))
+        print(json.dumps(summary_object(outcome, log) | _race_keys(outcome, ruling)))
     elif ruling:
         print(ruling.reason)
     has_failed = outcome.failure or outcome.progress.fault or _second_fault(outcome)
@@ -56,7 +56,7 @@ def _race_keys(outcome: Outcome, ruling: Ruling | None) -> dict[str, object]:
     return {"mode": mode.id if mode else None, "phase": outcome.progress.phase, "record": record}
 
 
-def _as_object(outcome: Outcome, log: Path | None) -> dict[str, object]:
+def summary_object(outcome: Outcome, log: Path | None) -> dict[str, object]:
     progress = outcome.progress
     return {
         "frames": progress.frames,
@@ -77,7 +77,7 @@ def _as_object(outcome: Outcome, log: Path | None) -> dict[str, object]:
     }
 
 
-def _as_lines(outcome: Outcome, log: Path) -> list[str]:
+def summary_lines(outcome: Outcome, log: Path) -> list[str]:
     progress = outcome.progress
     lines = [
         f"Drove {progress.distance_m / 1000:.2f} km in {format_time(progress.frames / FRAME_HZ)}."

@@ -83,6 +83,11 @@ class Terminal:
         self._notice, self._noticed_s = text, time.monotonic()
         self._display.say(text)
 
+    def watch(self, vehicle: int) -> None:
+        """Show another vehicle from now on."""
+        if vehicle != self._layout.own:
+            self._layout = layout_of(self._world, (vehicle,))
+
     def show_compiling(self, what: str, share: float) -> None:
         if self._display.is_live:
             self._display.draw(compile_progress.describe(what, share) if share < 1 else "")

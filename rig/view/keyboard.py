@@ -119,6 +119,7 @@ REPLAY_HELP = (
     ("R", "start again"),
     *HELP[-3:],
 )
+SPECTATOR_HELP = (("Q / E, paddles", "the car ahead / behind"), *HELP[-3:-1], ("Esc", "leave"))
 WHEEL_REPLAY_HELP = (
     ("Paddles", "the car ahead / behind"),
     ("Rim", "back / forward 5 s"),

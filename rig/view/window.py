@@ -21,7 +21,15 @@ from rig.view.cameras import Eye
 from rig.view.canvas import BLACK, Canvas
 from rig.view.display import Display
 from rig.view.gpu import GraphicsError, in_software
-from rig.view.keyboard import HELP, MENU_HELP, REPLAY_HELP, WHEEL_REPLAY_HELP, Action, Keyboard
+from rig.view.keyboard import (
+    HELP,
+    MENU_HELP,
+    REPLAY_HELP,
+    SPECTATOR_HELP,
+    WHEEL_REPLAY_HELP,
+    Action,
+    Keyboard,
+)
 from rig.view.menu import draw_menu, picture_pixels
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
@@ -222,7 +230,8 @@ class DriveView:
             notices.headline(canvas, "PAUSED: P drives on")
         if self._shows_help(moment):
             plain, with_menus = (REPLAY_HELP, WHEEL_REPLAY_HELP) if replay else (HELP, MENU_HELP)
-            notices.key_help(canvas, with_menus if self._link.setup.menus else plain)
+            rows = with_menus if self._link.setup.menus else plain
+            notices.key_help(canvas, SPECTATOR_HELP if self._link.setup.spectating else rows)
 
     def _shows_help(self, moment: Moment | None) -> bool:
         if moment is None:

@@ -5,8 +5,8 @@ import json
 import rig
 from rig.protocol.drive_config import LapTime, Progress
 from rig.protocol.frame import TAKEN_OVER, layout_of
-from sim.channels import INCIDENTS, STATUSES
 from rig.racing.scoreboard import Scoreboard
+from sim.channels import INCIDENTS, STATUSES
 from tests.command import ROOT, run_rig
 from tests.rig.log.drives import make_world
 from tests.sim.race.fields import race_spec
