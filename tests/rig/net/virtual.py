@@ -112,7 +112,8 @@ class Network:
         )
 
     def run_to_the_end(self, seconds=120):
-        return self.run(seconds, lambda: all(peer.client.ending for peer in self.peers.values()))
+        self.run(seconds, lambda: all(peer.client.ending for peer in self.peers.values()))
+        return self.run(0.1)
 
     def _step(self):
         self._steps += 1
