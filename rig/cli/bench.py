@@ -24,6 +24,7 @@ class Benchmark(StrEnum):
     VIEW = "view"
     LOG = "log"
     LOT = "lot"
+    SERVER = "server"
 
 
 USUAL = (
@@ -41,7 +42,7 @@ def bench(
         list[Benchmark] | None,
         Argument(
             metavar="[NAME]...",
-            help=f"Of {', '.join(Benchmark)}. By default, all but compile, log and lot.",
+            help=f"Of {', '.join(Benchmark)}. By default, all but compile, log, lot and server.",
         ),
     ] = None,
     seconds: Annotated[

@@ -81,11 +81,11 @@ class Client(Connection):
             self.send(order)
         elif order.race == self._race and self._mirror:
             if order.driven:
-                self._send_controls(order.frame, order.driven)
+                self.send_controls(order.frame, order.driven)
             data = self._mirror.next_tables(order.frame + 1 if order.driven else None)
             self.for_loop.append(Tables(order.race, data))
 
-    def _send_controls(self, frame: int, driven: joined.DrivenFrame) -> None:
+    def send_controls(self, frame: int, driven: joined.DrivenFrame) -> None:
         if frame != self._sent_frame + 1:
             self._lately.clear()
         self._lately.appendleft(pack_frame(driven))
