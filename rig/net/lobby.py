@@ -79,7 +79,7 @@ class GuestList:
 
         def state(guest: Guest) -> str:
             if guest.vehicle is not None:
-                return "racing"
+                return "raced"
             if guest in seated:
                 return "ready" if guest.is_ready else "here"
             return "watching" if guest.spectates else "waiting"

@@ -13,6 +13,7 @@ from rig.errors import FAILED, UsageError
 from rig.log.ghost_lap import load_ghost
 from rig.log.reader import LogError
 from rig.menu.lobby import JoinedMenus
+from rig.menu.pages import sentence
 from rig.net.client_process import ClientSetup
 from rig.net.entering import entry_request, preferred_vehicle, within_the_rules
 from rig.net.invite import load_invite, remember_invite
@@ -74,7 +75,7 @@ class Visit:
         self.offer: Offer
         self.lobby, self.vehicle, self.is_ready = Lobby((), 0, ""), 0, False
         self.last_race: ScoredProgress | None = None
-        self.news = self.failure = self.last_word = ""
+        self.news = self.failure = self._parting = ""
         self.outcome, self.has_quit = Outcome(), False  # of the last race that was driven
         if request.arm and not request.emulate:  # The server would be choosing the moment.
             _say("--arm arms no real motor on a server. Press Enter once you are on the grid.")
@@ -104,11 +105,13 @@ class Visit:
                     self._drive(self._race)
                 else:
                     self._look_on()
-        self.last_word = (
-            f"{self.failure[:1].upper()}{self.failure[1:]}." if self.failure else self.last_word
-        )
-        if line := f"rig: {self.failure}." if self.failure else self.last_word:
-            _say(line)
+        if self.failure or self._parting:
+            _say(f"rig: {self.failure}." if self.failure else self._parting)
+
+    @property
+    def last_word(self) -> str:
+        """How the stay ended, for the menu that follows it."""
+        return sentence(self.failure) or f"{self._parting} {self.news}".strip()
 
     def as_object(self) -> dict[str, object]:
         """As for a drive, of the last race. If that has ended, the results are the server's."""
@@ -158,7 +161,7 @@ class Visit:
                 case Ruled():
                     self._take_ruling(news)
                 case ConnectionEnded(reason, is_failure):
-                    self._is_over, self.last_word = True, f"{reason}. {self.news}".strip()
+                    self._is_over, self._parting = True, f"{reason}."
                     self.failure = reason if is_failure else self.failure
         return not (self._is_over or self._has_left or self.has_quit)
 

@@ -126,6 +126,7 @@ def tower(race: RaceSpec, frame: Frame) -> list[str]:
 
 def results_table(scoring: Scoring, results: tuple[Result, ...]) -> list[str]:
     lines, width = [], max(len(result.car or "") for result in results)
+    names = max(9, *(len(result.driver or "") for result in results))
     for result in sorted(results, key=lambda result: result.position):
         notes = (
             [] if result.finished else [(result.status or "").replace("running", "not finished")]
@@ -138,7 +139,7 @@ def results_table(scoring: Scoring, results: tuple[Result, ...]) -> list[str]:
         notes += [f"{result.penalty_s:g} s penalty"] if result.penalty_s else []
         score = format_result(scoring, result)
         lines.append(
-            f"{result.position:2d}  {result.driver:<9} {result.car:<{width}} {score:>13}  "
+            f"{result.position:2d}  {result.driver:<{names}} {result.car:<{width}} {score:>13}  "
             f"{', '.join(notes)}".rstrip()
         )
     return lines

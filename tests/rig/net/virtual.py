@@ -200,6 +200,7 @@ class Peer:
         rigs, _ = choose_rigs(DriveRequest(emulate=self._emulate, autopilot=True))
         plan = DriveConfig(race.world, rigs, seat=race.seat, ghost=race.ghost, fast=True)
         self.clock, self.frames = VirtualClock(), []
+        self.race_frames = []  # the server's number for each of them; 0 while it waits
         self.clock.sleep_until(round(now_s * 1e9))
         self.rig = LiveRig(rigs[0], None, self.notices.append)
         self.rig.open(self.clock)
@@ -212,6 +213,7 @@ class Peer:
 
     def _keep(self, message):
         self.frames.append(self._layout.decode(message))
+        self.race_frames.append(self.remote.world.frame * bool(self.remote.ahead_s))
 
     def _relay(self):
         for message in drain(self._line, 4096):
