@@ -19,7 +19,7 @@ EVEN_PACE = 0.003  # lap times closer than this share are a match
 OTHER_CLASS = 0.04  # Beyond this share there is no fight, only a pass.
 FIGHTING_S = 0.8  # the gap within which two cars press each other
 CHASES_FOR_S = 25.0
-ATTACKS_WITHIN_S = (0.25, 0.45)  # for the least aggression and the most
+ATTACKS_WITHIN_S = (0.35, 0.55)  # for the least aggression and the most
 GIVES_UP_AFTER_S, WAITS_S = 7.0, 4.0
 DEFENDS_WITHIN_S = 0.55
 DEFENDS_BETWEEN_S = (2.0, 7.0)  # before the turn-in, so never under braking
@@ -116,6 +116,9 @@ def choose_side(
     nearest_m = 0.0 if near.beside >= 0 else min(near.ahead_m, near.behind_m)
     mind.pressed = int(fights and nearest_m < FIGHTING_S * own.speed_mps)
     mind.chasing_s = (CHASES_FOR_S if near.ahead >= 0 else mind.chasing_s - FRAME_S) * fights
+    # With a car filling its mirrors, and none just ahead, it drives no harder than usual.
+    if near.behind_m < min(near.ahead_m, FIGHTING_S * own.speed_mps):
+        mind.chasing_s = 0.0
     mind.defended_bend *= int(mind.defended_bend == here.bend)
     attack = 0.0
     if near.beside >= 0:

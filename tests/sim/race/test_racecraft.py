@@ -45,7 +45,8 @@ def equal_race(seed):
 def test_equal_cars_pass_each_other_err_and_win_in_turn():
     winners, passes, mistakes, finishers = zip(*map(equal_race, seeds(20)), strict=True)
     names, slots = {each.name for each in winners}, [each.slot + 1 for each in winners]
-    print(len(names), "winners, from", slots, passes, np.mean(passes), np.mean(mistakes), finishers)
+    print(len(names), "winners, from", slots, passes, np.mean(passes), np.mean(mistakes))
+    print(sum(finishers), "finished")
 
     assert np.mean(finishers) >= 0.9 * 12 and min(mistakes) > 0 and min(passes) > 0
     if ACCEPTANCE:
