@@ -12,6 +12,7 @@ from rig.text.table import columns
 from sim.formats import text as files
 from sim.formats.schema import convert, fields_of
 from sim.race.mode import Mode
+from sim.track.arena import ArenaFile
 from sim.track.load import load_track, load_track_with_notes
 from sim.track.spec import TrackSpec
 from sim.vehicles.car.spec import tyre_files
@@ -27,6 +28,7 @@ FORMATS: dict[str, type[msgspec.Struct]] = {
     "tune": Tune,
     "look": Customization,
     "track": TrackSpec,
+    "arena": ArenaFile,
     "mode": Mode,
 }
 
@@ -59,7 +61,7 @@ def garage() -> tuple[dict[str, Any], str]:
 
 
 def _kind(track: dict[str, Any]) -> str:
-    return "circuit" if track["closed"] else "point to point"
+    return "arena" if track["arena"] else "circuit" if track["closed"] else "point to point"
 
 
 def schema(kind: str) -> tuple[dict[str, Any], str]:
@@ -81,7 +83,7 @@ def validate(name: str) -> tuple[dict[str, Any], str]:
         return _tyre(path)
     is_toml = path.suffix.lower() == ".toml"
     keys = set(map(str.lower, files.read_toml(path))) if is_toml else {"points"}
-    if "points" in keys:
+    if keys & {"points", "arena"} and "scoring" not in keys:
         return _track(name)
     if keys & {"scoring", "objective", "drivers"}:
         mode = checked_mode(name)

@@ -29,6 +29,7 @@ class Format(StrEnum):
     TUNE = "tune"
     LOOK = "look"
     TRACK = "track"
+    ARENA = "arena"
     MODE = "mode"
 
 

@@ -98,7 +98,7 @@ def track_preview(track: TrackSpec, units: Units) -> Preview:
     unit_m, unit = (_METRES_PER_MILE, "miles") if units == "mph" else (1000.0, "km")
     facts = (
         ("Length", f"{figures['length_m'] / unit_m:.2f} {unit}"),
-        ("Kind", "circuit" if road.closed else "point to point"),
+        ("Kind", "arena" if track.arena else "circuit" if road.closed else "point to point"),
         ("Width", f"{figures['mean_width_m']:.0f} m"),
         ("Rise", f"{figures['height_range_m']:.0f} m"),
         ("Surface", track.surface),

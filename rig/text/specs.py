@@ -49,6 +49,7 @@ def track_summary(track: TrackSpec) -> dict[str, Any]:
     return {
         "name": track.name,
         "length_m": round(road.length_m, 1),
+        "arena": track.arena is not None,
         "closed": road.closed,
         "for_kinds": list(track.for_kinds),
         "height_range_m": round(float(road.z_m.max() - road.z_m.min()), 1),

@@ -75,6 +75,7 @@ def course_records(track: TrackSpec, weather: str, seed: int) -> Any:
     road, courses = build_road(track), records(Course, 1)
     course: Course = courses[0]
     course.closed, course.length_m = road.closed, road.length_m
+    course.is_arena = track.arena is not None
     course.spacing_m, course.first_station_m = road.spacing_m, road.station_m[0]
     course.sectors, course.gates_per_sector = track.sectors, track.checkpoints_per_sector
     if road.pit:

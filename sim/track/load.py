@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sim.formats.schema import convert
 from sim.formats.text import FileError, find, read_text, read_toml
+from sim.track.arena import ArenaFile
 from sim.track.importing.readers import read_survey, refuse_unread_ending
 from sim.track.importing.track_table import track_table
 from sim.track.road import build_road, building_notes
@@ -36,7 +37,8 @@ def _load(name_or_path: str | Path) -> tuple[TrackSpec, list[str]]:
             survey = read_survey(text, wanted)
             name = path.stem if wanted is None else f"{path.stem} {wanted}"
             table, notes = track_table(survey, name), survey.notes
-    spec = convert(table, TrackSpec, path)
+    is_arena = "arena" in map(str.lower, table)
+    spec = convert(table, ArenaFile, path).track() if is_arena else convert(table, TrackSpec, path)
     with _naming(path):
         build_road(spec)
     return spec, notes

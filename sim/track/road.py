@@ -11,6 +11,7 @@ from sim.channels import SURFACES
 from sim.formats.text import FileError
 from sim.track import curve, pit_lane
 from sim.track.curve import Floats
+from sim.track.features import Arena
 from sim.track.pit_lane import PitLane
 from sim.track.spec import PitBox, TrackSpec
 
@@ -23,6 +24,7 @@ TIGHTEST_RADIUS_M = 3.0
 SAMPLING_SLACK = 0.85  # sampled, an arc of the tightest radius measures a little tighter
 PLAN_EASINGS = (1.0, 0.6, 0.4, 0.2, 0.0)
 BRIDGE_CLEARANCE_M = 4.0  # stretches further apart than this in height pass over each other
+DITCH_DEPTH_M, DITCH_SLOPE = 2.5, 0.25
 SIDES = ("left", "right")
 
 
@@ -56,6 +58,7 @@ class Road:
     verge_right: Ints
     pit: PitBox | None  # its station counts from the start line
     pit_lane: PitLane | None = None
+    ramp_m: Floats | float = 0.0  # the part of `z_m` that ramps and their ditches make
 
     @property
     def paved_m(self) -> Floats:
@@ -138,7 +141,18 @@ def build_road(spec: TrackSpec) -> Road:
     )  # fmt: skip
     if closed and (spec.pit or spec.surface == "asphalt"):
         road = _with_pit_lane(road)
-    return _reversed(road) if spec.reverse else road
+    if spec.arena:
+        return _with_cut_corners(road, spec.arena)
+    road = _reversed(road) if spec.reverse else road
+    return _with_ramps(road, spec) if spec.ramps else road
+
+
+def place_on(
+    road: Road, spec: TrackSpec, along_m: float, offset_m: float = 0.0
+) -> tuple[float, float]:
+    """Return the station and offset of a place that the track's file names."""
+    station_m = along_m - (0.0 if spec.closed else spec.lead_in_m)
+    return (road.length_m - station_m, -offset_m) if spec.reverse else (station_m, offset_m)
 
 
 def building_notes(spec: TrackSpec) -> list[str]:
@@ -185,7 +199,9 @@ def _check(spec: TrackSpec, total_m: float, length_m: float) -> None:
         raise FileError(f"lead_in_m and run_out_m leave nothing of its {total_m:.0f} m to time.")
     places = [(f"zones[{n + 1}].from_m", zone.from_m) for n, zone in enumerate(spec.zones)]
     places += [
-        (f"boost_pads[{n}].station_m", pad.station_m) for n, pad in enumerate(spec.boost_pads, 1)
+        (f"{key}[{n}].station_m", each.station_m)
+        for key in ("boost_pads", "ramps", "hazards", "junctions")
+        for n, each in enumerate(getattr(spec, key), 1)
     ]
     for key, at_m in places + ([("pit.station_m", spec.pit.station_m)] if spec.pit else []):
         if at_m > total_m:
@@ -282,6 +298,29 @@ def _with_pit_lane(road: Road) -> Road:
         f"verge_{name}": np.where(paved, SURFACES.index("asphalt"), getattr(road, f"verge_{name}")),
     }
     return replace(road, pit_lane=lane, **changes)
+
+
+def _with_cut_corners(road: Road, arena: Arena) -> Road:
+    cut_m = np.maximum(np.abs(road.station_m) - 0.5 * arena.length_m + arena.corner_m, 0.0)
+    sides = ("left_m", "right_m", "barrier_left_m", "barrier_right_m")
+    changes: dict[str, Any] = {name: getattr(road, name) - cut_m for name in sides}
+    return replace(road, **changes)
+
+
+def _with_ramps(road: Road, spec: TrackSpec) -> Road:
+    """A ramp curves up to its lip. Its ditch can be driven out of, for modes without restarts."""
+    ramp_m, surface = np.zeros_like(road.z_m), road.surface.copy()
+    for ramp in spec.ramps:
+        lip = road.sample_at(place_on(road, spec, ramp.station_m)[0])
+        past_m = road.station_m - road.station_m[lip]
+        if road.closed:
+            past_m = (past_m + 0.5 * road.length_m) % road.length_m - 0.5 * road.length_m
+        rising = np.maximum(1.0 + past_m / ramp.length_m, 0.0)
+        floor_m = np.clip(DITCH_SLOPE * (past_m - ramp.gap_m), -DITCH_DEPTH_M, 0.0)
+        falling_m = np.maximum(ramp.height_m - past_m, floor_m)
+        ramp_m += np.where(past_m < 1e-6, ramp.height_m * rising * rising, falling_m)
+        surface[(past_m > 0.0) & (falling_m < 0.0)] = SURFACES.index("mud")
+    return replace(road, z_m=road.z_m + ramp_m, surface=surface, ramp_m=ramp_m)
 
 
 def _moved(pit: PitBox, station_m: float, offset_m: float) -> PitBox:

@@ -3,19 +3,30 @@
 from typing import Annotated, Literal
 
 from sim.channels import SurfaceName
-from sim.formats.schema import VERSION, Spec, about, within
+from sim.formats.schema import Spec, about, versions, within
+from sim.track.features import (
+    MOST_HAZARDS,
+    MOST_JUNCTIONS,
+    MOST_RAMPS,
+    Arena,
+    Hazard,
+    Junction,
+    Offset,
+    Ramp,
+    Station,
+)
 
+FORMAT_VERSION = 2
 DEFAULT_TRACK = "larkhill"
 MAX_POINTS = 50_000
 LEAST_SIDE_M = 1
+LEAST_RUN_OFF_M = 0.3
 MOST_BANK_DEG = 35  # of a real road, which tells an importer that a figure is in the wrong unit
 STEEPEST_BANK_DEG = 65  # for craft that hover
 
 Coordinate = Annotated[float, within(-1e5, 1e5, "m", "in the world")]
-Station = Annotated[float, within(0, 1e5, "m", "along the centre line from its first point")]
 Width = Annotated[float, within(LEAST_SIDE_M, 5000, "m", "from the centre line to that edge")]
-RunOff = Annotated[float, within(0.3, 200, "m", "from the edge to the barrier")]
-Offset = Annotated[float, within(-5000, 5000, "m", "to the left of the centre line")]
+RunOff = Annotated[float, within(LEAST_RUN_OFF_M, 200, "m", "from the edge to the barrier")]
 
 
 class Point(Spec, frozen=True, kw_only=True, omit_defaults=True):
@@ -72,7 +83,7 @@ class Cone(Spec, frozen=True, kw_only=True):
 
 
 class TrackSpec(Spec, frozen=True, kw_only=True):
-    version: Annotated[int, VERSION]
+    version: Annotated[int, versions(FORMAT_VERSION)]
     name: Annotated[str, about("shown in the view and the log", 1, 60)]
     description: Annotated[str, about("one line", 0, 200)] = ""
     closed: Annotated[bool, about("false runs from point to point")] = True
@@ -100,6 +111,10 @@ class TrackSpec(Spec, frozen=True, kw_only=True):
         about("the kinds of vehicle that it suits; if none is named, all", 0, 4),
     ] = ()
     boost_pads: Annotated[tuple[BoostPad, ...], about("for craft that hover", 0, 200)] = ()
+    ramps: Annotated[tuple[Ramp, ...], about("jumps across the road", 0, MOST_RAMPS)] = ()
+    hazards: Annotated[tuple[Hazard, ...], about("for modes with objects", 0, MOST_HAZARDS)] = ()
+    junctions: Annotated[tuple[Junction, ...], about("with traffic", 0, MOST_JUNCTIONS)] = ()
+    arena: Annotated[Arena, about("in place of points: see `rig car schema arena`")] | None = None
 
     def __post_init__(self) -> None:
         if self.closed and len(self.points) < 3:

@@ -32,7 +32,8 @@ def speed_limits_mps(road: Road, line: Line, limits: GripLimits, effort: float) 
         TIPPING_MARGIN * limits.tipping_mps2 / GRAVITY_MPS2,
     )
     along = effort * limits.braking_friction * grip
-    slope = curve.difference(line.z_m, closed) / line.step_m
+    # A ramp is there to be jumped, so it is no brow to slow for.
+    slope = curve.difference(line.z_m - road.ramp_m, closed) / line.step_m
     dip_per_m = curve.difference(slope, closed) / line.step_m
     brow_per_m = np.minimum(curve.lowest_nearby(dip_per_m, reach, closed), 0.0)
     # Downforce buys less grip than its weight, because friction falls with load.

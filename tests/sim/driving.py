@@ -23,7 +23,12 @@ G = 9.81
 VEHICLES = files.shipped_names("car")
 CARS = [name for name in VEHICLES if load_vehicle(name).kind == "car"]
 OTHERS = [name for name in VEHICLES if name not in CARS]
-ALL_TRACKS = files.shipped_names("track")
+# Arenas have no lap, and ramps and their ditches are for the modes that are made for them.
+ALL_TRACKS = [
+    name
+    for name in files.shipped_names("track")
+    if not ((track := load_track(name)).arena or track.ramps or track.junctions)
+]
 TRACKS = [name for name in ALL_TRACKS if not load_track(name).for_kinds]  # those that suit cars
 shipped_track = cache(load_track)
 
