@@ -27,12 +27,20 @@ PHASES = (
     "lobby", "staging", "countdown", "racing", "final-lap", "finished", "officiating", "results",
     "aborted",
 )  # fmt: skip
-STATUSES = ("running", "finished", "retired", "eliminated")
+STATUSES = ("running", "finished", "retired", "eliminated", "busted", "off-duty")
 INCIDENTS = ("jump-start", "track-limits", "cut", "wrong-way", "collision", "pit-speeding")
 FLAGS = ("none", "green", "yellow", "blue", "white", "chequered")
 SESSIONS = ("race", "practice", "qualifying")
 PIT_TASKS = ("none", "jack", "wheels", "fuel", "repair")
 PIT_PRESSES = ("none", "perfect", "good", "fumbled")
+ITEMS = ("none", "bolt", "mine", "shield", "shunt", "boost", "repair")
+HELD_ITEMS = 3
+EVENTS = (
+    "none", "pick-up", "shield", "boost", "repair", "hit", "blocked", "takedown", "wrecked", "oil",
+    "spikes", "charge", "power-play", "no-target", "heat", "road-block", "spike-strip", "escaped",
+    "busted", "arrest", "kick-off", "goal", "conceded", "golden-goal", "restart", "too-slow",
+)  # fmt: skip
+TRICKS = ("none", "jump", "barrel-roll", "flat-spin", "near-miss", "banked", "crashed")
 MAX_OBJECTS = 160
 OBJECT_KINDS = (
     "none", "ball", "pick-up", "bolt", "shunt", "bullet", "mine", "blast", "spike-strip",
@@ -125,7 +133,7 @@ RACE_CHANNELS = (
     Channel("position", "i4", "", "by the mode's scoring rule, from 1"),
     Channel("gap_leader_s", "f4", "s", "behind the first car on the road"),
     Channel("gap_ahead_s", "f4", "s", "behind the car one place ahead"),
-    Channel("score", "f8", "", "by the scoring rule: s, points, m/s, laps or m"),
+    Channel("score", "f8", "", "by the scoring rule: s, points, m/s, laps, m, goals or dollars"),
     Channel("score_to_beat", "f4", "", "the objective: the best score among the other cars"),
     Channel("reaction_s", "f4", "s", "from the lights going out to the launch"),
     Channel("perfect_launch", "i4", "", "1 after a perfect launch"),
@@ -136,7 +144,7 @@ RACE_CHANNELS = (
     Channel("tow_bonus", "f4", "", "the part of power_bonus that the arcade tow was granted"),
     Channel("flag", "i4", "", f"shown to this car: {numbered(FLAGS)}"),
     Channel("session", "i4", "", f"of the weekend: {numbered(SESSIONS)}"),
-    Channel("session_left_s", "f4", "s", "of practice or qualifying"),
+    Channel("session_left_s", "f4", "s", "of practice, qualifying or a mode's time limit"),
     Channel("sessions_skipped", "i4", "", "count of sessions that a driver ended early"),
     Channel("class_position", "i4", "", "among the vehicles of its class, from 1"),
     Channel("laps_down", "i4", "", "laps short of the distance when it took the flag"),
