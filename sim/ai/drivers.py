@@ -74,8 +74,17 @@ class Drivers:
             )
             for kind, rows, designs, states in batches
         ]  # fmt: skip
-        self._drive = in_turn(hands)
+        self._hands, self._batches, self._drive = hands, batches, in_turn(hands)
         self._wishes = [bytes_of(minds["wish"][index : index + 1]) for index in range(count)]
+
+    def take_aims(self) -> None:
+        """Compile or load the driving to an `Aim`, which few modes need."""
+        self._hands += [
+            bound("the AI's aim", kind.seek, designs, states, self.skills[rows], self._minds[rows])
+            for kind, rows, designs, states in self._batches
+            if kind.seek
+        ]
+        self._drive = in_turn(self._hands)
 
     def think(self, drifts: int = 0) -> None:
         self._plan(0)

@@ -14,6 +14,7 @@ class Orders:
     fights: int  # 1 while places on the road matter
     yellow: int  # 1 under a yellow flag
     yields_to: int  # the vehicle that a blue flag is for; -1 without one
+    ignores: int  # a bit for each vehicle that it does not keep clear of
     easing: float  # the share of its effort to use
     left_m: float  # to the finish
     low_m: float  # the offsets to keep between
@@ -25,6 +26,7 @@ class Orders:
 @kernel
 def set_free(orders: Orders) -> None:
     orders.waits, orders.fights, orders.yellow, orders.yields_to = 0, 0, 0, -1
+    orders.ignores = 0
     orders.easing, orders.left_m, orders.falling_mps2 = 1.0, FAR, 0.0
     orders.low_m, orders.high_m, orders.most_mps = -FAR, FAR, FAR
 

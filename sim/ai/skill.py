@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from sim.ai.temperament import AUTOPILOT, TEMPERAMENTS
-from sim.compiler.kernel import records
+from sim.compiler.kernel import kernel, records
 from sim.maths import GRAVITY_MPS2, blend
 from sim.track import curve
 from sim.track.line import Line, LineFor, line_between, racing_line, reach_m
@@ -33,6 +33,12 @@ class Briefing(NamedTuple):
     skill: float
     temperament: str = AUTOPILOT
     human: bool = False
+
+
+@kernel
+def level_of(skill: Skill) -> float:
+    """Return a driver's skill from 0 to 1."""
+    return (skill.effort - EFFORTS[0]) / (EFFORTS[1] - EFFORTS[0])
 
 
 def brief(
@@ -123,7 +129,8 @@ def _lanes(track: TrackSpec, limits: GripLimits) -> Any:
     lines = _lines(track, "ai" if limits.takes_kerbs else "ai-off-kerbs")
     for number, line in enumerate(lines):
         x, y, rise = (
-            curve.difference(axis, road.closed) for axis in (line.x_m, line.y_m, line.z_m)
+            curve.difference(axis, road.closed)
+            for axis in (line.x_m, line.y_m, line.z_m - road.ramp_m)
         )
         points, step_m = lanes.points[:, number], curve.norm(x, y)
         points.offset_m, points.curvature_per_m = line.offset_m, line.curvature_per_m

@@ -138,7 +138,8 @@ def _leave_room(
     for index in range(len(bodies)):
         other = bodies[index]
         ahead_m = gap_m(course, own, other)
-        if index == number or not -LOOKS_BACK_M < ahead_m < max(sight_m, SEES_STOPPED_M):
+        is_seen = -LOOKS_BACK_M < ahead_m < max(sight_m, SEES_STOPPED_M)
+        if not is_seen or index == number or orders.ignores >> index & 1:
             continue
         other_mps, _, other_half_m, other_wide_m = _on_road(road, designs[index], other)
         offset_m, there = other.ground.offset_m, road[other.ground.sample]
@@ -232,7 +233,7 @@ def keep_clear(
     for index in range(len(bodies)):
         other = bodies[index]
         ahead_m = gap_m(course, own, other)
-        if not 1.0 < ahead_m < sight_m:
+        if not 1.0 < ahead_m < sight_m or orders.ignores >> index & 1:
             continue
         other_mps, other_across_mps, other_half_m, other_wide_m = _on_road(
             road, designs[index], other

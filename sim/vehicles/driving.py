@@ -107,7 +107,7 @@ class Aim:
     active: int
     x_m: float
     y_m: float
-    speed_mps: float  # negative to back up to it
+    speed_mps: float
 
 
 class Mind:

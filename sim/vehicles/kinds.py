@@ -27,11 +27,12 @@ class VehicleKind(NamedTuple):
     abilities: Callable[[Entry, str], Abilities]
     reference_torque_nm: Callable[[Any, Road | None], float]
     adjust: Callable[[Any, Any, str, int], None] | None = None  # turns a dial in its cockpit
+    seek: Callable[..., None] | None = None  # compiled: the AI's driving to an `Aim`
 
 
 @cache
 def _car() -> VehicleKind:
-    from sim.vehicles.car import ai, design, dials, limits, settings, state, step
+    from sim.vehicles.car import ai, design, dials, limits, seeking, settings, state, step
     from sim.vehicles.car.reference_torque import reference_torque_nm
 
     return VehicleKind(
@@ -45,6 +46,7 @@ def _car() -> VehicleKind:
         abilities=limits.abilities_of,
         reference_torque_nm=reference_torque_nm,
         adjust=dials.adjust,
+        seek=seeking.seek,
     )
 
 

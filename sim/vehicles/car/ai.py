@@ -69,7 +69,7 @@ def _drive(
     target_mps, wanted_mps2, stopping = pace(
         course, road, lanes, state, skill, mind, room, here, soon, error_m
     )
-    _pedals(car, state, skill, mind, -9.0 if stopping else wanted_mps2, at.cross_slope)
+    work_pedals(car, state, skill, mind, -9.0 if stopping else wanted_mps2, at.cross_slope)
     if drifts and wish.brake < 0.15 and room[2] > speed_mps + 3.0 and abs(error_m) < DRIFT_ROOM_M:
         later = waypoint(course, road, lanes, ground.station_m + 0.8 * speed_mps, mind)
         angle_rad += _drift(state, mind, here[3], later[3])
@@ -91,13 +91,19 @@ def _drive(
     wish.reset = int(mind.stuck_s > GIVES_UP_S)
     if wish.reset:
         mind.stuck_s = mind.backing_s = mind.trim_rad = 0.0
+    turn_rim(car, state, mind, angle_rad)
+    work_gearbox(car, state, mind, drifts)
+
+
+@kernel
+def turn_rim(car: CarDesign, state: CarState, mind: Mind, angle_rad: float) -> None:
+    wish = mind.wish
     rim_rad = clamp(angle_rad, -car.lock_rad, car.lock_rad) * car.steering_ratio
     # Hands take time, and do not run far ahead of a rim that something else is holding.
     step_rad, held_rad = HANDS_RAD_S * FRAME_S, state.inputs.steer_rad
     rim_rad = clamp(rim_rad, wish.steer_rad - step_rad, wish.steer_rad + step_rad)
     rim_rad = clamp(rim_rad, held_rad - HANDS_LEAD_RAD, held_rad + HANDS_LEAD_RAD)
     wish.steer_rad = rim_step(rim_rad)
-    work_gearbox(car, state, mind, drifts)
 
 
 @kernel
@@ -132,7 +138,7 @@ def _steer(
 
 
 @kernel
-def _pedals(
+def work_pedals(
     car: CarDesign,
     state: CarState,
     skill: Skill,
