@@ -18,6 +18,7 @@ from sim.channels import (
     Channel,
     record_dtype,
 )
+from sim.race.game_channels import GAME_CHANNELS
 from sim.race.rules.table import RULES
 from sim.race.scoring import Rule
 from sim.spec import WorldSpec
@@ -42,19 +43,21 @@ penalty_s incidents incident wake tow_bonus
 """
 
 
-def _tables(kinds: Iterable[str], rules: Iterable[Rule]) -> TableChannels:
+def _tables(kinds: Iterable[str], rules: Iterable[Rule], games: Iterable[str]) -> TableChannels:
     """A kind's table extends `bodies`, as its state extends `Body`."""
+    added = (*(rule.channels for rule in rules), *(GAME_CHANNELS[game] for game in games))
     return {
         "bodies": BODY_CHANNELS,
         **{f"{kind}s": BODY_CHANNELS + KIND_CHANNELS[kind] for kind in kinds},
-        "rule": RACE_CHANNELS + tuple(channel for rule in rules for channel in rule.channels),
+        "rule": RACE_CHANNELS + tuple(channel for channels in added for channel in channels),
     }
 
 
 def tables_of(world: WorldSpec) -> TableChannels:
     """`cars` is always there: every kind writes those of its channels that it has a part for."""
     kinds = ["car", *(entry.car.kind for entry in world.entries)]
-    return _tables(kinds, [world.race.mode.rule] if world.race else [])
+    mode = world.race and world.race.mode
+    return _tables(kinds, [mode.rule], mode.games) if mode else _tables(kinds, [], [])
 
 
 def _row_channels(tables: TableChannels) -> tuple[Channel, ...]:
@@ -63,7 +66,7 @@ def _row_channels(tables: TableChannels) -> tuple[Channel, ...]:
     return tuple(sorted(channels, key=lambda channel: places.get(channel.name, len(places))))
 
 
-ALL_TABLES = _tables(KIND_CHANNELS, RULES.values())
+ALL_TABLES = _tables(KIND_CHANNELS, RULES.values(), GAME_CHANNELS)
 ROW_CHANNELS = _row_channels(ALL_TABLES)
 ROW_DTYPE = record_dtype(ROW_CHANNELS)
 OBJECT_DTYPE = record_dtype(OBJECT_CHANNELS)

@@ -12,12 +12,16 @@ from msgspec.structs import replace
 from sim.ai.skill import estimated_lap_s
 from sim.ai.temperament import NAMES, OF_RIVALS
 from sim.formats.text import FileError
+from sim.race.game_channels import COMBAT, STUNTS
 from sim.race.grid import grid_slots
 from sim.race.mode import Driver, Mode, RaceSpec
+from sim.race.sides import is_police_car, take_sides
 from sim.spec import Entry, WorldSpec
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
+from sim.vehicles.car.spec import DEFAULT_CAR
 from sim.vehicles.customizing import with_customization
+from sim.vehicles.load import load_vehicle
 from sim.vehicles.parts.look import Customization, Livery, Wheels
 from sim.vehicles.parts.spec import Tune, VehicleSpec
 
@@ -57,12 +61,14 @@ def start_race(
     try:
         _check_network(mode, humans, on_a_server)
         _check_track(mode, solo.track)
+        _check_vehicles(mode, [*(entry.car for entry in solo.entries), *rival_cars])
         _check_weekend(mode, solo.track, weekend)
         count = _field_size(mode, humans, rivals)
         entries = _entries(mode, solo.entries, count, rival_cars)
         grid_slots(mode, solo.track, entries, weekend.rolling)
         _check_run_out(solo.track, count)
-        drivers = _drivers(solo, entries, grid, skill)
+        grid = 1 if grid is None and mode.grid == "teams" else grid
+        entries, drivers = take_sides(mode, entries, _drivers(solo, entries, grid, skill))
     except FileError as error:
         raise FileError(f"The {mode.id} mode cannot start. {error}") from None
     laps = _laps(mode, solo.track, count, laps)
@@ -83,23 +89,60 @@ def _check_network(mode: Mode, humans: int, on_a_server: bool) -> None:
 def _check_track(mode: Mode, track: TrackSpec) -> None:
     road = build_road(track)
     is_straight = not road.closed and np.abs(road.curvature_per_m).max() < STRAIGHT_PER_M
-    if not {"any": True, "closed": road.closed, "straight": is_straight}[mode.course]:
+    if track.arena and mode.course != "arena":
+        raise FileError(f"It needs a road, and {track.name} is an arena. Choose another track.")
+    if not {"closed": road.closed, "straight": is_straight}.get(mode.course, True):
         raise FileError(f"It needs a {mode.course} track, and {track.name} is not. Choose another.")
+    if lack := _lack(mode, track):
+        raise FileError(f"It needs {lack}, and {track.name} is not one. Choose another track.")
+
+
+def _lack(mode: Mode, track: TrackSpec) -> str:
+    """Say what kind of track a mode's games need, if this one will not do."""
+    if mode.grid == "teams" and not (track.arena and track.arena.goal_width_m):
+        return "an arena with goals"
+    if mode.course == "arena" and not track.arena:
+        return "an arena"
+    if mode.course == "junction" and (track.closed or not track.junctions):
+        return "a point-to-point track with a junction"
+    if STUNTS in mode.games and not track.ramps:
+        return "a track with ramps"
+    if mode.has_police and track.for_kinds and "car" not in track.for_kinds:
+        return "a track that police cars can drive"
+    return ""
+
+
+def suits(mode: Mode, track: TrackSpec) -> bool:
+    try:
+        _check_track(mode, track)
+    except FileError:
+        return False
+    return True
+
+
+def _check_vehicles(mode: Mode, cars: Sequence[VehicleSpec]) -> None:
+    for car in cars:
+        if mode.vehicles and car.kind not in mode.vehicles:
+            remedy = f", such as {mode.car}" * bool(mode.car)
+            raise FileError(
+                f"It permits only a {' or a '.join(mode.vehicles)}, and {car.name} is a "
+                f"{car.kind}. Choose another vehicle{remedy}."
+            )
 
 
 def _check_weekend(mode: Mode, track: TrackSpec, weekend: Weekend) -> None:
     if weekend == Weekend():
         return
     what = "A rolling start needs" if weekend.rolling else "Practice and qualifying need"
-    if mode.start != "lights" or mode.grid == "abreast":
-        raise FileError(f"{what} a race from a grid, such as --mode circuit.")
+    if mode.start != "lights" or mode.grid == "abreast" or mode.games:
+        raise FileError(f"{what} a plain race from a grid, such as --mode circuit.")
     if not track.closed:
         raise FileError(f"{what} a closed track, and {track.name} is not. Choose another.")
 
 
 def _check_run_out(track: TrackSpec, count: int) -> None:
     road, needed_m = build_road(track), QUEUE_M * count
-    if not road.closed and road.station_m[-1] - road.length_m < needed_m:
+    if not (road.closed or track.arena) and road.station_m[-1] - road.length_m < needed_m:
         raise FileError(
             f"{count} cars need {needed_m:g} m past the finish of {track.name} to stop in. "
             "Enter fewer, or raise the track's run_out_m."
@@ -122,7 +165,11 @@ def _entries(
     mode: Mode, humans: Sequence[Entry], count: int, cars: Sequence[VehicleSpec]
 ) -> tuple[Entry, ...]:
     entries = [each if mode.toggles.damage else replace(each, damage="cosmetic") for each in humans]
+    if COMBAT in mode.games:  # Arcade handling would make its damage cosmetic.
+        entries = [replace(each, damage="full") for each in entries]
     own, taken = entries[0], [each.car.look.paint for each in humans]  # Rivals follow the first.
+    if mode.has_police and is_police_car(own.car):
+        cars = cars or [load_vehicle(DEFAULT_CAR)]
     cars = cars or [replace(own.car, tune=Tune())]
     paints = paints_unlike(taken)
     numbers = [n for n in range(2, 100) if all(n != each.car.look.number for each in humans)]
@@ -218,6 +265,8 @@ def _classes(solo: WorldSpec, entries: Sequence[Entry]) -> list[int]:
 
 
 def _laps(mode: Mode, track: TrackSpec, count: int, asked: int | None) -> int:
+    if mode.games and not mode.laps and not mode.rule.is_best_lap:
+        return 0
     if not track.closed:
         return 1
     if mode.rule.one_lap_a_rival:

@@ -9,7 +9,7 @@ import numpy as np
 
 from sim.ai.drivers import Scene
 from sim.changing_weather import ChangingWeather
-from sim.channels import FRAME_HZ, SURFACES, TICKS_PER_FRAME
+from sim.channels import FRAME_HZ, MAX_CARS, MAX_OBJECTS, SURFACES, TICKS_PER_FRAME
 from sim.compiler.kernel import records
 from sim.compiler.views import bytes_of, fields_of
 from sim.controls import (
@@ -109,7 +109,7 @@ class World:
         ]  # fmt: skip
         self._advance = in_turn(solvers)
         if spec.race:
-            arrays = (self._inputs, given, self.cars)
+            arrays = (self._inputs, given, self.cars, self.objects)
             self.race = RaceControl(spec.race, spec.entries, self.scene, arrays)
             self._parts += self.race.parts
         self._refresh()
@@ -324,6 +324,8 @@ class World:
                 for each in batch.kind.index_ranges(batch.designs, batch.states, last_sample)
             ),
             *(self.race.index_ranges() if self.race else ()),
+            (states.number, np.arange(len(states)), np.arange(len(states))),
+            (states.damage.rammed_by, 0, MAX_CARS + MAX_OBJECTS),
             (states.ground.sample, 0, last_sample),
             (states.ground.surface, 0, len(SURFACES) - 1),
             (states.damage.tier, 0, self.designs.damage.power_loss.shape[1] - 1),
@@ -354,7 +356,9 @@ class World:
         pitch_m = max(GRID_PITCH_M, *(0.6 * each.car.body.length_m for each in self.entries))
         station_m = -GRID_GAP_M - design.hull_m[0].x - index * pitch_m
         room_m = 0.5 * road.length_m if road.closed else -road.station_m[0]
-        if -station_m - design.hull_m[2].x > room_m:
+        if -station_m - design.hull_m[2].x > room_m and not (
+            self.spec.race and self.spec.track.arena
+        ):
             raise FileError(
                 f"{self.spec.track.name} has room on its grid for {index} cars like these. "
                 "Enter fewer, or raise the track's lead_in_m."

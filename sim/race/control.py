@@ -1,23 +1,24 @@
 """Race control: a race's records, and the calls that a world makes around its ticks."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sim.ai.drivers import Drivers, Scene
 from sim.ai.skill import Briefing
-from sim.channels import INCIDENTS, PHASES
+from sim.channels import INCIDENTS, PHASES, STATUSES
 from sim.compiler.kernel import records
 from sim.compiler.views import Ranges, base_view, bytes_of
 from sim.controls import Controls
 from sim.race import lifecycle, placement, scoring, step
-from sim.race.grid import grid_slots
+from sim.race.game_channels import STUNTS
+from sim.race.grid import arena_slots, grid_slots
 from sim.race.mode import RaceSpec
 from sim.race.rules.table import RULES
 from sim.race.state import (
     ABORTED,
-    ELIMINATED,
     OFFICIATING,
     PRACTICE,
     QUALIFYING,
@@ -29,6 +30,9 @@ from sim.race.state import (
 from sim.track.spec import TrackSpec
 from sim.vehicles.fleet import bound
 from sim.vehicles.kinds import Entry
+
+if TYPE_CHECKING:
+    from sim.race.games.referee import Referee
 
 _ENTRIES = {name: scoring.entry_of(rule) for name, rule in RULES.items()}
 
@@ -48,12 +52,20 @@ def _settings(race: RaceSpec, track: TrackSpec, entries: tuple[Entry, ...]) -> A
     own.session_s[PRACTICE], own.session_s[QUALIFYING] = race.practice_s, race.qualifying_s
     own.vehicle_class[: len(entries)] = [driver.vehicle_class for driver in race.drivers]
     own.tow, own.warnings = toggles.tow, mode.penalties.warnings
+    own.time_limit_s, own.is_rough = mode.time_limit_s, bool(mode.games)
+    own.has_limits = not mode.games or (race.laps > 0 and STUNTS not in mode.games)
+    own.pick_ups, own.guns, own.respawns = toggles.pick_ups, toggles.guns, toggles.respawn
+    own.scores_tricks = mode.rule.scores_tricks
     own.penalty_s = [getattr(mode.penalties, f"{kind.replace('-', '_')}_s") for kind in INCIDENTS]
     own.points[: len(mode.points)] = mode.points
     # A race without a human goes by its first entry.
     own.awaited[[n for n, driver in enumerate(race.drivers) if driver.human] or 0] = 1
     for slot, pose in enumerate(grid_slots(mode, track, entries, race.rolling)):
         own.slot_station_m[slot], own.slot_offset_m[slot] = pose
+    for slot, (_, _, heading_rad) in enumerate(
+        arena_slots(mode, track.arena, len(entries)) if track.arena else ()
+    ):
+        own.slot_heading_rad[slot] = heading_rad
     return all_settings
 
 
@@ -63,7 +75,7 @@ class RaceControl:
     def __init__(
         self, race: RaceSpec, entries: tuple[Entry, ...], scene: Scene, arrays: tuple[Any, ...]
     ) -> None:
-        (asked, given, rows), (track, _, courses, samples, fleet) = arrays, scene
+        (asked, given, rows, object_rows), (track, _, courses, samples, fleet) = arrays, scene
         count, rule, bodies = len(entries), race.mode.rule, np.asarray(fleet.bodies)
         self.spec, self.given, self._drifts = race, given, int(rule.ai_drifts)
         self._settings, self._races = _settings(race, track, entries), records(Race, 1)
@@ -75,6 +87,10 @@ class RaceControl:
             briefings.append(Briefing(entry, driver.skill, driver.temperament, driver.human))
             racer = self.racers[index]
             racer.number, racer.slot = index, driver.slot
+            racer.tally.team, racer.tally.is_police = (
+                driver.team,
+                driver.team * race.mode.has_police,
+            )
             racer.position = racer.place = driver.slot + 1
             body = fleet.bodies[index]
             placement.line_up(self._settings[0], self._races[0], courses[0], body, racer)
@@ -88,11 +104,28 @@ class RaceControl:
             "the scoring rule", _ENTRIES[race.mode.scoring], courses, self._settings, self._races,
             bodies, self.racers, rows,
         )  # fmt: skip
-        self.before_tick = partial(self._direct, step.BEFORE_TICK)
+        self.before_tick: Callable[[], None] = partial(self._direct, step.BEFORE_TICK)
         self._placing = bodies["recovery"]["placing"].data
         self.incidents = racers["incidents"]  # by car and kind
         self._phase = np.asarray(self._races)["phase"].data
         self.parts = [bytes_of(self._races), bytes_of(self.racers)]
+        self.referee: Referee | None = None
+        if race.mode.games:
+            self._add_games(scene, (self._settings, self._races, racers), (rows, object_rows))
+
+    def _add_games(self, scene: Scene, race: tuple[Any, ...], rows: tuple[Any, ...]) -> None:
+        """Only a mode that has games loads their code, or that of the objects."""
+        from sim.race.games.referee import Referee
+
+        self.referee = referee = Referee(self.spec.mode, scene, self.ai, race, rows)
+        direct = self.before_tick
+
+        def before_tick() -> None:
+            direct()
+            referee.tick()
+
+        self.before_tick = before_tick
+        self.parts += referee.parts
 
     @property
     def phase(self) -> str:
@@ -125,16 +158,25 @@ class RaceControl:
 
     def after_frame(self) -> bool:
         """Return whether a vehicle is to be moved."""
+        referee = self.referee
         self._direct(step.WATCH)
+        if referee:
+            referee.judge()
         self._score(scoring.SCORE)
         self._direct(step.PLAN)
+        if referee:
+            referee.plan()
         self.ai.think(self._drifts)
+        if referee:
+            referee.drive()
         self.report(step.HOLD)
         return any(self._placing)
 
     def report(self, stage: int = step.REPORT) -> None:
         self._direct(stage)
         self._score(scoring.REPORT)
+        if self.referee:
+            self.referee.show()
 
     def note_pause(self) -> None:
         self.racers.tow_s[:] = 0.0
@@ -146,9 +188,11 @@ class RaceControl:
             (self._races.phase, 0, ABORTED),
             (self._races.marks, 0, 1 << 40),
             (np.sort(racers.slot), slots, slots),
-            (racers.status, 0, ELIMINATED),
+            (racers.status, 0, len(STATUSES) - 1),
             (racers.last_incident, 0, len(INCIDENTS) - 1),
             (racers.number, slots, slots),
             (self._races.session, RACE, QUALIFYING),
+            (racers.tally.team, 0, 1),
             *self.ai.index_ranges(),
+            *(self.referee.index_ranges() if self.referee else ()),
         ]

@@ -63,7 +63,8 @@ def show(
     """Set a racer's flag. Return whether there is danger ahead, and whom to let by, or -1."""
     own, racer = bodies[number], racers[number]
     danger, quicker, nearest_m = False, -1, BLUE_WITHIN_M + BLUE_WITHIN_S * own.speed_mps
-    for index in range(len(racers) if is_green(race) and race.time_s > GREEN_FOR_S else 0):
+    is_flagged = is_green(race) and race.time_s > GREEN_FOR_S and not settings.is_rough
+    for index in range(len(racers) * is_flagged):
         ahead_m = gap_m(course, own, bodies[index])
         danger = danger or (racers[index].is_danger > 0 and 0.0 < ahead_m < YELLOW_BEFORE_M)
         if 0.0 < -ahead_m < nearest_m and _must_yield(

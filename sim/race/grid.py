@@ -1,7 +1,9 @@
 """Where each car stands for the start."""
 
 from sim.formats.text import FileError
+from sim.maths import PI, cos, sin
 from sim.race.mode import Mode
+from sim.track.features import Arena
 from sim.track.road import build_road
 from sim.track.spec import TrackSpec
 from sim.vehicles.kinds import Entry
@@ -14,6 +16,26 @@ LEAST_ROLL_UP_M = 80.0
 OFFSET_M = 2.5
 CHASE_GAP_M = 20.0
 LANE_MARGIN_M = 1.0
+RING_SHARE = 0.34  # of an arena's shorter side, from its middle
+# For the first team, as shares of an arena's length and width. The second has them turned round.
+KICK_OFF = ((-0.24, 0.06), (-0.42, 0.0), (-0.3, -0.22), (-0.3, 0.22), (-0.36, -0.1), (-0.36, 0.1))
+
+
+def arena_slots(mode: Mode, arena: Arena, count: int) -> list[tuple[float, float, float]]:
+    """Return each slot's station, offset and heading, or say why the field does not fit."""
+    if mode.grid == "teams":
+        if count > 2 * len(KICK_OFF):
+            raise FileError(f"A team has at most {len(KICK_OFF)} vehicles. Enter fewer.")
+        spots = [(KICK_OFF[slot // 2], 1 - 2 * (slot % 2)) for slot in range(count)]
+        return [
+            (way * x * arena.length_m, way * y * arena.width_m, PI * (way < 0))
+            for (x, y), way in spots
+        ]
+    radius_m = RING_SHARE * min(arena.length_m, arena.width_m)
+    if count > (fitting := int(2.0 * PI * radius_m / ROOMY_PITCH_M)):
+        raise FileError(f"The arena has room for {fitting} vehicles, not {count}. Enter fewer.")
+    angles = [2.0 * PI * slot / count for slot in range(count)]
+    return [(-radius_m * cos(angle), -radius_m * sin(angle), angle) for angle in angles]
 
 
 def grid_slots(
@@ -21,6 +43,8 @@ def grid_slots(
 ) -> list[tuple[float, float]]:
     """Return each slot's station and offset, or say why the field does not fit."""
     road, count = build_road(track), len(entries)
+    if track.arena:
+        return [slot[:2] for slot in arena_slots(mode, track.arena, count)]
     bodies = [entry.car.body for entry in entries]
     length_m, width_m = max(b.length_m for b in bodies), max(b.width_m for b in bodies)
     front_m, at = -LINE_GAP_M - 0.5 * length_m, road.sample_at(0.0)

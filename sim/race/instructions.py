@@ -55,6 +55,9 @@ def allow(
 ) -> None:
     """This changes nothing if it is done twice, as in a replay."""
     inputs.nitrous *= settings.nitrous
+    if racer.held_s > 0.0:
+        inputs.throttle, inputs.handbrake, inputs.reset = 0.0, 1.0, 0
+        inputs.brake = 1.0 * (body.speed_mps > 1.0 and body.direction >= 0)
     if racer.in_pit_lane:
         _limit(inputs, body, course.lane_limit_mps)
     if has_lights(settings, race) and race.phase < RACING:

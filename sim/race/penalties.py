@@ -103,7 +103,7 @@ def watch_road(settings: RaceSettings, body: Body, racer: Racer) -> None:
 @kernel
 def blame(settings: RaceSettings, race: Race, racer: Racer, closing_mps: float) -> None:
     """Judge a car that ran into the back of another."""
-    racing = is_green(race) and racer.status == RUNNING
+    racing = is_green(race) and racer.status == RUNNING and not settings.is_rough
     if racing and closing_mps > RAMMING_MPS and racer.excused_s == 0.0:
         racer.excused_s = ONE_COLLISION_S
         record_incident(settings, racer, COLLISION)

@@ -15,7 +15,7 @@ TOWED_AFTER_S = 3.0
 
 
 @kernel
-def _move(body: Body, station_m: float, offset_m: float) -> None:
+def move(body: Body, station_m: float, offset_m: float) -> None:
     pose = body.recovery.target
     pose.station_m, pose.offset_m = station_m, offset_m
     pose.heading_rad = pose.height_m = pose.roll_rad = pose.speed_mps = 0.0
@@ -32,7 +32,8 @@ def line_up(settings: RaceSettings, race: Race, course: Course, body: Body, race
         station_m = course.lane_entry_m + pit.box_along_m(course, racer.number)
         station_m = station_m % course.length_m - course.length_m
         offset_m = course.lane_side * (course.lane_edge_m + BOXES_M)
-    _move(body, station_m, offset_m)
+    move(body, station_m, offset_m)
+    body.recovery.target.heading_rad = settings.slot_heading_rad[racer.slot]
     lap.station_m = lap.progress_m = racer.last_progress_m = station_m
     lap.gates, lap.valid = 0, 1
     body.damage.amount, body.renewing = 0.0, 1
@@ -88,5 +89,5 @@ def set_aside(
         else:
             offset_m = inset_m - (at.barrier_right_m if off_road else min(at.right_m, 10.0))
         if _is_free(course, designs, bodies, number, back_m, offset_m):
-            _move(body, station_m, offset_m)
+            move(body, station_m, offset_m)
             return

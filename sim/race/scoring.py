@@ -6,7 +6,18 @@ from typing import Any, Literal, NamedTuple
 from sim.channels import MAX_CARS, Channel
 from sim.compiler.kernel import kernel
 from sim.physics.state import Bodies, Body
-from sim.race.state import HOME, RACE, RETIRED, RUNNING, Race, Racer, Racers, RaceSettings, is_green
+from sim.race.state import (
+    HOME,
+    RACE,
+    RETIRED,
+    RUNNING,
+    Race,
+    Racer,
+    Racers,
+    RaceSettings,
+    is_green,
+    is_time_up,
+)
 from sim.track.course import Course
 
 LOST_PER_PENALTY_S = 0.01  # of a score in points or speed
@@ -16,6 +27,7 @@ OVERTIME_S = 300.0  # in which to end the lap that is under way when a session's
 HudItem = Literal[
     "timer", "position-tower", "objective", "laps", "gaps", "best-time", "ghost-delta",
     "drift-meter", "speed-trap", "elimination", "points", "lead-distance", "launch", "boost",
+    "score", "heat", "scoreboard", "combo", "inventory", "damage", "power-play", "wreckage", "ramp",
 ]  # fmt: skip
 Kernel = Callable[..., Any]
 Merit = tuple[float, float, float]  # greater for the racer ahead; the first that differs decides
@@ -68,7 +80,7 @@ def time_the_finish(course: Course, body: Body, racer: Racer) -> None:
 class Rule(NamedTuple):
     """All that sets one way of scoring apart. Each kernel's arguments follow it."""
 
-    score_unit: Literal["s", "m/s", "m", "laps", "points"]
+    score_unit: Literal["s", "m/s", "m", "laps", "points", "goal", "dollars"]
     hud: tuple[HudItem, ...]
     merit: Kernel  # course, racer, net score
     state: type[Racer] = Racer
@@ -79,6 +91,7 @@ class Rule(NamedTuple):
     channels: tuple[Channel, ...] = ()  # besides those of every race
     report: Kernel = nothing  # racers, racer, row: writes those channels
     ai_drifts: bool = False
+    scores_tricks: bool = False  # so the AI tries them
     games: tuple[str, ...] = ()  # those whose doings it scores; any brings the world's objects
     # What a mode with this rule must say.
     fewest_drivers: int = 1
@@ -86,11 +99,15 @@ class Rule(NamedTuple):
     needs_closed_course: bool = False
     is_series: bool = False  # it takes points and rounds
     one_lap_a_rival: bool = False
+    has_no_laps: bool = False  # it runs to a time limit
+    may_have_no_laps: bool = False
     # How results and records read.
     is_best_lap: bool = False  # so it may run without a limit of laps
     shows_gaps: bool = False  # beside those still running, in place of their scores
     needs_finish: bool = False  # there is no score before it
     adds_up: bool = False  # a record is the score for each lap, and not a lap time
+    ends_before_line: bool = False  # a record is then the whole score, and needs no lap
+    keeps_records: bool = True
 
 
 @kernel
@@ -159,14 +176,17 @@ def entry_of(rule: Rule) -> Callable[..., None]:
             is_won = is_won or racers[number].status == HOME
         for number in range(count):
             body, racer = bodies[number], racers[number]
-            if is_green(race) and racer.status == RUNNING:
+            is_on_duty = racer.tally.is_police and settings.laps  # and so is not in the race
+            if is_green(race) and racer.status == RUNNING and not is_on_duty:
                 has_crossed = body.lap.done - racer.laps_before > racer.laps
                 racer.laps, racer.time_s = body.lap.done - racer.laps_before, race.time_s
                 if 0 < settings.laps <= racer.laps or (is_won and has_crossed):
                     racer.status, racer.time_s = HOME, body.lap.start_s - race.green_s
                     racer.laps_down = settings.laps - racer.laps
-                elif body.damage.retired:
+                elif body.damage.retired and not settings.respawns:
                     racer.status = RETIRED
+                elif is_time_up(settings, race):
+                    racer.status = RETIRED if settings.laps else HOME
                 keep_score(course, body, racer)
                 racer.last_progress_m = body.lap.progress_m
         before_ranking(settings, race, racers)

@@ -10,7 +10,7 @@ from sim.vehicles.driving import Mind
 LOBBY, STAGING, COUNTDOWN, RACING, FINAL_LAP, FINISHED, OFFICIATING, RESULTS, ABORTED = range(
     len(PHASES)
 )
-RUNNING, HOME, RETIRED, ELIMINATED = range(len(STATUSES))
+RUNNING, HOME, RETIRED, ELIMINATED, BUSTED, OFF_DUTY = range(len(STATUSES))
 JUMP_START, TRACK_LIMITS, CUT, WRONG_WAY, COLLISION, PIT_SPEEDING = range(len(INCIDENTS))
 RACE, PRACTICE, QUALIFYING = range(len(SESSIONS))
 TIMING_MARKS = 256
@@ -18,6 +18,7 @@ TIMING_MARKS = 256
 
 class RaceSettings:
     laps: int
+    time_limit_s: float  # 0 without one
     rounds: int
     has_lights: int
     rolling: int
@@ -29,6 +30,12 @@ class RaceSettings:
     perfect_launch: int
     nitrous: int
     tow: int
+    is_rough: int  # 1 where contact is part of the game: nobody is blamed, and no flag is shown
+    has_limits: int  # 1 if leaving the road or going the wrong way is an offence
+    pick_ups: int
+    guns: int
+    respawns: int
+    scores_tricks: int
     warnings: int
     awaited: Annotated[list[int], MAX_CARS]  # 1 for each driver whom the race waits for
     penalty_s: Annotated[list[float], len(INCIDENTS)]
@@ -36,6 +43,7 @@ class RaceSettings:
     winning_lead_m: float
     slot_station_m: Annotated[list[float], MAX_CARS]
     slot_offset_m: Annotated[list[float], MAX_CARS]
+    slot_heading_rad: Annotated[list[float], MAX_CARS]
 
 
 class Race:
@@ -47,9 +55,32 @@ class Race:
     lights: int
     green_s: float
     time_s: float
+    extra_s: float  # that a game has added to the time limit
     eliminations: int  # laps at whose end the last cars have been taken out
     marks: int
     mark_s: Annotated[list[float], TIMING_MARKS]  # a ring: when the first car passed each mark
+
+
+class Tally:
+    """What a mode's games have seen a racer do, for its rule to score."""
+
+    team: int
+    is_police: int
+    fresh_m: float  # of ground in the last frame that it had not covered before
+    air_s: float  # since it left the ground
+    has_room: int  # for another item
+    dealt: float  # in shares of the damage that totals a vehicle
+    takedowns: int
+    in_chase: int  # 1 within sight of the other side
+    heat: int
+    arrests: int
+    goals_for: int
+    goals_against: int
+    scored: int  # its own share of its team's goals
+    touches: int
+    near_misses: int
+    wreckage: float  # in dollars
+    struck_at_mps: float
 
 
 class Racer:
@@ -90,6 +121,8 @@ class Racer:
     is_danger: int
     tow_s: float
     tow_from: int
+    held_s: float  # for which a game keeps the vehicle at a standstill
+    tally: Tally
     mind: Mind
 
 
@@ -99,6 +132,11 @@ Racers = Sequence[Racer]
 @kernel
 def is_green(race: Race) -> bool:
     return RACING <= race.phase <= FINISHED
+
+
+@kernel
+def is_time_up(settings: RaceSettings, race: Race) -> bool:
+    return settings.time_limit_s > 0.0 and race.time_s >= settings.time_limit_s + race.extra_s
 
 
 @kernel

@@ -52,6 +52,8 @@ def _report(
     row.wake, row.lap_valid = body.wake, body.lap.valid
     row.flag, row.session, row.sessions_skipped = racer.flag, race.session, race.sessions_skipped
     row.session_left_s = max(settings.session_s[race.session] - race.time_s, 0.0)
+    if settings.time_limit_s > 0.0 and race.session == RACE:
+        row.session_left_s = max(settings.time_limit_s + race.extra_s - race.time_s, 0.0)
     row.laps_down, row.in_pit_lane = racer.laps_down, racer.in_pit_lane > 0
     row.pit_advised, row.mistakes = racer.mind.pit_due, racer.mind.mistakes
 
@@ -87,7 +89,8 @@ def direct(
                     penalties.blame(
                         settings, race, racers[a if closing_mps > 0.0 else b], abs(closing_mps)
                     )
-            if count > 1 and bodies[a].recovery.resets != racers[a].resets_seen:
+            is_reset = bodies[a].recovery.resets != racers[a].resets_seen
+            if is_reset and count > 1 and not course.is_arena:
                 racers[a].resets_seen = bodies[a].recovery.resets
                 placement.set_aside(course, road, designs, bodies, a, False)
         return
@@ -104,7 +107,8 @@ def direct(
                 penalties.watch_start(settings, race, body, racer)
             penalties.watch_pit_lane(settings, race, course, body, racer)
             if green and racer.status == RUNNING:
-                penalties.watch_road(settings, body, racer)
+                if settings.has_limits and not racer.tally.is_police:
+                    penalties.watch_road(settings, body, racer)
             elif placement.must_park(body, racer) and not racer.parked:
                 racer.since_done_s += FRAME_S * (body.speed_mps < 1.0)
                 if racer.since_done_s > placement.TOWED_AFTER_S:
@@ -120,6 +124,7 @@ def direct(
         for number in range(count):
             body, racer, orders = bodies[number], racers[number], all_orders[number]
             racer.impacts, racer.resets = body.damage.impacts, body.recovery.resets
+            body.damage.rammed_mps = 0.0
             may_tow = settings.tow and skills[number].human and designs[number].takes_tow
             slipstream.follow(
                 bodies, racers, number, bool(may_tow and green and racer.status == RUNNING)

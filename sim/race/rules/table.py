@@ -14,6 +14,11 @@ NAMES = (
     "eliminator",
     "tournament-points",
     "canyon-lead-distance",
+    "pursuit-escape",
+    "combat-takedown",
+    "goals",
+    "stunt-combo",
+    "crash-damage",
 )
 RULES: dict[str, Rule] = {
     name: import_module(f"{__package__}.{name.replace('-', '_')}").RULE for name in NAMES

@@ -15,7 +15,7 @@ from rig.terminal.dashboard import dashboard, status_line
 from rig.text.standings import results_table
 from sim.channels import PHASES
 from sim.formats import text as files
-from sim.race.mode import load_mode
+from sim.race.mode import catalogue, load_mode
 from tests.command import run_rig
 from tests.rig.log.logged import LoggedDrive
 from tests.sim.driving import some, straight
@@ -24,7 +24,7 @@ from tests.sim.race.fields import RING, STRIP, race_spec
 SHORT_STAGE = straight(400.0, lead_in_m=40.0, run_out_m=160.0)
 
 
-@pytest.mark.parametrize("name", files.shipped_names("mode"))
+@pytest.mark.parametrize("name", [mode.id for mode in catalogue() if not (mode.games or mode.car)])
 def test_a_mode_runs_from_lobby_to_results_and_its_replay_verifies(name, tmp_path):
     mode = load_mode(name)
     track = some(mode.track or "larkhill", SHORT_STAGE if mode.track else RING)

@@ -13,7 +13,7 @@ from sim.race.control import IllegalStep
 from sim.race.mode import catalogue, load_mode, signature
 from sim.race.rules.table import RULES
 from sim.world import World
-from tests.sim.driving import car, shipped_track, straight
+from tests.sim.driving import ALL_TRACKS, car, shipped_track, straight
 from tests.sim.race.fields import autopilot, race_spec
 
 CIRCUIT = files.find("mode", "circuit").read_text()
@@ -28,7 +28,7 @@ LEGAL = {
 def test_the_catalogue():
     modes = {mode.id: mode for mode in catalogue()}
     assert list(modes) == files.shipped_names("mode")
-    assert len(modes) == 12
+    assert (len(modes), len(RULES)) == (25, 12)
     assert {mode.scoring for mode in modes.values()} == set(RULES)
     usual = {"circuit": 12, "drag": 4, "drift": 8, "canyon-duel": 2}
     assert {name: modes[name].drivers.usual for name in usual} == usual
@@ -60,7 +60,7 @@ def test_the_signature_follows_content_alone(tmp_path):
         ("laps = 3", "lap = 3", "Did you mean laps"),
         ("most = 24", "most = 33", "1 to 32"),
         ("most = 24", "most = 4", "must not fall"),
-        ("finish-order", "goals", "one of"),
+        ("finish-order", "baskets", "one of"),
         ("finish-order", "tournament-points", "needs points"),
         ("finish-order", "canyon-lead-distance", "exactly 2"),
         ('"circuit"', '"../x"', "hyphens"),
@@ -92,7 +92,7 @@ def test_a_start_fails_whole_with_the_reason(mode, options, words):
         race_spec(mode, **options)
 
 
-@pytest.mark.parametrize("name", files.shipped_names("track"))
+@pytest.mark.parametrize("name", [*ALL_TRACKS, "docklands", "stunt-park"])
 @pytest.mark.parametrize("reverse", [False, True])
 def test_every_shipped_track_holds_a_full_field_either_way(name, reverse):
     spec = race_spec("custom", replace(shipped_track(name), reverse=reverse), rivals=31)
