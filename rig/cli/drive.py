@@ -50,6 +50,14 @@ def drive(
     start: Annotated[
         str | None, Option(metavar="standing|rolling", help="Standing if not given.")
     ] = None,
+    toggles: Annotated[
+        list[str] | None,
+        Option(
+            "--with",
+            metavar="combat|power-plays|pursuit",
+            help="For a custom race; may be repeated.",
+        ),
+    ] = None,
     seed: Annotated[int, Option(help="Varies the rivals and the ground's texture.")] = 1337,
     handling: Annotated[
         str | None,
@@ -145,6 +153,7 @@ def drive(
             practice_minutes=practice,
             qualifying_minutes=qualifying,
             start=start,
+            toggles=tuple(toggles or ()),
         ),
         seed=seed,
         ghost=ghost,

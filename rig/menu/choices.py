@@ -20,10 +20,9 @@ from rig.text.specs import as_toml
 from sim.formats.text import FileError
 from sim.options import DEFAULT_GEARBOX, GEARBOXES
 from sim.race.mode import catalogue
-from sim.race_setup import DEFAULT_SKILL
+from sim.race_setup import DEFAULT_SKILL, suits
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK, TrackSpec
-from sim.vehicles.car.spec import DEFAULT_CAR
 from sim.vehicles.customizing import (
     customization_of,
     saved_customization_path,
@@ -39,6 +38,11 @@ from sim.vehicles.parts.tuning import with_tune
 _LAPS = (1, 2, 3, 5, 10, 15, 20, 30, 50)
 _SESSION_MINUTES = (0.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0, 60.0)
 _SKILLS = tuple(range(0, 101, 10))
+_TOGGLE_NOTES = {
+    "combat": "Items lie on the road. A wreck comes back repaired.",
+    "power-plays": "Drifting, drafting and jumping earn charges that set off hazards.",
+    "pursuit": "A quarter of the field are police. Whom they catch must stop for 5 s.",
+}
 _modes = cache(catalogue)
 _with_tune: Callable[[VehicleSpec, Tune], VehicleSpec] = lru_cache(maxsize=4)(with_tune)
 _with_saved: Callable[[VehicleSpec], VehicleSpec] = lru_cache(maxsize=4)(with_saved_changes)
@@ -51,7 +55,7 @@ class Choices:
         self.units: Units = "kmh"
         self._first = self._request = request
         self._own, self._first_track = world.entries[0], world.track
-        self._mode = world.race.mode if world.race else None
+        self._mode = self._first_mode = world.race.mode if world.race else None
         self._first_values = (self._car_name, self._track_name, self._handling)
         self._tunes: dict[str, Tune] = {}  # those changed in the garage, by car
         self._looks: dict[str, Customization] = {}
@@ -175,7 +179,17 @@ class Choices:
         if rivals:
             items.append(Item("Rivals' skill", f"{skill:g}", "From 0 to 100.", step_skill))
             items.append(self._rival_car_item())
+        items += map(self._toggle_item, mode.host_toggles)
         return items + self._weekend_items() * self._has_weekend
+
+    def _toggle_item(self, name: str) -> Item:
+        race = self._request.race
+
+        def step(_: int) -> None:
+            toggles = tuple(sorted({*race.toggle_names} ^ {name}))
+            self._set(race=replace(race, mode=race.mode or self._mode_id, toggles=toggles))
+
+        return Item(title(name), on_or_off(name in race.toggle_names), _TOGGLE_NOTES[name], step)
 
     def condition_items(self) -> list[Item]:
         return condition_items(self._request, self._set)
@@ -200,7 +214,7 @@ class Choices:
 
     @property
     def _car_name(self) -> str:
-        return self._request.car or DEFAULT_CAR
+        return self._request.car or self._request.race.usual_car(self._mode)
 
     @property
     def _car_or_error(self) -> VehicleSpec | FileError:
@@ -226,7 +240,7 @@ class Choices:
         usual = "simcade" if self._own.brake_reverses else "simulation"
         car = (
             self._own.car
-            if self._request.car == self._first.car
+            if self._car_name == (self._first.car or self._first.race.usual_car(self._first_mode))
             else library.car_named(self._car_name)
         )
         made_for_it = "" if isinstance(car, FileError) else car.usual_handling
@@ -265,7 +279,8 @@ class Choices:
     def _has_weekend(self) -> bool:
         mode = self._mode
         from_grid = mode is not None and mode.start == "lights" and mode.grid != "abreast"
-        return from_grid and self._is_closed(self._track_name)
+        has_games = bool(mode and mode.games) or bool(self._request.race.toggles)
+        return from_grid and not has_games and self._is_closed(self._track_name)
 
     def _weekend_items(self) -> list[Item]:
         race = self._request.race
@@ -298,7 +313,7 @@ class Choices:
 
     def _rival_car_item(self) -> Item:
         race = self._request.race
-        fields = [(), *((name,) for name in library.names("car"))]
+        fields = [(), *((name,) for name in filter(self._is_permitted, library.names("car")))]
         titles = [
             _described(name, library.car_named(name))[0] if (name,) in fields else Path(name).name
             for name in race.rival_cars
@@ -311,9 +326,14 @@ class Choices:
         return Item("Rivals' car", ", ".join(titles) or "The same as yours", note, step)
 
     def _step_car(self, way: int) -> None:
-        self._set(
-            car=beside(_with(library.names("car"), self._first_values[0]), self._car_name, way)
-        )
+        names = [*filter(self._is_permitted, _with(library.names("car"), self._first_values[0]))]
+        self._set(car=beside(names, self._car_name, way))
+
+    def _is_permitted(self, name: str) -> bool:
+        if not (self._mode and self._mode.vehicles):
+            return True
+        car = self._own.car if name == self._first_values[0] else library.car_named(name)
+        return isinstance(car, FileError) or car.kind in self._mode.vehicles
 
     def _step_track(self, way: int) -> None:
         """Look at one file after another, since a survey can take seconds to read."""
@@ -327,15 +347,22 @@ class Choices:
         mode = self._mode
         if mode and mode.course == "straight":
             return track == (mode.track or self._track_name)
-        return not (mode and mode.course == "closed") or self._is_closed(track)
+        spec = self._track(track)
+        return mode is None or isinstance(spec, FileError) or suits(mode, spec)
 
     def _step_mode(self, way: int) -> None:
-        handling, race = self._handling, self._request.race
+        handling, race, before = self._handling, self._request.race, self._mode
         mode = self._mode = beside([None, *_modes()], self._mode, way)
-        race = replace(race, mode=mode.id, rivals=None, grid=None) if mode else RaceOptions()
+        race = (
+            replace(race, mode=mode.id, rivals=None, grid=None, toggles=())
+            if mode
+            else RaceOptions()
+        )
         self._set(race=race, laps=None)
         if (mode and mode.track) or not self._suits_mode(self._track_name):
             self._set(track=None)
+        if (mode and mode.car) or (before and before.car) or not self._is_permitted(self._car_name):
+            self._set(car=None, race=replace(race, rival_cars=()))
         if self._handling != handling:
             self._set(assists=None)
 

@@ -42,6 +42,7 @@ class Remembered(Spec, frozen=True, kw_only=True, omit_defaults=True):
     time_scale: Annotated[float, within(0, MOST_TIME_SCALE, "", "of the clock")] | None = None
     tune: tuple[Name, ...] = ()
     rival_cars: tuple[Name, ...] = ()
+    toggles: tuple[Name, ...] = ()
 
 
 def memory_path() -> Path:
@@ -69,6 +70,7 @@ def remember(request: DriveRequest) -> None:
         time_scale=request.time_scale,
         tune=tuple(_from_anywhere(change) or change for change in request.tune),
         rival_cars=tuple(_from_anywhere(car) or car for car in request.race.rival_cars),
+        toggles=request.race.toggles,
     )
     replace_text(memory_path(), tomlkit.dumps(msgspec.to_builtins(choices)))
 
@@ -94,6 +96,7 @@ def recalled(request: DriveRequest) -> DriveRequest:
             practice_minutes=kept.practice,
             qualifying_minutes=kept.qualifying,
             start=kept.start,
+            toggles=kept.toggles,
         )
         request = replace(request, race=race, laps=kept.laps)
     if request.handling is None and request.assists is None:  # Assists go with their handling.

@@ -16,7 +16,6 @@ from sim.options import DEFAULT_GEARBOX, DEFAULT_WEATHER, world_spec
 from sim.race.mode import Mode, load_mode
 from sim.race_setup import paints_unlike
 from sim.spec import Entry, WorldSpec
-from sim.vehicles.car.spec import DEFAULT_CAR
 
 
 class OutsideVehicle(NamedTuple):
@@ -68,7 +67,7 @@ def solo_world(
 ) -> WorldSpec:
     """Return the driver's vehicle alone on the track, `as_saved` with its saved tune and look."""
     return world_spec(
-        request.car or DEFAULT_CAR,
+        request.car or request.race.usual_car(mode),
         request.track or request.race.usual_track(mode),
         handling=request.handling,
         car_handling=(mode and mode.handling) or ("simcade" if by_keys else "simulation"),

@@ -9,6 +9,7 @@ from sim.race.mode import Mode, load_mode
 from sim.race_setup import DEFAULT_SKILL, Weekend, start_race
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK
+from sim.vehicles.car.spec import DEFAULT_CAR
 from sim.vehicles.load import load_vehicle
 
 STARTS = {"standing": False, "rolling": True}
@@ -24,23 +25,31 @@ class RaceOptions:
     practice_minutes: float | None = None
     qualifying_minutes: float | None = None
     start: str | None = None
+    toggles: tuple[str, ...] = ()  # the host's
 
     def load_mode(self) -> Mode | None:
         """Return None for a free drive. Rivals without a mode join a practice.
 
-        A weekend's options without a mode lead up to a circuit race.
+        A weekend's options without a mode lead up to a circuit race, and toggles to a custom one.
         """
         if self.mode is None and self in (RaceOptions(), RaceOptions(rivals=0)):
             return None
         has_weekend = self.practice_minutes or self.qualifying_minutes or self.start
-        return load_mode(self.mode or ("circuit" if has_weekend else "practice"))
+        usual = "custom" if self.toggles else "circuit" if has_weekend else "practice"
+        return load_mode(self.mode or usual).with_toggles(self.toggle_names)
+
+    @property
+    def toggle_names(self) -> list[str]:
+        return " ".join(self.toggles).replace(",", " ").lower().split()
 
     def usual_track(self, mode: Mode | None) -> str:
         """Return the track for a drive that names none. A mode's own is looked for beside it."""
         if not (self.mode and mode and mode.track):
             return DEFAULT_TRACK
-        beside = files.find("mode", self.mode).parent / mode.track
-        return str(beside) if beside.suffix else mode.track
+        return _beside(self.mode, mode.track)
+
+    def usual_car(self, mode: Mode | None) -> str:
+        return _beside(self.mode, mode.car) if self.mode and mode and mode.car else DEFAULT_CAR
 
     def set_up(
         self, solo: WorldSpec, mode: Mode, laps: int | None, on_a_server: bool = False
@@ -62,12 +71,18 @@ class RaceOptions:
         )
 
 
+def _beside(mode: str, name: str) -> str:
+    path = files.find("mode", mode).parent / name
+    return str(path) if path.suffix else name
+
+
 def checked_mode(name: str) -> Mode:
-    """Load a mode, and also the track and the handling that it names."""
+    """Load a mode, and also the vehicle, the track and the handling that it names."""
     mode = load_mode(name)
     try:
-        track = RaceOptions(mode=name).usual_track(mode)
-        world_spec(track=track, handling=mode.handling or "simulation", saved_tune=False)
+        options = RaceOptions(mode=name)
+        car, track = options.usual_car(mode), options.usual_track(mode)
+        world_spec(car, track, car_handling=mode.handling or "simulation", saved_tune=False)
     except files.FileError as error:
         raise files.FileError(f"{name}: {error}") from None
     return mode

@@ -50,8 +50,12 @@ def claim_of(recording: Recording) -> Claim:
         raise NoRecord("it was driven on a server, which keeps the best laps there")
     if recording.is_copy:
         raise NoRecord("a replay-only copy holds no sector times; use the drive's own log")
+    if race and not race.mode.rule.keeps_records:
+        raise NoRecord(f"the {race.mode.id} mode keeps none, since its score depends on the rivals")
     ends = np.flatnonzero(np.diff(car["laps_done"], prepend=0) == 1)
     valid = ends[car["last_lap_valid"][ends] == 1]
+    if race and race.mode.rule.ends_before_line:  # The whole run stands for its one lap.
+        valid = ends = np.flatnonzero(car["race_status"] == STATUSES.index("finished"))[:1]
     if not len(valid):
         raise NoRecord(_why_no_lap(recording, len(ends)))
     rig = recording.rig
@@ -82,6 +86,7 @@ def claim_of(recording: Recording) -> Claim:
             raise NoRecord("a score counts only if every lap is valid")
         if not car["score"][-1] > 0.0:
             raise NoRecord("nothing was scored")
+        lap_s = lap_s or float(car["race_time_s"][end])
         return Claim(lap_s, float(car["score"][-1]) / race.laps, rows, by_autopilot)
     if race and not recording.world.track.closed:
         lap_s = float(car["race_time_s"][end] + car["penalty_s"][end])
@@ -149,7 +154,8 @@ def check(recording: Recording, claim: Claim) -> str:
     except ValueError as error:
         raise NoRecord(f"the tune is out of range ({error})") from None
 
-    if trouble := impossible_sector(entries, world, recording.cars[0][claim.rows]):
+    has_lap = not (world.race and world.race.mode.rule.ends_before_line)
+    if has_lap and (trouble := impossible_sector(entries, world, recording.cars[0][claim.rows])):
         raise NoRecord(trouble)
 
     try:

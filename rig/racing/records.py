@@ -18,7 +18,7 @@ from rig.text.standings import format_score
 from rig.text.times import format_time
 from sim.formats.schema import content_hash
 from sim.formats.text import FileError, read_text
-from sim.race.rules.table import SOLO, Scoring
+from sim.race.rules.table import RULES, SOLO, Scoring
 from sim.spec import PHYSICS_VERSION, WorldSpec
 
 FORMAT_VERSION = 2
@@ -48,7 +48,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     def describe(self) -> str:
         if self.score_per_lap is None:
             return format_time(self.time_s)
-        return f"{format_score(self.scoring, self.score_per_lap)} a lap"
+        per = " a lap" * (not RULES[self.scoring].ends_before_line)
+        return f"{format_score(self.scoring, self.score_per_lap)}{per}"
 
 
 class Ruling(NamedTuple):

@@ -31,6 +31,10 @@ def format_score(scoring: Scoring, score: float) -> str:
             return f"{score:+.1f} m"
         case "laps":
             return f"{score:.0f} lap{'s' * bool(score != 1)}"
+        case "goal":
+            return f"{score:.0f} goal{'s' * bool(score != 1)}"
+        case "dollars":
+            return f"${score:,.0f}"
     return f"{score:.0f} points"
 
 
