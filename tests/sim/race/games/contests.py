@@ -55,7 +55,7 @@ def play(spec, idle=False, is_over=None):
             events.update(EVENTS[n] for n in world.cars["event"][world.cars["events"] != told])
             told, objects = world.cars["events"].copy(), world.objects
             events.update(
-                f"{OBJECT_KINDS[n]} acts" for n in {*objects["kind"][objects["stage"] > 0]}
+                f"{OBJECT_KINDS[n]} acts" for n in {*objects["kind"][objects["stage"] > 0]} if n
             )
         if is_over and world.frame % FRAME_HZ == 0 and is_over(world):
             break
