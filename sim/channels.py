@@ -162,5 +162,7 @@ OBJECT_CHANNELS = (
     Channel("position_m", "f4", "m", "of its middle, as world x, y, z", 3),
     Channel("attitude", "f4", "", "object to world, as a quaternion w, x, y, z", 4),
     Channel("half_size_m", "f4", "m", "along its x, y, z", 3),
-    Channel("stage", "f4", "", "from 0 to 1: a hazard's action, a blast's age, or a wreck's harm"),
+    Channel(
+        "stage", "f4", "", "to 1: a hazard's action, a wreck's harm, a blast's or a kick's age"
+    ),
 )

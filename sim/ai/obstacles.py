@@ -1,6 +1,6 @@
 """Choosing a way past the objects ahead: round those that harm, and over those that help."""
 
-from sim.ai.orders import FAR, Orders, keep_between
+from sim.ai.orders import FAR, Orders, keep_between, limit_speed
 from sim.ai.skill import level_of
 from sim.compiler.kernel import kernel
 from sim.maths import blend
@@ -26,6 +26,7 @@ OVERLOOKS = 0.6  # the share of small dangers that the least skilled miss
 SAME_GROUP_M, ROOM_M, BLAST_WIDTH_M = 14.0, 0.6, 7.0
 SWERVES_PER_M = 0.06  # how far it will go aside for a pick-up, for each metre that it is away
 WAYS_TRIED = 25
+CROSSES_S_PER_M, SLOWEST_MPS = 0.55, 15.0
 OFF_LINE_EASING = 0.88
 
 
@@ -97,5 +98,8 @@ def mind_objects(site: Site, number: int, skill: Skill, orders: Orders, collects
     if danger_m < FAR:
         low_m, high_m = _way_round(site, number, level, danger_m + SAME_GROUP_M)
         keep_between(orders, low_m, high_m)
+        short_m = max(low_m - own.ground.offset_m, own.ground.offset_m - high_m)
+        if short_m > ROOM_M:  # It slows, to have time to get across.
+            limit_speed(orders, max(danger_m / (CROSSES_S_PER_M * short_m), SLOWEST_MPS), 0.0)
     if min(aside_m, danger_m) < FAR:
         orders.easing *= OFF_LINE_EASING

@@ -118,7 +118,9 @@ def end_frame(site: Site) -> None:
             pickup.restock(site.course, thing, index)
         elif thing.present:
             thing.age_s += FRAME_S
-            if index >= len(site.solids) and thing.kind != BALL:
+            if thing.kind == BALL:
+                thing.stage = min(thing.age_s, 1.0)
+            elif index >= len(site.solids):
                 hazard.act_underfoot(site, thing)
         if index < len(site.solids) and thing.present:
             solid.follow_body(thing, site.solids[index])

@@ -85,4 +85,5 @@ def show(
         racer.flag = WHITE
     else:
         racer.flag = GREEN if racer.green_s > 0.0 and len(racers) > 1 else NO_FLAG
+        racer.flag *= 1 - settings.is_rough
     return danger, quicker

@@ -36,15 +36,15 @@ from sim.race.state import BUSTED, HOME, OFF_DUTY, RUNNING, is_green, is_time_up
 HEAD_START_S, FIRST_ARREST_S = 1.5, 6.0
 MOST_HEAT, SPEEDING_MPS, HEAT_PER_S, HEAT_PER_RAM, RAM_MPS = 5.0, 22.0, 0.08, 0.25, 3.0
 SIGHT_M = 110.0
-ESCAPE_S, ESCAPE_S_PER_HEAT, FADES_IN_S, FLEES_ABOVE_MPS = 14.0, 3.0, 25.0, 8.0
+ESCAPE_S, ESCAPE_S_PER_HEAT, FADES_IN_S, FLEES_ABOVE_MPS = 12.0, 2.0, 30.0, 8.0
 HELD_WITHIN_M, HELD_UNDER_MPS, ARREST_S, FREED_IN_S = 10.0, 6.0, 3.0, 4.0
 CREDITS_WITHIN_M, ROADSIDE_STOP_S = 60.0, 5.0
 BLOCKS_FROM_HEAT, SPIKES_FROM_HEAT, OBSTACLES_APART_S = 2.0, 3.0, 14.0
-SENT_AHEAD_M, SENT_AHEAD_S, GAP_M = 140.0, 4.0, 4.2
+SENT_AHEAD_M, SENT_AHEAD_S, GAP_M = 140.0, 4.0, 5.0
 LOST_BEYOND_M, SENT_BEHIND_M = 150.0, 70.0
-CALLS_APART_S, CALLS_SLOW_BY_S = 6.0, 1.5  # Each takes longer than the last, so a chase can be won.
+CALLS_APART_S, CALLS_SLOW_BY_S = 7.0, 4.0  # Each takes longer than the last, so a chase can be won.
 NERVE_LASTS_S = 8.0
-TRAIL_COLD_AT = 0.45  # of the escape: the police then no longer know where to send anything
+TRAIL_COLD_AT = 0.4  # of the escape: the police then no longer know where to send anything
 
 
 class Chase:
