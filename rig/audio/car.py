@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.audio.blocks import clamp
+from rig.protocol.engine_characters import BACKFIRE_DROP, BACKFIRE_RPM, BACKFIRE_WINDOW_S
 from sim.channels import SURFACES
 from sim.spec import WorldSpec
 
-BACKFIRE_DROP = 0.65
-BACKFIRE_WINDOW_S = 0.25
-BACKFIRE_RPM = 4200.0
 BLOW_OFF_KPA = 25.0
 _FASTEST_MPS = 300.0
 _SCALARS = (

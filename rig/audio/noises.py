@@ -134,6 +134,24 @@ def _crash(seed: int) -> Samples:
     return _finish(_burst(time_s, 200, 3500, 0.08, seed) + 0.25 * panels + 0.2 * debris, 0.001)
 
 
+def _blast() -> Samples:
+    time_s = _times_s(1.5)
+    rumble = _burst(time_s, 30, 260, 0.4, 40) + 0.8 * _ring(time_s, 42, 0.3)
+    return _finish(rumble + 0.8 * _burst(time_s, 300, 5000, 0.07, 41), 0.001)
+
+
+def _shot() -> Samples:
+    time_s = _times_s(0.14)
+    falling = np.sin(math.tau * 60 * (1 - np.exp(-time_s / 0.04))) * np.exp(-time_s / 0.05)
+    return _finish(falling + 0.6 * _burst(time_s, 400, 6000, 0.012, 42), 0.0005)
+
+
+def _kick() -> Samples:
+    time_s = _times_s(0.35)
+    skin = _ring(time_s, 110, 0.08) + 0.4 * _ring(time_s, 265, 0.05)
+    return _finish(skin + 0.25 * _burst(time_s, 200, 2000, 0.01, 43), 0.001)
+
+
 @cache
 def clips() -> dict[str, tuple[Samples, ...]]:
     """Each one-off sound, in as many versions as it needs not to sound repeated."""
@@ -143,5 +161,8 @@ def clips() -> dict[str, tuple[Samples, ...]]:
         "shift": (_shift(),),
         "shudder": (_shudder(),),
         "thud": (_thud(),),
+        "blast": (_blast(),),
+        "shot": (_shot(),),
+        "kick": (_kick(),),
         "crash": tuple(map(_crash, range(3))),
     }

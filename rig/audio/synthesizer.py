@@ -8,6 +8,7 @@ import numpy as np
 from rig.audio import noises
 from rig.audio.blocks import BLOCK, BLOCK_S, SILENT, Glide, Samples, soft_limit
 from rig.audio.car import Car, Engine, Vector, read_car
+from rig.audio.games import GameSounds
 from rig.audio.space import EARSHOT_M, Flight, Mover
 from rig.audio.spotter import Spotter
 from rig.audio.voice import Voice, Wind
@@ -70,7 +71,7 @@ class Synthesizer:
         weather: WeatherSound | None = None,
     ) -> None:
         self._engines, self.spotter = engines, spotter
-        self._weather = weather
+        self._weather, self._games = weather, GameSounds()
         self._presence = Presence(volume)
         self._sources: dict[int, _Source] = {}
         self._own, self._driver = 0, Car()
@@ -103,6 +104,7 @@ class Synthesizer:
             spotter.hear(frame)
         if self._weather:
             self._weather.hear(frame)
+        self._games.hear(frame)
         self._own, cars, wanted = frame.own, frame.cars, self._nearest(frame)
         for index in dict.fromkeys([*wanted, *self._sources]):
             car = read_car(cars[index])
@@ -144,6 +146,7 @@ class Synthesizer:
             spotter.add_to(mix)
         if self._weather:
             self._weather.add_to(mix)
+        self._games.add_to(mix)
         return soft_limit(mix * gains)
 
     def _place_listener(self, driver: Mover) -> tuple[Mover, float]:

@@ -6,6 +6,9 @@ from importlib.resources import files
 
 import msgspec
 
+# A backfire, heard and seen, takes this drop in throttle within this time, above these revs.
+BACKFIRE_DROP, BACKFIRE_WINDOW_S, BACKFIRE_RPM = 0.65, 0.25, 4200.0
+
 
 class Combustion(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     firing_order: tuple[int, ...]
