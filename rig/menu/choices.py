@@ -56,6 +56,7 @@ class Choices:
         self._first = self._request = request
         self._own, self._first_track = world.entries[0], world.track
         self._mode = self._first_mode = world.race.mode if world.race else None
+        self._picked_car = request.car
         self._first_values = (self._car_name, self._track_name, self._handling)
         self._tunes: dict[str, Tune] = {}  # those changed in the garage, by car
         self._looks: dict[str, Customization] = {}
@@ -327,7 +328,8 @@ class Choices:
 
     def _step_car(self, way: int) -> None:
         names = [*filter(self._is_permitted, _with(library.names("car"), self._first_values[0]))]
-        self._set(car=beside(names, self._car_name, way))
+        self._picked_car = beside(names, self._car_name, way)
+        self._set(car=self._picked_car)
 
     def _is_permitted(self, name: str) -> bool:
         if not (self._mode and self._mode.vehicles):
@@ -351,7 +353,7 @@ class Choices:
         return mode is None or isinstance(spec, FileError) or suits(mode, spec)
 
     def _step_mode(self, way: int) -> None:
-        handling, race, before = self._handling, self._request.race, self._mode
+        handling, race = self._handling, self._request.race
         mode = self._mode = beside([None, *_modes()], self._mode, way)
         race = (
             replace(race, mode=mode.id, rivals=None, grid=None, toggles=())
@@ -361,8 +363,11 @@ class Choices:
         self._set(race=race, laps=None)
         if (mode and mode.track) or not self._suits_mode(self._track_name):
             self._set(track=None)
-        if (mode and mode.car) or (before and before.car) or not self._is_permitted(self._car_name):
-            self._set(car=None, race=replace(race, rival_cars=()))
+        picked = self._picked_car  # It comes back after the modes that bring their own.
+        keeps = picked and not (mode and mode.car) and self._is_permitted(picked)
+        self._set(car=picked if keeps else None)
+        if not all(map(self._is_permitted, race.rival_cars)):
+            self._set(race=replace(race, rival_cars=()))
         if self._handling != handling:
             self._set(assists=None)
 
