@@ -4,14 +4,26 @@ from collections.abc import Iterator
 
 from rig.protocol.drive_config import Result
 from rig.protocol.frame import Frame, Values
+from rig.text.briefing import EVENT_CALLS, briefing
 from rig.text.times import format_time
-from sim.channels import INCIDENTS, PHASES, SESSIONS, STATUSES
+from sim.channels import EVENTS, INCIDENTS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
 from sim.race.rules.table import RULES, Scoring
 
 KMH_PER_MPS = 3.6
 TOWER_ROWS = 6
 GO_WITHIN_S = 3.0
+TOLD_EVENTS = (
+    "takedown",
+    "wrecked",
+    "escaped",
+    "busted",
+    "arrest",
+    "goal",
+    "conceded",
+    "golden-goal",
+    "too-slow",
+)
 CALLS = {
     "lobby": "Press the throttle when you are ready.",
     "staging": "On the grid. Lift off, and wait for the lights to go out.",
@@ -43,6 +55,18 @@ def format_result(scoring: Scoring, result: Result) -> str:
     if result.laps_down:
         return format_laps_down(result.laps_down)
     return format_score(scoring, result.score or 0.0)
+
+
+def outcome_of(race: RaceSpec, number: int, status: str, car: Values) -> str:
+    """Say how it ended for one driver, in the mode's own word where it has one."""
+    if status != "finished" or race.laps:
+        return "wrecked" if status == "retired" and car.get("health") == 0 else status
+    if race.mode.has_police:
+        return "chase over" if race.drivers[number].team else "escaped"
+    if "goals_for" in car:
+        lead = car["goals_for"] - car["goals_against"]
+        return "you win" if lead > 0 else "you lose" if lead else "a draw"
+    return status
 
 
 def format_laps_down(laps: int) -> str:
@@ -82,7 +106,11 @@ def announcements(race: RaceSpec, before: Values | None, now: Values) -> Iterato
         ):  # A flashback or a take-over also arrives in it, long after the start.
             is_needed &= now["race_time_s"] < GO_WITHIN_S
         if is_needed and phase in CALLS and (phase != "finished" or len(race.drivers) > 1):
+            yield from briefing(race.mode) if phase == "lobby" else ()
             yield CALLS[phase]
+    is_news = before is not None and now.get("events", 0) > before.get("events", 0)
+    if is_news and (event := EVENTS[now["event"]]) in TOLD_EVENTS:
+        yield f"{EVENT_CALLS[event][0].capitalize().rstrip('!')}."
     if before is not None and now["perfect_launch"] > before["perfect_launch"]:
         yield f"Perfect launch: {now['reaction_s']:.3f} s."
     if before is not None and now["incidents"] > before["incidents"]:
@@ -103,7 +131,9 @@ def headline(race: RaceSpec, car: Values) -> str:
     parts += [f"+{car['penalty_s']:g} s"] * bool(car["penalty_s"])
     parts += [f"drift {car['drift_chain']:.0f}"] if car.get("drift_chain") else []
     parts += [f"boost {car['power_bonus']:.0%}"] * bool(car["power_bonus"])
-    parts += ["AT RISK"] * car.get("at_risk", 0) + ["WRONG WAY"] * car["wrong_way"]
+    parts += ["AT RISK"] * car.get("at_risk", 0) + ["WRONG WAY"] * (
+        car["wrong_way"] and race.mode.course != "arena"
+    )
     return "  ".join(parts)
 
 

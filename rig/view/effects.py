@@ -56,6 +56,21 @@ def no_sprites(count: int = 0) -> Sprites:
     return np.zeros((count, SPRITE_VECTORS, 4), np.float32)
 
 
+def glows(
+    places: Array,
+    radius_m: ArrayLike,
+    colour: ArrayLike,
+    opacity: ArrayLike,
+    half_m: ArrayLike = 0.0,
+) -> Sprites:
+    """Return lights that face the eye. With `half_m`, each is a streak along that vector."""
+    sprites = no_sprites(len(places))
+    sprites[:, 0, :3], sprites[:, 0, 3] = places, radius_m
+    sprites[:, 1, :3], sprites[:, 1, 3] = half_m, Shape.GLOW
+    sprites[:, 3, :3], sprites[:, 3, 3] = colour, opacity
+    return sprites
+
+
 class Particles:
     """A ring of particles, in which the newest replace the oldest."""
 
@@ -128,7 +143,7 @@ class Effects:
     def __init__(self, fleet: Fleet, atmosphere: Atmosphere, budget: Budget) -> None:
         self._fleet = fleet
         self._random = np.random.default_rng(5)
-        self._particles = Particles(budget.particles, self._random)
+        self.particles = Particles(budget.particles, self._random)
         self._impacts: NDArray[np.int32] | None = None
         self._all_drops = self._random.random((3, budget.drops))
         self._last_eye = np.zeros(3)
@@ -153,7 +168,7 @@ class Effects:
         velocity = (moment.rotations @ moment.frame.bodies["velocity_mps"][..., None])[..., 0]
         self._from_tyres(moment, active, velocity)
         self._from_impacts(moment, active, velocity)
-        particles = self._particles.advance(moment.step_s)
+        particles = self.particles.advance(moment.step_s)
         if not self._atmosphere.falling:
             return particles
         return np.concatenate([particles, self._weather(moment, eye)])
@@ -190,7 +205,7 @@ class Effects:
                 # Spread over the way just travelled, or slow frames would leave beads.
                 lag_s = self._random.random((len(car), 1)) * min(moment.step_s, 0.3)
                 places = self._fleet.contacts[car, wheel] - velocity[car] * lag_s + (0, 0, 0.25)
-                self._particles.emit(
+                self.particles.emit(
                     kind, places, 0.35 * velocity[car], colours[surface[car, wheel]]
                 )
         darkness = np.maximum(
@@ -209,8 +224,8 @@ class Effects:
             place = moment.positions[car] + moment.rotations[car] @ side
             thrown = 0.8 * velocity[car] + (0, 0, 2.5)
             sparks, chips = (np.tile(place, (int(n), 1)) for n in (10 + 2 * force, force))
-            self._particles.emit(SPARK, sparks, thrown, (1.0, 0.7, 0.3))
-            self._particles.emit(DEBRIS, chips, thrown, self._fleet.paints[car])
+            self.particles.emit(SPARK, sparks, thrown, (1.0, 0.7, 0.3))
+            self.particles.emit(DEBRIS, chips, thrown, self._fleet.paints[car])
 
     def _weather(self, moment: Moment, eye: Array) -> Sprites:
         """Return drops that repeat in a box around the eye, streaked by its motion."""

@@ -106,6 +106,10 @@ class Fleet:
         seen = np.any([within_view(view, boxes) for view in views], axis=0)
         return np.asarray((seen & (distance_m < _POSE_ONLY_M)) * (1 + (distance_m < full_m)))
 
+    def keep_effects_of(self, full: NDArray[np.bool_]) -> None:
+        """Until the next update, draw the others without dents or glowing brakes."""
+        self.bodies[~full, 3, 3] = self.wheels[~full, :, 4, 1] = 0.0
+
     def rim(self, moment: Moment) -> Instances:
         """Return the driver's steering wheel, at the newest angle known."""
         angle = -float(moment.frame.bodies["steer_rad"][self.own])

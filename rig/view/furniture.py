@@ -154,8 +154,8 @@ def buildings(road: Road, landscape: Landscape) -> tuple[Mesh, Array]:
         sites.append((_garages(), road.pit.station_m, 1 if road.pit.offset_m > 0 else -1))
     if road.closed:
         far_side = -sites[0][2] if sites else 1
-        sites += [(_stand(), station_m, far_side) for station_m in (25.0, 75.0, 125.0)]
-        sites += [(_stand(), c.apex_m, c.outside) for c in corners(road) if c.approach_m > 150]
+        sites += [(grandstand(), station_m, far_side) for station_m in (25.0, 75.0, 125.0)]
+        sites += [(grandstand(), c.apex_m, c.outside) for c in corners(road) if c.approach_m > 150]
     built = []
     for mesh, station_m, side in sites:
         facing = placed(mesh, (0, 0, 0), 0.0 if side > 0 else math.pi)
@@ -165,7 +165,7 @@ def buildings(road: Road, landscape: Landscape) -> tuple[Mesh, Array]:
     return join(built), np.array([building[:, :3].mean(axis=0) for building in built])
 
 
-def _stand() -> Mesh:
+def grandstand() -> Mesh:
     """Return a grandstand that looks towards -y."""
     random = np.random.default_rng(4)
     parts = [box((0, 1.2 * row + 0.6, 0.35 * row - 2), (40, 1.2, 0.7 * row + 8), _CONCRETE)

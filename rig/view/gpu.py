@@ -17,7 +17,7 @@ from raylib import defines, ffi
 from rig.view.mesh import Material, Mesh, Shape
 
 _FLOAT_BYTES = 4
-_GL_RENDERER = 0x1F01
+_GL_RENDERER, _GL_TEXTURE_2D = 0x1F01, 0x0DE1
 
 
 class GraphicsError(Exception):
@@ -176,3 +176,27 @@ def load_depth_target(size: int) -> tuple[int, int]:
     )
     _releases["framebuffer", framebuffer] = partial(rl.rlUnloadFramebuffer, framebuffer)  # and both
     return framebuffer, texture
+
+
+class ScreenCopy:
+    """A texture that takes a copy of part of the screen, and grows to hold it."""
+
+    def __init__(self, slot: int) -> None:
+        self._slot, self._size, self._texture = slot, (0, 0), 0
+        address = rl.glfwGetProcAddress(b"glCopyTexSubImage2D")  # raylib has no such call.
+        self._copy = ffi.cast("void (*)(unsigned, int, int, int, int, int, int, int)", address)
+
+    def take(self, pixels: tuple[int, int, int, int]) -> None:
+        rl.rlActiveTextureSlot(self._slot)
+        if (size := (max(pixels[2], self._size[0]), max(pixels[3], self._size[1]))) != self._size:
+            _releases.pop(self, lambda: None)()
+            self._size = size
+            self._texture = rl.rlLoadTexture(
+                ffi.NULL, *size, rl.PIXELFORMAT_UNCOMPRESSED_R8G8B8A8, 1
+            )
+            for kind in (defines.RL_TEXTURE_MIN_FILTER, defines.RL_TEXTURE_MAG_FILTER):
+                rl.rlTextureParameters(self._texture, kind, defines.RL_TEXTURE_FILTER_LINEAR)
+            _releases[self] = partial(rl.rlUnloadTexture, self._texture)
+        rl.rlEnableTexture(self._texture)
+        self._copy(_GL_TEXTURE_2D, 0, 0, 0, *pixels)
+        rl.rlActiveTextureSlot(0)

@@ -24,10 +24,11 @@ from rig.view.canvas import (
 from rig.view.car_readouts import LOW_FUEL_SHARE
 from rig.view.kind_readouts import readouts_for
 from rig.view.mesh import Array
+from rig.view.pit_crew import draw_pit_crew
 from rig.view.playback import Moment
 from rig.view.radar import draw_radar
 from rig.view.splits import Splits
-from sim.channels import ASSISTS, STATUSES
+from sim.channels import ASSISTS, OBJECT_KINDS, STATUSES
 from sim.spec import WorldSpec
 from sim.track.road import Road
 
@@ -41,6 +42,7 @@ _METER_WITHOUT_MOTOR_NM = 3.0
 _CLIPPING_SHARE = 0.02
 _SPLIT_INKS = {"fastest": PURPLE, "own-best": GREEN, "slower": AMBER, "invalid": RED}
 _SPLITS_SHOWN = 3
+_BALL = OBJECT_KINDS.index("ball")
 _SLOW_FRAMES = 12  # between two updates of the figures that change slowly
 
 
@@ -68,26 +70,36 @@ def speed(speed_mps: float, units: Units) -> tuple[str, str]:
 
 def paints(world: WorldSpec) -> list[Ink]:
     colours = (entry.car.look.paint for entry in world.entries)
-    return [(red, green, blue, 255) for red, green, blue in colours]
+    inks = [(red, green, blue, 255) for red, green, blue in colours]
+    if world.race and world.race.mode.has_police:  # Their black would not show.
+        return [
+            RED if each.team else ink for each, ink in zip(world.race.drivers, inks, strict=True)
+        ]
+    return inks
 
 
 class TrackMap:
     """The centre line from above, north up, fitted into a square."""
 
-    def __init__(self, road: Road, own: int) -> None:
+    def __init__(self, road: Road, own: int, is_arena: bool = False) -> None:
         self._own = own
         plan = np.column_stack([road.x_m, road.y_m])
         self._middle = (plan.min(axis=0) + plan.max(axis=0)) / 2
         self._scale = (_MAP_SIZE - 28) / np.ptp(plan, axis=0).max() * np.array([1, -1])
         at = np.linspace(0, len(plan) - (not road.closed), 260).astype(int) % len(plan)
         across = np.column_stack([road.normal_x, -road.normal_y])[at] * 1.8
+        if is_arena:  # All of its ground, as far as the square allows.
+            across = np.outer(
+                np.minimum(road.left_m[at] * self._scale[0], _MAP_SIZE / 2 - 4), (0, -1)
+            )
+        self._ink = FAINT if is_arena else GREY
         line = self._place(plan[at])
         self._strip = np.stack([line + across, line - across], 1).reshape(-1, 2).astype(np.float32)
         self._start = self._place(plan[road.sample_at(0)]).tolist()
 
     def draw(self, canvas: Canvas, left: float, top: float, places: Array, inks: list[Ink]) -> None:
         canvas.panel(left, top, _MAP_SIZE, _MAP_SIZE)
-        canvas.strip(self._strip, left, top, GREY)
+        canvas.strip(self._strip, left, top, self._ink)
         canvas.bar(left + self._start[0] - 3, top + self._start[1] - 3, 6, 6, WHITE)
         dots = (
             np.clip(self._place(places[:, :2]), 6, _MAP_SIZE - 6) + np.array([left, top])
@@ -109,9 +121,14 @@ class Hud:
         self._has_wheel = has_wheel  # A rival that a replay follows has none.
         self._units: Units = "kmh"
         self._closed = road.closed
+        race = world.race
+        self._has_laps = not (
+            race and race.mode.games and (not race.laps or race.mode.rule.ends_before_line)
+        )
+        self._has_road = world.track.arena is None
         self._redline_rpm = world.entries[own].car.engine.redline_rpm
         self._tank_kg = world.entries[own].car.tank_kg
-        self._map = TrackMap(road, own)
+        self._map = TrackMap(road, own, world.track.arena is not None)
         self._inks, self._sizes_m, self._splits = paints(world), sizes_m(world), splits
         car, lap_m = world.entries[own].car, road.length_m if road.closed else None
         self._readouts = readouts_for(car, lap_m)
@@ -121,7 +138,8 @@ class Hud:
         self._units = settings.units
         frame, bottom = moment.frame, canvas.height - MARGIN
         car, rig = plain(frame.rows[frame.own]), plain(frame.rig)
-        self._timing(canvas, car)
+        if self._has_laps:
+            self._timing(canvas, car)
         stamp = slow_stamp(frame, self._units)
         canvas.kept("slow instruments", stamp, lambda: self._slow(canvas, car, frame.own))
         if settings.radar and len(self._sizes_m) > 1:
@@ -131,7 +149,15 @@ class Hud:
             _ghost_delta(canvas, rig["ghost_delta_s"], canvas.width / 2, bottom - 136)
         self._dash(canvas, car, canvas.width / 2, bottom)
         self._advice(canvas, car)
-        self._map.draw(canvas, MARGIN, bottom - _MAP_SIZE, moment.positions, self._inks)
+        if car["pit_task"]:
+            draw_pit_crew(canvas, car)
+        balls = (
+            moment.object_positions[frame.objects["kind"] == _BALL] if len(frame.objects) else ()
+        )
+        places = np.vstack([moment.positions, *balls])
+        self._map.draw(
+            canvas, MARGIN, bottom - _MAP_SIZE, places, self._inks + [WHITE] * len(balls)
+        )
         if minutes := int(60 * car["time_of_day_h"] + 0.01):
             canvas.text(
                 f"{minutes // 60:02d}:{minutes % 60:02d}", MARGIN + 8, bottom - 12, 15, GREY
@@ -141,7 +167,8 @@ class Hud:
             _force_meter(canvas, rig, canvas.width - MARGIN - 220, bottom - 84)
 
     def _slow(self, canvas: Canvas, car: Values, own: int) -> None:
-        self._sectors(canvas, own, MARGIN + 108)
+        if self._has_laps:
+            self._sectors(canvas, own, MARGIN + 108)
         if car["brake_bias"]:  # Not every vehicle has the dials, nor does an older log.
             _dials(canvas, car, canvas.width - MARGIN - 310, canvas.height - MARGIN - 120)
         left, top = MARGIN + _MAP_SIZE + 6, canvas.height - MARGIN - _MAP_SIZE
@@ -218,7 +245,7 @@ class Hud:
             text, ink = (
                 (f"SLOW DOWN: {limit}", RED) if is_speeding else (f"PIT LIMIT {limit}", WHITE)
             )
-        elif car["wrong_way"]:
+        elif car["wrong_way"] and self._has_road:
             text, ink = "WRONG WAY", RED
         elif not car["engine_running"] and self._tank_kg and not car["fuel_kg"]:
             text, ink = "OUT OF FUEL: R brings a can", RED
@@ -226,7 +253,7 @@ class Hud:
             text, ink = "ENGINE OFF", AMBER
         elif car["pit_advised"]:
             text, ink = "PIT THIS LAP", AMBER
-        elif car["corner_speed_mps"] > 0 and car["corner_distance_m"] < 250:
+        elif self._has_road and car["corner_speed_mps"] > 0 and car["corner_distance_m"] < 250:
             figure, unit = speed(car["corner_speed_mps"], self._units)
             way = "LEFT" if car["corner_turn"] > 0 else "RIGHT"
             distance_m = round(car["corner_distance_m"], -1)

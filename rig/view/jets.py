@@ -1,6 +1,7 @@
-"""The glow of a craft's exhaust, which lengthens with thrust and whitens on boost."""
+"""The glow of a craft's field, and of its exhaust, which grows with thrust and boost."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rig.view.craft_bodies import CraftShape
 from rig.view.effects import Sprites, no_sprites
@@ -17,6 +18,27 @@ class Jets:
         self._fleet, self._craft = fleet, np.array([*craft], int)
         self._nozzles_m = np.array([shape.nozzles for shape in craft.values()])
         self._tints = np.array([_POD_TINT if s.is_pod else _HOVER_TINT for s in craft.values()])
+
+    def field_glow(self, moment: Moment, active: NDArray[np.bool_]) -> Sprites:
+        """Return the light on the ground under each craft, which is brighter the lower it flies."""
+        height_m = moment.frame.rows["hover_height_m"][self._craft]
+        lit = (height_m > 0) & active[self._craft]
+        if not lit.any():
+            return no_sprites()
+        craft, height_m = self._craft[lit], height_m[lit, None]
+        axes, sizes_m, pools = (
+            moment.rotations[craft],
+            self._fleet.sizes_m[craft],
+            no_sprites(len(craft)),
+        )
+        pools[:, 0, :3] = moment.positions[craft] - axes[..., 2] * (height_m - 0.25)
+        pools[:, 1, :3], pools[:, 1, 3] = axes[..., 0] * 0.7 * sizes_m[:, :1], Shape.GLOW
+        pools[:, 2, :3] = axes[..., 1] * 0.9 * sizes_m[:, 1:2]
+        pools[:, 3, :3], pools[:, 3, 3] = (
+            self._tints[lit],
+            np.clip(1.0 - 0.25 * height_m[:, 0], 0, 1),
+        )
+        return pools
 
     def flames(self, moment: Moment) -> Sprites:
         craft = self._craft

@@ -26,6 +26,7 @@ class Moment(NamedTuple):
     rotations: Array  # (vehicles, 3, 3), body to world
     frame: Frame  # the newest
     ghost: tuple[Array, Array] | None = None  # its position and rotation
+    object_positions: Array = np.zeros((0, 3))
 
     @property
     def own_position(self) -> Array:
@@ -61,7 +62,9 @@ class Playback:
         step_s, self._time_s = max(time_s - self._time_s, 0.0), time_s
         around = self._around(time_s)
         ghost = _ghost_pose(*around) if newest.rig["ghost"] else None
-        return Moment(time_s, step_s, *self._poses(*around), newest, ghost)
+        return Moment(
+            time_s, step_s, *self._poses(*around), newest, ghost, _object_positions(*around, newest)
+        )
 
     def _around(self, time_s: float) -> tuple[Frame, Frame, float]:
         """Return the frames on each side of a time, and how far it is from one to the other."""
@@ -99,6 +102,16 @@ def _ghost_pose(before: Frame, after: Frame, share: float) -> tuple[Array, Array
     same_way = np.copysign(1.0, first["ghost_attitude"] @ last["ghost_attitude"])
     attitude = first["ghost_attitude"] * same_way * (1 - share) + last["ghost_attitude"] * share
     return position, rotation_matrices(unit(attitude[None]))[0]
+
+
+def _object_positions(before: Frame, after: Frame, share: float, newest: Frame) -> Array:
+    """An object that is new, or has jumped, is shown where it is now."""
+    first, last, now = before.objects, after.objects, newest.objects
+    if not len(now):
+        return np.zeros((0, 3))
+    between = first["position_m"] * (1 - share) + last["position_m"] * share
+    is_same = (first["serial"] == now["serial"])[:, None]
+    return np.where(is_same, between, now["position_m"]).astype(float)
 
 
 def _time_s(frame: Frame) -> float:

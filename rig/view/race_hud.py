@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from rig.protocol.frame import Frame, Table, Values, plain
 from rig.protocol.settings import Units
-from rig.text.standings import format_gap, format_laps_down, format_score, tower_order
+from rig.text.briefing import briefing
+from rig.text.standings import format_gap, format_laps_down, format_score, outcome_of, tower_order
 from rig.view import flags
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
+from rig.view.game_hud import GameHud, draw_briefing, side_of
 from rig.view.hud import MARGIN, lap_time, paints, slow_stamp, speed
 from sim.channels import FLAGS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
@@ -52,8 +54,21 @@ def _item(item: HudItem, race: RaceSpec, car: Values, cars: Table, units: Units)
             yield from _gaps(race, car, cars)
         case "best-time":
             yield Line("BEST", score)
-        case "drift-meter":
+        case "drift-meter" | "score":
             yield Line("SCORE", score)
+        case "inventory":
+            yield Line("TAKEDOWNS", str(car["takedowns"]))
+            if race.mode.toggles.guns:
+                yield Line("AMMO", str(car["ammo"]), WHITE if car["ammo"] else RED)
+        case "wreckage":
+            yield Line("WRECKS", str(car["wrecks"]))
+            yield Line(
+                "SPEED BONUS", f"x{car['crash_multiplier']:.1f}" if car["crash_multiplier"] else "-"
+            )
+            yield Line("DAMAGE", score, AMBER)
+        case "ramp" if car["ramp_speed_mps"]:
+            ink = GREEN if car["speed_mps"] >= car["ramp_speed_mps"] else RED
+            yield Line("DITCH NEEDS", " ".join(speed(car["ramp_speed_mps"], units)), ink)
         case "speed-trap":
             yield Line("LAST TRAP", " ".join(speed(float(car["trap_speed_mps"]), units)))
             yield Line("TOTAL", score)
@@ -99,6 +114,8 @@ class RaceHud:
         self._units: Units = "kmh"
         self._paints = paints(world)
         self._names = [canvas.fit(driver.name, 17, 122) for driver in race.drivers]
+        self._games = GameHud(race.mode) if race.mode.games else None
+        self._has_briefing = bool(briefing(race.mode))
         self._objective = canvas.wrap(race.mode.objective, 15, _WIDTH - 24)
 
     def draw(self, canvas: Canvas, frame: Frame, units: Units) -> None:
@@ -107,20 +124,35 @@ class RaceHud:
         stamp = slow_stamp(frame, units, car["position"], car["session"])
         canvas.kept("standing", stamp, lambda: self._panels(canvas, frame, left))
         clock = lap_time(car["race_time_s"])
-        if car["session"]:
+        if car["session"] or (self._race.mode.time_limit_s and not self._race.laps):
             clock = "{}:{:02d} left".format(*divmod(math.ceil(max(car["session_left_s"], 0)), 60))
         canvas.text(clock, left + _WIDTH - 12, _TOP + 25, 24, WHITE, RIGHT)
         flags.draw_flag(canvas, FLAGS[car["flag"]], left - flags.WIDTH - 10, _TOP + 26)
         if self._race.mode.start == "lights" and not car["session"]:
             _start_lights(canvas, car)
         status = STATUSES[car["race_status"]]
+        game_call = self._draw_games(canvas, frame)
         if status != "running":
             place = f"  P{car['position']}" if len(self._names) > 1 else ""
-            _call(canvas, status.upper() + place, WHITE if status == "finished" else RED)
+            outcome = outcome_of(self._race, frame.own, status, car)
+            _call(canvas, outcome.upper() + place, WHITE if status == "finished" else RED)
+        elif PHASES[car["phase"]] == "lobby" and self._has_briefing and not car["session"]:
+            mode = self._race.mode
+            draw_briefing(canvas, mode, side_of(mode, self._race.drivers[frame.own].team))
+        elif game_call:
+            _call(canvas, *game_call)
         elif PHASES[car["phase"]] == "lobby" and self._race.mode.start == "lights":
             _call(canvas, "Press the throttle when you are ready", WHITE, 28)
         elif car.get("drift_chain"):
             _call(canvas, f"+{car['drift_chain']:.0f}  x{car['drift_multiplier']:g}", AMBER)
+
+    def _draw_games(self, canvas: Canvas, frame: Frame) -> tuple[str, Ink] | None:
+        """Return their call, if they have one."""
+        if self._games is None:
+            return None
+        car = plain(frame.rows[frame.own])
+        self._games.draw(canvas, frame, car)
+        return self._games.call(frame, car)
 
     def _panels(self, canvas: Canvas, frame: Frame, left: float) -> None:
         top = self._standing(canvas, frame, left, _TOP)
@@ -158,8 +190,11 @@ class RaceHud:
             if row.get("at_risk") and not is_out:
                 ink = RED
             figure = _score(self._race, row["score"], self._units)
-            if is_out:
-                figure = "out"
+            is_police = self._race.mode.has_police and self._race.drivers[number].team
+            if is_police and self._race.laps:
+                figure = "police"
+            elif is_out and (self._race.mode.rule.keeps_records or not row["score"]):
+                figure = "busted" if STATUSES[status] == "busted" else "out"
             elif row["session"]:
                 figure = lap_time(float(frame.bodies["best_lap_s"][number]))
             elif row["laps_down"]:

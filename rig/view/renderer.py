@@ -16,15 +16,17 @@ from rig.view.detail import Budget
 from rig.view.effects import SPRITE_VECTORS, Sprites
 from rig.view.fleet import INSTANCE_VECTORS, Fleet, Instances, still_instance
 from rig.view.ghost import GhostCar
+from rig.view.lens import Lens
 from rig.view.mesh import VERTEX_LAYOUT, Array, Mesh
 from rig.view.models import cabin_of, exterior_of
 from rig.view.scenery import Scenery
 from rig.view.screens import Pane
+from sim.channels import MAX_OBJECTS
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], np.float32)
 _SHADOW_REACH_M = 110.0
 _SHADOW_DEPTH_M = 250.0
-_SPARE_SPRITES = 704  # for contact shadows, lamps, jets and the racing line
+_SPARE_SPRITES = 1536  # for contact shadows, lamps, flames, objects and the racing line
 TEXTURE_NAMES = ("noise", "atlas", "shadowMap")
 _projection = lru_cache(maxsize=16)(Pane.projection)
 
@@ -64,6 +66,8 @@ class Renderer:
         for program in (self._solids, self._depth, self._sky, self._sprites):
             program.name_textures(TEXTURE_NAMES)
             program.use(shadowTexels=budget.shadow_texels, digits=textures.DIGITS_UV)
+        self._lens = gpu.Program("sky.vert", "lens.frag")
+        self._lens.name_textures((*TEXTURE_NAMES, "picture"))
         rl.rlDisableShader()
 
         self._land = solid(scenery.mesh)
@@ -74,6 +78,8 @@ class Renderer:
         self._loose = gpu.Batch(_SQUARE, (2,), SPRITE_VECTORS, capacity)
         self._sun_axes = np.eye(3)
         self._car_batches: list[gpu.Batch] = []
+        self._objects: list[gpu.Batch] = []
+        self._picture = gpu.ScreenCopy(len(TEXTURE_NAMES) + 1)
 
     def load_atmosphere(self, atmosphere: Atmosphere) -> None:
         self._sun_axes = looking(np.array(atmosphere.to_sun), np.zeros(3)).axes
@@ -120,13 +126,22 @@ class Renderer:
             self._ghost[0].fill(ghost.body)
             self._ghost[1].fill(ghost.wheels)
 
+    def load_object_shapes(self, meshes: Sequence[Mesh]) -> None:
+        self._objects = [solid(mesh, MAX_OBJECTS) for mesh in meshes]
+
+    def load_objects(self, instances: Sequence[Instances]) -> None:
+        for batch, each in zip(self._objects, instances, strict=True):
+            batch.fill(each)
+
     def load_marks(self, marks: Sprites) -> None:
         self._marks.fill(marks)
 
     def load_sprites(self, sprites: Sprites) -> None:
         self._loose.fill(sprites)
 
-    def draw(self, views: Sequence[View], focus: Array, time_s: float) -> None:
+    def draw(
+        self, views: Sequence[View], focus: Array, time_s: float, lens: Lens | None = None
+    ) -> None:
         """Draw views in order. Shadows are kept for the ground around `focus`."""
         rl.rlDrawRenderBatchActive()
         rl.rlDisableBackfaceCulling()
@@ -140,6 +155,8 @@ class Renderer:
             rl.rlScissor(*view.pane.pixels)
             rl.rlClearScreenBuffers()
             self._draw_view(view, time_s)
+            if lens and not (lens.is_clear or view.pane.mirrored):
+                self._draw_through(lens, view, time_s)
         rl.rlDisableScissorTest()
         rl.rlDisableVertexArray()
         rl.rlDisableShader()
@@ -165,19 +182,14 @@ class Renderer:
             self._own_body.draw()
             self._own_wheels.draw()
         self._wheels.draw()
-        for batch, _ in self._rivals:
+        for batch in (*(batch for batch, _ in self._rivals), *self._objects):
             batch.draw()
 
     def _draw_view(self, view: View, time_s: float) -> None:
         to_clip, eye = view.world_to_clip, view.eye.position
         self._solids.use(worldToClip=to_clip, eye=eye, mirrored=view.pane.mirrored)
         # Nearest things first, so that what they hide is never shaded.
-        if view.own_cabin:
-            self._rim.draw()
-            self._cabin.draw()
-        if not view.own_body and not view.pane.mirrored:
-            self._bonnet.draw()
-            self._own_wheels.draw()
+        self._draw_on_board(view)
         self._draw_cars(view.own_body)
         self._land.draw_ranges(self._scenery.visible(to_clip))
 
@@ -192,6 +204,26 @@ class Renderer:
         rl.rlEnableDepthMask()
         if self._ghost_opacity:
             self._draw_ghost()
+
+    def _draw_on_board(self, view: View) -> None:
+        if view.own_cabin:
+            self._rim.draw()
+            self._cabin.draw()
+        if not view.own_body and not view.pane.mirrored:
+            self._bonnet.draw()
+            self._own_wheels.draw()
+
+    def _draw_through(self, lens: Lens, view: View, time_s: float) -> None:
+        """Draw the picture over itself, and then the cabin again, which stays sharp and dry."""
+        self._picture.take(view.pane.pixels)
+        rl.rlDisableDepthTest()
+        self._lens.use(
+            pane=view.pane.pixels, time=time_s % 1000, **lens.uniforms(view.world_to_clip)
+        )
+        self._screen.draw_ranges([(0, len(_SQUARE))])
+        rl.rlEnableDepthTest()
+        self._solids.use()
+        self._draw_on_board(view)
 
     def _draw_ghost(self) -> None:
         self._solids.use(translucency=1 - self._ghost_opacity)

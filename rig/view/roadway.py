@@ -49,10 +49,10 @@ def rows(road: Road) -> Samples:
 
 
 def roadway(road: Road, line_offset_m: Array) -> Mesh:
-    return join([_ground(road, line_offset_m), *_barriers(road), *_markings(road)])
+    return join([ground(road, line_offset_m), *_barriers(road), *_markings(road)])
 
 
-def _ground(road: Road, line_offset_m: Array) -> Mesh:
+def ground(road: Road, line_offset_m: Array) -> Mesh:
     at = rows(road)
     creases = road.creases_m()[at]
     lines = creases[:, 3:5] + (_LINE_WIDTH_M, -_LINE_WIDTH_M)
@@ -110,7 +110,7 @@ def surface_point(road: Road, station_m: ArrayLike, offset_m: ArrayLike) -> Arra
     return np.asarray(here + share * (ahead - here), float)
 
 
-def _paint(road: Road, stations: ArrayLike, offsets: ArrayLike, colour: ArrayLike) -> Mesh:
+def paint(road: Road, stations: ArrayLike, offsets: ArrayLike, colour: ArrayLike) -> Mesh:
     grid = surface_point(road, np.asarray(stations)[:, None], offsets)
     grid[..., 2] += 0.015
     return quads(cells(grid), colour, Material.CONCRETE)
@@ -122,7 +122,7 @@ def _markings(road: Road) -> Iterator[Mesh]:
         squares = int(min((road.left_m[at] + road.right_m[at]) / 0.5, 200))
         across = np.linspace(-road.right_m[at], road.left_m[at], squares + 1)
         chequer = np.add.outer(np.arange(3), np.arange(squares))[..., None] % 2
-        yield _paint(
+        yield paint(
             road, station_m + np.arange(4) * 0.5, across, np.where(chequer, WHITE_PAINT, 0.1)
         )
     if lane := road.pit_lane:
@@ -139,8 +139,8 @@ def _box(
     along = station_m + np.linspace(-0.5, 0.5, 9) * length_m
     across = offset_m + np.array([-0.5, 0.5]) * width_m
     for edge in (0, -1):
-        yield _paint(road, along, across[edge] + _STROKE_M, _YELLOW_PAINT)
-        yield _paint(road, along[edge] + _STROKE_M, across, _YELLOW_PAINT)
+        yield paint(road, along, across[edge] + _STROKE_M, _YELLOW_PAINT)
+        yield paint(road, along[edge] + _STROKE_M, across, _YELLOW_PAINT)
 
 
 def _pit_lane(road: Road, lane: PitLane) -> Iterator[Mesh]:
@@ -151,10 +151,10 @@ def _pit_lane(road: Road, lane: PitLane) -> Iterator[Mesh]:
 
     exit_m, margin_m = lane.entry_m + lane.length_m, pit_lane.MARGIN_M
     along = np.linspace(lane.entry_m, exit_m, round(lane.length_m / _ROW_M))
-    yield _paint(road, along, offsets(0.05, margin_m - 0.2), _GREEN_PAINT)
-    yield _paint(road, along, offsets(margin_m - 0.2, margin_m), WHITE_PAINT)
+    yield paint(road, along, offsets(0.05, margin_m - 0.2), _GREEN_PAINT)
+    yield paint(road, along, offsets(margin_m - 0.2, margin_m), WHITE_PAINT)
     for line_m, way in ((lane.entry_m, -1), (exit_m, 1)):
-        yield _paint(road, line_m + 3 * _STROKE_M, offsets(margin_m, pit_lane.WIDTH_M), WHITE_PAINT)
+        yield paint(road, line_m + 3 * _STROKE_M, offsets(margin_m, pit_lane.WIDTH_M), WHITE_PAINT)
         for dash_m in np.arange(3.0, pit_lane.SLIP_ROAD_M, 6.0):
             dash = line_m + way * dash_m + np.array([-1.5, 1.5])
-            yield _paint(road, dash, offsets(margin_m - 0.2, margin_m), _YELLOW_PAINT)
+            yield paint(road, dash, offsets(margin_m - 0.2, margin_m), _YELLOW_PAINT)

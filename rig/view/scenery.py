@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from rig.view import furniture
 from rig.view.craft_scenery import craft_scenery
+from rig.view.game_scenery import game_scenery
 from rig.view.landscape import Landscape
 from rig.view.mesh import Array, Mesh, join
-from rig.view.roadway import roadway
+from rig.view.roadway import ground, roadway
 from sim.track.road import Road
 from sim.track.spec import TrackSpec
 
@@ -52,8 +53,12 @@ def build_scenery(track: TrackSpec, road: Road, line_offset_m: Array, trees_per_
     landscape = Landscape(road, track.verge)
     buildings, clearings = furniture.buildings(road, landscape)
     near = [
-        roadway(road, line_offset_m),
-        furniture.signs(road, track),
+        *(
+            [ground(road, line_offset_m)]
+            if track.arena
+            else [roadway(road, line_offset_m), furniture.signs(road, track)]
+        ),
+        *game_scenery(track, road),
         buildings,
         *craft_scenery(track, road),
         landscape.trees(trees_per_km, clearings),
