@@ -69,7 +69,6 @@ class RemoteWorld:
 
     def begin_frame(self, held: bool) -> bool:
         self._is_held = held
-        self._listen()
         self._silent_frames += 1
         if self._is_driving and self._silent_frames > joined.SILENT_S * FRAME_HZ:
             self._is_driving, self._was_silent = False, True
@@ -111,18 +110,21 @@ class RemoteWorld:
             self.world.feel_age_s += TICK_S
 
     def end_frame(self) -> None:
+        """The client's process has had this whole frame in which to answer the last step."""
         self.timeline.end_frame()
-        world, predicted = self.world, self.world.frame_bytes
-        if not self._is_driving:
-            predicted[:] = self._own_row
-            self._send(joined.Step(self._seat.race))
-            return
-        driven = joined.DrivenFrame(self._controls, world.last_input().tick_steer_rad[0])
-        self._send(joined.Step(self._seat.race, world.frame, driven))
-        self.prediction.end_frame()
-        for span in self._standing:
-            predicted[span] = self._own_row[span]
-        self._own_row[:] = predicted
+        world, step = self.world, joined.Step(self._seat.race)
+        predicted = bytearray(world.frame_bytes)
+        if self._is_driving:
+            driven = joined.DrivenFrame(self._controls, world.last_input().tick_steer_rad[0])
+            step = joined.Step(self._seat.race, world.frame, driven)
+            self.prediction.end_frame()
+        self._listen()
+        self._send(step)
+        if step.driven and not self.has_ended:
+            for span in self._standing:
+                predicted[span] = self._own_row[span]
+            self._own_row[:] = predicted
+        world.frame_bytes[:] = self._own_row
 
     def newest(self) -> memoryview:
         return self._tables
