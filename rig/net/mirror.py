@@ -18,16 +18,17 @@ from sim.channels import FLAGS, FRAME_S, INCIDENTS, PHASES, SESSIONS, STATUSES, 
 from sim.frame_tables import ROW_DTYPE, blank_tables, object_rows
 from sim.race.state import FINISHED, RACING, RUNNING
 from sim.spec import WorldSpec
-from sim.track.road import build_road
+from sim.track.road import Road, build_road
 
 Array = NDArray[np.float64]
 
 # The order of the field comes for all vehicles at once, so that no two ever share a place.
 OWN_SPANS = spans_of(name for name in STANDING_CHANNELS if name != "position")
-MOST_CARRIED_S = 0.6
-JUMP_M = 8.0  # between two poses: the vehicle was put down elsewhere, and must not fly there
+MOST_CARRIED_S, MOST_MPS2 = 0.6, 15.0
+JUMP_M = 3.0  # Further than this, it was put down elsewhere, and must not fly there.
 CLOCK_PULL, MOST_CLOCK_ERROR_FRAMES = 0.05, 15
-OBJECT_PULL = 0.35
+VEHICLE_PULL, OBJECT_PULL = 0.2, 0.35  # the share of an error in position that a frame takes out
+_POSITION, _VELOCITY, _ATTITUDE = slice(0, 3), slice(3, 6), slice(6, 10)
 MOST_FIGURE = 1e9
 _CHOICES = {
     "phase": PHASES, "race_status": STATUSES, "session": SESSIONS, "incident": INCIDENTS,
@@ -75,6 +76,7 @@ class Mirror:
         # Each row's last two states, the older first, and their frames.
         self._poses, self._pose_frames = np.stack([self._rows] * 2), np.zeros((2, counts[0]))
         self._places, self._place_frames = np.stack([self._objects] * 2), np.zeros((2, counts[1]))
+        self._positions_m = np.array([self._rows[axis] for axis in ("x_m", "y_m", "z_m")])
         self._standing, self._standing_frame = b"", 0
         self._newest_frame, self._clock_frame = 0, 0.0
 
@@ -142,49 +144,24 @@ class Mirror:
     def _move_vehicles(self, frame: float) -> None:
         frames, rows = self._pose_frames, self._shown_rows
         ahead_s = np.clip((frame - frames) * FRAME_S, -MOST_CARRIED_S, MOST_CARRIED_S)
-        positions, attitudes = self._carried(self._poses, ahead_s)
+        older, newer = _carried(self._poses, ahead_s, self._road)
         share = np.clip(
             (self._clock_frame - frames[0]) / np.maximum(frames[1] - frames[0], 1), 0, 1
         )
-        has_jumped = np.abs(positions[1] - positions[0]).max(axis=0) > JUMP_M
-        share[has_jumped | (self._poses["resets"][0] != self._poses["resets"][1])] = 1.0
-        rows["x_m"], rows["y_m"], rows["z_m"] = positions[0] + share * (positions[1] - positions[0])
-        older = attitudes[0] * np.copysign(1.0, (attitudes[0] * attitudes[1]).sum(axis=0))
-        attitude = older + share * (attitudes[1] - older)
+        older[_ATTITUDE] *= np.copysign(1.0, (older[_ATTITUDE] * newer[_ATTITUDE]).sum(axis=0))
+        share[self._poses["resets"][0] != self._poses["resets"][1]] = 1.0
+        pose = older + share * (newer - older)
+        # Each new pose moves the forecast a little, which would show as a twitch.
+        step_m = pose[_VELOCITY] * FRAME_S * (ahead_s[1] < MOST_CARRIED_S)
+        behind_m = self._positions_m + step_m - pose[_POSITION]
+        is_near = np.abs(behind_m).max(axis=0) < JUMP_M
+        self._positions_m = pose[_POSITION] + behind_m * (1.0 - VEHICLE_PULL) * is_near
+        rows["x_m"], rows["y_m"], rows["z_m"] = self._positions_m
+        attitude = pose[_ATTITUDE]
         attitude[0] += ~attitude.any(axis=0)
         w, x, y, z = attitude = attitude / np.sqrt((attitude * attitude).sum(axis=0))
         rows["attitude"] = attitude.T
         rows["yaw_rad"] = np.arctan2(2 * (x * y + w * z), 1 - 2 * (y * y + z * z))
-
-    def _carried(self, poses: NDArray[np.void], ahead_s: Array) -> tuple[Array, Array]:
-        """Return each pose some time on, at its speed and rate of turn, up or down the road."""
-        w, x, y, z = np.moveaxis(poses["attitude"], -1, 0).astype(np.float64)
-        ahead, left, up = np.moveaxis(poses["velocity_mps"], -1, 0)
-        east = (
-            (1 - 2 * (y * y + z * z)) * ahead
-            + 2 * (x * y - w * z) * left
-            + 2 * (x * z + w * y) * up
-        )
-        north = (
-            2 * (x * y + w * z) * ahead
-            + (1 - 2 * (x * x + z * z)) * left
-            + 2 * (y * z - w * x) * up
-        )
-        half_rad = 0.5 * poses["yaw_rate_rad_s"] * ahead_s
-        cos, sin = np.cos(half_rad), np.sin(half_rad)
-        # Its own vertical speed is mostly the springs', which would make it bob.
-        stations_m = np.stack([poses["station_m"], poses["station_m"] + ahead * ahead_s])
-        road = self._road
-        before_m, after_m = np.interp(
-            stations_m % road.length_m if road.closed else stations_m, road.station_m, road.z_m
-        )
-        position = (
-            poses["x_m"] + (cos * east - sin * north) * ahead_s,
-            poses["y_m"] + (sin * east + cos * north) * ahead_s,
-            poses["z_m"] + after_m - before_m,
-        )
-        attitude = (cos * w - sin * z, cos * x - sin * y, cos * y + sin * x, cos * z + sin * w)
-        return np.stack(position, axis=1), np.stack(attitude, axis=1)
 
     def _move_objects(self, frame: float, before: NDArray[np.void]) -> None:
         """An object has no speed of its own, so that comes from its last two places."""
@@ -200,3 +177,30 @@ class Mirror:
         error_m = wanted_m - before["position_m"] - per_frame_m
         is_new = (before["serial"] != newer["serial"]) | (np.abs(error_m).max(axis=1) > JUMP_M)
         shown["position_m"] = wanted_m - error_m * ((1 - OBJECT_PULL) * ~is_new)[:, None]
+
+
+def _carried(poses: NDArray[np.void], ahead_s: Array, road: Road) -> Array:
+    """Return each pose some time on, as a position, a velocity and an attitude in one column."""
+    w, x, y, z = poses["attitude"].transpose(2, 0, 1).astype(np.float64)
+    ahead, left, up = poses["velocity_mps"].transpose(2, 0, 1)
+    # A blow is over too soon to count, and braking ends at rest.
+    gain_mps2 = np.clip(poses["acceleration_mps2"][..., 0], -MOST_MPS2, MOST_MPS2)
+    gain_mps = np.maximum(gain_mps2 * ahead_s, -np.abs(ahead))
+    nose = (1 - 2 * (y * y + z * z)) + 2j * (x * y + w * z)  # on the ground, as x + iy
+    side = 2 * (x * y - w * z) + 1j * (1 - 2 * (x * x + z * z))
+    velocity = nose * ahead + side * left + 2 * ((x * z + w * y) + 1j * (y * z - w * x)) * up
+    half_turn = np.exp(0.5j * poses["yaw_rate_rad_s"] * ahead_s)
+    moved = (velocity + 0.5 * gain_mps * nose) * half_turn * ahead_s
+    velocity = (velocity + gain_mps * nose) * half_turn * half_turn
+    # It follows the road's rise. Its own vertical speed is mostly the springs', and would bob.
+    along_m = poses["station_m"] + np.multiply.outer([0, 1, 1], ahead * ahead_s)
+    along_m[2] += ahead * FRAME_S
+    along_m = along_m % road.length_m if road.closed else along_m
+    from_m, to_m, next_m = np.interp(along_m, road.station_m, road.z_m)
+    cos, sin = half_turn.real, half_turn.imag
+    columns = (
+        poses["x_m"] + moved.real, poses["y_m"] + moved.imag, poses["z_m"] + to_m - from_m,
+        velocity.real, velocity.imag, (next_m - to_m) / FRAME_S,
+        cos * w - sin * z, cos * x - sin * y, cos * y + sin * x, cos * z + sin * w,
+    )  # fmt: skip
+    return np.stack(columns, axis=1)

@@ -24,7 +24,7 @@ MOST_PAGE_BYTES = 1080  # before packing, which may add a little
 
 MOTION = (
     "x_m", "y_m", "z_m", "attitude", "velocity_mps", "yaw_rate_rad_s", "steer_rad", "engine_rpm",
-    "station_m", "resets",
+    "station_m", "resets", "acceleration_mps2",
 )  # fmt: skip
 # Each of these groups must agree within itself, across all vehicles.
 ORDER = ("position", "phase", "start_lights", "race_status", "race_time_s")
@@ -48,11 +48,11 @@ class ReceivedPage(NamedTuple):
 
 
 def _kept_bytes(dtype: Any, name: str) -> list[int]:
-    """Leave out a figure's last digits: 8 are kept of a double, 4 of a single, 2 of a wheel's."""
+    """Leave out a figure's last digits: 8 are kept of a double, 4 of a single, 2 of a vector's."""
     kind, start, *_ = dtype.fields[name]
     size, kept = kind.base.itemsize, kind.base.itemsize
     if kind.base.kind == "f":
-        is_detail = kind.shape and name not in (*MOTION, "position_m")
+        is_detail = kind.shape and name not in ("attitude", "velocity_mps", "position_m")
         kept = 5 if size == 8 else 2 if is_detail else 3
     return [start + at for at in range(kind.itemsize) if at % size >= size - kept]
 
