@@ -6,11 +6,13 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from rig.log.compact_log import POSE_EVERY_ROWS
 from rig.log.ghost_lap import ghost_of_lap, whole_valid_laps
 from rig.log.recording import Recording, read_log
 from rig.net.keys import ServerKey
 from rig.net.ladder import BestLap, Ladder, Placing
 from rig.net.receipt import Receipt, receipt_for, receipt_path, save_receipt
+from rig.protocol.drive_config import SAMPLE_COLUMNS, GhostLap
 from rig.racing.record_checks import impossible_sector
 from sim.channels import MAX_CARS
 from sim.formats.schema import content_hash
@@ -87,4 +89,10 @@ def _best_lap(recording: Recording, vehicle: int, key: str) -> BestLap | None:
     if _impossible(recording, vehicle, rows):
         return None
     course, title = course_of(recording.world, vehicle)
-    return BestLap(course, key, title, ghost_of_lap(recording, vehicle, time_s, rows))
+    return BestLap(course, key, title, _thinned(ghost_of_lap(recording, vehicle, time_s, rows)))
+
+
+def _thinned(ghost: GhostLap) -> GhostLap:
+    """Keep as many poses as a replay-only copy does, since each driver is sent them."""
+    poses = np.frombuffer(ghost.samples).reshape(-1, SAMPLE_COLUMNS)
+    return GhostLap(ghost.time_s, poses[:-1:POSE_EVERY_ROWS].tobytes() + poses[-1].tobytes())
