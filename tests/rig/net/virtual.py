@@ -58,6 +58,7 @@ class Network:
         players=1,
         races=1,
         rotation=None,
+        log=None,
         seed=0,
         round_trip_s=0.01,
         jitter_s=0.0,
@@ -69,7 +70,7 @@ class Network:
         self.said, self.folder = [], folder
         self.key, self.ladder = server_key(folder), Ladder(folder)
         self.server = Server(
-            Programme(planned, races), self.key, self.ladder, AtOnce(), self.said.append
+            Programme(planned, races, log), self.key, self.ladder, AtOnce(), self.said.append
         )
         self.invite = Invite(*SERVER, self.key.fingerprint, self.key.secret)
         self.round_trip_s, self.jitter_s, self.loss = round_trip_s, jitter_s, loss
@@ -177,7 +178,8 @@ class Peer:
         while client.announcements:
             self.heard.append(news := client.announcements.pop(0))
             if isinstance(news, Offer):
-                client.obey(Enter(news.race, **self._entry))
+                self.entered = Enter(news.race, **self._entry)
+                client.obey(self.entered)
             elif isinstance(news, RaceBegins):
                 self.begin(news, now_s)
         self._relay()
