@@ -61,7 +61,7 @@ def start_race(
     try:
         _check_network(mode, humans, on_a_server)
         _check_track(mode, solo.track)
-        _check_vehicles(mode, [*(entry.car for entry in solo.entries), *rival_cars])
+        check_vehicles(mode, [*(entry.car for entry in solo.entries), *rival_cars])
         _check_weekend(mode, solo.track, weekend)
         count = _field_size(mode, humans, rivals)
         entries = _entries(mode, solo.entries, count, rival_cars)
@@ -120,10 +120,12 @@ def suits(mode: Mode, track: TrackSpec) -> bool:
     return True
 
 
-def _check_vehicles(mode: Mode, cars: Sequence[VehicleSpec]) -> None:
+def check_vehicles(mode: Mode, cars: Sequence[VehicleSpec]) -> None:
     for car in cars:
         if mode.vehicles and car.kind not in mode.vehicles:
-            remedy = f", such as {mode.car}" * bool(mode.car)
+            remedy = f", such as {mode.car}" * bool(
+                mode.car and mode.car.lower() not in car.name.lower()
+            )
             raise FileError(
                 f"It permits only a {' or a '.join(mode.vehicles)}, and {car.name} is a "
                 f"{car.kind}. Choose another vehicle{remedy}."

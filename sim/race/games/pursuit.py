@@ -34,15 +34,15 @@ from sim.race.games.game import Game, Play, aim_at, is_playing, put_back
 from sim.race.state import BUSTED, HOME, OFF_DUTY, RUNNING, is_green, is_time_up
 
 HEAD_START_S, FIRST_ARREST_S = 1.5, 6.0
-MOST_HEAT, SPEEDING_MPS, HEAT_PER_S, HEAT_PER_RAM, RAM_MPS = 5.0, 22.0, 0.08, 0.25, 3.0
+MOST_HEAT, SPEEDING_MPS, HEAT_PER_S, HEAT_PER_RAM, RAM_MPS = 5.0, 22.0, 0.07, 0.25, 3.0
 SIGHT_M = 110.0
-ESCAPE_S, ESCAPE_S_PER_HEAT, FADES_IN_S, FLEES_ABOVE_MPS = 12.0, 2.0, 30.0, 8.0
+ESCAPE_S, ESCAPE_S_PER_HEAT, FADES_IN_S, FLEES_ABOVE_MPS = 12.0, 2.0, 45.0, 8.0
 HELD_WITHIN_M, HELD_UNDER_MPS, ARREST_S, FREED_IN_S = 10.0, 6.0, 3.0, 4.0
 CREDITS_WITHIN_M, ROADSIDE_STOP_S = 60.0, 5.0
 BLOCKS_FROM_HEAT, SPIKES_FROM_HEAT, OBSTACLES_APART_S = 2.0, 3.0, 14.0
 SENT_AHEAD_M, SENT_AHEAD_S, GAP_M = 140.0, 4.0, 5.0
 LOST_BEYOND_M, SENT_BEHIND_M = 150.0, 70.0
-CALLS_APART_S, CALLS_SLOW_BY_S = 7.0, 4.0  # Each takes longer than the last, so a chase can be won.
+CALLS_APART_S, MOST_CALLS = 12.0, 3
 NERVE_LASTS_S = 8.0
 TRAIL_COLD_AT = 0.4  # of the escape: the police then no longer know where to send anything
 
@@ -204,7 +204,9 @@ def _send_ahead(play: Play, chase: Chase, runners: Runners, number: int) -> None
         chase.obstacle_in_s = OBSTACLES_APART_S
         tell(site.exposures[number], SPIKES_AHEAD if spikes else BLOCK_AHEAD)
     is_lying_low = not runner.in_sight and body.speed_mps < FLEES_ABOVE_MPS
-    if runner.call_in_s > 0.0 or not (is_on_trail or is_lying_low):
+    # Each level of heat brings one more car, but only so many, or no chase could be won.
+    has_spare = is_on_trail and runner.calls <= min(int(runner.heat), MOST_CALLS - 1)
+    if runner.call_in_s > 0.0 or not (has_spare or is_lying_low):
         return
     post_m = body.ground.station_m - SENT_BEHIND_M if is_lying_low else ahead_m + 60.0
     for index in range(len(runners)):
@@ -215,8 +217,7 @@ def _send_ahead(play: Play, chase: Chase, runners: Runners, number: int) -> None
             pickup.mend(site.designs[index], site.bodies[index], 1.0)
             offset_m = min(at.left_m, 8.0) - 1.3
             put_back(site.bodies[index], play.racers[index], post_m, offset_m, 0.0)
-            runner.call_in_s = CALLS_APART_S + CALLS_SLOW_BY_S * runner.calls
-            runner.calls += 1
+            runner.call_in_s, runner.calls = CALLS_APART_S, runner.calls + (not is_lying_low)
             return
 
 
