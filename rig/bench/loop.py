@@ -10,6 +10,7 @@ from rig.bench.command import RACE, UNPRESENTED, driving, tell
 from rig.bench.figure import Figure, Lengths, spread
 from rig.log.arrays import Log, open_log
 from sim.channels import TICK_HZ
+from sim.race.mode import HOST_TOGGLES
 
 TICK_S = 1 / TICK_HZ
 WORK_TARGETS = {1: 10.0, 12: 25.0, 32: 50.0}  # by cars, in percent of a tick
@@ -39,6 +40,9 @@ def measure(lengths: Lengths) -> list[Figure]:
     for cars in (12, 32):
         tell(f"Racing {cars} cars for {seconds:g} s.")
         figures.append(_work(_run(seconds, *RACE, cars - 1, *UNPRESENTED, paired=False), cars))
+    tell(f"Racing 32 cars with every toggle on for {seconds:g} s.")
+    run = _run(seconds, *RACE, 31, "--with", ",".join(HOST_TOGGLES), *UNPRESENTED, paired=False)
+    figures.append(_work(run, 32)._replace(name="tick_work_p99_32_cars_every_toggle"))
     tell(f"Driving for {seconds:g} s with view and sound. Leave its window in front.")
     return figures + _overruns(_run(seconds))
 
