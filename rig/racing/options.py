@@ -6,7 +6,7 @@ from sim import tables
 from sim.formats import text as files
 from sim.options import world_spec
 from sim.race.mode import Mode, load_mode
-from sim.race_setup import DEFAULT_SKILL, Weekend, start_race
+from sim.race_setup import DEFAULT_SKILL, Weekend, check_vehicles, start_race
 from sim.spec import WorldSpec
 from sim.track.spec import DEFAULT_TRACK
 from sim.vehicles.car.spec import DEFAULT_CAR
@@ -82,7 +82,8 @@ def checked_mode(name: str) -> Mode:
     try:
         options = RaceOptions(mode=name)
         car, track = options.usual_car(mode), options.usual_track(mode)
-        world_spec(car, track, car_handling=mode.handling or "simulation", saved_tune=False)
+        solo = world_spec(car, track, car_handling=mode.handling or "simulation", saved_tune=False)
+        check_vehicles(mode, [solo.entries[0].car] * bool(mode.car))
     except files.FileError as error:
         raise files.FileError(f"{name}: {error}") from None
     return mode
