@@ -188,3 +188,9 @@ def models() -> dict[tuple[str, int], Mesh]:
         **{("pick-up", ITEMS.index(item)): _pick_up(item) for item in ITEM_COLOURS},
         **{("traffic", variety): mesh for variety, mesh in enumerate(_traffic())},
     }
+
+
+def guns() -> Mesh:
+    """A pair on a turret, in metres from the middle of a vehicle's roof."""
+    barrels = (tube(points((0.0, 1.3), y, 0.2), 0.06, _DARK, Material.MATTE) for y in (-0.2, 0.2))
+    return join([box((-0.1, 0, 0.14), (0.7, 0.62, 0.3), _STEEL), *barrels])

@@ -9,7 +9,7 @@ from rig.view.effects import Sprites, glows, no_sprites
 from rig.view.fleet import INSTANCE_VECTORS, Fleet, Instances, still_instance
 from rig.view.furniture import barrier_m, beside
 from rig.view.mesh import Array, Mesh, Shape, box, join
-from rig.view.object_models import ITEM_COLOURS, models
+from rig.view.object_models import ITEM_COLOURS, guns, models
 from rig.view.playback import Moment, rotation_matrices
 from rig.view.roadway import surface_point
 from sim.channels import ITEMS, OBJECT_KINDS
@@ -57,11 +57,12 @@ class Objects:
         self._road, shapes = build_road(world.track), models()
         self._keys = [KIND[kind] * len(ITEMS) + variety for kind, variety in shapes]
         cranes = list(_cranes(world, race, self._road))
-        self.meshes = [*shapes.values(), *([join(cranes)] if cranes else [])]
+        self._has_guns = race.mode.toggles.guns
+        self.meshes = [*shapes.values(), guns(), *([join(cranes)] if cranes else [])]
         self._police = np.array([race.mode.has_police and d.team == 1 for d in race.drivers])
         self._lying: dict[int, tuple[int, Array]] = {}  # by row: its serial, and its axes
 
-    def instances(self, moment: Moment) -> list[Instances]:
+    def instances(self, moment: Moment, fleet: Fleet) -> list[Instances]:
         """Return where each of `meshes` is to be drawn."""
         rows = moment.frame.objects
         axes, places = (
@@ -80,7 +81,10 @@ class Objects:
         ]
         drawn[:, 3, 3] = rows["stage"] * (rows["kind"] == KIND["traffic"])
         keys = rows["kind"] * len(ITEMS) + rows["variety"]
-        return [*(drawn[keys == key] for key in self._keys), still_instance()][: len(self.meshes)]
+        turrets = fleet.bodies[: None if self._has_guns else 0].copy()
+        turrets[:, :3, 3] += turrets[:, :3, 2] * fleet.sizes_m[: len(turrets), 2:]
+        placed = [*(drawn[keys == key] for key in self._keys), turrets, still_instance()]
+        return placed[: len(self.meshes)]
 
     def _along_ground(self, row: int, thing: np.void) -> Array:
         if self._lying.get(row, (None,))[0] != thing["serial"]:

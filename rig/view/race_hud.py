@@ -140,7 +140,7 @@ class RaceHud:
             mode = self._race.mode
             draw_briefing(canvas, mode, side_of(mode, self._race.drivers[frame.own].team))
         elif game_call:
-            _call(canvas, *game_call)
+            _call(canvas, *game_call, 30, 222 if self._race.mode.grid == "teams" else 124)
         elif PHASES[car["phase"]] == "lobby" and self._race.mode.start == "lights":
             _call(canvas, "Press the throttle when you are ready", WHITE, 28)
         elif car.get("drift_chain"):
@@ -217,7 +217,7 @@ def _start_lights(canvas: Canvas, car: Values) -> None:
             canvas.dot(canvas.width / 2 + 72 * (lamp - 1), 220, 29, ink, sides=40)
 
 
-def _call(canvas: Canvas, text: str, ink: Ink, size: float = 36) -> None:
+def _call(canvas: Canvas, text: str, ink: Ink, size: float = 36, top: float = 222) -> None:
     width = canvas.measure(text, size) + 40
-    canvas.panel((canvas.width - width) / 2, 222, width, 50)
-    canvas.text(text, canvas.width / 2, 247, size, ink, CENTRE)
+    canvas.panel((canvas.width - width) / 2, top, width, 50)
+    canvas.text(text, canvas.width / 2, top + 25, size, ink, CENTRE)
