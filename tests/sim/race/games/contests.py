@@ -68,6 +68,10 @@ class Contest(NamedTuple):
     games: list[Played]
 
 
+def driver_is_done(world):
+    return world.cars["race_status"][0] != 0
+
+
 def rivals_are_done(world):
     return (world.cars["race_status"][1:] != 0).all()
 
@@ -92,9 +96,12 @@ def in_turn(mode, seed, merit):
     """The driver's seat is taken three times, against the field that the mode ships with."""
     spec = shipped(mode, seed, laps=1 if mode == "time-trial" else None)
     rest = [driver.skill for driver in spec.race.drivers[1:]]
-    good, poor = (play(with_skills(spec, [skill, *rest])) for skill in (GOOD, POOR))
+    good, poor = (play(with_skills(spec, [n, *rest]), is_over=driver_is_done) for n in (GOOD, POOR))
+    # Alone, it has lost once the slower of those has finished.
     idle = play(
-        spec, idle=True, is_over=lambda w: w.cars["race_status"][0] or w.frame > poor.world.frame
+        spec,
+        idle=True,
+        is_over=lambda w: driver_is_done(w) or (not rest and w.frame > poor.world.frame),
     )
     idling_won = idle.position() == 1 if rest else merit(idle) >= merit(poor) > (False, 0.0)
     return Contest(merit(good) > merit(poor), idling_won, [good, poor])
