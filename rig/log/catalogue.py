@@ -16,7 +16,7 @@ from mcap.opcode import Opcode
 from rig.errors import UsageError
 from rig.log import layout
 from rig.log.container import RecordSpan
-from rig.log.reader import Reader
+from rig.log.reader import Reader, players_of
 
 LAST_CHUNKS = 3  # more than one, in case the very last is damaged
 
@@ -100,14 +100,14 @@ def newest_first(folder: Path) -> list[Path]:
 
 def summarise(path: Path) -> Summary:
     """Raise LogError if the file is no log."""
-    reader = _EndsReader(path)
+    reader, own = _EndsReader(path), players_of(path)[0]
     last: dict[str, float] = {}
-    for _, rows in reader.tables((layout.RIG_TOPIC, layout.car_topic(0))):
+    for _, rows in reader.tables((layout.RIG_TOPIC, layout.car_topic(own))):
         last |= {name: rows[-1][name] for name in rows.dtype.names or ()}
     track = car = "?"
     with suppress(ValueError, IndexError):
         world = msgspec.msgpack.decode(reader.setup, type=_Setup).world
-        track, car = world.track.name, world.outside_vehicle or world.entries[0].car.name
+        track, car = world.track.name, world.outside_vehicle or world.entries[own].car.name
     if reader.kind == layout.BRIDGE_KIND:
         track, car = reader.metadata.get(layout.DRIVE_RECORD, {}).get("game", "?"), "(bridge)"
     if reader.kind == layout.WHEEL_KIND:

@@ -1,9 +1,14 @@
 """What a replay needs of a drive, read from its log or from a replay-only copy."""
 
 import hashlib
+import io
+import mmap
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import numpy as np
 
@@ -103,14 +108,30 @@ class Recording:
         return LogError(f"Cannot replay {self.path}: it is damaged or altered ({cause}).")
 
 
-def read_log(path: Path) -> Recording:
+def _read_tables(reader: Reader, topics: list[str], scratch: Path | None) -> list[Rows]:
+    with ExitStack() as stack:
+        files: dict[str, IO[bytes]] = {
+            topic: stack.enter_context(TemporaryFile(dir=scratch)) if scratch else io.BytesIO()
+            for topic in topics
+        }
+        for topic, rows in reader.tables(topics):
+            files[topic].write(rows.data)
+        return [np.frombuffer(_contents(files[topic]), reader.dtypes[topic]) for topic in topics]
+
+
+def _contents(file: IO[bytes]) -> Any:
+    if isinstance(file, io.BytesIO):
+        return file.getbuffer()
+    file.flush()
+    return mmap.mmap(file.fileno(), 0) if file.tell() else b""
+
+
+def read_log(path: Path, scratch: Path | None = None) -> Recording:
+    """With a `scratch` folder the tables lie there, since a full grid's take 3 MB a second."""
     log, reader = open_log(path), Reader(path)
     rig_topics = [*map(layout.rig_topic, range(len(log.players)))]
     topics = [*rig_topics, *map(layout.car_topic, range(log.car_count))]
-    buffers = {topic: bytearray() for topic in topics}
-    for topic, rows in reader.tables(topics):
-        buffers[topic] += rows.data
-    tables = [np.frombuffer(buffers[topic], reader.dtypes[topic]) for topic in topics]
+    tables = _read_tables(reader, topics, scratch)
     tables = [table[: min(len(log), *map(len, tables))] for table in tables]
     # After a damaged chunk, nothing can be simulated before the next keyframe.
     frames = tables[0]["frame"]

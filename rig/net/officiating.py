@@ -36,7 +36,7 @@ def course_of(world: WorldSpec, vehicle: int) -> tuple[str, str]:
 
 def officiate(log: Path, ending: str, key: ServerKey, ladder: Ladder) -> Receipt:
     """Write the receipt and enter the race in the ladder. Raise Unverified if the log fails."""
-    recording = read_log(log)
+    recording = read_log(log, scratch=log.parent)
     receipt = receipt_for(recording, ending)
     drivers = [
         replace(driver, remark=_remark(recording, vehicle))

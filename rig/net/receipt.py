@@ -1,6 +1,7 @@
 """A race's receipt: its result and hashes, signed by the server, and checked against its log."""
 
 import hashlib
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -157,7 +158,7 @@ def receipt_trouble(receipt: Receipt, log: Path, fingerprint: bytes | None = Non
         return "its signature does not fit what it says"
     if fingerprint not in (None, receipt.fingerprint):
         return "it was signed by another server than the invite's"
-    recording = read_log(log)
+    recording = read_log(log, scratch=Path(tempfile.gettempdir()))
     if recording.joined_as is not None:
         raise FileError(f"{log} is a driver's own log. Ask the host for the server's.")
     if open_log(log).metadata.get(SERVER_KEY) != receipt.fingerprint.hex():
