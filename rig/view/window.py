@@ -22,6 +22,7 @@ from rig.view.canvas import BLACK, Canvas
 from rig.view.display import Display
 from rig.view.gpu import GraphicsError, in_software
 from rig.view.keyboard import (
+    FIRST_PLAYER_HELP,
     HELP,
     MENU_HELP,
     REPLAY_HELP,
@@ -230,8 +231,9 @@ class DriveView:
             notices.headline(canvas, "PAUSED: P drives on")
         if self._shows_help(moment):
             plain, with_menus = (REPLAY_HELP, WHEEL_REPLAY_HELP) if replay else (HELP, MENU_HELP)
-            rows = with_menus if self._link.setup.menus else plain
-            notices.key_help(canvas, SPECTATOR_HELP if self._link.setup.spectating else rows)
+            usual = with_menus if self._link.setup.menus else plain
+            rows = SPECTATOR_HELP if self._link.setup.spectating else usual
+            notices.key_help(canvas, FIRST_PLAYER_HELP if self._second else rows)
 
     def _shows_help(self, moment: Moment | None) -> bool:
         if moment is None:
