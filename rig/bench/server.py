@@ -23,6 +23,12 @@ from sim.channels import FRAME_HZ, FRAME_S, MAX_CARS, TICKS_PER_FRAME
 IP_AND_UDP_BYTES = 28
 LEAD_FRAMES = 2
 PATIENCE_S = 600.0
+RACES = {
+    "in a plain race": RaceChoice(mode="custom", rivals=0, laps=9),
+    "with objects": RaceChoice(
+        toggles=("combat", "power-plays"), track="docklands", rivals=0, laps=9
+    ),
+}
 
 
 class _Driver:
@@ -61,14 +67,18 @@ class _Driver:
             self._udp.send(packet)
 
 
-def measure(lengths: Lengths, mode: str = "custom") -> list[Figure]:
+def measure(lengths: Lengths) -> list[Figure]:
     seconds = min(lengths.seconds, 120.0)
-    tell(f"Racing {MAX_CARS} clients on a server for {seconds:g} s.")
+    return [figure for name in RACES for figure in _measure(name, seconds)]
+
+
+def _measure(name: str, seconds: float) -> list[Figure]:
+    tell(f"Racing {MAX_CARS} clients on a server for {seconds:g} s, {name}.")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         udp = stack.enter_context(listening_socket("127.0.0.1:0"))
         worker, key = stack.enter_context(ThreadPoolExecutor(1)), new_server_key()
-        races = plan_races(RaceChoice(mode=mode, rivals=0, laps=9), None, MAX_CARS, 1337)
+        races = plan_races(RACES[name], None, MAX_CARS, 1337)
         programme = Programme(races, 1, folder / "race.mcap")
         server = Server(programme, key, Ladder(folder), worker, lambda line: None)
         invite = Invite("127.0.0.1", udp.getsockname()[1], key.fingerprint, key.secret)
@@ -82,7 +92,7 @@ def measure(lengths: Lengths, mode: str = "custom") -> list[Figure]:
     )
     return [
         Figure(
-            "server",
+            f"server, {name}",
             100 * share,
             "% of a core",
             100.0,
@@ -90,7 +100,7 @@ def measure(lengths: Lengths, mode: str = "custom") -> list[Figure]:
             f"green light, with {MAX_CARS} clients on loopback. The clock is virtual.",
         ),
         Figure(
-            "traffic of a client",
+            f"traffic of a client, {name}",
             down + up,
             "kB/s",
             100.0,
