@@ -24,10 +24,14 @@ class Autopilot:
         self._driver = Drivers(world.scene, [briefing], minds, only=car_index)
         self.mind = bytes_of(minds)
 
-    def controls(self, guidance: Guidance | None = None) -> Controls:
+    def take_aims(self) -> None:
+        """Let guidance send it to a place, as a game's does."""
+        self._driver.take_aims()
+
+    def controls(self, guidance: Guidance | None = None, drifts: bool = False) -> Controls:
         """With `guidance`, it minds vehicles that are not in its own world."""
         if guidance:
-            self._driver.think_within(guidance)
+            self._driver.think_within(guidance, int(drifts))
         else:
             self._driver.think()
         return self._driver.wish(0)

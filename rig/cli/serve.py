@@ -43,6 +43,10 @@ def serve(
     practice: Minutes = None,
     qualifying: Minutes = None,
     start: Annotated[str | None, Option(metavar="standing|rolling", help="As for a drive.")] = None,
+    toggles: Annotated[
+        list[str] | None,
+        Option("--with", metavar="combat|power-plays|pursuit", help="As for a drive."),
+    ] = None,
     stock: Annotated[bool, Option("--stock", help="Allow no tunes.")] = False,
     minutes: Annotated[
         float | None, Option(callback=between(0.05, 1440), help="End a race after this long.")
@@ -82,7 +86,7 @@ def serve(
         "mode": mode, "track": track, "cars": car, "laps": laps, "rivals": rivals, "skill": skill,
         "handling": handling, "weather": weather, "time_of_day": time_of_day, "reverse": reverse,
         "practice": practice, "qualifying": qualifying, "start": start, "stock": stock,
-        "minutes": minutes,
+        "minutes": minutes, "toggles": " ".join(toggles or ()).replace(",", " ").split(),
     }  # fmt: skip
     table = {key: value for key, value in given.items() if value is not None and value != []}
     planned = plan_races(convert(table, RaceChoice, "The options"), rotation, players, seed)

@@ -7,6 +7,7 @@ from sim.ai.drivers import Guidance
 from sim.autopilot import Autopilot
 from sim.controls import Controls
 from sim.race.control import RaceControl
+from sim.race.mode import Mode
 from sim.race_setup import AUTOPILOT_SKILL
 from sim.world import World
 
@@ -22,7 +23,8 @@ def pack_guidance(race: RaceControl, vehicle: int) -> bytes:
 
 
 class GuidedAutopilot:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, mode: Mode) -> None:
+        self._mode = mode
         self._world, self._speed_mps = world, world.channels(0)["speed_mps"]
         self._autopilot: Autopilot | None = None
         self._guidance: Guidance | None = None
@@ -31,6 +33,8 @@ class GuidedAutopilot:
     def load(self) -> None:
         """It takes seconds, so it is left until it is known that the autopilot may drive."""
         self._autopilot = Autopilot(self._world, 0, AUTOPILOT_SKILL)
+        if self._mode.games:
+            self._autopilot.take_aims()
 
     def follow(self, packed: bytes) -> None:
         """Raise ValueError if it is no guidance."""
@@ -49,5 +53,5 @@ class GuidedAutopilot:
             return pressed
         if guidance.most_mps <= 0.0 and self._speed_mps[0] < STANDING_MPS:
             return pressed  # On the grid, the pedals say that it is ready.
-        wish = self._autopilot.controls(guidance)
+        wish = self._autopilot.controls(guidance, self._mode.rule.ai_drifts)
         return replace(wish, fire=pressed.fire, next_item=pressed.next_item)

@@ -2,7 +2,6 @@
 
 import socket
 from collections.abc import Callable
-from dataclasses import replace
 
 import msgspec
 
@@ -17,9 +16,7 @@ from sim.controls import Controls
 from sim.frame_input import Adjust, FrameInput
 from sim.frame_tables import ROW_DTYPE, blank_tables, object_rows
 from sim.maths import clamp
-from sim.race.instructions import FORMATION_MOST_MPS
-from sim.race.lifecycle import LIFTED_THROTTLE
-from sim.race.state import COUNTDOWN, RACE, RACING
+from sim.race_effects import RaceEffects
 from sim.spec import WorldSpec
 from sim.world import World
 
@@ -41,19 +38,23 @@ class RemoteWorld:
     paused = False  # One driver cannot stop a race for everyone.
 
     def __init__(self, race: WorldSpec, seat: joined.Seat, line: socket.socket) -> None:
+        assert race.race is not None
         self.prediction = Prediction(race, seat.vehicle)
         self.world: World = self.prediction.world
-        self.timeline, self.autopilot = Timeline(self.world), GuidedAutopilot(self.world)
+        self.timeline, self.autopilot = (
+            Timeline(self.world),
+            GuidedAutopilot(self.world, race.race.mode),
+        )
         self.tell: Callable[[str], None] = lambda text: None
         self.pace = 1.0  # at which the loop should run, to keep its lead
         self.has_ended, self.failure = False, ""
         self.incidents = [[0] * len(INCIDENTS) for _ in race.entries]
-        self._race, self._seat, self._line = race.race, seat, line
+        self._seat, self._line, self._effects = seat, line, RaceEffects(self.world, race.race)
         self._tables, rows, _ = blank_tables(len(race.entries), object_rows(race))
         rows["attitude"][:, 0] = 1.0
         size = ROW_DTYPE.itemsize
         self._own_row = self._tables[seat.vehicle * size :][:size]
-        self._standing, self._channels = spans_of(STANDING_CHANNELS), self.world.channels(0)
+        self._standing = spans_of(STANDING_CHANNELS)
         self._decoder: msgspec.msgpack.Decoder[joined.FromClient]
         self._decoder = msgspec.msgpack.Decoder(joined.FromClient)
         self._is_driving = self._is_held = self._was_silent = False
@@ -87,7 +88,7 @@ class RemoteWorld:
 
     def submit(self, vehicle_index: int, inputs: FrameInput) -> str:
         self._controls = IN_A_MENU if self._is_held else inputs.controls[0]
-        self.world.set_controls(0, self._as_allowed(self._controls))
+        self.world.set_controls(0, self._effects.allowed(self._controls))
         for command in inputs.commands:
             if not isinstance(command, Adjust):
                 return "On a server, the tune and the sessions are fixed."
@@ -117,6 +118,7 @@ class RemoteWorld:
         if self._is_driving:
             driven = joined.DrivenFrame(self._controls, world.last_input().tick_steer_rad[0])
             step = joined.Step(self._seat.race, world.frame, driven)
+            self._effects.after_frame()
             self.prediction.end_frame()
         self._listen()
         self._send(step)
@@ -134,30 +136,6 @@ class RemoteWorld:
 
     def count_down(self) -> None:
         """The race went on meanwhile, so the driver has the car again at once."""
-
-    def _as_allowed(self, controls: Controls) -> Controls:
-        """Hold the car as race control will. The server is sent the controls as they were."""
-        race, own = self._race, self._channels
-        assert race is not None
-        is_on_grid = (
-            race.mode.start == "lights" and own["session"][0] == RACE and own["phase"][0] < RACING
-        )
-        if controls.nitrous and not race.mode.toggles.nitrous:
-            controls = replace(controls, nitrous=False)
-        if own["in_pit_lane"][0]:
-            controls = self._limited(controls, own["pit_limit_mps"][0])
-        if not is_on_grid:
-            return controls
-        controls = replace(controls, reset=False)
-        if own["phase"][0] < COUNTDOWN:
-            return replace(controls, clutch=1.0, handbrake=1.0)
-        if race.rolling:
-            return self._limited(controls, FORMATION_MOST_MPS)
-        return replace(controls, handbrake=1.0) if controls.throttle < LIFTED_THROTTLE else controls
-
-    def _limited(self, controls: Controls, most_mps: float) -> Controls:
-        share = clamp(most_mps - self._channels["speed_mps"][0], 0.0, 1.0)
-        return replace(controls, throttle=min(controls.throttle, share))
 
     def _listen(self) -> None:
         for message in drain(self._line):

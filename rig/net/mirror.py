@@ -5,6 +5,7 @@ ahead of anything that the server can have said, so both poses are first carried
 otherwise a rival who is alongside would be drawn several lengths behind.
 """
 
+from collections.abc import Sized
 from functools import cache
 from typing import Any
 
@@ -14,7 +15,21 @@ from numpy.typing import NDArray
 from rig.net.messages import BadMessage
 from rig.net.pages import SNAPSHOT_EVERY_FRAMES, ReceivedPage, page_bytes, pages_of
 from rig.protocol.standing import STANDING_CHANNELS, spans_of
-from sim.channels import FLAGS, FRAME_S, INCIDENTS, PHASES, SESSIONS, STATUSES, SURFACES
+from sim.channels import (
+    EVENTS,
+    FLAGS,
+    FRAME_S,
+    INCIDENTS,
+    ITEMS,
+    OBJECT_KINDS,
+    PHASES,
+    PIT_PRESSES,
+    PIT_TASKS,
+    SESSIONS,
+    STATUSES,
+    SURFACES,
+    TRICKS,
+)
 from sim.frame_tables import ROW_DTYPE, blank_tables, object_rows
 from sim.race.state import FINISHED, RACING, RUNNING
 from sim.spec import WorldSpec
@@ -30,9 +45,10 @@ CLOCK_PULL, MOST_CLOCK_ERROR_FRAMES = 0.05, 15
 VEHICLE_PULL, OBJECT_PULL = 0.2, 0.35  # the share of an error in position that a frame takes out
 _POSITION, _VELOCITY, _ATTITUDE = slice(0, 3), slice(3, 6), slice(6, 10)
 MOST_FIGURE = 1e9
-_CHOICES = {
+_CHOICES: dict[str, Sized] = {
     "phase": PHASES, "race_status": STATUSES, "session": SESSIONS, "incident": INCIDENTS,
-    "flag": FLAGS, "surface": SURFACES,
+    "flag": FLAGS, "surface": SURFACES, "event": EVENTS, "items": ITEMS, "trick": TRICKS,
+    "pit_task": PIT_TASKS, "pit_press": PIT_PRESSES, "team": range(2), "kind": OBJECT_KINDS,
 }  # fmt: skip
 
 
@@ -48,6 +64,18 @@ def _float_places(dtype: np.dtype[Any], size: int) -> NDArray[np.intp]:
     return np.array(places, np.intp)
 
 
+@cache
+def _choice_places(dtype: np.dtype[Any]) -> NDArray[np.intp]:
+    """Return the places of a row's words that choose from a list, and each one's last choice."""
+    pairs = [
+        (at // 4, len(_CHOICES[name]) - 1)
+        for name, (kind, start, *_) in (dtype.fields or {}).items()
+        if name in _CHOICES
+        for at in range(start, start + kind.itemsize, 4)
+    ]
+    return np.array(pairs, np.intp).T
+
+
 def make_sound(table: NDArray[np.void]) -> None:
     """Whatever a server sent, leave only finite figures, and choices that exist."""
     if not len(table):
@@ -60,8 +88,8 @@ def make_sound(table: NDArray[np.void]) -> None:
             floats[:, places] = np.where(
                 np.abs(floats[:, places]) < MOST_FIGURE, floats[:, places], 0
             )
-    for name, choices in _CHOICES.items() if table.itemsize == ROW_DTYPE.itemsize else ():
-        table[name] = np.minimum(table[name].view(np.uint32), len(choices) - 1)
+    words, (places, most) = rows.view(np.uint32), _choice_places(table.dtype)
+    words[:, places] = np.minimum(words[:, places], most)
 
 
 class Mirror:
@@ -140,6 +168,8 @@ class Mirror:
         if RACING <= own["phase"] <= FINISHED and own["race_status"] == RUNNING:
             own["race_time_s"] += since_s
             own["lap_time_s"] += since_s * (own["lap_time_s"] > 0)
+            for name in ("boost_s", "puncture_s", "session_left_s"):
+                own[name] = max(own[name] - since_s, 0.0)
 
     def _move_vehicles(self, frame: float) -> None:
         frames, rows = self._pose_frames, self._shown_rows

@@ -13,7 +13,8 @@ from rig.racing.options import RaceOptions
 from sim.channels import MAX_CARS
 from sim.formats.schema import VERSION, Spec, about, convert, within
 from sim.formats.text import FileError, read_toml, typed_path
-from sim.race.mode import MAX_LAPS, load_mode
+from sim.race.mode import MAX_LAPS, HostToggle
+from sim.race.sides import is_police_car
 from sim.race_setup import paints_unlike
 from sim.spec import Entry, WorldSpec
 from sim.vehicles.customizing import with_customization
@@ -43,6 +44,7 @@ class RaceChoice(Spec, frozen=True, kw_only=True):
     practice: Minutes | None = None
     qualifying: Minutes | None = None
     start: Annotated[Literal["standing", "rolling"], about("of the race")] | None = None
+    toggles: Annotated[tuple[HostToggle, ...], about("of a custom race", 0, 3)] | None = None
     stock: Annotated[bool, about("allows no tunes")] | None = None
     minutes: Annotated[float, within(0.05, 1440, "min", "after which it is ended")] | None = None
 
@@ -58,24 +60,25 @@ class PlannedRace:
     def __init__(self, choice: RaceChoice, players: int | None, seed: int) -> None:
         self._choice, self._seed, self.stock = choice, seed, bool(choice.stock)
         self._options = RaceOptions(
-            mode=choice.mode or USUAL_MODE,
+            mode=choice.mode or ("custom" if choice.toggles else USUAL_MODE),
+            toggles=choice.toggles or (),
             skill=choice.skill,
             practice_minutes=choice.practice,
             qualifying_minutes=choice.qualifying,
             start=choice.start,
         )
-        self.mode = load_mode(choice.mode or USUAL_MODE)
+        mode = self._options.load_mode()
+        assert mode is not None
+        self.mode = mode
         self.seats = players or min(2, self.mode.drivers.most)
         solos = [self._solo(car) for car in choice.cars or [None]]
         self.offered = replace(solos[0], entries=tuple(solo.entries[0] for solo in solos))
         for entry in self.offered.entries:
             self._race([entry], ["Driver"], self._rivals(1), 0)
-        full = self._race(
-            self.offered.entries[:1] * self.seats, ["Driver"] * self.seats, choice.rivals, 0
-        )
+            full = self._race([entry] * self.seats, ["Driver"] * self.seats, choice.rivals, 0)
         assert full.race is not None
         self.laps = full.race.laps
-        is_endless = self.mode.rule.is_best_lap and not self.laps
+        is_endless = not (self.laps or mode.time_limit_s)
         self.minutes = choice.minutes or (ENDLESS_MODES_MINUTES if is_endless else USUAL_MINUTES)
         self.minutes += (choice.practice or 0.0) + (choice.qualifying or 0.0)
 
@@ -143,6 +146,9 @@ class PlannedRace:
         self, entries: Sequence[Entry], names: Sequence[str], rivals: int | None, number: int
     ) -> WorldSpec:
         people = replace(self.offered, entries=tuple(entries), seed=(self._seed + number) % 2**31)
+        has_one_side = len({is_police_car(entry.car) for entry in entries}) == 1
+        if self.mode.has_police and has_one_side and rivals == 0:
+            rivals = 1
         options = dataclasses.replace(self._options, rivals=rivals)
         world = options.set_up(people, self.mode, self._choice.laps, on_a_server=True)
         assert world.race is not None

@@ -80,7 +80,7 @@ def _follow_flight(design: BodyDesign, body: Body, exposure: Exposure) -> None:
 
 
 @kernel
-def _expose(course: Course, design: BodyDesign, body: Body, exposure: Exposure) -> None:
+def expose(course: Course, design: BodyDesign, body: Body, exposure: Exposure) -> None:
     _follow_flight(design, body, exposure)
     exposure.fresh_m = max(body.lap.progress_m - exposure.furthest_m, 0.0)
     exposure.furthest_m += exposure.fresh_m
@@ -104,7 +104,7 @@ def _expose(course: Course, design: BodyDesign, body: Body, exposure: Exposure) 
 @kernel
 def end_frame(site: Site) -> None:
     for number in range(len(site.bodies)):
-        _expose(site.course, site.designs[number], site.bodies[number], site.exposures[number])
+        expose(site.course, site.designs[number], site.bodies[number], site.exposures[number])
     for index in range(len(site.things)):
         thing = site.things[index]
         if index >= len(site.homes):

@@ -18,6 +18,7 @@ from rig.net.receipt import decode_receipt
 from rig.protocol.joined import GONE_S, SILENT_S, Step
 from sim.channels import FRAME_HZ
 from sim.controls import Controls
+from sim.formats.text import shipped_names
 from tests.rig.loop.virtual import VirtualDrive
 from tests.rig.net.virtual import BAD_LINE, PADDOCK, IdlePeer, Network
 from tests.sweeps import ACCEPTANCE, seeds, thorough
@@ -243,3 +244,22 @@ def test_other_kinds_of_race_run_to_their_end(tmp_path, race):
     assert (report.ending, peer.results) == ("finished", report.results)
     assert report.receipt
     assert np.percentile(peer.channel("correction_m"), 90) < 0.3
+
+
+@pytest.mark.parametrize("mode", shipped_names("mode") if ACCEPTANCE else ["soccer"])
+def test_every_mode_can_be_joined_and_its_objects_are_seen(tmp_path, mode):
+    minutes = 0.5 if ACCEPTANCE else 0.2
+    network = Network(
+        tmp_path, mode=mode, track=None, laps=None, rivals=None, minutes=minutes, **BAD_LINE
+    )
+    peer = network.join()
+    objects = network.run_to_the_green().run(2.0).server.race.world.objects
+    shown, is_there = peer.frames[-1].objects, objects["kind"] > 0
+    is_same = (shown["kind"] == objects["kind"]) & is_there
+    assert is_same.sum() >= 0.8 * is_there.sum() >= 0.8 * (mode == "soccer")
+    assert np.abs(shown["position_m"] - objects["position_m"])[is_same].sum() <= 5.0 * is_same.sum()
+    (report,) = network.run_to_the_end().server.reports
+    assert (peer.results, peer.remote.failure) == (report.results, "")
+    assert report.receipt
+    assert peer.channel("distance_m")[-1] > 10.0
+    assert np.median(peer.channel("correction_m")) < 0.1
