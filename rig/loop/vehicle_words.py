@@ -100,7 +100,7 @@ class VehicleWords:
         return StateSample(Motion(*values[:first]), values[first:last], values[last:])
 
     def checked_whole(self, state: bytes, ticks: int) -> bytes:
-        """Return a whole state with its clock set. Raise ValueError for a wild figure in it."""
+        """Return a whole state as that of a vehicle alone. Raise ValueError for a wild figure."""
         record = np.frombuffer(bytearray(state), np.int64)
         if record.nbytes != len(self.bytes):
             raise ValueError("a vehicle's state has the wrong size")
@@ -108,7 +108,7 @@ class VehicleWords:
         is_whole = np.abs(record >> 40) <= 1
         if not (is_whole | (np.abs(record.view(np.float64)) < 1e15)).all():
             raise ValueError("a vehicle's state is out of range")
-        record[self._at["ticks"]] = ticks
+        record[self._at["ticks"]], record[self._at["number"]] = ticks, 0
         return record.tobytes()
 
     def add_to_level(self, number: int, change: float) -> float:

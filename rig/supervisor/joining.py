@@ -227,10 +227,12 @@ class Visit:
             self._request = replace(first, presentation=menus.seat.presentation)
         if log:
             self._logs[race.race] = log
-        if log and not self._as_json:
-            print("\n".join(summary_lines(self.outcome, log)), flush=True)
         self.failure = self.outcome.failure
         self._listen()
+        if self._race is race:  # It goes on without this driver, so these are no results.
+            self.outcome.progress = msgspec.structs.replace(self.outcome.progress, phase="aborted")
+        if log and not self._as_json:
+            print("\n".join(summary_lines(self.outcome, log)), flush=True)
         self._has_left = bool(self.failure or (menus and menus.has_left))
         self.has_quit |= self.outcome.interrupted or (self._race is race and not self._has_left)
 
