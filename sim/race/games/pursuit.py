@@ -31,7 +31,7 @@ from sim.physics.ground import sample_at
 from sim.physics.laps import gap_m
 from sim.physics.vector import add, get, length
 from sim.race.games.game import Game, Play, aim_at, is_playing, put_back
-from sim.race.state import BUSTED, HOME, OFF_DUTY, RUNNING, is_green, is_time_up
+from sim.race.state import BUSTED, HOME, OFF_DUTY, RETIRED, RUNNING, is_green, is_time_up
 
 HEAD_START_S, FIRST_ARREST_S = 1.5, 6.0
 MOST_HEAT, SPEEDING_MPS, HEAT_PER_S, HEAT_PER_RAM, RAM_MPS = 5.0, 22.0, 0.07, 0.25, 3.0
@@ -62,6 +62,7 @@ class Runner:
     other: int  # the nearest of the other side
     gap_m: float  # how far ahead that one is
     in_sight: int
+    is_clear: int  # 1 in a race, from one chase's end until the police next see it
     call_in_s: float  # until another car can be sent after it
     calls: int
 
@@ -83,12 +84,15 @@ def _apart_m(site: Site, first: int, second: int) -> float:
 
 
 @kernel
-def _find_nearest(play: Play, number: int, runner: Runner) -> None:
+def _find_nearest(play: Play, runners: Runners, number: int) -> None:
+    """The police leave alone a suspect whom they have just stopped."""
+    runner = runners[number]
     site, wanted = play.site, 1 - play.racers[number].tally.is_police
     runner.other, runner.gap_m = NOBODY, FAR
     for index in range(len(play.racers)):
         ahead_m = gap_m(site.course, site.bodies[number], site.bodies[index])
-        if _is_out_there(play, index, wanted) and abs(ahead_m) < abs(runner.gap_m):
+        is_nearer = abs(ahead_m) < abs(runner.gap_m) and runners[index].arrest >= 0.0
+        if is_nearer and _is_out_there(play, index, wanted):
             runner.other, runner.gap_m = index, ahead_m
 
 
@@ -125,7 +129,7 @@ def _end_chase(play: Play, number: int, runner: Runner, has_escaped: bool) -> No
         racer.status = HOME if has_escaped else BUSTED
         return
     racer.held_s = ROADSIDE_STOP_S * (not has_escaped)
-    runner.heat, runner.escape, runner.calls = 0.0, 0.0, 0
+    runner.heat, runner.escape, runner.calls, runner.is_clear = 0.0, 0.0, 0, 1
     runner.arrest = -(ROADSIDE_STOP_S + FIRST_ARREST_S) * (not has_escaped)
 
 
@@ -135,6 +139,9 @@ def _judge_suspect(play: Play, number: int, runner: Runner) -> None:
     body, more = site.bodies[number], 0.0
     if runner.arrest < 0.0:  # It counts up the seconds in which it is left alone after a stop.
         runner.arrest, runner.in_sight = min(runner.arrest + FRAME_S, 0.0), 0
+        return
+    runner.is_clear *= int(abs(runner.gap_m) > SIGHT_M)
+    if runner.is_clear:
         return
     apart_m = FAR
     for index in range(len(play.racers)):
@@ -195,7 +202,7 @@ def _send_ahead(play: Play, chase: Chase, runners: Runners, number: int) -> None
     ahead_m = body.ground.station_m + SENT_AHEAD_M + SENT_AHEAD_S * body.speed_mps
     heat = 1.0 + runner.heat
     runner.call_in_s -= FRAME_S
-    is_on_trail = runner.escape < TRAIL_COLD_AT and runner.arrest >= 0.0
+    is_on_trail = runner.escape < TRAIL_COLD_AT
     is_due = is_on_trail and chase.obstacle_in_s <= 0.0 and heat >= BLOCKS_FROM_HEAT
     is_done_with = chase.obstacles == 0 or _is_clear(play, chase.obstacle_m, SENT_AHEAD_M)
     if is_due and is_done_with and _is_clear(play, ahead_m, SENT_AHEAD_M):
@@ -227,7 +234,7 @@ def judge(play: Play, chase: Chase, runners: Runners) -> None:
     chase.obstacle_in_s -= FRAME_S
     for number in range(count):
         racer = play.racers[number]
-        _find_nearest(play, number, runners[number])
+        _find_nearest(play, runners, number)
         play.site.exposures[number].spares_tyres = racer.tally.is_police
         if racer.tally.is_police and is_green(play.race) and play.race.time_s < HEAD_START_S:
             racer.held_s = HEAD_START_S - play.race.time_s
@@ -237,8 +244,11 @@ def judge(play: Play, chase: Chase, runners: Runners) -> None:
         racer, runner = play.racers[number], runners[number]
         if _is_out_there(play, number, 0):
             _judge_suspect(play, number, runner)
-            _send_ahead(play, chase, runners, number)
+            if not runner.is_clear:
+                _send_ahead(play, chase, runners, number)
             suspects += racer.status == RUNNING
+        elif _is_out_there(play, number, 1) and not play.settings.respawns:
+            racer.status = RETIRED if play.site.bodies[number].damage.retired else RUNNING
         racer.tally.in_chase = int(abs(runner.gap_m) <= SIGHT_M)
     for number in range(count * (suspects == 0)):
         if _is_out_there(play, number, 1):
@@ -285,9 +295,7 @@ def plan(play: Play, chase: Chase, runners: Runners) -> None:
             _flee(play, number)
             continue
         orders.fights, rank = 0, _rank(play, runners, number)
-        if runners[runner.other].arrest < 0.0:
-            orders.waits = int(abs(runner.gap_m) < SIGHT_M)
-        elif policing.can_box(own, other):
+        if policing.can_box(own, other):
             x_m, y_m, speed_mps = policing.boxing_aim(own, other, rank)
             aim_at(racer.mind, x_m, y_m, speed_mps)
         else:
