@@ -16,16 +16,18 @@ from sim.objects.state import (
     SPIKE_STRIP,
     TRAFFIC,
     Site,
+    Thing,
     along_m,
     draw,
 )
+from sim.track.course import Course
 from sim.vehicles.driving import Skill
 
 LOOKS_AHEAD_S = (1.0, 2.8)  # at the least skill and at the most
 OVERLOOKS = 0.6  # the share of small dangers that the least skilled miss
 SAME_GROUP_M, ROOM_M, BLAST_WIDTH_M = 14.0, 0.6, 7.0
 SWERVES_PER_M = 0.06  # how far it will go aside for a pick-up, for each metre that it is away
-WAYS_TRIED = 25
+WAYS_TRIED, LONGEST_M = 25, 12.0
 CROSSES_S_PER_M, SLOWEST_MPS = 0.55, 15.0
 OFF_LINE_EASING = 0.88
 
@@ -47,11 +49,13 @@ def _danger(site: Site, number: int, index: int, level: float) -> tuple[float, f
 
 
 @kernel
-def _ahead_m(site: Site, number: int, index: int) -> float:
-    thing = site.things[index]
-    if not thing.present:
+def _ahead_m(course: Course, own_m: float, thing: Thing, within_m: float) -> float:
+    """Most objects are far off, and are ruled out before the slow division that wraps a lap."""
+    ahead_m = thing.station_m - own_m
+    ahead_m += course.length_m * (course.closed and ahead_m < -LONGEST_M)
+    if not thing.present or within_m < ahead_m < course.length_m - LONGEST_M:
         return FAR
-    ahead_m = along_m(site.course, site.bodies[number].ground.station_m, thing.station_m)
+    ahead_m = along_m(course, own_m, thing.station_m)
     return ahead_m if ahead_m > -thing.half_size_m.x - 2.0 else FAR
 
 
@@ -60,12 +64,16 @@ def _way_round(site: Site, number: int, level: float, until_m: float) -> tuple[f
     """Return the offsets between which the dangers within a distance are best passed."""
     own, wide_m = site.bodies[number], site.designs[number].hull_m[0].y + ROOM_M
     here = site.road[own.ground.sample]
-    best = (FAR, -FAR, FAR)
+    course, things, own_m = site.course, site.things, own.ground.station_m
+    best, first, last = (FAR, -FAR, FAR), len(things), 0
+    for index in range(len(things)):
+        if _ahead_m(course, own_m, things[index], until_m) < until_m:
+            first, last = min(first, index), index
     for way in range(WAYS_TRIED):
         tried_m = blend(0.8 - here.right_m, here.left_m - 0.8, way / (WAYS_TRIED - 1))
         cost, low_m, high_m = abs(tried_m - own.ground.offset_m), -FAR, FAR
-        for index in range(len(site.things)):
-            if _ahead_m(site, number, index) < until_m:
+        for index in range(first, last + 1):
+            if _ahead_m(course, own_m, things[index], until_m) < until_m:
                 offset_m, half_m = _danger(site, number, index, level)
                 if half_m > 0.0:
                     cost += 30.0 * max(half_m + wide_m - abs(tried_m - offset_m), 0.0)
@@ -84,7 +92,8 @@ def mind_objects(site: Site, number: int, skill: Skill, orders: Orders, collects
     sight_m = 15.0 + blend(LOOKS_AHEAD_S[0], LOOKS_AHEAD_S[1], level) * own.speed_mps
     danger_m, aside_m, lure_m = FAR, FAR, 0.0
     for index in range(len(site.things)):
-        thing, ahead_m = site.things[index], _ahead_m(site, number, index)
+        thing = site.things[index]
+        ahead_m = _ahead_m(site.course, own.ground.station_m, thing, sight_m)
         if ahead_m > sight_m:
             continue
         if _danger(site, number, index, level)[1] > 0.0:
