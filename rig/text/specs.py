@@ -48,7 +48,7 @@ def track_summary(track: TrackSpec) -> dict[str, Any]:
     road = build_road(track)
     return {
         "name": track.name,
-        "length_m": round(road.length_m, 1),
+        "length_m": track.arena.length_m if track.arena else round(road.length_m, 1),
         "arena": track.arena is not None,
         "closed": road.closed,
         "for_kinds": list(track.for_kinds),
