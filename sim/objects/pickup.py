@@ -28,7 +28,7 @@ from sim.physics.vector import get
 from sim.track.course import Course
 
 REACH_M = 1.3
-COMES_BACK_S = 2.5
+COMES_BACK_S = 0.8  # soon enough for the back of a pack
 SHIELD_S, BOOST_S, REPAIRS = 6.0, 2.0, 0.6
 WEAPONS_SHARE = 0.4  # of the draws are a bolt or a shunt; the rest are any item
 

@@ -53,7 +53,7 @@ def _settings(race: RaceSpec, track: TrackSpec, entries: tuple[Entry, ...]) -> A
     own.vehicle_class[: len(entries)] = [driver.vehicle_class for driver in race.drivers]
     own.tow, own.warnings = toggles.tow, mode.penalties.warnings
     own.time_limit_s, own.is_rough = mode.time_limit_s, bool(mode.games)
-    own.has_limits = not mode.games or (race.laps > 0 and STUNTS not in mode.games)
+    own.has_limits = not mode.games or (mode.rule.needs_finish and STUNTS not in mode.games)
     own.pick_ups, own.guns, own.respawns = toggles.pick_ups, toggles.guns, toggles.respawn
     own.scores_tricks = mode.rule.scores_tricks
     own.penalty_s = [getattr(mode.penalties, f"{kind.replace('-', '_')}_s") for kind in INCIDENTS]
