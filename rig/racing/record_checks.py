@@ -56,6 +56,8 @@ def claim_of(recording: Recording) -> Claim:
     valid = ends[car["last_lap_valid"][ends] == 1]
     if race and race.mode.rule.ends_before_line:  # The whole run stands for its one lap.
         valid = ends = np.flatnonzero(car["race_status"] == STATUSES.index("finished"))[:1]
+        if not len(ends):
+            raise NoRecord("the run was not finished")
     if not len(valid):
         raise NoRecord(_why_no_lap(recording, len(ends)))
     rig = recording.rig

@@ -19,9 +19,9 @@ _ITEM_INKS: dict[str, Ink] = {
     for item, (red, green, blue) in ITEM_COLOURS.items()
 }
 _TONES: dict[Tone, Ink] = {"good": GREEN, "bad": RED, "plain": WHITE}
-_WIDTH, _TOP, _ABOVE_DASH = 270, 124, 118
+_WIDTH, _ABOVE_DASH = 270, 118
 _CALL_S, _MOST_HEAT, _MOST_CHARGES = 1.6, 5, 3
-_BALL_IN_VIEW_RAD = 0.45
+_BALL_IN_VIEW_RAD = 0.62
 _BRIEFING_WIDTH = 560
 
 
@@ -68,7 +68,7 @@ def _panel(canvas: Canvas, top: float, height: float) -> float:
 
 
 def _damage(canvas: Canvas, car: Values, bottom: float) -> float:
-    """This and the next three stand above the dash. Each returns the height that it took."""
+    """This and the next five stand above the dash. Each returns the height that it took."""
     _panel(canvas, bottom - 24, 24)
     health = car["health"]
     label, ink = "HEALTH", GREEN if health > 0.6 else AMBER if health > 0.3 else RED
@@ -135,12 +135,15 @@ def _heat(canvas: Canvas, car: Values, bottom: float) -> float:
     return 68
 
 
-def _scoreboard(canvas: Canvas, car: Values) -> None:
-    left, own = _panel(canvas, _TOP, 44), car["team"]
+def _scoreboard(canvas: Canvas, car: Values, bottom: float) -> float:
+    left, own = _panel(canvas, bottom - 44, 44), car["team"]
     for team, x in enumerate((left + 66, left + _WIDTH - 66)):
         goals = car["goals_for" if team == own else "goals_against"]
-        canvas.panel(x - 62, _TOP + 4, 124, 36, _TEAM_INKS[team])
-        canvas.text(f"{'YOU' if team == own else 'THEM'}  {goals}", x, _TOP + 22, 26, WHITE, CENTRE)
+        canvas.panel(x - 62, bottom - 40, 124, 36, _TEAM_INKS[team])
+        canvas.text(
+            f"{'YOU' if team == own else 'THEM'}  {goals}", x, bottom - 22, 26, WHITE, CENTRE
+        )
+    return 44
 
 
 def _point_to_ball(canvas: Canvas, frame: Frame, car: Values) -> None:
@@ -163,6 +166,7 @@ class GameHud:
             "power-play": _power_play,
             "heat": _heat,
             "combo": _combo,
+            "scoreboard": _scoreboard,
         }
         self._stack = [draw for item, draw in stacked.items() if draw and item in mode.hud_items]
         self._has_ball = "scoreboard" in mode.hud_items
@@ -175,10 +179,13 @@ class GameHud:
         for draw in self._stack:
             bottom -= draw(canvas, car, bottom) + 4
         if self._has_ball:
-            _scoreboard(canvas, car)
             _point_to_ball(canvas, frame, car)
+        if call := self._newest_call(frame, car):  # Down here it hides none of the road ahead.
+            width = canvas.measure(call[0], 30) + 32
+            canvas.panel((canvas.width - width) / 2, bottom - 44, width, 44)
+            canvas.text(call[0], canvas.width / 2, bottom - 22, 30, call[1], CENTRE)
 
-    def call(self, frame: Frame, car: Values) -> tuple[str, Ink] | None:
+    def _newest_call(self, frame: Frame, car: Values) -> tuple[str, Ink] | None:
         """Return what to announce now: the newest event or trick, for a moment."""
         time_s, before = float(frame.rig["time_s"]), self._counts
         self._counts = frame.own, car["events"], car["tricks"]

@@ -131,7 +131,8 @@ class RaceHud:
         if self._race.mode.start == "lights" and not car["session"]:
             _start_lights(canvas, car)
         status = STATUSES[car["race_status"]]
-        game_call = self._draw_games(canvas, frame)
+        if self._games:
+            self._games.draw(canvas, frame, plain(frame.rows[frame.own]))
         if status != "running":
             place = f"  P{car['position']}" if len(self._names) > 1 else ""
             outcome = outcome_of(self._race, frame.own, status, car)
@@ -139,20 +140,10 @@ class RaceHud:
         elif PHASES[car["phase"]] == "lobby" and self._has_briefing and not car["session"]:
             mode = self._race.mode
             draw_briefing(canvas, mode, side_of(mode, self._race.drivers[frame.own].team))
-        elif game_call:
-            _call(canvas, *game_call, 30, 222 if self._race.mode.grid == "teams" else 124)
         elif PHASES[car["phase"]] == "lobby" and self._race.mode.start == "lights":
             _call(canvas, "Press the throttle when you are ready", WHITE, 28)
         elif car.get("drift_chain"):
             _call(canvas, f"+{car['drift_chain']:.0f}  x{car['drift_multiplier']:g}", AMBER)
-
-    def _draw_games(self, canvas: Canvas, frame: Frame) -> tuple[str, Ink] | None:
-        """Return their call, if they have one."""
-        if self._games is None:
-            return None
-        car = plain(frame.rows[frame.own])
-        self._games.draw(canvas, frame, car)
-        return self._games.call(frame, car)
 
     def _panels(self, canvas: Canvas, frame: Frame, left: float) -> None:
         top = self._standing(canvas, frame, left, _TOP)
@@ -217,7 +208,7 @@ def _start_lights(canvas: Canvas, car: Values) -> None:
             canvas.dot(canvas.width / 2 + 72 * (lamp - 1), 220, 29, ink, sides=40)
 
 
-def _call(canvas: Canvas, text: str, ink: Ink, size: float = 36, top: float = 222) -> None:
+def _call(canvas: Canvas, text: str, ink: Ink, size: float = 36) -> None:
     width = canvas.measure(text, size) + 40
-    canvas.panel((canvas.width - width) / 2, top, width, 50)
-    canvas.text(text, canvas.width / 2, top + 25, size, ink, CENTRE)
+    canvas.panel((canvas.width - width) / 2, 222, width, 50)
+    canvas.text(text, canvas.width / 2, 247, size, ink, CENTRE)
