@@ -55,7 +55,8 @@ class GameSounds:
             if now > was and (name := names[row[channel] % len(names)]) in CUES:
                 self._left.play(_cue(name), _CUE_GAIN)
                 self._right.play(_cue(name), _CUE_GAIN)
-        if row["health"] or row["events"]:  # Both stay 0 in a mode without objects.
+        has_objects = row["health"] or row["events"]  # Both stay 0 in a mode without them.
+        if has_objects and math.isfinite(math.hypot(row["x_m"], row["y_m"], row["yaw_rad"])):
             self._hear_vehicles(frame)
             self._hear_objects(frame)
 
@@ -71,7 +72,9 @@ class GameSounds:
             & (rows["race_time_s"] > 0)
         )
         away_m = np.hypot(rows["x_m"] - own["x_m"], rows["y_m"] - own["y_m"])[police]
-        self._siren_wanted = _SIREN_GAIN * _loudness(float(away_m.min(initial=np.inf)))
+        self._siren_wanted = _SIREN_GAIN * _loudness(
+            float(away_m[np.isfinite(away_m)].min(initial=np.inf))
+        )
 
     def _hear_objects(self, frame: Frame) -> None:
         now = frame.objects
@@ -91,6 +94,8 @@ class GameSounds:
         own = frame.rows[frame.own]
         east_m, north_m = float(x_m - own["x_m"]), float(y_m - own["y_m"])
         away_m = math.hypot(east_m, north_m)
+        if not math.isfinite(away_m):
+            return
         leftward = math.sin(math.atan2(north_m, east_m) - own["yaw_rad"]) * min(away_m / 5.0, 1.0)
         for ear, side in ((self._left, 1.0), (self._right, -1.0)):
             share = math.sqrt(0.5 + 0.4 * side * leftward)
