@@ -7,7 +7,7 @@ from sim.race.state import HOME, Race, Racer, Racers, RaceSettings
 from sim.track.course import Course
 
 TAKEDOWN_POINTS, DAMAGE_POINTS = 100.0, 100.0  # the second for all that totals one vehicle
-FINISH_POINTS = (400.0, 250.0, 150.0, 80.0, 40.0)
+FINISH_POINTS = (500.0, 250.0, 150.0, 80.0, 40.0)
 SURVIVAL_POINTS = 100.0  # in place of those, where there are no laps
 
 
