@@ -27,7 +27,8 @@ SPARE_WATCHED = 10  # states from the server, of which the tightest counts
 LATE_FRAMES, EARLY_FRAMES = -6, 30  # Past these it jumps, instead of changing its pace.
 PACE_PER_FRAME, MOST_PACE_CHANGE = 0.006, 0.05
 ASK_EVERY_FRAMES = FRAME_HZ // 2
-IN_A_MENU = Controls(brake=0.5)
+# While a menu is open. At rest, a brake that is held would put a keyboard's car into reverse.
+PULLING_UP, PARKED, PARKED_UNDER_MPS = Controls(brake=0.5), Controls(handbrake=1.0), 3.0
 WAITING = "Waiting for the other drivers to load the race."
 SILENT = f"Nothing has come from the server for {joined.SILENT_S:g} s, so the force has faded."
 
@@ -61,7 +62,7 @@ class RemoteWorld:
         self._heard_frame = self._adopted_frame = self._silent_frames = self._asked_frames = 0
         self._lead_frames: int | None = FIRST_LEAD_FRAMES  # to take up with the next whole state
         self._spares: list[int] = []
-        self._controls = Controls()
+        self._controls, self._velocity_mps = Controls(), self.world.channels(0)["velocity_mps"]
         self.world.feel_age_s = joined.SILENT_S
 
     @property
@@ -87,7 +88,9 @@ class RemoteWorld:
         return False
 
     def submit(self, vehicle_index: int, inputs: FrameInput) -> str:
-        self._controls = IN_A_MENU if self._is_held else inputs.controls[0]
+        self._controls = inputs.controls[0]
+        if self._is_held:
+            self._controls = PULLING_UP if self._velocity_mps[0] > PARKED_UNDER_MPS else PARKED
         self.world.set_controls(0, self._effects.allowed(self._controls))
         for command in inputs.commands:
             if not isinstance(command, Adjust):

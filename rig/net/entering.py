@@ -17,11 +17,11 @@ from sim.vehicles.parts.spec import Tune
 from sim.vehicles.parts.tuning import retuned
 
 
-def preferred_vehicle(request: DriveRequest, offer: Offer) -> int | None:
+def preferred_vehicle(car: str | None, offer: Offer) -> int | None:
     """Return which of those on offer the driver has asked for, if one is."""
-    wanted = (request.car or "").casefold()
+    wanted = (car or "").casefold()
     with suppress(FileError):  # It may be the server's own, which is here by name alone.
-        wanted = load_vehicle(request.car).name.casefold() if request.car else ""
+        wanted = load_vehicle(car).name.casefold() if car else ""
     names = [entry.car.name.casefold() for entry in offer.world.entries]
     return names.index(wanted) if wanted in names else None
 

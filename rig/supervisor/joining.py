@@ -168,9 +168,11 @@ class Visit:
     def _take_offer(self, offer: Offer) -> None:
         if not self._offers:
             remember_invite(self._invite)
+        wanted = self._request.car
+        if self._offers and self.offer.world.entries[1:]:  # The last choice in the lobby stands.
+            wanted = self.offer.world.entries[self.vehicle].car.name
         self.offer, self._offers, self.is_ready = offer, self._offers + 1, False
-        preferred = preferred_vehicle(self._request, offer)
-        self.vehicle = preferred or 0
+        self.vehicle = preferred_vehicle(wanted, offer) or 0
         cars = ", ".join(entry.car.name for entry in offer.world.entries)
         _say(f"Next: {offer.mode.id} at {offer.world.track.name}. On offer: {cars}.")
         self.choose(self.vehicle, is_ready=False)

@@ -145,7 +145,11 @@ class Onlooker:
         if lobby.drivers and (before is None or lobby.drivers != before.drivers):
             people = (f"{each.name} ({each.tier}, {each.state})" for each in lobby.drivers)
             self._terminal.say(f"In the lobby: {', '.join(people)}.")
-        if lobby.status and (before is None or lobby.status != before.status):
+        # The window counts down, and the terminal says it once.
+        now, earlier = (
+            each and each.status.partition(" starts in ")[0] for each in (lobby, before)
+        )
+        if now and now != earlier:
             self._terminal.say(
                 lobby.status + " G says that you are." * lobby.status.endswith("ready.")
             )

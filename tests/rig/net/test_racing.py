@@ -226,6 +226,21 @@ def test_one_driver_cannot_pause_and_losing_the_keyboard_disarms(tmp_path):
     assert peer.rig.gate.state is GateState.DISARMED
 
 
+def test_behind_a_menu_the_car_stops_and_stays_and_the_motor_is_slack(tmp_path):
+    network = Network(tmp_path)
+    peer = network.join(emulate="gear", brake_reverses=True)
+    network.run_to_the_green().run(2.0)
+    peer.drive.menu.enabled = True
+    peer.drive.obey("menu")
+    network.run(5.0)
+    assert not peer.channel("torque_sent_nm")[-290:].any()
+    assert network.server.race.world.cars["speed_mps"][0] < 0.1
+    peer.drive.leave_menu()
+    network.run(2.0)
+    assert peer.rig.gate.state is GateState.LIVE
+    assert network.server.race.world.cars["speed_mps"][0] > 3.0
+
+
 @thorough
 @pytest.mark.parametrize(
     "race",
