@@ -90,3 +90,17 @@ def test_a_tap_between_frames_is_held_for_one_frame():
     loop.keyboard.flush()
     loop.keyboard.flush()
     assert [keys.held for keys in loop.received] == [{"handbrake"}, set()]
+
+
+def test_in_split_screen_the_arrows_are_a_set_of_their_own_and_no_key_arms_by_surprise():
+    sent = []
+    keyboard = Keyboard(lambda keys: not sent.append(keys), print)
+    keyboard.is_split = True
+    for code in (rl.KEY_W, rl.KEY_LEFT, rl.KEY_RIGHT_BRACKET):
+        keyboard.press(code)
+    keyboard.flush()
+    keyboard.in_touch = True
+    keyboard.press(rl.KEY_RIGHT_BRACKET)
+    keyboard.flush()
+    assert (sent[0].held, sent[0].right_hand) == ({"throttle"}, {"left"})
+    assert [keys.commands for keys in sent] == [(), ("arm-second",)]

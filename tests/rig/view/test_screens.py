@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rig.protocol.settings import ViewSettings
-from rig.view.screens import mirror_pane, panes
+from rig.view.screens import mirror_pane, panes, split_panes
 
 WIDTH_M, HEIGHT_M = 0.59773, 0.33622  # of a 27 inch, 16:9 screen
 DESK = {"screen_inches": 27, "distance_cm": 60}
@@ -82,3 +82,20 @@ window.prepare(world(), rig.protocol.settings.ViewSettings(detail="low"))
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("size", "pixels"),
+    [
+        ((1280, 720), [(0, 360, 1280, 360), (0, 0, 1280, 360)]),
+        ((3840, 1080), [(0, 0, 1920, 1080), (1920, 0, 1920, 1080)]),
+    ],
+)
+def test_two_players_share_the_window_and_each_mirror_is_in_its_own_half(size, pixels):
+    halves = split_panes(ViewSettings(), *size)
+    assert [half.pixels for half in halves] == pixels
+    for half, (left, bottom, width, height) in zip(halves, pixels, strict=True):
+        assert half.right / half.top == pytest.approx(width / height)
+        x, y, wide, high = mirror_pane(half).pixels
+        assert left < x < x + wide < left + width
+        assert bottom + height / 2 < y < y + high < bottom + height
