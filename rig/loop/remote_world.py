@@ -81,6 +81,8 @@ class RemoteWorld:
             and self.timeline.frame % (5 * FRAME_HZ) == FRAME_HZ
         ):
             self.tell(WAITING)
+        if self._was_silent and self._silent_frames > 2 * joined.GONE_S * FRAME_HZ:
+            self._end("the process that keeps the connection has hung")  # or it would have said
         self._asked_frames -= 1
         if (self._lead_frames or self.prediction.is_lost) and self._asked_frames <= 0:
             self._asked_frames = ASK_EVERY_FRAMES

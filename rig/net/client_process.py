@@ -9,6 +9,7 @@ from contextlib import suppress
 import msgspec
 
 from rig.net.client import Client
+from rig.net.connection import Address
 from rig.net.invite import Invite
 from rig.net.keys import DriverKey
 from rig.net.messages import Enter
@@ -23,6 +24,7 @@ BACKLOG = 256
 
 class ClientSetup(msgspec.Struct, frozen=True):
     invite: Invite
+    address: Address  # that its host stands for
     key: DriverKey
     spectates: bool
 
@@ -30,8 +32,8 @@ class ClientSetup(msgspec.Struct, frozen=True):
 def run(
     setup: ClientSetup, udp: socket.socket, supervisor: socket.socket, loop: socket.socket
 ) -> None:
-    """Return once the supervisor has hung up. `udp` is connected to the server."""
-    address = udp.getpeername()
+    """Return once the supervisor has hung up."""
+    address = setup.address
     client = Client(setup.invite, setup.key, setup.spectates, address, time.monotonic())
     announcements, orders = (
         Outbox(supervisor, BACKLOG),
@@ -42,7 +44,7 @@ def run(
         for _ in range(MOST_PACKETS_AT_ONCE):
             try:
                 client.quic.receive_datagram(udp.recv(2048), address, now_s)
-            except OSError:  # Nothing more has come, or the port is shut: the time-out judges that.
+            except OSError:  # Nothing more has come.
                 break
         client.attend(now_s)
         for message in (*drain(supervisor), *drain(loop)):
@@ -66,9 +68,9 @@ def run(
 
 
 def _send(client: Client, udp: socket.socket) -> None:
-    for packet, _ in client.quic.datagrams_to_send(time.monotonic()):
+    for packet, address in client.quic.datagrams_to_send(time.monotonic()):
         with suppress(OSError):  # To QUIC it is one more lost packet.
-            udp.send(packet)
+            udp.sendto(packet, address)
 
 
 def main() -> None:

@@ -106,9 +106,14 @@ def key_in(certificate: bytes) -> bytes:
 def new_server_key() -> ServerKey:
     signer, name = Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=rig server")
     # It is known by its fingerprint, so its dates mean nothing.
-    dates = datetime.datetime(2020, 1, 1), datetime.datetime(9999, 12, 31)
-    builder = x509.CertificateBuilder(
-        name, name, signer.public_key(), x509.random_serial_number(), *dates
+    builder = (
+        x509.CertificateBuilder()
+        .not_valid_before(datetime.datetime(2020, 1, 1))
+        .not_valid_after(datetime.datetime(9999, 12, 31))
+        .issuer_name(name)
+        .subject_name(name)
+        .public_key(signer.public_key())
+        .serial_number(x509.random_serial_number())
     )
     return ServerKey(
         private_key=signer.private_bytes_raw(),

@@ -14,7 +14,6 @@ from rig.log.ghost_lap import load_ghost
 from rig.log.reader import LogError
 from rig.menu.lobby import JoinedMenus
 from rig.menu.pages import sentence
-from rig.net.client_process import ClientSetup
 from rig.net.entering import entry_request, preferred_vehicle, within_the_rules
 from rig.net.invite import load_invite, remember_invite
 from rig.net.keys import driver_key
@@ -96,8 +95,8 @@ class Visit:
             stack.enter_context(handling(lambda *_: setattr(self, "has_quit", True), *STOP_SIGNALS))
             key = stack.enter_context(driver_key(request.name))
             _say(f"Joining {self._invite.address} as {key.name}.")
-            setup = ClientSetup(self._invite, key, request.spectate)
-            self._link = stack.enter_context(closing(ServerLink(setup)))
+            link = ServerLink(self._invite, key, request.spectate)
+            self._link = stack.enter_context(closing(link))
             while self._listen():
                 if not self._offers:
                     time.sleep(LOOK_EVERY_S)

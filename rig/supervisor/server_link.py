@@ -10,6 +10,9 @@ import msgspec
 from rig.errors import UsageError
 from rig.net.client import Announcement
 from rig.net.client_process import ClientSetup
+from rig.net.connection import Address
+from rig.net.invite import Invite
+from rig.net.keys import DriverKey
 from rig.net.messages import Enter
 from rig.protocol.joined import ConnectionEnded
 from rig.protocol.outbox import Joiner
@@ -20,9 +23,10 @@ CLOSING_S = 2.0
 
 
 class ServerLink:
-    def __init__(self, setup: ClientSetup) -> None:
-        self.invite, self._joiner = setup.invite, Joiner()
-        with _connected(setup.invite.host, setup.invite.port) as udp:
+    def __init__(self, invite: Invite, key: DriverKey, spectates: bool) -> None:
+        self.invite, self._joiner = invite, Joiner()
+        setup = ClientSetup(invite, _resolved(invite), key, spectates)
+        with _socket_towards(setup.address) as udp:
             self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the link)
             self._line, theirs = socket_pair()
             self.loop_end, frames = socket_pair()  # for each race's loop in turn, or a spectator
@@ -50,19 +54,29 @@ class ServerLink:
         self._errors.close()
 
 
-def _connected(host: str, port: int) -> socket.socket:
-    """A connected socket has the one address that leads to the server, and hears nobody else."""
+def _socket_towards(place: Address) -> socket.socket:
+    """Bind the one address that leads to the server, as opposed to all of this computer's.
+
+    It is left unconnected, since a server with several addresses may answer from another.
+    """
+    family = socket.AF_INET6 if ":" in place[0] else socket.AF_INET
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as trial:
+            trial.connect(place)  # This only looks up the route.
+            own, _, *scope = trial.getsockname()
+    except OSError as error:
+        raise OSError(f"Cannot reach {place[0]}: {error.strerror}.") from None
+    udp = socket.socket(family, socket.SOCK_DGRAM)
+    udp.bind((own, 0, *scope))
+    return udp
+
+
+def _resolved(invite: Invite) -> Address:
     try:
         # Where a name has both kinds of address, a server most often listens on the older.
-        family, kind, _, _, place = min(socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM))
+        return min(socket.getaddrinfo(invite.host, invite.port, type=socket.SOCK_DGRAM))[-1]
     except (OSError, UnicodeError):
         raise UsageError(
-            f"The invite's host {host} is not known here. Its server takes another with --address."
+            f"The invite's host {invite.host} is not known here. Ask for one that was made with "
+            "`rig serve --address` and a number."
         ) from None
-    udp = socket.socket(family, kind)
-    try:
-        udp.connect(place)
-    except OSError as error:
-        udp.close()
-        raise OSError(f"Cannot reach {host}: {error.strerror}.") from None
-    return udp
