@@ -27,31 +27,32 @@ MOST_A_FRAME = Motion(math.inf, math.inf, math.inf, 0.15, 0.03, 0.01)
 TOO_FAR = Motion(3.0, 3.0, 0.35, 6.0, 3.0, 1.0, 0.6, 0.35)
 SLIDES_FOR_S = 0.1  # Tyres soon take away a difference in sideways speed or in yaw rate.
 DIFFERENT_COUNTS_BORNE = 5  # comparisons in a row; a shift that is a frame late is no matter
-BLEND_TICKS = TICK_HZ // 3
+PUT_GLIDE_TICKS, EASED_GLIDE_TICKS = TICK_HZ // 2, TICK_HZ // 6
+GLIDE_LAG = 0.25  # as a share of the time that is left
+FELT_SHARE = 0.2  # of the most that a frame may change a speed; less needs no glide
 NO_TUNES = msgspec.msgpack.encode([])
 
 
 class PredictedWorld(World):
-    """One vehicle alone. When it is put elsewhere, its force blends over instead of stepping."""
+    """One vehicle alone, whose force glides for a while after it has been moved."""
 
-    _last_feel = _blended_from = ColumnForces(*[0.0] * 7)
-    _blend_ticks = 0
+    _last_feel = ColumnForces(*[0.0] * 7)
+    _gliding_ticks = 0
 
-    def blend_feel(self) -> None:
-        self._blended_from, self._blend_ticks = self._last_feel, BLEND_TICKS
+    def glide(self, ticks: int) -> None:
+        self._gliding_ticks = max(self._gliding_ticks, ticks)
 
     def tick(self) -> None:
         super().tick()
-        self._blend_ticks = max(self._blend_ticks - 1, 0)
+        self._gliding_ticks = max(self._gliding_ticks - 1, 0)
 
     def feel(self, car_index: int) -> ColumnForces:
+        """The more of the glide is left, the more slowly the force follows the tyres."""
         column = super().feel(car_index)
-        if self._blend_ticks:
-            share, pairs = (
-                self._blend_ticks / BLEND_TICKS,
-                zip(self._blended_from, column, strict=True),
-            )
-            column = ColumnForces._make(new + share * (old - new) for old, new in pairs)
+        if self._gliding_ticks:
+            share = 1.0 / (1.0 + GLIDE_LAG * self._gliding_ticks)
+            pairs = zip(self._last_feel, column, strict=True)
+            column = ColumnForces._make(old + share * (new - old) for old, new in pairs)
             # The blow that moved it came some time ago, and is no longer news.
             column = column._replace(impact_nm=0.0, slack=0.0)
         self._last_feel = column
@@ -80,7 +81,7 @@ class Prediction:
     def adopt(self, state: bytes, of_frame: int, as_frame: int) -> None:
         """Take the server's state, carried on at its speed. Raise ValueError if it is unsound."""
         whole = self._words.checked_whole(state, as_frame * TICKS_PER_FRAME)
-        self.world.blend_feel()
+        self.world.glide(PUT_GLIDE_TICKS)
         self.world.restore(whole + NO_TUNES)
         now, ahead_s = self._words.motion(), clamp((as_frame - of_frame) * FRAME_S, 0.0, 1.0)
         turn_rad = now.yaw_rate_rad_s * ahead_s
@@ -97,6 +98,13 @@ class Prediction:
             shift = Motion._make(clamp(SHARE_A_FRAME * part, -most, most) for part, most in limits)
             self._words.shift(shift)
             self._owed = _less(owed, shift)
+            # At their limit, tyres answer even a small change of slip sharply.
+            if any(
+                abs(part) > FELT_SHARE * most
+                for part, most in zip(shift, MOST_A_FRAME, strict=True)
+                if most
+            ):
+                self.world.glide(EASED_GLIDE_TICKS)
         self._past.append(_PastFrame(self.world.frame, packed, self._added, motion, shift))
 
     def compare(self, frame: int, packed: bytes) -> None:

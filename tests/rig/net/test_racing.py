@@ -1,5 +1,6 @@
 """Races over a bad line: what the drivers see and feel, beside what the server has."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from rig.loop.vehicle_words import Motion
 from rig.net.messages import Lobby, RaceBegins, Ruled
 from rig.net.receipt import decode_receipt
 from rig.protocol.joined import GONE_S, SILENT_S, Step
-from sim.channels import FRAME_HZ
+from sim.channels import FRAME_HZ, TICKS_PER_FRAME
 from sim.controls import Controls
 from sim.formats.text import shipped_names
 from tests.rig.loop.virtual import VirtualDrive
@@ -24,6 +25,7 @@ from tests.rig.net.virtual import BAD_LINE, PADDOCK, IdlePeer, Network
 from tests.sweeps import ACCEPTANCE, seeds, thorough
 
 TRACK = "larkhill" if ACCEPTANCE else PADDOCK
+STALLS = ("the line", "the driver's computer", "the server")
 AFTER_CONTACT_FRAMES = 2 * FRAME_HZ
 
 
@@ -69,10 +71,15 @@ def test_eight_clients_finish_a_race_through_delay_jitter_and_loss(tmp_path, see
 
 
 def lap_torque_nm(drive, stations_m):
-    """Return the torque at the motor at these places in the first lap."""
+    """Return the torque at the motor at these places in the first lap, from every tick's.
+
+    One figure a frame would not do: the road's buzz changes many times between two.
+    """
     timed = drive.channel("lap_time_s") > 0
     progress_m = np.maximum.accumulate(drive.channel("progress_m")[timed])
-    return np.interp(stations_m, progress_m, drive.channel("torque_sent_nm")[timed])
+    torques_nm = drive.channel("tick_torque_sent_nm")[timed][1:].ravel()
+    frames = np.arange(1, len(torques_nm) + 1) / TICKS_PER_FRAME
+    return np.interp(stations_m, np.interp(frames, range(len(progress_m)), progress_m), torques_nm)
 
 
 def test_the_rim_has_the_torque_of_an_offline_lap(tmp_path):
@@ -82,7 +89,7 @@ def test_the_rim_has_the_torque_of_an_offline_lap(tmp_path):
     offline = VirtualDrive(world=online.race.world).run(0.1)
     offline.drive.obey("arm")
     offline.run(200)
-    stations_m = np.arange(5.0, offline.world.road.length_m - 5.0, 0.5)
+    stations_m = np.arange(5.0, offline.world.road.length_m - 5.0, 0.05)
     online_nm, offline_nm = (lap_torque_nm(each, stations_m) for each in (online, offline))
     print(f"torque at the motor differs by {rms(online_nm - offline_nm) / rms(offline_nm):.1%}")
     assert rms(offline_nm) > 0.8
@@ -98,19 +105,21 @@ def test_the_rim_has_the_torque_of_an_offline_lap(tmp_path):
 def test_a_blow_that_only_the_server_knows_of_is_no_jolt_and_is_soon_made_good(
     tmp_path, blow, seed
 ):
-    # On a road without bumps, every step in the torque is the correction's.
+    # With no bumps and the rim held still, every step in the torque is the correction's.
     text = Path(PADDOCK).read_text().replace("width_m = 14", "width_m = 40\nroughness = 0")
     (smooth := tmp_path / "smooth.toml").write_text(text)
     network = Network(tmp_path, track=str(smooth), seed=seed, **BAD_LINE)
     peer = network.join(emulate="direct")
     network.run_to_the_green().run(5.0)
     network.server.race.seats[0].words.shift(blow)
-    tyre_nm, first = [], len(peer.frames)
+    tyre_nm, first, driver = [], len(peer.frames), peer.drive.host.input
+    autopilot, driver.autopilot = driver.autopilot, partial(Controls, driver.steer_rad, 0.2)
     peer.each_tick = lambda: tyre_nm.append(peer.drive.host.feedback.parts.tyre)
     network.run(1.0)
-    peer.each_tick = None
+    peer.each_tick, driver.autopilot = None, autopilot
     network.run(2.0)
     corrections_m = peer.channel("correction_m")[first:]
+    print(f"largest step {np.abs(np.diff(tyre_nm)).max():.3f} Nm")
     assert corrections_m.max() > 1.0
     assert corrections_m[-30:].max() < 0.1
     # The gate alone would pass 2 Nm in a tick.
@@ -145,7 +154,7 @@ def test_a_lost_server_leaves_the_motor_slack_within_200_ms_of_the_time_out(tmp_
     assert "is lost" in peer.remote.failure
 
 
-@pytest.mark.parametrize("what", ["the line", "the driver's computer", "the server"])
+@pytest.mark.parametrize("what", STALLS if ACCEPTANCE else STALLS[:1])
 def test_a_driver_is_back_in_step_after_a_stall_of_two_seconds(tmp_path, what):
     network = Network(tmp_path, **BAD_LINE)
     peer = network.join()
@@ -202,6 +211,7 @@ def test_a_race_starts_with_seats_empty_only_once_everyone_is_ready(tmp_path):
     assert len(network.run(1.0).server.race.seats) == 2
 
 
+@thorough
 def test_nobody_holds_a_race_up_by_sitting_still(tmp_path):
     network = Network(tmp_path, minutes=0.55)
     peer = network.join()
