@@ -24,7 +24,7 @@ from tests.rig.loop.virtual import VirtualDrive
 from tests.rig.net.virtual import BAD_LINE, PADDOCK, IdlePeer, Network
 from tests.sweeps import ACCEPTANCE, seeds, thorough
 
-TRACK = "larkhill" if ACCEPTANCE else PADDOCK
+TRACK, CLIENTS = ("larkhill", 8) if ACCEPTANCE else (PADDOCK, 3)
 STALLS = ("the line", "the driver's computer", "the server")
 AFTER_CONTACT_FRAMES = 2 * FRAME_HZ
 
@@ -43,11 +43,11 @@ def column_torques_nm(recording):
 
 
 @pytest.mark.parametrize("seed", seeds(3))
-def test_eight_clients_finish_a_race_through_delay_jitter_and_loss(tmp_path, seed):
-    network = Network(tmp_path, players=8, track=TRACK, seed=seed, **BAD_LINE)
-    peers = [network.join(f"Driver {n}") for n in range(8)]
+def test_a_field_of_clients_finishes_a_race_through_delay_jitter_and_loss(tmp_path, seed):
+    network = Network(tmp_path, players=CLIENTS, track=TRACK, seed=seed, **BAD_LINE)
+    peers = [network.join(f"Driver {n}") for n in range(CLIENTS)]
     (report,) = network.run_to_the_end(200).server.reports
-    assert [result.finished for result in report.results] == [True] * 8
+    assert [result.finished for result in report.results] == [True] * CLIENTS
     recording = read_log(report.log)
     assert verify(recording).ok
     offline_nm, corrections_m, shares = column_torques_nm(recording), [], []
@@ -98,7 +98,7 @@ def test_the_rim_has_the_torque_of_an_offline_lap(tmp_path):
 
 @pytest.mark.parametrize(
     "blow",
-    [Motion(0.8, 0.8, 0.05, -2.0, 0.8, 0.2), Motion(3.0, 4.0, 0.5, -9.0, 4.0, 1.5)],
+    [Motion(0.8, 0.8, 0.05, -2.0, 0.8, 0.2), Motion(3.0, -4.0, -0.5, -9.0, -4.0, -1.5)],
     ids=["eased in", "put there"],
 )
 @pytest.mark.parametrize("seed", seeds(5))
@@ -120,6 +120,7 @@ def test_a_blow_that_only_the_server_knows_of_is_no_jolt_and_is_soon_made_good(
     network.run(2.0)
     corrections_m = peer.channel("correction_m")[first:]
     print(f"largest step {np.abs(np.diff(tyre_nm)).max():.3f} Nm")
+    assert not peer.channel("impacts").any()  # A barrier would be felt, and rightly.
     assert corrections_m.max() > 1.0
     assert corrections_m[-30:].max() < 0.1
     # The gate alone would pass 2 Nm in a tick.
