@@ -37,7 +37,11 @@ def cursor_on(row):
 
 
 def has_moved(log):
-    return log.exists() and log.stat().st_size > 20_000 and rig.open_log(log)["speed_mps"].max() > 1
+    return (
+        log.exists()
+        and log.stat().st_size > 20_000
+        and rig.open_log(log)["speed_mps"].max(initial=0) > 1
+    )
 
 
 def test_keys_go_from_the_menu_into_a_drive_with_another_car_and_out_again(tmp_path, screen):
