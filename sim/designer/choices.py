@@ -1,5 +1,6 @@
 """The few choices that make a vehicle, and what each chassis type allows."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from sim.vehicles.rating import output_of
 STANDARD_AERO = "standard"
 MASS_RANGE = (0.75, 1.3)  # times the standard vehicle's
 LEAST_POWER, MOST_POWER = 0.4, (1.25, 3.0)  # Within the last two, its kind's limit decides.
+SHORTEST_TYRE_LIFE = 2.0  # The rating knows nothing of wear, and drag tyres do not last a lap.
 STEPS = 40  # about, from one end of a range to the other
 
 
@@ -45,6 +47,7 @@ class Offer(Spec, frozen=True, kw_only=True):
     drivetrains: tuple[str, ...]
     aero: tuple[str, ...]
     most_kw_per_kg: float = 0.0
+    most_dry_grip: dict[str, float] = {}  # noqa: RUF012
     never_front_driven: tuple[str, ...] = ()
 
 
@@ -94,10 +97,18 @@ def options(chassis: str, key: str) -> Sequence[str] | range:
             for name in offer.drivetrains
             if name != "front" or chassis not in offer.never_front_driven
         ],
-        "tyres": list(tables.COMPOUNDS) if own.tyres else [""],
+        "tyres": _compounds(offer.most_dry_grip.get(chassis, math.inf)) if own.tyres else [""],
         "aero": offer.aero,
     }
     return offered[key]
+
+
+def _compounds(most_dry_grip: float) -> list[str]:
+    return [
+        name
+        for name, each in tables.COMPOUNDS.items()
+        if each.dry <= most_dry_grip and each.life_mj_per_kn >= SHORTEST_TYRE_LIFE
+    ]
 
 
 def _whole(least: float, most: float) -> range:

@@ -11,9 +11,9 @@ from sim.vehicles.parts.limits import ASPHALT, top_speed_mps
 from sim.vehicles.parts.spec import VehicleSpec, WheeledSpec
 
 # A notional dry lap: each right-angled corner's radius, and the straight that follows it. These
-# and the share were fitted to the autopilot's laps of Larkhill in a hundred varied vehicles.
-LAP_M = ((80, 130), (105, 150), (20, 390), (65, 250), (80, 560))
-TRACTION_SHARE = 0.75  # The rest goes on the end of the corner.
+# and the share were fitted to the autopilot's laps of Larkhill in two hundred varied vehicles.
+LAP_M = ((35, 90), (165, 120), (40, 470), (65, 110), (75, 520))
+TRACTION_SHARE = 0.8  # The rest goes on the end of the corner.
 STEP_M = 5
 POINTS_PER_MPS = 16.5
 
