@@ -53,7 +53,7 @@ def designs_in(vehicle_class, count):
 
 
 @pytest.mark.parametrize(
-    ("vehicle_class", "count"), some([("D", 200), ("I", 40), ("F", 40), ("S", 40)], [("D", 4)])
+    ("vehicle_class", "count"), some([("D", 200), ("J", 40), ("F", 40), ("S", 40)], [("D", 4)])
 )
 def test_designs_of_a_class_are_drivable_and_lap_within_6_percent(vehicle_class, count):
     designs = designs_in(vehicle_class, count)
