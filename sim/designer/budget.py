@@ -26,7 +26,7 @@ OTHER = "other"  # the price of whatever a file or its tune changes beyond the c
 MOST_DRAWS = 60
 
 
-class Band(Spec, frozen=True, kw_only=True):
+class VehicleClass(Spec, frozen=True, kw_only=True):
     least: int
     budget: int
 
@@ -50,7 +50,7 @@ class Verdict(NamedTuple):
     findings: tuple[str, ...]
 
 
-CLASSES = tables.rows("designer", "classes", Band)
+CLASSES = tables.rows("designer", "classes", VehicleClass)
 rating_of = lru_cache(maxsize=256)(performance_rating)
 
 
