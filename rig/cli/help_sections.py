@@ -14,7 +14,7 @@ COMMANDS = {
 DRIVE_OPTIONS = {
     "What to drive": "car track reverse tune handling assists gearbox manual-clutch",
     "Conditions": "weather time-of-day time-scale seed",
-    "Racing": "mode rivals rival-car skill grid practice qualifying start ghost toggle side",
+    "Racing": "mode rivals rival-car skill grid practice qualifying start ghost with",
     "With other people": "second-player second-car join name spectate",
     "The motor": "arm max-torque-nm peak-torque-nm",
     "The rig": "profile range-deg base-setting base-protocol transport emulate",

@@ -11,4 +11,4 @@ def test_results_give_each_cars_place_in_its_class():
 
     by_place = sorted(json.loads(done.stdout)["results"], key=lambda result: result["position"])
     assert [each["class_position"] for each in by_place] == ["A1", "A2", "B1", "B2"]
-    assert [each["car"] for each in by_place] == ["Stiletto", "Stiletto", "Wren", "Wren"]
+    assert [each["car"] for each in by_place] == ["Stiletto V12"] * 2 + ["Wren 1.4T"] * 2
