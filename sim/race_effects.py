@@ -3,7 +3,7 @@
 It goes by the race's channels, which the caller copies into the vehicle's row.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,42 +12,26 @@ from sim.compiler.kernel import records
 from sim.compiler.views import fields_of
 from sim.controls import Controls
 from sim.maths import clamp
-from sim.objects.state import Exposure
-from sim.objects.step import expose
-from sim.physics.state import Bodies, BodyDesigns
 from sim.race.game_channels import STUNTS
-from sim.race.games.stunts import STEERS_AFTER_S, steer_in_air
 from sim.race.instructions import FORMATION_MOST_MPS
 from sim.race.lifecycle import LIFTED_THROTTLE
 from sim.race.mode import RaceSpec
 from sim.race.state import COUNTDOWN, RACE, RACING
-from sim.track.course import Course
 from sim.vehicles.fleet import bound
 from sim.world import World
-
-
-def play_alone(
-    courses: Sequence[Course],
-    designs: BodyDesigns,
-    bodies: Bodies,
-    exposures: Sequence[Exposure],
-    has_stunts: int,
-) -> None:
-    """Boosts, punctures, landings and steering in the air, as the games have them."""
-    body, slick = bodies[0], bodies[0].slick
-    expose(courses[0], designs[0], body, exposures[0])
-    body.slick = slick  # No channel tells of oil, so this is the caller's to set.
-    if has_stunts and exposures[0].air_s > STEERS_AFTER_S:
-        steer_in_air(body)
 
 
 class RaceEffects:
     def __init__(self, world: World, race: RaceSpec) -> None:
         self._race, self._own = race, world.channels(0)
-        exposures = np.asarray(records(Exposure, 1))
-        self._exposure, self._has_stunts = fields_of(exposures), int(STUNTS in race.mode.games)
+        self._has_stunts = int(STUNTS in race.mode.games)
         self._play: Callable[[int], None] | None = None
-        if race.mode.games:
+        if race.mode.games:  # No other mode loads the objects' code.
+            from sim.objects.state import Exposure
+            from sim.race.games.alone import play_alone
+
+            exposures = np.asarray(records(Exposure, 1))
+            self._exposure = fields_of(exposures)
             scene, fleet = world.scene, world.fleet
             self._play = bound(
                 "the games", play_alone, scene.courses, fleet.body_designs, fleet.bodies, exposures
