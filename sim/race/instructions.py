@@ -34,7 +34,7 @@ IN_COLUMN_S, SPREADS_MPS = 2.5, 1.2  # after the start, and how fast the field t
 RELEASED_EVERY_S = 4.0  # from the pits, at the start of practice or qualifying
 PULLING_UP_MPS = 1.3  # under its present speed, for a car that is out
 COOLING_DOWN_EASING = 0.75
-START_VARIES_S = 3.0  # times a temperament's unevenness
+START_VARIES_S = 2.0  # times a temperament's unevenness
 READY_THROTTLE = 0.5
 
 
