@@ -79,9 +79,10 @@ def _drive(
     wish.nitrous *= int(abs(soon[3]) < 0.002 and room[2] > speed_mps + 10.0)
 
     lost = abs(heading_rad) > TURNED_ROUND_RAD or mind.backing_s > 0.0
+    is_wallowing = mind.stuck_s > 0.0 and state.off_track > 0 and speed_mps < 5.0
     if state.inputs.handbrake > 0.5 > wish.handbrake and not lost:
         mind.stuck_s = 0.0  # Something else holds it, as while a motor's direction is checked.
-    elif target_mps > 2.0 and (speed_mps < 1.0 or lost):
+    elif target_mps > 2.0 and (speed_mps < 1.0 or lost or is_wallowing):
         mind.stuck_s += FRAME_S * (QUEUE_PATIENCE if stopping and not lost else 1.0)
         mind.stuck_s += 2.0 * FRAME_S * (state.up.z < 0.3)  # It will not drive off its roof.
     elif speed_mps > 5.0 or target_mps <= 2.0:
