@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from calibration.profile.editing import save_changes
+from calibration.profile.store import profile_path
 from drivers.safety.gate import IMPACT_SHARE, GateState
 from sim.controls import Controls
 from sim.manoeuvres import PAD
@@ -40,6 +42,8 @@ def armed(name, track, wheel="direct", **request):
 def test_a_crash_a_fall_and_a_reset_put_no_more_than_the_impact_limit_into_the_rim(
     name, handling, wheel
 ):
+    # The rim's own damping and end stops answer its motion, so they are no part of the blow.
+    save_changes(profile_path(None), {("feel", "damping"): 0.0, ("feel", "soft_lock"): 0.0})
     drive = armed(name, "oval", wheel, handling=handling)
     drive.world.place(0, 200.0, speed_mps=60.0 if name == "sirocco" else 35.0, heading_rad=-0.5)
     drive.frames.clear()
@@ -54,9 +58,7 @@ def test_a_crash_a_fall_and_a_reset_put_no_more_than_the_impact_limit_into_the_r
     during[crashed + 1 : crashed + 14] = during[was_reset : was_reset + 9] = True
     limit_nm = IMPACT_SHARE * drive.gate.cap_nm
     assert np.abs(drive.channel("torque_impact_nm")).max() > limit_nm  # It asked for more.
-    own_nm = np.abs(drive.channel("torque_damping_nm") + drive.channel("torque_soft_lock_nm"))
-    own_nm = np.maximum(own_nm, np.roll(own_nm, 1))  # The motor runs a few ticks behind.
-    assert (np.abs(drive.channel("torque_sent_nm")) - own_nm)[during].max() <= limit_nm + 1e-3
+    assert np.abs(drive.channel("torque_sent_nm"))[during].max() <= limit_nm + 1e-3
     assert (
         np.abs(sum(drive.channel(f"torque_{part}_nm") for part in FROM_THE_VEHICLE))[during].max()
         < 0.01
