@@ -13,7 +13,7 @@ from rig.net.keys import ServerKey
 from rig.net.ladder import BestLap, Ladder, Placing
 from rig.net.receipt import Receipt, receipt_for, receipt_path, save_receipt
 from rig.protocol.drive_config import SAMPLE_COLUMNS, GhostLap
-from rig.racing.record_checks import impossible_sector
+from rig.racing.record_checks import has_jumped, impossible_sector
 from sim.channels import MAX_CARS
 from sim.formats.schema import content_hash
 from sim.race.state import FINISHED, RACE, RACING, RUNNING
@@ -81,8 +81,8 @@ def _remark(recording: Recording, vehicle: int) -> str:
 
 
 def _best_lap(recording: Recording, vehicle: int, key: str) -> BestLap | None:
-    by_ai = _by_ai(recording, vehicle)
-    laps = [lap for lap in whole_valid_laps(recording, vehicle) if not by_ai[lap[1]].any()]
+    is_void = _by_ai(recording, vehicle) | has_jumped(recording.cars[vehicle])
+    laps = [lap for lap in whole_valid_laps(recording, vehicle) if not is_void[lap[1]].any()]
     if not laps:
         return None
     time_s, rows = min(laps, key=lambda lap: lap[0])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from rig.log.compact_log import open_recording
 from rig.log.reader import LogError, Rows
@@ -43,6 +44,12 @@ def open_entry(path: Path) -> Recording:
         raise
 
 
+def has_jumped(car: Rows) -> NDArray[np.bool_]:
+    """Return, for each row, whether the start has been jumped by then."""
+    jumps = (car["incident"] == INCIDENTS.index("jump-start")) & (car["incidents"] > 0)
+    return np.logical_or.accumulate(jumps)
+
+
 def claim_of(recording: Recording) -> Claim:
     """Return the best that the file says its driver did, unchecked."""
     car, race = recording.cars[0], recording.world.race
@@ -65,7 +72,7 @@ def claim_of(recording: Recording) -> Claim:
         rig[name].any() for name in {"scripted", "torque_assist_nm"} & {*(rig.dtype.names or ())}
     ):
         raise NoRecord("a script or a controller had a hand in the driving")
-    jumped = (car["incident"] == INCIDENTS.index("jump-start")) & (car["incidents"] > 0)
+    jumped = has_jumped(car)
     if jumped.any():
         valid = valid[valid < np.argmax(jumped)]  # Qualifying came before it.
         if not len(valid):
