@@ -24,6 +24,7 @@ TOLD_EVENTS = (
     "golden-goal",
     "too-slow",
 )
+ROLLING_CALL = "Rolling start. Follow the car ahead, and pass only once the lights are out."
 CALLS = {
     "lobby": "Press the throttle when you are ready.",
     "staging": "On the grid. Lift off, and wait for the lights to go out.",
@@ -107,7 +108,7 @@ def announcements(race: RaceSpec, before: Values | None, now: Values) -> Iterato
             is_needed &= now["race_time_s"] < GO_WITHIN_S
         if is_needed and phase in CALLS and (phase != "finished" or len(race.drivers) > 1):
             yield from briefing(race.mode) if phase == "lobby" else ()
-            yield CALLS[phase]
+            yield ROLLING_CALL if race.rolling and phase == "staging" else CALLS[phase]
     is_news = before is not None and now.get("events", 0) > before.get("events", 0)
     if is_news and (event := EVENTS[now["event"]]) in TOLD_EVENTS:
         yield f"{EVENT_CALLS[event][0].capitalize().rstrip('!')}."
@@ -126,7 +127,8 @@ def headline(race: RaceSpec, car: Values) -> str:
     if phase in ("lobby", "staging"):
         return phase
     parts = [f"P{car['position']}/{len(race.drivers)}", format_time(car["race_time_s"])]
-    parts += [f"lap {car['race_lap']}/{race.laps}"] * (race.laps > 1)
+    laps = [f"lap {car['race_lap']}/{race.laps}"] * (race.laps > 1)
+    parts += [SESSIONS[car["session"]]] if car["session"] else laps
     parts += [f"round {car['race_round']}/{race.mode.rounds}"] * (race.mode.rounds > 1)
     parts += [f"+{car['penalty_s']:g} s"] * bool(car["penalty_s"])
     parts += [f"drift {car['drift_chain']:.0f}"] if car.get("drift_chain") else []

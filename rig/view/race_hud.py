@@ -135,6 +135,8 @@ class RaceHud:
             self._games.draw(canvas, frame, plain(frame.rows[frame.own]))
         if status != "running":
             place = f"  P{car['position']}" if len(self._names) > 1 else ""
+            if place and car["penalty_s"] and PHASES[car["phase"]] == "finished":
+                place += " so far"  # Those still running may finish within the penalty.
             outcome = outcome_of(self._race, frame.own, status, car)
             _call(canvas, outcome.upper() + place, WHITE if status == "finished" else RED)
         elif PHASES[car["phase"]] == "lobby" and self._has_briefing and not car["session"]:
