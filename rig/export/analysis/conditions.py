@@ -22,7 +22,8 @@ _READINGS = {
 
 def driver_of(log: Log) -> str:
     race = log.world.race
-    return race.drivers[log.car_index].name if race else "You"
+    name = race.drivers[log.car_index].name if race else "You"
+    return "Autopilot" if name == "You" and log.value_at("autopilot", 0) else name
 
 
 def conditions_of(log: Log, rows: slice) -> dict[str, str]:

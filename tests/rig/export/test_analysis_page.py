@@ -135,8 +135,9 @@ def test_a_rivals_lap_is_a_reference_and_every_difference_and_name_is_shown_as_t
     )
 
     page = opened(two_laps().path, lap=1, against=other)
-    assert "You in two-laps.mcap, lap 1\tYou in <i>$x_$&.mcap, lap 1" in page.inner_text(
-        "#conditions"
+    assert (
+        "Autopilot in two-laps.mcap, lap 1\tAutopilot in <i>$x_$&.mcap, lap 1"
+        in page.inner_text("#conditions")
     )
     for words in (
         "simulation against simcade",

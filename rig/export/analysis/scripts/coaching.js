@@ -83,7 +83,9 @@ function showConditions(laps) {
   const tables = laps.map((lap) => new Map(lap.conditions)), differences = [];
   const rows = [...new Set(tables.flatMap((table) => [...table.keys()]))].map((title) => {
     const values = tables.map((table) => table.get(title) ?? (title.startsWith("Tune") ? "stock" : "not logged"));
-    const differs = new Set(values).size > 1;
+    // Fuel and wear differ a little between any two laps.
+    const isSlight = ["Fuel", "Tyre wear"].includes(title) && Math.abs(parseFloat(values[0]) - parseFloat(values.at(-1))) < 8;
+    const differs = new Set(values).size > 1 && !isSlight;
     if (differs && title !== "Car's file" && title !== "Tune") differences.push(`${title} ${values.join(" against ")}`);
     if (differs && title === "Car's file" && !differences.length) differences.push("The car's file was edited");
     return element("tr", differs ? "differs" : "", ...[title, ...values].map((text) => element("td", "words", text)));
