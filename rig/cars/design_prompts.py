@@ -44,8 +44,12 @@ def _ask_for(design: Design, key: str) -> Design:
         if is_figure
         else textwrap.fill(", ".join(map(str, offered)), 90, break_on_hyphens=False)
     )
-    answer = typer.prompt(LABELS[key], default=now)
-    return design if answer == now else chosen(design, key, answer)
+    while (answer := typer.prompt(LABELS[key], default=now)) != now:
+        try:
+            return chosen(design, key, answer)
+        except FileError as error:
+            print(error)
+    return design
 
 
 def _ask_for_class() -> str:

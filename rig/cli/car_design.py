@@ -37,7 +37,9 @@ def design(
         str | None, Option("--from", metavar="NAME|FILE", help="Begin with this one's choices.")
     ] = None,
     seed: Annotated[int | None, Option(help="Begin with a random design of the class.")] = None,
-    name: Annotated[str, Option(help="Shown in the view and the log.")] = "My design",
+    name: Annotated[
+        str | None, Option(help="Its tune and look are saved under it. By default, --out's.")
+    ] = None,
     save: Annotated[bool, Option("--save", help="Keep it where the menus find it.")] = False,
     out: Annotated[Path | None, Option(metavar="FILE", help="Keep it in this file.")] = None,
     replace: Annotated[bool, Option("--replace", help="Write over a file that exists.")] = False,
@@ -74,6 +76,7 @@ def design(
     if wanted and fits:
         made = budget.with_power_for(made, budget.CLASSES[wanted].budget)
 
+    name = name or (out.stem[:60].capitalize() if out else "My design")
     path = out or own_car_path(name)
     is_told = as_json or save or fits or seed is not None or any(given.values())
     if not is_told and sys.stdin.isatty():

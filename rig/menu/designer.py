@@ -62,6 +62,8 @@ class Designer:
         verdict = _verdict(self._design, self._class)
         standing = f"{verdict.rating} of {verdict.budget} are spent."
         standing = " ".join(verdict.findings[:2]) or standing
+        if not self._class:
+            standing = "The figure in brackets is what a choice adds to the rating."
         save = Section("Save", self._save_items, self._preview)
         return [
             *(self._choice_item(key, verdict, standing) for key in open_keys(self._design.chassis)),

@@ -30,7 +30,7 @@ def test_a_design_over_its_budget_is_not_saved(tmp_path):
 
 
 def test_the_questions_show_new_figures_after_each_answer_and_survive_bad_ones(monkeypatch, capsys):
-    answers = iter(["6", "slick-soft", "what", "power", "1e9", "c", "d", "s", "f", "s"])
+    answers = iter(["6", "slick-soft", "what", "power", "1e9", "300", "c", "d", "s", "f", "s"])
     monkeypatch.setattr(design_prompts.typer, "prompt", lambda *_, **__: next(answers))
     design, wanted = design_prompts.ask_for_changes(standard_design("coupe"), "Mine", None)
 
