@@ -47,6 +47,7 @@ def _settings(race: RaceSpec, track: TrackSpec, entries: tuple[Entry, ...]) -> A
     own.laps, own.rounds, own.winning_lead_m = race.laps, mode.rounds, mode.winning_lead_m
     own.has_lights, own.keeps_lanes = mode.start == "lights", mode.grid == "abreast"
     own.perfect_launch, own.nitrous = toggles.perfect_launch, toggles.nitrous
+    own.holds_grid = bool(mode.games) and mode.rule.score_unit != "s"
     own.rolling, own.fights = race.rolling, not mode.rule.is_best_lap
     own.flags_lapped = mode.rule.needs_finish and track.closed
     own.session_s[PRACTICE], own.session_s[QUALIFYING] = race.practice_s, race.qualifying_s

@@ -62,7 +62,7 @@ def allow(
         _limit(inputs, body, course.lane_limit_mps)
     if has_lights(settings, race) and race.phase < RACING:
         inputs.reset = 0
-        if race.phase < COUNTDOWN:
+        if race.phase < COUNTDOWN or (settings.holds_grid and inputs.handbrake < 1.0):
             inputs.clutch = inputs.handbrake = 1.0
         elif settings.rolling:
             _limit(inputs, body, FORMATION_MOST_MPS)

@@ -22,6 +22,7 @@ class RaceSettings:
     rounds: int
     has_lights: int
     rolling: int
+    holds_grid: int  # where seconds of penalty would cost nothing, nobody can jump the start
     keeps_lanes: int
     fights: int  # 1 if the order on the road matters
     flags_lapped: int  # 1 if all finish at the line once the winner has

@@ -47,6 +47,15 @@ def test_a_perfect_launch(wait_s, is_perfect):
     assert world.cars["perfect_launch"][0] == is_perfect == (world.states[0].engine.power_scale > 1)
 
 
+def test_where_a_penalty_would_cost_nothing_the_start_cannot_be_jumped():
+    world = World(race_spec("derby", "bowl", rivals=1))
+    while world.race.phase not in ("racing", "final-lap"):
+        hold(world, 0, throttle=1.0)
+    assert world.cars["speed_mps"][0] < 0.1 and not world.race.incidents.any()
+    hold(world, 2.0, throttle=1.0)
+    assert world.cars["speed_mps"][0] > 3.0
+
+
 def test_track_limits_give_two_warnings_and_then_penalties():
     world, penalties = by_hand(car()), []
     for _ in range(3):
