@@ -16,7 +16,7 @@ ITEM_EFFECTS = {
     "repair": "mends most damage",
 }
 EVENT_CALLS: dict[str, tuple[str, Tone]] = {
-    "hit": ("HIT", "bad"),
+    "hit": ("YOU WERE HIT", "bad"),
     "blocked": ("BLOCKED", "good"),
     "shield": ("SHIELD UP", "plain"),
     "repair": ("REPAIRED", "good"),

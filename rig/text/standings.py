@@ -48,7 +48,7 @@ def format_score(scoring: Scoring, score: float) -> str:
             return f"{score:.0f} goal{'s' * bool(score != 1)}"
         case "dollars":
             return f"${score:,.0f}"
-    return f"{score:.0f} points"
+    return f"{score:.0f} point{'s' * (round(score) != 1)}"
 
 
 def format_result(scoring: Scoring, result: Result) -> str:

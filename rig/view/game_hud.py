@@ -20,6 +20,8 @@ _ITEM_INKS: dict[str, Ink] = {
 }
 _TONES: dict[Tone, Ink] = {"good": GREEN, "bad": RED, "plain": WHITE}
 _WIDTH, _ABOVE_DASH = 270, 118
+_MOST_ABOVE_DASH = 2  # More would hide the road, so the rest stand above the map.
+_ABOVE_MAP, _MARGIN = 192, 16
 _CALL_S, _MOST_HEAT, _MOST_CHARGES = 1.6, 5, 3
 _BALL_IN_VIEW_RAD = 0.62
 _BRIEFING_WIDTH = 560
@@ -55,31 +57,31 @@ def side_of(mode: Mode, team: int) -> str:
     return f"You are {TEAM_NAMES[team].lower()}" if mode.grid == "teams" else ""
 
 
-def _meter(canvas: Canvas, top: float, label: str, share: float, ink: Ink) -> None:
-    left = (canvas.width - _WIDTH) / 2
+def _meter(canvas: Canvas, middle: float, top: float, label: str, share: float, ink: Ink) -> None:
+    left = middle - _WIDTH / 2
     canvas.text(label, left + 12, top, 14, GREY)
     canvas.bar(left + 82, top - 5, _WIDTH - 94, 10, FAINT)
     canvas.bar(left + 82, top - 5, (_WIDTH - 94) * min(max(share, 0.0), 1.0), 10, ink)
 
 
-def _panel(canvas: Canvas, top: float, height: float) -> float:
-    canvas.panel((canvas.width - _WIDTH) / 2, top, _WIDTH, height)
-    return (canvas.width - _WIDTH) / 2
+def _panel(canvas: Canvas, middle: float, top: float, height: float) -> float:
+    canvas.panel(middle - _WIDTH / 2, top, _WIDTH, height)
+    return middle - _WIDTH / 2
 
 
-def _damage(canvas: Canvas, car: Values, bottom: float) -> float:
+def _damage(canvas: Canvas, middle: float, car: Values, bottom: float) -> float:
     """This and the next five stand above the dash. Each returns the height that it took."""
-    _panel(canvas, bottom - 24, 24)
+    _panel(canvas, middle, bottom - 24, 24)
     health = car["health"]
     label, ink = "HEALTH", GREEN if health > 0.6 else AMBER if health > 0.3 else RED
     if car["shield_s"] > 0.1:
         label, ink = "SHIELD", _ITEM_INKS["shield"]
-    _meter(canvas, bottom - 12, "PUNCTURE" if car["puncture_s"] else label, health, ink)
+    _meter(canvas, middle, bottom - 12, "PUNCTURE" if car["puncture_s"] else label, health, ink)
     return 24
 
 
-def _inventory(canvas: Canvas, car: Values, bottom: float) -> float:
-    left = _panel(canvas, bottom - 44, 44)
+def _inventory(canvas: Canvas, middle: float, car: Values, bottom: float) -> float:
+    left = _panel(canvas, middle, bottom - 44, 44)
     if not car["items"][0]:
         canvas.text("no item", left + 61, bottom - 22, 16, GREY, CENTRE)
     for place, number in enumerate(car["items"]):
@@ -93,8 +95,8 @@ def _inventory(canvas: Canvas, car: Values, bottom: float) -> float:
     return 44
 
 
-def _power_play(canvas: Canvas, car: Values, bottom: float) -> float:
-    left = _panel(canvas, bottom - 46, 46)
+def _power_play(canvas: Canvas, middle: float, car: Values, bottom: float) -> float:
+    left = _panel(canvas, middle, bottom - 46, 46)
     for place in range(_MOST_CHARGES):
         share = min(max(car["charge"] - place, 0.0), 1.0)
         canvas.bar(left + 10 + 85 * place, bottom - 16, 80, 10, FAINT)
@@ -106,22 +108,22 @@ def _power_play(canvas: Canvas, car: Values, bottom: float) -> float:
         text, ink = f"FIRE NOW: {car['hazard_victims']} in range", GREEN
     elif car["charge"] >= 1:
         text, ink = "Charged: no rival at a hazard", WHITE
-    canvas.text(text, canvas.width / 2, bottom - 31, 17, ink, CENTRE)
+    canvas.text(text, middle, bottom - 31, 17, ink, CENTRE)
     return 46
 
 
-def _combo(canvas: Canvas, car: Values, bottom: float) -> float:
+def _combo(canvas: Canvas, middle: float, car: Values, bottom: float) -> float:
     if not car["combo_multiplier"]:
         return 0
-    _panel(canvas, bottom - 60, 60)
+    _panel(canvas, middle, bottom - 60, 60)
     figure = f"{car['combo_points']:.0f}  x{car['combo_multiplier']}"
-    canvas.text(figure, canvas.width / 2, bottom - 39, 32, AMBER, CENTRE)
-    _meter(canvas, bottom - 13, "COMBO", car["combo_left"], AMBER)
+    canvas.text(figure, middle, bottom - 39, 32, AMBER, CENTRE)
+    _meter(canvas, middle, bottom - 13, "COMBO", car["combo_left"], AMBER)
     return 60
 
 
-def _heat(canvas: Canvas, car: Values, bottom: float) -> float:
-    left, is_police = _panel(canvas, bottom - 68, 68), car["team"] == 1
+def _heat(canvas: Canvas, middle: float, car: Values, bottom: float) -> float:
+    left, is_police = _panel(canvas, middle, bottom - 68, 68), car["team"] == 1
     canvas.text("HEAT", left + 12, bottom - 54, 14, GREY)
     for level in range(_MOST_HEAT):
         canvas.dot(
@@ -130,13 +132,13 @@ def _heat(canvas: Canvas, car: Values, bottom: float) -> float:
     if gap_m := car["chase_gap_m"]:
         place = f"{abs(gap_m):.0f} m {'ahead' if gap_m > 0 else 'behind'}"
         canvas.text(place, left + _WIDTH - 10, bottom - 54, 15, WHITE, RIGHT)
-    _meter(canvas, bottom - 33, "ESCAPE", car["escape"], RED if is_police else GREEN)
-    _meter(canvas, bottom - 14, "BUSTED", car["arrest"], GREEN if is_police else RED)
+    _meter(canvas, middle, bottom - 33, "ESCAPE", car["escape"], RED if is_police else GREEN)
+    _meter(canvas, middle, bottom - 14, "BUSTED", car["arrest"], GREEN if is_police else RED)
     return 68
 
 
-def _scoreboard(canvas: Canvas, car: Values, bottom: float) -> float:
-    left, own = _panel(canvas, bottom - 44, 44), car["team"]
+def _scoreboard(canvas: Canvas, middle: float, car: Values, bottom: float) -> float:
+    left, own = _panel(canvas, middle, bottom - 44, 44), car["team"]
     for team, x in enumerate((left + 66, left + _WIDTH - 66)):
         goals = car["goals_for" if team == own else "goals_against"]
         canvas.panel(x - 62, bottom - 40, 124, 36, _TEAM_INKS[team])
@@ -176,8 +178,11 @@ class GameHud:
 
     def draw(self, canvas: Canvas, frame: Frame, car: Values) -> None:
         bottom = canvas.height - _ABOVE_DASH - 40 * bool(frame.rig["ghost"])
-        for draw in self._stack:
-            bottom -= draw(canvas, car, bottom) + 4
+        for draw in self._stack[:_MOST_ABOVE_DASH]:
+            bottom -= draw(canvas, canvas.width / 2, car, bottom) + 4
+        aside = canvas.height - _ABOVE_MAP
+        for draw in self._stack[_MOST_ABOVE_DASH:]:
+            aside -= draw(canvas, _MARGIN + _WIDTH / 2, car, aside) + 4
         if self._has_ball:
             _point_to_ball(canvas, frame, car)
         if call := self._newest_call(frame, car):  # Down here it hides none of the road ahead.

@@ -62,7 +62,9 @@ class Objects:
         self._police = np.array([race.mode.has_police and d.team == 1 for d in race.drivers])
         self._lying: dict[int, tuple[int, Array]] = {}  # by row: its serial, and its axes
 
-    def instances(self, moment: Moment, fleet: Fleet) -> list[Instances]:
+    def instances(
+        self, moment: Moment, fleet: Fleet, *, from_seat: bool = False
+    ) -> list[Instances]:
         """Return where each of `meshes` is to be drawn."""
         rows = moment.frame.objects
         axes, places = (
@@ -83,6 +85,8 @@ class Objects:
         keys = rows["kind"] * len(ITEMS) + rows["variety"]
         turrets = fleet.bodies[: None if self._has_guns else 0].copy()
         turrets[:, :3, 3] += turrets[:, :3, 2] * fleet.sizes_m[: len(turrets), 2:]
+        if from_seat and self._has_guns:  # Its own are on a roof that is not drawn.
+            turrets = np.delete(turrets, fleet.own, axis=0)
         placed = [*(drawn[keys == key] for key in self._keys), turrets, still_instance()]
         return placed[: len(self.meshes)]
 

@@ -15,7 +15,12 @@ def draw_pit_crew(canvas: Canvas, car: Values) -> None:
     canvas.text(PIT_TASKS[car["pit_task"]].upper(), left + 16, _TOP + 22, 26)
     if (verdict := PIT_PRESSES[car["pit_press"]]) in _VERDICT_INKS:
         canvas.text(
-            verdict.upper(), left + _WIDTH - 16, _TOP + 22, 20, _VERDICT_INKS[verdict], RIGHT
+            f"last press: {verdict}",
+            left + _WIDTH - 16,
+            _TOP + 22,
+            20,
+            _VERDICT_INKS[verdict],
+            RIGHT,
         )
     reach = _WIDTH / 2 - 16
     for half, ink in (
