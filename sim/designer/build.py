@@ -100,7 +100,9 @@ def _fit_gears(table: Table, standard: WheeledSpec, donor: WheeledSpec, speed_sc
     own, gears = standard.drivetrain, table["drivetrain"]
     box = own if standard.engine.is_motor == donor.engine.is_motor else donor.drivetrain
     overall = own.final_drive * own.ratios[-1] * donor.engine.redline_rpm
-    overall /= standard.engine.redline_rpm * (1.0 if standard.engine.governor_mps else speed_scale)
+    if standard.engine.governor_mps:
+        speed_scale = min(speed_scale, 1.0)
+    overall /= standard.engine.redline_rpm * speed_scale
     gears["final_drive"] = clamp(overall / box.ratios[-1], 1.0, 25.0)
     rest = overall / box.ratios[-1] / gears["final_drive"]
     gears["ratios"] = [ratio * rest for ratio in box.ratios]
