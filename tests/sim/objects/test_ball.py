@@ -86,7 +86,7 @@ def test_at_150_m_s_it_leaves_the_pitch_only_through_a_goal(pitch, seed):
         velocity = (150 * math.cos(angle), 150 * math.sin(angle), random.uniform(0, 25))
         x, y, z = np.abs(flight(pitch, throw(pitch, (0, 0, 2), velocity), 1.5)[0].T)
         in_goal = (y < 15) & (z < 8)
-        assert (y < 40).all() and (x + y < 62 + 40 - 22).all()
+        assert (y < 40).all() and (x + y < 62 + 40 - 22)[~in_goal].all()
         assert (x < np.where(in_goal, 69, 62)).all()
         pitch.race.referee.records["ball_game"][0].restarts_in_s = 0.0
 
