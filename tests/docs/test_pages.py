@@ -53,6 +53,11 @@ def test_every_command_and_option_that_it_names_exists(page):
 
 
 @each_page
+def test_no_placeholder_is_left_in_it(page):
+    assert not re.search(r"@[A-Z]+@|\bTODO\b", page.read_text())
+
+
+@each_page
 def test_its_toml_and_python_parse(page):
     for language, text in blocks(page):
         if language == "toml":
