@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from rig.cli.completion import shipped
 from rig.cli.driving import Driving
 from rig.cli.errors import error_object
 from rig.cli.groups import option_group
@@ -21,13 +22,26 @@ from rig.protocol.settings import Presentation
 def drive(
     *,
     car: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="The car; see `rig car list`.")
+        str | None,
+        Option(
+            metavar="NAME|FILE", help="The car; see `rig car list`.", autocompletion=shipped("car")
+        ),
     ] = None,
     track: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="The track; see `rig car list`.")
+        str | None,
+        Option(
+            metavar="NAME|FILE",
+            help="The track; see `rig car list`.",
+            autocompletion=shipped("track"),
+        ),
     ] = None,
     mode: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="Race by these rules; see `rig modes`.")
+        str | None,
+        Option(
+            metavar="NAME|FILE",
+            help="Race by these rules; see `rig modes`.",
+            autocompletion=shipped("mode"),
+        ),
     ] = None,
     rivals: Annotated[int | None, Option(min=0, max=31, help="Cars for the AI to drive.")] = None,
     rival_car: Annotated[

@@ -24,7 +24,11 @@ def test_help_has_everything_under_a_heading_of_its_purpose(command, left_over):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("rig cal", ["calibrate"]), ("rig drive --max", ["--max-torque-nm"])],
+    [
+        ("rig cal", ["calibrate"]),
+        ("rig drive --max", ["--max-torque-nm"]),
+        ("rig drive --car wr", ["wraith", "wren"]),
+    ],
 )
 def test_bash_completes_commands_options_and_names(typed, offered):
     script = 'eval "$(_RIG_COMPLETE=source_bash rig)"; COMP_WORDS=($1); '
