@@ -103,6 +103,7 @@ HELP = (
     ("Esc", "quit"),
 )
 MENU_HELP = (*HELP[:-1], ("Esc", "menu"))
+ONLINE_HELP = (*HELP[:6], ("R / K", "reset the car / marker"), *MENU_HELP[8:])
 FIRST_PLAYER_HELP = (("W A S D", "drive"), *HELP[1:-1], ("Esc", "menu, or quit"))
 SECOND_PLAYER_HELP = (
     ("Arrows", "drive"),

@@ -11,6 +11,7 @@ import msgspec
 import raylib as rl
 from msgspec.structs import asdict, replace
 
+from rig.log.layout import JOINED_KEY
 from rig.protocol.frame import GATE_STATES
 from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import Listener, Notice, Ready, Unavailable
@@ -25,6 +26,7 @@ from rig.view.keyboard import (
     FIRST_PLAYER_HELP,
     HELP,
     MENU_HELP,
+    ONLINE_HELP,
     REPLAY_HELP,
     SPECTATOR_HELP,
     WHEEL_REPLAY_HELP,
@@ -232,6 +234,7 @@ class DriveView:
         if self._shows_help(moment):
             plain, with_menus = (REPLAY_HELP, WHEEL_REPLAY_HELP) if replay else (HELP, MENU_HELP)
             usual = with_menus if self._link.setup.menus else plain
+            usual = ONLINE_HELP if JOINED_KEY in self._link.setup.metadata else usual
             rows = SPECTATOR_HELP if self._link.setup.spectating else usual
             notices.key_help(canvas, FIRST_PLAYER_HELP if self._second else rows)
 
