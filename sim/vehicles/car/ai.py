@@ -56,6 +56,8 @@ def _drive(
     drifts: bool,
 ) -> None:
     wish = mind.wish
+    # Its last wish may not have been followed, as while a motor's direction is being checked.
+    is_obeyed = state.inputs.throttle > 0.0 or wish.throttle == 0.0
     ground, speed_mps = state.ground, state.speed_mps
     here, error_m, heading_rad = bearings(course, road, lanes, state, mind, room)
     at = road[ground.sample]
@@ -80,9 +82,7 @@ def _drive(
 
     lost = abs(heading_rad) > TURNED_ROUND_RAD or mind.backing_s > 0.0
     is_wallowing = mind.stuck_s > 0.0 and state.off_track > 0 and speed_mps < 5.0
-    if state.inputs.handbrake > 0.5 > wish.handbrake and not lost:
-        mind.stuck_s = 0.0  # Something else holds it, as while a motor's direction is checked.
-    elif target_mps > 2.0 and (speed_mps < 1.0 or lost or is_wallowing):
+    if is_obeyed and target_mps > 2.0 and (speed_mps < 1.0 or lost or is_wallowing):
         mind.stuck_s += FRAME_S * (QUEUE_PATIENCE if stopping and not lost else 1.0)
         mind.stuck_s += 2.0 * FRAME_S * (state.up.z < 0.3)  # It will not drive off its roof.
     elif speed_mps > 5.0 or target_mps <= 2.0:
