@@ -138,7 +138,9 @@ def test_default_layouts_name_only_controls_that_the_real_descriptors_have(refer
         assert {axes[key]["code"] for key in {"steering", *PEDALS} & set(axes)} <= set(
             device.ranges
         )
-        buttons = {button["code"] for button in layout.get("buttons", {}).values()}
+        bound = layout.get("buttons", {}).values()
+        assert {hat["code"] for hat in bound if "pressed" in hat} <= set(device.ranges)
+        buttons = {button["code"] for button in bound if "pressed" not in button}
         assert buttons | set(layout.get("gears", {}).get("buttons", {}).values()) <= device.buttons
 
     claimed = [one for one in table.models() if one.proof == "descriptor"]

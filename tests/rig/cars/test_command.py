@@ -37,7 +37,7 @@ def test_list_names_every_car_and_track(car_command):
 
     assert [car["id"] for car in listed["cars"]] == sorted([*CARS, *OTHERS])
     assert len({car["chassis"] for car in listed["cars"]}) == 21
-    assert {"id": "drag-strip", "length_m": 402.3}.items() <= listed["tracks"][2].items()
+    assert {track["id"]: track["length_m"] for track in listed["tracks"]}["drag-strip"] == 402.3
     assert "Marlin GT" in car_command("list")
 
 

@@ -3,7 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from rig.protocol.drive_config import SAMPLE_COLUMNS
-from rig.replay import ghost_lap
+from rig.log import ghost_lap
 from sim.race.mode import load_mode
 from tests.rig.log.logged import LoggedDrive
 from tests.sim.race.fields import race_spec
