@@ -72,8 +72,13 @@ def set_plane(ground: Ground, x_m: float, y_m: float) -> None:
 
 
 @kernel
-def locate(course: Course, road: Samples, ground: Ground, x_m: float, y_m: float) -> None:
-    """Describe the ground at a place near the one that `ground` last described."""
+def locate(
+    course: Course, road: Samples, ground: Ground, x_m: float, y_m: float
+) -> tuple[float, float]:
+    """Describe the ground at a place near the one that `ground` last described.
+
+    Return how rough it is: the root of its ISO 8608 spectral density, and the depth of its ruts.
+    """
     ground.sample = _segment(course, road, ground.sample, x_m, y_m)
     a, b = road[ground.sample], road[following(road, ground.sample)]
     past_m = _ahead_m(a, x_m, y_m)
@@ -119,11 +124,9 @@ def locate(course: Course, road: Samples, ground: Ground, x_m: float, y_m: float
     set_plane(ground, x_m, y_m)
     # One surface's texture fades into the next, or there would be a step between them.
     verge_share = clamp((beyond_m - kerb_m) * (1.0 / VERGE_BLENDS_M), 0.0, 1.0)
-    root_gd, rut_m = course.root_gd, course.rut_m
-    ground.root_gd = blend(
-        blend(root_gd[a.surface], root_gd[b.surface], t), root_gd[verge], verge_share
-    )
-    ground.rut_m = blend(blend(rut_m[a.surface], rut_m[b.surface], t), rut_m[verge], verge_share)
+    roots, ruts_m = course.root_gd, course.rut_m
+    root_gd = blend(blend(roots[a.surface], roots[b.surface], t), roots[verge], verge_share)
+    rut_m = blend(blend(ruts_m[a.surface], ruts_m[b.surface], t), ruts_m[verge], verge_share)
 
     widening = (barrier_b - barrier_a) / span_m
     ground.gap_m = blend(barrier_a, barrier_b, t) - abs(offset_m)
@@ -136,3 +139,4 @@ def locate(course: Course, road: Samples, ground: Ground, x_m: float, y_m: float
             way = sign(ahead_m - behind_m)
             ground.gap_m = min(behind_m, ahead_m)
             ground.inward_x, ground.inward_y = way * left_y, -way * left_x
+    return root_gd, rut_m

@@ -4,7 +4,7 @@ import math
 
 from sim.compiler.kernel import kernel
 from sim.maths import PI, blend, cos, random_at, sin
-from sim.physics.ground import set_plane
+from sim.physics.ground import locate, set_plane
 from sim.physics.state import Ground
 from sim.track.course import Course, Samples
 
@@ -63,29 +63,32 @@ def _seam(along_m: float, seed: int) -> tuple[float, float]:
 
 
 @kernel
-def roughen(course: Course, road: Samples, ground: Ground, x_m: float, y_m: float) -> None:
-    """Add the surface's texture to ground that has just been located."""
-    if ground.root_gd == 0.0:
+def locate_with_texture(
+    course: Course, road: Samples, ground: Ground, x_m: float, y_m: float
+) -> None:
+    """Locate the ground under a tyre, and add the surface's texture to it."""
+    root_gd, rut_m = locate(course, road, ground, x_m, y_m)
+    if root_gd == 0.0:
         return
     height_m, slope_x, slope_y = profile(x_m, y_m, course.seed)
-    height_m, along, across = ground.root_gd * height_m, 0.0, 0.0
+    height_m, along, across = root_gd * height_m, 0.0, 0.0
     seam_m = course.seam_m[ground.surface]
     if seam_m > 0.0:
         rise, slope = _seam(ground.station_m + SEAM_SKEW * ground.offset_m, course.seed)
         height_m, along = height_m + seam_m * rise, seam_m * slope
         across = SEAM_SKEW * along
-    if ground.rut_m > 0.0:
+    if rut_m > 0.0:
         # Whole bends to the lap, so that a circuit's ruts meet at the line.
         bend_per_m = 2.0 * PI * math.ceil(course.length_m / 70.0) / course.length_m
         wander_rad = bend_per_m * ground.station_m
         per_m = 2.0 * PI / RUT_PITCH_M
         rut_rad = per_m * (ground.offset_m + RUT_WANDER_M * sin(wander_rad))
-        height_m += 0.5 * ground.rut_m * cos(rut_rad)
-        slope = -0.5 * ground.rut_m * per_m * sin(rut_rad)
+        height_m += 0.5 * rut_m * cos(rut_rad)
+        slope = -0.5 * rut_m * per_m * sin(rut_rad)
         along += slope * RUT_WANDER_M * bend_per_m * cos(wander_rad)
         across += slope
     left_x, left_y = road[ground.sample].normal_x, road[ground.sample].normal_y
     ground.height_m += height_m
-    ground.texture_x += ground.root_gd * slope_x + along * left_y + across * left_x
-    ground.texture_y += ground.root_gd * slope_y - along * left_x + across * left_y
+    ground.texture_x += root_gd * slope_x + along * left_y + across * left_x
+    ground.texture_y += root_gd * slope_y - along * left_x + across * left_y
     set_plane(ground, x_m, y_m)

@@ -84,8 +84,6 @@ class Ground:
     slope_y: float
     texture_x: float  # the slope that kerb and roughness add
     texture_y: float
-    root_gd: float  # the root of its ISO 8608 spectral density
-    rut_m: float
 
 
 class Lap:

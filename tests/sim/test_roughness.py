@@ -5,8 +5,7 @@ import pytest
 from pytest import approx
 
 from sim.compiler.kernel import records
-from sim.physics.ground import locate
-from sim.physics.roughness import profile, roughen
+from sim.physics.roughness import locate_with_texture, profile
 from sim.physics.state import Ground
 from sim.track.course import course_records, sample_records
 from sim.track.spec import Zone
@@ -17,8 +16,7 @@ def ground_along(track, places):
     course, road = course_records(track, "clear", 1337)[0], sample_records(track, False)
     ground, found = records(Ground, 1)[0], []
     for x_m, y_m in places:
-        locate(course, road, ground, x_m, y_m)
-        roughen(course, road, ground, x_m, y_m)
+        locate_with_texture(course, road, ground, x_m, y_m)
         found.append((ground.height_m, ground.texture_x, ground.texture_y))
     return np.array(found).T
 

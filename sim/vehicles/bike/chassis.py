@@ -9,8 +9,7 @@ import math
 from sim.compiler.kernel import kernel
 from sim.maths import clamp, cos, sign, sin
 from sim.physics.body import is_buried, rotate, to_body, to_world, translate, velocity_at
-from sim.physics.ground import locate
-from sim.physics.roughness import roughen
+from sim.physics.roughness import locate_with_texture
 from sim.physics.state import STEP_S
 from sim.physics.vector import Vec, add, cross, dot, each, get, push, put, scale, unit
 from sim.track.course import Course, Samples
@@ -31,8 +30,7 @@ def survey(course: Course, road: Samples, bike: BikeDesign, state: BikeState, in
     design, wheel = bike.wheels[index], state.wheels[index]
     foot_m = to_world(state, (design.hub_m.x, 0.0, -bike.height_m))
     x_m, y_m = state.position_m.x + foot_m[0], state.position_m.y + foot_m[1]
-    locate(course, road, wheel.ground, x_m, y_m)
-    roughen(course, road, wheel.ground, x_m, y_m)
+    locate_with_texture(course, road, wheel.ground, x_m, y_m)
     surface = wheel.ground.surface
     wheel.friction = design.friction * bike.grip[surface] * wheel.condition
     wheel.friction *= tyre.FALLEN_GRIP if state.fallen else 1.0 - BIKES_SLICK * state.slick

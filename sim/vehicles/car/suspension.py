@@ -9,8 +9,7 @@ import math
 from sim.compiler.kernel import kernel
 from sim.maths import GRAVITY_MPS2
 from sim.physics.body import is_buried, to_body, to_world, velocity_at
-from sim.physics.ground import locate
-from sim.physics.roughness import roughen
+from sim.physics.roughness import locate_with_texture
 from sim.physics.state import STEP_S
 from sim.physics.vector import Vec, add, cross, dot, get, push, put, scale, unit
 from sim.track.course import Course, Samples
@@ -43,8 +42,7 @@ def survey(
 ) -> None:
     """Find the plane that the wheel rolls on for this tick, and fit the tyre to it."""
     centre_m = add(get(body.position_m), to_world(body, _centre_m(design, wheel)), 1.0)
-    locate(course, road, wheel.ground, centre_m[0], centre_m[1])
-    roughen(course, road, wheel.ground, centre_m[0], centre_m[1])
+    locate_with_texture(course, road, wheel.ground, centre_m[0], centre_m[1])
     surface = wheel.ground.surface
     grip = car.grip[surface] * design.grip_scale * wheel.condition * (1.0 - body.slick)
     magic_formula.fit_curves(design.tyre, wheel, grip, car.stiffness[surface])
