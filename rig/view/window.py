@@ -234,8 +234,8 @@ class DriveView:
         if self._shows_help(moment):
             plain, with_menus = (REPLAY_HELP, WHEEL_REPLAY_HELP) if replay else (HELP, MENU_HELP)
             usual = with_menus if self._link.setup.menus else plain
-            usual = ONLINE_HELP if JOINED_KEY in self._link.setup.metadata else usual
-            rows = SPECTATOR_HELP if self._link.setup.spectating else usual
+            driving = ONLINE_HELP if JOINED_KEY in self._link.setup.metadata else usual
+            rows = SPECTATOR_HELP if self._link.setup.spectating else driving
             notices.key_help(canvas, FIRST_PLAYER_HELP if self._second else rows)
 
     def _shows_help(self, moment: Moment | None) -> bool:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from rig.protocol.drive_config import SAMPLE_COLUMNS
 from rig.log import ghost_lap
+from rig.protocol.drive_config import SAMPLE_COLUMNS
 from sim.race.mode import load_mode
 from tests.rig.log.logged import LoggedDrive
 from tests.sim.race.fields import race_spec
@@ -12,8 +12,8 @@ from tests.sim.race.fields import race_spec
 def test_a_ghost_from_a_later_round_runs_from_the_line_to_the_line(tmp_path, monkeypatch):
     spec = race_spec(replace(load_mode("tournament"), rounds=2), laps=1, rivals=1)
     run = LoggedDrive(tmp_path / "a.mcap", emulate=None, world=spec).run(99)
-    laps = ghost_lap._whole_valid_laps
-    monkeypatch.setattr(ghost_lap, "_whole_valid_laps", lambda recording: laps(recording)[1:])
+    laps = ghost_lap.whole_valid_laps
+    monkeypatch.setattr(ghost_lap, "whole_valid_laps", lambda recording: laps(recording)[1:])
 
     ghost = ghost_lap.load_ghost(run.close(), spec.track)
 
