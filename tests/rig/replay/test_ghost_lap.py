@@ -13,7 +13,7 @@ def test_a_ghost_from_a_later_round_runs_from_the_line_to_the_line(tmp_path, mon
     spec = race_spec(replace(load_mode("tournament"), rounds=2), laps=1, rivals=1)
     run = LoggedDrive(tmp_path / "a.mcap", emulate=None, world=spec).run(99)
     laps = ghost_lap.whole_valid_laps
-    monkeypatch.setattr(ghost_lap, "whole_valid_laps", lambda recording: laps(recording)[1:])
+    monkeypatch.setattr(ghost_lap, "whole_valid_laps", lambda *whose: laps(*whose)[1:])
 
     ghost = ghost_lap.load_ghost(run.close(), spec.track)
 
