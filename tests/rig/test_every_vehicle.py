@@ -1,4 +1,4 @@
-"""Every shipped vehicle, on every track that suits it and through every emulated wheel."""
+"""Every shipped vehicle, on every track that suits it, through every emulated wheel."""
 
 import subprocess
 import sys
@@ -8,10 +8,9 @@ import pytest
 import rig
 from tests.command import environment, run_rig
 from tests.lab.machine.warm import GENERIC_BUILD
-from tests.sim.driving import OTHERS, VEHICLES, suited_tracks
+from tests.sim.driving import VEHICLES, suited_tracks
 from tests.sweeps import thorough
 
-WHEELS = ("gear", "belt", "direct")
 LIVE = 3  # in the `gate` channel, where only a fault is higher
 VERIFY = """
 import pathlib, sys
@@ -24,9 +23,8 @@ print(*(path for path in sys.argv[1:] if not verify(pathlib.Path(path)).ok))
 @pytest.mark.parametrize("name", VEHICLES)
 def test_it_laps_with_no_fault_and_its_replay_verifies_on_a_generic_cpu(tmp_path, name):
     troubles = []
-    for turn, track in enumerate(suited_tracks(name), VEHICLES.index(name)):
-        # The cars share one steering model, so each takes the wheels in turn from track to track.
-        for wheel in WHEELS if name in OTHERS else [WHEELS[turn % len(WHEELS)]]:
+    for track in suited_tracks(name):
+        for wheel in ("gear", "belt", "direct"):
             path = tmp_path / f"{track}-{wheel}.mcap"
             options = f"--car {name} --track {track} --emulate {wheel} --arm --fast --laps 1"
             done = run_rig("drive", *options.split(), "--log", path)
