@@ -92,7 +92,7 @@ def test_a_sensor_that_goes_silent_ends_the_run():
 @thorough
 @pytest.mark.usefixtures("each_usable_driver")
 @pytest.mark.parametrize("mishap", ["snaps", "snaps unseen"])
-def test_a_fixture_that_breaks_outright_loses_its_torque(mishap):
+def test_a_fixture_that_breaks_outright_loses_its_torque(mishap, monkeypatch):
     unit = unit_of("direct", honours_length=True)
     wheel, seen, broke_s = unit.rig.wheel, watch_torque(unit), []
     poll = wheel.poll
@@ -102,7 +102,7 @@ def test_a_fixture_that_breaks_outright_loses_its_torque(mishap):
             wheel.rim.clamp_nm = 0.0
             broke_s.append(now_ns / 1e9)
             if mishap == "snaps unseen":  # The encoder dies at that moment.
-                wheel.poll = lambda now_ns: poll(now_ns) and []
+                monkeypatch.setattr(type(wheel), "poll", lambda _, now_ns: poll(now_ns) and [])
 
     wheel.timers.append(snap)
     report = certify(unit, "rated-torque", **FULL).report

@@ -13,8 +13,8 @@ from calibration.profile.schema import Profile, ProfileError, Safety
 from drivers.device import Identity
 from drivers.emulated.model import driver_models
 from drivers.emulated.rim import Hands
+from drivers.emulated.wheel import EmulatedMotor
 from drivers.motor.protocol import UpdatePolicy
-from drivers.motor.remote import UPDATE
 from drivers.safety.effect_trials import EffectTrials
 from drivers.safety.guardian import Watchdog
 from tests.calibration.cert.runs import (
@@ -225,17 +225,16 @@ def test_a_movement_that_a_stall_spoiled_is_made_again():
 
 
 @pytest.mark.parametrize("mechanism", MECHANISMS)
-def test_the_update_rate_check_reaches_the_drivers_rate_and_stops_there(mechanism):
+def test_the_update_rate_check_reaches_the_drivers_rate_and_stops_there(mechanism, monkeypatch):
     unit = unit_of(mechanism)
     wheel, times_ns = unit.rig.wheel, []
-    command = wheel.command
+    update = EmulatedMotor.update
 
-    def tap(what, *rest):
-        if what == UPDATE:
-            times_ns.append(unit.clock.now_ns())
-        command(what, *rest)
+    def tap(motor, level):
+        times_ns.append(unit.clock.now_ns())
+        update(motor, level)
 
-    wheel.command = tap
+    monkeypatch.setattr(EmulatedMotor, "update", tap)
     assert check_of(unit, "update-rate", update_rate_seconds=1.5).verdict == "pass"
     most = wheel.model.policy.updates_per_s
     shortest_ns = min(b - a for a, b in zip(times_ns, times_ns[most:], strict=False))

@@ -7,6 +7,7 @@ import pytest
 from calibration.guided.flow import Abandoned
 from calibration.profile.curves import interpolate
 from calibration.profile.importers import lut
+from drivers.emulated.model import wheel_models
 from drivers.emulated.rim import Hands
 from tests.calibration.runs import Run
 
@@ -59,9 +60,9 @@ def test_a_bent_motor_is_not_called_linear():
 
 
 def test_a_motors_deadband_is_told_from_friction():
-    run = Run("belt", friction_nm=0.2)
-    step = run.wheel.rim.step
-    run.wheel.rim.step = lambda nm, *rest: step(math.copysign(max(abs(nm) - 0.25, 0), nm), *rest)
+    dead = 0.25 / wheel_models()["belt"].peak_torque_nm
+    curve = ((-1.0, dead - 1.0), (-dead, 0.0), (dead, 0.0), (1.0, 1.0 - dead))
+    run = Run("belt", friction_nm=0.2, force_curve=curve)
     wheel = run.go("force").wheel
     assert (wheel.minimum_force_nm, wheel.friction_nm) == pytest.approx((0.45, 0.2), abs=0.03)
     assert wheel.inertia_kg_m2 == pytest.approx(0.014, rel=0.1)

@@ -1,5 +1,7 @@
 """What torque a full level counts as, and which way it is taken to turn the rim."""
 
+from dataclasses import fields
+
 import pytest
 
 from calibration.hardware.open_motor import (
@@ -55,7 +57,9 @@ def armed(kind, stated_nm, usb_id=(0x1234, 0x5678), profile="", **truth):
     """Arm an emulated wheel as if it were this base, of which the user has stated the torque."""
     plate, gain = nameplate(Identity("", *usb_id, "evdev")), wheel_models()[kind].driver.gain
     base = describe(plate._replace(gain=gain), profile_of(profile), TorqueOptions(None, stated_nm))
-    bench = Bench(kind, believed=vars(base), **truth)
+    bench = Bench(
+        kind, believed={each.name: getattr(base, each.name) for each in fields(base)}, **truth
+    )
     bench.gate.arm()
     return bench.gate, max(map(abs, bench.run(6.0)))
 

@@ -7,10 +7,11 @@ import pytest
 
 from calibration.profile.schema import FEEL_SETTINGS, FeelSettings, Wheel
 from drivers.safety.force_loop import RimState
-from drivers.safety.gate import Base
+from drivers.safety.gate import Base, Gate, TorqueLimits
 from drivers.safety.rim_motion import Mechanics
 from rig.ffb.chain import Parts
 from rig.ffb.feedback import Feedback
+from tests.drivers.safety.bench import AbsentGuardian, Bench
 
 BASE = Base(mechanics=Mechanics.estimate("direct"))
 LOCK_RAD = math.radians(270.0)
@@ -21,7 +22,7 @@ BUSY |= {"locking": 0.5, "spinning": 0.5, "abs_withheld": 0.5}
 def settled(feel=None, cap_nm=3.0, angle_rad=0.0, speed_rad_s=0.0, hands_off=False, **car):
     resting = dict.fromkeys([*BUSY, "yaw_acceleration_rad_s2", "slack"], 0.0) | {"speed_mps": 30.0}
     feedback = Feedback(feel or FeelSettings(), Wheel(), 8.0, LOCK_RAD)
-    feedback.fit_to(SimpleNamespace(base=BASE, cap_nm=cap_nm, clipped=False, armed=False))
+    feedback.fit_to(Gate(Bench().motor, AbsentGuardian(), BASE, TorqueLimits(cap_nm, True)))
     for now_ns in range(0, 10**9, 10**9 // 480):
         feedback.follow(now_ns, SimpleNamespace(**resting | car))
         feedback.force(now_ns, RimState(angle_rad, speed_rad_s, hands_off))

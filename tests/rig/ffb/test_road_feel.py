@@ -1,6 +1,7 @@
 """What reaches each emulated motor from the road and from sliding tyres, in whole drives."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -33,7 +34,10 @@ class Straight(VirtualDrive):
         entry = Entry(car(name), assists=assists)
         super().__init__(emulate=wheel, world=WorldSpec((entry,), road))
         self.pedals, self._offset_m = (0.0, 0.0), offset_m
-        self.drive.host.controls = self._controls
+        self.drive.host.input.autopilot = None
+        self.drive.host.controller = SimpleNamespace(
+            controls=self._controls, steer_rad=None, torque_nm=0.0, has_controls=False
+        )
         self.drive.obey("arm")
         while self.gate.state is not GateState.LIVE:
             assert self.run(0.1).world.frame < 600
@@ -43,7 +47,7 @@ class Straight(VirtualDrive):
         self.pedals, self._cruise, self._speed_mps = None, Cruise(self.world), speed_mps
         self.run(1.0)
 
-    def _controls(self):
+    def _controls(self, now_ns, drivers_own):
         row = self.world.cars[0]
         if hands := self.wheel.rim.hands:
             aim_rad = -0.01 * (row["offset_m"] - self._offset_m) - 0.25 * row["yaw_rad"]

@@ -14,6 +14,10 @@ from rig.protocol.messages import Command
 from tests.rig.loop.virtual import VirtualDrive
 
 
+def hold(rig, action):
+    rig.wheel.set_button(rig.station.mapper.profile.buttons[action].code, True)
+
+
 def armed_drive(**request):
     rig = VirtualDrive(emulate="belt", menu="closed", **request).run(1.1)
     rig.drive.obey("arm")
@@ -28,7 +32,7 @@ def test_no_command_or_button_arms_the_motor_or_moves_the_car_in_a_menu():
     for command in commands:
         rig.drive.obey(command)
         assert not rig.run(0.05).gate.armed
-    rig.run(2).station.mapper.take_actions = lambda: {"arm"}
+    hold(rig.run(2), "arm")
     assert not rig.run(0.1).gate.armed
     assert not rig.channel("frame").any()
 
@@ -38,7 +42,7 @@ def test_the_wheels_pause_button_opens_the_menu_and_its_arm_button_disarms_there
     rig = armed_drive()
     for action in ("pause", "arm"):
         assert rig.gate.armed
-        rig.station.mapper.take_actions = lambda action=action: {action}
+        hold(rig, action)
         rig.run(0.1)
     assert rig.drive.menu.events == ["open"] and not rig.gate.armed
 
