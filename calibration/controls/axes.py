@@ -118,7 +118,7 @@ class PedalAxis:
         elif settings.pressed != "auto":
             released = _farther_end(place(settings.pressed, self._declared), self._declared)
         elif (end := self.nearest_end) is not None:
-            released = end
+            released = float(end)
         else:
             return False
         if settings.pressed == "auto":

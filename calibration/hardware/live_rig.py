@@ -146,19 +146,18 @@ class LiveRig:
             self._heed(hotplug.news.popleft())
 
     def _heed(self, news: News) -> None:
-        match news:
-            case Attached():
-                self._take(news)
-            case RangeChanged(range_deg, trouble):
-                self._set_range(range_deg, trouble)
-            case DriverChanged():
-                self._follow_driver(news)
-            case Profile():
-                self._rebind(news)
-            case str():
-                self._tell(news)
-            case _:
-                raise news
+        if isinstance(news, Attached):
+            self._take(news)
+        elif isinstance(news, RangeChanged):
+            self._set_range(news.range_deg, news.trouble)
+        elif isinstance(news, DriverChanged):
+            self._follow_driver(news)
+        elif isinstance(news, Profile):
+            self._rebind(news)
+        elif isinstance(news, str):
+            self._tell(news)
+        else:
+            raise news
 
     def _take(self, attached: Attached) -> None:
         self._attached[attached.key] = attached

@@ -39,9 +39,10 @@ class Firmware:
     def __init__(self, model: WheelModel, rim: Rim) -> None:
         self.effects: list[Effect] = []
         self.own_spring = self.warmed_k = 0.0
-        self.gain, self.polarity = model.driver.gain, model.polarity
+        self.gain: float = model.driver.gain
+        self.polarity: int = model.polarity
         self._model, self._rim = model, rim
-        self._steps = (1 << model.force_bits - 1) - 1
+        self._steps: int = (1 << model.force_bits - 1) - 1
         self._time_ns: int | None = None
         self._torque_nm = self._driven_s = 0.0
         self._speed_rad_s = self._acceleration_rad_s2 = 0.0
@@ -60,27 +61,27 @@ class Firmware:
                 until_ns = min(until_ns, effect.ends_ns)
             else:
                 share += self._own_effect(effect, now_ns, step_s)
-                until_ns = 0
+                until_ns = 0.0
         self._speed_rad_s = self._rim.speed_rad_s
         if self.own_spring:
             share -= self.own_spring * self._rim.angle_rad / self._rim.stop_rad
-            until_ns = 0
+            until_ns = 0.0
         share = int(max(-1.0, min(1.0, share)) * self._steps) / self._steps
         if model.force_curve:
             share = _interpolate(model.force_curve, share)
         if model.fade:
             self._driven_s += step_s if self._torque_nm else 0.0
             share *= 1.0 - model.fade * min(self._driven_s / model.warming_s, 1.0)
-            until_ns = min(until_ns, now_ns + WARMING_STEP_NS)
+            until_ns = min(until_ns, float(now_ns + WARMING_STEP_NS))
         if model.heating_k:
             settled_k = model.heating_k * (self._torque_nm / model.peak_torque_nm) ** 2
             self.warmed_k += (self.warmed_k - settled_k) * math.expm1(-step_s / model.cooling_s)
             share *= max(1.0 - model.fade_per_k * self.warmed_k, 0.0)
-            until_ns = min(until_ns, now_ns + WARMING_STEP_NS)
-        torque_nm = share * self.gain * model.peak_torque_nm * model.strength
+            until_ns = min(until_ns, float(now_ns + WARMING_STEP_NS))
+        torque_nm: float = share * self.gain * model.peak_torque_nm * model.strength
         if model.smoothing_s:
             torque_nm += (self._torque_nm - torque_nm) * math.exp(-step_s / model.smoothing_s)
-            until_ns = 0
+            until_ns = 0.0
         self._torque_nm = torque_nm
         return torque_nm, until_ns
 

@@ -55,7 +55,7 @@ class Rim:
         self.angle_rad = 0.0
         self.speed_rad_s = 0.0
         self.hands: Hands | None = None
-        self.stop_rad = math.radians(model.range_deg) / 2.0
+        self.stop_rad: float = math.radians(model.range_deg) / 2.0
         self.clamp_nm = 0.0  # the torque at which a fixture on the shaft slips
         self._model = model
 
@@ -66,17 +66,18 @@ class Rim:
 
     def step(self, motor_nm: float, step_s: float) -> None:
         model, speed_rad_s = self._model, self.speed_rad_s
-        friction_nm = model.friction_nm + self.clamp_nm
+        friction_nm: float = model.friction_nm + self.clamp_nm
         if model.cogging_nm:
             motor_nm += self.cogging_nm
         if not (speed_rad_s or self.hands) and abs(motor_nm) <= friction_nm:
             return
         if motor_nm * speed_rad_s > 0.0:  # Back EMF leaves less torque as the speed rises.
-            left_nm = model.peak_torque_nm * (1.0 - abs(speed_rad_s) / model.speed_limit_rad_s)
+            left_nm: float = model.peak_torque_nm
+            left_nm *= 1.0 - abs(speed_rad_s) / model.speed_limit_rad_s
             if not -left_nm <= motor_nm <= left_nm:
                 motor_nm = math.copysign(max(left_nm, 0.0), motor_nm)
-        torque_nm = motor_nm - model.damping_nm_s_per_rad * speed_rad_s
-        inertia_kg_m2 = model.inertia_kg_m2
+        torque_nm: float = motor_nm - model.damping_nm_s_per_rad * speed_rad_s
+        inertia_kg_m2: float = model.inertia_kg_m2
         if self.hands:
             torque_nm += self.hands.torque_nm(self.angle_rad, speed_rad_s, step_s)
             inertia_kg_m2 += self.hands.inertia_kg_m2

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Final
 
 from drivers.clock import Clock
 from drivers.device import AXIS, BUTTON, AxisRange, DeviceError, DeviceGone, Event, Identity
@@ -24,7 +25,8 @@ from drivers.motor.protocol import LEASE_NS
 
 STEER, CLUTCH, THROTTLE, BRAKE = 0, 1, 2, 5
 SHIFT_UP, SHIFT_DOWN = 292, 293
-STEP_NS = 500_000
+_RIM: tuple[int, int] = (AXIS, STEER)
+STEP_NS: Final = 500_000
 LONGEST_CATCH_UP_NS = 10_000_000_000
 
 
@@ -33,8 +35,6 @@ def emulated_identity(model: WheelModel) -> Identity:
 
 
 class EmulatedWheel:
-    streaming = None
-
     def __init__(self, model: WheelModel, clock: Clock) -> None:
         self.model = model
         self.identity = emulated_identity(model)
@@ -43,11 +43,14 @@ class EmulatedWheel:
         )
         self.rim = Rim(model)
         self.plugged = True
+        self.streaming: bool | None = None
+        self.worked_ns = 0  # on its mechanics, which a real wheel does by itself
         self.driver = EmulatedDriver(model.driver, model.seed)
         self.timers: list[Callable[[int], None]] = []  # called at every step, with its time
         self._clock = clock
-        self._time_ns = self._next_report_ns = clock.now_ns()
-        self._report_period_ns = round(1e9 / model.report_hz)
+        self._time_ns: int = clock.now_ns()
+        self._next_report_ns = self._time_ns
+        self._report_period_ns: int = round(1e9 / model.report_hz)
         self._advancing = False
         self._drive = Firmware(model, self.rim)
         self._effects = self._drive.effects
@@ -57,6 +60,7 @@ class EmulatedWheel:
         self._torque_nm, self._steady_until_ns = 0.0, 0.0
         self._controls = {(AXIS, code): 255 for code in (CLUTCH, THROTTLE, BRAKE)}
         self._reported: dict[tuple[int, int], int] = {}
+        self._has_news = True  # of a control other than the rim
         self._events: deque[Event] = deque(maxlen=4096)
         self._remotes: list[tuple[socket.socket, int]] = []
         self._remote_news = select.poll()
@@ -95,10 +99,10 @@ class EmulatedWheel:
         self._drive.polarity, self._steady_until_ns = -self._drive.polarity, 0.0
 
     def set_pedal(self, code: int, pressed: float) -> None:
-        self._controls[AXIS, code] = round(255 * (1.0 - pressed))
+        self._controls[AXIS, code], self._has_news = round(255 * (1.0 - pressed)), True
 
     def set_button(self, code: int, down: bool) -> None:
-        self._controls[BUTTON, code] = int(down)
+        self._controls[BUTTON, code], self._has_news = int(down), True
 
     def unplug(self) -> None:
         self.advance()
@@ -112,6 +116,7 @@ class EmulatedWheel:
         self.plugged, self._steady_until_ns = True, 0.0
         self._drive.own_spring = self.model.spring_on_return
         self._reported.clear()
+        self._has_news = True
         self._delivered.clear()
 
     def poll(self, now_ns: int) -> list[Event]:
@@ -157,7 +162,7 @@ class EmulatedWheel:
 
     def advance(self) -> None:
         """Bring the rim up to the clock's time."""
-        now_ns = self._clock.now_ns()
+        now_ns: int = self._clock.now_ns()
         if self._advancing or now_ns - self._time_ns < STEP_NS:
             return
         self._advancing = True
@@ -169,12 +174,13 @@ class EmulatedWheel:
         if end_ns < now_ns:
             self._time_ns = self._next_report_ns = now_ns
         self._advancing = False
+        self.worked_ns += self._clock.now_ns() - now_ns
 
     def _step(self) -> None:
         middle_ns = self._time_ns + STEP_NS // 2
         while self._commands and self._commands[0][0] <= middle_ns:
             self._commands.popleft()[1]()
-            self._steady_until_ns = 0
+            self._steady_until_ns = 0.0
         if middle_ns >= self._steady_until_ns:
             self._torque_nm, self._steady_until_ns = self._drive.torque_nm(middle_ns)
         self.rim.step(self._torque_nm, STEP_NS / 1e9)
@@ -194,23 +200,28 @@ class EmulatedWheel:
             if self._report_count % model.reports_between_gaps == 0:
                 self._next_report_ns = self._time_ns + _ns(model.gap_s)
         # The angle is that of the mean time stamp, so that jitter is no hidden negative delay.
-        early_s = 0.0 if model.driver.raw_hid else model.jitter_s / 2.0
+        early_s: float = 0.0 if model.driver.raw_hid else model.jitter_s / 2.0
         angle_rad = self.rim.angle_rad - self.rim.speed_rad_s * early_s
         share = 0.5 - 0.5 * angle_rad / self.rim.stop_rad
         if model.noise_deg:
             share += (self._random.random() - 0.5) * model.noise_deg / self.range_deg
-        last_count = model.encoder_counts - 1
+        last_count: int = model.encoder_counts - 1
         count = round((0.0 if share < 0.0 else 1.0 if share > 1.0 else share) * last_count)
-        self._controls[AXIS, STEER] = count * 65535 // last_count
-        if self._controls != self._reported:
-            time_ns = self._time_ns
-            if model.jitter_s:
-                time_ns -= _ns(self._random.random() * model.jitter_s)
-            for key, value in self._controls.items():
-                if self._reported.get(key) != value:
-                    self._reported[key] = value
-                    if not self.driver.hides_events:
-                        self._events.append(Event(time_ns, *key, value))
+        self._controls[_RIM] = steer = count * 65535 // last_count
+        if self._has_news:
+            self._has_news = False
+            news = [
+                item for item in self._controls.items() if self._reported.get(item[0]) != item[1]
+            ]
+        else:
+            news = [] if self._reported[_RIM] == steer else [(_RIM, steer)]
+        time_ns = self._time_ns
+        if news and model.jitter_s:
+            time_ns -= _ns(self._random.random() * model.jitter_s)
+        for key, value in news:
+            self._reported[key] = value
+            if not self.driver.hides_events:
+                self._events.append(Event(time_ns, key[0], key[1], value))
 
     def _look(self, time_ns: int) -> list[Event]:
         if self._reported == self._delivered:
@@ -235,9 +246,12 @@ class EmulatedWheel:
         elif what == remote.PLAY:
             keeper = self.model.driver.length_kept_by
             expires = self.model.honours_length if keeper == "firmware" else keeper == "kernel"
-            effect.started_ns, effect.ends_ns = now_ns, now_ns + LEASE_NS if expires else math.inf
+            effect.started_ns, effect.ends_ns = (
+                now_ns,
+                float(now_ns + LEASE_NS) if expires else math.inf,
+            )
         else:
-            effect.ends_ns = 0
+            effect.ends_ns = 0.0
 
     def _take_remote_commands(self) -> None:
         for line, effect_id in self._remotes:

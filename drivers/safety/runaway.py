@@ -1,7 +1,7 @@
 """Movements that no driver makes. Each check returns the cause of a fault, or None."""
 
 import math
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from drivers.safety.rim_motion import Mechanics
 
@@ -38,8 +38,8 @@ class Oscillation:
     damping, and slow ones hold back a torque that would turn a free rim much faster.
     """
 
-    TURN_RAD = math.radians(1.0)
-    LEAST_SWING_RAD = math.radians(10.0)
+    TURN_RAD: Final = math.radians(1.0)
+    LEAST_SWING_RAD: Final = math.radians(10.0)
     LONGEST_CYCLE_NS = 1_600_000_000
     SWINGS = 5
     LEAST_FRICTION_SHARE = 0.75  # of the estimate
@@ -94,8 +94,9 @@ class Reversal:
     """
 
     RUNNING_RAD_S = 3.0
-    BEYOND_HANDS_RAD_S = math.radians(1200.0)
-    LONG_RUN_RAD, SHORT_RUN_RAD = math.radians(180.0), math.radians(50.0)
+    BEYOND_HANDS_RAD_S: Final = math.radians(1200.0)
+    LONG_RUN_RAD: Final = math.radians(180.0)
+    SHORT_RUN_RAD: Final = math.radians(50.0)
     PINNED_FOR_NS = 1_500_000_000
     CAUSE = "the rim ran away against the force, so the motor may be reversed"
 

@@ -97,7 +97,7 @@ class ForceChain:
     def follow(self, car: CarFeedback, dt_s: float) -> Parts:
         """Take a tick of the world, and return the parts that come from the car."""
         feel, self._speed_mps = self.feel, car.speed_mps
-        scale = feel.strength * self._fit
+        scale: float = feel.strength * self._fit
         peak_nm = scale * self._reference_nm
         if car.slack:  # Nothing may ring on under the jolt.
             self._judder, self._yaw_cue, self._road = Judder(), 0.0, 0.0
@@ -121,7 +121,7 @@ class ForceChain:
     def damping_nm_s_per_rad(self, rim: RimState, dt_s: float) -> float:
         fade_s = HANDS_OFF_FADE_IN_S if rim.hands_off else -HANDS_OFF_FADE_OUT_S
         self._hands_off = min(max(self._hands_off + dt_s / fade_s, 0.0), 1.0)
-        damping = self.feel.damping * (PARKED_DAMPING + DAMPING_PER_MPS * self._speed_mps)
+        damping: float = self.feel.damping * (PARKED_DAMPING + DAMPING_PER_MPS * self._speed_mps)
         if abs(rim.angle_rad) > self._lock_rad and self.feel.soft_lock:
             damping = HANDS_ON_DAMPING_LIMIT  # Its spring is stable only with this.
         damping = min(damping, HANDS_ON_DAMPING_LIMIT)

@@ -46,10 +46,8 @@ class Feedback:
     @property
     def parts(self) -> Parts:
         """As of the force loop's last tick."""
-        car, force, rim = self._last
-        spring_nm = force.stiffness_nm_per_rad * (force.centre_rad - rim.angle_rad)
-        damping_nm = -force.damping_nm_s_per_rad * rim.speed_rad_s
-        return car._replace(soft_lock=spring_nm, damping=damping_nm)
+        spring_nm, damping_nm = self._rim_parts_nm()
+        return self._last[0]._replace(soft_lock=spring_nm, damping=damping_nm)
 
     @property
     def sent_nm(self) -> float:
@@ -84,7 +82,8 @@ class Feedback:
         car, chain = self._car, self._chain
         damping = chain.damping_nm_s_per_rad(rim, dt_s)
         torque_nm = car.car_nm + car.deadband
-        force = Force(self._made_ns, torque_nm, *chain.soft_lock(rim), damping, car.impact)
+        centre_rad, stiffness = chain.soft_lock(rim)
+        force = Force(self._made_ns, torque_nm, centre_rad, stiffness, damping, car.impact)
         self._last, self.asked_nm = (car, force, rim), force.steady_nm(rim) + force.impact_nm
         return force
 
@@ -100,11 +99,18 @@ class Feedback:
         self._resting, self._last = True, (Parts(), Force(0), RimState())
         self.asked_nm = 0.0  # Where there is a force loop, that of all its sources takes its place.
 
+    def _rim_parts_nm(self) -> tuple[float, float]:
+        """Return the soft lock and the damping."""
+        _, force, rim = self._last
+        spring_nm = force.stiffness_nm_per_rad * (force.centre_rad - rim.angle_rad)
+        return spring_nm, -force.damping_nm_s_per_rad * rim.speed_rad_s
+
     def _note_headroom(self, gate: Gate, car: CarFeedback) -> None:
-        parts, strength = self.parts, self.tuner.feel.strength
-        if strength and car.speed_mps > DRIVING_MPS and not parts.soft_lock:
+        parts, strength = self._last[0], self.tuner.feel.strength
+        spring_nm, damping_nm = self._rim_parts_nm()
+        if strength and car.speed_mps > DRIVING_MPS and not spring_nm:
             scaled_nm = (parts.car_nm + parts.impact) / strength
-            self.headroom.note(scaled_nm, parts.damping + parts.deadband, gate.cap_nm)
+            self.headroom.note(scaled_nm, damping_nm + parts.deadband, gate.cap_nm)
 
     def _fit(self, feel: FeelSettings) -> tuple[ForceChain, Deadband]:
         base, cap_nm = (self._gate.base, self._gate.cap_nm) if self._gate else (Base(), SAFE_CAP_NM)
