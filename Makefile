@@ -4,6 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Compiled to bytecode on installation, as pip does for a package that is not editable.
 SOURCES := rig drivers sim calibration
+# Installation compiles these to machine code, so a change to one installs again.
+COMPILED := drivers/compiled_sources.txt $(shell cat drivers/compiled_sources.txt)
 
 .PHONY: drive install test acceptance soak lint drive-packages test-packages
 
@@ -40,12 +42,12 @@ test-packages: drive-packages
 $(BIN)/pip: | drive-packages
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed: pyproject.toml $(BIN)/pip | drive-packages
+$(VENV)/installed: pyproject.toml $(COMPILED) $(BIN)/pip | drive-packages
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@$(BIN)/python -m compileall -q $(SOURCES)
 	@touch $@
 
-$(VENV)/installed-dev: pyproject.toml $(BIN)/pip | drive-packages
+$(VENV)/installed-dev: pyproject.toml $(COMPILED) $(BIN)/pip | drive-packages
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	@$(BIN)/python -m compileall -q $(SOURCES)
 	@touch $@ $(VENV)/installed

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import drivers  # noqa: F401  It finds the compiled modules of this package too.
+
 if TYPE_CHECKING:
     from rig.api.checks import CheckContext
     from rig.api.make_env import make_env

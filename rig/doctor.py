@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from calibration.profile.user_layouts import table_errors
+from drivers import compiled
 from drivers.discovery.transports import inventory
 from drivers.permissions.diagnosis import Finding, find_faults, find_warnings, user_name
 from drivers.permissions.uinput import find_uinput_trouble
@@ -19,7 +20,7 @@ AUDIO_PROBE = "import sounddevice; print(sounddevice.query_devices(kind='output'
 
 
 def examine() -> list[Finding]:
-    machine = [check_real_time(), check_audio(), check_display(), check_bridge()]
+    machine = [check_real_time(), check_compiled(), check_audio(), check_display(), check_bridge()]
     return [*_tables(), *_devices(), *machine]
 
 
@@ -58,6 +59,16 @@ def check_real_time() -> Finding:
         line = f"{user_name()} - rtprio 70"
         fix = f"Put the line `{line}` in /etc/security/limits.d/rig.conf, then log out and in."
     return Finding("real-time", "warning", detail, fix)
+
+
+def check_compiled() -> Finding:
+    if compiled.is_in_use():
+        return Finding("compiled", "ok", "The force loop runs as machine code.")
+    detail = "The force loop runs as plain Python, which takes about twice the time."
+    fix = (
+        "Unset RIG_INTERPRET, or run `make install` in the checkout to compile the present source."
+    )
+    return Finding("compiled", "warning", detail, fix)
 
 
 def check_bridge() -> Finding:

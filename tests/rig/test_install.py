@@ -32,20 +32,34 @@ def run(*command, cwd):
 def copied_source(folder):
     source = folder / "source"
     for package in PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
-        shutil.copytree(ROOT / package, source / package)
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        left_out = shutil.ignore_patterns("__pycache__", *["built"] * ACCEPTANCE)
+        shutil.copytree(ROOT / package, source / package, ignore=left_out)
+    for name in ("pyproject.toml", "README.md", ".gitignore", "hatch_build.py"):
         shutil.copy(ROOT / name, source)
     return source
 
 
-def built_wheel(source):
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", cwd=source)
+def built_wheel(source, python=sys.executable):
+    isolation = [] if ACCEPTANCE else ["--no-build-isolation"]
+    run(
+        python,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-deps",
+        *isolation,
+        "--wheel-dir",
+        "dist",
+        ".",
+        cwd=source,
+    )
     return str(next(source.glob("dist/*.whl")))
 
 
 def git_url(source):
     git = ["git", "-c", "user.name=rig", "-c", "user.email=rig@example.invalid"]
-    for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "A copy"]):
+    built = [] if ACCEPTANCE else [["add", "--force", "drivers"]]  # to spare the compiler's minute
+    for words in (["init"], ["add", "."], *built, ["commit", "--no-gpg-sign", "-m", "A copy"]):
         run(*git, *words, cwd=source)
     return f"git+{source.as_uri()}"
 
@@ -68,3 +82,5 @@ def test_an_installed_copy_drives_two_laps(origin, tmp_path):
     where, rows = run(venv / "bin/python", "-c", script, summary["log"], cwd=tmp_path).split()
     assert where.startswith(str(venv))
     assert int(rows) == summary["frames"]
+    script = "from drivers.safety import gate; print(gate.__file__)"
+    assert run(venv / "bin/python", "-c", script, cwd=tmp_path).endswith(".so\n")

@@ -72,8 +72,9 @@ def lower_bounds():
     ids=["oldest", "newest"],
 )
 def test_the_wheel_file_installs_and_every_command_runs(version, pins, tmp_path):
-    venv, wheel = tmp_path / "venv", built_wheel(copied_source(tmp_path))
+    venv = tmp_path / "venv"
     run(python_of(version, tmp_path), "-m", "venv", venv, cwd=tmp_path)
+    wheel = built_wheel(copied_source(tmp_path), venv / "bin/python")
     run(venv / "bin/pip", "install", f"{wheel}[parquet]", *pins, cwd=tmp_path)
 
     def rig(line, codes=(0,), **extra):

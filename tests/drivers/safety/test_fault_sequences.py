@@ -1,5 +1,8 @@
 """No order of faults leaves force on or lifts the cap, and the test sees it when one would."""
 
+import re
+import subprocess
+import sys
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,6 +13,7 @@ from drivers.input.grab import GrabWatch
 from drivers.motor.lease import Lease
 from drivers.safety import gate
 from drivers.safety.guardian import Watchdog
+from tests.command import environment
 from tests.drivers.safety.fault_sequences import Sequence
 from tests.sweeps import seeds
 
@@ -54,9 +58,20 @@ UNDOINGS = {
 }
 
 
+def play_without(safeguard):
+    setattr(*UNDOINGS[safeguard])
+    for seed in range(BATCH * BATCHES):
+        Sequence(seed).play()
+
+
 @pytest.mark.parametrize("safeguard", UNDOINGS)
-def test_it_fails_without_each_safeguard(monkeypatch, safeguard):
-    monkeypatch.setattr(*UNDOINGS[safeguard])
-    with pytest.raises(AssertionError, match=" Nm: "):
-        for seed in range(BATCH * BATCHES):
-            Sequence(seed).play()
+def test_it_fails_without_each_safeguard(safeguard):
+    """Compiled code calls its own methods whatever is patched, so this runs the source."""
+    script = f"from {__name__} import play_without; play_without({safeguard!r})"
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        env=environment(RIG_INTERPRET="1"),
+        capture_output=True,
+        text=True,
+    )
+    assert re.search("AssertionError: .* Nm: ", done.stderr, re.DOTALL), done.stderr
