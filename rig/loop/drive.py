@@ -126,6 +126,9 @@ class Drive:
     def note_work(self, awake_ns: int) -> None:
         """Log how long the last wake-up took, with all that the caller did besides `tick`."""
         self._worked_ns += awake_ns
+        for player in self.players:
+            if wheel := player.rig.emulated:
+                self._worked_ns, wheel.worked_ns = self._worked_ns - wheel.worked_ns, 0
 
     def press(self, keys: Keys) -> None:
         """Two players on the keys have a hand's side each. One alone has both."""

@@ -75,7 +75,13 @@ RIG_CHANNELS = (
     Channel("ghost_attitude", "f4", "", "of the ghost, as a quaternion w, x, y, z", 4),
     Channel("worst_late_s", "f4", "s", "latest wake-up among the frame's ticks"),
     Channel("tick_late_s", "f4", "s", "from each tick's deadline to its start", TICKS_PER_FRAME),
-    Channel("tick_work_s", "f4", "s", "time spent on the tick before each", TICKS_PER_FRAME),
+    Channel(
+        "tick_work_s",
+        "f4",
+        "s",
+        "time spent on the tick before each, less an emulated wheel's mechanics",
+        TICKS_PER_FRAME,
+    ),
     Channel(
         "tick_response_s",
         "f4",
