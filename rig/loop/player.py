@@ -63,6 +63,7 @@ class Player:
         self._source, self._clock = summed_sources(self.feedback, controller), clock
         self._redline_rpm = car.engine.redline_rpm
         self._loop: ForceLoop | None = None
+        self._answered_ns = 0  # the time of the last angle that got its torque
         self._response_ns, self._placings = 0, self._count_placings()
 
     @property
@@ -100,6 +101,8 @@ class Player:
             return
         if self._loop is None or self._loop.gate is not gate:
             self._loop = ForceLoop(gate, self._source)
+        if inputs.steer_time_ns == self._answered_ns:
+            self.rig.take_unanswered_ns()  # A report of the pedals alone asks for no torque.
         if self._loop.is_due(now_ns, inputs.steer_time_ns):
             self.arming.enforce()
             self.feedback.fit_to(gate)
@@ -108,6 +111,7 @@ class Player:
             if not gate.withheld and (since_ns := self.rig.take_unanswered_ns()) is not None:
                 waited_ns = self._clock.now_ns() - since_ns if gate.state is GateState.LIVE else 0
                 self._response_ns = max(self._response_ns, waited_ns)
+                self._answered_ns = inputs.steer_time_ns
 
     def take_response_ns(self) -> int:
         """Return the longest that a report has waited for its torque since the last call, or 0."""
