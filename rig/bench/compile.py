@@ -12,4 +12,4 @@ def measure(_: Lengths) -> list[Figure]:
         "Wall time from `rig drive` to the first frame of a 12-car race with an empty cache, so "
         "that both the solver and the race's code are compiled."
     )
-    return [Figure("first_compile", drive.first_frame_s, "s", 60.0, method)]
+    return [Figure("first_compile", drive.first_frame_s, "s", 30.0, method)]

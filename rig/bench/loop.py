@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.bench import cyclictest
+from rig.bench import cyclictest, echo
 from rig.bench.command import RACE, UNPRESENTED, driving, tell
 from rig.bench.figure import Figure, Lengths, spread
 from rig.log.arrays import Log, open_log
@@ -13,7 +13,8 @@ from sim.channels import TICK_HZ
 from sim.race.mode import HOST_TOGGLES
 
 TICK_S = 1 / TICK_HZ
-WORK_TARGETS = {1: 10.0, 12: 25.0, 32: 50.0}  # by cars, in percent of a tick
+WORK_TARGETS = {1: 10.0, 12: 15.0, 32: 25.0}  # by cars, in percent of a tick
+EVERY_TOGGLE_TARGET = 50.0
 ENDING_S = 0.3  # cyclictest stops this much sooner, before the drive's processes exit
 
 Seconds = NDArray[np.float64]
@@ -36,13 +37,24 @@ def measure(lengths: Lengths) -> list[Figure]:
     seconds = lengths.seconds
     tell(f"Driving alone for {seconds:g} s, beside cyclictest.")
     alone = _run(seconds, *UNPRESENTED)
-    figures = [_response(alone), *_lateness(alone), _work(alone, 1)]
+    tell(f"Echoing an emulated wheel's reports for {seconds:g} s.")
+    response = _response(alone)
+    figures = [
+        response,
+        *_against_echo(response, echo.response_s(seconds)),
+        *_lateness(alone),
+        _work(alone, 1),
+    ]
     for cars in (12, 32):
         tell(f"Racing {cars} cars for {seconds:g} s.")
         figures.append(_work(_run(seconds, *RACE, cars - 1, *UNPRESENTED, paired=False), cars))
     tell(f"Racing 32 cars with every toggle on for {seconds:g} s.")
     run = _run(seconds, *RACE, 31, "--with", ",".join(HOST_TOGGLES), *UNPRESENTED, paired=False)
-    figures.append(_work(run, 32)._replace(name="tick_work_p99_32_cars_every_toggle"))
+    figures.append(
+        _work(run, 32)._replace(
+            name="tick_work_p99_32_cars_every_toggle", limit=EVERY_TOGGLE_TARGET
+        )
+    )
     tell(f"Driving for {seconds:g} s with view and sound. Leave its window in front.")
     return figures + _overruns(_run(seconds))
 
@@ -65,17 +77,30 @@ def _floor_s(seconds: float) -> Seconds | str:
 def _response(run: Run) -> Figure:
     waited_s = run.log["tick_response_s"]
     waited_s = waited_s[waited_s > 0]
-    figure = Figure("report_to_torque_p99", None, "ms", 3.0, "")
+    figure = Figure("report_to_torque_p99", None, "ms", 0.6, "")
     if not len(waited_s):
         return figure.unmeasured("The force had not ramped in yet. Give more --seconds.")
     return figure._replace(
         value=1e3 * _p99(waited_s),
-        method="From the oldest unanswered report of an emulated direct-drive wheel (1000 a "
-        "second) to the moment that the motor is handed a torque worked out at that angle, over "
-        f"{len(waited_s)} ticks in {run.conditions}. The wheel's own delay is left out, "
-        "and the tyres' part of the torque is from the world's last tick. "
+        method="From the oldest unanswered report of an angle, by an emulated direct-drive wheel "
+        "(1000 a second), to the moment that the motor is handed a torque worked out at that "
+        f"angle, over {len(waited_s)} ticks in {run.conditions}. The wheel's own delay is left "
+        "out, and the tyres' part of the torque is from the world's last tick. "
         f"{spread(waited_s)}",
     )
+
+
+def _against_echo(response: Figure, echo_s: Seconds) -> list[Figure]:
+    floor_ms = 1e3 * _p99(echo_s)
+    floor = Figure(
+        "echo_p99", floor_ms, "ms", None,
+        "The same for a bare loop at the same priority, with no gate and no world, that only "
+        f"answers each of {len(echo_s)} reports with a level. {spread(echo_s)}",
+    )  # fmt: skip
+    ratio = Figure("response_against_echo", None, "times", 3.0, "report_to_torque_p99 over that.")
+    if response.value is None:
+        return [floor, ratio.unmeasured(response.method)]
+    return [floor, ratio._replace(value=response.value / floor_ms)]
 
 
 def _lateness(run: Run) -> list[Figure]:
@@ -103,8 +128,8 @@ def _work(run: Run, cars: int) -> Figure:
     return Figure(
         f"tick_work_p99_{cars}_car{'s' * (cars > 1)}", 100 * _p99(work_s) / TICK_S, "% of a tick",
         WORK_TARGETS[cars],
-        f"Wall time from waking to sleeping again, in {run.conditions}. It includes the autopilot "
-        f"and the emulated wheel's own mechanics. {spread(work_s)}",
+        f"Wall time from waking to sleeping again, in {run.conditions}. It includes the autopilot, "
+        f"and leaves out the emulated wheel's own mechanics. {spread(work_s)}",
     )  # fmt: skip
 
 

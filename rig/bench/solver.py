@@ -17,7 +17,7 @@ from sim.options import world_spec
 from sim.world import World
 
 ROUNDS = 3
-SOLVER_TARGET, VERIFY_TARGET = 35.0, 20.0  # times the peer's speed
+SOLVER_TARGET, VERIFY_TARGET = 80.0, 50.0  # times the peer's speed
 SPEED = "times real time"
 
 
@@ -76,7 +76,7 @@ def _memory(sizes_mb: list[float], minutes: float) -> list[Figure]:
     later_mb = sizes_mb[len(sizes_mb) // 3 :] or [0.0]
     figures = [
         Figure(
-            "loop_memory", max(later_mb), "MB", 300.0,
+            "loop_memory", max(later_mb), "MB", 200.0,
             f"Largest resident size of the loop's process in an unpaced drive of {minutes:g} "
             "minutes, with the solver already compiled.",
         ),

@@ -8,7 +8,7 @@ from rig.bench.command import RACE, RIG, UNPRESENTED, driving, tell
 from rig.bench.figure import Figure, Lengths
 
 QUICK_RUNS, DRIVE_RUNS = 9, 3
-QUICK_TARGET_S, WARM_TARGET_S = 0.4, 3.0
+QUICK_TARGET_S, WARM_TARGET_S, RACE_TARGET_S = 0.4, 1.5, 3.0
 
 
 def measure(_: Lengths) -> list[Figure]:
@@ -18,7 +18,9 @@ def measure(_: Lengths) -> list[Figure]:
         _quick("devices_time", "devices"),
         _warm("first_frame", "with view and sound"),
         _warm("first_frame_bare", "with neither view nor sound", *UNPRESENTED),
-        _warm("first_frame_race", "of a 12-car race with view and sound", *RACE, "11"),
+        _warm("first_frame_race", "of a 12-car race with view and sound", *RACE, "11")._replace(
+            limit=RACE_TARGET_S
+        ),
     ]
 
 

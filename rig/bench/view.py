@@ -30,7 +30,7 @@ from sim.spec import Entry, WorldSpec
 from sim.track.load import load_track
 from sim.vehicles.car.spec import load_car
 
-TARGET_MS = 4.0
+TARGET_MS = 3.0
 MODES = {12: "circuit", 32: "custom"}  # by cars; the first has the fuller HUD
 _WARM_UP_FRAMES = 120
 

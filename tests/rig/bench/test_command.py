@@ -51,7 +51,8 @@ def test_the_loop_is_measured_beside_cyclictest():
     with null_sink() as sink:
         figures = bench("loop", "--seconds", 4, **sink.environment)
 
-    assert figures["report_to_torque_p99"] > 1  # the oldest of two reports, 1 ms apart
+    ratio = figures["report_to_torque_p99"] / figures["echo_p99"]
+    assert figures["response_against_echo"] == pytest.approx(ratio) and ratio > 0
     assert all(figures[f"tick_work_p99_{cars}"] > 0 for cars in ("1_car", "12_cars", "32_cars"))
     assert figures["late_ticks"] is None  # There is no screen.
     if os.geteuid() == 0 and shutil.which("cyclictest") and os.system("chrt -f 1 true") == 0:
