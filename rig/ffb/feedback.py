@@ -29,6 +29,7 @@ class Feedback:
         """The tyres give `reference_nm` on the level, and `heaviest_nm` in the track's corners."""
         self.tuner, self.headroom = Tuner(feel), Headroom()
         self._car, self._made_ns, self._asked_ns = Parts(), 0, 0
+        self._is_slack = False
         self.rest()
         self.armed_ticks = self.clipped_ticks = 0
         self._reference_nm, self._lock_rad = reference_nm, lock_rad
@@ -67,6 +68,7 @@ class Feedback:
         if gate and (extra_nm := self._deadband.follow(parts.car_nm, detail_nm, 1.0 / TICK_HZ)):
             parts = parts._replace(deadband=extra_nm)
         self._car, self._made_ns, self._resting = parts, now_ns, False
+        self._is_slack = car.slack > 0.0
         clipped = gate is not None and gate.clipped
         if gate and gate.armed:
             self.armed_ticks += 1
@@ -85,7 +87,8 @@ class Feedback:
         centre_rad, stiffness = chain.soft_lock(rim)
         force = Force(self._made_ns, torque_nm, centre_rad, stiffness, damping, car.impact)
         self._last, self.asked_nm = (car, force, rim), force.steady_nm(rim) + force.impact_nm
-        return force
+        # In a fall or a crash the gate's limit for impacts holds the damping and soft lock too.
+        return Force(self._made_ns, impact_nm=self.asked_nm) if self._is_slack else force
 
     def adjust(self, how: str) -> str:
         """Turn the chosen setting `up` or `down`, or choose the `next`. Return a line to show."""

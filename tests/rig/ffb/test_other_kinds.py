@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from calibration.profile.editing import save_changes
-from calibration.profile.store import profile_path
 from drivers.safety.gate import IMPACT_SHARE, GateState
 from sim.controls import Controls
 from sim.manoeuvres import PAD
@@ -18,6 +16,8 @@ from tests.sim.driving import OTHERS, some
 WHEELS = ("gear", "belt", "direct")
 # The rest come from the rim's own motion.
 FROM_THE_VEHICLE = ("tyre", "yaw", "road", "parking", "slip", "deadband")
+# The force from before stays until the kernel driver's next turn: at most these wake-ups, 1/120 s.
+LAG_TICKS = 12
 
 
 def armed(name, track, wheel="direct", **request):
@@ -42,13 +42,15 @@ def armed(name, track, wheel="direct", **request):
 def test_a_crash_a_fall_and_a_reset_put_no_more_than_the_impact_limit_into_the_rim(
     name, handling, wheel
 ):
-    # The rim's own damping and end stops answer its motion, so they are no part of the blow.
-    save_changes(profile_path(None), {("feel", "damping"): 0.0, ("feel", "soft_lock"): 0.0})
-    drive = armed(name, "oval", wheel, handling=handling)
+    drive, ticks = armed(name, "oval", wheel, handling=handling), []
     drive.world.place(0, 200.0, speed_mps=60.0 if name == "sirocco" else 35.0, heading_rad=-0.5)
     drive.frames.clear()
-    drive.run(1.5).drive.obey("reset")
-    assert drive.run(0.5).gate.armed
+
+    def note_tick():
+        ticks.append((len(drive.frames), drive.gate.sent_nm))
+
+    drive.run(1.5, note_tick).drive.obey("reset")
+    assert drive.run(0.5, note_tick).gate.armed
 
     impacts, resets = drive.channel("impacts"), drive.channel("resets")
     crashed, was_reset = np.argmax(impacts > 0), np.argmax(resets > 0)
@@ -58,7 +60,10 @@ def test_a_crash_a_fall_and_a_reset_put_no_more_than_the_impact_limit_into_the_r
     during[crashed + 1 : crashed + 14] = during[was_reset : was_reset + 9] = True
     limit_nm = IMPACT_SHARE * drive.gate.cap_nm
     assert np.abs(drive.channel("torque_impact_nm")).max() > limit_nm  # It asked for more.
-    assert np.abs(drive.channel("torque_sent_nm"))[during].max() <= limit_nm + 1e-3
+    frames, sent_nm = np.array(ticks).T
+    judged = np.append(during, False)[frames.astype(int)]
+    judged &= np.roll(judged, LAG_TICKS)
+    assert judged.sum() > 200 and np.abs(sent_nm[judged]).max() <= limit_nm + 1e-3
     assert (
         np.abs(sum(drive.channel(f"torque_{part}_nm") for part in FROM_THE_VEHICLE))[during].max()
         < 0.01
