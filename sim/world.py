@@ -171,10 +171,16 @@ class World:
             self.set_controls(index, controls)
         if not steering:
             self.step()
-        for angles_rad in zip(*steering, strict=True):
-            for index, angle_rad in zip(humans, angles_rad, strict=True):
-                self.set_steer(index, angle_rad)
-            self.tick()
+        elif len(humans) == 1:  # A replay's check spends its time here.
+            index, steer_rad, tick = humans[0], self._steer_rad, self.tick
+            for angle_rad in steering[0]:
+                steer_rad[index] = quantise_steer(angle_rad)
+                tick()
+        else:
+            for angles_rad in zip(*steering, strict=True):
+                for index, angle_rad in zip(humans, angles_rad, strict=True):
+                    self.set_steer(index, angle_rad)
+                self.tick()
 
     def last_input(self) -> FrameInput:
         """Return what the last frame took, quantised, whether it came whole or tick by tick."""

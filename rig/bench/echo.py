@@ -31,4 +31,4 @@ def response_s(seconds: float) -> NDArray[np.float64]:
     finally:
         give_up_real_time()
         gc.enable()
-    return np.array(waited_ns) / 1e9
+    return np.array([each / 1e9 for each in waited_ns])

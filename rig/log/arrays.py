@@ -4,7 +4,7 @@ import difflib
 import os
 import struct
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from rig.errors import import_extra
 from rig.log import layout
 from rig.log.columns import column_names
 from rig.log.inspection import IN_DOUBT
-from rig.log.reader import LogError, Reader, Rows, players_of
+from rig.log.reader import LogError, Reader, Rows, read_header
 from rig.protocol.frame import MARKER_TEXT, RIG_DTYPE, Frame, FrameLayout
 from sim.frame_tables import ALL_TABLES, ROW_DTYPE
 from sim.spec import WorldSpec
@@ -65,7 +65,7 @@ class Log(dict[str, NDArray[Any]]):
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
 
     def __init__(self, path: Path, car: int | None = None) -> None:
-        self.players = players = players_of(path)  # each one's car
+        self.players = players = read_header(path).players  # each one's car
         car = players[0] if car is None else car
         self.path, self.car_index = path, car
         reader = Reader(path)
@@ -87,10 +87,8 @@ class Log(dict[str, NDArray[Any]]):
             for table in tables
             for name in table.dtype.names or ()
         }
-        required = _REQUIRED if reader.car_count else _REQUIRED[:2]
-        if missing := [name for name in required if name not in self._columns]:
-            raise reader.damaged(f"it has no channel {missing[0]}")
-        self._setup, self._marker_bytes = reader.setup, self._columns.pop(MARKER_TEXT, None)
+        require_channels(reader, self._columns)
+        self._reader, self._marker_bytes = reader, self._columns.pop(MARKER_TEXT, None)
         self.channels: Mapping[str, ChannelInfo] = {
             channel.name: ChannelInfo(channel.unit, channel.meaning)
             for topic in topics
@@ -223,35 +221,14 @@ class Log(dict[str, NDArray[Any]]):
     @cached_property
     def world(self) -> WorldSpec:
         """The cars and the track as they were driven."""
-        if not self.car_count:
-            raise LogError(
-                f"{self.path} is a log of {layout.WRITTEN_BY[self.kind]}, so it has no car and no "
-                "track. `rig export` makes a table of it."
-            )
-        try:
-            return msgspec.msgpack.decode(self._setup, type=_StoredWorld).world
-        except (msgspec.DecodeError, ValueError) as error:
-            if IN_DOUBT in self.damage:
-                raise LogError(
-                    f"Cannot use the cars and track in {self.path}: its header is damaged. "
-                    "`rig export` still makes a table of its channels."
-                ) from None
-            raise LogError(
-                f"Cannot use the cars and track in {self.path}: {error}. "
-                "Open it with the version of rig that wrote it; its channels still read here."
-            ) from None
+        return stored_world(self._reader)
 
     @cached_property
     def keyframes(self) -> Mapping[int, bytes]:
         """The world's whole state after some frames, by frame number."""
-        reader, states = Reader(self.path), {}
-        for _, run in reader.runs([layout.KEYFRAME_TOPIC]):
-            if run.shape[1] < _KEYFRAME_HEAD.size:
-                raise reader.damaged("a keyframe ends early")
-            for message in map(bytes, run):
-                frame, size = _KEYFRAME_HEAD.unpack_from(message)
-                states[frame] = message[_KEYFRAME_HEAD.size :][:size]
-        return states
+        reader = Reader(self.path)
+        runs = reader.runs([layout.KEYFRAME_TOPIC])
+        return dict(each for _, run in runs for each in keyframes_in(reader, run))
 
     def frames(self) -> Iterator[Frame]:
         """Stream every car as the loop sent it, less keyframes. Channels added since read 0."""
@@ -273,6 +250,40 @@ class Log(dict[str, NDArray[Any]]):
 def open_log(path: str | os.PathLike[str]) -> Log:
     """Open a drive's log, finished or not. Raise `LogError` if the file is none."""
     return Log(Path(path).expanduser().absolute())
+
+
+def require_channels(reader: Reader, names: Container[str]) -> None:
+    for name in _REQUIRED if reader.car_count else _REQUIRED[:2]:
+        if name not in names:
+            raise reader.damaged(f"it has no channel {name}")
+
+
+def stored_world(reader: Reader) -> WorldSpec:
+    if not reader.car_count:
+        raise LogError(
+            f"{reader.path} is a log of {layout.WRITTEN_BY[reader.kind]}, so it has no car and no "
+            "track. `rig export` makes a table of it."
+        )
+    try:
+        return msgspec.msgpack.decode(reader.setup, type=_StoredWorld).world
+    except (msgspec.DecodeError, ValueError) as error:
+        if IN_DOUBT in reader.damage:
+            raise LogError(
+                f"Cannot use the cars and track in {reader.path}: its header is damaged. "
+                "`rig export` still makes a table of its channels."
+            ) from None
+        raise LogError(
+            f"Cannot use the cars and track in {reader.path}: {error}. "
+            "Open it with the version of rig that wrote it; its channels still read here."
+        ) from None
+
+
+def keyframes_in(reader: Reader, run: NDArray[np.uint8]) -> Iterator[tuple[int, bytes]]:
+    if run.shape[1] < _KEYFRAME_HEAD.size:
+        raise reader.damaged("a keyframe ends early")
+    for message in map(bytes, run):
+        frame, size = _KEYFRAME_HEAD.unpack_from(message)
+        yield frame, message[_KEYFRAME_HEAD.size :][:size]
 
 
 def in_layout(rows: Rows, dtype: np.dtype[np.void]) -> Rows:

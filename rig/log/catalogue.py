@@ -16,7 +16,7 @@ from mcap.opcode import Opcode
 from rig.errors import UsageError
 from rig.log import layout
 from rig.log.container import RecordSpan
-from rig.log.reader import Reader, players_of
+from rig.log.reader import Reader, read_header
 
 LAST_CHUNKS = 3  # more than one, in case the very last is damaged
 
@@ -100,7 +100,7 @@ def newest_first(folder: Path) -> list[Path]:
 
 def summarise(path: Path) -> Summary:
     """Raise LogError if the file is no log."""
-    reader, own = _EndsReader(path), players_of(path)[0]
+    reader, own = _EndsReader(path), read_header(path).players[0]
     last: dict[str, float] = {}
     for _, rows in reader.tables((layout.RIG_TOPIC, layout.car_topic(own))):
         last |= {name: rows[-1][name] for name in rows.dtype.names or ()}

@@ -32,11 +32,11 @@ class LogError(ValueError):
     """A file cannot be read as a log. The message names the file and the cause."""
 
 
-def players_of(path: Path) -> tuple[int, ...]:
-    """Return each player's car, reading no further than the first frame."""
+def read_header(path: Path) -> "Reader":
+    """Return a reader that has gone no further than the first frame."""
     reader = Reader(path)
     next(reader.runs([layout.RIG_TOPIC]), None)
-    return reader.players
+    return reader
 
 
 class Reader:
@@ -77,10 +77,13 @@ class Reader:
     def tables(self, topics: Collection[str]) -> Iterator[tuple[str, Rows]]:
         """Like `runs`, with each row decoded by its topic's schema."""
         for topic, run in self.runs(topics):
-            dtype = self.dtypes[topic]
-            if run.shape[1] != dtype.itemsize:
-                raise self.damaged(f"messages on {topic} do not match their schema")
-            yield topic, run.copy().view(dtype)[:, 0]
+            yield topic, self.rows_of(topic, run)
+
+    def rows_of(self, topic: str, run: NDArray[np.uint8]) -> Rows:
+        dtype = self.dtypes[topic]
+        if run.shape[1] != dtype.itemsize:
+            raise self.damaged(f"messages on {topic} do not match their schema")
+        return np.frombuffer(run.copy(), dtype)
 
     def select(self, descriptor: int) -> Iterator[RecordSpan]:
         """Yield the records that are to be read."""

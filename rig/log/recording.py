@@ -13,8 +13,8 @@ from typing import IO, Any
 import numpy as np
 
 from rig.log import layout
-from rig.log.arrays import Gap, open_log
-from rig.log.reader import LogError, Reader, Rows
+from rig.log.arrays import Gap, keyframes_in, require_channels, stored_world
+from rig.log.reader import LogError, Reader, Rows, read_header
 from sim.channels import FRAME_HZ
 from sim.controls import INPUT_CHANNELS
 from sim.frame_input import Setting
@@ -108,15 +108,23 @@ class Recording:
         return LogError(f"Cannot replay {self.path}: it is damaged or altered ({cause}).")
 
 
-def _read_tables(reader: Reader, topics: list[str], scratch: Path | None) -> list[Rows]:
+def _read_tables(
+    reader: Reader, topics: list[str], scratch: Path | None
+) -> tuple[list[Rows], dict[int, bytes]]:
+    """Return each topic's rows, and the keyframes, from one pass through the file."""
+    keyframes: dict[int, bytes] = {}
     with ExitStack() as stack:
         files: dict[str, IO[bytes]] = {
             topic: stack.enter_context(TemporaryFile(dir=scratch)) if scratch else io.BytesIO()
             for topic in topics
         }
-        for topic, rows in reader.tables(topics):
-            files[topic].write(rows.data)
-        return [np.frombuffer(_contents(files[topic]), reader.dtypes[topic]) for topic in topics]
+        for topic, run in reader.runs([*topics, layout.KEYFRAME_TOPIC]):
+            if topic in files:
+                files[topic].write(reader.rows_of(topic, run).view(np.uint8).data)
+            else:
+                keyframes.update(keyframes_in(reader, run))
+        tables = [np.frombuffer(_contents(files[topic]), reader.dtypes[topic]) for topic in topics]
+    return tables, keyframes
 
 
 def _contents(file: IO[bytes]) -> Any:
@@ -128,30 +136,33 @@ def _contents(file: IO[bytes]) -> Any:
 
 def read_log(path: Path, scratch: Path | None = None) -> Recording:
     """With a `scratch` folder the tables lie there, since a full grid's take 3 MB a second."""
-    log, reader = open_log(path), Reader(path)
-    rig_topics = [*map(layout.rig_topic, range(len(log.players)))]
-    topics = [*rig_topics, *map(layout.car_topic, range(log.car_count))]
-    tables = _read_tables(reader, topics, scratch)
-    tables = [table[: min(len(log), *map(len, tables))] for table in tables]
+    reader = Reader(path.expanduser().absolute())
+    header = read_header(reader.path)
+    rig_topics = [*map(layout.rig_topic, range(len(header.players)))]
+    topics = [*rig_topics, *map(layout.car_topic, range(header.car_count))]
+    tables, keyframes = _read_tables(reader, topics, scratch)
+    require_channels(reader, {name for table in tables for name in table.dtype.names or ()})
+    tables = [table[: min(map(len, tables))] for table in tables]
+    metadata = reader.metadata.get(layout.DRIVE_RECORD, {})
     # After a damaged chunk, nothing can be simulated before the next keyframe.
     frames = tables[0]["frame"]
     index = np.arange(len(frames))
     last_gap = np.maximum.accumulate(np.where(np.diff(frames, prepend=0) > 1, index, -1))
-    last_key = np.maximum.accumulate(np.where(np.isin(frames, list(log.keyframes)), index, -1))
+    last_key = np.maximum.accumulate(np.where(np.isin(frames, list(keyframes)), index, -1))
     usable = last_key >= last_gap
     tables = tables if usable.all() else [table[usable] for table in tables]
     (rig, *other_rigs), cars = tables[: len(rig_topics)], tables[len(rig_topics) :]
-    physics = log.metadata.get("physics_version", "")
+    physics = metadata.get("physics_version", "")
     version = int(physics) if physics.isdecimal() else 0
     return Recording(
         path,
-        log.world,
+        stored_world(reader),
         version,
         rig,
         tuple(cars),
-        dict(log.keyframes),
+        keyframes,
         cut_off=not reader.closed,
-        damage=tuple(log.damage),
+        damage=tuple(reader.damage),
         other_rigs=tuple(other_rigs),
-        joined_as=log.players[0] if layout.JOINED_KEY in log.metadata else None,
+        joined_as=reader.players[0] if layout.JOINED_KEY in metadata else None,
     )

@@ -46,6 +46,10 @@ class Resimulation:
         self._key_rows = [row for row, frame in enumerate(frames) if frame in recording.keyframes]
         self._restored = recording.rig["restored_from"].tolist()
         self._pauses = recording.rig["pauses"].tolist()
+        follows_gap = np.diff(recording.rig["frame"], prepend=0) != 1
+        self._restored_rows = set(
+            np.flatnonzero(follows_gap | np.not_equal(self._restored, 0)).tolist()
+        )
         self._commanded_rows = {0}
         for car in (recording.cars[index] for index in recording.world.humans or (0,)):
             for name in COMMAND_CHANNELS:
@@ -56,12 +60,11 @@ class Resimulation:
 
     def is_restored(self, row: int) -> bool:
         """Whether a row's state is its keyframe: after a gap, a flashback or a take-over."""
-        frames = self.recording.frames
-        return bool(self._restored[row]) or frames[row] != (frames[row - 1] if row else 0) + 1
+        return row in self._restored_rows
 
     def step(self) -> None:
         self.row += 1
-        if self.is_restored(self.row):
+        if self.row in self._restored_rows:
             self._restore(self.row)
             return
         try:
@@ -107,11 +110,12 @@ class Resimulation:
             commands += [Retune(car, world.tunes_in(keyframe)[car]) for car in retuned]
         if self.row in self._commanded_rows:
             commands += self._other_commands()
-        controls = tuple(controls_from(*rows[car][:-1]) for car in world.humans)
+        controls = [controls_from(*rows[car][:-1]) for car in world.humans]
         # A log holds each player's steering by the tick, and any other human's by the frame.
         ticks = [tuple(player[offset]) for player in self._steering]
-        held = ((each.steer_rad,) * TICKS_PER_FRAME for each in controls[len(ticks) :])
-        return FrameInput(controls, (*ticks, *held), tuple(commands))
+        for each in controls[len(ticks) :]:
+            ticks.append((each.steer_rad,) * TICKS_PER_FRAME)
+        return FrameInput(tuple(controls), tuple(ticks), tuple(commands))
 
     def _other_commands(self) -> Iterator[WorldCommand]:
         """Yield what brings the world's dials and session to those of the row."""

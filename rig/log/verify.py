@@ -71,6 +71,7 @@ def _first_difference(recording: Recording) -> tuple[int, str] | None:
         recording.rig[name].tolist() for name in ("state_checksum", "restored_from")
     )
     targets = set(restored).intersection(recording.frames)
+    car_bytes = again.world.frame_bytes[: again.world.cars.nbytes]
     earlier: dict[int, bytes] = {}
     for first in range(0, len(recording), BLOCK_ROWS):
         simulated = bytearray()
@@ -78,7 +79,7 @@ def _first_difference(recording: Recording) -> tuple[int, str] | None:
         for row in range(first, min(first + BLOCK_ROWS, len(recording))):
             again.step()
             frame, state = recording.frames[row], again.world.snapshot()
-            simulated += again.world.frame_bytes[: again.world.cars.nbytes]
+            simulated += car_bytes
             if state_checksum(state) != checksums[row]:
                 found = row, "the state's checksum differs"
             elif recording.keyframes.get(frame, state) != state:
