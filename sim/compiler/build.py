@@ -93,8 +93,10 @@ def _cache(folder: Path, function: Callable[..., None]) -> Any:
         _impl_class = Implementation
 
         def load_overload(self, sig: object, target_context: object) -> Any:
+            # numba's own would first import all that it can compile: half a second, and not needed.
+            import_module("numba.core.runtime").rtsys.initialize(target_context)
             try:
-                return super().load_overload(sig, target_context)
+                return self._load_overload(sig, target_context)
             except Exception:  # Unpickling a damaged file can raise anything.
                 with suppress(OSError):
                     self.flush()
