@@ -61,6 +61,9 @@ class Program:
             location = self._location(name)
             if location < 0:
                 continue
+            if isinstance(value, int | float):
+                rl.rlSetUniform(location, ffi.new("float *", value), rl.RL_SHADER_UNIFORM_FLOAT, 1)
+                continue
             numbers = np.ascontiguousarray(value, np.float32)
             if numbers.size == 16:
                 rl.rlSetUniformMatrices(location, ffi.from_buffer("Matrix[]", numbers.data), 1)

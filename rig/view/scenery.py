@@ -31,7 +31,7 @@ class Scenery(NamedTuple):
         if shadows:
             seen &= self.casts_shadow
         padded = np.concatenate(([False], seen, [False]))
-        runs = self.starts[np.flatnonzero(padded[1:] != padded[:-1])].reshape(-1, 2)
+        runs = self.starts[(padded[1:] != padded[:-1]).nonzero()[0]].reshape(-1, 2)
         runs[:, 1] -= runs[:, 0]
         listed: list[list[int]] = runs.tolist()
         return listed
@@ -39,13 +39,13 @@ class Scenery(NamedTuple):
 
 def bounding_boxes(centres: Array, half_sizes: Array) -> Array:
     """Lay boxes out in columns, so that one product tests them against every plane."""
-    return np.concatenate([centres.T, np.ones((1, len(centres))), half_sizes.T])
+    return np.concatenate([centres.T, np.ones((1, len(centres))), half_sizes.T], dtype=np.float32)
 
 
 def within_view(world_to_clip: Array, boxes: Array) -> NDArray[np.bool_]:
     """Tell which boxes are not wholly outside one of the view's six planes."""
     planes = _CLIP_PLANES @ world_to_clip
-    reach = np.concatenate([planes, np.abs(planes[:, :3])], axis=1) @ boxes
+    reach = np.concatenate([planes, np.abs(planes[:, :3])], axis=1, dtype=np.float32) @ boxes
     return np.asarray(reach.min(axis=0) >= 0)
 
 
