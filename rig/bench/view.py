@@ -36,7 +36,7 @@ _WARM_UP_FRAMES = 120
 
 
 class Rasteriser:
-    """Times the four calls in which a software renderer does a graphics card's work.
+    """Times the five calls in which a software renderer does a graphics card's work.
 
     Each mesh is cut to its first triangle, which only makes the benchmark quicker.
     """
@@ -50,9 +50,10 @@ class Rasteriser:
             "rlClearScreenBuffers": self._timed(rl.rlClearScreenBuffers),
             "rlDrawRenderBatchActive": self._timed(rl.rlDrawRenderBatchActive),
         }
+        self.copy = self._timed(gpu.ScreenCopy.take)
 
     def _timed(self, call: Callable[..., None]) -> Callable[..., None]:
-        def timed(*arguments: int) -> None:
+        def timed(*arguments: object) -> None:
             began_s = time.thread_time()
             call(*arguments)
             self.spent_s += time.thread_time() - began_s
@@ -74,6 +75,7 @@ def measure(lengths: Lengths) -> list[Figure]:
         closing(display),
         patch.dict(BUDGETS, {settings.detail: BUDGETS[settings.detail]._replace(shadow_texels=32)}),
         patch.multiple(rl, **rasteriser.calls),
+        patch.object(gpu.ScreenCopy, "take", rasteriser.copy),
     ):
         for name, chosen, car_count, weather, limit_ms in (
             ("12_cars", settings, 12, "clear", TARGET_MS),
@@ -86,7 +88,7 @@ def measure(lengths: Lengths) -> list[Figure]:
                 f"The drawing thread's median CPU time in {frames} frames of a race at high "
                 "detail, with its HUD, mirror, racing line and a ghost, and every tyre sliding "
                 f"(99th percentile {np.percentile(own_ms, 99):.2f} ms). Left out: "
-                f"{np.median(drawn_ms):.2f} ms inside the draw and clear calls of "
+                f"{np.median(drawn_ms):.2f} ms inside the draw, copy and clear calls of "
                 f"{gpu.renderer_name()}, with each mesh cut to one triangle."
             )
             median_ms = float(np.median(own_ms))
