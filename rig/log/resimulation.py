@@ -46,6 +46,7 @@ class Resimulation:
         self._key_rows = [row for row, frame in enumerate(frames) if frame in recording.keyframes]
         self._restored = recording.rig["restored_from"].tolist()
         self._pauses = recording.rig["pauses"].tolist()
+        # A row's state is its keyframe after a gap, a flashback or a take-over.
         follows_gap = np.diff(recording.rig["frame"], prepend=0) != 1
         self._restored_rows = set(
             np.flatnonzero(follows_gap | np.not_equal(self._restored, 0)).tolist()
@@ -57,10 +58,6 @@ class Resimulation:
         self._block, self._rigs = -1, (recording.rig, *recording.other_rigs)
         self._steering: list[list[list[float]]] = []  # by player, row and tick
         self._inputs: list[list[tuple[Any, ...]]] = []
-
-    def is_restored(self, row: int) -> bool:
-        """Whether a row's state is its keyframe: after a gap, a flashback or a take-over."""
-        return row in self._restored_rows
 
     def step(self) -> None:
         self.row += 1
