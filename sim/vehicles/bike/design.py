@@ -1,6 +1,5 @@
 """From a bike's spec and tune to the figures that the solver works with."""
 
-from functools import lru_cache
 from typing import cast
 
 import msgspec
@@ -23,18 +22,13 @@ from sim.vehicles.parts.design import (
     fit_hull,
     fit_inertia,
     fit_tyres,
-    unpainted,
+    made_once,
 )
 from sim.vehicles.parts.entry import Entry
 
 
+@made_once
 def design_bike(entry: Entry, weather: str) -> BikeDesign:
-    """Return the solver's record for an entry. It is shared: copy it, and do not change it."""
-    return _design(unpainted(entry), weather)
-
-
-@lru_cache(maxsize=64)
-def _design(entry: Entry, weather: str) -> BikeDesign:
     design: BikeDesign = records(BikeDesign, 1)[0]
     bike = cast(BikeSpec, entry.car)
     _frame(design, bike)

@@ -1,7 +1,5 @@
 """What a bike can do in steady state, worked out from its design without riding it."""
 
-from functools import lru_cache
-
 from sim.maths import GRAVITY_MPS2
 from sim.track.road import Road
 from sim.vehicles.bike import rider
@@ -9,7 +7,7 @@ from sim.vehicles.bike.design import design_bike
 from sim.vehicles.bike.settings import BikeDesign
 from sim.vehicles.driving import Abilities, GripLimits
 from sim.vehicles.pace import TIPPING_MARGIN
-from sim.vehicles.parts.design import unpainted
+from sim.vehicles.parts.design import made_once
 from sim.vehicles.parts.entry import Entry
 from sim.vehicles.parts.limits import drive_mps2
 from sim.vehicles.parts.settings import AIR_KG_M3
@@ -19,12 +17,8 @@ BY_HANDLEBAR_RAD_S = 0.36
 CARE_BY_HANDLEBAR = 0.65  # With no rider to balance it, a bike is taken more gently.
 
 
+@made_once
 def abilities_of(entry: Entry, weather: str) -> Abilities:
-    return _abilities(unpainted(entry), weather)
-
-
-@lru_cache(maxsize=32)
-def _abilities(entry: Entry, weather: str) -> Abilities:
     bike = design_bike(entry, weather)
     front, rear = bike.wheels
     friction = float(min(front.friction, rear.friction))

@@ -1,6 +1,5 @@
 """From a car's spec and tune to the figures that the solver works with."""
 
-from functools import lru_cache
 from typing import cast
 
 import msgspec
@@ -24,7 +23,7 @@ from sim.vehicles.parts.design import (
     fit_hull,
     fit_inertia,
     fit_tyres,
-    unpainted,
+    made_once,
 )
 from sim.vehicles.parts.entry import Entry
 from sim.vehicles.parts.tyre_spec import TyreSpec
@@ -33,13 +32,8 @@ LOCKED_NM = 1e6
 FURTHEST_SUMMIT = 6.0  # of B times slip; a curve that peaks later, or never, is all but flat there
 
 
+@made_once
 def design_car(entry: Entry, weather: str) -> CarDesign:
-    """Return the solver's record for an entry. It is shared: copy it, and do not change it."""
-    return _design(unpainted(entry), weather)
-
-
-@lru_cache(maxsize=64)
-def _design(entry: Entry, weather: str) -> CarDesign:
     design: CarDesign = records(CarDesign, 1)[0]
     car = cast(CarSpec, entry.car)
     _body(design, car)

@@ -1,7 +1,6 @@
 """What a car can do in steady state, worked out from its design without driving it."""
 
 import math
-from functools import lru_cache
 
 from sim.compiler.kernel import records
 from sim.maths import GRAVITY_MPS2, clamp
@@ -10,7 +9,7 @@ from sim.vehicles.car.design import design_car
 from sim.vehicles.car.settings import CarDesign
 from sim.vehicles.car.state import Curve, Wheel
 from sim.vehicles.driving import Abilities, GripLimits
-from sim.vehicles.parts.design import unpainted
+from sim.vehicles.parts.design import made_once
 from sim.vehicles.parts.entry import Entry
 from sim.vehicles.parts.limits import ASPHALT, drive_mps2
 from sim.vehicles.parts.settings import AIR_KG_M3
@@ -95,12 +94,8 @@ def traction_friction(design: CarDesign) -> float:
     )
 
 
+@made_once
 def abilities_of(entry: Entry, weather: str) -> Abilities:
-    return _abilities(unpainted(entry), weather)
-
-
-@lru_cache(maxsize=32)
-def _abilities(entry: Entry, weather: str) -> Abilities:
     design = design_car(entry, weather)
     helped = (design.handling.helper_share > 0.0) * design.handling.slide_limit_mps2 / GRAVITY_MPS2
     return Abilities(

@@ -1,6 +1,5 @@
 """From a hover craft's spec and tune to the figures that the solver works with."""
 
-from functools import lru_cache
 from typing import cast
 
 from sim.compiler.kernel import records
@@ -9,12 +8,12 @@ from sim.vehicles.craft.limits import craft_abilities
 from sim.vehicles.driving import Abilities
 from sim.vehicles.hover.settings import HoverDesign
 from sim.vehicles.hover.spec import HoverSpec
+from sim.vehicles.parts.design import made_once
 from sim.vehicles.parts.entry import Entry
 
 
-@lru_cache(maxsize=64)
+@made_once
 def design_hover(entry: Entry, weather: str) -> HoverDesign:
-    """Return the solver's record for an entry. It is shared: copy it, and do not change it."""
     design: HoverDesign = records(HoverDesign, 1)[0]
     hover = cast(HoverSpec, entry.car)
     fit_craft(design, entry, hover)

@@ -1,8 +1,9 @@
 """From a vehicle's file to the parts of its design that several kinds share."""
 
 import math
-from collections.abc import Sequence
-from typing import get_args
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TypeVar, get_args
 
 import msgspec
 
@@ -24,8 +25,16 @@ LEVEL_STEP = 0.1
 DEFAULT_CURVE = (0.62, 1.0, 0.72)  # at idle, at peak torque and at the redline
 BRAKE_J_K_PER_NM = 2.4
 
+Made = TypeVar("Made")
 
-def unpainted(entry: Entry) -> Entry:
+
+def made_once(make: Callable[[Entry, str], Made]) -> Callable[[Entry, str], Made]:
+    """Keep the result for each entry and weather. It is shared: copy it, and do not change it."""
+    cached = lru_cache(maxsize=64)(make)
+    return lambda entry, weather: cached(_unpainted(entry), weather)
+
+
+def _unpainted(entry: Entry) -> Entry:
     """A field of one car in many colours then needs working out only once."""
     look = Look(chassis=entry.car.look.chassis, visible_damage=entry.car.look.visible_damage)
     return msgspec.structs.replace(entry, car=msgspec.structs.replace(entry.car, look=look))

@@ -1,6 +1,5 @@
 """From a pod's spec and tune to the figures that the solver works with."""
 
-from functools import lru_cache
 from typing import cast
 
 import msgspec
@@ -9,14 +8,14 @@ from sim.compiler.kernel import records
 from sim.vehicles.craft.design import fit_craft
 from sim.vehicles.craft.limits import craft_abilities
 from sim.vehicles.driving import Abilities
+from sim.vehicles.parts.design import made_once
 from sim.vehicles.parts.entry import Entry
 from sim.vehicles.pod.settings import PodDesign
 from sim.vehicles.pod.spec import PodSpec
 
 
-@lru_cache(maxsize=64)
+@made_once
 def design_pod(entry: Entry, weather: str) -> PodDesign:
-    """Return the solver's record for an entry. It is shared: copy it, and do not change it."""
     design: PodDesign = records(PodDesign, 1)[0]
     pod = cast(PodSpec, entry.car)
     fit_craft(design, entry, pod)
