@@ -64,7 +64,7 @@ def check_real_time() -> Finding:
 def check_compiled() -> Finding:
     if compiled.is_in_use():
         return Finding("compiled", "ok", "The force loop runs as machine code.")
-    detail = "The force loop runs as plain Python, which takes about twice the time."
+    detail = "The force loop runs as plain Python, which takes about twice as long."
     fix = (
         "Unset RIG_INTERPRET, or run `make install` in the checkout to compile the present source."
     )
