@@ -27,6 +27,7 @@ class Setup(msgspec.Struct, frozen=True):
     menus: bool = False  # Esc opens one, or goes back to one from a replay, in place of quitting
     controller: str = ""  # the path of each
     vehicle: str = ""
+    button_advice: tuple[str, ...] = ()  # a line for each player's explanation of the mode
     view: ViewSettings = msgspec.field(default_factory=ViewSettings)
     audio: AudioSettings = msgspec.field(default_factory=AudioSettings)
     outputs: OutputSettings = msgspec.field(default_factory=OutputSettings)

@@ -26,6 +26,7 @@ from rig.supervisor.kept_window import KeptWindow
 from rig.supervisor.main import Supervisor
 from rig.supervisor.rigs import choose_rigs, second_driver, steers_by_keys
 from rig.terminal.terminal import Terminal
+from rig.text.briefing import button_advice
 from rig.version import version
 from sim.formats.text import shipped_names
 from sim.spec import PHYSICS_VERSION, WorldSpec
@@ -71,6 +72,7 @@ def run_plan(
         menus=menus is not None,
         controller=str(own_files["controller"] or ""),
         vehicle=str(own_files["vehicle"] or ""),
+        button_advice=_button_advice(plan),
     )
     consumers = request.presentation.consumers
     consumers += [each for each in CONSUMERS if own_files.get(each.name)]
@@ -88,6 +90,17 @@ def run_plan(
         log.unlink(missing_ok=True)
         return outcome, None
     return outcome, log
+
+
+def _button_advice(plan: DriveConfig) -> tuple[str, ...]:
+    """The keys reach only the first wheel's driver, and only if nobody else drives with them."""
+    race, are_keys_free = plan.world.race, plan.second_driver != "keyboard"
+    return tuple(
+        button_advice(race.mode, rig.profile.buttons, are_keys_free and not player)
+        if race and rig.has_wheel
+        else ""
+        for player, rig in enumerate(plan.rigs)
+    )
 
 
 def _keep_feels(

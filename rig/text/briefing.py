@@ -1,7 +1,10 @@
 """What a mode tells its driver: how to play before the start, and what has just happened."""
 
+import re
+from collections.abc import Mapping
 from typing import Literal
 
+from calibration.profile.schema import Action, Button
 from sim.race.game_channels import JUNCTION, PURSUIT, STUNTS
 from sim.race.mode import Mode
 
@@ -66,3 +69,33 @@ def briefing(mode: Mode) -> list[str]:
     }
     after = ["Within 3 s of the crash, fire (Z) blows your wreck up."] * (JUNCTION in mode.games)
     return [*(line for line, holds in lines.items() if holds), *mode.briefing, *after]
+
+
+_KEYS: dict[Action, str] = {"fire": "Z", "next_item": "V"}
+_SECOND_PLAYER_KEYS = {"Z": "'", "V": ";", "R": "[", "N": "Shift", "C": "\\"}
+_PAD_WAYS = {(17, -1): "up", (17, 1): "down", (16, -1): "left", (16, 1): "right"}
+
+
+def button_advice(mode: Mode, buttons: Mapping[Action, Button], has_keys: bool = True) -> str:
+    """Tell a driver with a wheel where the mode's actions are on it, or how to put them there."""
+    on = mode.toggles
+    fires = on.pick_ups or on.guns or on.power_plays or JUNCTION in mode.games
+    needed = [*_KEYS][: fires + on.pick_ups]
+    if unbound := [action for action in needed if action not in buttons]:
+        names = " or ".join(
+            each.replace("_", " ") + f" ({_KEYS[each]})" * has_keys for each in unbound
+        )
+        options = " ".join(f"--only {each}" for each in unbound)
+        remedy = "Use the keys, or run" if has_keys else "Run"
+        return f"Your wheel has no button for {names}. {remedy}: rig calibrate {options}"
+    places = [
+        f"{action.replace('_', ' ')} is {way}"
+        for action in needed
+        if (way := _PAD_WAYS.get((buttons[action].code, buttons[action].pressed or 0)))
+    ]
+    return f"On the wheel's direction pad, {' and '.join(places)}." if places else ""
+
+
+def for_second_player(text: str) -> str:
+    """Name the right-hand set's keys in place of the usual ones."""
+    return re.sub(r"(?<=\()[A-Z](?=\))", lambda key: _SECOND_PLAYER_KEYS.get(key[0], key[0]), text)

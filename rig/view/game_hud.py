@@ -1,11 +1,20 @@
 """The games' instruments: items, damage, charges, heat, the scoreboard, the combo, and calls."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from rig.protocol.frame import Frame, Values
-from rig.text.briefing import EVENT_CALLS, ITEM_EFFECTS, TRICK_CALLS, Tone, briefing
+from rig.protocol.frame import HOST, Frame, Values
+from rig.protocol.messages import Setup
+from rig.text.briefing import (
+    EVENT_CALLS,
+    ITEM_EFFECTS,
+    TRICK_CALLS,
+    Tone,
+    briefing,
+    for_second_player,
+)
 from rig.view.canvas import AMBER, BLUE, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
 from rig.view.object_models import ITEM_COLOURS
 from sim.channels import EVENTS, ITEMS, OBJECT_KINDS, TRICKS
@@ -27,9 +36,25 @@ _BALL_IN_VIEW_RAD = 0.62
 _BRIEFING_WIDTH = 560
 
 
-def draw_briefing(canvas: Canvas, mode: Mode, side: str) -> None:
+class Audience(NamedTuple):
+    """Whom the mode's prompts are for."""
+
+    is_driving: bool = True  # and not watching a replay or another's race
+    is_second: bool = False  # of a split screen, with other keys
+    button_advice: str = ""
+
+    @classmethod
+    def of(cls, setup: Setup, player: int = HOST) -> "Audience":
+        return cls(not setup.replay, player != HOST, "".join(setup.button_advice[player:][:1]))
+
+    def worded(self, text: str) -> str:
+        return for_second_player(text) if self.is_second else text
+
+
+def draw_briefing(canvas: Canvas, mode: Mode, side: str, audience: Audience) -> None:
     """Explain the mode on one screen, in the lobby."""
-    paragraphs = [canvas.wrap(line, 17, _BRIEFING_WIDTH - 40) for line in briefing(mode)]
+    texts = [*briefing(mode), *filter(None, [audience.button_advice])]
+    paragraphs = [canvas.wrap(audience.worded(text), 17, _BRIEFING_WIDTH - 40) for text in texts]
     items = list(ITEM_EFFECTS.items()) * mode.toggles.pick_ups
     height = 122 + sum(21 * len(lines) + 8 for lines in paragraphs) + 11 * len(items)
     left, y = (canvas.width - _BRIEFING_WIDTH) / 2 + 24, max((canvas.height - height) / 2 - 30, 8)
@@ -38,9 +63,9 @@ def draw_briefing(canvas: Canvas, mode: Mode, side: str) -> None:
     canvas.text(side, left + _BRIEFING_WIDTH - 20, y + 28, 19, WHITE, RIGHT)
     canvas.text(canvas.fit(mode.objective, 19, _BRIEFING_WIDTH - 40), left + 20, y + 58, 19)
     y += 88
-    for lines in paragraphs:
+    for text, lines in zip(texts, paragraphs, strict=True):
         for line in lines:
-            canvas.text(line, left + 20, y, 17, GREY)
+            canvas.text(line, left + 20, y, 17, WHITE if text == audience.button_advice else GREY)
             y += 21
         y += 8
     for index, (item, effect) in enumerate(items):
@@ -161,7 +186,8 @@ def _point_to_ball(canvas: Canvas, frame: Frame, car: Values) -> None:
 
 
 class GameHud:
-    def __init__(self, mode: Mode) -> None:
+    def __init__(self, mode: Mode, audience: Audience) -> None:
+        self._audience = audience
         stacked = {
             "damage": _damage,
             "inventory": _inventory if mode.toggles.pick_ups else None,
@@ -199,8 +225,8 @@ class GameHud:
             told = TRICK_CALLS.get(TRICKS[car["trick"]]) if car["tricks"] > before[2] else told
             if told:
                 self._call, self._called_s = told, time_s
-        if car["blast_ready"]:
-            return "FIRE (Z) TO BLOW UP", AMBER
+        if car["blast_ready"] and self._audience.is_driving:
+            return self._audience.worded("FIRE (Z) TO BLOW UP"), AMBER
         if self._call and 0.0 <= time_s - self._called_s < _CALL_S:
             return self._call[0], _TONES[self._call[1]]
         return None

@@ -10,7 +10,7 @@ from rig.text.briefing import briefing
 from rig.text.standings import format_gap, format_laps_down, format_score, outcome_of, tower_order
 from rig.view import flags
 from rig.view.canvas import AMBER, BLACK, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
-from rig.view.game_hud import GameHud, draw_briefing, side_of
+from rig.view.game_hud import Audience, GameHud, draw_briefing, side_of
 from rig.view.hud import MARGIN, lap_time, paints, slow_stamp, speed
 from sim.channels import FLAGS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
@@ -109,12 +109,14 @@ def _score(race: RaceSpec, score: float, units: Units) -> str:
 
 
 class RaceHud:
-    def __init__(self, world: WorldSpec, race: RaceSpec, canvas: Canvas) -> None:
-        self._race = race
+    def __init__(
+        self, world: WorldSpec, race: RaceSpec, canvas: Canvas, audience: Audience
+    ) -> None:
+        self._race, self._audience = race, audience
         self._units: Units = "kmh"
         self._paints = paints(world)
         self._names = [canvas.fit(driver.name, 17, 122) for driver in race.drivers]
-        self._games = GameHud(race.mode) if race.mode.games else None
+        self._games = GameHud(race.mode, audience) if race.mode.games else None
         self._has_briefing = bool(briefing(race.mode))
         self._objective = canvas.wrap(race.mode.objective, 15, _WIDTH - 24)
 
@@ -139,13 +141,19 @@ class RaceHud:
                 place += " so far"  # Those still running may finish within the penalty.
             outcome = outcome_of(self._race, frame.own, status, car)
             _call(canvas, outcome.upper() + place, WHITE if status == "finished" else RED)
-        elif PHASES[car["phase"]] == "lobby" and self._has_briefing and not car["session"]:
-            mode = self._race.mode
-            draw_briefing(canvas, mode, side_of(mode, self._race.drivers[frame.own].team))
         elif PHASES[car["phase"]] == "lobby" and self._race.mode.start == "lights":
-            _call(canvas, "Press the throttle when you are ready", WHITE, 28)
+            self._lobby(canvas, frame.own, car)
         elif car.get("drift_chain"):
             _call(canvas, f"+{car['drift_chain']:.0f}  x{car['drift_multiplier']:g}", AMBER)
+
+    def _lobby(self, canvas: Canvas, own: int, car: Values) -> None:
+        mode = self._race.mode
+        if not self._audience.is_driving:
+            _call(canvas, "Waiting for the start", WHITE, 28)
+        elif self._has_briefing and not car["session"]:
+            draw_briefing(canvas, mode, side_of(mode, self._race.drivers[own].team), self._audience)
+        else:
+            _call(canvas, "Press the throttle when you are ready", WHITE, 28)
 
     def _panels(self, canvas: Canvas, frame: Frame, left: float) -> None:
         top = self._standing(canvas, frame, left, _TOP)

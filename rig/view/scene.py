@@ -15,6 +15,7 @@ from rig.view.detail import BUDGETS
 from rig.view.effects import Effects, Sprites
 from rig.view.fire import Fire
 from rig.view.fleet import Fleet, Level
+from rig.view.game_hud import Audience
 from rig.view.ghost import ghost_of
 from rig.view.guide import Guide
 from rig.view.hud import Hud
@@ -57,14 +58,19 @@ def _scenery(track: TrackSpec, trees_per_km: int) -> Scenery:
 
 class Scene:
     def __init__(
-        self, world: WorldSpec, settings: ViewSettings, prepared: Prepared, canvas: Canvas
+        self,
+        world: WorldSpec,
+        settings: ViewSettings,
+        prepared: Prepared,
+        canvas: Canvas,
+        audience: Audience | None = None,
     ) -> None:
         self._world, self._road = world, build_road(world.track)
         self._canvas, self._budget = canvas, BUDGETS[settings.detail]
         self._atmosphere = ChangingAtmosphere(world)
         self._renderer = Renderer(prepared.scenery, self._budget, canvas)
         self._guide, self._player = prepared.guide, prepared.own
-        self._race_hud = world.race and RaceHud(world, world.race, canvas)
+        self._race_hud = world.race and RaceHud(world, world.race, canvas, audience or Audience())
         self._splits = Splits(len(world.entries), world.track.sectors)
         self._objects: Objects | None = None
         if world.race and world.race.mode.games:

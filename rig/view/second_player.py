@@ -9,6 +9,7 @@ from rig.protocol.messages import Setup
 from rig.protocol.settings import CAMERAS, ViewSettings
 from rig.view import notices
 from rig.view.canvas import BLACK, Canvas
+from rig.view.game_hud import Audience
 from rig.view.keyboard import SECOND_PLAYER_HELP
 from rig.view.playback import Moment, Playback
 from rig.view.scene import Scene, prepare
@@ -24,7 +25,9 @@ class SecondView:
         self._layout = layout_of(setup.world, setup.players, SECOND)
         self._canvas, self._playback, self._camera = Canvas(), Playback(), settings.camera
         prepared = prepare(setup.world, settings, self._layout.own)
-        self._scene = Scene(setup.world, settings, prepared, self._canvas)
+        self._scene = Scene(
+            setup.world, settings, prepared, self._canvas, Audience.of(setup, SECOND)
+        )
         self._moment: Moment | None = None
 
     def next_camera(self) -> None:

@@ -21,6 +21,7 @@ from rig.view import gpu, notices, screens
 from rig.view.cameras import Eye
 from rig.view.canvas import BLACK, Canvas
 from rig.view.display import Display
+from rig.view.game_hud import Audience
 from rig.view.gpu import GraphicsError, in_software
 from rig.view.keyboard import (
     FIRST_PLAYER_HELP,
@@ -121,7 +122,10 @@ class DriveView:
             if time.monotonic() - began_s > _LOADING_PATIENCE_S:
                 self._report_ready()
         if not link.ended:
-            scene = Scene(link.setup.world, self.window.settings, prepared.result(), self._canvas)
+            setup, settings = link.setup, self.window.settings
+            scene = Scene(
+                setup.world, settings, prepared.result(), self._canvas, Audience.of(setup)
+            )
             if self._keyboard.is_split:
                 self._second = SecondView(link.setup, self.window.settings)
             self._report_ready()

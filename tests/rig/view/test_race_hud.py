@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
 
-from rig.protocol.frame import FrameLayout
+from calibration.profile.schema import Button
+from rig.protocol.frame import FrameLayout, layout_of
+from rig.text.briefing import button_advice
 from rig.text.standings import tower_order
-from rig.view.race_hud import readings
+from rig.view.game_hud import Audience
+from rig.view.race_hud import RaceHud, readings
 from sim.frame_tables import ALL_TABLES
 from sim.race.mode import Driver, RaceSpec, load_mode
+from tests.sim.race.games.contests import shipped
 
 
 def field(count, own_position):
@@ -53,3 +57,52 @@ def test_the_tower_holds_the_leader_the_driver_and_their_neighbours_in_order(cou
         places = frame.rule["position"][tower_order(frame, 8)].tolist()
         assert places == sorted(set(places)) and len(places) == min(count, 8)
         assert {1, max(own - 1, 1), own, min(own + 1, count)} <= set(places)
+
+
+class Paper:
+    """A canvas that keeps only the words."""
+
+    width, height = 1280, 720
+
+    def __init__(self):
+        self.words = ""
+
+    def text(self, text, *_):
+        self.words += f"{text}\n"
+
+    def __getattr__(self, name):
+        calls = {"wrap": lambda text, *_: [text], "fit": lambda text, *_: text}
+        return (calls | {"kept": lambda _, __, draw: draw()}).get(name, lambda *_, **__: 0)
+
+
+def words_on(spec, *frames, audience=None):
+    """Return what the mode's instruments say in the last of these frames, given by channels."""
+    hud = RaceHud(spec, spec.race, Paper(), audience or Audience())
+    for channels in frames:
+        frame, paper = layout_of(spec).blank(), Paper()
+        for name, value in channels.items():
+            frame.rows[name] = value
+        hud.draw(paper, frame, "kmh")
+    return paper.words
+
+
+@pytest.mark.parametrize("mode", ["circuit", "combat"])
+def test_only_a_driver_is_asked_to_press_the_throttle(mode):
+    spec = shipped(mode, rivals=1)
+    assert "Press the throttle" in words_on(spec, {})
+    assert "throttle" not in words_on(spec, {}, audience=Audience(is_driving=False))
+
+
+def test_the_explanation_names_each_player_s_own_keys_and_says_how_to_bind_a_button():
+    spec = shipped("combat", rivals=1)
+    advice = button_advice(spec.race.mode, {"fire": Button(300)})
+    first, second = (words_on(spec, {}, audience=Audience(True, n, advice)) for n in (False, True))
+    assert "no button for next item (V). Use the keys, or run: rig calibrate --only next_" in first
+    assert "Fire (')" in second and "(V)" not in second
+
+
+def test_a_wheel_s_pad_is_named_only_for_the_actions_that_the_mode_has():
+    pad = {"fire": Button(17, released=0, pressed=-1), "next_item": Button(16, "wheel", 0, 1)}
+    assert button_advice(load_mode("combat"), pad).endswith("fire is up and next item is right.")
+    assert button_advice(load_mode("crash"), pad).endswith("fire is up.")
+    assert button_advice(load_mode("soccer"), {}) == ""
