@@ -57,6 +57,7 @@ from rig.supervisor.child import (
 )
 from rig.terminal.console import handling
 from rig.terminal.terminal import Terminal
+from rig.text.standings import start_call_in
 
 if TYPE_CHECKING:
     from rig.menu.menus import Menus
@@ -248,6 +249,7 @@ class Supervisor:
         if self._menus and self._menus.shows_results:  # Nothing else may cover those.
             news = ""
         first, second = ("", news) if news.startswith("Player 2: ") else (news, "")
+        second = second or start_call_in(news)
         return Banner(_urgent(progress) or first, _urgent(progress.second) or second)
 
     def _press_in_menu(self, event: MenuEvent) -> None:

@@ -32,6 +32,7 @@ CALLS = {
     "final-lap": "Final lap.",
     "finished": "Your race is over. The results follow when the rest are home, or when you quit.",
 }
+START_CALLS = (CALLS["lobby"], CALLS["staging"], ROLLING_CALL, CALLS["racing"])
 
 
 def format_score(scoring: Scoring, score: float) -> str:
@@ -118,6 +119,11 @@ def announcements(race: RaceSpec, before: Values | None, now: Values) -> Iterato
         added_s = now["penalty_s"] - before["penalty_s"]
         verdict = f"{added_s:g} s penalty" if added_s > 0.0 else "a warning"
         yield f"{INCIDENTS[now['incident']].replace('-', ' ').capitalize()}: {verdict}."
+
+
+def start_call_in(news: str) -> str:
+    """Return the part of the first player's news that a second player needs too."""
+    return next((call for call in START_CALLS if news.endswith(call)), "")
 
 
 def headline(race: RaceSpec, car: Values) -> str:

@@ -17,6 +17,7 @@ from rig.protocol.menu_page import MenuPress
 from rig.protocol.messages import Listener, Notice, Ready, Unavailable
 from rig.protocol.settings import CAMERAS, ViewSettings
 from rig.protocol.sockets import Link
+from rig.text.standings import CALLS
 from rig.view import gpu, notices, screens
 from rig.view.cameras import Eye
 from rig.view.canvas import BLACK, Canvas
@@ -186,7 +187,7 @@ class DriveView:
         if second:
             second.draw_notices(
                 second_pane,
-                self._link.second_banner,
+                self._unless_repeated(self._link.second_banner),
                 in_touch=self._keyboard.in_touch,
                 in_menu=in_menu,
                 shows_help=self._shows_help(moment),
@@ -221,11 +222,15 @@ class DriveView:
         canvas, link, in_menu = self._canvas, self._link, self._keyboard.in_menu
         if not in_menu:
             self._draw_headline_and_help(moment, loading)
-        if link.banner:
-            notices.banner(canvas, link.banner, in_menu)
+        if banner := self._unless_repeated(link.banner):
+            notices.banner(canvas, banner, in_menu)
         if moment and not link.setup.replay:
             state = GATE_STATES[moment.frame.rig["gate"]] if self._keyboard.in_touch else "unknown"
             notices.motor(canvas, state, in_menu, bool(moment.frame.rig["paused"]))
+
+    def _unless_repeated(self, banner: str) -> str:
+        """The instruments make the lobby's call themselves."""
+        return banner.removesuffix(CALLS["lobby"]).strip() if self.window.settings.hud else banner
 
     def _draw_headline_and_help(self, moment: Moment | None, loading: bool) -> None:
         canvas, replay = self._canvas, self._link.setup.replay
