@@ -62,8 +62,9 @@ def briefing(mode: Mode) -> list[str]:
         "Hold fire (Z) to shoot what is ahead. Driving on loads the guns.": on.guns,
         "Drifting, slipstreaming and jumping charge up to three power plays. When the panel says "
         "that a rival is in range, fire (Z) sets off the hazard ahead of it.": on.power_plays,
-        "The police chase everyone. If they hold you under 22 km/h for 3 s, you must stop for "
-        "5 s.": on.pursuit and PURSUIT not in mode.rule.games,
+        "The police chase everyone. Held under 22 km/h, you are BUSTED in 3 s, and must stop for "
+        "5 s. Stay over 110 m clear until ESCAPE is full, and your HEAT and their road blocks "
+        "end.": on.pursuit and PURSUIT not in mode.rule.games,
         "In the air, steer to roll, or hold the handbrake and steer to spin. Centre the wheel to "
         "come level. Reset (R) restarts from the last checkpoint.": STUNTS in mode.games,
     }
