@@ -16,6 +16,7 @@ from sim.channels import FLAGS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
 from sim.race.scoring import HudItem
 from sim.spec import WorldSpec
+from sim.vehicles.parts.spec import WheeledSpec
 
 _WIDTH, _TOP, _LINE = 250, 86, 23
 _TOWER_ROWS = 8
@@ -32,11 +33,13 @@ class Line(NamedTuple):
     name: str = ""  # of the rival that it is about
 
 
-def readings(race: RaceSpec, frame: Frame, units: Units) -> list[Line]:
+def readings(race: RaceSpec, frame: Frame, units: Units, is_craft: bool = False) -> list[Line]:
     """Return the lines that the mode's items call for now."""
     car, cars = frame.own_standing(), frame.rule
     items = ("boost",) if car["session"] else race.mode.hud_items
     lines = [line for item in items for line in _item(item, race, car, cars, units)]
+    if is_craft:  # Its own panel has the gauge, as BOOST or as HEAT.
+        lines = [line for line in lines if line.label != "NITROUS"]
     classes = [driver.vehicle_class for driver in race.drivers]
     if len(set(classes)) > 1:
         in_class = classes.count(classes[frame.own])
@@ -115,6 +118,7 @@ class RaceHud:
         self._race, self._audience = race, audience
         self._units: Units = "kmh"
         self._paints = paints(world)
+        self._is_craft = [not isinstance(entry.car, WheeledSpec) for entry in world.entries]
         self._names = [canvas.fit(driver.name, 17, 122) for driver in race.drivers]
         self._games = GameHud(race.mode, audience) if race.mode.games else None
         self._has_briefing = bool(briefing(race.mode))
@@ -161,7 +165,8 @@ class RaceHud:
             self._tower(canvas, frame, left, top + 6)
 
     def _standing(self, canvas: Canvas, frame: Frame, left: float, top: float) -> float:
-        lines, car = readings(self._race, frame, self._units), frame.rule[frame.own]
+        lines = readings(self._race, frame, self._units, self._is_craft[frame.own])
+        car = frame.rule[frame.own]
         right = left + _WIDTH - 12
         objective = _SESSION_AIMS.get(SESSIONS[car["session"]], self._objective)
         below = top + 52 + 17 * len(objective)

@@ -106,3 +106,8 @@ def test_a_wheel_s_pad_is_named_only_for_the_actions_that_the_mode_has():
     assert button_advice(load_mode("combat"), pad).endswith("fire is up and next item is right.")
     assert button_advice(load_mode("crash"), pad).endswith("fire is up.")
     assert button_advice(load_mode("soccer"), {}) == ""
+
+
+@pytest.mark.parametrize(("mode", "shown"), [("circuit", True), ("anti-grav", False)])
+def test_a_craft_s_boost_is_not_shown_again_as_nitrous(mode, shown):
+    assert ("NITROUS" in words_on(shipped(mode, rivals=1), {"nitrous_left": 0.5})) == shown
