@@ -19,6 +19,7 @@ _CHASE_LAG_S = 0.16
 _CHASE_DIP = np.array([[0.995, 0, 0.0999], [0, 1, 0], [-0.0999, 0, 0.995]])
 _HEAD_LEVELS = 0.55  # the share of a bike's lean that its rider's head does not follow
 _CHASE_BANKS = 0.7  # the share of a craft's roll that the chase camera follows
+_OVER_PILE_UP_M, _RISES_IN_S = (12.0, 13.0), 0.35  # further back and up, to see past a bus
 
 
 class Eye(NamedTuple):
@@ -60,7 +61,7 @@ class Cameras:
         self._mounts = fleet.mounts
         self._banks = isinstance(fleet.shapes[fleet.own], CraftShape)
         self._chase_roll_rad = self._chase_yaw_rad = 0.0
-        self._chase_slope = 0.0
+        self._chase_slope = self._risen = 0.0
         self._resets = -1
 
     def eye(self, camera: Camera, moment: Moment, seat_m: ArrayLike = 0.0) -> Eye:
@@ -93,6 +94,11 @@ class Cameras:
         """Trail the car's heading, so that a slide shows as an angle."""
         east, north, slope = moment.own_rotation[:, 0].tolist()
         share = 1 - math.exp(-moment.step_s / _CHASE_LAG_S)
+        if moment.frame.rows["wrecks"][moment.frame.own]:
+            self._risen += (1 - self._risen) * (1 - math.exp(-moment.step_s / _RISES_IN_S))
+            share = 0.0  # It does not spin with the wreck.
+        else:
+            self._risen = 0.0
         if (resets := int(moment.frame.bodies["resets"][moment.frame.own])) != self._resets:
             self._resets, share = resets, 1.0
         turn_rad = math.remainder(math.atan2(north, east) - self._chase_yaw_rad, math.tau)
@@ -108,6 +114,8 @@ class Cameras:
         back_m = body.length_m + 1.8 * body.height_m
         back_m += min(float(moment.frame.bodies["speed_mps"][moment.frame.own]), 80) * 0.015
         centre, up_m = moment.own_position, 1.3 * body.height_m
+        back_m += self._risen * _OVER_PILE_UP_M[0]
+        up_m += self._risen * _OVER_PILE_UP_M[1]
         if not self._banks:
             return looking(centre - back_m * ahead + (0, 0, up_m), centre + 3 * ahead)
         # It rolls with a craft, so that steep banking stays beneath it.

@@ -17,6 +17,7 @@ from rig.text.briefing import (
 )
 from rig.view.canvas import AMBER, BLUE, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas, Ink
 from rig.view.object_models import ITEM_COLOURS
+from rig.view.stopwatch import Stopwatch
 from sim.channels import EVENTS, ITEMS, OBJECT_KINDS, TRICKS
 from sim.race.mode import Mode
 from sim.race.sides import TEAM_PAINTS
@@ -173,6 +174,16 @@ def _scoreboard(canvas: Canvas, middle: float, car: Values, bottom: float) -> fl
     return 44
 
 
+def _pile_up(canvas: Canvas, middle: float, crashed_s: float, bottom: float) -> float:
+    from sim.race.games.junction import PILES_UP_FOR_S  # Other modes load none of that game.
+
+    left_s = max(PILES_UP_FOR_S - crashed_s, 0.0)
+    _panel(canvas, middle, bottom - 52, 52)
+    canvas.text(f"Wrecks count for {left_s:.1f} s", middle, bottom - 34, 22, AMBER, CENTRE)
+    _meter(canvas, middle, bottom - 13, "PILE-UP", left_s / PILES_UP_FOR_S, AMBER)
+    return 52
+
+
 def _point_to_ball(canvas: Canvas, frame: Frame, car: Values) -> None:
     balls = frame.objects["position_m"][frame.objects["kind"] == OBJECT_KINDS.index("ball")]
     for east_m, north_m in (balls[:, :2] - np.array([car["x_m"], car["y_m"]])).tolist():
@@ -198,6 +209,7 @@ class GameHud:
         }
         self._stack = [draw for item, draw in stacked.items() if draw and item in mode.hud_items]
         self._has_ball = "scoreboard" in mode.hud_items
+        self._crash = Stopwatch() if "wreckage" in mode.hud_items else None
         self._counts: tuple[int, int, int] | None = None
         self._call: tuple[str, Tone] | None = None
         self._called_s = 0.0
@@ -206,6 +218,11 @@ class GameHud:
         bottom = canvas.height - _ABOVE_DASH - 40 * bool(frame.rig["ghost"])
         for draw in self._stack[:_MOST_ABOVE_DASH]:
             bottom -= draw(canvas, canvas.width / 2, car, bottom) + 4
+        if self._crash:
+            is_piling_up = car["wrecks"] > 0 and not car["race_status"]
+            crashed_s = self._crash.read(frame.own, car["race_time_s"], is_piling_up)
+            if crashed_s is not None:
+                bottom -= _pile_up(canvas, canvas.width / 2, crashed_s, bottom) + 4
         aside = canvas.height - _ABOVE_MAP
         for draw in self._stack[_MOST_ABOVE_DASH:]:
             aside -= draw(canvas, _MARGIN + _WIDTH / 2, car, aside) + 4
@@ -223,7 +240,7 @@ class GameHud:
         if before and before[0] == frame.own:
             told = EVENT_CALLS.get(EVENTS[car["event"]]) if car["events"] > before[1] else None
             told = TRICK_CALLS.get(TRICKS[car["trick"]]) if car["tricks"] > before[2] else told
-            if told:
+            if told and not (self._crash and told is EVENT_CALLS["hit"]):  # by its own blast
                 self._call, self._called_s = told, time_s
         if car["blast_ready"] and self._audience.is_driving:
             return self._audience.worded("FIRE (Z) TO BLOW UP"), AMBER

@@ -128,3 +128,12 @@ def test_every_kind_of_object_is_drawn(kind):
     assert sum(map(len, objects.instances(moment, fleet))) == 1 or len(
         objects.sprites(moment, fleet)
     )
+
+
+def test_the_chase_camera_rises_over_a_pile_up(stage):
+    heights_m = []
+    for wrecks in (0, 1, 0):
+        moment = stage.run(1).moment._replace(step_s=1.0)
+        moment.frame.rows["wrecks"] = wrecks
+        heights_m.append(stage.cameras.eye("chase", moment).position[2])
+    assert heights_m[1] > 10 > 4 > max(heights_m[::2])

@@ -111,3 +111,10 @@ def test_a_wheel_s_pad_is_named_only_for_the_actions_that_the_mode_has():
 @pytest.mark.parametrize(("mode", "shown"), [("circuit", True), ("anti-grav", False)])
 def test_a_craft_s_boost_is_not_shown_again_as_nitrous(mode, shown):
     assert ("NITROUS" in words_on(shipped(mode, rivals=1), {"nitrous_left": 0.5})) == shown
+
+
+def test_a_pile_up_is_counted_down_unless_a_replay_jumped_past_its_start():
+    spec = shipped("crash")
+    frames = [{"race_time_s": 4.75 + n / 2, "wrecks": n > 0} for n in range(6)]
+    assert "count for 6.8 s" in words_on(spec, *frames)
+    assert "count for" not in words_on(spec, frames[0], frames[-1])
