@@ -24,7 +24,7 @@ from rig.view.canvas import (
 from rig.view.car_readouts import LOW_FUEL_SHARE
 from rig.view.kind_readouts import readouts_for
 from rig.view.mesh import Array
-from rig.view.pit_crew import draw_pit_crew
+from rig.view.pit_crew import StopTimer, draw_pit_crew
 from rig.view.playback import Moment
 from rig.view.radar import draw_radar
 from rig.view.splits import Splits
@@ -132,6 +132,7 @@ class Hud:
         self._inks, self._sizes_m, self._splits = paints(world), sizes_m(world), splits
         car, lap_m = world.entries[own].car, road.length_m if road.closed else None
         self._readouts = readouts_for(car, lap_m)
+        self._stop_timer = StopTimer()
         self._stopped_at_s: float | None = None  # what the lap's clock read when the car went out
 
     def draw(self, canvas: Canvas, moment: Moment, settings: ViewSettings) -> None:
@@ -148,7 +149,7 @@ class Hud:
         if rig["ghost"]:
             _ghost_delta(canvas, rig["ghost_delta_s"], canvas.width / 2, bottom - 136)
         self._dash(canvas, car, canvas.width / 2, bottom)
-        self._advice(canvas, car)
+        self._advice(canvas, car, self._stop_timer.line(frame.own, rig["time_s"], car))
         if car["pit_task"]:
             draw_pit_crew(canvas, car)
         balls = (
@@ -229,12 +230,12 @@ class Hud:
         canvas.bar(middle - 122, top + 85, 244, 4, FAINT)
         canvas.bar(middle - 122, top + 85, 244 * min(revs, 1), 4, WHITE)
 
-    def _advice(self, canvas: Canvas, car: Values) -> None:
+    def _advice(self, canvas: Canvas, car: Values, pit_stop: str) -> None:
         """Say the one thing about the car that the driver most needs to know."""
         if car["retired"]:
             text, ink = "CAR TOTALLED", RED
-        elif car["pit_left_s"] > 0:
-            text, ink = f"PIT STOP  {car['pit_left_s']:.1f} s", WHITE
+        elif pit_stop:
+            text, ink = pit_stop, WHITE if car["pit_left_s"] > 0 else GREEN
         elif car["fallen"]:
             text, ink = "DOWN: R gets you back on", RED
         elif car["overheated"]:

@@ -6,6 +6,7 @@ import pytest
 from rig.protocol.frame import FrameLayout
 from rig.view.atmosphere import ChangingAtmosphere
 from rig.view.car_readouts import FuelGauge
+from rig.view.pit_crew import StopTimer
 from rig.view.splits import Splits
 from sim.frame_tables import ALL_TABLES
 from sim.options import world_spec
@@ -68,3 +69,20 @@ def test_the_drawn_weather_follows_the_solvers_through_a_forecast():
         atmosphere.follow(drive.frames[60 * second + 1])
         seen[second] = atmosphere.now.falling, atmosphere.now.fall_share, atmosphere.now.snow_cover
     assert seen == {0: (None, 0, 0), 9: ("rain", 0.5, 0), 12: ("rain", 1, 0), 104: ("snow", 1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("stops", "verdict"), [(1, "GO!  The stop took 4.0 s: you saved 1.0 s"), (0, "")]
+)
+def test_a_stop_shows_its_whole_time_and_what_the_presses_saved_if_it_was_served(stops, verdict):
+    timer, lines = StopTimer(), []
+    for frame in range(600):
+        time_s, has_pressed = frame / 60, frame > 120
+        left_s = max(6.0 - has_pressed - time_s, 0.0) * (time_s > 1.0)
+        car = {"pit_left_s": left_s, "pit_press": has_pressed, "pit_stops": stops * (time_s >= 5)}
+        lines.append(timer.line(0, time_s, car))
+    assert lines[::90][:5] == [
+        "", "PIT STOP  4.5 s left of 5.0", "PIT STOP  2.0 s left of 4.0",
+        "PIT STOP  0.5 s left of 4.0", verdict,
+    ]  # fmt: skip
+    assert not lines[-1]
