@@ -12,11 +12,13 @@ Table = tuple[tuple[str, ...], ...]
 def results_table(progress: ScoredProgress) -> tuple[Table, int]:
     """Return the rows under their heading, and the number of the one to mark.
 
-    A race lists its cars and marks the driver's. A drive alone lists its laps and marks the best.
+    A race lists its cars and marks the driver's. A drive alone lists its laps and marks the best,
+    unless it has none, or was one run from the lights, whose result includes its penalties.
     """
     mode, results, laps = progress.mode, progress.results, progress.laps
     heading: tuple[str, ...]
-    if mode and (len(results) > 1 or not mode.rule.is_best_lap):
+    is_one_run = mode and len(laps) <= (mode.start == "lights")
+    if mode and results and (len(results) > 1 or not mode.rule.is_best_lap or is_one_run):
         heading = ("", "Driver", "Result", "Best lap", "Penalty")
         ranked = sorted(results, key=lambda result: result.position)
         rows, own = (

@@ -123,7 +123,8 @@ def _why_no_lap(recording: Recording, laps: int) -> str:
     if recording.gaps or recording.cut_off:
         return "the log has a gap or is cut off, and what is left of it holds no valid lap"
     if not laps:
-        return "no lap was completed"
+        is_lap = recording.world.track.closed
+        return "no lap was completed" if is_lap else "the run ended before the finish line"
     if np.any(car["wheels_off"] == 4):
         return "the track was cut: no lap kept a wheel within its limits throughout"
     return "no lap was valid: the car was reset, or went the wrong way"
