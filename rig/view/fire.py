@@ -125,5 +125,5 @@ class Fire:
         ) * rows["engine_load"]
         hot = active & (strength > 0.1)
         return np.column_stack(
-            [self._on_body(moment, hot, (-0.62, 0.0, 0.4)), np.minimum(strength[hot], 1)]
+            [self._on_body(moment, hot, (-0.62, 0.0, 0.6)), np.minimum(strength[hot], 1)]
         )

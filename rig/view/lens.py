@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from rig.view.mesh import Array
 
 BLURS_FROM_MPS, FULL_BLUR_MPS = 25.0, 75.0
-MOST_HAZES, HAZE_RADIUS_M = 4, 1.1
+MOST_HAZES, HAZE_RADIUS_M = 4, 1.5
+_BEHIND_VEHICLE_M = 7.0  # Only what lies this far beyond the hot air ripples, so no bodywork does.
 
 
 class Lens(NamedTuple):
@@ -38,7 +39,16 @@ class Lens(NamedTuple):
         hazes[:2, : len(nearest)] = seen[nearest, :2].T / depths_m
         hazes[2, : len(nearest)] = HAZE_RADIUS_M * np.linalg.norm(world_to_clip[1, :3]) / depths_m
         hazes[3, : len(nearest)] = self.hazes[nearest, 3]
+        beyond = seen[nearest] + _BEHIND_VEHICLE_M * world_to_clip[:, :3] @ world_to_clip[3, :3]
+        backdrops = np.zeros(MOST_HAZES)
+        backdrops[: len(nearest)] = 0.5 + 0.5 * beyond[:, 2] / beyond[:, 3]
         # Everything streams away from the point that the eye is moving towards.
         heading = world_to_clip[[0, 1, 3], :3] @ self.velocity_mps
         heading *= self.blur / max(float(np.linalg.norm(self.velocity_mps)), 1.0)
-        return {"hazes": hazes, "heading": heading, "drops": self.drops, "speed": self.speed_mps}
+        return {
+            "hazes": hazes,
+            "backdrops": backdrops,
+            "heading": heading,
+            "drops": self.drops,
+            "speed": self.speed_mps,
+        }

@@ -216,12 +216,12 @@ class Renderer:
     def _draw_through(self, lens: Lens, view: View, time_s: float) -> None:
         """Draw the picture over itself, and then the cabin again, which stays sharp and dry."""
         self._picture.take(view.pane.pixels)
-        rl.rlDisableDepthTest()
+        rl.rlDisableDepthMask()
         self._lens.use(
             pane=view.pane.pixels, time=time_s % 1000, **lens.uniforms(view.world_to_clip)
         )
         self._screen.draw_ranges([(0, len(_SQUARE))])
-        rl.rlEnableDepthTest()
+        rl.rlEnableDepthMask()
         self._solids.use()
         self._draw_on_board(view)
 

@@ -1,6 +1,7 @@
 uniform sampler2D picture;  // the finished view
 uniform vec4 pane;  // in pixels: left, bottom, width and height
 uniform mat4 hazes;  // a column for each: its middle, radius and strength
+uniform vec4 backdrops;  // for each haze, the depth in front of which the picture is left as it is
 uniform vec3 heading;  // the way of travel in clip space, as long as the blur is strong
 uniform float drops, speed;
 
@@ -26,14 +27,17 @@ vec3 drop(vec2 place, float cells) {
 void main() {
     vec2 place = 2.0 * (gl_FragCoord.xy - pane.xy) / pane.zw - 1.0;
     vec2 square = vec2(pane.z / pane.w, 1.0), seen = place;
+    float depth = 0.0;
     for (int index = 0; index < 4; index++) {
         vec4 haze = hazes[index];
         if (haze.w == 0.0) break;
         vec2 away = (place - haze.xy) * square / haze.z;
         vec2 ripple = sin(away.yx * vec2(23.0, 17.0) - time * vec2(29.0, 21.0) + 3.0 * sin(away * 7.0));
-        seen += ripple * 0.014 * haze.z * haze.w * max(1.0 - dot(away, away), 0.0) / square;
+        seen += ripple * 0.012 * haze.z * haze.w * max(1.0 - dot(away, away), 0.0) / square;
+        if (depth == 0.0 && dot(away, away) < 1.0) depth = backdrops[index];
     }
     vec3 water = drops > 0.0 ? drop(place * square, 7.0) + drop(place * square + 3.3, 12.0) : vec3(0.0);
+    gl_FragDepth = water.z > 0.0 ? 0.0 : depth;
     seen -= 0.09 * water.xy / square;
 
     // The middle stays sharp, for that is where a driver looks.

@@ -137,3 +137,11 @@ def test_the_chase_camera_rises_over_a_pile_up(stage):
         moment.frame.rows["wrecks"] = wrecks
         heights_m.append(stage.cameras.eye("chase", moment).position[2])
     assert heights_m[1] > 10 > 4 > max(heights_m[::2])
+
+
+def test_heat_haze_leaves_the_vehicle_that_gives_it_off_alone(stage):
+    moment = stage.run(1, power_bonus=0.2, engine_load=1).moment
+    to_clip = view_through(PANE, stage.cameras.eye("chase", moment)).world_to_clip
+    backdrop = Lens(hazes=stage.fire.heat(moment, SHOWN)).uniforms(to_clip)["backdrops"][0]
+    nose, road = (to_clip @ (*(moment.own_position + np.array([x, 0, 0])), 1) for x in (2.5, 10))
+    assert nose[2] / nose[3] < 2 * backdrop - 1 < road[2] / road[3]
