@@ -24,6 +24,7 @@ _LOOSE = np.isin(SURFACES, ("dirt", "mud", "snow", "sand", "grass"))
 _SOAKED = np.isin(SURFACES, ("wet-asphalt",))
 _DUST = np.where(np.isin(SURFACES, ("grass",))[:, None], (0.45, 0.42, 0.28), 0.25 + 0.85 * COLOURS)
 _MIST = np.full_like(_DUST, 0.93)
+_GLASS_AND_TRIM = np.array([(0.95, 0.97, 1.0), (0.08, 0.08, 0.09)])
 _SMOKE_FROM_SLIP, _MARKS_FROM_SLIP = 1.5, 1.2
 _PUFFS_PER_S = 35.0  # from one tyre, at most
 _MARK_LENGTH_M = 0.6
@@ -47,9 +48,9 @@ class Kind(NamedTuple):
 
 SMOKE = Kind(Shape.PUFF, 2.0, 0.35, 0.9, 0.4, -0.9, 2.0, 0.8)
 DUST = Kind(Shape.PUFF, 1.8, 0.4, 1.3, 0.45, -0.3, 1.8, 1.0)
-SPRAY = Kind(Shape.PUFF, 0.7, 0.35, 1.8, 0.2, -1.0, 2.5, 1.2)
+SPRAY = Kind(Shape.PUFF, 0.8, 0.45, 1.8, 0.33, -3.0, 1.2, 1.1)
 SPARK = Kind(Shape.GLOW, 0.55, 0.02, 0.0, 1.0, 9.8, 1.0, 4.0, 0.012)
-DEBRIS = Kind(Shape.CHIP, 0.9, 0.07, 0.0, 3.0, 9.8, 0.6, 2.5)
+DEBRIS = Kind(Shape.CHIP, 1.3, 0.16, 0.0, 4.0, 9.8, 0.5, 2.8)
 
 
 def no_sprites(count: int = 0) -> Sprites:
@@ -195,10 +196,10 @@ class Effects:
         loose, wet = self._loose[surface], self._wet[surface]
         sliding = np.clip(slip - _SMOKE_FROM_SLIP, 0, 1)
         chance = self._random.random(slip.shape) / max(_PUFFS_PER_S * moment.step_s, 1e-9)
-        for kind, strength, colours in (
-            (SMOKE, sliding * (~loose & (wet < 0.5)), _MIST),
-            (DUST, (0.4 + 0.6 * sliding) * loose, self._dust),
-            (SPRAY, wet * np.minimum(speed_mps / 45, 1), _MIST),
+        for kind, strength, colours, carried in (
+            (SMOKE, sliding * (~loose & (wet < 0.5)), _MIST, 0.35),
+            (DUST, (0.4 + 0.6 * sliding) * loose, self._dust, 0.35),
+            (SPRAY, wet * np.minimum(speed_mps / 35, 1), _MIST, 0.7),
         ):
             car, wheel = np.nonzero(chance < strength * pace)
             if len(car):
@@ -206,7 +207,7 @@ class Effects:
                 lag_s = self._random.random((len(car), 1)) * min(moment.step_s, 0.3)
                 places = self._fleet.contacts[car, wheel] - velocity[car] * lag_s + (0, 0, 0.25)
                 self.particles.emit(
-                    kind, places, 0.35 * velocity[car], colours[surface[car, wheel]]
+                    kind, places, carried * velocity[car], colours[surface[car, wheel]]
                 )
         darkness = np.maximum(
             np.clip(0.6 * (slip - _MARKS_FROM_SLIP), 0, 0.6) * (1 - wet), 0.3 * loose
@@ -223,9 +224,11 @@ class Effects:
             side = -push / max(np.abs(push).max(), 1e-6) * self._fleet.sizes_m[car] / 2
             place = moment.positions[car] + moment.rotations[car] @ side
             thrown = 0.8 * velocity[car] + (0, 0, 2.5)
-            sparks, chips = (np.tile(place, (int(n), 1)) for n in (10 + 2 * force, force))
+            sparks, chips = (np.tile(place, (int(n), 1)) for n in (10 + 2 * force, 1.5 * force))
             self.particles.emit(SPARK, sparks, thrown, (1.0, 0.7, 0.3))
-            self.particles.emit(DEBRIS, chips, thrown, self._fleet.paints[car])
+            # Paint alone would not show against the car that it came from.
+            shards = np.resize([self._fleet.paints[car], *_GLASS_AND_TRIM], chips.shape)
+            self.particles.emit(DEBRIS, chips, 0.9 * velocity[car] + (0, 0, 4.5), shards)
 
     def _weather(self, moment: Moment, eye: Array) -> Sprites:
         """Return drops that repeat in a box around the eye, streaked by its motion."""

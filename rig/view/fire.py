@@ -22,7 +22,8 @@ SMOKES_FROM_TIER, BURNS_FROM_TIER, BOILS_FROM_C = 2, 4, 115.0
 BACKFIRE_S, SHIMMERS_FROM_C = 0.14, 80.0
 _PUFFS_PER_S = 30.0
 _BLAST = OBJECT_KINDS.index("blast")
-_ORANGE, _BLUE = (1.0, 0.45, 0.1), (0.25, 0.45, 1.0)
+_ORANGE, _BLUE, _WHITE_HOT = (1.0, 0.45, 0.1), (0.25, 0.45, 1.0), (1.0, 0.95, 0.7)
+_PLUME_PUFFS, _PLUME_HZ, _PLUME_FROM_EYE_M = 10, 1.1, 2.7
 
 
 class Fire:
@@ -68,25 +69,32 @@ class Fire:
             throttle[fires] = 0.0  # One lift, one backfire.
         self._backfired_s[fires] = time_s
         age_s = time_s - self._backfired_s
-        return self._from_pipes(moment, active & (age_s >= 0) & (age_s < BACKFIRE_S), 0.35, _ORANGE)
+        lit = active & (age_s >= 0) & (age_s < BACKFIRE_S)
+        return self._from_pipes(moment, lit, (0.55, 0.36), _ORANGE)
 
     def nitrous(self, moment: Moment, active: Mask) -> Sprites:
         """For the bottle, an item or a boost pad. A tow adds power too, but burns nothing."""
         rows = moment.frame.rows
         is_lit = (rows["power_bonus"] - rows["tow_bonus"] > 0.005) & self._burns_fuel
-        return self._from_pipes(moment, active & (is_lit | (rows["boost_s"] > 0)), 0.6, _BLUE)
+        return self._from_pipes(
+            moment, active & (is_lit | (rows["boost_s"] > 0)), (0.6, 0.26), _BLUE
+        )
 
     def _from_pipes(
-        self, moment: Moment, lit: Mask, half_m: float, colour: tuple[float, ...]
+        self, moment: Moment, lit: Mask, size_m: tuple[float, float], colour: tuple[float, ...]
     ) -> Sprites:
         if not lit.any():
             return glows(np.zeros((0, 3)), 0.0, colour, 0.0)
+        half_m, radius_m = size_m
         back = -moment.rotations[lit][..., 0] * half_m * self._random.uniform(0.7, 1.2)
         pipes = np.concatenate(
             [self._on_body(moment, lit, (-0.5, y, 0.24)) + back for y in (-0.26, 0.26)]
         )
-        streaks = glows(pipes, 0.17, colour, 1.0, np.tile(back, (2, 1)))
-        return np.concatenate([streaks, glows(pipes, 0.26, colour, 0.8)])
+        return np.concatenate([
+            glows(pipes, 0.65 * radius_m, colour, 1.0, np.tile(back, (2, 1))),
+            glows(pipes, radius_m, colour, 0.9),
+            glows(pipes, 0.45 * radius_m, _WHITE_HOT, 1.0),
+        ])  # fmt: skip
 
     def blasts(self, moment: Moment, eye: Array, within_m: float) -> Sprites:
         """Each is a flash. One that is near also throws out fire, smoke and pieces."""
@@ -98,7 +106,12 @@ class Fire:
             if (n, rows["serial"][n]) not in before and np.linalg.norm(place - eye) < within_m:
                 self._burst(place, radius_m)
         stage = rows["stage"][found]
-        return glows(places, radii_m * (0.3 + 0.4 * stage), (1.0, 0.75, 0.35), (1.0 - stage) ** 2)
+        # Its middle is lifted, or the ground would hide half of it.
+        places, reach_m = places + np.outer(radii_m, (0, 0, 0.2)), radii_m * (0.65 + 0.35 * stage)
+        return np.concatenate([
+            glows(places, reach_m, _ORANGE, 1.6 * (1.0 - stage)),
+            glows(places, 0.65 * reach_m, _WHITE_HOT, 2.5 * (1.0 - stage) ** 2),
+        ])  # fmt: skip
 
     def _burst(self, place: Array, radius_m: float) -> None:
         for kind, count, colour in (
