@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.protocol.engine_characters import BACKFIRE_DROP, BACKFIRE_RPM, BACKFIRE_WINDOW_S
-from rig.view.effects import DEBRIS, SPARK, Kind, Particles, Sprites, glows
+from rig.protocol.frame import Table
+from rig.view.effects import DEBRIS, SPARK, Kind, Particles, Sprites, glows, no_sprites
 from rig.view.fleet import Fleet
 from rig.view.mesh import Array, Shape
 from rig.view.playback import Moment
@@ -26,6 +27,16 @@ _ORANGE, _BLUE, _WHITE_HOT = (1.0, 0.45, 0.1), (0.25, 0.45, 1.0), (1.0, 0.95, 0.
 _PLUME_PUFFS, _PLUME_HZ, _PLUME_FROM_EYE_M = 10, 1.1, 2.7
 
 
+def _smokiness(rows: Table) -> Array:
+    boils = rows["engine_temperature_c"] > BOILS_FROM_C
+    by_damage = np.clip(0.35 * (rows["visible_damage"] - SMOKES_FROM_TIER + 1), 0, 1)
+    return np.asarray(np.maximum(by_damage, 0.5 * boils))
+
+
+def _shades(tiers: Array) -> Array:
+    return np.outer(np.where(tiers >= SMOKES_FROM_TIER, 1.0 - 0.22 * tiers, 0.95), np.ones(3))
+
+
 class Fire:
     def __init__(self, fleet: Fleet, particles: Particles, burns_fuel: Mask) -> None:
         self._fleet, self._particles, self._burns_fuel = fleet, particles, burns_fuel
@@ -42,17 +53,35 @@ class Fire:
     def smoke(self, moment: Moment, active: Mask) -> None:
         """Grey from a damaged engine, black and burning from a wreck, and white when it boils."""
         rows = moment.frame.rows
-        tier, boils = rows["visible_damage"], rows["engine_temperature_c"] > BOILS_FROM_C
-        strength = np.maximum(np.clip(0.35 * (tier - SMOKES_FROM_TIER + 1), 0, 1), 0.5 * boils)
+        tier, strength = rows["visible_damage"], _smokiness(rows)
         due = active & (self._random.random(len(tier)) < strength * _PUFFS_PER_S * moment.step_s)
         if not due.any():
             return
         places = self._on_body(moment, due, (0.3, 0.0, 0.65))
         velocity = 0.6 * (moment.rotations[due] @ rows["velocity_mps"][due, :, None])[..., 0]
-        shade = np.where(tier[due] >= SMOKES_FROM_TIER, 1.0 - 0.22 * tier[due], 0.95)
-        self._particles.emit(ENGINE_SMOKE, places, velocity, shade[:, None] * np.ones(3))
+        self._particles.emit(ENGINE_SMOKE, places, velocity, _shades(tier[due]))
         burns = tier[due] >= BURNS_FROM_TIER
         self._particles.emit(FLAME, places[burns], velocity[burns], _ORANGE)
+
+    def plume(self, moment: Moment, eye: Array) -> Sprites:
+        """The driver's own smoke, held over the nose: loose puffs pass the seat unseen."""
+        own = moment.frame.own
+        row = moment.frame.rows[own]
+        if row["visible_damage"] < SMOKES_FROM_TIER and row["engine_temperature_c"] <= BOILS_FROM_C:
+            return no_sprites()
+        rows, number = moment.frame.rows[own, None], np.arange(_PLUME_PUFFS)
+        age = (_PLUME_HZ * moment.time_s + number / _PLUME_PUFFS) % 1
+        aside = np.sin(2.4 * number)  # The golden angle spreads them evenly.
+        from_eye_m = np.column_stack([
+            _PLUME_FROM_EYE_M - 0.3 * age, aside * (0.25 + 0.7 * age) - 0.3, 1.2 * age - 0.45
+        ])  # fmt: skip
+        opacity = (0.35 + 0.5 * _smokiness(rows)) * np.sin(np.pi * age**0.6)
+        places = eye + from_eye_m @ moment.own_rotation.T
+        puffs = glows(places, 0.25 + 0.35 * age, _shades(rows["visible_damage"]), opacity)
+        puffs[:, 1, 3], puffs[:, 2, 3] = Shape.PUFF, number / _PLUME_PUFFS
+        if row["visible_damage"] < BURNS_FROM_TIER:
+            return puffs
+        return np.concatenate([puffs, glows(places, 0.22, _ORANGE, np.maximum(1 - 2.5 * age, 0))])
 
     def backfires(self, moment: Moment, active: Mask) -> Sprites:
         """By the same rule as the bang that is heard."""

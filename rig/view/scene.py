@@ -122,8 +122,9 @@ class Scene:
         if marks.laid != laid:
             renderer.load_marks(marks.sprites)
         sprites = [self._effects.contact_shadows(moment), in_the_air, *flames]
+        if from_seat := settings.camera in ("cockpit", "bonnet"):
+            sprites.append(self._fire.plume(moment, eye.position))
         if self._objects:
-            from_seat = settings.camera in ("cockpit", "bonnet")
             renderer.load_objects(self._objects.instances(moment, fleet, from_seat=from_seat))
             sprites.append(self._objects.sprites(moment, fleet))
         if settings.racing_line and settings.camera != "trackside" and not self._world.track.arena:

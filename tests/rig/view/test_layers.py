@@ -55,6 +55,8 @@ def test_an_engine_smokes_when_damaged_or_boiling_and_a_wreck_burns(stage, chann
         for _ in range(40):
             stage.fire.smoke(stage.run(1, slip=0, **channels).moment, active)
         assert (len(stage.seen(Shape.PUFF)) > 0, len(stage.seen(Shape.GLOW)) > 0) == expected
+    from_seat = stage.fire.plume(stage.moment, np.zeros(3))[:, 1, 3]
+    assert (Shape.PUFF in from_seat, Shape.GLOW in from_seat) == (smokes, burns)
 
 
 @pytest.mark.parametrize(
