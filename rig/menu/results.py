@@ -3,9 +3,11 @@
 from rig.protocol.drive_config import Result, ScoredProgress
 from rig.text.standings import format_result
 from rig.text.times import format_time
+from sim.race.mode import Mode
 from sim.race.rules.table import RULES, Scoring
 
 MOST_ROWS = 14
+_OUTCOMES = {"you win": "won", "you lose": "lost", "a draw": "drew", "running": ""}
 Table = tuple[tuple[str, ...], ...]
 
 
@@ -19,12 +21,8 @@ def results_table(progress: ScoredProgress) -> tuple[Table, int]:
     heading: tuple[str, ...]
     is_one_run = mode and len(laps) <= (mode.start == "lights")
     if mode and results and (len(results) > 1 or not mode.rule.is_best_lap or is_one_run):
-        heading = ("", "Driver", "Result", "Best lap", "Penalty")
-        ranked = sorted(results, key=lambda result: result.position)
-        rows, own = (
-            [_car_row(mode.scoring, result) for result in ranked],
-            results[progress.own].position,
-        )
+        heading, rows = _standings(progress, mode)
+        own = results[progress.own].position
     else:
         heading = ("", "Lap time", "")
         rows = [
@@ -38,12 +36,27 @@ def results_table(progress: ScoredProgress) -> tuple[Table, int]:
     return ((heading, *rows[:MOST_ROWS]) if rows else ()), own
 
 
-def _car_row(scoring: Scoring, result: Result) -> tuple[str, ...]:
+def _standings(
+    progress: ScoredProgress, mode: Mode
+) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    """A column that nobody has anything in gets no heading."""
+    is_one_run = mode.rule.is_best_lap and len(progress.results) == 1
+    notes = [_OUTCOMES.get(each, each) for each in progress.outcomes] or [
+        format_time(each.best_lap_s) if each.best_lap_s and not is_one_run else ""
+        for each in progress.results
+    ]
+    ranked = sorted(zip(progress.results, notes, strict=True), key=lambda each: each[0].position)
+    rows = [_car_row(mode.scoring, result, note) for result, note in ranked]
+    names = ("", "Driver", "Result", "Outcome" if progress.outcomes else "Best lap", "Penalty")
+    return tuple(name * any(cells) for name, *cells in zip(names, *rows, strict=True)), rows
+
+
+def _car_row(scoring: Scoring, result: Result, note: str) -> tuple[str, ...]:
     counts = result.finished or not RULES[scoring].needs_finish
     return (
         str(result.position),
         result.driver or "",
         format_result(scoring, result) if counts else "not finished",
-        format_time(result.best_lap_s) if result.best_lap_s else "",
+        note,
         f"{result.penalty_s:g} s" if result.penalty_s else "",
     )

@@ -125,6 +125,7 @@ class ScoredProgress(Progress, frozen=True):
     first_lap: int = 1  # the number of the first of them; higher after a take-over
     resets: int = 0
     results: tuple[Result, ...] = ()
+    outcomes: tuple[str, ...] = ()  # beside each result, in the mode's words, if it has no laps
     own: int = 0  # which of them is the driver's
     retired: bool = False
     mode: Mode | None = None

@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from rig.protocol.drive_config import LapTime, Progress, Result, ScoredProgress
 from rig.protocol.frame import TAKEN_OVER, Frame, FrameLayout, plain
-from rig.text.standings import class_position
+from rig.text.standings import class_position, outcome_of
 from sim.channels import INCIDENTS, PHASES, SESSIONS, STATUSES
 from sim.race.mode import RaceSpec
 from sim.spec import WorldSpec
@@ -38,6 +38,7 @@ class Scoreboard:
             first_lap=self._laps_before + 1,
             resets=own["resets"],
             results=self._race_results(race, frame, progress) if race else self._results(frame),
+            outcomes=_outcomes(race, frame) if race and race.mode.games and not race.laps else (),
             own=frame.own,
             retired=bool(own["retired"]),
             mode=race.mode if race else None,
@@ -79,3 +80,10 @@ class Scoreboard:
 
     def _is_enough(self, laps: int) -> bool:
         return self._laps_to_drive is not None and laps >= self._laps_to_drive
+
+
+def _outcomes(race: RaceSpec, frame: Frame) -> tuple[str, ...]:
+    return tuple(
+        outcome_of(race, number, STATUSES[row["race_status"]], plain(row))
+        for number, row in enumerate(frame.rule)
+    )
