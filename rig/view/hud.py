@@ -261,7 +261,8 @@ class Hud:
             text = f"{way} in {distance_m:.0f} m:  {figure} {unit}, gear {car['corner_gear']}"
             ink = WHITE
         elif car["power_bonus"] > 0:
-            text, ink = f"POWER +{car['power_bonus']:.0%}", BLUE
+            is_tow = car["power_bonus"] - car["tow_bonus"] < 0.005
+            text, ink = f"{'SLIPSTREAM ' * is_tow}POWER +{car['power_bonus']:.0%}", BLUE
         elif 0 < car["fuel_kg"] < LOW_FUEL_SHARE * self._tank_kg:
             text, ink = f"FUEL LOW  {car['fuel_kg']:.1f} kg", AMBER
         else:
