@@ -125,6 +125,7 @@ class Hud:
         self._has_laps = not (
             race and race.mode.games and (not race.laps or race.mode.rule.ends_before_line)
         )
+        self._is_race = bool(race and race.laps)
         self._has_road = world.track.arena is None
         self._redline_rpm = world.entries[own].car.engine.redline_rpm
         self._tank_kg = world.entries[own].car.tank_kg
@@ -206,7 +207,10 @@ class Hud:
     def _timing(self, canvas: Canvas, car: Values) -> None:
         left, right = MARGIN + 12, MARGIN + 208
         canvas.panel(MARGIN, MARGIN, 220, 104)
-        canvas.text(f"LAP {car['laps_done'] + 1}" if self._closed else "RUN", left, 42, 17, GREY)
+        # A race's laps leave out those of qualifying and of earlier rounds.
+        in_race = self._is_race and not car["session"]
+        lap = max(car["race_lap"], 1) if in_race else car["laps_done"] + 1
+        canvas.text(f"LAP {lap}" if self._closed else "RUN", left, 42, 17, GREY)
         valid = car["lap_valid"] or not car["lap_time_s"]
         canvas.text(lap_time(self._clock_s(car)), right, 41, 31, WHITE if valid else RED, RIGHT)
         last_ink = WHITE if car["last_lap_valid"] or not car["last_lap_s"] else RED

@@ -3,12 +3,17 @@ import pytest
 
 from calibration.profile.schema import Button
 from rig.protocol.frame import FrameLayout, layout_of
+from rig.protocol.settings import ViewSettings
 from rig.text.briefing import button_advice
 from rig.text.standings import tower_order
 from rig.view.game_hud import Audience
+from rig.view.hud import Hud
+from rig.view.playback import Moment
 from rig.view.race_hud import RaceHud, readings
+from rig.view.splits import Splits
 from sim.frame_tables import ALL_TABLES
 from sim.race.mode import Driver, RaceSpec, load_mode
+from sim.track.road import build_road
 from tests.sim.race.games.contests import shipped
 
 
@@ -118,3 +123,14 @@ def test_a_pile_up_is_counted_down_unless_a_replay_jumped_past_its_start():
     frames = [{"race_time_s": 4.75 + n / 2, "wrecks": n > 0} for n in range(6)]
     assert "count for 6.8 s" in words_on(spec, *frames)
     assert "count for" not in words_on(spec, frames[0], frames[-1])
+
+
+def test_the_lap_count_leaves_out_qualifying_and_a_tow_s_power_is_named():
+    spec, paper = shipped("circuit", rivals=1), Paper()
+    frame = layout_of(spec).blank()
+    for name, value in {"laps_done": 4, "race_lap": 2, "engine_running": 1}.items():
+        frame.rows[name] = value
+    frame.rows["power_bonus"] = frame.rows["tow_bonus"] = 0.05
+    hud = Hud(spec, build_road(spec.track), 0, Splits(2, 3), True)
+    hud.draw(paper, Moment(0, 0, np.zeros((2, 3)), np.zeros((2, 3, 3)), frame), ViewSettings())
+    assert {"LAP 2", "SLIPSTREAM POWER +5%"} <= {*paper.words.splitlines()}
