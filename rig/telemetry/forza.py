@@ -77,7 +77,7 @@ def _dash(sample: Sample) -> bytes:
         car["x_m"], car["z_m"], car["y_m"],
         car["speed_mps"], torque_nm * car["engine_rpm"] * RAD_S_PER_RPM, torque_nm,
         *car["tyre_temperature_c"] * 1.8 + 32.0,
-        car["boost_kpa"] * PSI_PER_KPA, 1.0, car["distance_m"],
+        car["boost_kpa"] * PSI_PER_KPA, sample.fuel_share, car["distance_m"],
         car["best_lap_s"], car["last_lap_s"], car["lap_time_s"], sample.rig["time_s"],
         whole(car["laps_done"], 0, 0xFFFF), sample.position,
         *(whole(255 * car[name], 0, 255) for name in ("throttle", "brake", "clutch", "handbrake")),

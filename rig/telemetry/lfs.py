@@ -36,7 +36,7 @@ def outgauge(sample: Sample, identifier: int) -> bytes:
     return _GAUGE.pack(
         sample.time_ms, b"RIG", flags, _gear(sample), 1,
         car["speed_mps"], car["engine_rpm"], car["boost_kpa"] / 100.0, car["engine_temperature_c"],
-        1.0, 0.0, 0.0,  # fuel is always sent as full, and oil is not simulated
+        sample.fuel_share, 0.0, 0.0,  # Oil is not simulated.
         sum(1 << bit for bit in lamps), sum(1 << bit for bit, lit in lamps.items() if lit),
         car["throttle"], car["brake"], car["clutch"],
         f"Lap {car['laps_done'] + 1}".encode(), format_time(float(car["lap_time_s"])).encode(),
@@ -78,7 +78,8 @@ def _wheel(sample: Sample, wheel: int) -> bytes:
 
     return _WHEEL.pack(
         of("suspension_m"), of("road_wheel_rad"), -of("tyre_side_n"), of("tyre_long_n"),
-        of("tyre_load_n"), of("wheel_speed_rad_s"), 0.0,  # camber is sent as 0
+        of("tyre_load_n"), of("wheel_speed_rad_s"),
+        of("camber_rad") * (-1 if wheel % 2 else 1),  # anticlockwise, seen from behind
         whole(of("tyre_temperature_c"), 0, 255), whole(255 * of("slip"), 0, 255),
         of("tyre_load_n") > 0.0, of("slip_ratio"), math.tan(of("slip_angle_rad")),
     )  # fmt: skip

@@ -58,6 +58,11 @@ class Sample(NamedTuple):
     def should_shift(self) -> bool:
         return bool(self.car["engine_rpm"] >= SHIFT_SHARE * self.spec.engine.redline_rpm)
 
+    @property
+    def fuel_share(self) -> float:
+        """Full where there is no tank."""
+        return float(self.car["fuel_kg"] / self.spec.tank_kg) if self.spec.tank_kg else 1.0
+
     def is_acting(self, assist: str) -> bool:
         return bool(int(self.car["assists_acting"]) >> ASSISTS.index(assist) & 1)
 

@@ -40,6 +40,16 @@ def test_outgauge_equals_the_log():
     assert (len(lfs.outgauge(sample, 0)), len(lfs.outsim(sample, 0))) == (92, 64)
 
 
+def test_fuel_and_camber_are_sent():
+    sample = samples()[500]._replace(car=samples()[500].car.copy())
+    sample.car["fuel_kg"], sample.car["camber_rad"] = sample.spec.tank_kg / 4, -0.03
+
+    assert OutGaugePack.unpack(lfs.outgauge(sample, 0)).Fuel == approx(0.25)
+    assert at(forza.horizon(sample), 288, "f") == approx(0.25)
+    left, right = OutSimPack2.unpack(lfs.outsim_extended(sample, 1), 0x1FF).OSWheels[:2]
+    assert (left.LeanRelToRoad, right.LeanRelToRoad) == approx((-0.03, 0.03))  # tops leaning in
+
+
 def test_outsim_equals_the_log_and_its_motion_agrees_with_its_positions():
     for row in range(300, len(samples()) - 1, 97):
         before, now, after = (
