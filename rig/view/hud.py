@@ -1,6 +1,6 @@
 """The driver's instruments, over the scene."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 
@@ -116,8 +116,15 @@ class TrackMap:
 
 class Hud:
     def __init__(
-        self, world: WorldSpec, road: Road, own: int, splits: Splits, has_wheel: bool
+        self,
+        world: WorldSpec,
+        road: Road,
+        own: int,
+        splits: Splits,
+        has_wheel: bool,
+        worded: Callable[[str], str] = str,
     ) -> None:
+        self._worded = worded  # for this player's keys
         self._has_wheel = has_wheel  # A rival that a replay follows has none.
         self._units: Units = "kmh"
         self._closed = road.closed
@@ -152,7 +159,7 @@ class Hud:
         self._dash(canvas, car, canvas.width / 2, bottom)
         self._advice(canvas, car, self._stop_timer.line(frame.own, rig["time_s"], car))
         if car["pit_task"]:
-            draw_pit_crew(canvas, car)
+            draw_pit_crew(canvas, car, self._worded)
         balls = (
             moment.object_positions[frame.objects["kind"] == _BALL] if len(frame.objects) else ()
         )

@@ -1,5 +1,7 @@
 """The pit crew's game: a marker runs to the middle of a bar, which is the moment to press."""
 
+from collections.abc import Callable
+
 from rig.protocol.frame import Values
 from rig.view.canvas import AMBER, CENTRE, FAINT, GREEN, GREY, RED, RIGHT, WHITE, Canvas
 from rig.view.stopwatch import Stopwatch
@@ -41,7 +43,7 @@ class StopTimer:
         )
 
 
-def draw_pit_crew(canvas: Canvas, car: Values) -> None:
+def draw_pit_crew(canvas: Canvas, car: Values, worded: Callable[[str], str]) -> None:
     middle, left = canvas.width / 2, (canvas.width - _WIDTH) / 2
     canvas.panel(left, _TOP, _WIDTH, 96)
     canvas.text(PIT_TASKS[car["pit_task"]].upper(), left + 16, _TOP + 22, 26)
@@ -62,5 +64,5 @@ def draw_pit_crew(canvas: Canvas, car: Values) -> None:
     ):
         canvas.bar(middle - half, _TOP + 44, 2 * half, 18, ink)
     canvas.bar(middle - min(car["pit_cue_s"] * _UNITS_PER_S, reach) - 3, _TOP + 38, 6, 30, WHITE)
-    hint = "Fire (Z) on the green, or leave it to the crew"
+    hint = worded("Fire (Z) on the green, or leave it to the crew")
     canvas.text(hint, middle, _TOP + 81, 16, GREY, CENTRE)

@@ -70,7 +70,8 @@ class Scene:
         self._atmosphere = ChangingAtmosphere(world)
         self._renderer = Renderer(prepared.scenery, self._budget, canvas)
         self._guide, self._player = prepared.guide, prepared.own
-        self._race_hud = world.race and RaceHud(world, world.race, canvas, audience or Audience())
+        self._audience = audience or Audience()
+        self._race_hud = world.race and RaceHud(world, world.race, canvas, self._audience)
         self._splits = Splits(len(world.entries), world.track.sectors)
         self._objects: Objects | None = None
         if world.race and world.race.mode.games:
@@ -89,7 +90,9 @@ class Scene:
         self._lamps = Lamps(self._fleet, self._budget.beams)
         self._jets = Jets(self._fleet)
         self._renderer.load_fleet(self._fleet)
-        self._hud = Hud(self._world, self._road, own, self._splits, own == self._player)
+        self._hud = Hud(
+            self._world, self._road, own, self._splits, own == self._player, self._audience.worded
+        )
 
     def draw(
         self, moment: Moment, settings: ViewSettings, panes: list[screens.Pane], hud: bool = True
