@@ -1,5 +1,6 @@
 """Effects that bend a finished picture: motion blur, heat haze, and drops on the windscreen."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +23,10 @@ class Lens(NamedTuple):
 
     @property
     def blur(self) -> float:
-        share = (np.linalg.norm(self.velocity_mps) - BLURS_FROM_MPS) / (
+        share = (math.hypot(*self.velocity_mps.tolist()) - BLURS_FROM_MPS) / (
             FULL_BLUR_MPS - BLURS_FROM_MPS
         )
-        return float(np.clip(share, 0.0, 1.0))
+        return min(max(share, 0.0), 1.0)
 
     @property
     def is_clear(self) -> bool:
@@ -44,7 +45,7 @@ class Lens(NamedTuple):
         backdrops[: len(nearest)] = 0.5 + 0.5 * beyond[:, 2] / beyond[:, 3]
         # Everything streams away from the point that the eye is moving towards.
         heading = world_to_clip[[0, 1, 3], :3] @ self.velocity_mps
-        heading *= self.blur / max(float(np.linalg.norm(self.velocity_mps)), 1.0)
+        heading *= self.blur / max(math.hypot(*self.velocity_mps.tolist()), 1.0)
         return {
             "hazes": hazes,
             "backdrops": backdrops,
