@@ -3,13 +3,18 @@
 import queue
 import threading
 import time
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
-from mcap.writer import Writer
+from mcap import records
+from mcap.opcode import Opcode
 
 from rig.log import layout
+from rig.log.chunks import ChunkWriter, Head, add_metadata
+from rig.log.container import serialise
+from rig.log.inspection import OPENING
 from rig.protocol.bridge_frame import BRIDGE_CHANNELS
 from rig.protocol.wheel_frame import WHEEL_CHANNELS
 from sim.channels import FRAME_HZ, record_dtype
@@ -44,39 +49,42 @@ class CarlessRecorder:
 
     def _run(self) -> None:
         try:
-            with self._path.open("wb") as file:
-                self._record(file)
+            self._path.write_bytes(b"")
+            if first := self._rows.get():
+                self._record(first)
         except OSError as error:
             self.trouble = error.strerror or str(error)
 
-    def _record(self, file: BinaryIO) -> None:
-        writer, started_ns, added = Writer(file), 0, 0
-        writer.start("ros2", "rig")
-        text, dtype = layout.schema_text(self._channels).encode(), record_dtype(self._channels)
-        schema = writer.register_schema(f"rig/msg/{self._kind.title()}", "ros2msg", text)
-        channel = writer.register_channel(layout.RIG_TOPIC, "cdr", schema)
-        for row in iter(self._rows.get, b""):
-            frame = np.frombuffer(row, dtype)[0]
-            elapsed_ns = round(frame["time_s"] * 1e9)
-            if not started_ns:
-                now_ns = frame["unix_ns"] if "unix_ns" in (dtype.names or ()) else time.time_ns()
-                started_ns = int(now_ns) - elapsed_ns
-                self._describe(writer, started_ns)
-            time_ns, message = started_ns + elapsed_ns, layout.CDR_HEADER + row
-            writer.add_message(channel, time_ns, message, time_ns, int(frame["frame"]))
-            added += 1
-            if added % self._rows_per_s == 0:  # A kill loses at most a second.
-                writer.flush()  # type: ignore[no-untyped-call]
-                self.frames_written = added
-        writer.finish()  # type: ignore[no-untyped-call]
-        file.flush()
-        self.frames_written = added
+    def _record(self, first: bytes) -> None:
+        dtype, rows = record_dtype(self._channels), chain([first], iter(self._rows.get, b""))
+        frame = np.frombuffer(first, dtype)[0]
+        now_ns = frame["unix_ns"] if "unix_ns" in (dtype.names or ()) else time.time_ns()
+        started_ns = int(now_ns) - round(frame["time_s"] * 1e9)
+        writer = ChunkWriter(self._path, self._head(started_ns))
+        with closing(writer):
+            # A kill loses at most a second.
+            while data := b"".join(islice(rows, self._rows_per_s)):
+                frames = np.frombuffer(data, dtype)
+                times_ns = started_ns + np.round(frames["time_s"] * 1e9).astype(np.int64)
+                payloads = np.frombuffer(data, np.uint8).reshape(len(frames), -1)
+                numbers = frames["frame"].astype(np.int64)
+                writer.write_runs([(1, slice(None), payloads)], numbers, times_ns)
+                self.frames_written += len(frames)
 
-    def _describe(self, writer: Writer, started_ns: int) -> None:
+    def _head(self, started_ns: int) -> Head:
+        text = layout.schema_text(self._channels).encode()
+        schema = records.Schema(1, text, "ros2msg", f"rig/msg/{self._kind.title()}")
+        channel = records.Channel(1, layout.RIG_TOPIC, "cdr", {}, schema_id=1)
         facts = {
             "format_version": str(layout.CARLESS_VERSIONS[self._kind]),
             "started_unix_ns": str(started_ns),
             "kind": self._kind,
         }
-        writer.add_metadata(layout.FORMAT_RECORD, facts)
-        writer.add_metadata(layout.DRIVE_RECORD, self._metadata)
+        data, of_format = add_metadata(OPENING, layout.FORMAT_RECORD, facts)
+        data, of_drive = add_metadata(data, layout.DRIVE_RECORD, self._metadata)
+        groups = {
+            Opcode.SCHEMA: serialise(schema),
+            Opcode.CHANNEL: serialise(channel),
+            Opcode.METADATA_INDEX: of_format + of_drive,
+        }
+        return Head(data + serialise(schema, channel), groups, 1, 1, 0)

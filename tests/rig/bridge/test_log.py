@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import re
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,7 @@ from rig.protocol.bridge_frame import BRIDGE_CHANNELS
 from tests.command import ROOT, run_rig
 from tests.full_disk import disk_full_at
 from tests.rig.bridge.virtual import VirtualBridge, constant
+from tests.waiting import wait_until
 
 SAMPLE = Path(__file__).with_name("bridge-1.mcap")
 GAME = "<script>alert(1)</script> & $co"
@@ -86,6 +88,26 @@ def test_a_full_disk_is_told_and_keeps_what_was_written(played, tmp_path):
         recorder.close()
     assert recorder.trouble == "File too large"
     assert 0 < recorder.frames_written <= len(open_log(tmp_path / "a.mcap")) < len(played.statuses)
+
+
+def test_the_recorder_keeps_nothing_of_what_it_has_written(played, tmp_path):
+    recorder, rows = CarlessRecorder(tmp_path / "a.mcap", {}), [one.row for one in played.statuses]
+
+    def held_bytes_after(seconds):
+        for _ in range(seconds // 4):
+            wanted = recorder.frames_written + 240
+            for row in rows[:240]:
+                recorder.add(row)
+            wait_until(lambda wanted=wanted: recorder.frames_written == wanted)
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before, after = held_bytes_after(8), held_bytes_after(200)
+    finally:
+        tracemalloc.stop()
+        recorder.close()
+    assert after - before < 50_000
 
 
 def test_the_first_format_opens_lists_and_is_no_replay(tmp_path):
