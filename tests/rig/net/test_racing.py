@@ -175,7 +175,7 @@ def test_a_driver_who_comes_back_gets_their_car_and_a_latecomer_watches(tmp_path
     network = Network(tmp_path, races=2)
     first = network.join("Ada")
     network.run_to_the_green().run(1.0)
-    del network.peers[first.address]  # as if killed: it says no goodbye
+    network.drop(first)
     late = network.run(2.0).join("Late", kind=IdlePeer)
     again = network.join("Ada", key=first.key)
     network.run(3.0)

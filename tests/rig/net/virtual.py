@@ -37,6 +37,7 @@ PADDOCK = str(Path(__file__).with_name("samples") / "paddock.toml")
 SERVER = ("127.0.0.1", 47800)
 STEPS_A_FRAME = 2
 BAD_LINE = {"round_trip_s": 0.1, "jitter_s": 0.02, "loss": 0.05}
+IN_FLIGHT_S = BAD_LINE["round_trip_s"] / 2 + BAD_LINE["jitter_s"]  # at the most
 
 
 class AtOnce(Executor):
@@ -83,6 +84,11 @@ class Network:
         address = ("127.0.0.1", next(self._ports))
         self.peers[address] = peer = (kind or Peer)(self, address, name, **options)
         return peer
+
+    def drop(self, peer):
+        """As if it were killed: it says no goodbye."""
+        self.peers.pop(peer.address, None)
+        peer.close()
 
     def send(self, packet, source, target):
         if target == SERVER:
@@ -148,13 +154,15 @@ class Peer:
         emulate=None,
         spectates=False,
         client=Client,
+        profile=None,
         **entry,
     ):
         self.address, self.key = address, key or new_driver_key(name)
         self.client = client(invite or network.invite, self.key, spectates, SERVER, network.now_s)
         self.heard, self.frames, self.notices, self.drive = [], [], [], None
         self.each_tick, self.is_frozen = None, False
-        self._emulate, self._entry = emulate, entry
+        self._request = DriveRequest(emulate=emulate, autopilot=True, profile=profile)
+        self.entry = entry
         self._loop_end, self._line = socket_pair()
         self._orders = msgspec.msgpack.Decoder(ToClient)
 
@@ -178,7 +186,7 @@ class Peer:
         while client.announcements:
             self.heard.append(news := client.announcements.pop(0))
             if isinstance(news, Offer):
-                self.entered = Enter(news.race, **self._entry)
+                self.entered = Enter(news.race, **self.entry)
                 client.obey(self.entered)
             elif isinstance(news, RaceBegins):
                 self.begin(news, now_s)
@@ -199,7 +207,7 @@ class Peer:
         self.race = race
         if race.seat is None:
             return
-        rigs, _ = choose_rigs(DriveRequest(emulate=self._emulate, autopilot=True))
+        rigs, _ = choose_rigs(self._request)
         plan = DriveConfig(race.world, rigs, seat=race.seat, ghost=race.ghost, fast=True)
         self.clock, self.frames = VirtualClock(), []
         self.race_frames = []  # the server's number for each of them; 0 while it waits
@@ -212,6 +220,14 @@ class Peer:
         start = Start("autopilot", None)
         self.drive = JoinedDrive(plan, start, self.remote, [self.rig], self._keep, self.clock)
         self.drive.obey("arm")
+
+    def forget(self):
+        """Let go of all that is kept for a test to look at."""
+        self.heard, self.frames, self.race_frames = [], [], []
+
+    def close(self):
+        self._loop_end.close()
+        self._line.close()
 
     def _keep(self, message):
         self.frames.append(self._layout.decode(message))
