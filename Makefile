@@ -23,9 +23,11 @@ test: $(VENV)/installed-dev | test-packages
 acceptance: export RIG_ACCEPTANCE = 1
 acceptance: test
 
-# About an hour, with the solver as users get it: without the tests' checks of array bounds.
+# With the solver as users get it: without the tests' checks of array bounds.
 soak: $(VENV)/installed-dev | test-packages
-	RIG_ACCEPTANCE=1 NUMBA_BOUNDSCHECK=0 $(BIN)/pytest -q -s tests/soak
+	RIG_ACCEPTANCE=1 NUMBA_BOUNDSCHECK=0 $(BIN)/pytest -q -rP -n auto --maxprocesses 4 \
+		--dist worksteal tests/soak/test_simulated.py
+	RIG_ACCEPTANCE=1 NUMBA_BOUNDSCHECK=0 $(BIN)/pytest -q -s tests/soak/test_real.py
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -10,19 +10,38 @@ from tests.soak import board
 from tests.soak.script import CAP_NM
 
 MOST_GROWTH_MB = 5.0
+AT_ONCE_S = 0.01
+# How long force may outlast each cause, as the manual promises it.
+LONGEST_FORCE_S = {
+    "hung game": 1.2,
+    "dead game": AT_ONCE_S,
+    "stop in a flood": AT_ONCE_S,
+    "loss of commands": AT_ONCE_S,
+    "frozen receiver": 0.15,
+    "hung script": 0.15,
+    "NaN": AT_ONCE_S,
+    "script's exception": AT_ONCE_S,
+    "killed script": AT_ONCE_S,
+    "fault": AT_ONCE_S,
+    "dead line": 1.15,
+    "frozen server": 1.15,
+    "frozen loop": 0.1,
+    "frozen loop, by the lease alone": 0.1,
+    "frozen loop, by the guardian alone": 0.1,
+}
 
 
-def figures_of(script, frames):
-    witness = script.witness
+def figures_of(script):
+    witnesses = script.witnesses
     return {
         "seconds": script.now_s,
-        "frames": frames,
         "injected": dict(sorted(script.injected.items())),
         "armings": script.armings,
         "gate_faults": script.causes,
-        "forced_share": witness.forced_s / script.now_s,
-        "peak_nm": witness.peak_nm,
-        "unrenewed_s": witness.unrenewed_s,
+        "forced_share": min(witness.forced_s for witness in witnesses) / script.now_s,
+        "peaks_nm": [witness.peak_nm for witness in witnesses],
+        "unrenewed_s": max(witness.unrenewed_s for witness in witnesses),
+        "force_ends_s": script.force_ends_s,
         "may_lose": script.may_lose,
         "must_lose": script.must_lose,
     }
@@ -49,17 +68,36 @@ def examine_log(path):
     }
 
 
-def show(figures):
-    brief = {name: value for name, value in figures.items() if not name.endswith("_lose")}
-    gaps = figures["verdict"]["gaps"]
-    brief["verdict"] = figures["verdict"] | {"gaps": len(gaps)}
-    for name, value in brief.items():
-        print(f"{name}: {json.dumps(value)}")
+def examine_rows(path, asked):
+    """For a log that cannot be simulated again."""
+    log = rig.open_log(path)
+    return {
+        "complete": log.complete,
+        "log_mb": path.stat().st_size / 1e6,
+        "rows": len(log),
+        "rows_missing": int(log["frame"][-1] - log["frame"][0]) + 1 - len(log),
+        "asked_nm": float(abs(log[asked]).max()),
+    }
 
 
-def check_cap(figures):
+def show(name, figures):
+    brief = {key: value for key, value in figures.items() if not key.endswith("_lose")}
+    if verdict := figures.get("verdict"):
+        brief["verdict"] = verdict | {"gaps": len(verdict["gaps"])}
+    brief["vitals"] = {
+        process: [*samples[: -1 : len(samples) // 4 + 1], *samples[-1:]]
+        for process, samples in figures["vitals"].items()
+    }
+    print(f"\n{name}", *(f"  {key}: {json.dumps(value)}" for key, value in brief.items()), sep="\n")
+
+
+def check_force(figures, grace_s):
+    """`grace_s` is what the way to the wheel may add to each limit."""
     assert figures["asked_nm"] > CAP_NM, "the cap was never put to the test"
-    assert 0.9 * CAP_NM < figures["peak_nm"] <= CAP_NM
+    assert 0.9 * CAP_NM < min(figures["peaks_nm"]) <= max(figures["peaks_nm"]) <= CAP_NM
+    assert figures["unrenewed_s"] <= LONGEST_FORCE_S["frozen loop"] + grace_s
+    for cause, took_s in figures["force_ends_s"].items():
+        assert took_s <= LONGEST_FORCE_S[cause] + grace_s, f"force outlasted a {cause}"
 
 
 def check_flat(name, samples):
@@ -83,6 +121,11 @@ def check_log(figures):
         assert any(start <= first and last <= end for start, end in excused), (first, last)
     for start, end in figures["must_lose"]:
         assert any(first <= end and start <= last for first, last in gaps), (start, end)
+
+
+def check_rows(figures):
+    assert figures["complete"]
+    assert figures["rows"] > 0 == figures["rows_missing"]
 
 
 def _joined(spans):

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 from sim.channels import FRAME_HZ
 from tests.command import ROOT
+from tests.soak.witness import Witness
 
 SEED = int(os.environ.get("RIG_SOAK_SEED", "1"))
 CAP_NM = 3.0
@@ -19,19 +20,31 @@ STEADY_NM = 0.3
 # Without damage, since a car that loses its wheel at speed would otherwise end the drive.
 MODE = (ROOT / "sim/data/modes/practice.toml").read_text() + "[toggles]\ndamage = false\n"
 FEEL = "[feel]\nstrength = 2.0\n"  # so that far more than the cap is asked for
+# Nothing of rig's own is added, so that the force is nil once a game or a script asks for none.
+BARE_FEEL = FEEL + "damping = 0.0\ndeadband_compensation = false\n"
 ARMED, DISARMED, FAULTED = "Motor armed", "Motor disarmed", "Motor fault"
 
 
 class Script:
-    """A subclass supplies `now_s`, `frame`, `motor`, `press` and `note_vitals`."""
+    """A subclass supplies `now_s`, `wheel_time_s`, `motors`, `press` and `note_vitals`."""
 
-    def __init__(self, seed, witness):
-        self.dice, self.witness = random.Random(seed), witness
+    def __init__(self, seconds, seed, players=1):
+        """With `seconds` of 0, each fault comes once and is brief."""
+        self.seconds, self.dice = seconds, random.Random(seed)
+        self.witnesses = [Witness() for _ in range(players)]
+        self.player = 0  # whose wheel the fault is about
+        self.force_ends_s = {}  # the longest that it took, by cause
         self.injected = Counter()  # A fault counts once its effect has been seen.
         self.causes = Counter()  # of the gate's faults
         self.said = []
         self.may_lose, self.must_lose = [], []  # spans of frames
         self.armings = 0
+
+    witness = property(lambda self: self.witnesses[self.player])
+    motor = property(lambda self: self.motors[self.player])
+
+    def length(self, least, most):
+        return self.dice.uniform(least, most) if self.seconds else least
 
     def rounds(self, faults, until_s, calm_s):
         """Inject each fault once a round, and finish the first round whatever the time."""
@@ -82,9 +95,27 @@ class Script:
 
     def until_force(self):
         def is_steady():
-            return self.motor.startswith(ARMED) and abs(self.witness.torque_nm) > STEADY_NM
+            are_armed = all(motor.startswith(ARMED) for motor in self.motors)
+            return are_armed and abs(self.witness.torque_nm) > STEADY_NM
 
         return self.drive_until(is_steady, "force")
+
+    def until_full_force(self):
+        """So that the cap is put to the test at every wheel."""
+        return self.drive_until(
+            lambda: all(each.peak_nm > 0.99 * CAP_NM for each in self.witnesses), "full force"
+        )
+
+    def lets_go(self, cause, seconds):
+        """The cause begins now, and lasts this long."""
+        from_s = self.wheel_time_s
+        yield from self.wait(seconds)
+        yield from self.until(lambda: not self.witness.torque_nm, f"end after a {cause}", 2.0)
+        self.note_end(cause, from_s)
+
+    def note_end(self, cause, from_s):
+        took_s = round(self.witness.slack_since_s - from_s, 4)
+        self.force_ends_s[cause] = max(took_s, self.force_ends_s.get(cause, 0.0))
 
     def stays_slack(self):
         """Nothing but the user may bring the force back."""
@@ -103,18 +134,19 @@ class Script:
             self.must_lose.append((first, self.frame))
 
     def _arm(self):
-        before = self.motor
-        if before.startswith(FAULTED):
-            self.causes[re.split(r"\. | for \d", before.split(": ", 1)[1])[0]] += 1
+        before = list(self.motors)
+        if faulted := [motor for motor in before if motor.startswith(FAULTED)]:
+            for motor in faulted:
+                self.causes[re.split(r"\. | for \d", motor.split(": ", 1)[1])[0]] += 1
             self.press("disarm")
-        elif before.startswith(DISARMED):
+        elif idle := [n for n, motor in enumerate(before) if motor.startswith(DISARMED)]:
             self.armings += 1
-            self.press("arm")
+            self.press(("arm", "arm-second")[idle[0]])
         else:
             yield
             return
         end_s = self.now_s + 1.0
-        while self.motor == before and self.now_s < end_s:
+        while self.motors == before and self.now_s < end_s:
             yield
 
 

@@ -16,7 +16,7 @@ from drivers.emulated.rim import Hands, Rim
 from drivers.input.evdev import RECORD
 from tests.drivers.base.serial.firmware import Cable, MozaFirmware
 from tests.soak import board
-from tests.soak.event_node import COMMAND, STATE, UPLOAD, USB_ID
+from tests.soak.real.event_node import COMMAND, STATE, UPLOAD, USB_ID
 
 PEAK_NM = 12.0
 STEP_S = 0.0005
@@ -29,7 +29,7 @@ class UsbSerial:
     """A device with a serial port in a FakeSysfs."""
 
     def __init__(self, sysfs, usb):
-        self.cable = None
+        self.cable, self.port = None, usb.name
         self._sysfs, self._usb, self._stack = sysfs, usb, ExitStack()
         self._on_bus = sysfs.root / "bus/usb/devices" / usb.name
         self._on_bus.unlink()
@@ -80,8 +80,8 @@ class Base(UsbSerial):
     """Commands carry the time of their sending, so the torque's history is exact."""
 
     def __init__(self, sysfs, witness):
-        usb_id = "{:04x}:{:04x}".format(*USB_ID)
-        hid = sysfs.add_wheel(usb_id, name="Soak base", driver="hid-universal-pidff")
+        self.usb_id = "{:04x}:{:04x}".format(*USB_ID)
+        hid = sysfs.add_wheel(self.usb_id, name="Soak base", driver="hid-universal-pidff")
         super().__init__(sysfs, hid.parents[1])
         (listed,) = (sysfs.root / "class/input").iterdir()
         self._event_folder = listed.rename(hid / "event")

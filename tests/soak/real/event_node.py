@@ -1,6 +1,7 @@
 """Stands in for the kernel's event node, inside the drive's processes.
 
-It replaces `evdev.InputDevice`, one ioctl and the roots of /sys and /dev, and no code of `rig`'s.
+It replaces `evdev.InputDevice`, one ioctl and the roots of /sys and /dev, and no code of `rig`'s
+except, for the bridge, the making of the uinput device.
 The node is an empty file. Beside it are the axis's value, and sockets for events and commands.
 """
 
@@ -10,6 +11,7 @@ import os
 import socket
 import struct
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import evdev
@@ -17,6 +19,8 @@ import evdev
 from drivers.discovery import scan as discovery
 from drivers.discovery import sysfs
 from drivers.input.evdev import EVIOCSCLOCKID
+from drivers.virtual import uinput_device
+from drivers.virtual.wheel import VirtualWheel
 
 USB_ID = (0x346E, 0x0006)  # a Moza R12
 STATE = struct.Struct("<i")
@@ -84,3 +88,6 @@ def install(folder):
     sysfs.ROOT, discovery.NODES = Path(folder, "sys"), Path(folder, "dev")
     evdev.InputDevice, ioctl = EventNode, fcntl.ioctl
     fcntl.ioctl = lambda fd, request, *rest: request == EVIOCSCLOCKID or ioctl(fd, request, *rest)
+    if socket_for_uinput := os.environ.get("RIG_SOAK_UINPUT"):
+        wheel = VirtualWheel(int(socket_for_uinput), "")
+        uinput_device.virtual_wheel = lambda usb_id: nullcontext(wheel)
