@@ -7,6 +7,7 @@ import random
 import shutil
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 import numpy as np
 import pytest
 from scipy import stats
@@ -16,7 +17,7 @@ from calibration.cert.lot.compare import compare
 from calibration.cert.lot.gauge import gauge_study, sums_of_squares
 from calibration.cert.lot.page import summary_page
 from calibration.cert.lot.reading import read_lot
-from calibration.cert.lot.summary import summarise
+from calibration.cert.lot.summary import Summary, summarise
 from calibration.cert.lot.tables import summary_csv
 from calibration.cert.report import report_json
 from tests.calibration.cert.runs import SAMPLES, certify, unit_of
@@ -68,6 +69,13 @@ def write(folder, rows, least=None, most=10.0):
         }
         (folder / f"{number}.json").write_text(json.dumps(report | dict(*more)))
     return read_lot(folder)
+
+
+def test_a_summary_of_the_first_version_opens_whole():
+    text = (SAMPLES / "summary-1.json").read_text()
+    summary = msgspec.json.decode(text, type=Summary)
+    assert json.loads(msgspec.json.encode(summary)) == json.loads(text)
+    assert (summary.units, summary.reports, len(summary.gauge) > 0) == (2, 8, True)
 
 
 def named(prefix, values):

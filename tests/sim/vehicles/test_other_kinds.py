@@ -140,6 +140,6 @@ def test_a_bad_file_is_refused_with_its_place_and_a_remedy(tmp_path, name, old, 
         load_vehicle(path)
 
 
-@pytest.mark.parametrize("kind", ["bike", "hover", "pod"])
-def test_a_file_of_format_2_loads(kind):
-    assert load_vehicle(Path(__file__).parents[1] / "samples" / f"{kind}-2.toml").kind == kind
+@pytest.mark.parametrize("name", ["bike-2.toml", "hover-2.toml", "pod-2.toml"])
+def test_a_file_of_format_2_loads(name):
+    assert load_vehicle(Path(__file__).parents[1] / "samples" / name).kind == name.split("-")[0]

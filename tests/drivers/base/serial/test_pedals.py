@@ -151,6 +151,12 @@ def test_an_endless_line_is_not_hoarded():
     assert len(splitter.unfinished) == MAX_LINE_BYTES
 
 
+def test_the_first_releases_lines_parse():
+    pedals, lever = Path(__file__).with_name("serial_lines-1.txt").read_bytes().splitlines()
+    assert parse_line(pedals).values == {THROTTLE: 512, BRAKE: 0, CLUTCH: 1023}
+    assert parse_line(lever).values == {HANDBRAKE: 81234}
+
+
 def test_the_manuals_lines_parse():
     examples = re.findall(rb"(?m)^RIG1 .*", (DOCS / "serial.md").read_bytes())
     assert parse_line(examples[0]).values == {THROTTLE: 512, BRAKE: 0, CLUTCH: 1023}
