@@ -10,6 +10,7 @@ from contextlib import closing
 import evdev
 import pytest
 
+from tests.docs.manual import example
 from tests.lab.bench import wait_for
 from tests.lab.firmware import hid
 from tests.lab.firmware.accessories import Pedals, Shifter
@@ -124,3 +125,8 @@ def test_a_report_holds_what_the_kernel_knows_of_a_wheel_and_not_its_serial_numb
     assert wheel.report_descriptor.hex() in text.replace(" ", "")
     assert all(fact in text for fact in (wheel.usb_id, "hid_logitech", bench.guest.release))
     assert "SECRET17" not in text
+
+
+def test_the_manuals_example_runs(bench):
+    exec(example("lab.md", "def test"), names := {"G29": G29})
+    names["test_the_throttle_is_read"](bench)

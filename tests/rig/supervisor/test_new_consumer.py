@@ -26,11 +26,10 @@ Path("odometer.json").write_text(json.dumps(seen))
 """
 
 
-@pytest.mark.parametrize("lossless", [True, False])
-def test_a_consumer_added_to_a_copy_of_the_source_gets_a_drives_frames(tmp_path, lossless):
+def drive_with_consumer(tmp_path, text, lossless):
     source = tmp_path / "source"
     shutil.copytree(ROOT / "rig", source / "rig")
-    (source / "rig" / "odometer.py").write_text(ODOMETER)
+    (source / "rig" / "odometer.py").write_text(text)
     table = source / "rig" / "protocol" / "consumers.py"
     line = f'    Consumer("odometer", "rig.odometer", lossless={lossless}),\n'
     table.write_text(table.read_text().replace("CONSUMERS = (\n", f"CONSUMERS = (\n{line}"))
@@ -46,6 +45,11 @@ def test_a_consumer_added_to_a_copy_of_the_source_gets_a_drives_frames(tmp_path,
     )
 
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("lossless", [True, False])
+def test_a_consumer_added_to_a_copy_of_the_source_gets_a_drives_frames(tmp_path, lossless):
+    drive_with_consumer(tmp_path, ODOMETER, lossless)
     seen = json.loads((tmp_path / "odometer.json").read_text())
     log = rig.open_log(tmp_path / "drive.mcap")
     logged = dict(zip(map(str, log["frame"]), log["distance_m"], strict=True))
