@@ -112,7 +112,22 @@ def test_a_saved_tune_goes_into_every_drive_but_not_into_scripts(car_command):
     assert level() == 0
 
 
-@pytest.mark.parametrize("name", some(CARS, ["marlin", "mammoth"]))
+RACING_CARS = ("albatross", "gnat", "peregrine")
+ROAD_CARS = [name for name in CARS if name not in RACING_CARS]
+
+
+@pytest.mark.parametrize("name", some(RACING_CARS, ["gnat"]))
+def test_a_racing_car_stops_and_turns_sooner_than_a_road_car_and_is_stable(car_command, name):
+    figures = car_command("test", name, "--json")
+
+    assert 17.0 < figures["stop_from_100_kmh_m"] < 30.0
+    assert 1.3 < figures["cornering_g"] < 2.5
+    assert 0.2 < figures["understeer_deg_per_g"] < 2.0
+    assert 4.0 < figures["column_peak_nm"] < 11.0
+    assert 0.04 < figures["step_response_s"] < 0.15 and figures["step_overshoot_percent"] < 15
+
+
+@pytest.mark.parametrize("name", some(ROAD_CARS, ["marlin", "mammoth"]))
 def test_each_car_tests_as_a_stable_road_car(car_command, name):
     figures = car_command("test", name, "--json")
 
