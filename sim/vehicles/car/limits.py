@@ -18,6 +18,7 @@ from sim.vehicles.parts.settings import AIR_KG_M3
 USABLE_SLIP = 0.14
 KERB_TRAVEL_M = 0.06  # With less suspension travel, a kerb throws a car off its line.
 YAW_MENDS_PER_S = 10.0
+MOST_RIM_GAIN_S = 2.6  # Above about 3, emulated hands lag behind the AI and saw at the rim.
 # A car whose rear grips no better than its front spins at the limit, so it must stay short of it.
 SAFE_REAR_MARGIN, MOST_CAUTION = 0.03, 0.1
 
@@ -62,6 +63,7 @@ def limits_of(design: CarDesign) -> GripLimits:
     frictions = [_axle_friction(design, index, lateral_mps2) for index in (0, 2)]
     caution = clamp(2.0 * (SAFE_REAR_MARGIN + 1.0 - frictions[1] / frictions[0]), 0.0, MOST_CAUTION)
     turning_nm_per_rad = 2.0 * front.static_load_n * front.hub_m.x / compliance[0]
+    yaw_gain_s = YAW_MENDS_PER_S * design.inertia_kg_m2.z / turning_nm_per_rad
     figures = (
         min(frictions) * (1.0 - caution),
         _usable_friction(braked.along) / design.grip[ASPHALT],
@@ -73,7 +75,7 @@ def limits_of(design: CarDesign) -> GripLimits:
         (compliance[0] - compliance[1]) / GRAVITY_MPS2,
         at_rest[0].across.peak_slip,
         compliance[1] / GRAVITY_MPS2,
-        YAW_MENDS_PER_S * design.inertia_kg_m2.z / turning_nm_per_rad,
+        min(yaw_gain_s, MOST_RIM_GAIN_S / design.steering_ratio),
     )
     takes_kerbs = bool(min(front.travel_m, rear.travel_m) > KERB_TRAVEL_M)
     return GripLimits._make(

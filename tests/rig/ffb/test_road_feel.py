@@ -169,7 +169,7 @@ def test_fine_detail_survives_an_8_bit_motor_and_a_known_dead_band(monkeypatch, 
     some(
         [(w, "marlin", t) for w in WHEELS for t in ("oval", "larkhill", "canyon", "forest-stage")]
         + [("direct", name, track) for name in CARS for track in ("oval", "larkhill")],
-        [("gear", "marlin", "oval"), ("direct", "peregrine", "oval")],
+        [("gear", "marlin", "oval"), ("direct", "peregrine", "oval"), ("direct", "mule", "oval")],
     ),
 )
 def test_under_five_percent_of_a_lap_clips(wheel, name, track):
