@@ -28,6 +28,7 @@ from tests.soak.script import ARMED, Script
 from tests.soak.witness import vitals
 
 STEP_NS, SPIN_NS = 20_000_000, 100_000
+LIBC = ctypes.CDLL(None)
 
 
 class Simulated(Script, VirtualClock):
@@ -94,7 +95,7 @@ class Simulated(Script, VirtualClock):
         wheel.timers.append(lambda time_ns: note(time_ns / 1e9, wheel.torque_nm))
 
     def note_vitals(self):
-        ctypes.CDLL(None).malloc_trim(0)  # A backlog that has been freed is no leak.
+        LIBC.malloc_trim(0)  # A backlog that has been freed is no leak.
         self._vitals.append((round(self.now_s), *vitals(os.getpid())))
         yield
 
