@@ -1,6 +1,7 @@
 """Fixtures for every test: private XDG folders, seeds for sweeps, and reference data."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from tests.sweeps import ACCEPTANCE
 
 # Every test, and every process that one starts, shares a solver that checks its bounds.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+# A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "rig", derandomize=True, deadline=None, database=None, max_examples=1000 if ACCEPTANCE else 60
