@@ -1,6 +1,5 @@
 """The loop's process: the one place where a drive sleeps, and where it talks to the others."""
 
-import ctypes
 import gc
 import select
 import signal
@@ -24,6 +23,7 @@ from rig.loop.joined_drive import JoinedDrive
 from rig.loop.player import named_tellers
 from rig.loop.progress import report_progress
 from rig.loop.remote_world import RemoteWorld
+from rig.loop.second_compiler import SecondCompiler, end_with_parent
 from rig.loop.vehicle_link import VehicleLink
 from rig.protocol.consumers import CONSUMERS
 from rig.protocol.drive_config import (
@@ -46,7 +46,6 @@ from sim.compiler import progress as compile_progress
 from sim.outside_world import OutsideWorld
 from sim.world import World
 
-PR_SET_PDEATHSIG = 1
 START_UP_GC_THRESHOLD = 100_000  # Loading numba makes many objects and little garbage.
 LOSSLESS_BACKLOG_FRAMES = 30 * FRAME_HZ
 PROGRESS_EVERY_FRAMES = 6
@@ -106,6 +105,8 @@ class Loop:
 
     def run(self) -> None:
         compile_progress.watchers.append(self._tell_of_compiling)
+        if not (self._plan.seat or self._vehicle):
+            compile_progress.watchers.append(SecondCompiler(self._plan.world).watch)
         world = self._build_world()
         gc.collect()
         gc.freeze()
@@ -299,7 +300,7 @@ class Loop:
 
 
 def main() -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)  # It may be busy compiling.
+    end_with_parent()  # It may be busy compiling.
     gc.set_threshold(START_UP_GC_THRESHOLD)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)

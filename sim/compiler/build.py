@@ -23,6 +23,7 @@ BUILD_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "
 # The solver allocates nothing, so it can do without reference counts; it never divides by zero.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 CALLEES_SHARE = 0.8  # of a compile's time; the rest goes on joining them into the entry
+left_out: set[str] = set()  # by a process that only fills the cache: these entries do nothing
 
 
 def _named(function: Callable[..., Any]) -> list[Any]:
@@ -169,6 +170,8 @@ def compile_entry(
 
     The result checks no types: pass exactly such arrays, contiguous unless `strided`.
     """
+    if what in left_out:
+        return lambda *_: None
     numba: Any = import_module("numba")
     for callee in KERNEL_FUNCTIONS:
         _register(callee)
