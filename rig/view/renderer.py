@@ -194,9 +194,7 @@ class Renderer:
         self._land.draw_ranges(self._scenery.visible(to_clip))
 
         rl.rlDisableDepthMask()
-        to_direction = np.zeros((4, 4))
-        to_direction[:3, :3] = np.linalg.inv(to_clip[[0, 1, 3], :3])
-        self._sky.use(clipToDirection=to_direction, time=time_s)
+        self._sky.use(clipToDirection=_clip_to_direction(to_clip), time=time_s)
         self._screen.draw_ranges([(0, len(_SQUARE))])
         self._sprites.use(worldToClip=to_clip, eye=eye)
         self._marks.draw()
@@ -233,3 +231,15 @@ class Renderer:
             for batch in self._ghost:
                 batch.draw()
         self._solids.use(translucency=0)
+
+
+def _clip_to_direction(to_clip: Array) -> list[float]:
+    """Invert the rows for x, y and w. At this size numpy takes several times as long."""
+    (a, b, c, _), (d, e, f, _), _, (g, h, i, _) = to_clip.tolist()
+    determinant = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g)
+    adjugate = (
+        e * i - f * h, c * h - b * i, b * f - c * e, 0.0,
+        f * g - d * i, a * i - c * g, c * d - a * f, 0.0,
+        d * h - e * g, b * g - a * h, a * e - b * d, 0.0,
+    )  # fmt: skip
+    return [each / determinant for each in adjugate] + [0.0] * 4
