@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,18 @@ import numpy as np
 from rig.log.reader import LogError
 from rig.log.recording import COMMAND_CHANNELS, DIALS, Recording
 from sim.channels import TICKS_PER_FRAME
-from sim.controls import INPUT_CHANNELS, controls_from
+from sim.controls import INPUT_CHANNELS, Controls, controls_from
 from sim.formats.text import FileError
 from sim.frame_input import Adjust, EndSession, FrameInput, Pause, Retune, WorldCommand
 from sim.spec import PHYSICS_VERSION
 from sim.world import World
 
 BLOCK_ROWS = 600  # Rows are turned into Python values in bulk, which is far quicker.
+
+
+@lru_cache(maxsize=1024)
+def _unsteered(pedals_and_buttons: tuple[Any, ...]) -> Controls:
+    return controls_from(0.0, *pedals_and_buttons)
 
 
 class Resimulation:
@@ -107,11 +113,11 @@ class Resimulation:
             commands += [Retune(car, world.tunes_in(keyframe)[car]) for car in retuned]
         if self.row in self._commanded_rows:
             commands += self._other_commands()
-        controls = [controls_from(*rows[car][:-1]) for car in world.humans]
         # A log holds each player's steering by the tick, and any other human's by the frame.
         ticks = [tuple(player[offset]) for player in self._steering]
-        for each in controls[len(ticks) :]:
-            ticks.append((each.steer_rad,) * TICKS_PER_FRAME)
+        for car in world.humans[len(ticks) :]:
+            ticks.append((rows[car][0],) * TICKS_PER_FRAME)
+        controls = [_unsteered(rows[car][1:-1]) for car in world.humans]
         return FrameInput(tuple(controls), tuple(ticks), tuple(commands))
 
     def _other_commands(self) -> Iterator[WorldCommand]:
