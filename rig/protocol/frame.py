@@ -4,11 +4,11 @@ A message is a `rig` row for each player, a row for each vehicle and the objects
 lossless consumers and on some frames only, a keyframe: the world's whole state after this frame.
 """
 
-import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng.zlib_ng import crc32  # The same sum as zlib's, in a seventh of the time.
 
 from rig.protocol.assist import MARKER_BYTES
 from sim.channels import TICKS_PER_FRAME, Channel, record_dtype
@@ -204,4 +204,4 @@ PLACED = -2  # and where a script put the car down, or restored a snapshot
 
 def state_checksum(state: bytes) -> int:
     """Return the `state_checksum` channel's value for a snapshot."""
-    return zlib.crc32(state) >> 1  # It has to fit a signed channel.
+    return crc32(state) >> 1  # It has to fit a signed channel.
