@@ -21,7 +21,18 @@ def wind_on(name, side=1.0):
     return (*np.array(trace).T, pad)
 
 
-@pytest.mark.parametrize("name", some(CARS, ["marlin", "wren"]))
+def test_a_karts_steep_caster_keeps_its_steering_heavy_up_to_the_limit():
+    torque_nm, force_n, pad = wind_on("gnat")
+    heaviest, grippiest = np.argmax(-torque_nm), np.argmax(force_n)
+
+    assert np.all(np.diff(-torque_nm[: heaviest * 9 // 10 : 10]) > 0)
+    assert heaviest < grippiest and 0.8 < torque_nm[grippiest] / torque_nm[heaviest] < 0.95
+    assert 0.7 < -torque_nm[heaviest] / pad.reference_torque_nm(0) < 1.0  # so it does not clip
+
+
+@pytest.mark.parametrize(
+    "name", some([each for each in CARS if each != "gnat"], ["marlin", "wren"])
+)
 def test_torque_builds_with_cornering_peaks_before_grip_does_and_falls(name):
     torque_nm, force_n, pad = wind_on(name)
     heaviest, grippiest = np.argmax(-torque_nm), np.argmax(force_n)
