@@ -21,8 +21,15 @@ def long_race(track, tune, laps, rivals):
     own = retuned(car(), tune)
     race = World(race_spec("circuit", track, own, rival_cars=[own], laps=laps, rivals=rivals))
     cars, fuel_kg, wear, lane_mps = race.cars, [], [], [0.0]
+    crashed_off, resets = np.zeros(len(cars), bool), cars["resets"].copy()
 
     def watch():
+        # A mistake may end in the barrier and a reset. Nothing about a stop may need one.
+        assert crashed_off[cars["resets"] > resets].all()
+        resets[:] = cars["resets"]
+        crashed_off[:] = (
+            (race.states.off_track > 0) & (cars["impacts"] > 0) & (cars["in_pit_lane"] == 0)
+        )
         running = cars["race_status"] == layout.RUNNING
         if race.frame % 6 == 0 and running.any():
             fuel_kg.append(cars["fuel_kg"][running].min())
@@ -40,7 +47,7 @@ def long_race(track, tune, laps, rivals):
         cars["resets"],
         cars["race_status"],
     )
-    assert (cars["race_status"] == layout.HOME).all() and not cars["resets"].any()
+    assert (cars["race_status"] == layout.HOME).all() and resets.sum() <= 1
     assert min(fuel_kg) > 0.0 and max(wear) < 0.95
     assert max(lane_mps) < pit_lane.LIMIT_MPS + 1.0 and not race.race.incidents[:, SPEEDING].any()
     return cars["pit_stops"]
