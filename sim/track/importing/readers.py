@@ -34,7 +34,8 @@ UNREAD = {
     "MATLAB or NumPy data": (".mat .npy .npz", ""),
     "an archive": (".zip .gz .xodrz .7z .rar", ""),
 }
-PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*>)*+", re.DOTALL)
+# Not possessive: before Python 3.11.5, as in Debian 12, that matches too much.
+PROLOGUE = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*>)*", re.DOTALL)
 REMEDY = "Convert it to a centre line in CSV, to GPX or to OpenDRIVE."
 
 
