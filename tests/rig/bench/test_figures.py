@@ -56,9 +56,16 @@ def test_a_cyclictest_that_was_refused_is_quoted():
         cyclictest.read_histogram("Unable to change scheduling policy!\neither run as root\n")
 
 
-@pytest.mark.parametrize(("model", "period_s"), [("direct", 1 / 1000), ("belt", 1 / 120)])
-def test_a_report_waits_for_at_most_one_of_the_drivers_turns(model, period_s):
-    drive = VirtualDrive(emulate=model)
+def test_no_angle_waits_where_the_driver_takes_an_update_for_every_report():
+    drive = VirtualDrive(emulate="direct")
+    drive.gate.arm()
+
+    assert not drive.run(8).channel("tick_response_s").any()
+    assert drive.gate.state == "live" and np.ptp(drive.channel("throttle")) > 0.5
+
+
+def test_a_report_waits_for_at_most_one_of_the_drivers_turns():
+    drive, period_s = VirtualDrive(emulate="belt"), 1 / 120
     drive.gate.arm()
     waited_s = drive.run(8).channel("tick_response_s")
 
