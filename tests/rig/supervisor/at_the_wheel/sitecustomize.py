@@ -52,10 +52,18 @@ def lend_hands():
 
 
 def lend_skill():
+    from rig.loop import drive, joined_drive  # noqa: F401  It extends Drive, so it comes first.
     from rig.loop.driver_input import DriverInput
 
-    begin = DriverInput.__init__
-    DriverInput.__init__ = lambda self, _driver, *others: begin(self, "autopilot", *others)
+    begin = drive.Drive
+
+    def skilled(*arguments):
+        begun = begin(*arguments)
+        host = begun.host
+        host.input = DriverInput("autopilot", begun.world, host.vehicle_index, host.rig)
+        return begun
+
+    drive.Drive = skilled
 
 
 def lend_eyes():
