@@ -20,10 +20,11 @@ from drivers.safety.guardian_link import GuardianLink
 from rig.loop.controller_link import ControllerLink
 from rig.loop.drive import Drive
 from rig.loop.joined_drive import JoinedDrive
+from rig.loop.parent_exit import end_with_parent
 from rig.loop.player import named_tellers
 from rig.loop.progress import report_progress
 from rig.loop.remote_world import RemoteWorld
-from rig.loop.second_compiler import SecondCompiler, end_with_parent
+from rig.loop.second_compiler import SecondCompiler
 from rig.loop.vehicle_link import VehicleLink
 from rig.protocol.consumers import CONSUMERS
 from rig.protocol.drive_config import (

@@ -1,24 +1,17 @@
 """While the loop compiles its first part of the world, another process compiles the rest."""
 
-import ctypes
 import os
-import signal
 import subprocess
 import sys
 
 import msgspec
 
+from rig.loop.parent_exit import end_with_parent
 from rig.protocol.sockets import read_setup_file, setup_file
 from sim.autopilot import Autopilot
 from sim.compiler import build
 from sim.spec import WorldSpec
 from sim.world import World
-
-PR_SET_PDEATHSIG = 1
-
-
-def end_with_parent() -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 class SecondCompiler:
