@@ -59,6 +59,10 @@ class ViewSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     racing_line: bool = False
 
     @property
+    def is_from_seat(self) -> bool:
+        return self.camera in ("cockpit", "bonnet")
+
+    @property
     def usual_fov_deg(self) -> float:
         return 35.0 if self.triple else 50.0  # Three 16:9 screens then wrap half the horizon.
 

@@ -125,7 +125,7 @@ class Scene:
         if marks.laid != laid:
             renderer.load_marks(marks.sprites)
         sprites = [self._effects.contact_shadows(moment), in_the_air, *flames]
-        if from_seat := settings.camera in ("cockpit", "bonnet"):
+        if from_seat := settings.is_from_seat:
             sprites.append(self._fire.plume(moment, eye.position))
         if self._objects:
             renderer.load_objects(self._objects.instances(moment, fleet, from_seat=from_seat))
@@ -171,10 +171,9 @@ class Scene:
             lens = lens._replace(velocity_mps=moment.own_rotation @ own["velocity_mps"])
         if "heat-haze" in layers:
             lens = lens._replace(hazes=self._fire.heat(moment, full))
-        is_behind_glass = settings.camera in ("cockpit", "bonnet")
         if (
             "windscreen-drops" in layers
-            and is_behind_glass
+            and settings.is_from_seat
             and self._atmosphere.now.falling == "rain"
         ):
             lens = lens._replace(drops=float(own["rain"]))
@@ -185,7 +184,7 @@ class Scene:
     ) -> list[View]:
         seat_m = (settings.seat_forward_cm / 100, 0.0, settings.seat_up_cm / 100)
         eye = self._cameras.eye(settings.camera, moment, seat_m)
-        outside = settings.camera in ("chase", "trackside")
+        outside = not settings.is_from_seat
         views = [view_through(pane, eye, outside, settings.camera == "cockpit") for pane in panes]
         if settings.mirror and not outside:
             mirror = screens.mirror_pane(panes[0])
