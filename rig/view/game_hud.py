@@ -46,7 +46,8 @@ class Audience(NamedTuple):
 
     @classmethod
     def of(cls, setup: Setup, player: int = HOST) -> "Audience":
-        return cls(not setup.replay, player != HOST, "".join(setup.button_advice[player:][:1]))
+        advice = setup.button_advice[player] if player < len(setup.button_advice) else ""
+        return cls(not setup.replay, player != HOST, advice)
 
     def worded(self, text: str) -> str:
         return for_second_player(text) if self.is_second else text
