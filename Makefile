@@ -7,6 +7,11 @@ SOURCES := rig drivers sim calibration
 # Installation compiles these to machine code, so a change to one installs again.
 COMPILED := drivers/compiled_sources.txt $(shell cat drivers/compiled_sources.txt)
 
+# Tests on the real clock run one at a time, so that they have the machine to themselves.
+PARALLEL_TESTS := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not realtime and not lab"
+REALTIME_TESTS := $(BIN)/pytest -q -m "realtime and not lab"
+LAB_TESTS := $(BIN)/pytest -q -m lab
+
 .PHONY: drive install test acceptance soak lint drive-packages test-packages
 
 drive: $(VENV)/installed
@@ -14,14 +19,17 @@ drive: $(VENV)/installed
 
 install: $(VENV)/installed
 
-# Tests on the real clock run one at a time, so that they have the machine to themselves.
 test: $(VENV)/installed-dev | test-packages
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not realtime and not lab"
-	$(BIN)/pytest -q -m "realtime and not lab"
-	$(BIN)/pytest -q -m lab
+	$(PARALLEL_TESTS)
+	$(REALTIME_TESTS)
+	$(LAB_TESTS)
 
+# The full sweeps take most of the time, so they come last and a failure elsewhere shows early.
 acceptance: export RIG_ACCEPTANCE = 1
-acceptance: test
+acceptance: $(VENV)/installed-dev | test-packages
+	$(LAB_TESTS)
+	$(REALTIME_TESTS)
+	$(PARALLEL_TESTS)
 
 # With the solver as users get it: without the tests' checks of array bounds.
 soak: $(VENV)/installed-dev | test-packages
