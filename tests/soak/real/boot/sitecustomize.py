@@ -16,3 +16,8 @@ if OPEN_DEVICES & set(sys.orig_argv):
     except BaseException as error:  # Python would carry on, and the drive would see real devices.
         print(f"The soak's devices could not be put in place: {error!r}", file=sys.stderr)
         os._exit(70)
+
+if "rig.view.window" in sys.orig_argv:
+    from tests.soak.real import bare_scenery
+
+    bare_scenery.install()
