@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from rig.cli import car_design
+from rig.cli.completion import shipped, weathers
 from rig.cli.errors import JsonOnFailure
 from rig.cli.options import Json
 from rig.errors import UsageError
@@ -17,7 +18,9 @@ from rig.errors import UsageError
 app = typer.Typer(no_args_is_help=True, help="List, check, design, tune, test and sweep vehicles.")
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
-CarName = Annotated[str, Argument(metavar="NAME|FILE", help="The car.")]
+CarName = Annotated[
+    str, Argument(metavar="NAME|FILE", help="The car.", autocompletion=shipped("car"))
+]
 TUNE_HELP = "stock, a preset such as stage-2 or lowered, a tune file, or key=value."
 
 
@@ -138,7 +141,9 @@ for command in (car_design.design, car_design.lint, car_design.customize):
 def try_out(
     car: CarName,
     tune: Annotated[list[str] | None, Option(metavar="CHANGE", help=TUNE_HELP)] = None,
-    weather: Annotated[str, Option(metavar="NAME", help="The weather.")] = "clear",
+    weather: Annotated[
+        str, Option(metavar="NAME", help="The weather.", autocompletion=weathers)
+    ] = "clear",
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the plots in a .png, .svg or .pdf file.")
     ] = None,
@@ -172,9 +177,13 @@ def sweep(
     vary: Annotated[
         list[str], Option(metavar="KEY=FROM:TO:COUNT", help="A tune's key; may be repeated.")
     ],
-    track: Annotated[str, Option(metavar="NAME|FILE", help="Where to lap.")] = "larkhill",
+    track: Annotated[
+        str, Option(metavar="NAME|FILE", help="Where to lap.", autocompletion=shipped("track"))
+    ] = "larkhill",
     tune: Annotated[list[str] | None, Option(metavar="CHANGE", help="For every run.")] = None,
-    weather: Annotated[str, Option(metavar="NAME", help="The weather.")] = "clear",
+    weather: Annotated[
+        str, Option(metavar="NAME", help="The weather.", autocompletion=weathers)
+    ] = "clear",
     workers: Annotated[
         int | None,
         Option(min=0, max=256, help="Local workers: one a core if not given; 0 needs no Dask."),

@@ -9,10 +9,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from rig.cli.completion import shipped
 from rig.cli.options import Json
 from rig.errors import FAILED, UsageError
 
-Vehicle = Annotated[str, Argument(metavar="NAME|FILE", help="The vehicle.")]
+Vehicle = Annotated[
+    str, Argument(metavar="NAME|FILE", help="The vehicle.", autocompletion=shipped("car"))
+]
 Class = Annotated[
     str | None, Option("--class", metavar="LETTER", help="Hold it to this class's budget.")
 ]
@@ -34,7 +37,13 @@ def design(
     ] = None,
     vehicle_class: Class = None,
     start: Annotated[
-        str | None, Option("--from", metavar="NAME|FILE", help="Begin with this one's choices.")
+        str | None,
+        Option(
+            "--from",
+            metavar="NAME|FILE",
+            help="Begin with this one's choices.",
+            autocompletion=shipped("car"),
+        ),
     ] = None,
     seed: Annotated[int | None, Option(help="Begin with a random design of the class.")] = None,
     name: Annotated[

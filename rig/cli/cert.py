@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from rig.cli.completion import faults
 from rig.cli.errors import JsonOnBadOption, JsonOnFailure
 from rig.cli.groups import option_group
 from rig.cli.options import Arm, Json, Model, PeakTorque, ProfileName, between
@@ -93,7 +94,11 @@ def _typed(
     ] = None,
     fault: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Give the emulated wheel a fault. Repeatable."),
+        Option(
+            metavar="NAME",
+            help="Give the emulated wheel a fault. Repeatable.",
+            autocompletion=faults,
+        ),
     ] = None,
     seed: Annotated[int, Option(min=0, max=2**32, help="Which emulated wheel of its kind.")] = 0,
     as_json: Json = False,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from rig.cli.completion import shipped
+from rig.cli.completion import gearboxes, second_players, shipped, weathers
 from rig.cli.driving import Driving
 from rig.cli.errors import error_object
 from rig.cli.groups import option_group
@@ -46,7 +46,11 @@ def drive(
     rivals: Annotated[int | None, Option(min=0, max=31, help="Cars for the AI to drive.")] = None,
     rival_car: Annotated[
         list[str] | None,
-        Option(metavar="NAME|FILE", help="Their car, if not yours; may be repeated."),
+        Option(
+            metavar="NAME|FILE",
+            help="Their car, if not yours; may be repeated.",
+            autocompletion=shipped("car"),
+        ),
     ] = None,
     skill: Annotated[
         float | None,
@@ -85,6 +89,7 @@ def drive(
         Option(
             metavar="NAME[:MINUTES],...",
             help="clear by default; damp, rain, storm, snow or ice. A list changes as you drive.",
+            autocompletion=weathers,
         ),
     ] = None,
     time_of_day: Annotated[
@@ -103,7 +108,12 @@ def drive(
         Option(metavar="PRESET|FILE|KEY=VALUE", help="Change the car; may be repeated."),
     ] = None,
     gearbox: Annotated[
-        str | None, Option(metavar="NAME", help="automatic by default; sequential or h-pattern.")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="automatic by default; sequential or h-pattern.",
+            autocompletion=gearboxes,
+        ),
     ] = None,
     manual_clutch: Annotated[
         bool, Option("--manual-clutch", help="Leave the clutch to its pedal; the engine can stall.")
@@ -123,10 +133,19 @@ def drive(
     ] = False,
     second_player: Annotated[
         str | None,
-        Option(metavar="PROFILE|keys|autopilot", help="Split the screen with a second driver."),
+        Option(
+            metavar="PROFILE|keys|autopilot",
+            help="Split the screen with a second driver.",
+            autocompletion=second_players,
+        ),
     ] = None,
     second_car: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="That driver's car, if not the same.")
+        str | None,
+        Option(
+            metavar="NAME|FILE",
+            help="That driver's car, if not the same.",
+            autocompletion=shipped("car"),
+        ),
     ] = None,
     join: Annotated[
         str | None, Option(metavar="INVITE|FILE", help="Race on the server of this invite.")

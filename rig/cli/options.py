@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from rig.cli.completion import profiles
+
 
 class Model(StrEnum):
     GEAR = "gear"
@@ -34,7 +36,10 @@ def between(least: float, most: float) -> Callable[[float | None], float | None]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 Emulate = Annotated[Model | None, typer.Option(help="Use an emulated wheel, and no real device.")]
 ProfileName = Annotated[
-    str | None, typer.Option("--profile", metavar="NAME|FILE", help="The rig's profile.")
+    str | None,
+    typer.Option(
+        "--profile", metavar="NAME|FILE", help="The rig's profile.", autocompletion=profiles
+    ),
 ]
 Arm = Annotated[bool, typer.Option("--arm", help="Arm the motor at the start.")]
 MaxTorque = Annotated[

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from rig.cli.completion import shipped, weathers
 from rig.cli.options import Json, between
 from rig.errors import FAILED
 
@@ -22,11 +23,24 @@ Minutes = Annotated[float | None, Option(metavar="MINUTES", help="As for a drive
 
 def serve(
     mode: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="circuit by default; see `rig modes`.")
+        str | None,
+        Option(
+            metavar="NAME|FILE",
+            help="circuit by default; see `rig modes`.",
+            autocompletion=shipped("mode"),
+        ),
     ] = None,
-    track: Annotated[str | None, Option(metavar="NAME|FILE", help="See `rig car list`.")] = None,
+    track: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="See `rig car list`.", autocompletion=shipped("track")),
+    ] = None,
     car: Annotated[
-        list[str] | None, Option(metavar="NAME|FILE", help="Offer this one; may be repeated.")
+        list[str] | None,
+        Option(
+            metavar="NAME|FILE",
+            help="Offer this one; may be repeated.",
+            autocompletion=shipped("car"),
+        ),
     ] = None,
     laps: Annotated[int | None, Option(min=1, max=9999, help="Of each race.")] = None,
     players: Annotated[
@@ -36,7 +50,8 @@ def serve(
     skill: Annotated[float | None, Option(help="Of the best rival, 0 to 100.")] = None,
     handling: Annotated[str | None, Option(metavar="NAME", help="Everyone's.")] = None,
     weather: Annotated[
-        str | None, Option(metavar="NAME[:MINUTES],...", help="As for a drive.")
+        str | None,
+        Option(metavar="NAME[:MINUTES],...", help="As for a drive.", autocompletion=weathers),
     ] = None,
     time_of_day: Annotated[str | None, Option(metavar="HH:MM", help="At the start.")] = None,
     reverse: Annotated[bool, Option("--reverse", help="Drive the track backwards.")] = False,

@@ -28,6 +28,11 @@ def test_help_has_everything_under_a_heading_of_its_purpose(command, left_over):
         ("rig cal", ["calibrate"]),
         ("rig drive --max", ["--max-torque-nm"]),
         ("rig drive --car wr", ["wraith", "wren"]),
+        ("rig car test wre", ["wren"]),
+        ("rig serve --weather s", ["storm", "snow"]),
+        ("rig drive --gearbox h", ["h-pattern"]),
+        ("rig drive --second-player k", ["keys"]),
+        ("rig cert --fault lag", ["laggy"]),
     ],
 )
 def test_bash_completes_commands_options_and_names(typed, offered):
