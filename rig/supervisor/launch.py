@@ -25,6 +25,7 @@ from rig.racing.records import ghost_for
 from rig.supervisor.kept_window import KeptWindow
 from rig.supervisor.main import Supervisor
 from rig.supervisor.rigs import choose_rigs, second_driver, steers_by_keys
+from rig.terminal.dashboard import KEY_HELP, ONLINE_KEY_HELP
 from rig.terminal.terminal import Terminal
 from rig.text.briefing import button_advice
 from rig.version import version
@@ -79,7 +80,7 @@ def run_plan(
     if request.presentation.audio:
         consumers += [each for each in CONSUMERS if 0 < each.player < len(players)]
     setup = setup.presented(request.presentation, plan.rigs[0].profile.devices)
-    with Terminal(plan.world, players=players) as terminal:
+    with Terminal(plan.world, ONLINE_KEY_HELP if server else KEY_HELP, players) as terminal:
         for note in notes:
             terminal.say(note)
         supervisor = Supervisor(plan, setup, terminal, menus, server.loop_end if server else None)

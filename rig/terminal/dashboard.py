@@ -19,6 +19,7 @@ GATE_STYLES = {
     "faulted": "bold white on magenta",
 }
 KEY_HELP = "Enter arm · Space disarm · P pause · R reset · F + - feel · Q quit"
+ONLINE_KEY_HELP = KEY_HELP.replace("P pause · ", "")
 
 
 def describe_lap(number: int, lap: LapTime) -> str:
