@@ -361,7 +361,8 @@ def choose_driver(plan: DriveConfig, has_window: bool) -> tuple[Start, str]:
         line = f"{reason}: drive with the arrow keys in the window."
         return Start("keyboard", plan.laps), line
     laps = plan.laps or (None if plan.seconds else 1)
-    return Start("autopilot", laps), "With no wheel and no window, the autopilot drives."
+    lack = "no window for the keys" if plan.rigs[0].emulate else "no wheel and no window"
+    return Start("autopilot", laps), f"With {lack}, the autopilot drives."
 
 
 def choose_second_driver(
