@@ -47,7 +47,8 @@ def logs(
     if as_json:
         print(json.dumps({"logs": drives, "unreadable": unreadable, "total": len(paths)}))
         return
-    lines = [f"In {folder}:" if paths else f"There are no logs in {folder}."]
+    none = f"There are no logs in {folder}. If you saved one elsewhere, add --folder DIR."
+    lines = [f"In {folder}:" if paths else none]
     lines += [_as_table(drives)] if drives else []
     lines += [each["problem"] for each in unreadable]
     if not all(drive["closed"] for drive in drives):
