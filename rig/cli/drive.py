@@ -101,7 +101,10 @@ def drive(
     ] = None,
     assists: Annotated[
         str | None,
-        Option(metavar="LIST", help="none, abs,traction or, on top of the handling's, +abs."),
+        Option(
+            metavar="LIST",
+            help="Such as abs,traction, or none. With a +, as in +abs, they add to the handling's.",
+        ),
     ] = None,
     tune: Annotated[
         list[str] | None,
