@@ -16,7 +16,8 @@ from rig.ffb.stability import Stability
 from rig.protocol.bridge_frame import EFFECT_GROUPS
 
 # A frozen game says nothing, and its endless effects would pull for ever.
-SILENCE_BORNE_NS, SILENCE_FADE_NS = 1_000_000_000, 200_000_000
+# The fade is short of 0.2 s, since a slow base takes its last step an update later.
+SILENCE_BORNE_NS, SILENCE_FADE_NS = 1_000_000_000, 185_000_000
 # What counts as a full measure is up to a wheel's firmware. These are our own figures.
 FULL_SPEED_RAD_S = math.tau
 FULL_FRICTION_RAD_S = 0.5

@@ -98,6 +98,14 @@ def test_a_frozen_games_pushes_fade_after_a_second_and_come_back_as_a_ramp():
     assert bridge.talk(0.5).gate.sent_nm == pytest.approx(CAP_NM, **NEAR)
 
 
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("phase_ms", range(0, 9, 2))
+def test_the_fade_has_reached_the_motor_in_time_wherever_its_updates_fall(model, phase_ms):
+    bridge = VirtualBridge(model).play(constant(1.0)).talk(0.5).run(phase_ms / 1000)
+    bridge.send("play", 63, 0)
+    assert bridge.run(1.2).gate.sent_nm == 0.0
+
+
 def test_a_spring_outlasts_silence_and_a_knock_after_it_is_whole():
     bridge = VirtualBridge().play(resisting("spring"))
     bridge.hold(90.0)
