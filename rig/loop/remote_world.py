@@ -31,6 +31,8 @@ ASK_EVERY_FRAMES = FRAME_HZ // 2
 PULLING_UP, PARKED, PARKED_UNDER_MPS = Controls(brake=0.5), Controls(handbrake=1.0), 3.0
 WAITING = "Waiting for the other drivers to load the race."
 SILENT = f"Nothing has come from the server for {joined.SILENT_S:g} s, so the force has faded."
+# A frame early, which leaves a slow base the time to take the last step of the fade.
+SILENT_FRAMES = round(joined.SILENT_S * FRAME_HZ) - 1
 
 
 class RemoteWorld:
@@ -72,7 +74,7 @@ class RemoteWorld:
     def begin_frame(self, held: bool) -> bool:
         self._is_held = held
         self._silent_frames += 1
-        if self._is_driving and self._silent_frames > joined.SILENT_S * FRAME_HZ:
+        if self._is_driving and self._silent_frames >= SILENT_FRAMES:
             self._is_driving, self._was_silent = False, True
             self._lead_frames = FIRST_LEAD_FRAMES
             self.tell(SILENT)
