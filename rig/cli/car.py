@@ -21,6 +21,7 @@ PLOT_ENDINGS = (".png", ".svg", ".pdf")
 CarName = Annotated[
     str, Argument(metavar="NAME|FILE", help="The car.", autocompletion=shipped("car"))
 ]
+WeatherName = Annotated[str, Option(metavar="NAME", help="The weather.", autocompletion=weathers)]
 TUNE_HELP = "stock, a preset such as stage-2 or lowered, a tune file, or key=value."
 
 
@@ -141,9 +142,7 @@ for command in (car_design.design, car_design.lint, car_design.customize):
 def try_out(
     car: CarName,
     tune: Annotated[list[str] | None, Option(metavar="CHANGE", help=TUNE_HELP)] = None,
-    weather: Annotated[
-        str, Option(metavar="NAME", help="The weather.", autocompletion=weathers)
-    ] = "clear",
+    weather: WeatherName = "clear",
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the plots in a .png, .svg or .pdf file.")
     ] = None,
@@ -181,9 +180,7 @@ def sweep(
         str, Option(metavar="NAME|FILE", help="Where to lap.", autocompletion=shipped("track"))
     ] = "larkhill",
     tune: Annotated[list[str] | None, Option(metavar="CHANGE", help="For every run.")] = None,
-    weather: Annotated[
-        str, Option(metavar="NAME", help="The weather.", autocompletion=weathers)
-    ] = "clear",
+    weather: WeatherName = "clear",
     workers: Annotated[
         int | None,
         Option(min=0, max=256, help="Local workers: one a core if not given; 0 needs no Dask."),
