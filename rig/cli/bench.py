@@ -41,7 +41,7 @@ def bench(
     names: Annotated[
         list[Benchmark] | None,
         Argument(
-            metavar="[NAME]...",
+            metavar="NAME",
             help=f"Of {', '.join(Benchmark)}. By default, all but compile, log, lot and server.",
         ),
     ] = None,

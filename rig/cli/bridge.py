@@ -13,7 +13,7 @@ from rig.errors import UsageError
 def bridge(
     command: Annotated[
         list[str] | None,
-        Argument(metavar="[-- GAME...]", help="Run this game, with the real devices hidden."),
+        Argument(metavar="-- GAME", help="Run this game, with the real devices hidden."),
     ] = None,
     game: Annotated[
         str | None,

@@ -96,7 +96,7 @@ def validate(
 @app.command()
 def tune(
     car: CarName,
-    changes: Annotated[list[str] | None, Argument(metavar="[CHANGE]...", help=TUNE_HELP)] = None,
+    changes: Annotated[list[str] | None, Argument(metavar="CHANGE", help=TUNE_HELP)] = None,
     save: Annotated[bool, Option("--save", help="Keep it for every drive of this car.")] = False,
     as_json: Json = False,
 ) -> None:

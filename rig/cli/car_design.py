@@ -141,7 +141,7 @@ def customize(
     vehicle: Vehicle,
     changes: Annotated[
         list[str] | None,
-        Argument(metavar="[CHANGE]...", help="stock, a file, or key=value as in paint=orange."),
+        Argument(metavar="CHANGE", help="stock, a file, or key=value as in paint=orange."),
     ] = None,
     save: Annotated[bool, Option("--save", help="Keep it for every drive of this one.")] = False,
     as_json: Json = False,

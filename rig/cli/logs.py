@@ -63,7 +63,7 @@ def repair(
     context: typer.Context,
     log: Annotated[Path, Argument(metavar="LOG", help="It is left as it is.")],
     out: Annotated[
-        Path | None, Argument(metavar="[OUT]", help="A new file; by default LOG-repaired.mcap.")
+        Path | None, Argument(metavar="OUT", help="A new file; by default LOG-repaired.mcap.")
     ] = None,
     as_json: Json = False,
 ) -> None:

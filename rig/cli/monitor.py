@@ -12,7 +12,7 @@ JSON_SECONDS = 3.0
 
 def monitor(
     device: Annotated[
-        str, Argument(metavar="[DEVICE]", help="Part of a name, a USB id or a node. Default: all.")
+        str, Argument(metavar="DEVICE", help="Part of a name, a USB id or a node. Default: all.")
     ] = "",
     transport: Annotated[
         InputTransport, Option(help="hidraw shows buttons that evdev drops.")

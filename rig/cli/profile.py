@@ -21,7 +21,7 @@ app = typer.Typer(
     help="List, show, check, export and import profiles.",
 )
 Name = Annotated[
-    str | None, Argument(metavar="[NAME|FILE]", help="The profile; by default the default one.")
+    str | None, Argument(metavar="NAME|FILE", help="The profile; by default the default one.")
 ]
 
 

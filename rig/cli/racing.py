@@ -14,7 +14,7 @@ from rig.text.table import columns
 
 def modes(
     mode: Annotated[
-        str | None, typer.Argument(metavar="[NAME|FILE]", help="Check and show this one alone.")
+        str | None, typer.Argument(metavar="NAME|FILE", help="Check and show this one alone.")
     ] = None,
     as_json: Json = False,
 ) -> None:

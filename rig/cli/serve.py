@@ -136,7 +136,7 @@ def _as_object(server: "Server") -> dict[str, object]:
 def receipt(
     file: Annotated[Path, Argument(metavar="RECEIPT", help="A file named *.receipt.json.")],
     log: Annotated[
-        Path | None, Argument(metavar="[LOG]", help="The server's log, if not beside it.")
+        Path | None, Argument(metavar="LOG", help="The server's log, if not beside it.")
     ] = None,
     invite: Annotated[
         str | None, Option(metavar="INVITE|FILE", help="It must be signed by this server.")

@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
+from rig.cli.main import app
 from tests.command import environment, run_rig
 
 
@@ -41,3 +43,16 @@ def test_bash_completes_commands_options_and_names(typed, offered):
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     said = subprocess.check_output(["bash", "-c", script, "-", typed], env=environment(PATH=path))
     assert said.decode().split() == offered
+
+
+def usages(command, path):
+    context = command.context_class(command, info_name=path)
+    yield command.get_usage(context)
+    for name, each in getattr(command, "commands", {}).items():
+        yield from usages(each, f"{path} {name}")
+
+
+def test_no_usage_line_doubles_its_brackets():
+    lines = list(usages(get_command(app), "rig"))
+    assert "Usage: rig logs repair" in "".join(lines)
+    assert [line for line in lines if "[[" in line] == []
