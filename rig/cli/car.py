@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from rig.cli import car_design
-from rig.cli.completion import shipped, weathers
+from rig.cli.completion import shipped, tunes, weathers
 from rig.cli.errors import JsonOnFailure
 from rig.cli.options import Json
 from rig.errors import UsageError
@@ -96,7 +96,9 @@ def validate(
 @app.command()
 def tune(
     car: CarName,
-    changes: Annotated[list[str] | None, Argument(metavar="CHANGE", help=TUNE_HELP)] = None,
+    changes: Annotated[
+        list[str] | None, Argument(metavar="CHANGE", help=TUNE_HELP, autocompletion=tunes)
+    ] = None,
     save: Annotated[bool, Option("--save", help="Keep it for every drive of this car.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -141,7 +143,9 @@ for command in (car_design.design, car_design.lint, car_design.customize):
 @app.command("test")
 def try_out(
     car: CarName,
-    tune: Annotated[list[str] | None, Option(metavar="CHANGE", help=TUNE_HELP)] = None,
+    tune: Annotated[
+        list[str] | None, Option(metavar="CHANGE", help=TUNE_HELP, autocompletion=tunes)
+    ] = None,
     weather: WeatherName = "clear",
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the plots in a .png, .svg or .pdf file.")
@@ -179,7 +183,9 @@ def sweep(
     track: Annotated[
         str, Option(metavar="NAME|FILE", help="Where to lap.", autocompletion=shipped("track"))
     ] = "larkhill",
-    tune: Annotated[list[str] | None, Option(metavar="CHANGE", help="For every run.")] = None,
+    tune: Annotated[
+        list[str] | None, Option(metavar="CHANGE", help="For every run.", autocompletion=tunes)
+    ] = None,
     weather: WeatherName = "clear",
     workers: Annotated[
         int | None,

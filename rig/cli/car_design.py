@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from rig.cli.completion import shipped
+from rig.cli.completion import shipped, tunes
 from rig.cli.options import Json
 from rig.errors import FAILED, UsageError
 
@@ -120,7 +120,9 @@ def _ask_where(name: str, out: Path | None, replace: bool) -> tuple[str, Path]:
 def lint(
     vehicle: Vehicle,
     vehicle_class: Class = None,
-    tune: Annotated[list[str] | None, Option(metavar="CHANGE", help="With this tune.")] = None,
+    tune: Annotated[
+        list[str] | None, Option(metavar="CHANGE", help="With this tune.", autocompletion=tunes)
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Price a vehicle's choices, and name what breaks a class's budget, with exit code 1."""

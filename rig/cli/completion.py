@@ -29,6 +29,18 @@ def gearboxes() -> list[str]:
     return list(GEARBOXES)
 
 
+def handlings() -> list[str]:
+    from sim.vehicles.parts.handling import PROFILES
+
+    return list(PROFILES)
+
+
+def tunes() -> list[str]:
+    from sim.vehicles.parts.tuning import PRESETS, STOCK
+
+    return [STOCK, *PRESETS]
+
+
 def profiles() -> list[str]:
     from calibration.profile.store import profile_names
 

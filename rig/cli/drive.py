@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from rig.cli.completion import gearboxes, second_players, shipped, weathers
+from rig.cli.completion import gearboxes, handlings, second_players, shipped, tunes, weathers
 from rig.cli.driving import Driving
 from rig.cli.errors import error_object
 from rig.cli.groups import option_group
@@ -82,6 +82,7 @@ def drive(
         Option(
             metavar="NAME",
             help="Usually simulation with a wheel, simcade with keys, or a bike's or craft's own.",
+            autocompletion=handlings,
         ),
     ] = None,
     weather: Annotated[
@@ -108,7 +109,11 @@ def drive(
     ] = None,
     tune: Annotated[
         list[str] | None,
-        Option(metavar="PRESET|FILE|KEY=VALUE", help="Change the car; may be repeated."),
+        Option(
+            metavar="PRESET|FILE|KEY=VALUE",
+            help="Change the car; may be repeated.",
+            autocompletion=tunes,
+        ),
     ] = None,
     gearbox: Annotated[
         str | None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from rig.cli.completion import shipped, weathers
+from rig.cli.completion import handlings, shipped, weathers
 from rig.cli.options import Json, between
 from rig.errors import FAILED
 
@@ -48,7 +48,9 @@ def serve(
     ] = None,
     rivals: Annotated[int | None, Option(min=0, max=31, help="Cars for the AI to drive.")] = None,
     skill: Annotated[float | None, Option(help="Of the best rival, 0 to 100.")] = None,
-    handling: Annotated[str | None, Option(metavar="NAME", help="Everyone's.")] = None,
+    handling: Annotated[
+        str | None, Option(metavar="NAME", help="Everyone's.", autocompletion=handlings)
+    ] = None,
     weather: Annotated[
         str | None,
         Option(metavar="NAME[:MINUTES],...", help="As for a drive.", autocompletion=weathers),
