@@ -10,8 +10,9 @@ import tomllib
 import pytest
 
 from tests.command import ROOT, environment
+from tests.docs.manual import example
 from tests.rig.loop.test_command import TWO_LAPS
-from tests.sweeps import ACCEPTANCE
+from tests.sweeps import ACCEPTANCE, thorough
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
@@ -84,3 +85,19 @@ def test_an_installed_copy_drives_two_laps(origin, tmp_path):
     assert int(rows) == summary["frames"]
     script = "from drivers.safety import gate; print(gate.__file__)"
     assert run(venv / "bin/python", "-c", script, cwd=tmp_path).endswith(".so\n")
+
+
+@thorough
+def test_make_drive_sets_up_a_new_checkout_and_the_sweep_can_be_added(tmp_path):
+    source = copied_source(tmp_path)
+    shutil.copy(ROOT / "Makefile", source)
+    shutil.copytree(ROOT / ".ci", source / ".ci")
+    drive = f"ARGS={' '.join(TWO_LAPS[1:])}"
+    summary = json.loads(run("make", "-s", "drive", drive, f"PYTHON={sys.executable}", cwd=source))
+    assert [lap["valid"] for lap in summary["laps"]] == [True, True]
+
+    has_dask = (source / ".venv/bin/python", "-c", "import distributed")
+    assert attempt(*has_dask, cwd=source).returncode == 1
+    install = example("sweeps.md", "pip install").splitlines()[0]
+    run("sh", "-c", f". .venv/bin/activate && {install}", cwd=source)
+    run(*has_dask, cwd=source)
