@@ -69,16 +69,9 @@ RUN_ELSEWHERE = {
     ("racing.md", "from sim.compiler"): f"{FRAGMENTS}test_a_new_rule",
     ("lab.md", "def test"): "tests/lab/test_commands.py::test_the_manuals_example_runs",
 }
-RAW_HID = (
-    "tests/lab/test_station.py::"
-    "test_buttons_past_the_kernels_limit_arrive_over_raw_hid_beside_force"
-)
-# Whole commands that cannot be run here: why, and the test that comes nearest.
-NOT_RUN = {
-    "rig monitor --transport hidraw": ("it needs a kernel's hidraw node", RAW_HID),
-    "rig calibrate --raw-hid 1209:0001": ("it needs a kernel's hidraw node", RAW_HID),
-    "rig bench": (
-        "it takes many minutes",
-        "tests/rig/bench/test_command.py::",
-    ),
+RAW_HID = "tests/lab/test_raw_hid_commands.py::"
+# Commands that need a real kernel, and the lab's test that runs each.
+RUN_IN_THE_LAB = {
+    "rig monitor --transport hidraw": f"{RAW_HID}test_the_monitor_shows_the_button",
+    "rig calibrate --raw-hid 1209:0001": f"{RAW_HID}test_calibration_binds_the_button",
 }

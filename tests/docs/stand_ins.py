@@ -33,6 +33,7 @@ REPLACEMENTS = [
     (r"--lap \d+", "--lap 2"),
     (r"--from \d+", "--from 1"),
     (r"(--vary \S+):\d+", r"\1:2"),
+    (r"^rig bench$", "rig bench --seconds 1 --minutes 0.1"),
     (r"(rig bench .*--seconds) \d+", r"\1 1"),
     (r"^rig cert station", "seq 2 | rig cert station"),
 ]

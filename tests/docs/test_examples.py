@@ -11,7 +11,7 @@ import pytest
 import tomlkit
 
 from tests.command import ROOT
-from tests.docs.examples import EXIT_CODES, NOT_RUN, RUN_ELSEWHERE, USES
+from tests.docs.examples import EXIT_CODES, RUN_ELSEWHERE, RUN_IN_THE_LAB, USES
 from tests.docs.manual import PAGES, SHELLS, blocks, name_of, typed_lines
 from tests.docs.props import provide
 from tests.docs.reader import Reader
@@ -83,7 +83,8 @@ def use_example(reader, use, text):
 @each_page
 def test_a_reader_can_follow_the_page(page, reader):
     for block in blocks(page):
-        said = "".join(run(reader, line) for line in typed_lines(block) if line not in NOT_RUN)
+        lines = [line for line in typed_lines(block) if line not in RUN_IN_THE_LAB]
+        said = "".join(run(reader, line) for line in lines)
         if block.language == "console":
             shown = [line for line in block.text.splitlines() if not line.startswith("$ ")]
             assert [line for line in shown if line not in said.splitlines()] == [], said
@@ -118,7 +119,7 @@ def test_the_tables_name_only_examples_and_tests_that_exist():
     for name, start in (*USES, *RUN_ELSEWHERE):
         texts = [one.text for page, one in shown if page == name and one.language in CODE]
         assert sum(text.startswith(start) for text in texts) == 1, (name, start)
-    assert set(NOT_RUN) <= {line for _, block in shown for line in typed_lines(block)}
-    for test in (*RUN_ELSEWHERE.values(), *(test for _, test in NOT_RUN.values())):
+    assert set(RUN_IN_THE_LAB) <= {line for _, block in shown for line in typed_lines(block)}
+    for test in (*RUN_ELSEWHERE.values(), *RUN_IN_THE_LAB.values()):
         path, _, function = test.partition("::")
         assert f"def {function}" in (ROOT / path).read_text(), test
